@@ -1,0 +1,1 @@
+"""Builds and checks the C# expressions that the WMS compiles and runs."""

@@ -1,0 +1,99 @@
+"""Parses one C# expression into tree-sitter nodes, and reads those nodes."""
+
+import re
+from collections.abc import Iterator
+
+import tree_sitter_c_sharp
+from tree_sitter import Language, Node, Parser
+
+PREFIX = b"_ = "
+
+_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|x[0-9a-fA-F]{1,4}|.)", re.DOTALL)
+_SIMPLE_ESCAPES = dict(zip("'\"\\0abfnrtv", "'\"\\\0\a\b\f\n\r\t\v", strict=True))
+
+
+class CSharpSyntaxError(ValueError):
+    pass
+
+
+def parse(source: str) -> Node:
+    """The node of the expression. Its byte offsets count `PREFIX`."""
+    try:
+        code = PREFIX + source.encode() + b";"
+    except UnicodeEncodeError:
+        raise CSharpSyntaxError("it holds half a surrogate pair") from None
+    root = Parser(Language(tree_sitter_c_sharp.language())).parse(code).root_node
+    if root.has_error:
+        broken = next((node for node in walk(root) if node.is_error or node.is_missing), root)
+        near = code[max(broken.start_byte - 20, len(PREFIX)) : -1][:60].decode(errors="ignore")
+        raise CSharpSyntaxError(f"there is a syntax error near {near!r}")
+    node = root
+    for expected in ("global_statement", "expression_statement", "assignment_expression"):
+        if [child.type for child in node.named_children] != [expected]:
+            raise CSharpSyntaxError("it must be one expression, with no statement, comment or directive around it")
+        node = node.named_children[0]
+    expression = part(node, "right")
+    if text(expression) != source.strip():
+        raise CSharpSyntaxError("it must be one expression, with no statement, comment or directive around it")
+    return expression
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """The node and all below it, in source order."""
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        pending.extend(reversed(node.children))
+
+
+def text(node: Node) -> str:
+    return (node.text or b"").decode()
+
+
+def part(node: Node, name: str) -> Node:
+    child = node.child_by_field_name(name)
+    if child is None:
+        raise CSharpSyntaxError(f"{text(node)!r} has no {name}")
+    return child
+
+
+def identifier(node: Node) -> str:
+    return text(node).removeprefix("@")
+
+
+def lambda_parameters(node: Node) -> list[str]:
+    parameters = part(node, "parameters")
+    if parameters.type == "implicit_parameter":
+        return [identifier(parameters)]
+    return [identifier(part(parameter, "name")) for parameter in parameters.named_children]
+
+
+def anonymous_members(node: Node) -> list[tuple[str | None, Node]]:
+    """The members of `new { x.A, B = x.C }`, each with the name it was given, if any."""
+    members: list[tuple[str | None, Node]] = []
+    name = None
+    for child in node.named_children:
+        if child.next_sibling is not None and child.next_sibling.type == "=":
+            name = identifier(child)
+        else:
+            members.append((name, child))
+            name = None
+    return members
+
+
+def string_value(node: Node) -> str:
+    """What a string, verbatim string or character literal stands for."""
+    source = text(node)
+    if node.type == "verbatim_string_literal":
+        return source[2:-1].replace('""', '"')
+    units = _ESCAPE.sub(_unescape, source[1:-1])
+    return units.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
+
+
+def _unescape(match: re.Match[str]) -> str:
+    escape = match[1]
+    if len(escape) > 1 and int(escape[1:], 16) <= 0x10FFFF:
+        return chr(int(escape[1:], 16))
+    if escape not in _SIMPLE_ESCAPES:
+        raise CSharpSyntaxError(f"\\{escape} is not an escape sequence; write a backslash as \\\\")
+    return _SIMPLE_ESCAPES[escape]

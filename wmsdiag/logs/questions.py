@@ -1,0 +1,64 @@
+"""What can be asked of a log source. Questions and answers are plain data, so that a cassette can hold them."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Level = Literal["trace", "debug", "info", "warning", "error", "fatal"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListFiles:
+    """Items, newest first: `file`, `size`, `modified`."""
+
+    offset: int
+    limit: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    offset: int
+    limit: int
+    file: str | None = None
+    # Inclusive bounds, `YYYY-MM-DDTHH:MM:SS[.ffffff]`, compared with the time as the log writes it.
+    since: str | None = None
+    until: str | None = None
+    # This level and above.
+    level: Level | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tail(Reading):
+    """Items, newest first: `file`, `text`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search(Reading):
+    """Items, newest first: `file`, `line`, `text`, `before`, `after`."""
+
+    query: str
+    regex: bool = False
+    context_lines: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary(Reading):
+    """Items, most frequent first: `level`, `pattern`, `count`, `first`, `last`, `file`, `line`, `example`."""
+
+
+Question = ListFiles | Tail | Search | Summary
+
+
+@dataclass(frozen=True)
+class Answer:
+    items: list[dict[str, Any]]
+    # None when unknown, as after running out of time.
+    total: int | None
+    # Whether items follow these, at `offset + len(items)`.
+    more: bool
+    # Whether anything else was left out: a line cut short, a file not reached.
+    partial: bool = False
+    warnings: list[str] = field(default_factory=list)
+
+
+LogSource = Callable[[Question], Awaitable[Answer]]
