@@ -1,0 +1,156 @@
+"""The part of the .NET class library that queries can use, by C# signature.
+
+The first overload that fits is taken. A `string` parameter throws on null, and a `string?` does not.
+"""
+
+import calendar
+import math
+import operator
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from functools import partial
+from types import MappingProxyType
+from typing import Any
+from uuid import UUID
+
+from wmsdiag.demo import faults
+from wmsdiag.demo.csharp.types import DATETIME, NUMBERS, SCALARS
+from wmsdiag.demo.csharp.values import (
+    DAY,
+    HOUR,
+    MAX_TICKS,
+    MINUTE,
+    SECOND,
+    compare,
+    fit,
+    format_date,
+    moment,
+    ticks,
+)
+from wmsdiag.demo.model import NOW
+
+Library = Mapping[str, Callable[..., Any]]
+
+_UNITS = (("Days", DAY), ("Hours", HOUR), ("Minutes", MINUTE), ("Seconds", SECOND))
+
+
+def _recase(change: Callable[[str], str], text: str) -> str:
+    """.NET maps one character to one, so ß stays ß."""
+    return "".join(changed if len(changed := change(char)) == 1 else char for char in text)
+
+
+def _substring(text: str, start: int, length: int | None = None) -> str:
+    end = len(text) if length is None else start + length
+    if not 0 <= start <= end <= len(text):
+        raise faults.out_of_range()
+    return text[start:end]
+
+
+def _replace(text: str, old: str, new: str | None) -> str:
+    if not old:
+        raise faults.DotNetError("ArgumentException", "La chaîne ne peut pas être de longueur nulle.")
+    return text.replace(old, new or "")
+
+
+def _date(year: int, month: int, day: int, hour: int = 0, minute: int = 0, second: int = 0, milli: int = 0) -> int:
+    try:
+        return ticks(datetime(year, month, day, hour, minute, second, milli * 1000))
+    except ValueError:
+        raise faults.out_of_range() from None
+
+
+def _add_months(start: int, months: int) -> int:
+    at = moment(start)
+    year, month = divmod(at.year * 12 + at.month - 1 + months, 12)
+    return _date(year, month + 1, min(at.day, calendar.monthrange(year, month + 1)[1])) + start % DAY
+
+
+def _add(unit: int, start: int, amount: float) -> Any:
+    """The .NET Framework rounds the amount to whole milliseconds."""
+    return fit(DATETIME, start + int(amount * (unit // 10_000) + math.copysign(0.5, amount)) * 10_000)
+
+
+def _round(number: Decimal, places: int = 0) -> Decimal:
+    if not 0 <= places <= 28:
+        raise faults.out_of_range()
+    rounded = number.quantize(Decimal(1).scaleb(-places), context=Context(prec=60))
+    return number if -int(number.as_tuple().exponent) <= places else rounded
+
+
+def _date_part(name: str, value: int) -> Any:
+    return getattr(moment(value), name.lower())
+
+
+INSTANCE: Library = MappingProxyType(
+    {
+        "int string.Length": lambda text: len(text.encode("utf-16-le", "surrogatepass")) // 2,
+        **{f"bool string.Contains({part})": operator.contains for part in ("string", "char")},
+        "bool string.StartsWith(string)": str.startswith,
+        "bool string.EndsWith(string)": str.endswith,
+        **{f"int string.IndexOf({part})": str.find for part in ("string", "char", "string,int", "char,int")},
+        "string string.Substring(int)": _substring,
+        "string string.Substring(int,int)": _substring,
+        "string string.Replace(string,string?)": _replace,
+        "string string.Replace(char,char)": _replace,
+        "string string.ToLower()": partial(_recase, str.lower),
+        "string string.ToUpper()": partial(_recase, str.upper),
+        **{f"string string.Trim({char})": str.strip for char in ("", "char")},
+        **{f"string string.TrimStart({char})": str.lstrip for char in ("", "char")},
+        **{f"string string.TrimEnd({char})": str.rstrip for char in ("", "char")},
+        **{f"bool {type_}.Equals({type_}?)": operator.eq for type_ in SCALARS},
+        **{f"int {type_}.CompareTo({type_}?)": compare for type_ in SCALARS},
+        **{
+            f"int DateTime.{name}": partial(_date_part, name)
+            for name in ("Year", "Month", "Day", "Hour", "Minute", "Second")
+        },
+        "int DateTime.Millisecond": lambda value: value % SECOND // 10_000,
+        "int DateTime.DayOfYear": lambda value: moment(value).timetuple().tm_yday,
+        "int DateTime.DayOfWeek": lambda value: moment(value).isoweekday() % 7,
+        "long DateTime.Ticks": int,
+        "DateTime DateTime.Date": lambda value: value - value % DAY,
+        "TimeSpan DateTime.TimeOfDay": lambda value: value % DAY,
+        "string DateTime.ToString(string)": format_date,
+        "DateTime DateTime.AddYears(int)": lambda start, years: _add_months(start, 12 * years),
+        "DateTime DateTime.AddMonths(int)": _add_months,
+        **{f"DateTime DateTime.Add{name}(double)": partial(_add, unit) for name, unit in _UNITS},
+        "DateTime DateTime.AddTicks(long)": lambda start, count: fit(DATETIME, start + count),
+        "long TimeSpan.Ticks": int,
+        "int TimeSpan.Days": lambda span: int(span / DAY),
+        "int TimeSpan.Hours": lambda span: int(math.fmod(span / HOUR, 24)),
+        "int TimeSpan.Minutes": lambda span: int(math.fmod(span / MINUTE, 60)),
+        **{f"double TimeSpan.Total{name}": partial(operator.mul, 1 / unit) for name, unit in _UNITS},
+    }
+)
+
+STATIC: Library = MappingProxyType(
+    {
+        "string string.Empty": str,
+        "bool string.IsNullOrEmpty(string?)": operator.not_,
+        "bool string.IsNullOrWhiteSpace(string?)": lambda text: not text or text.isspace(),
+        "int string.Compare(string?,string?)": compare,
+        "Guid Guid.Empty": int,
+        "Guid Guid.new()": int,
+        **{f"Guid Guid.{name}(string)": lambda text: UUID(text.strip()).int for name in ("new", "Parse")},
+        "DateTime DateTime.Now": lambda: ticks(NOW),
+        "DateTime DateTime.UtcNow": lambda: ticks(NOW),
+        "DateTime DateTime.Today": lambda: ticks(NOW) // DAY * DAY,
+        "DateTime DateTime.MinValue": int,
+        "DateTime DateTime.MaxValue": lambda: MAX_TICKS,
+        "DateTime DateTime.Parse(string)": lambda text: ticks(datetime.fromisoformat(text.strip())),
+        "DateTime DateTime.new()": int,
+        "DateTime DateTime.new(long)": partial(fit, DATETIME),
+        **{f"DateTime DateTime.new({','.join(['int'] * count)})": _date for count in (3, 6, 7)},
+        **{f"{type_} Math.Abs({type_})": abs for type_ in NUMBERS},
+        **{f"{type_} Math.Min({type_},{type_})": min for type_ in NUMBERS},
+        **{f"{type_} Math.Max({type_},{type_})": max for type_ in NUMBERS},
+        "decimal Math.Round(decimal)": _round,
+        "decimal Math.Round(decimal,int)": _round,
+        "decimal Math.Floor(decimal)": lambda number: number.to_integral_value(ROUND_FLOOR),
+        "decimal Math.Ceiling(decimal)": lambda number: number.to_integral_value(ROUND_CEILING),
+        "double Math.Round(double)": lambda number: round(number, 0),
+        "double Math.Round(double,int)": round,
+        "double Math.Floor(double)": lambda number: float(math.floor(number)),
+        "double Math.Ceiling(double)": lambda number: float(math.ceil(number)),
+    }
+)

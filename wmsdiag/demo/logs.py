@@ -1,0 +1,117 @@
+"""The demo tenant's log files, in each layout a real host may have. They tell the same story as its data."""
+
+import gzip
+import os
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from wmsdiag.demo.model import NOW
+from wmsdiag.demo.seed import CONTAINER, LOCATION, ORDER, PARAMETER, PRODUCT, TASK, WORKFLOW
+from wmsdiag.demo.seed.operations import pickings
+from wmsdiag.demo.seed.tables import guid, number
+
+_START = NOW - timedelta(hours=5)
+_LOCKED_AT = datetime(2026, 8, 23, 16, 42, 10)
+_ASSIGNMENT_TRACE = (
+    f"Mecalux.Demo.Outbound.StockAssignmentException: No stock of product {PRODUCT} can be assigned to order {ORDER}: "
+    f"1 candidate was found and 1 was discarded (container {CONTAINER}, location {LOCATION} is locked)",
+    *(
+        f"   at Mecalux.Demo.{area}.{name}.{method}(WorkflowContext context, CancellationToken cancellationToken) "
+        f"in C:\\build\\src\\Mecalux.Demo\\{area}\\{name}.cs:line {line}"
+        for area, name, method, line in (
+            ("Outbound", "StockAssigner", "FilterCandidates", 214),
+            ("Outbound", "StockAssigner", "Assign", 88),
+            ("Workflows", "ScriptActivity", "Execute", 57),
+            ("Workflows", "WorkflowRunner", "Run", 131),
+        )
+    ),
+)
+
+
+def write_logs(folder: Path) -> None:
+    for name, modified, lines in (
+        ("ApplicationService/application.log", NOW, _application()),
+        ("ApplicationService/archive/application.2026-08-23.log.gz", NOW - timedelta(hours=12), _yesterday()),
+        ("Integration/erp.log", NOW - timedelta(minutes=10), _erp()),
+        ("EasySts/sts-20260824.log", NOW - timedelta(minutes=20), _logins()),
+        ("IIS/W3SVC1/u_ex260824.log", NOW - timedelta(minutes=5), _web()),
+    ):
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        content = "".join(f"{line}\r\n" for line in lines).encode("utf-8")
+        seconds = modified.replace(tzinfo=UTC).timestamp()
+        if path.suffix == ".gz":
+            # Level 0, because builds of zlib compress to different bytes.
+            with gzip.GzipFile(path, "wb", compresslevel=0, mtime=seconds) as archive:
+                archive.write(content)
+        else:
+            path.write_bytes(content)
+        os.utime(path, (seconds, seconds))
+
+
+def _log4net(at: datetime, level: str, logger: str, text: str) -> str:
+    thread, milliseconds = 10 + number(f"thread {at}", 30), number(f"milliseconds {at}", 1000)
+    return f"{at:%Y-%m-%d %H:%M:%S},{milliseconds:03} [{thread}] {level:5} Mecalux.Demo.{logger} - {text}"
+
+
+def _application() -> Iterator[str]:
+    """Picking goes on, and the failed task is tried again after each pick."""
+    finished = [work for work in pickings() if work.status == "Finished"]
+    for attempt, work in enumerate(finished, 1):
+        at = _START + timedelta(seconds=210 * attempt)
+        source = f"product {work.product} from container {work.container} on location {work.location}"
+        events = [
+            ("INFO", "Tasks.TaskDispatcher", f"Task {work.task} of order {work.order} was given to {work.operator}"),
+            ("INFO", "Outbound.PickingService", f"Task {work.task} picked {work.quantity} units of {source}"),
+            ("DEBUG", "Workflows.WorkflowRunner", f"Picking_ConfirmTask instance {guid('Run', work.task)} ended"),
+            ("INFO", "Jobs.RetryFailedTasksJob", f"Starting workflow {WORKFLOW} for task {TASK}, attempt {attempt}"),
+            ("DEBUG", "Configuration.ParameterReader", f"{PARAMETER} is false in warehouse MAD1 (default value)"),
+            ("ERROR", "Workflows.WorkflowRunner", f"Workflow {WORKFLOW} failed for task {TASK} of order {ORDER}"),
+        ]
+        for second, event in enumerate(events):
+            yield _log4net(at + timedelta(seconds=second), *event)
+        yield from _ASSIGNMENT_TRACE
+
+
+def _yesterday() -> Iterator[str]:
+    lock = f"Location {LOCATION} locked by supervisor01: Damaged rack beam, awaiting inspection"
+    yield _log4net(_LOCKED_AT - timedelta(hours=10), "INFO", "Host", "Service started on wms.demo.example")
+    yield _log4net(_LOCKED_AT - timedelta(minutes=9), "WARN", "Incidents", "operator07 reported an impact in aisle 3")
+    yield _log4net(_LOCKED_AT, "WARN", "Inventory.LocationService", lock)
+    yield _log4net(_LOCKED_AT + timedelta(hours=7), "INFO", "Jobs.ArchiveTasksJob", "Archived 212 finished tasks")
+
+
+def _erp() -> Iterator[str]:
+    for index in range(1, 30):
+        stamp = f"{_START + timedelta(minutes=10 * index - 1):%Y-%m-%d %H:%M:%S}.{number(f'erp {index}', 10000):04}"
+        if index % 8:
+            yield f"{stamp}|INFO|Mecalux.Demo.Erp.Exporter|Sent {number(f'sent {index}', 9) + 2} stock movements"
+        else:
+            yield f"{stamp}|ERROR|Mecalux.Demo.Erp.Exporter|Export to https://erp.demo.example/stock failed, will retry"
+            yield "System.Net.WebException: Le délai d'attente de l'opération a expiré"
+            yield "   à System.Net.HttpWebRequest.GetResponse()"
+            yield "   à Mecalux.Demo.Erp.Exporter.Send(ErpMessage message)"
+
+
+def _logins() -> Iterator[str]:
+    for index in range(1, 15):
+        stamp = f"{_START + timedelta(minutes=20 * index - 1):%Y-%m-%d %H:%M:%S}.{number(f'sts {index}', 1000):03}"
+        user = ("operator03", "operator07", "operator12")[index % 3]
+        if index % 6:
+            yield f"{stamp} +02:00 [INF] Session renewed for {user} on terminal RF-{user[-2:]}"
+        else:
+            yield f"{stamp} +02:00 [ERR] The session of {user} could not be saved"
+            yield "System.TimeoutException: The session store did not answer within 5000 ms"
+            yield "   at Mecalux.Demo.Sts.SessionStore.Save(Session session)"
+
+
+def _web() -> Iterator[str]:
+    yield "#Software: Microsoft Internet Information Services 10.0"
+    yield "#Version: 1.0"
+    yield f"#Date: {_START}"
+    yield "#Fields: date time cs-method cs-uri-stem s-port cs-username cs-host sc-status sc-substatus time-taken"
+    for index in range(1, 60):
+        path, status = ("QueryExecute", 200) if index % 15 else ("CommandExecute", 500)
+        request = f"POST /ApplicationService/api/{path} 443 operator07 wms.demo.example {status} 0"
+        yield f"{_START + timedelta(minutes=5 * index)} {request} {12 + number(f'web {index}', 400)}"

@@ -1,0 +1,91 @@
+"""The Application Dictionary: 4,012 workflows, every entity, and a few elements of the other kinds."""
+
+from itertools import islice, product
+
+from wmsdiag.demo.model import APPLICATION, Row
+from wmsdiag.demo.seed import PARAMETER, WORKFLOW
+from wmsdiag.demo.seed.catalog import seed_entities
+from wmsdiag.demo.seed.tables import guid, number, pick, words
+
+WORKFLOW_COUNT = 4012
+
+_AREAS = words(
+    "Inbound Outbound Picking Packing Putaway Replenishment Shipping Receiving Inventory Returns CrossDock Kitting "
+    "Quality Yard Conveyor Erp RF"
+)
+_VERBS = words("Assign Cancel Check Close Confirm Create Find Lock Move Print Release Scan Select Split Unlock Update")
+_NOUNS = words("Stock Container Location Task Order Line Label Lot Wave Route Product Dock Load Station Document")
+_SMALL_WORKFLOWS = ("Picking_ConfirmTask", "Outbound_ReleaseOrder", "Inventory_LockLocation", "Shipping_CloseLoad")
+# WorkstationJob is left out, so that one kind answers 404.
+_OTHER_KINDS = (
+    ("Event", "ContainerMoved LocationLocked OrderReleased PickingTaskFailed"),
+    ("WorkflowCommand", "AssignStockCommand MoveContainerCommand UnlockLocationCommand"),
+    ("WorkflowQueryCommand", "GetAvailableStock GetPendingTasks GetParameterValue"),
+    ("WorkflowUICommand", "AskQuantity ScanBarcode ShowMessage"),
+    ("Record", "ContainerInfo PickingLine StockCandidate"),
+    ("RecordList", "PickingLines StockCandidates"),
+    ("FieldType", "Barcode Quantity Weight"),
+    ("Validator", "BarcodeChecksum PositiveQuantity"),
+    ("ViewGroup", "InboundViews OutboundViews StockViews"),
+    ("MenuItem", "ContainersMenu OrdersMenu TasksMenu"),
+    ("RFMenuItem", "RFPicking RFPutaway RFReceiving"),
+    ("SecGroup", "Administrators Operators Supervisors"),
+    ("AdJob", "ArchiveTasksJob ErpExportJob RetryFailedTasksJob"),
+    ("GlobalSearch", "ContainerSearch OrderSearch ProductSearch"),
+)
+
+
+def seed_dictionary() -> dict[str, list[Row]]:
+    others = {kind: [_element(kind, name) for name in names.split()] for kind, names in _OTHER_KINDS}
+    return {"Workflow": _workflows(), "Entity": _entities(), **others}
+
+
+def _element(kind: str, name: str) -> Row:
+    key = guid(kind, name)
+    return {"id": str(key), "name": name, "version": 1 + key.node % 9, "applicationName": APPLICATION}
+
+
+def _entities() -> list[Row]:
+    return [
+        _element("Entity", name) | {"PluralName": entity.table_name if number(name, 5) else str(guid("Plural", name))}
+        for name, entity in seed_entities().items()
+    ]
+
+
+def _workflows() -> list[Row]:
+    bodies = {name: _body(name, steps=4) for name in _SMALL_WORKFLOWS}
+    bodies[WORKFLOW] = _body(WORKFLOW, steps=118)
+    bodies[WORKFLOW]["activities"][1] |= {"name": "FilterCandidates", "type": "Script", "script": _script()}
+    names = (f"{area}_{verb}{noun}" for area, verb, noun in product(_AREAS, _VERBS, _NOUNS))
+    return [_element("Workflow", name) | bodies.get(name, {}) for name in islice(names, WORKFLOW_COUNT)]
+
+
+def _body(workflow: str, steps: int) -> Row:
+    names = [pick(f"verb {workflow} {n}", _VERBS) + pick(f"noun {workflow} {n}", _NOUNS) for n in range(steps)]
+    activities = [
+        {
+            "id": f"a{n}",
+            "name": name,
+            "type": pick(f"type {workflow} {n}", ("Command", "Query", "Decision")),
+            "inputs": [{"name": key, "binding": {"variable": key.lower()}} for key in ("Order", "Task")],
+            "onFailure": {"retries": n % 3, "goTo": f"a{steps - 1}"},
+        }
+        for n, name in enumerate(names)
+    ]
+    transitions = [{"from": f"a{n}", "to": f"a{n + 1}", "condition": f"a{n}.Succeeded"} for n in range(steps - 1)]
+    return {"activities": activities, "transitions": transitions}
+
+
+def _script() -> str:
+    lines = [
+        "var candidates = GetAvailableStock(task.ProductCode);",
+        f'if (!GetParameterValue<bool>("{PARAMETER}", order.WarehouseCode))',
+        "    candidates.RemoveAll(stock => stock.Container.Location.IsLocked);",
+        "if (candidates.Count == 0) throw new StockAssignmentException(order, task);",
+    ]
+    lines += [
+        f"candidates.Score(stock => stock.Aisle == {aisle} && stock.Level == {level}, "
+        f"travelSeconds: {8 * aisle + 5 * level}); // distance to the dock"
+        for aisle, level in product(range(1, 55), range(1, 6))
+    ]
+    return "\n".join([*lines, "return candidates.Best();"])

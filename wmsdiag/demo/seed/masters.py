@@ -1,0 +1,83 @@
+"""Master data: sites, customers, products and locations."""
+
+from datetime import datetime
+from decimal import Decimal
+from itertools import product
+
+from wmsdiag.demo.model import Entity
+from wmsdiag.demo.seed import LOCATION
+from wmsdiag.demo.seed.tables import guid, number, pick, table
+
+PRODUCTS = tuple(f"P-{n:04}" for n in range(1, 41))
+LOCATIONS = tuple(f"A-{aisle:02}-{level:02}" for aisle in range(1, 13) for level in range(1, 6))
+OPERATORS = ("operator03", "operator07", "operator12", "supervisor01", "erp.interface")
+CUSTOMERS = (
+    ("CU-001", "Épicerie du Vieux Port SARL", "12 quai des Démonstrations", "Marseille", "FR"),
+    ("CU-002", "Distribuciones Peñalara SL", "Calle del Ejemplo 8", "Logroño", "ES"),
+    ("CU-003", "Süßwaren Großhandel Nord GmbH", "Musterstraße 41", "Lübeck", "DE"),
+    ("CU-004", "Harbour & Hill Grocers Ltd", "7 Sample Wharf", "Bristol", "GB"),
+    ("CU-005", "Mercearia São Exemplo Lda", "Rua da Amostra 150", "Évora", "PT"),
+    ("CU-006", "L'Entrepôt Gourmand SAS", None, "Orléans", "FR"),
+)
+_GOODS = (
+    *("Café molido", "Crème de marrons", "Jalapeños", "Green tea", "Müsli"),
+    *("Basmati rice", "Pâté de campagne", "Azúcar de caña", "Sea salt", "Turrón"),
+)
+_LOCKS = (
+    (LOCATION, "Damaged rack beam, awaiting inspection", datetime(2026, 8, 23, 16, 42, 10)),
+    ("A-12-05", "Reserved for a cycle count", datetime(2026, 8, 20, 7, 5)),
+)
+LOCKED = tuple(code for code, _, _ in _LOCKS)
+
+
+def seed_masters() -> dict[str, Entity]:
+    return _parties() | _products() | _storage()
+
+
+def _parties() -> dict[str, Entity]:
+    warehouses = [
+        ("MAD1", "Demo Madrid", "Polígono del Ejemplo, nave 4", True),
+        ("LYO1", "Demo Lyon", "3 allée de l'Échantillon", False),
+    ]
+    return {
+        **table("Warehouse", "Warehouses", "Code Name Address? IsActive:Boolean", warehouses),
+        **table("Customer", "Customers", "Code Name Address? City Country", CUSTOMERS),
+    }
+
+
+def _products() -> dict[str, Entity]:
+    products = [
+        (
+            code,
+            f"{goods} {grams} g",
+            Decimal(grams).scaleb(-3),
+            pick(f"life {code}", (None, 90, 180, 365, 730)),
+            code != PRODUCTS[-1],
+        )
+        for code, (goods, grams) in zip(PRODUCTS, product(_GOODS, (125, 250, 500, 1000)), strict=True)
+    ]
+    aliases = [
+        (f"00{number(f'barcode {code}', 10**11):011}", "EAN13", guid("Product", code), code) for code in PRODUCTS
+    ]
+    columns = "Code Description UnitWeight:Decimal ShelfLifeDays:Int32? IsActive:Boolean"
+    return {
+        **table("Product", "Products", columns, products),
+        **table("Alias", "Alias", "Code Type ProductId:Guid ProductCode", aliases),
+    }
+
+
+def _storage() -> dict[str, Entity]:
+    types = [
+        ("EUR", "Euro pallet 1200 x 800", Decimal("1500.00")),
+        ("HALF", "Demi-palette 800 x 600", Decimal("500.00")),
+        ("TOTE", "Plastic tote", None),
+    ]
+    locks = {code: (True, reason, since) for code, reason, since in _LOCKS}
+    locations = [
+        (code, "MAD1", int(code[2:4]), int(code[5:]), *locks.get(code, (False, None, None))) for code in LOCATIONS
+    ]
+    columns = "Code WarehouseCode Aisle:Int32 Level:Int32 IsLocked:Boolean LockReason? LockedAt:DateTime?"
+    return {
+        **table("ContainerType", "ContainerTypes", "Code Description MaxWeight:Decimal?", types),
+        **table("Location", "Locations", columns, locations),
+    }
