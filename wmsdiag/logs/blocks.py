@@ -1,0 +1,118 @@
+"""Reads one file, from its start or from its end, in blocks of bounded size."""
+
+import gzip
+import io
+import os
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from wmsdiag.logs.encoding import Encoding, detect
+from wmsdiag.logs.files import LogFile
+
+BLOCK_BYTES = 256 * 1024
+_HEAD_BYTES = 4096
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+class NotText(Exception):
+    pass
+
+
+class Block(NamedTuple):
+    # UTF-8. Whole lines, unless one is longer than a block: it then goes on in the next.
+    data: bytes
+    # Where `forward` can start again to read it; None in a compressed file.
+    offset: int | None = None
+
+
+def forward(file: LogFile, offset: int = 0) -> Generator[Block, None, None]:
+    with _open(file) as text:
+        yield from text.blocks(max(offset, text.encoding.start), text.end)
+
+
+def backward(file: LogFile, *, needs_header: bool) -> Generator[Block, None, None]:
+    """Stretches of whole lines, the last first. Each is in file order, and is closed by an empty block.
+
+    A compressed file is one stretch. So, with `needs_header`, is one whose `#` header says how to read its lines.
+    """
+    with _open(file) as text:
+        start = text.encoding.start
+        if text.end is None or (needs_header and text.has_header):
+            yield from text.blocks(start, text.end)
+            return
+        end = text.end
+        for position in reversed(range(start, end, BLOCK_BYTES)):
+            begin = start if position == start else text.line_start(position)
+            if begin is not None:
+                yield from text.blocks(begin, end)
+                end = begin
+            yield Block(b"")
+
+
+def probe(file: LogFile) -> Generator[Block, None, None]:
+    """Raises what reading the file would raise at once."""
+    with _open(file):
+        yield Block(b"")
+
+
+@dataclass(frozen=True)
+class _Text:
+    stream: io.BufferedIOBase
+    encoding: Encoding
+    has_header: bool
+    # The size when listed, so that a growing file is read to a fixed point. None when compressed.
+    end: int | None
+
+    def line_start(self, position: int) -> int | None:
+        """The start of a line in the block before `position`, if there is one."""
+        begin = self.stream.seek(max(position - BLOCK_BYTES, self.encoding.start))
+        whole = self.encoding.whole_lines(self.stream.read(position - begin))
+        return begin + whole if whole else None
+
+    def blocks(self, offset: int, end: int | None) -> Iterator[Block]:
+        rest = b""
+        for chunk in self._chunks(offset, end):
+            data = rest + chunk
+            size = self.encoding.whole_lines(data)
+            if not size and len(data) > BLOCK_BYTES:
+                size = self.encoding.whole_characters(data)
+            if size:
+                yield Block(self.encoding.to_utf8(data[:size]), None if end is None else offset)
+            offset, rest = offset + size, data[size:]
+        # IIS pads the file it is writing with NULs.
+        if last := self.encoding.to_utf8(rest).rstrip(b"\0"):
+            yield Block(last + b"\n", None if end is None else offset)
+
+    def _chunks(self, offset: int, end: int | None) -> Iterator[bytes]:
+        self.stream.seek(offset)
+        if end is None:
+            # Unlike read, read1 hands over what precedes the damage in a damaged archive.
+            yield from iter(lambda: self.stream.read1(BLOCK_BYTES), b"")
+            return
+        while offset < end:
+            chunk = self.stream.read(min(BLOCK_BYTES, end - offset))
+            if not chunk:
+                raise _shrank()
+            offset += len(chunk)
+            yield chunk
+
+
+@contextmanager
+def _open(file: LogFile) -> Iterator[_Text]:
+    with file.path.open("rb") as raw:
+        if os.fstat(raw.fileno()).st_size < file.size:
+            raise _shrank()
+        compressed = raw.peek().startswith(_GZIP_MAGIC) or file.path.suffix.lower() == ".gz"
+        stream = gzip.GzipFile(fileobj=raw) if compressed else raw
+        head = stream.read1(_HEAD_BYTES)
+        encoding = detect(head)
+        if encoding is None:
+            raise NotText
+        has_header = head.startswith("#".encode(encoding.codec), encoding.start)
+        yield _Text(stream, encoding, has_header, None if compressed else file.size)
+
+
+def _shrank() -> OSError:
+    return OSError("it was rotated or truncated meanwhile, so ask again")

@@ -1,0 +1,87 @@
+"""Tells text from binary, and turns any log's bytes into UTF-8."""
+
+import codecs
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+Codec = Literal["utf-8", "utf-16-le", "utf-16-be"]
+
+# Leaves out the controls found in text: spacing, colour escapes, barcode separators and telegram frames.
+_CONTROL = re.compile(r"[\x00\x01\x04-\x08\x0e-\x1a\x1c\x1f]")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d[ T]")
+_MOST_CONTROLS = 0.03
+
+
+@dataclass(frozen=True)
+class Encoding:
+    # "utf-8" stands for cp1252 too: the two are told apart line by line.
+    codec: Codec
+    # Where the text starts, after any byte order mark.
+    start: int = 0
+
+    @property
+    def newline(self) -> bytes:
+        return "\n".encode(self.codec)
+
+    def whole_lines(self, data: bytes) -> int:
+        """How many bytes of `data` lie up to and including its last newline."""
+        newline = self.newline
+        at = data.rfind(newline)
+        while at > 0 and at % len(newline):
+            at = data.rfind(newline, 0, at + 1)
+        return at + len(newline) if at >= 0 else 0
+
+    def whole_characters(self, data: bytes) -> int:
+        """Where to split a line, just short of the end of `data`: never inside a character, nor after a CR."""
+        if self.codec == "utf-8":
+            ends = range(len(data) - 1, max(len(data) - 5, -1), -1)
+            return next((end for end in ends if data[end] & 0xC0 != 0x80), len(data) - 1)
+        end = max(len(data) // 2 * 2 - 2, 0)
+        splits_a_pair = end and data[end + (self.codec == "utf-16-le")] & 0xFC == 0xDC
+        return end - 2 if splits_a_pair else end
+
+    def to_utf8(self, data: bytes) -> bytes:
+        if self.codec != "utf-8":
+            return data.decode(self.codec, "replace").encode()
+        if data.isascii() or _is_utf8(data):
+            return data
+        if data.decode(errors="ignore").isascii():
+            return _from_cp1252(data)
+        return b"\n".join(line if _is_utf8(line) else _from_cp1252(line) for line in data.split(b"\n"))
+
+
+def detect(head: bytes) -> Encoding | None:
+    """The encoding of a file that starts with `head`, or None if it is binary."""
+    encoding = _guess(head)
+    text = head[encoding.start :].decode(encoding.codec, "replace")
+    # Writers reserve space with NULs, and a crash leaves runs of them between entries.
+    written = text.rstrip("\0") or text
+    is_text = _DATE.match(written) or len(_CONTROL.findall(written)) <= len(written) * _MOST_CONTROLS
+    return encoding if is_text else None
+
+
+def _guess(head: bytes) -> Encoding:
+    if head.startswith(codecs.BOM_UTF8):
+        return Encoding("utf-8", len(codecs.BOM_UTF8))
+    if head.startswith(codecs.BOM_UTF16_LE):
+        return Encoding("utf-16-le", len(codecs.BOM_UTF16_LE))
+    if head.startswith(codecs.BOM_UTF16_BE):
+        return Encoding("utf-16-be", len(codecs.BOM_UTF16_BE))
+    # In UTF-16, every second byte of Latin text is zero.
+    odd_over_even = head[1::2].count(0) - head[::2].count(0)
+    if abs(odd_over_even) > len(head.rstrip(b"\0")) / 8:
+        return Encoding("utf-16-le" if odd_over_even > 0 else "utf-16-be")
+    return Encoding("utf-8")
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _from_cp1252(data: bytes) -> bytes:
+    return data.decode("cp1252", "replace").encode()

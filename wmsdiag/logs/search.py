@@ -1,0 +1,98 @@
+"""The lines that match a query, newest first."""
+
+import heapq
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from wmsdiag.logs.blocks import forward
+from wmsdiag.logs.files import LogFile
+from wmsdiag.logs.hits import Hit, Mark, with_context
+from wmsdiag.logs.layouts import Entries, Filter
+from wmsdiag.logs.lines import Lines, join, shorten
+from wmsdiag.logs.matching import Matcher
+from wmsdiag.logs.questions import Answer, Search
+from wmsdiag.logs.visit import Visit
+
+
+def search(visit: Visit, files: Sequence[LogFile], question: Search) -> Answer:
+    matcher = Matcher(question.query, regex=question.regex)
+    most = question.offset + question.limit + 1
+    newest: list[Hit] = []
+    total = 0
+    for file in files:
+        scan = _Scan(file, question, matcher, most)
+        for batch in join(visit.read(file, forward(file)), matcher):
+            scan.read(batch)
+        if scan.wanted.baffled:
+            visit.warn_of_layout(file)
+        total += scan.total
+        if scan.hits:
+            # Merging, unlike sorting, keeps each file in its own order even where its clock went back.
+            merged = heapq.merge(newest, reversed(scan.hits), key=lambda hit: hit.time, reverse=True)
+            newest = list(islice(merged, most))
+    visit.watch.allow_finishing()
+    items = with_context(visit, newest[question.offset :], question.context_lines)
+    return visit.answer(items, question.limit, total)
+
+
+class _Scan:
+    """Counts the hits of one file, and keeps the last `most`."""
+
+    def __init__(self, file: LogFile, question: Search, matcher: Matcher, most: int) -> None:
+        self.total = 0
+        self.hits: deque[Hit] = deque(maxlen=most)
+        self.wanted = Filter(question)
+        self._file = file
+        self._file_time = file.modified.replace(tzinfo=None).isoformat(timespec="microseconds")
+        self._matcher = matcher
+        self._most = most
+        self._context_lines = question.context_lines
+        self._entries = Entries()
+        self._line = 1
+        self._marks = deque([Mark(offset=0, line=1)])
+
+    def read(self, batch: Lines) -> None:
+        mark = self._mark(batch)
+        data = self._matcher.prepare(batch.data)
+        if batch.excerpt:
+            spans = [(0, len(data) - 1)] if batch.excerpt.matched else []
+        else:
+            spans = list(self._matcher.lines(data))
+        if not self.wanted.active:
+            # These would only be pushed out again: counting them is enough.
+            self.total += len(spans[: -self._most])
+            spans = spans[-self._most :]
+        for start, end in self._accepted(data, spans):
+            text = batch.excerpt.text() if batch.excerpt else shorten(data[start:end], self._matcher).decode()
+            time = self._entries.current.time if self._entries.current else self._file_time
+            self.hits.append(Hit(time, self._file, self._line, text, mark))
+            self.total += 1
+
+    def _accepted(self, data: bytes, spans: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+        """Moves through `data`, stopping on each span that the filter accepts."""
+        position = 0
+        for start, end in spans:
+            self._skip(data, position, start)
+            self._entries.read(data[start:end])
+            if self.wanted.accepts(self._entries.current):
+                yield start, end
+            self._line += 1
+            position = end + 1
+        self._skip(data, position, len(data))
+        # Shows the filter an entry even where nothing matched, so that it can tell an unknown layout.
+        self.wanted.accepts(self._entries.current)
+
+    def _skip(self, data: bytes, start: int, end: int) -> None:
+        if start < end:
+            self._entries.skip(data, start, end)
+            # Four times as fast as bytes.count, which would take longer than the search.
+            self._line += end - start - len(data[start:end].replace(b"\n", b""))
+
+    def _mark(self, batch: Lines) -> Mark:
+        """The latest place from which the context of this batch's hits can be read."""
+        if batch.offset is not None:
+            self._marks.append(Mark(batch.offset, self._line))
+        while len(self._marks) > 1 and self._marks[1].line <= self._line - self._context_lines:
+            self._marks.popleft()
+        return self._marks[0]

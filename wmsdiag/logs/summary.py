@@ -1,0 +1,95 @@
+"""Groups entries by what their messages have in common."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from wmsdiag.logs.blocks import forward
+from wmsdiag.logs.files import LogFile
+from wmsdiag.logs.layouts import LEVELS, Entries, Entry, Filter
+from wmsdiag.logs.lines import Excerpt, join, split
+from wmsdiag.logs.questions import Answer, Level, Summary
+from wmsdiag.logs.visit import Item, Visit
+
+MOST_GROUPS = 5000
+_LONGEST_PATTERN = 300
+_VALUE = re.compile(
+    r"""(?<!\w) (?: "[^"]*" | '[^']*' | «[^»]*» ) (?!\w)    # quoted, but not between two apostrophes
+    | \b [0-9a-f]{8} (?:-[0-9a-f]{4}){3} -[0-9a-f]{12} \b   # a GUID
+    | (?<![\w-]) (?=[\w-]*\d) [\w-]+ (?:[.,:]\d+)*          # a number, or a code with a digit in it
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+@dataclass
+class _Group:
+    level: Level | None
+    pattern: str
+    first: str
+    count: int = 0
+    # The latest entry is the example.
+    last: str = ""
+    file: str = ""
+    line: int = 0
+    example: Excerpt | None = None
+
+    def add(self, entry: Entry, file: LogFile, line: int) -> Excerpt | None:
+        """Counts the entry. If it becomes the example, returns where to put its lines."""
+        self.count += 1
+        self.first = min(self.first, entry.time)
+        if entry.time < self.last or (entry.time == self.last and file.name != self.file):
+            return None
+        self.last, self.file, self.line, self.example = entry.time, file.name, line, Excerpt()
+        return self.example
+
+    def to_item(self) -> Item:
+        return {
+            "level": self.level,
+            "pattern": self.pattern,
+            "count": self.count,
+            "first": self.first,
+            "last": self.last,
+            "file": self.file,
+            "line": self.line,
+            "example": self.example.text() if self.example else "",
+        }
+
+
+def summarize(visit: Visit, files: Sequence[LogFile], question: Summary) -> Answer:
+    question = replace(question, level=question.level or "warning")
+    groups: dict[tuple[Level | None, str], _Group] = {}
+    for file in files:
+        example = None
+        for number, line, entry in _accepted_lines(visit, file, question):
+            if entry is None:
+                if example:
+                    example.feed(b"\n" + line)
+                continue
+            key = entry.level, _pattern(entry)
+            if key not in groups and len(groups) < MOST_GROUPS:
+                groups[key] = _Group(*key, first=entry.time)
+            if key not in groups:
+                advice = "narrow the call with file, since or level"
+                visit.warn(f"Only the first {MOST_GROUPS} patterns found were counted; {advice}", total_known=False)
+                example = None
+            elif example := groups[key].add(entry, file, number):
+                example.feed(line)
+    ranked = sorted(groups.values(), key=lambda group: (-group.count, -LEVELS.index(group.level), group.pattern))
+    return visit.answer((group.to_item() for group in ranked[question.offset :]), question.limit, len(ranked))
+
+
+def _accepted_lines(visit: Visit, file: LogFile, question: Summary) -> Iterator[tuple[int, bytes, Entry | None]]:
+    """Each line with its number, and the entry that it starts, if any."""
+    entries, wanted = Entries(), Filter(question)
+    for number, line in enumerate(split(join(visit.read(file, forward(file)))), 1):
+        started = entries.read(line)
+        if wanted.accepts(entries.current):
+            yield number, line, started
+    if wanted.baffled:
+        visit.warn_of_layout(file)
+
+
+def _pattern(entry: Entry) -> str:
+    general = " ".join(_VALUE.sub("<*>", entry.message.decode()).split())
+    return f"{general[:_LONGEST_PATTERN]} {entry.status}".strip()
