@@ -1,0 +1,158 @@
+import asyncio
+import errno
+import gzip
+import io
+import threading
+from pathlib import Path
+
+import pytest
+
+from wmsdiag.errors import ToolError
+from wmsdiag.logs.folders import LogFolders
+from wmsdiag.logs.questions import ListFiles, Search, Summary, Tail
+
+
+@pytest.fixture
+def before(monkeypatch):
+    """Has `action` run whenever a Path method is called on a given name."""
+
+    def before(method, name, action):
+        original = getattr(Path, method)
+
+        def intercepted(path, *args, **kwargs):
+            if path.name == name:
+                action()
+            return original(path, *args, **kwargs)
+
+        monkeypatch.setattr(Path, method, intercepted)
+
+    return before
+
+
+@pytest.fixture
+def hang():
+    """Blocks until the test is over, as a dead share does."""
+    over = threading.Event()
+
+    def hang():
+        assert threading.current_thread().daemon, "this would keep the process from exiting"
+        over.wait()
+
+    yield hang
+    over.set()
+
+
+@pytest.mark.parametrize(("folders", "cause"), [((), "No log folder is configured"), (("gone",), "could not be read")])
+def test_without_a_readable_folder_the_error_names_the_cause_and_the_setting(ask, tmp_path, folders, cause):
+    with pytest.raises(ToolError, match=f"{cause}.*log_dirs") as failure:
+        ask(ListFiles, folders=folders)
+
+    assert failure.value.code == "logs_unavailable"
+    assert tmp_path.name not in failure.value.message
+
+
+def test_an_empty_folder_says_so(ask):
+    assert ask(Tail).warnings == ["No files were found in log_dirs."]
+
+
+def test_a_missing_folder_does_not_sink_the_others(write, ask):
+    write("wms/app.log", "x\n")
+
+    answer = ask(Search, query="x", folders=("gone", "wms"))
+
+    assert (answer.total, answer.partial) == (1, True)
+    assert answer.warnings[0].startswith("The log folder 'gone' could not be read")
+
+
+@pytest.mark.parametrize(("method", "name"), [("iterdir", "dead"), ("open", "a.log")])
+def test_a_share_that_hangs_does_not_sink_the_others(write, ask, before, hang, method, name):
+    write("dead/a.log", "x\n")
+    write("dead/b.log", "x\n")
+    write("wms/app.log", "x\n", age=60)
+    before(method, name, hang)
+
+    answer = ask(Search, query="x", folders=("dead", "wms"), timeout=2)
+
+    assert ([hit["file"] for hit in answer.items], answer.partial) == (["wms/app.log"], True)
+    assert "does not respond" in answer.warnings[0]
+
+
+def test_a_cancelled_call_stops_even_while_a_share_hangs(write, tmp_path, before, hang):
+    write("app.log", "x\n")
+    opening = threading.Event()
+    before("open", "app.log", lambda: (opening.set(), hang()))
+
+    async def cancel_a_call():
+        call = asyncio.create_task(LogFolders([tmp_path], timeout=3600)(Tail(offset=0, limit=1)))
+        await asyncio.to_thread(opening.wait)
+        call.cancel()
+        await asyncio.wait([call])
+        return call
+
+    # asyncio.run returns only once the call's worker thread has.
+    assert asyncio.run(cancel_a_call()).cancelled()
+
+
+def test_a_locked_file_is_named_without_its_path(write, ask, before):
+    locked = write("locked.log", "x\n")
+    write("app.log", "x\n", age=60)
+
+    def refuse():
+        raise PermissionError(errno.EACCES, "Permission denied", str(locked))
+
+    before("open", "locked.log", refuse)
+
+    for answer in (ask(Tail), ask(Search, query="x")):
+        assert (answer.items[0]["file"], answer.partial) == ("app.log", True)
+        assert answer.warnings == ["Could not be read (Permission denied): locked.log."]
+
+
+def test_a_damaged_archive_gives_what_precedes_the_damage(write, ask):
+    archive = gzip.compress("".join(f"line {number}\n" for number in range(5000)).encode())
+    write("cut.gz", archive[:-200])
+    write("garbled.gz", archive[:10] + b"\xff" * 50)
+    write("plain.gz", "not an archive\n")
+
+    answer = ask(Search, query="^line 7$", regex=True)
+
+    assert ([hit["line"] for hit in answer.items], answer.partial) == ([8], True)
+    assert answer.warnings == ["Could not be read (the gzip data is damaged): cut.gz, garbled.gz, plain.gz."]
+
+
+def test_a_growing_file_is_read_as_it_was_when_listed(write, ask, before):
+    path = write("app.log", "x 1\n")
+
+    def append():
+        with io.FileIO(path, "a") as log:
+            log.write(b"x 2\n")
+
+    before("open", "app.log", append)
+
+    assert ask(Search, query="x", context_lines=1).items == [
+        {"file": "app.log", "line": 1, "text": "x 1", "before": [], "after": []}
+    ]
+
+
+@pytest.mark.parametrize("kind", [Tail, Summary])
+def test_a_file_that_rotates_during_the_call_gives_a_warning(write, ask, before, kind):
+    path = write("app.log", "x\n")
+    before("open", "app.log", lambda: (path.rename(path.with_name("app.log.1")), path.touch()))
+
+    answer = ask(kind)
+
+    assert answer.partial
+    assert "rotated or truncated" in answer.warnings[0]
+
+
+def test_a_search_out_of_time_gives_the_newest_files_and_names_the_rest(write, ask, before):
+    for age, name in enumerate(["new.log", "middle.log", "old.log"]):
+        write(name, "before\nx\n", age)
+    now = [0]
+    before("open", "middle.log", lambda: now.append(61))
+
+    answer = ask(Search, query="x", context_lines=1, clock=lambda: now[-1])
+
+    assert (answer.items[0]["file"], answer.items[0]["before"]) == ("new.log", ["before"])
+    assert (answer.total, answer.partial) == (None, True)
+    assert answer.warnings[0].startswith("Time ran out")
+    assert answer.warnings[0].endswith("middle.log, old.log.")
