@@ -1,0 +1,65 @@
+import gzip
+import json
+from hashlib import sha256
+
+from wmsdiag.demo.logs import write_logs
+from wmsdiag.demo.tenant import Tenant
+
+
+def test_the_story_leads_from_the_order_to_the_locked_location(rows):
+    [task] = rows('Context.Tasks.Where(x => x.Status == "Error")')
+    [stock] = rows(f'Context.Stocks.Where(x => x.ProductCode == "{task["ProductCode"]}")')
+    [container] = rows(f'Context.Containers.Where(x => x.Id == new Guid("{stock["ContainerId"]}"))')
+    [location] = rows(f'Context.Locations.Where(x => x.Id == new Guid("{container["LocationId"]}"))')
+    assert (task["OutboundOrderCode"], location["Code"], location["IsLocked"]) == ("SO-1042", "A-03-02", True)
+
+
+def test_every_table_has_unique_keys_and_no_null_in_a_required_field(rows, tenant):
+    for entity in tenant.entities.values():
+        found = rows(f"Context.{entity.table_name}")
+        assert len({row["Id"] for row in found}) == len(entity.rows)
+        assert all(row[field.name] is not None for row in found for field in entity.fields if field.required)
+
+
+def test_rows_are_not_stored_in_key_order(rows):
+    assert rows("Context.Containers") != rows("Context.Containers.OrderBy(x => x.Id)")
+
+
+def test_the_parameters_overflow_a_result(execute):
+    assert len(execute("Context.Parameters").text) > 70_000
+
+
+def test_one_workflow_overflows_a_result(tenant):
+    large = [workflow["name"] for workflow in tenant.dictionary["Workflow"] if len(json.dumps(workflow)) > 25_000]
+    assert large == ["Outbound_AssignStock"]
+
+
+def test_tenants_share_nothing(tenant):
+    tenant.entities["Container"].rows[0]["Code"] = "changed"
+    tenant.entities["Container"].fields[0].name = "Changed"
+    tenant.dictionary["Workflow"][0]["name"] = "changed"
+    assert "changed" not in repr((Tenant().entities, Tenant().dictionary)).lower()
+
+
+def test_the_data_is_the_same_on_every_machine(tenant, tmp_path):
+    """Recordings hold this data: when the digest changes, record them again."""
+    write_logs(tmp_path)
+    logs = sorted((path.name, path.stat().st_mtime, path.read_bytes().hex()) for path in tmp_path.rglob("*.log*"))
+    tables = {name: entity.rows for name, entity in tenant.entities.items()}
+    everything = json.dumps([tables, tenant.dictionary, logs], default=str)
+    assert sha256(everything.encode()).hexdigest()[:16] == "b3281a6f203bd912"
+
+
+def test_the_newest_log_tells_the_story_at_a_length_that_overflows_a_result(tmp_path):
+    write_logs(tmp_path)
+    newest = max(tmp_path.rglob("*.log*"), key=lambda path: path.stat().st_mtime)
+    lines = newest.read_text(encoding="utf-8").splitlines()
+    hits = [index for index, line in enumerate(lines) if "error" in line.lower()]
+    assert lines[hits[-1]].endswith("Workflow Outbound_AssignStock failed for task T-5042 of order SO-1042")
+    assert 85_000 < sum(len(line) for hit in hits[-50:] for line in lines[hit - 5 : hit + 6]) < 95_000
+
+
+def test_the_rotated_log_says_who_locked_the_location(tmp_path):
+    write_logs(tmp_path)
+    [rotated] = tmp_path.rglob("*.gz")
+    assert b"A-03-02 locked by supervisor01" in gzip.decompress(rotated.read_bytes())
