@@ -58,11 +58,11 @@ def test_nuls_left_by_a_crash_or_by_reserved_space_do_not_make_a_log_binary(writ
     ],
 )
 def test_a_late_accent_is_read_and_matched_in_either_case_in_every_encoding(write, ask, mark, codec):
-    write("app.log", mark + ("plain\r\n" * 50_000 + "ÉCHEC à 5 €\r\ncafé").encode(codec))
+    write("app.log", mark + ("plain\r\n" * 100_000 + "ÉCHEC à 5 €\r\ncafé").encode(codec))
 
     assert [item["text"] for item in ask(Tail, limit=3).items] == ["café", "ÉCHEC à 5 €", "plain"]
     for regex in (False, True):
-        assert [hit["line"] for hit in ask(Search, query="échec À", regex=regex).items] == [50_001]
+        assert [hit["line"] for hit in ask(Search, query="échec À", regex=regex).items] == [100_001]
 
 
 def test_utf8_and_cp1252_lines_can_share_a_file(write, ask):

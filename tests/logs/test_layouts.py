@@ -110,6 +110,15 @@ def test_values_in_a_message_are_generalised(write, ask, message, pattern):
     assert ask(Summary).items[0]["pattern"] == pattern
 
 
+def test_an_endless_stack_trace_is_cut(write, ask):
+    write("app.log", "2026-08-24 09:00:00 ERROR overflow\n" + "   at Recurse()\n" * 1000)
+
+    answer = ask(Summary)
+
+    assert answer.items[0]["example"].endswith("   at Recurse()[… 14032 characters cut]")
+    assert answer.partial
+
+
 def test_iis_requests_are_grouped_by_method_path_and_status(write, ask):
     rows = ["/orders/1 500", "/orders/2 500", "/orders/3 503"]
     header = "#Fields: date time cs-method cs-uri-stem sc-status\n"

@@ -18,6 +18,13 @@ def test_a_query_is_plain_text_unless_it_is_a_regex(write, ask):
     assert texts(ask(Search, query="^a.c$", regex=True)) == ["abc"]
 
 
+def test_the_anchors_for_a_whole_text_apply_to_each_line(write, ask):
+    write("app.log", "x\nb\nx\nC:\\App\n")
+
+    assert texts(ask(Search, query=r"\Ab\z", regex=True)) == ["b"]
+    assert ask(Search, query=r"C:\App").total == ask(Search, query=r"C:\\App", regex=True).total == 1
+
+
 @pytest.mark.parametrize("query", [r"a\s+b", r"a[^x]b", r"(?s)a.b", r"a\nb"])
 def test_a_match_never_spans_lines(write, ask, query):
     write("app.log", "a\nb\n")
@@ -49,8 +56,8 @@ def test_a_file_keeps_its_own_order_when_its_clock_goes_back(write, ask):
     assert [hit["line"] for hit in ask(Search, query="info").items] == [2, 1]
 
 
-@pytest.mark.parametrize("before", [0, 10, 5000, 262_140, 524_285, 900_000])
-@pytest.mark.parametrize("after", [2500, 600_000])
+@pytest.mark.parametrize("before", [0, 10, 5000, 524_285, 900_000])
+@pytest.mark.parametrize("after", [2500, 1_200_000])
 def test_a_huge_line_is_cut_around_its_match(write, ask, before, after):
     write("app.log", f"first\r\n{'é' * before}needle{'-' * after}\r\nlast\r\n")
 
@@ -66,7 +73,7 @@ def test_a_huge_line_is_cut_around_its_match(write, ask, before, after):
 
 
 def test_anchors_do_not_match_in_the_middle_of_a_huge_line(write, ask):
-    write("app.log", f"a{'-' * 900_000}z\r\n")
+    write("app.log", f"a{'-' * 2_000_000}z\r\n")
 
     assert ask(Search, query="^-|-$", regex=True).total == 0
     assert ask(Search, query="-z$", regex=True).total == 1

@@ -62,6 +62,8 @@ def test_a_missing_folder_does_not_sink_the_others(write, ask):
 
     assert (answer.total, answer.partial) == (1, True)
     assert answer.warnings[0].startswith("The log folder 'gone' could not be read")
+    with pytest.raises(ToolError, match="'gone' could not be read"):
+        ask(Tail, file="gone/other.log", folders=("gone", "wms"))
 
 
 @pytest.mark.parametrize(("method", "name"), [("iterdir", "dead"), ("open", "a.log")])

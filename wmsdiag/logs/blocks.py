@@ -11,7 +11,7 @@ from typing import NamedTuple
 from wmsdiag.logs.encoding import Encoding, detect
 from wmsdiag.logs.files import LogFile
 
-BLOCK_BYTES = 256 * 1024
+BLOCK_BYTES = 512 * 1024
 _HEAD_BYTES = 4096
 _GZIP_MAGIC = b"\x1f\x8b"
 

@@ -83,7 +83,7 @@ def walk(folder: Folder) -> Generator[LogFile | Skipped | None, None, None]:
             yield Skipped(name, error)
 
 
-def pick(name: str, files: Sequence[LogFile]) -> LogFile:
+def pick(name: str, files: Sequence[LogFile], warnings: Sequence[str]) -> LogFile:
     """The file that `name` means. It is only compared with listed names, so it cannot lead outside the folders."""
     wanted = PurePosixPath(name.strip().replace("\\", "/")).as_posix()
     matches = (
@@ -100,9 +100,9 @@ def pick(name: str, files: Sequence[LogFile]) -> LogFile:
         # An absolute path is not repeated: the message may be stored.
         shown = base if re.match(r"/|\w:", wanted) else wanted
         problem, suggestions = f"Unknown log file {shown!r}.", closest(shown, (file.name for file in files))
-    raise ToolError(
-        "unknown_file", f"{problem}{did_you_mean(suggestions)} list_log_files gives the names.", suggestions
-    )
+    # A folder that could not be read may be why the file is unknown.
+    message = " ".join([problem + did_you_mean(suggestions), "list_log_files gives the names.", *warnings])
+    raise ToolError("unknown_file", message, suggestions)
 
 
 def _is_link(status: os.stat_result) -> bool:

@@ -36,7 +36,7 @@ class LogFolders:
         if isinstance(question, ListFiles):
             return _list_files(visit, files, question)
         if question.file:
-            files = [pick(question.file, files)]
+            files = [pick(question.file, files, visit.warnings)]
         match question:
             case Tail():
                 answer = tail(visit, files, question)

@@ -24,6 +24,7 @@ _HEADER = re.compile(
     % {b"level": b"|".join(_LEVEL_OF)},
     re.VERBOSE | re.IGNORECASE,
 )
+_LINE_WITH_A_TIME = re.compile(rb"\n20\d\d-\d\d-\d\d[ T]\d\d:\d\d:\d\d")
 
 
 class Entry(NamedTuple):
@@ -58,6 +59,9 @@ class Entries:
             for line in data[start:end].split(b"\n"):
                 self.read(line)
             return
+        if not (self._fields or self.current or _LINE_WITH_A_TIME.search(data, start, end)):
+            # Spares a file in an unknown layout from being tried line by line.
+            end = min(end, start + 1)
         lead = b"\n" if self._fields else b"\n20"
         while end > start:
             begin = max(data.rfind(lead, start, end - 1) + 1, start)

@@ -47,7 +47,7 @@ class Excerpt:
 
     def text(self) -> str:
         skipped, kept = self._around or (0, self.head.decode(errors="ignore")[:LONGEST])
-        return _marker(skipped) + kept + _marker(self._length - skipped - len(kept))
+        return marker(skipped) + kept + marker(self._length - skipped - len(kept))
 
 
 class Lines(NamedTuple):
@@ -98,5 +98,5 @@ def shorten(line: bytes, matcher: Matcher | None = None) -> bytes:
     return excerpt.text().encode()
 
 
-def _marker(count: int) -> str:
+def marker(count: int) -> str:
     return f"[… {count}{CUT}" if count else ""

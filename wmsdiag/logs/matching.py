@@ -1,5 +1,6 @@
 """Finds a query in UTF-8 text, ignoring case."""
 
+import re
 from collections.abc import Iterator
 
 import re2
@@ -20,7 +21,12 @@ class Matcher:
             source = query.encode() if regex else b"".join(map(_literal, query))
             # Compiled as given first, so that an error quotes the caller's pattern.
             re2.compile(source, options)
-            self._pattern = re2.compile(b"(?m)" + source, options)
+            source = b"(?m)" + re.sub(rb"\\Q.*?(?:\\E|$)|\\.", _anchor_to_lines, source)
+            self._pattern = re2.compile(source, options)
+            # A set says only whether a text matches, at a third of the cost of a call to search.
+            self._set = re2.Set.SearchSet(options)
+            self._set.Add(source)
+            self._set.Compile()
         except (re2.error, UnicodeError) as error:
             cause = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error
             advice = " The syntax is RE2, without lookaround or backreferences; regex=false searches for plain text."
@@ -39,10 +45,21 @@ class Matcher:
     def lines(self, lines: bytes) -> Iterator[tuple[int, int]]:
         """The start of each matching line, and the place of its newline."""
         start, last = 0, len(lines) - 1
-        while start <= last and (at := self.find(lines, start, last)) is not None:
-            end = lines.index(b"\n", at)
-            yield lines.rfind(b"\n", 0, at) + 1, end
+        while start <= last:
+            end = lines.index(b"\n", start)
+            # Trying the very next line first pays when most lines match.
+            if not self._set.Match(lines[start:end]):
+                at = self.find(lines, end + 1, last)
+                if at is None:
+                    return
+                start, end = lines.rfind(b"\n", 0, at) + 1, lines.index(b"\n", at)
+            yield start, end
             start = end + 1
+
+
+def _anchor_to_lines(escape: re.Match[bytes]) -> bytes:
+    """Left alone, the anchors for a whole text would match at the borders of blocks."""
+    return {rb"\A": b"^", rb"\z": b"$"}.get(escape[0], escape[0])
 
 
 def _literal(character: str) -> bytes:

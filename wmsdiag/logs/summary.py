@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from wmsdiag.logs.blocks import forward
 from wmsdiag.logs.files import LogFile
 from wmsdiag.logs.layouts import LEVELS, Entries, Entry, Filter
-from wmsdiag.logs.lines import Excerpt, join, split
+from wmsdiag.logs.lines import LONGEST, join, marker, split
 from wmsdiag.logs.questions import Answer, Level, Summary
 from wmsdiag.logs.visit import Item, Visit
 
@@ -32,16 +32,23 @@ class _Group:
     last: str = ""
     file: str = ""
     line: int = 0
-    example: Excerpt | None = None
+    example: str = ""
+    cut: int = 0
 
-    def add(self, entry: Entry, file: LogFile, line: int) -> Excerpt | None:
-        """Counts the entry. If it becomes the example, returns where to put its lines."""
+    def add(self, entry: Entry, file: LogFile, line: int, text: str) -> bool:
+        """Counts the entry, and says whether it became the example."""
         self.count += 1
         self.first = min(self.first, entry.time)
         if entry.time < self.last or (entry.time == self.last and file.name != self.file):
-            return None
-        self.last, self.file, self.line, self.example = entry.time, file.name, line, Excerpt()
-        return self.example
+            return False
+        self.last, self.file, self.line, self.example, self.cut = entry.time, file.name, line, text, 0
+        return True
+
+    def continue_example(self, text: str) -> None:
+        if len(self.example) < LONGEST:
+            self.example += f"\n{text}"
+        else:
+            self.cut += len(text) + 1
 
     def to_item(self) -> Item:
         return {
@@ -52,7 +59,7 @@ class _Group:
             "last": self.last,
             "file": self.file,
             "line": self.line,
-            "example": self.example.text() if self.example else "",
+            "example": self.example + marker(self.cut),
         }
 
 
@@ -60,21 +67,21 @@ def summarize(visit: Visit, files: Sequence[LogFile], question: Summary) -> Answ
     question = replace(question, level=question.level or "warning")
     groups: dict[tuple[Level | None, str], _Group] = {}
     for file in files:
-        example = None
+        illustrated: _Group | None = None
         for number, line, entry in _accepted_lines(visit, file, question):
             if entry is None:
-                if example:
-                    example.feed(b"\n" + line)
+                if illustrated:
+                    illustrated.continue_example(line.decode())
                 continue
+            illustrated = None
             key = entry.level, _pattern(entry)
             if key not in groups and len(groups) < MOST_GROUPS:
                 groups[key] = _Group(*key, first=entry.time)
             if key not in groups:
                 advice = "narrow the call with file, since or level"
                 visit.warn(f"Only the first {MOST_GROUPS} patterns found were counted; {advice}", total_known=False)
-                example = None
-            elif example := groups[key].add(entry, file, number):
-                example.feed(line)
+            elif groups[key].add(entry, file, number, line.decode()):
+                illustrated = groups[key]
     ranked = sorted(groups.values(), key=lambda group: (-group.count, -LEVELS.index(group.level), group.pattern))
     return visit.answer((group.to_item() for group in ranked[question.offset :]), question.limit, len(ranked))
 

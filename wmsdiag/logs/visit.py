@@ -31,6 +31,10 @@ class Visit:
         self._partial = False
         self._total_known = True
 
+    @property
+    def warnings(self) -> list[str]:
+        return [_sentence(text, names) for text, names in self._warnings.items()]
+
     def find_files(self, folders: Sequence[Folder]) -> list[LogFile]:
         """Newest first."""
         if not folders:
@@ -65,7 +69,7 @@ class Visit:
         except NotText:
             self.binary.add(file)
         except OutOfTime:
-            self.warn("Time ran out (name a file to narrow the call) before the end of", file.name, total_known=False)
+            self.warn("Time ran out before these files were read to the end", file.name, total_known=False)
         except (OSError, *_DAMAGE) as error:
             if isinstance(error, TimeoutError):
                 self._silent.add(file.folder)
@@ -93,8 +97,7 @@ class Visit:
                 break
             items.append(item)
             self._partial |= CUT in text
-        warnings = [_sentence(text, names) for text, names in self._warnings.items()]
-        return Answer(items, total if self._total_known else None, more, self._partial, warnings)
+        return Answer(items, total if self._total_known else None, more, self._partial, self.warnings)
 
     def _list(self, folder: Folder) -> tuple[list[LogFile | Skipped], Exception | None]:
         found: list[LogFile | Skipped] = []
