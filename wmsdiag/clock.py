@@ -1,0 +1,16 @@
+"""Time, behind a seam."""
+
+import asyncio
+import time
+from datetime import UTC, datetime
+
+
+class Clock:
+    def monotonic(self) -> float:
+        return time.monotonic()
+
+    def now(self) -> datetime:
+        return datetime.now(UTC)
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)

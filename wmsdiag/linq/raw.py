@@ -1,0 +1,87 @@
+"""Prepares an expression that a caller wrote: checked, with real table names and, where possible, a stable order."""
+
+import re
+from collections.abc import Mapping
+
+from tree_sitter import Node
+
+from wmsdiag.linq import build, check, literals, subset, syntax
+from wmsdiag.linq.check import method_name, receiver
+from wmsdiag.linq.syntax import identifier, part, text
+from wmsdiag.linq.tables import Table
+
+_KEEP_ORDER = subset.ORDERINGS | subset.ELEMENT_OPERATORS | {"Where", "Skip", "Take", "Select"}
+
+
+class RawQuery:
+    def __init__(self, expression: str) -> None:
+        # Left in, a closing ToList() would load the whole table before the row cap applies.
+        self._root = check.checked(re.sub(r"(\.To(List|Array)\(\))?;?$", "", expression.strip()))
+        self._start, *self._calls = check.chain(self._root)
+        self._methods = [method_name(call) for call in self._calls]
+
+    @property
+    def table_names(self) -> list[str]:
+        """As written. The first is the table that the query starts from."""
+        tables = filter(check.is_table, syntax.walk(self._root))
+        return list(dict.fromkeys(identifier(part(table, "name")) for table in tables))
+
+    @property
+    def is_scalar(self) -> bool:
+        rows = self._methods[:-1] if self._ends_in_element else self._methods
+        return not subset.SEQUENCE_OPERATORS.issuperset(rows)
+
+    @property
+    def follows_table_order(self) -> bool:
+        """Whether ordering the first table by its key makes the order of the result stable."""
+        return not self.is_scalar and _KEEP_ORDER.issuperset(self._methods)
+
+    @property
+    def keeps_rows(self) -> bool:
+        """Whether the result has the first table's own fields."""
+        return self.follows_table_order and "Select" not in self._methods
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.follows_table_order or not subset.ORDERINGS.isdisjoint(self._methods)
+
+    def render(self, table_names: Mapping[str, str], ordered_by_key_of: Table | None) -> str:
+        anchor = self._order_anchor()
+        key_order = build.ordering(ordered_by_key_of, continued=self._is_ordering(anchor)) if ordered_by_key_of else ""
+
+        def write(node: Node) -> str:
+            if check.is_table(node):
+                written = build.source(table_names[identifier(part(node, "name"))])
+            elif node.type in check.STRINGS:
+                # Our own spelling, which no compiler can end anywhere else than our parser did.
+                written = literals.string(syntax.string_value(node))
+            elif node == self._root and self._ends_in_element:
+                predicate = part(node, "arguments")
+                written = write(receiver(node)) + (f".Where{write(predicate)}" if predicate.named_children else "")
+                written += ".Take(1)"
+            elif node.children:
+                written = write(node.children[0])
+                for before, child in zip(node.children, node.children[1:], strict=False):
+                    written += (" " if before.end_byte < child.start_byte else "") + write(child)
+            else:
+                written = text(node)
+            return written + key_order if node == anchor else written
+
+        return write(self._root)
+
+    @property
+    def _ends_in_element(self) -> bool:
+        return bool(self._methods) and self._methods[-1] in subset.ELEMENT_OPERATORS
+
+    def _is_ordering(self, node: Node) -> bool:
+        return node != self._start and method_name(node) in subset.ORDERINGS
+
+    def _order_anchor(self) -> Node:
+        """Where the key's order goes: after the caller's own ordering, else after the leading filters."""
+        anchor = self._start
+        for call, method in zip(self._calls, self._methods, strict=True):
+            if method in subset.ORDERINGS or (method == "Where" and not self._is_ordering(anchor)):
+                anchor = call
+            elif method != "Where":
+                break
+        return anchor

@@ -1,0 +1,49 @@
+"""What an expression is built on: a table and its typed fields."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from wmsdiag.errors import ToolError
+from wmsdiag.jsontext import clip
+from wmsdiag.suggest import closest, did_you_mean
+
+IDENTIFIER = re.compile(r"[^\W\d]\w{0,199}")
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    # As the Metadata API spells it, or None when nothing is known.
+    data_type: str | None = None
+    is_key: bool = False
+    required: bool | None = None
+    length: int | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    # Empty when neither the Metadata API nor a row could tell. Names then go as given.
+    fields: tuple[Field, ...]
+
+    @property
+    def field_names(self) -> list[str]:
+        return [field.name for field in self.fields]
+
+    def field(self, name: str) -> Field:
+        if not self.fields:
+            return Field(name)
+        fields = {field.name: field for field in self.fields}
+        return fields[resolve_field(name, fields, self.name)]
+
+
+def resolve_field(name: str, names: Collection[str], owner: str) -> str:
+    if name in names:
+        return name
+    matches = [candidate for candidate in names if candidate.casefold() == name.casefold()]
+    if len(matches) == 1:
+        return matches[0]
+    suggestions = closest(name, names)
+    message = f"{owner} has no field {clip(name, 80)!r}.{did_you_mean(suggestions)} "
+    raise ToolError("unknown_field", f"{message}Its fields: {clip(', '.join(names), 1000)}.", suggestions)

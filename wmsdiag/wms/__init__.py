@@ -1,0 +1,1 @@
+"""The WMS as seen over HTTP: its wire contract, a client and cached catalogues."""

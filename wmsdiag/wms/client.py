@@ -1,0 +1,151 @@
+"""Sends the contract's requests for one profile, logged in."""
+
+import base64
+import re
+import uuid
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import httpx
+
+from wmsdiag.config import Profile
+from wmsdiag.credentials import Secrets
+from wmsdiag.errors import RequestError
+from wmsdiag.jsontext import Object, loads_or_text
+from wmsdiag.scrubbing import REDACTED, Scrubber
+from wmsdiag.wms import causes
+from wmsdiag.wms.cache import Cache
+from wmsdiag.wms.contract import ABSENT, Endpoint, contract_with
+from wmsdiag.wms.network import ENDPOINT
+from wmsdiag.wms.replies import Reply, Sent
+
+
+@dataclass(frozen=True, eq=False)
+class _Login:
+    authorization: str = field(repr=False)
+
+
+class Client:
+    def __init__(
+        self, profile: Profile, transport: httpx.AsyncBaseTransport, secrets: Callable[[], Awaitable[Secrets]]
+    ) -> None:
+        self.contract = contract_with(profile.endpoints)
+        # Knows the secrets used so far, because a server or its logs may quote them.
+        self.scrubber = Scrubber()
+        self._profile = profile
+        self._transport = transport
+        self._secrets = secrets
+        self._logins: Cache[_Login] = Cache(now=lambda: 0)
+
+    async def secrets(self) -> Secrets:
+        secrets = await self._secrets()
+        self.scrubber.learn(secrets.password, secrets.client_secret)
+        return secrets
+
+    async def log_in(self) -> _Login:
+        return await self._logins.get("token", self._new_login)
+
+    async def read(self, name: str, **values: Any) -> Reply:
+        login = await self.log_in()
+        reply = await self._send(self.contract[name], values, login.authorization)
+        if reply.status == 401:
+            self._logins.discard("token", login)
+            reply = await self._send(self.contract[name], values, (await self.log_in()).authorization)
+        return _accepted(reply)
+
+    async def rows(self, expression: str, *, take: int, skip: int = 0) -> list[Object]:
+        # The cap is in the expression too, because the Take parameter is only assumed to exist.
+        reply = await self.read("query", expression=f"{expression}.Take({skip + take})", take=take, skip=skip)
+        items = reply.items()
+        if skip and len(items) > take:
+            raise reply.unexpected("ignores Take and Skip", "Set their names in the profile's endpoints.query.body.")
+        return _flat_rows(reply, [reply.sent.endpoint.find(item, "row", item) for item in items[:take]])
+
+    async def scalar(self, expression: str) -> Any:
+        reply = await self.read("scalar", expression=expression)
+        value = reply.sent.endpoint.find(reply.json) if isinstance(reply.json, dict) else reply.json
+        is_count = expression.endswith(".Count()")
+        if value is ABSENT or isinstance(value, dict | list) or (is_count and type(value) is not int):
+            raise reply.unexpected("is not a whole number" if is_count else "is not a single value")
+        return value
+
+    async def search(self, query: str, *, take: int, skip: int) -> tuple[list[Object], int | None]:
+        """One page of the index's documents, and their total."""
+        reply = await self.read("search", query=query, take=take, skip=skip)
+        total = reply.find(reply.json, "total")
+        documents = [] if total == 0 and not reply.find(reply.json, "at") else reply.items()
+        return _flat_rows(reply, documents[:take]), total if type(total) is int else None
+
+    async def command(self, name: str, properties: Object) -> Any:
+        # A command is sent once, so it cannot afford to meet an expired token.
+        login = await self._new_login()
+        values = {"id": str(uuid.uuid4()), "name": name, "properties": properties}
+        reply = _accepted(await self._send(self.contract["command"], values, login.authorization))
+        if reply.text.lstrip().startswith("<"):
+            raise reply.unexpected(f"is a web page ({reply.cause})", "Check any proxy before the WMS.")
+        return loads_or_text(reply.text) if reply.text.strip() else None
+
+    async def _new_login(self) -> _Login:
+        secrets, client_id = await self.secrets(), self._profile.client_id
+        basic = "Basic " + base64.b64encode(f"{client_id}:{secrets.client_secret}".encode()).decode()
+        hidden = {"password": secrets.password, "client_secret": secrets.client_secret, "client_id": client_id or ""}
+        reply = _accepted(await self._send(self.contract["token"], {}, basic if client_id else None, hidden))
+        try:
+            token, scheme = reply.find(reply.json, "at"), reply.find(reply.json, "type") or "Bearer"
+            if not isinstance(token, str) or not re.fullmatch(r"[!-~]+ [!-~]+", f"{scheme} {token}"):
+                raise reply.unexpected(f"has no token at {reply.sent.endpoint.reply['at']!r}")
+        except RequestError as error:
+            # The token is probably in there under another name, so only the keys are shown.
+            if reply.text.lstrip().startswith(("{", "[", '"')) or " " not in reply.text:
+                error.http["body"] = re.sub(
+                    r'(?<!["\w.~+/=-])"?[\w.~+/=-]{8,}+(?!"\s*:)"?', REDACTED, error.http["body"]
+                )
+            raise
+        self.scrubber.learn(token)
+        return _Login(f"{scheme} {token}")
+
+    async def _send(
+        self, endpoint: Endpoint, values: Object, authorization: str | None, hidden: Object | None = None
+    ) -> Reply:
+        profile = self._profile
+        values = {"application": profile.application, "tenant": profile.tenant, "username": profile.username, **values}
+        shown = values | dict.fromkeys(hidden or {}, REDACTED)
+        sent = Sent(endpoint, profile.url + endpoint.target(shown), endpoint.payload(shown))
+        values |= hidden or {}
+        headers, body = endpoint.encode(endpoint.payload(values) if hidden else sent.payload)
+        headers |= {"Accept": "application/json", "Accept-Encoding": "gzip, deflate"}
+        headers |= {"Authorization": authorization} if authorization else {}
+        url = profile.url + endpoint.target(values)
+        request = httpx.Request(
+            endpoint.method, url, headers=headers, content=body, extensions={ENDPOINT: endpoint.name}
+        )
+        try:
+            # Not through httpx.AsyncClient: no redirect is followed, no cookie kept and no proxy variable obeyed.
+            response = await self._transport.handle_async_request(request)
+            text, _ = causes.decode(await response.aread(), response.headers.get("Content-Type", ""))
+        except httpx.RequestError as failure:
+            raise sent.failure(failure) from failure
+        # Before an error cuts the text, which could leave half a secret.
+        text = text if response.is_success else self.scrubber(text)
+        return Reply(sent, response.status_code, text.removeprefix("\ufeff"), response.headers.get("Location"))
+
+
+def _accepted(reply: Reply) -> Reply:
+    if not 200 <= reply.status < 300:
+        raise reply.rejection()
+    return reply
+
+
+def _flat_rows(reply: Reply, items: list[Any]) -> list[Object]:
+    rows = [_flattened(item) if isinstance(item, dict) else {"Value": item} for item in items]
+    if rows and not any(rows):
+        raise reply.unexpected("has only empty rows")
+    return rows
+
+
+def _flattened(row: Object, prefix: str = "") -> Object:
+    flat: Object = {}
+    for key, value in row.items():
+        flat |= _flattened(value, f"{prefix}{key}.") if isinstance(value, dict) and value else {prefix + key: value}
+    return flat

@@ -1,0 +1,118 @@
+"""The wire contract: `contract.toml`, with a profile's corrections laid over it."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from wmsdiag.config import EndpointOverride
+from wmsdiag.errors import InputError
+from wmsdiag.jsontext import compact, map_strings, member
+from wmsdiag.suggest import unknown_name
+
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
+# The answers that a session caches.
+CATALOGUES = ("entities", "fields", "dictionary")
+ABSENT = object()
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    name: str
+    method: str
+    path: str
+    reply: Mapping[str, str]
+    body: Any = None
+    encoding: str = "json"
+    kinds: Mapping[str, str] = field(default_factory=dict)
+    observed: str = ""
+    published: str = ""
+    assumed: str = ""
+
+    @cached_property
+    def placeholders(self) -> set[str]:
+        return set(PLACEHOLDER.findall(self.path + compact(self.body)))
+
+    @cached_property
+    def path_pattern(self) -> re.Pattern[str]:
+        return template_pattern(self.path.partition("?")[0], "[^/]+")
+
+    def target(self, values: Mapping[str, Any]) -> str:
+        return PLACEHOLDER.sub(lambda match: quote(str(values[match[1]]), safe=""), self.path)
+
+    def payload(self, values: Mapping[str, Any]) -> Any:
+        def fill(template: str) -> Any:
+            # A placeholder that stands alone keeps its value's type.
+            if whole := PLACEHOLDER.fullmatch(template):
+                return values[whole[1]]
+            return PLACEHOLDER.sub(lambda match: str(values[match[1]]), template)
+
+        return None if self.method == "GET" else map_strings(self.body, fill)
+
+    def encode(self, payload: Any) -> tuple[dict[str, str], bytes]:
+        """The headers and the body that carry a payload."""
+        if payload is None:
+            return {}, b""
+        if self.encoding == "form":
+            return {"Content-Type": "application/x-www-form-urlencoded"}, urlencode(payload).encode()
+        return {"Content-Type": "application/json"}, compact(payload).encode(errors="backslashreplace")
+
+    def find(self, reply: Any, part: str = "at", default: Any = ABSENT) -> Any:
+        """One part of a reply, by the dotted path that `reply` gives for it."""
+        for key in filter(None, self.reply[part].split(".")):
+            reply = member(reply, key, ABSENT)
+        return default if reply is ABSENT else reply
+
+    def items(self, reply: Any) -> list[Any] | None:
+        found = reply if isinstance(reply, list) else self.find(reply)
+        return found if isinstance(found, list) else None
+
+
+Contract = Mapping[str, Endpoint]
+
+
+def template_pattern(template: str, wildcard: str) -> re.Pattern[str]:
+    """Matches what a template can become, with one group for each placeholder."""
+    return re.compile(f"({wildcard})".join(map(re.escape, PLACEHOLDER.split(template)[::2])), re.IGNORECASE | re.DOTALL)
+
+
+@cache
+def default_contract() -> Contract:
+    tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    return MappingProxyType({name: Endpoint(name=name, **table) for name, table in tables.items()})
+
+
+def contract_with(overrides: Mapping[str, EndpointOverride]) -> Contract:
+    contract = dict(default_contract())
+    for name, override in overrides.items():
+        if name not in contract:
+            raise InputError(f"endpoints: {unknown_name('endpoint', name, contract)[0]}")
+        contract[name] = _overridden(contract[name], override)
+    return contract
+
+
+def endpoint_of(contract: Contract, method: str, path: str) -> Endpoint | None:
+    """Which endpoint some other client's request went to."""
+    matching = (each for each in contract.values() if each.method == method and each.path_pattern.fullmatch(path))
+    return next(matching, None)
+
+
+def _overridden(default: Endpoint, override: EndpointOverride) -> Endpoint:
+    where = f"endpoints.{default.name}"
+    reply = {"at": override.reply} if isinstance(override.reply, str) else override.reply or {}
+    if part := next((part for part in reply if part not in default.reply), None):
+        raise InputError(f"{where}.reply: {unknown_name('part', part, default.reply)[0]}")
+    changes = override.model_dump(exclude_none=True, exclude={"reply"})
+    endpoint = replace(default, reply={**default.reply, **reply}, **changes)
+    client = {"client_id", "client_secret"} if default.name == "token" else set()
+    known = default.placeholders | client | {"application", "tenant", "username"}
+    if unknown := endpoint.placeholders - known:
+        raise InputError(f"{where}: {unknown_name('placeholder', min(unknown), sorted(known))[0]}")
+    if endpoint.encoding == "form" and not isinstance(endpoint.body, dict):
+        raise InputError(f'{where}.body: a form is a table of keys. For any other body set encoding = "json".')
+    return endpoint

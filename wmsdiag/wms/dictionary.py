@@ -1,0 +1,96 @@
+"""The Application Dictionary (AD): each kind's elements, loaded once and then searched in memory."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from wmsdiag.calls import current_call
+from wmsdiag.errors import RequestError
+from wmsdiag.jsontext import Object
+from wmsdiag.wms.cache import Cache
+from wmsdiag.wms.client import Client
+from wmsdiag.wms.network import MOST_AT_ONCE
+
+T = TypeVar("T")
+
+OBSERVED_KINDS = ("Workflow", "Entity")
+PUBLISHED_KINDS = (
+    *("Event", "WorkflowCommand", "WorkflowQueryCommand", "WorkflowUICommand", "Record", "RecordList", "FieldType"),
+    *("Validator", "ViewGroup", "MenuItem", "RFMenuItem", "SecGroup", "AdJob", "WorkstationJob", "GlobalSearch"),
+)
+KINDS = OBSERVED_KINDS + PUBLISHED_KINDS
+PAGE = 500
+
+
+@dataclass(frozen=True)
+class Element:
+    kind: str
+    name: str
+    # id, name, version and applicationName
+    summary: Object
+    body: Object
+
+
+class Dictionary:
+    def __init__(self, client: Client, now: Callable[[], float], ttl: float) -> None:
+        self._client = client
+        self._cache: Cache[list[Element]] = Cache(now, ttl)
+
+    async def elements(self, kind: str) -> list[Element]:
+        """Sorted by name."""
+        return await self._cache.get(kind, lambda: self._fetch(kind))
+
+    async def everything(self) -> dict[str, list[Element] | RequestError]:
+        """Every kind, or why it failed: their spelling in the path is a guess, so one must not sink the others."""
+
+        async def attempt(kind: str) -> list[Element] | RequestError:
+            try:
+                return await self.elements(kind)
+            except RequestError as error:
+                return error
+
+        await self._client.log_in()
+        loaded = await _all(map(attempt, KINDS))
+        failures = [each for each in loaded if isinstance(each, RequestError)]
+        if len(failures) == len(KINDS):
+            raise failures[0]
+        return dict(zip(KINDS, loaded, strict=True))
+
+    async def _fetch(self, kind: str) -> list[Element]:
+        pages: list[list[Element]] = []
+        loaded, size, width = 0, PAGE, 1
+        while True:
+            # A server may cap a page below `take`, so only an empty page marks the end.
+            for page in await _all(self._page(kind, loaded + size * index, pages[:1]) for index in range(width)):
+                if not page:
+                    return sorted((each for page in pages for each in page), key=lambda each: each.name.casefold())
+                pages.append(page)
+                loaded += len(page)
+                if len(page) != size:
+                    # The pages after this one were asked for at the wrong offsets.
+                    size, width = len(page), 1
+                    break
+                width = MOST_AT_ONCE
+            await current_call.get().progress(f"{kind}: {loaded} elements loaded")
+
+    async def _page(self, kind: str, skip: int, earlier: list[list[Element]]) -> list[Element]:
+        endpoint = self._client.contract["dictionary"]
+        reply = await self._client.read("dictionary", kind=endpoint.kinds.get(kind, kind), take=PAGE, skip=skip)
+        parts = [part for part in endpoint.reply if part != "at"]
+        page = [
+            Element(kind, reply.find(item, "name"), {part: reply.find(item, part) for part in parts}, item)
+            for item in reply.named_items()
+        ]
+        if page in earlier:
+            raise reply.unexpected(
+                "repeats its first page", "Set the order of skip and take in endpoints.dictionary.body."
+            )
+        return page
+
+
+async def _all(jobs: Iterable[Awaitable[T]]) -> list[T]:
+    """Waits for every job before raising the first one's error, so that timing decides nothing."""
+    tasks = [asyncio.ensure_future(job) for job in jobs]
+    await asyncio.gather(*tasks, return_exceptions=True)
+    return [task.result() for task in tasks]
