@@ -1,0 +1,1 @@
+"""The tools. They know nothing of MCP, cassettes or the demo tenant."""

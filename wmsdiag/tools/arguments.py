@@ -1,0 +1,132 @@
+"""Tool arguments: their flat schema, and the forms in which clients really send them."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BeforeValidator, Field
+
+from wmsdiag.errors import ToolError
+from wmsdiag.jsontext import Numeral, Object, clip, loads, loads_or_text
+from wmsdiag.validation import Invalid, Location, Model, validate
+
+_ENVELOPES = ("arguments", "params", "data")
+_LAST = ("limit", "offset", "profile")
+_NOISE = ("title", "$defs")
+
+
+def _absent_if_null(value: Any) -> Any:
+    return None if value in ("null", "") else value
+
+
+T = TypeVar("T")
+# For names and dates. Free text is not one of these: there, "null" is a word to look for.
+OptionalName = Annotated[T | None, BeforeValidator(_absent_if_null)]
+Limit = Annotated[int, Field(ge=1, le=1000, description="How many items at most.")]
+Offset = Annotated[int, Field(ge=0, le=10**9, description="How many to skip: the last next_offset.")]
+
+
+class Arguments(Model):
+    pass
+
+
+class TenantArguments(Arguments):
+    """Of a tool that reaches a tenant or its logs."""
+
+    profile: OptionalName[str] = Field(None, description="Default: the active one.")
+
+
+class PageArguments(Arguments):
+    limit: Limit = 50
+    offset: Offset = 0
+
+
+class ListArguments(PageArguments, TenantArguments):
+    pass
+
+
+A = TypeVar("A", bound=Arguments)
+
+
+def flat_schema(model: type[Arguments]) -> Object:
+    """Without `$ref` or nullable `anyOf`, which make some clients send everything as strings."""
+    schema = model.model_json_schema()
+
+    def flatten(node: Object) -> Object:
+        if "$ref" in node:
+            node = schema["$defs"][node["$ref"].rpartition("/")[2]]
+        if "anyOf" in node:
+            (only,) = (option for option in node["anyOf"] if option != {"type": "null"})
+            node = flatten(only) | {key: value for key, value in node.items() if key != "anyOf"}
+        node = {key: value for key, value in node.items() if key not in _NOISE and value not in (None, [])}
+        if "properties" in node:
+            names = sorted(node["properties"], key=lambda name: _LAST.index(name) if name in _LAST else -1)
+            names.sort(key=lambda name: name not in node.get("required", ()))
+            node["properties"] = {name: flatten(node["properties"][name]) for name in names}
+            node.pop("description", None)
+        return node | {"items": flatten(node["items"])} if "items" in node else node
+
+    return flatten(schema)
+
+
+def parse(model: type[A], schema: Object, given: Mapping[str, Any], *, writes: bool) -> A:
+    try:
+        return validate(model, normalised(schema, given, writes=writes), noun="parameter")
+    except Invalid as invalid:
+        code = "unknown_parameter" if invalid.unknown else "invalid_argument"
+        raise ToolError(code, str(invalid), invalid.suggestions) from None
+
+
+def normalised(schema: Object, given: Mapping[str, Any], *, writes: bool) -> Object:
+    """A write must say exactly what it means, so no envelope is opened for it."""
+    if not writes and len(given) == 1 and (key := next(iter(given))) in _ENVELOPES:
+        inner = loads_or_text(given[key]) if isinstance(given[key], str) else given[key]
+        given = inner if isinstance(inner, dict) else given
+    coerced: Object = _coerce(schema, dict(given), ())
+    return coerced
+
+
+def _coerce(schema: Object, value: Any, location: Location) -> Any:
+    """Changes only what has one reading. The rest is left for validation to refuse."""
+    wanted = schema.get("type")
+    if wanted == "string":
+        return _as_text(schema, value)
+    if isinstance(value, str) and wanted:
+        value = _from_text(wanted, value.strip(), location)
+    if wanted == "integer" and isinstance(value, float) and value.is_integer():
+        return int(value)
+    if wanted == "array" and value is not None:
+        items = value if isinstance(value, list) else [value]
+        return [_coerce(schema["items"], item, (*location, index)) for index, item in enumerate(items)]
+    if "properties" in schema and isinstance(value, dict):
+        return _members(schema, value, location)
+    return value
+
+
+def _as_text(schema: Object, value: Any) -> Any:
+    if isinstance(value, Numeral):
+        return value.spelling
+    if isinstance(value, str) and "enum" in schema:
+        return next((option for option in schema["enum"] if option.lower() == value.lower()), value)
+    return str(value) if type(value) is int else value
+
+
+def _from_text(wanted: str, text: str, location: Location) -> Any:
+    if wanted in ("integer", "boolean"):
+        return loads_or_text(text.lower())
+    if text == "null":
+        return None
+    if not text.startswith(("[", "{")):
+        return text
+    try:
+        return loads(text)
+    except ValueError as error:
+        raise Invalid(location, f"{clip(text, 80)!r} starts like JSON but is not ({error}).") from None
+
+
+def _members(schema: Object, given: Object, location: Location) -> Object:
+    known, required = schema["properties"], schema.get("required", ())
+    members = {key: _coerce(known.get(key, {}), value, (*location, key)) for key, value in given.items()}
+    # A filter's value has no type of its own: only `in` shows that a text is a list.
+    if members.get("op") == "in" and isinstance(text := members.get("value"), str) and text.lstrip().startswith("["):
+        members["value"] = _from_text("array", text.strip(), (*location, "value"))
+    return {key: value for key, value in members.items() if value is not None or key in required or key not in known}

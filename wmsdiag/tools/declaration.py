@@ -1,0 +1,50 @@
+"""`@tool`: the one declaration from which the MCP schema, CLI help, validation and reference page derive."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+from wmsdiag.jsontext import Object
+from wmsdiag.tools import arguments
+from wmsdiag.tools.arguments import Arguments, TenantArguments
+from wmsdiag.tools.budget import Page
+
+# Takes a Session if its arguments are TenantArguments, and else the Desk.
+Handler = Callable[[Any, Any], Awaitable[Page | Object]]
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    model: type[Arguments]
+    handler: Handler
+    changes: Literal["nothing", "this server", "the warehouse"] = "nothing"
+
+    @cached_property
+    def schema(self) -> Object:
+        return arguments.flat_schema(self.model)
+
+    @property
+    def reaches_tenant(self) -> bool:
+        return issubclass(self.model, TenantArguments)
+
+    @property
+    def writes(self) -> bool:
+        return self.changes == "the warehouse"
+
+    def parse(self, given: Mapping[str, Any]) -> Arguments:
+        return arguments.parse(self.model, self.schema, given, writes=self.writes)
+
+
+def tool(handler: Handler) -> Tool:
+    """The docstring is the description: what the tool does, then `Not for …: use <tool>.`, then `Example: {…}`."""
+    paragraphs = (inspect.getdoc(handler) or "").split("\n\n")
+    description = "\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
+    return Tool(handler.__name__, description, handler.__annotations__["args"], handler)
+
+
+def changes(what: Literal["this server", "the warehouse"]) -> Callable[[Tool], Tool]:
+    return lambda declared: replace(declared, changes=what)

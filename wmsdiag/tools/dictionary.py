@@ -1,0 +1,144 @@
+"""The Application Dictionary (AD): how the application is defined, as opposed to its data."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
+
+from wmsdiag.calls import current_call
+from wmsdiag.errors import RequestError, ToolError
+from wmsdiag.jsontext import Object, clip
+from wmsdiag.suggest import closest, did_you_mean, unknown_name
+from wmsdiag.tools import outline
+from wmsdiag.tools.arguments import ListArguments, OptionalName
+from wmsdiag.tools.budget import Page
+from wmsdiag.tools.declaration import tool
+from wmsdiag.tools.session import Session
+from wmsdiag.wms.dictionary import KINDS, OBSERVED_KINDS, Element
+
+ElementType = Annotated[str, Field(description="A type from list_ad_types, such as Entity or Workflow.")]
+
+
+@tool
+async def list_ad_types(session: Session, args: ListArguments) -> Page:
+    """List the element types of the Application Dictionary (AD) that wmsdiag knows. It asks no tenant: `grade` says
+    whether a type was observed on a real one or only published.
+
+    Not for how many elements a tenant has: use get_application_summary. Example: {}
+    """
+    items = [{"element_type": kind, "grade": "observed" if kind in OBSERVED_KINDS else "published"} for kind in KINDS]
+    return Page.of(items, args.offset, args.limit)
+
+
+@tool
+async def get_application_summary(session: Session, args: ListArguments) -> Page:
+    """Count the application's AD elements by type. The first call loads the whole dictionary and is slow.
+
+    Not for counting rows of data: use count_wms_entities. Example: {}
+    """
+    loaded = await _everything(session)
+    items = [{"element_type": kind, "elements": len(loaded[kind]) if kind in loaded else None} for kind in KINDS]
+    about = {"application": session.profile.application}
+    return Page.of(items, args.offset, args.limit, about=about, partial=len(loaded) < len(KINDS))
+
+
+class ElementsArguments(ListArguments):
+    element_type: ElementType
+
+
+@tool
+async def get_ad_elements(session: Session, args: ElementsArguments) -> Page:
+    """List the AD elements of one type, by name.
+
+    Not for finding one by name: use search_ad_elements. Example: {"element_type": "Entity"}
+    """
+    kind = _kind(args.element_type)
+    items = [element.summary for element in await session.dictionary.elements(kind)]
+    return Page.of(items, args.offset, args.limit, about={"element_type": kind})
+
+
+class ElementSearchArguments(ListArguments):
+    query: str = Field(min_length=1, max_length=500, description="Words to search for in names, in any case.")
+    element_type: OptionalName[str] = Field(None, description="A type from list_ad_types. Default: all, which is slow.")
+
+
+@tool
+async def search_ad_elements(session: Session, args: ElementSearchArguments) -> Page:
+    """Find AD elements (entities, workflows, events, jobs and so on) by name, closest first.
+
+    Not for warehouse data: use search_wms_data. Example: {"query": "Container", "element_type": "Entity"}
+    """
+    if args.element_type:
+        elements, partial = await session.dictionary.elements(_kind(args.element_type)), False
+    else:
+        loaded = await _everything(session)
+        elements, partial = [element for each in loaded.values() for element in each], len(loaded) < len(KINDS)
+    items = [{"element_type": element.kind, **element.summary} for element in named_like(elements, args.query)]
+    return Page.of(items, args.offset, args.limit, partial=partial)
+
+
+class PartArguments(ListArguments):
+    name: str = Field(min_length=1, description="The exact name, in any case, or the id.")
+    path: OptionalName[str] = Field(None, description="A part, as an outline gives it, such as activities/3.")
+
+
+class DetailsArguments(PartArguments):
+    element_type: ElementType
+
+
+@tool
+async def get_ad_element_details(session: Session, args: DetailsArguments) -> Page | Object:
+    """Get the definition of one AD element. A large one comes as an outline: fetch its parts with `path`.
+
+    Not for the fields to query an entity by: use get_entity_schema.
+    Example: {"element_type": "Entity", "name": "Alias"}
+    """
+    return await details(session, _kind(args.element_type), args)
+
+
+async def details(session: Session, kind: str, args: PartArguments) -> Page | Object:
+    element = _one(await session.dictionary.elements(kind), kind, args.name)
+    about = {"element_type": kind, "name": element.name}
+    return outline.show(element.body, args.path or "", args.offset, args.limit, session.profile.max_result_chars, about)
+
+
+def named_like(elements: Sequence[Element], query: str) -> list[Element]:
+    """Those whose name holds every word: the exact name first, then names that start with the query."""
+    whole = query.casefold().strip()
+    found = list(elements)
+    for word in whole.split():
+        found = [element for element in found if word in element.name.casefold()]
+    return sorted(found, key=lambda each: (each.name.casefold() != whole, not each.name.casefold().startswith(whole)))
+
+
+def _kind(name: str) -> str:
+    for kind in KINDS:
+        if kind.lower() == name.lower():
+            return kind
+    raise ToolError("invalid_argument", *unknown_name("element_type", clip(name, 80), KINDS))
+
+
+def _one(elements: Sequence[Element], kind: str, name: str) -> Element:
+    matches = [each for each in elements if each.name == name] or [
+        each for each in elements if name.casefold() in (each.name.casefold(), str(each.summary["id"]).casefold())
+    ]
+    if not matches:
+        suggestions = closest(name, {element.name for element in elements})
+        message = (
+            f"No {kind} is named {clip(name, 80)!r}.{did_you_mean(suggestions)} Find names with search_ad_elements."
+        )
+        raise ToolError("unknown_element", message, suggestions)
+    if len(matches) > 1:
+        others = "; ".join(f"id {each.summary['id']} (version {each.summary['version']})" for each in matches[:-1])
+        current_call.get().warn(f"{len(matches)} elements have this name. For another, pass its id as name: {others}.")
+    return matches[-1]
+
+
+async def _everything(session: Session) -> dict[str, list[Element]]:
+    loaded = {}
+    for kind, elements in (await session.dictionary.everything()).items():
+        if isinstance(elements, RequestError):
+            current_call.get().warn(f"{kind} elements are left out. {clip(elements.message, 250)}")
+        else:
+            loaded[kind] = elements
+    return loaded

@@ -1,0 +1,58 @@
+"""Which entities there are, and what fields they have."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from wmsdiag.tools.arguments import Limit, ListArguments, OptionalName
+from wmsdiag.tools.budget import Page
+from wmsdiag.tools.declaration import tool
+from wmsdiag.tools.session import Session
+from wmsdiag.wms.catalog import find_entity
+
+EntityName = Annotated[str, Field(min_length=1, description="An entity's Name or TableName, in any case.")]
+
+
+class MetadataArguments(ListArguments):
+    entity_type: OptionalName[str] = Field(None, description="One entity's Name or TableName. Default: all.")
+    limit: Limit = 500
+
+
+@tool
+async def get_entity_metadata(session: Session, args: MetadataArguments) -> Page:
+    """List the entities that can be queried, each with its name and its table_name (what follows `Context.`).
+
+    Not for an entity's fields: use get_entity_schema. Example: {"entity_type": "Container"}
+    """
+    entities, about = await session.catalog.entities(), {}
+    if args.entity_type:
+        entities = [find_entity(entities, args.entity_type)]
+        about = {"table_name": entities[0].table_name}
+    items = [{"name": entity.name, "table_name": entity.table_name} for entity in entities]
+    return Page.of(items, args.offset, args.limit, about=about)
+
+
+class SchemaArguments(ListArguments):
+    entity_type: EntityName
+    limit: Limit = 500
+
+
+@tool
+async def get_entity_schema(session: Session, args: SchemaArguments) -> Page:
+    """List the fields of one entity, with their types and which are its key. Read it before filtering.
+
+    Not for rows: use query_wms_entities. Example: {"entity_type": "Container"}
+    """
+    table = await session.catalog.table(await session.catalog.resolve(args.entity_type))
+    items = [
+        {
+            "name": each.name,
+            "type": each.data_type,
+            "key": each.is_key,
+            "required": each.required,
+            "length": each.length,
+        }
+        for each in table.fields
+    ]
+    hint = None if items else "The fields are unknown: the table has no row to infer them from."
+    return Page.of(items, args.offset, args.limit, about={"table_name": table.name}, hint=hint)

@@ -1,0 +1,52 @@
+"""Shows a JSON document of any size: whole if it fits, and else as an outline whose parts can be fetched."""
+
+from typing import Any
+
+from wmsdiag.errors import ToolError
+from wmsdiag.jsontext import Object, clip, member, type_name
+from wmsdiag.suggest import closest, did_you_mean
+from wmsdiag.tools.budget import RESERVE, Page, size
+
+_SHOWN_IN_PLACE = 200
+
+
+def show(document: Object, path: str, offset: int, limit: int, budget: int, about: Object) -> Page | Object:
+    path = path.strip("/")
+    part, about = _at(document, path), about | {"path": path}
+    room = (budget - RESERVE) * 3 // 4
+    if size(about | {"element": part}) < room - 100 and not offset:
+        return about | {"element": part, "truncated": False}
+    if not isinstance(part, dict | list):
+        # Even escaped as \uXXXX throughout, one piece fits a page.
+        text, step = str(part), room // 12
+        pieces = [{"start": start, "text": text[start : start + step]} for start in range(0, len(text), step)]
+        return Page.of(pieces, offset, limit, about=about, hint="One long text, in pieces to be joined.")
+    entries = [_entry(f"{path}/{step}".removeprefix("/"), value) for step, value in _members(part).items()]
+    partial = any("value" not in entry for entry in entries[offset : offset + limit])
+    hint = "This is an outline. Pass an item's `path` to get a part that has no `value` here."
+    return Page.of(entries, offset, limit, about=about, partial=partial, hint=hint)
+
+
+def _entry(path: str, value: Any) -> Object:
+    entry = {"path": path, "type": type_name(value), "chars": size(value)}
+    if size(value) <= _SHOWN_IN_PLACE:
+        return entry | {"value": value}
+    return entry | {"name": clip(name, 100)} if isinstance(name := member(value, "name"), str) else entry
+
+
+def _members(value: Any) -> Object:
+    """By their step in a path, which escapes a key as JSON Pointer does."""
+    pairs = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    return {str(key).replace("~", "~0").replace("/", "~1"): each for key, each in pairs}
+
+
+def _at(document: Any, path: str) -> Any:
+    for step in path.split("/") if path else ():
+        members = _members(document)
+        if step not in members:
+            suggestions = closest(step, members)
+            message = f"The path {clip(path, 200)!r} has no part {clip(step, 80)!r}.{did_you_mean(suggestions)}"
+            there = clip(", ".join(members), 300) or "nothing"
+            raise ToolError("invalid_argument", f"{message} Steps are joined by `/`. There is: {there}.", suggestions)
+        document = members[step]
+    return document

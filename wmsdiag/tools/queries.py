@@ -1,0 +1,93 @@
+"""Reading and counting rows."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from wmsdiag.calls import current_call
+from wmsdiag.errors import ToolError
+from wmsdiag.jsontext import Object
+from wmsdiag.linq import build, projection
+from wmsdiag.linq.build import Filter
+from wmsdiag.linq.raw import RawQuery
+from wmsdiag.linq.tables import Table
+from wmsdiag.tools.arguments import ListArguments, OptionalName, TenantArguments
+from wmsdiag.tools.budget import Page
+from wmsdiag.tools.declaration import tool
+from wmsdiag.tools.entities import EntityName
+from wmsdiag.tools.session import Session
+
+Filters = Annotated[list[Filter], Field(max_length=50, description="Conditions that must all hold.")]
+
+
+class QueryArguments(ListArguments):
+    entity_type: EntityName
+    filters: Filters = Field([])
+    fields: list[str] = Field([], description="The columns to select. Default: all.")
+    order_by: list[str] = Field([], description="Sort by `Field` or `Field desc`. The key breaks ties.")
+
+
+@tool
+async def query_wms_entities(session: Session, args: QueryArguments) -> Page:
+    """Read rows of one entity, filtered and in a stable order. The first choice for any question about data.
+
+    Not for a count: use count_wms_entities. For joins, sums or grouping use call_query_api.
+    Example: {"entity_type": "Container", "filters": [{"field": "Code", "op": "starts_with", "value": "C"}], "limit": 5}
+    """
+    entity = await session.catalog.resolve(args.entity_type)
+    table = await session.catalog.table(entity)
+    picked = [(table.field(name).name, None) for name in args.fields]
+    expression = build.rows(table, args.filters, args.order_by)
+    rows = await session.client.rows(expression, take=args.limit + 1, skip=args.offset)
+    rows = projection.apply(picked, rows, table.field_names)
+    return Page.peeked(rows, args.offset, args.limit, about={"table_name": table.name})
+
+
+class CountArguments(TenantArguments):
+    entity_type: EntityName
+    filters: Filters = Field([])
+
+
+@tool
+async def count_wms_entities(session: Session, args: CountArguments) -> Object:
+    """Count the rows of one entity that match the filters.
+
+    Not for reading rows: use query_wms_entities. Example: {"entity_type": "Container"}
+    """
+    entity = await session.catalog.resolve(args.entity_type)
+    table = await session.catalog.table(entity) if args.filters else Table(entity.table_name, ())
+    return {"table_name": table.name, "total": await session.client.scalar(build.count(table, args.filters))}
+
+
+class ExpressionArguments(ListArguments):
+    expression: str = Field(description="A C# LINQ method chain that starts with Context.<TableName>.")
+    select_expression: OptionalName[str] = Field(
+        None, description="Picks fields from the returned rows: x => new { x.A, B = x.C }, x => x.A or x => x."
+    )
+
+
+@tool
+async def call_query_api(session: Session, args: ExpressionArguments) -> Page | Object:
+    """Run a read-only LINQ expression, for joins, grouping and aggregates. An aggregate returns `value`. Only LINQ
+    operators, member access, literals and common string and date methods are let through. Field names are
+    case-sensitive here. The resource wms://query-examples has more.
+
+    Not for plain filtering: use query_wms_entities.
+    Example: {"expression": "Context.Containers.Where(x => x.Code != null)", "select_expression": "x => x.Code"}
+    """
+    query = RawQuery(args.expression)
+    picked = projection.parse(args.select_expression) if args.select_expression else []
+    if picked and query.is_scalar:
+        raise ToolError("invalid_argument", "The expression gives one value, not rows. Leave select_expression out.")
+    entities = {name: await session.catalog.resolve(name) for name in query.table_names}
+    first = entities[query.table_names[0]]
+    table = await session.catalog.table(first) if query.follows_table_order else None
+    expression = query.render({name: entity.table_name for name, entity in entities.items()}, table)
+    about = {"table_name": first.table_name}
+    if query.is_scalar:
+        return about | {"value": await session.client.scalar(expression)}
+    rows = await session.client.rows(expression, take=args.limit + 1, skip=args.offset)
+    if not query.is_ordered and (args.offset or len(rows) > args.limit):
+        current_call.get().warn("The expression has no OrderBy, so pages may repeat or miss rows. Add one.")
+    rows = projection.apply(picked, rows, table.field_names if table and query.keeps_rows else ())
+    return Page.peeked(rows, args.offset, args.limit, about=about)

@@ -1,0 +1,26 @@
+"""A tool's declaration, as text for `wmsdiag tools` and the reference page."""
+
+from wmsdiag.jsontext import Object, compact
+from wmsdiag.tools.declaration import Tool
+
+
+def summary(tool: Tool) -> str:
+    return tool.description.partition("\n")[0].partition(". ")[0].rstrip(".") + "."
+
+
+def page(tool: Tool) -> str:
+    what, _, rest = tool.description.partition("\n")
+    instead, _, example = rest.partition(" Example: ")
+    lines = [f"## {tool.name}", "", what, "", instead, "", f"    {example}", ""]
+    return "\n".join(lines + parameters(tool.schema)).rstrip() + "\n"
+
+
+def parameters(schema: Object, prefix: str = "") -> list[str]:
+    lines = []
+    for name, each in schema.get("properties", {}).items():
+        facts = [" | ".join(each.get("enum", ())) or each.get("type", "any")]
+        facts += ["required"] if name in schema.get("required", ()) else []
+        facts += [f"{key} {compact(each[key])}" for key in ("default", "maximum") if key in each]
+        lines.append(f"- `{prefix}{name}` ({', '.join(facts)}): {each['description']}")
+        lines += parameters(each.get("items", {}), f"{name}[].")
+    return lines

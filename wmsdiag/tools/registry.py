@@ -1,0 +1,140 @@
+"""The one table that both lists and dispatches tools, with validation and the size budget around every call."""
+
+import itertools
+import logging
+import secrets
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from types import MappingProxyType
+from typing import Any
+
+from wmsdiag.calls import Call, current_call
+from wmsdiag.clock import Clock
+from wmsdiag.config import Behaviour
+from wmsdiag.errors import InputError, RequestError, ToolError
+from wmsdiag.jsontext import Object, clip, compact, map_strings
+from wmsdiag.suggest import unknown_name
+from wmsdiag.tools import budget, dictionary, entities, logs, profiles, queries, recording, searches, workflows, writing
+from wmsdiag.tools.arguments import TenantArguments
+from wmsdiag.tools.declaration import Tool
+from wmsdiag.tools.session import Desk, Session
+
+_FAMILIES = (entities, queries, searches, dictionary, workflows, logs, profiles, writing, recording)
+TOOLS: Mapping[str, Tool] = MappingProxyType(
+    {each.name: each for family in _FAMILIES for each in vars(family).values() if isinstance(each, Tool)}
+)
+# A weak password such as `admin` is also ordinary data, which a result must not alter.
+_SHORTEST_SECRET_IN_RESULTS = 8
+
+
+@dataclass(frozen=True)
+class Outcome:
+    # The result, or {"error": …}.
+    value: Object
+    failed: bool
+    budget: int
+
+    @property
+    def profile(self) -> str | None:
+        return self.value.get("profile")
+
+    @property
+    def error_code(self) -> str | None:
+        return str(self.value["error"]["code"]) if self.failed else None
+
+
+@dataclass(frozen=True)
+class Finished:
+    call: Call
+    tool: str
+    arguments: Object
+    outcome: Outcome
+
+
+@dataclass
+class Toolbox:
+    desk: Desk
+    clock: Clock = field(default_factory=Clock)
+    # Told of each call before its outcome is returned.
+    observers: list[Callable[[Finished], None]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._numbers = itertools.count(1)
+        # So that an id from before a restart does not name another call.
+        self._run = secrets.token_hex(2)
+
+    def listed(self) -> list[Tool]:
+        may_write = any(profile.writes == "confirm" for profile in self.desk.profiles.values())
+        return [tool for tool in TOOLS.values() if may_write or not tool.writes]
+
+    def new_call(self, **details: Any) -> Call:
+        return Call(next(self._numbers), **details)
+
+    async def call(self, name: str, arguments: Mapping[str, Any], call: Call) -> Outcome:
+        call.started = self.clock.monotonic()
+        session = None
+        context = current_call.set(call)
+        try:
+            tool = self._tool(name)
+            args = tool.parse(arguments)
+            session = self.desk.session(args.profile) if isinstance(args, TenantArguments) else None
+            result: budget.Page | Object | ToolError = await self._run_tool(tool, args, session)
+        except ToolError as error:
+            result = error
+        except InputError as error:
+            result = ToolError("invalid_configuration", error.message)
+        except Exception as error:
+            logging.getLogger(__name__).debug("%s failed", name, exc_info=True)
+            message = (
+                f"wmsdiag itself failed in {name}: {type(error).__name__}: {error}. Use report_anomaly on this call."
+            )
+            result = ToolError("internal_error", message)
+        finally:
+            current_call.reset(context)
+        outcome = self._outcome(result, session, self._named(arguments), call)
+        for observer in self.observers:
+            observer(Finished(call, name, dict(arguments), outcome))
+        return outcome
+
+    def _tool(self, name: str) -> Tool:
+        if name not in TOOLS:
+            raise ToolError(
+                "unknown_tool", *unknown_name("tool", clip(name, 80), [each.name for each in self.listed()])
+            )
+        return TOOLS[name]
+
+    async def _run_tool(self, tool: Tool, args: Any, session: Session | None) -> budget.Page | Object:
+        try:
+            return await tool.handler(session or self.desk, args)
+        except RequestError as error:
+            raise await session.catalog.explain(error) if session else error from None
+
+    def _named(self, arguments: Mapping[str, Any]) -> str | None:
+        """The profile of a call that got no session, such as one with a bad argument."""
+        named = arguments.get("profile")
+        return named if isinstance(named, str) and named in self.desk.profiles else self.desk.active
+
+    def _outcome(
+        self, result: budget.Page | Object | ToolError, session: Session | None, fallback: str | None, call: Call
+    ) -> Outcome:
+        name = session.name if session else fallback
+        limit = (self.desk.profiles[name] if name else Behaviour()).max_result_chars
+        content = {"error": result.to_json()} if isinstance(result, ToolError) else result
+        if session:
+            # Before the budget, whose cut could leave half a secret.
+            content = _without_secrets(content, session, call)
+        fit = budget.fit_error if isinstance(result, ToolError) else budget.fit
+        value = fit(content, call.warnings, limit)
+        if name and (notice := self.desk.notices.get(name)):
+            value["warnings"].append(notice)
+        value |= {"profile": name, "call_id": f"{self._run}-{call.number}"}
+        return Outcome(value, isinstance(result, ToolError), limit)
+
+
+def _without_secrets(content: budget.Page | Object, session: Session, call: Call) -> Any:
+    data = content.items if isinstance(content, budget.Page) else content
+    if session.client.scrubber(text := compact(data), _SHORTEST_SECRET_IN_RESULTS) == text:
+        return content
+    call.warn("A secret was replaced with REDACTED.")
+    data = map_strings(data, lambda each: session.client.scrubber(each, _SHORTEST_SECRET_IN_RESULTS))
+    return replace(content, items=data) if isinstance(content, budget.Page) else data

@@ -1,0 +1,112 @@
+"""Finding data by text."""
+
+from collections import defaultdict
+from typing import Annotated
+
+from pydantic import Field
+
+from wmsdiag.calls import current_call
+from wmsdiag.errors import RequestError, ToolError
+from wmsdiag.jsontext import Object, member
+from wmsdiag.linq import build
+from wmsdiag.linq.literals import Kind, kind_of
+from wmsdiag.tools.arguments import ListArguments
+from wmsdiag.tools.budget import Page
+from wmsdiag.tools.declaration import tool
+from wmsdiag.tools.entities import EntityName
+from wmsdiag.tools.session import Session
+
+Query = Annotated[str, Field(min_length=1, max_length=500, description="The text to search for.")]
+_ROWS_PER_READ = 1000
+_MOST_PARAMETER_ROWS = 50_000
+
+
+class DataSearchArguments(ListArguments):
+    entity_type: EntityName
+    query: Query
+
+
+@tool
+async def search_wms_data(session: Session, args: DataSearchArguments) -> Page:
+    """Find the rows of one entity that hold a text in any of their text fields, ignoring case. It reads the table
+    itself, so it works when the search index is empty.
+
+    Not for a known field: use query_wms_entities, which is lighter.
+    Example: {"entity_type": "Product", "query": "bolt"}
+    """
+    table = await session.catalog.table(await session.catalog.resolve(args.entity_type))
+    fields = [field for field in table.fields if kind_of(field.data_type) is Kind.TEXT]
+    if not fields:
+        raise ToolError("invalid_argument", f"{table.name} has no known text field. Use query_wms_entities.")
+    rows = await session.client.rows(
+        build.text_search(table, fields, args.query), take=args.limit + 1, skip=args.offset
+    )
+    return Page.peeked(rows, args.offset, args.limit, about={"table_name": table.name}, focus=args.query)
+
+
+class IndexSearchArguments(ListArguments):
+    query: Query
+
+
+@tool
+async def generic_search(session: Session, args: IndexSearchArguments) -> Page:
+    """Search the WMS's own index across entities, for a code whose entity you do not know. The index can be empty or
+    stale, so no hit does not prove that there is no such data.
+
+    Not for a known entity: use search_wms_data. Example: {"query": "SO-1042"}
+    """
+    documents, total = await session.client.search(args.query, take=args.limit + 1, skip=args.offset)
+    hint = None
+    if not documents and not args.offset:
+        hint = "The index has no match, and it may be empty. Try search_wms_data, which reads the table itself."
+    if total is None:
+        return Page.peeked(documents, args.offset, args.limit, hint=hint, focus=args.query)
+    shown = documents[: args.limit]
+    more = len(documents) > args.limit or (bool(shown) and args.offset + len(shown) < total)
+    return Page(shown, args.offset, more, total, hint=hint, focus=args.query)
+
+
+class ParameterArguments(ListArguments):
+    query: str | None = Field(None, description="Text to search for in codes, descriptions and values.")
+
+
+@tool
+async def get_system_parameters(session: Session, args: ParameterArguments) -> Page:
+    """List the WMS's system parameters, each with its default value and its `overrides` by warehouse.
+
+    Not for wmsdiag's own settings: use get_current_wms_profile. Example: {"query": "picking"}
+    """
+    table_name, parameters = await _all_rows(session, "Parameter")
+    overrides: defaultdict[str, list[Object]] = defaultdict(list)
+    partial = False
+    try:
+        for row in (await _all_rows(session, "ParamValue"))[1]:
+            overrides[str(member(row, "ParameterId"))].append(
+                {key: member(row, key) for key in ("WarehouseCode", "Value")}
+            )
+    except ToolError as error:
+        if not isinstance(error, RequestError) and error.code != "unknown_entity":
+            raise
+        partial = True
+        current_call.get().warn(f"The warehouses' overrides could not be read, so only defaults show. {error.message}")
+    items = [row | {"overrides": None if partial else overrides[str(member(row, "Id"))]} for row in parameters]
+    items.sort(key=lambda item: str(member(item, "Code")))
+    query = (args.query or "").casefold()
+    items = [item for item in items if any(query in text.casefold() for text in _texts(item))]
+    return Page.of(items, args.offset, args.limit, about={"table_name": table_name}, partial=partial, focus=query)
+
+
+def _texts(row: Object) -> list[str]:
+    own = [str(value) for key, value in row.items() if value is not None and key.lower() not in ("id", "overrides")]
+    return ["", *own, *(text for override in row.get("overrides") or () for text in _texts(override))]
+
+
+async def _all_rows(session: Session, entity_name: str) -> tuple[str, list[Object]]:
+    table = await session.catalog.table(await session.catalog.resolve(entity_name))
+    rows: list[Object] = []
+    while len(rows) < _MOST_PARAMETER_ROWS:
+        page = await session.client.rows(build.rows(table, (), ()), take=_ROWS_PER_READ, skip=len(rows))
+        rows += page
+        if len(page) < _ROWS_PER_READ:
+            return table.name, rows
+    raise ToolError("unexpected_response", f"{table.name} has over {len(rows):,} rows. Use query_wms_entities on it.")

@@ -1,0 +1,49 @@
+"""Workflows: the AD elements that hold the application's logic."""
+
+from collections import Counter
+
+from pydantic import Field
+
+from wmsdiag.jsontext import Object
+from wmsdiag.tools import dictionary
+from wmsdiag.tools.arguments import ListArguments
+from wmsdiag.tools.budget import Page
+from wmsdiag.tools.declaration import tool
+from wmsdiag.tools.dictionary import PartArguments
+from wmsdiag.tools.session import Session
+
+
+class WorkflowSearchArguments(ListArguments):
+    query: str | None = Field(None, max_length=500, description="Words to search for in names. Default: all.")
+
+
+@tool
+async def search_workflows(session: Session, args: WorkflowSearchArguments) -> Page:
+    """Find workflow definitions by name, closest first: id, name, version and applicationName.
+
+    Not for what a workflow did at run time: use search_logs. Example: {"query": "picking"}
+    """
+    found = dictionary.named_like(await session.dictionary.elements("Workflow"), args.query or "")
+    return Page.of([workflow.summary for workflow in found], args.offset, args.limit)
+
+
+@tool
+async def get_workflow_details(session: Session, args: PartArguments) -> Page | Object:
+    """Get the definition of one workflow. A large one comes as an outline: fetch its parts with `path`.
+
+    Not for finding the name: use search_workflows. Example: {"name": "Outbound_AssignStock"}
+    """
+    return await dictionary.details(session, "Workflow", args)
+
+
+@tool
+async def list_workflow_categories(session: Session, args: ListArguments) -> Page:
+    """Count workflows by applicationName. That is the only grouping there is: the AD gives workflows no category.
+
+    Not for finding workflows on a subject: use search_workflows. Example: {}
+    """
+    workflows = await session.dictionary.elements("Workflow")
+    counts = Counter(workflow.summary["applicationName"] for workflow in workflows)
+    items = [{"applicationName": name, "workflows": count} for name, count in counts.most_common()]
+    hint = "Workflows have no categories in the AD, so these are counts by applicationName. Use search_workflows."
+    return Page.of(items, args.offset, args.limit, about={"workflows": len(workflows)}, hint=hint)

@@ -1,0 +1,77 @@
+"""The one tool that changes a warehouse."""
+
+import asyncio
+from typing import Any
+
+import httpx
+from pydantic import Field
+
+from wmsdiag.calls import Proposal, current_call, refusal
+from wmsdiag.errors import InputError, RequestError, ToolError
+from wmsdiag.jsontext import Object
+from wmsdiag.tools.arguments import TenantArguments
+from wmsdiag.tools.declaration import changes, tool
+from wmsdiag.tools.session import Session
+
+
+class CommandArguments(TenantArguments):
+    command_name: str = Field(
+        pattern=r"^[^\x00-\x1f]{1,500}$", description="Assembly-qualified: `Namespace.XCommand, Assembly`."
+    )
+    properties: dict[str, Any] = Field(description="The command's properties, with flat dotted keys. Sent as is.")
+
+
+@changes("the warehouse")
+@tool
+async def execute_command(session: Session, args: CommandArguments) -> Object:
+    """CHANGE DATA in the customer's warehouse by running one WMS command. A person is asked to confirm it. Call it
+    only when the user has asked for this very change, and never repeat it after a timeout.
+
+    Not for answering a question or checking anything: use query_wms_entities.
+    Example: {"command_name": "Mecalux.Demo.UnlockLocationCommand, Mecalux.Demo",
+    "properties": {"LocationCode": "A-03-02"}}
+    """
+    profile, audit = session.profile, session.link.audit
+    proposal = Proposal(session.name, profile.url, profile.tenant, args.command_name, args.properties)
+    try:
+        if profile.writes != "confirm":
+            raise refusal('this profile does not allow writes. Its owner can set writes = "confirm" in the config.')
+        await session.link.consent(proposal)
+    except ToolError as error:
+        audit(proposal, f"refused: {error.message}")
+        raise
+    # First, so that no command goes out that the audit log could not take.
+    audit(proposal, "confirmed")
+    try:
+        reply = await _send(session, proposal)
+    except ToolError as error:
+        _audit_afterwards(session, proposal, f"{error.code}: {error.message}")
+        raise
+    except asyncio.CancelledError:
+        _audit_afterwards(session, proposal, "cancelled: the outcome is unknown")
+        raise
+    _audit_afterwards(session, proposal, "done")
+    return {"command_name": proposal.command, "reply": reply}
+
+
+async def _send(session: Session, proposal: Proposal) -> Any:
+    try:
+        return await session.client.command(proposal.command, proposal.properties)
+    except RequestError as error:
+        # Any other status is the WMS's own verdict on the command.
+        answered = error.code != "unexpected_response" and error.http["status"] not in (None, 502, 504)
+        if error.endpoint != "command" or answered or isinstance(error.__cause__, httpx.ConnectError):
+            raise
+        message = (
+            "The command was sent once and its outcome is unknown: it may have run. Check the data before sending "
+            f"it again. {error.message.partition('. ')[0]}."
+        )
+        raise RequestError(error.code, message, endpoint=error.endpoint, http=error.http) from None
+
+
+def _audit_afterwards(session: Session, proposal: Proposal, event: str) -> None:
+    """By now the command has gone, and an error here would hide what became of it."""
+    try:
+        session.link.audit(proposal, event)
+    except InputError as error:
+        current_call.get().warn(error.message)
