@@ -1,0 +1,1 @@
+"""Records what crosses the seam, and plays it back."""
