@@ -1,0 +1,3 @@
+from wmsdiag.cli import main
+
+main()

@@ -1,0 +1,58 @@
+"""What several commands share."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wmsdiag.calls import Consent, Proposal, refusal
+from wmsdiag.errors import InputError
+from wmsdiag.harness.workspace import Workspace
+from wmsdiag.jsontext import printable
+
+WorkspaceOption = Annotated[
+    Path,
+    typer.Option(
+        "--workspace", envvar="WMSDIAG_WORKSPACE", help="The folder with scenarios/, cassettes/ and reports/."
+    ),
+]
+ConfigOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--config", envvar="WMSDIAG_CONFIG", help="Default: wmsdiag.toml in the workspace, else in your config folder."
+    ),
+]
+ProfileOption = Annotated[
+    str | None, typer.Option("--profile", help="The tenant. `demo` is built in and made up. Default: the config's.")
+]
+YesOption = Annotated[bool, typer.Option("--yes", help="Confirm commands without being asked.")]
+PortOption = Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on. 0 picks a free one.")]
+HERE = Path()
+
+
+def workspace_at(root: Path, *, for_other_server: bool = False) -> Workspace:
+    if not root.is_dir():
+        raise InputError(f"The workspace {root} is not a folder. Create it with `wmsdiag init {root}`.")
+    return Workspace(root.resolve(), for_other_server)
+
+
+def tell(message: str) -> None:
+    """On stderr: stdout is for results, or for the protocol."""
+    print(printable(message), file=sys.stderr)
+
+
+def terminal_consent(*, yes: bool) -> Consent:
+    async def consent(proposal: Proposal) -> None:
+        if yes:
+            return
+        if not sys.stdin.isatty():
+            raise refusal("there is no terminal to ask at. Pass --yes to confirm it.")
+        try:
+            agreed = typer.confirm(str(proposal) + "Send it?", default=False, err=True)
+        except typer.Abort:
+            agreed = False
+        if not agreed:
+            raise refusal("the person declined.")
+
+    return consent

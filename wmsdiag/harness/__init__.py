@@ -1,0 +1,1 @@
+"""Scenarios: reading, running, recording and reporting them."""

@@ -1,0 +1,139 @@
+"""Plays scenarios against another stdio MCP server, which reaches the tenant or the cassette through the proxy."""
+
+import os
+import re
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import IO
+
+import mcp
+import mcp_types as types
+from mcp.client.stdio import stdio_client
+from mcp.shared.exceptions import MCPError
+
+from wmsdiag.calls import Call, current_call, refusal
+from wmsdiag.errors import InputError, ToolError, WmsdiagError
+from wmsdiag.harness import checks
+from wmsdiag.harness.results import StepResult
+from wmsdiag.harness.runner import CallFor
+from wmsdiag.harness.scenario import Scenario, Step
+from wmsdiag.jsontext import Object, clip, compact, loads_or_text, member
+from wmsdiag.listening import serving
+from wmsdiag.replay.entries import Request
+from wmsdiag.replay.proxy import Proxy
+from wmsdiag.replay.tap import Traffic
+from wmsdiag.tools.registry import Outcome
+from wmsdiag.tools.session import Desk, Session
+
+_ANSWER_SECONDS = 90
+_NO_SUCH_TOOL = re.compile(r"unknown (\w+ )?tool|tool\b.{0,60}\bnot (found|implemented)|no (such tool|handler)", re.I)
+
+
+@dataclass
+class _Stage:
+    """The step being played. A server's traffic while it starts goes to the first."""
+
+    call: Call
+    errors: list[WmsdiagError] = field(default_factory=list)
+
+    def current(self) -> Call:
+        self.call.started = time.monotonic()
+        return self.call
+
+    def done(self, request: Request, error: WmsdiagError | None) -> None:
+        self.errors += [error] if error else []
+
+
+@dataclass(frozen=True)
+class OtherServer:
+    command: Sequence[str]
+    # `{url}` in a value is the proxy's address.
+    env: Mapping[str, str]
+
+    async def __call__(self, scenario: Scenario, desk: Desk, traffic: Traffic, call_for: CallFor) -> list[StepResult]:
+        session, stage = desk.session(None), _Stage(call_for(scenario.steps[0]))
+        current_call.set(stage.call)
+        proxy = Proxy(
+            session.link.transport, session.profile.url, session.client.contract, stage.current, _block, stage.done
+        )
+        async with serving(proxy, lifespan="off") as url:
+            env = await self._environment(session, url)
+            launch = mcp.StdioServerParameters(command=self.command[0], args=list(self.command[1:]), env=env)
+            with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
+                client = mcp.Client(
+                    stdio_client(launch, log), read_timeout_seconds=_ANSWER_SECONDS, validate_tool_results=False
+                )
+                try:
+                    async with client:
+                        listed, results = await _tool_names(client), list[StepResult]()
+                        for step in scenario.steps:
+                            stage.call = call_for(step) if results else stage.call
+                            outcome, size = await _play(client, step, listed, stage, session.profile.max_result_chars)
+                            results.append(checks.judge(step, outcome, traffic.of(stage.call), size, other_server=True))
+                        return results
+                except* (OSError, MCPError, ValueError) as errors:
+                    failure = _first(errors)
+                raise InputError(f"The server `{' '.join(self.command)}` failed: {failure}.{_last_words(log)}")
+
+    async def _environment(self, session: Session, url: str) -> dict[str, str]:
+        profile, secrets = session.profile, await session.link.secrets()
+        ours = {
+            "url": url,
+            "tenant": profile.tenant,
+            "username": profile.username,
+            "client_id": profile.client_id or "",
+        }
+        ours |= {"password": secrets.password, "client_secret": secrets.client_secret}
+        given = {name: value.replace("{url}", url) for name, value in self.env.items()}
+        return {**os.environ, **{f"WMSDIAG_{name.upper()}": value for name, value in ours.items()}, **given}
+
+
+async def _block(request: Request) -> None:
+    raise refusal("another server's commands are always blocked.")
+
+
+async def _tool_names(client: mcp.Client) -> set[str]:
+    pages = [await client.list_tools()]
+    while pages[-1].next_cursor and len(pages) < 100:
+        pages.append(await client.list_tools(cursor=pages[-1].next_cursor))
+    return {tool.name for page in pages for tool in page.tools}
+
+
+async def _play(client: mcp.Client, step: Step, listed: set[str], stage: _Stage, budget: int) -> tuple[Outcome, int]:
+    def failure(code: str, message: str) -> tuple[Outcome, int]:
+        return Outcome({"error": {"code": code, "message": message}}, True, budget), len(message)
+
+    try:
+        result = await client.call_tool(step.call, step.args)
+        text = "".join(block.text for block in result.content if isinstance(block, types.TextContent))
+        failed, document = result.is_error, result.structured_content or loads_or_text(text)
+    except MCPError as error:
+        if error.code in (types.CONNECTION_CLOSED, types.REQUEST_TIMEOUT):
+            return failure("not_callable", f"The server stopped answering: {error}")
+        text = document = f"Unknown tool: {error}" if error.code == types.METHOD_NOT_FOUND else str(error)
+        failed = True
+    # Whatever the server made of it, what the proxy turned away is the cause.
+    turned_away, stage.errors = [each for each in stage.errors if isinstance(each, ToolError)], []
+    if turned_away:
+        return failure(turned_away[0].code, turned_away[0].message)
+    if failed and step.call in listed and _NO_SUCH_TOOL.search(text):
+        return failure("not_callable", f"{step.call} is listed but not callable: {clip(text, 300)}")
+    if failed and step.call not in listed and step.expected_error not in ("unknown_tool", "write_refused"):
+        return failure("not_callable", f"The server does not list {step.call}: {clip(text, 300)}")
+    value: Object = (
+        document if isinstance(document, dict) else {"items" if isinstance(document, list) else "text": document}
+    )
+    if failed:
+        value = {"error": {"code": str(member(value.get("error"), "code", "unnamed")), "message": text}}
+    return Outcome(value, failed, budget), len(text or compact(value))
+
+
+def _first(error: BaseException) -> BaseException:
+    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+
+
+def _last_words(log: IO[str]) -> str:
+    log.seek(0)
+    return f" Its last output: {said[-600:]}" if (said := log.read().strip()) else " Check the --server command."

@@ -1,0 +1,83 @@
+"""`record`: compares a new take with the old cassette, and replaces that only with one that has replayed."""
+
+from dataclasses import dataclass
+
+from wmsdiag import files
+from wmsdiag.config import DEMO
+from wmsdiag.harness import drift
+from wmsdiag.harness.results import ScenarioResult
+from wmsdiag.harness.runner import Runner, conclude
+from wmsdiag.harness.scenario import Scenario
+from wmsdiag.harness.takes import Skipped, Take, Tenant
+from wmsdiag.replay import storage
+from wmsdiag.replay.cassette import Cassette
+
+
+@dataclass(frozen=True)
+class Recorder:
+    runner: Runner
+    tenant: Tenant
+
+    async def record(self, name: str, *, check: bool, missing: bool, update: bool) -> ScenarioResult:
+        with self.runner.result_for(name) as result:
+            scenario = self.runner.load(name)
+            result.title = scenario.title
+            try:
+                old = self._old_cassette(result, needed=check or missing)
+                is_baseline = old is None or (old.origin == "demo" and self.tenant.name != DEMO)
+                take = await (self.tenant.top_up(scenario, old) if missing and old else self.tenant.take(scenario, old))
+            except Skipped as reason:
+                result.status = "skipped"
+                result.notes.append(f"Skipped: {reason}")
+                return result
+            result.notes += take.notes
+            cassette = storage.parse(storage.to_text(take.cassette), name)
+            conclude(result, cassette, await self.runner.replay(take.scenario, cassette))
+            if is_baseline and take.live:
+                result.notes.append("This is a baseline: there is no earlier recording of this tenant to compare with.")
+            elif old and not missing:
+                result.drift = drift.between(old, cassette)
+            if check:
+                result.status = "failed" if any(change.kind == "contract" for change in result.drift) else "passed"
+            elif self._replays(take, result):
+                self._write(scenario, take, result)
+                # The demo tenant's snapshot says nothing about a real one.
+                is_new = not self.runner.workspace.snapshot(name).exists() or (old is not None and is_baseline)
+                self.runner.lock(result, update=update or is_new)
+        return result
+
+    def _old_cassette(self, result: ScenarioResult, *, needed: bool) -> Cassette | None:
+        path = self.runner.workspace.cassette(result.name)
+        try:
+            old = storage.load(path) if path.exists() else None
+        except storage.DamagedCassette as error:
+            if needed:
+                raise
+            result.notes.append(f"The old cassette was not compared: {error.message}")
+            return None
+        if old and old.origin == "live" and self.tenant.name == DEMO:
+            raise Skipped("its cassette is a real tenant's, and made-up data would replace it. Delete it first.")
+        return old
+
+    def _replays(self, take: Take, result: ScenarioResult) -> bool:
+        replayed = {each.step.number: each.outcome for each in result.steps}
+        for live in take.live:
+            was, now = live.outcome.error_code, replayed[live.step.number].error_code
+            if was != now or now == "cassette_miss":
+                result.fail(
+                    f"Nothing was written: step {live.step.number} gave {was or 'success'} on the tenant but "
+                    f"{now or 'success'} in replay. This happens when a password or client secret is also ordinary "
+                    "text, which redaction then removes. Use another secret."
+                )
+                return False
+        return True
+
+    def _write(self, before: Scenario, take: Take, result: ScenarioResult) -> None:
+        workspace = self.runner.workspace
+        if take.live:
+            # A YAML cassette is replaced in place: JSON is YAML too.
+            storage.save(take.cassette, path := workspace.cassette(result.name))
+            result.notes.append(f"Wrote {workspace.shown(path)}.")
+        if take.scenario.text != before.text:
+            files.write_text(workspace.scenario(result.name), take.scenario.text)
+            result.notes.append(f"Replaced masked or secret values in {result.path}.")

@@ -1,0 +1,146 @@
+"""Replays scenarios offline against the real tool code."""
+
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import aclosing, contextmanager
+from dataclasses import dataclass, field
+
+from wmsdiag import files
+from wmsdiag.calls import Call
+from wmsdiag.clock import Clock
+from wmsdiag.errors import InputError
+from wmsdiag.harness import checks, snapshots
+from wmsdiag.harness import scenario as scenarios
+from wmsdiag.harness.results import Problem, ScenarioResult, StepResult
+from wmsdiag.harness.scenario import Scenario, Step
+from wmsdiag.harness.workspace import Workspace
+from wmsdiag.replay import storage
+from wmsdiag.replay.cassette import Cassette
+from wmsdiag.replay.player import Player
+from wmsdiag.replay.tap import Traffic
+from wmsdiag.tools.budget import size
+from wmsdiag.tools.registry import Toolbox
+from wmsdiag.tools.session import Desk
+from wmsdiag.wiring.replayed import replay_desk
+
+CallFor = Callable[[Step], Call]
+# Plays a scenario's steps on a desk whose seam feeds the traffic: with our tools, or with another server's.
+Performer = Callable[[Scenario, Desk, Traffic, CallFor], Awaitable[list[StepResult]]]
+
+
+async def with_our_tools(scenario: Scenario, desk: Desk, traffic: Traffic, call_for: CallFor) -> list[StepResult]:
+    toolbox, results = Toolbox(desk), []
+    for step in scenario.steps:
+        call = call_for(step)
+        outcome = await toolbox.call(step.call, step.args, call)
+        results.append(checks.judge(step, outcome, traffic.of(call), size(outcome.value)))
+    return results
+
+
+@dataclass(frozen=True)
+class Runner:
+    workspace: Workspace
+    perform: Performer = with_our_tools
+    clock: Clock = field(default_factory=Clock)
+
+    async def run(self, name: str, *, update: bool = False) -> ScenarioResult:
+        with self.result_for(name) as result:
+            await self.replay_into(result)
+            self.lock(result, update=update)
+        return result
+
+    @contextmanager
+    def result_for(self, name: str) -> Iterator[ScenarioResult]:
+        """One bad file must not stop the other scenarios."""
+        result = ScenarioResult(name, name, self.workspace.shown(self.workspace.scenario(name)))
+        started = self.clock.monotonic()
+        try:
+            yield result
+        except InputError as error:
+            result.fail(error.message, "unreadable")
+        result.seconds = self.clock.monotonic() - started
+
+    def load(self, name: str) -> Scenario:
+        return scenarios.load(self.workspace.scenario(name), name, any_tool=self.workspace.for_other_server)
+
+    async def replay_into(self, result: ScenarioResult) -> None:
+        scenario, path = self.load(result.name), self.workspace.cassette(result.name)
+        result.title = scenario.title
+        if path.exists():
+            cassette = storage.load(path)
+            conclude(result, cassette, await self.replay(scenario, cassette))
+        else:
+            result.fail(self._no_cassette(result.name))
+
+    async def replay(self, scenario: Scenario, cassette: Cassette) -> list[StepResult]:
+        command, traffic = self._record_command(scenario.name), Traffic()
+        advice = (
+            f"If the change is intended, re-record with `{command}`, or add --missing to fetch only what is lacking."
+        )
+        async with aclosing(replay_desk(Player(cassette, advice, by_step=True), traffic)) as desk:
+            return await self.perform(scenario, desk, traffic, lambda step: Call(step.number))
+
+    def lock(self, result: ScenarioResult, *, update: bool) -> None:
+        """Compares the snapshot, or writes it. A scenario that fails keeps the snapshot it had."""
+        if self.workspace.for_other_server or not result.steps:
+            return
+        path, taken = self.workspace.snapshot(result.name), snapshots.take(result.steps)
+        if update and not result.failed:
+            text = snapshots.text_of(taken or {"steps": []})
+            if path.read_bytes() != text.encode() if path.exists() else taken:
+                files.write_text(path, text)
+                result.notes.append(f"Wrote {self.workspace.shown(path)}.")
+        elif (stored := snapshots.read(path)) is None:
+            if taken and not result.failed:
+                result.fail(self._no_snapshot(result.name))
+        elif diffs := snapshots.differences(stored, taken):
+            result.snapshot_diffs = diffs
+            result.fail("The snapshot differs. If that is intended, accept it with `wmsdiag run --update`.")
+
+    def folder_problems(self, played: set[str], *, update: bool) -> list[Problem]:
+        """Files without a partner, whatever was selected. Those of `played` scenarios were reported with them."""
+        workspace = self.workspace
+        if not (names := workspace.names()):
+            return [Problem(f"There is no scenario in {workspace.scenarios}. Run `wmsdiag init`, or pass --workspace.")]
+        unplayed = [name for name in names if name not in played]
+        problems = [self._no_cassette(name) for name in unplayed if not workspace.cassette(name).exists()]
+        orphans = workspace.orphaned_cassettes()
+        if not workspace.for_other_server:
+            problems += [self._no_snapshot(name) for name in unplayed if self._lacks_snapshot(name)]
+            for path in workspace.orphaned_snapshots():
+                # A snapshot can be made again. A cassette may be all that is left of an incident.
+                if update:
+                    path.unlink()
+                else:
+                    orphans.append(path)
+        problems += [
+            f"{workspace.shown(path)} is orphaned: it has no scenario. Delete or rename it." for path in orphans
+        ]
+        return [Problem(problem) for problem in problems]
+
+    def _lacks_snapshot(self, name: str) -> bool:
+        try:
+            return not self.workspace.snapshot(name).exists() and not all(
+                s.known_failure for s in self.load(name).steps
+            )
+        except InputError:
+            return True
+
+    def _record_command(self, name: str) -> str:
+        path = self.workspace.shown(self.workspace.scenario(name))
+        server = " --server COMMAND" if self.workspace.for_other_server else ""
+        quoted = f'"{path}"' if " " in path else path
+        return f"wmsdiag record {quoted} --profile PROFILE{server}"
+
+    def _no_cassette(self, name: str) -> str:
+        path = self.workspace.shown(self.workspace.cassette(name))
+        return f"The cassette {path} is missing. Record it with `{self._record_command(name)}`."
+
+    def _no_snapshot(self, name: str) -> str:
+        path = self.workspace.shown(self.workspace.snapshot(name))
+        return f"The snapshot {path} is missing. Write it with `wmsdiag run --update`."
+
+
+def conclude(result: ScenarioResult, cassette: Cassette, steps: list[StepResult]) -> None:
+    statuses = {step.status for step in steps}
+    result.steps, result.origin = steps, cassette.origin
+    result.status = "failed" if "failed" in statuses else "known failure" if "known failure" in statuses else "passed"

@@ -1,0 +1,138 @@
+"""A scenario and its YAML file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from wmsdiag import files, yamltext
+from wmsdiag.errors import InputError
+from wmsdiag.jsontext import Numeral, Object, compact
+from wmsdiag.suggest import closest, did_you_mean
+from wmsdiag.tools.registry import TOOLS
+from wmsdiag.validation import Invalid, Location, Model, validate
+
+MOST_MEGABYTES = 8
+# Errors that come from how a server was started, which a scenario does not hold.
+NOT_REPLAYABLE = ("unknown_tool", "switch_refused", "invalid_configuration", "cassette_miss")
+
+
+def _spelling(value: Any) -> Any:
+    if isinstance(value, Numeral):
+        return value.spelling
+    return compact(value) if isinstance(value, int | float) else value
+
+
+Text = Annotated[str, BeforeValidator(_spelling)]
+Texts = Annotated[
+    list[Annotated[Text, Field(min_length=1)]], BeforeValidator(lambda one: one if isinstance(one, list) else [one])
+]
+
+
+class Expect(Model):
+    result: Object | None = Field(None, description="A subset of the result.")
+    error: str | None = Field(None, description="The error's code. Without it, the step must succeed.")
+    contains: Texts = Field([], description="Text in the result or the error.")
+    sent: Texts = Field([], description="Text in the step's requests.")
+    requests: int | None = Field(None, ge=0, description="How many requests it makes, logins aside.")
+
+
+class _Step(Model):
+    call: str = Field(description="The tool.")
+    args: Object | None = Field(None, description="Its arguments.")
+    expect: Expect | None = None
+    known_failure: bool | str = False
+    note: Text | None = Field(None, description="A comment or description.")
+
+
+class _File(Model):
+    title: Text | None = Field(None, description="Its name or description.")
+    report: str | None = None
+    steps: list[_Step] = Field(min_length=1)
+
+
+@dataclass(frozen=True)
+class Step:
+    number: int
+    call: str
+    args: Object = field(default_factory=dict)
+    expect: Expect | None = None
+    known_failure: bool = False
+    line: int = 0
+
+    @property
+    def expected_error(self) -> str | None:
+        return self.expect.error if self.expect else None
+
+
+@dataclass(frozen=True)
+class Scenario:
+    # Its path below scenarios/, without the suffix.
+    name: str
+    title: str
+    steps: tuple[Step, ...]
+    # The file's content.
+    text: str = ""
+
+
+def load(path: Path, name: str, *, any_tool: bool = False) -> Scenario:
+    return parse(files.read_text(path, megabytes=MOST_MEGABYTES), name, str(path), any_tool=any_tool)
+
+
+def parse(text: str, name: str, where: str, *, any_tool: bool = False) -> Scenario:
+    """`any_tool` is for another server, whose tools we do not know."""
+    try:
+        document = yamltext.load(text)
+    except yamltext.YamlError as error:
+        raise InputError(f"{where}:{error.line}: {error}") from None
+    if not isinstance(document.value, dict):
+        raise InputError(f"{where}:1: is not a scenario. It needs a `title` and a list of `steps`.")
+    try:
+        file = validate(_File, document.value, noun="key")
+        steps = tuple(_step(index, step, document, any_tool) for index, step in enumerate(file.steps))
+    except Invalid as invalid:
+        raise InputError(f"{where}:{document.line_of(invalid.location)}: {invalid}") from None
+    return Scenario(name, file.title or name, steps, text)
+
+
+def _step(index: int, step: _Step, document: yamltext.Document, any_tool: bool) -> Step:
+    if step.call not in TOOLS and not any_tool and not (step.expect and step.expect.error == "unknown_tool"):
+        advice = f"{did_you_mean(closest(step.call, TOOLS))} `wmsdiag tools` lists them."
+        raise Invalid(("steps", index, "call"), f"There is no tool {step.call!r}.{advice}")
+    line = document.line_of(("steps", index))
+    return Step(index + 1, step.call, step.args or {}, step.expect, bool(step.known_failure), line)
+
+
+def rewritten(scenario: Scenario, changed: dict[Location, Any]) -> str:
+    """The file's text with new values at some places, and its comments and layout as they were."""
+    document, text = yamltext.load(scenario.text), scenario.text
+    edits = [edit for at, new in changed.items() for edit in _edits(_value_at(document.value, at), new, at)]
+    if any(at not in document.spans for at, _ in edits):
+        raise InputError(
+            f"{scenario.name}: a value to mask is behind an alias or in a shorthand. Write it out in full."
+        )
+    for at, new in sorted(edits, key=lambda edit: document.spans[edit[0]], reverse=True):
+        start, end = document.spans[at]
+        text = text[:start] + compact(new) + text[start + len(text[start:end].rstrip()) :]
+    return text
+
+
+def _value_at(value: Any, location: Location) -> Any:
+    for key in location:
+        value = value[key]
+    return value
+
+
+def _edits(old: Any, new: Any, at: Location) -> Iterator[tuple[Location, Any]]:
+    if isinstance(old, dict) and isinstance(new, dict) and old.keys() == new.keys():
+        for key in old:
+            yield from _edits(old[key], new[key], (*at, key))
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for index, pair in enumerate(zip(old, new, strict=True)):
+            yield from _edits(*pair, (*at, index))
+    elif isinstance(new, list) and len(new) == 1 and not isinstance(old, list):
+        yield from _edits(old, new[0], at)
+    elif _spelling(old) != _spelling(new):
+        yield at, new

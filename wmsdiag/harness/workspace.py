@@ -1,0 +1,110 @@
+"""The folders of scenarios, cassettes and snapshots, and how their files pair up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from wmsdiag.errors import InputError
+from wmsdiag.suggest import closest, did_you_mean
+
+SUFFIXES = (".yaml", ".yml")
+SNAPSHOTS = "__snapshots__"
+# Below cassettes/: those of another MCP server, which sends other requests for the same scenarios.
+OTHER_SERVER = "__server__"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    for_other_server: bool = False
+
+    @cached_property
+    def scenarios(self) -> Path:
+        return self.root / "scenarios"
+
+    @cached_property
+    def snapshots(self) -> Path:
+        return self.scenarios / SNAPSHOTS
+
+    @cached_property
+    def cassettes(self) -> Path:
+        return self.root / "cassettes" / (OTHER_SERVER if self.for_other_server else "")
+
+    @cached_property
+    def reports(self) -> Path:
+        return self.root / "reports"
+
+    @cached_property
+    def journals(self) -> Path:
+        return self.root / ".wmsdiag" / "journals"
+
+    def scenario(self, name: str) -> Path:
+        return _existing(self.scenarios, name, SUFFIXES)
+
+    def cassette(self, name: str) -> Path:
+        return _existing(self.cassettes, name, (".json", *SUFFIXES))
+
+    def snapshot(self, name: str) -> Path:
+        return self.snapshots / f"{name}.json"
+
+    def shown(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+    def name_of(self, path: Path) -> str:
+        return _name(path, self.scenarios)
+
+    def names(self) -> list[str]:
+        found: dict[str, Path] = {}
+        for path in _files(self.scenarios, SUFFIXES, SNAPSHOTS):
+            if found.setdefault(self.name_of(path), path) != path:
+                raise InputError(f"{path}: has the same name as {found[self.name_of(path)].name}. Rename one.")
+        return list(found)
+
+    def select(self, paths: Sequence[Path]) -> list[str]:
+        """The scenarios in these files and folders, or all."""
+        names = self.names()
+        if not paths:
+            return names
+        return list(dict.fromkeys(name for path in paths for name in self._below(path, names)))
+
+    def unused_name(self, name: str) -> str:
+        candidate, number = name, 1
+        while self.scenario(candidate).exists() or self.cassette(candidate).exists():
+            candidate = f"{name}-{(number := number + 1)}"
+        return candidate
+
+    def orphaned_cassettes(self) -> list[Path]:
+        return self._orphans(self.cassettes, (".json", *SUFFIXES))
+
+    def orphaned_snapshots(self) -> list[Path]:
+        return self._orphans(self.snapshots, (".json",))
+
+    def _orphans(self, folder: Path, suffixes: Sequence[str]) -> list[Path]:
+        names = set(self.names())
+        return [path for path in _files(folder, suffixes, OTHER_SERVER) if _name(path, folder) not in names]
+
+    def _below(self, path: Path, names: list[str]) -> list[str]:
+        scenarios = self.scenarios.resolve()
+        for candidate in (path, self.root / path, self.scenarios / path, self.scenario(str(path))):
+            if candidate.exists() and (found := candidate.resolve()).is_relative_to(scenarios):
+                if found.is_dir():
+                    return [name for name in names if (scenarios / name).parent.is_relative_to(found)]
+                if found.suffix in SUFFIXES:
+                    return [_name(found, scenarios)]
+        advice = did_you_mean(closest(path.stem, names)) or " Check the path, or pass --workspace."
+        raise InputError(f"{path}: is not a scenario or a folder in {self.scenarios}.{advice}")
+
+
+def _existing(folder: Path, name: str, suffixes: Sequence[str]) -> Path:
+    paths = (folder / f"{name}{suffix}" for suffix in suffixes)
+    return next((path for path in paths if path.exists()), folder / f"{name}{suffixes[0]}")
+
+
+def _name(path: Path, folder: Path) -> str:
+    return "/".join((*path.parts[len(folder.parts) : -1], path.stem))
+
+
+def _files(folder: Path, suffixes: Sequence[str], skipped: str) -> list[Path]:
+    paths = (path for path in folder.rglob("*") if path.suffix in suffixes and not path.name.startswith("."))
+    return sorted(path for path in paths if skipped not in path.parts[len(folder.parts) :] and path.is_file())
