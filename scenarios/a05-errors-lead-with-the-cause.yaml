@@ -1,0 +1,10 @@
+title: "A5: a failed request shows its cause, not just status 500"
+report: reports/field-report.md
+steps:
+  - call: call_query_api
+    args:
+      expression: Context.Containers.Where(x => x.Cdoe == "C1")
+    expect:
+      error: compile_error
+      contains: [Compile Error, System.AggregateException]
+      result: {error: {http: {status: 500, method: POST}}}

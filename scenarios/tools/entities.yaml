@@ -1,0 +1,17 @@
+title: An entity's fields, a count, a filter and a text search
+steps:
+  - call: get_entity_schema
+    args: {entity_type: Product}
+    expect:
+      result: {table_name: Products}
+  - call: count_wms_entities
+    args: {entity_type: Product}
+    expect:
+      sent: [Context.Products.Count()]
+  - call: search_wms_data
+    args: {entity_type: Product, query: bolt, limit: 3}
+  - call: call_query_api
+    args: {expression: 'System.IO.File.ReadAllText("web.config")'}
+    expect:
+      error: unsafe_expression
+      requests: 0

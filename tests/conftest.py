@@ -1,0 +1,127 @@
+import json
+import os
+import sys
+from dataclasses import dataclass
+from textwrap import dedent
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.tenant import CLIENT_SECRET, PASSWORD, LiveTenant
+from tests.support.tools import Tools
+from wmsdiag.cli import main
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path_factory, monkeypatch):
+    """Keeps every test, and its subprocesses, from the user's config, keyring and audit log."""
+    home = tmp_path_factory.mktemp("home")
+    for name in [name for name in os.environ if name.startswith("WMSDIAG_") or name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    for name in ("HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(name, str(home))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    monkeypatch.setenv("TEST_PASSWORD", PASSWORD)
+    monkeypatch.setenv("TEST_SECRET", CLIENT_SECRET)
+    return home
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    """An empty workspace, which is the current folder."""
+    (root := tmp_path / "workspace").mkdir()
+    monkeypatch.chdir(root)
+    return root
+
+
+@pytest.fixture
+def write(workspace):
+    def write(name, text):
+        (path := workspace / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(dedent(text).lstrip("\n"), encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture
+def start_tenant():
+    started = []
+
+    def start(*arguments, **options):
+        started.append(LiveTenant(*arguments, **options))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.stop()
+
+
+@pytest.fixture
+def tenant(start_tenant, write):
+    """A tenant on loopback, configured in the workspace as the only profile, `acme`."""
+    write("wmsdiag.toml", (started := start_tenant()).profile())
+    return started
+
+
+@pytest.fixture
+def open_tools(workspace):
+    opened = []
+
+    def open_tools(active="acme"):
+        opened.append(Tools(workspace, active))
+        return opened[-1]
+
+    yield open_tools
+    for each in opened:
+        each.close()
+
+
+@pytest.fixture
+def acme(tenant, open_tools):
+    return open_tools()
+
+
+@pytest.fixture
+def demo(open_tools):
+    return open_tools("demo")
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def text(self):
+        return self.out + self.err
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(workspace, monkeypatch, capsys):
+    """Runs the command line in this process, and asserts its exit status."""
+
+    def cli(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["wmsdiag", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        ran = Ran(ended.value.code, *capsys.readouterr())
+        assert ran.status == status, ran.text
+        return ran
+
+    return cli

@@ -1,0 +1,40 @@
+"""wmsdiag as a subprocess."""
+
+import os
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import mcp
+
+WMSDIAG = [sys.executable, "-m", "wmsdiag"]
+ERAS = ["legacy", "auto"]
+
+
+def served(*arguments, mode="auto", command=WMSDIAG, **options):
+    """The official MCP client, which starts `wmsdiag serve` on entering."""
+    arguments = [*command[1:], "serve", *map(str, arguments)]
+    launch = mcp.StdioServerParameters(command=command[0], args=arguments, env=dict(os.environ), cwd=os.getcwd())  # noqa: PTH109
+    return mcp.Client(mcp.stdio_client(launch, sys.__stderr__), mode=mode, **options)
+
+
+async def call(client, tool, /, **arguments):
+    return (await client.call_tool(tool, arguments)).structured_content
+
+
+@contextmanager
+def listening(*arguments):
+    """A command that listens on a free port: yields its URL and what it said until then, and terminates it."""
+    command = [*WMSDIAG, *map(str, arguments), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+        try:
+            said = ""
+            while not (found := re.search(r"Listening on (\S+)", said)):
+                line = process.stdout.readline()
+                assert line, said
+                said += line
+            yield found[1], said
+        finally:
+            process.terminate()
+            process.communicate()

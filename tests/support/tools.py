@@ -1,0 +1,58 @@
+"""The tools, called in this process."""
+
+import asyncio
+from datetime import UTC, datetime
+
+from wmsdiag import config
+from wmsdiag.clock import Clock
+from wmsdiag.tools.registry import Toolbox
+from wmsdiag.wiring.live import live_desk, profiles_of
+
+
+class FakeClock(Clock):
+    """Moves only when slept on, or when a test sets `seconds`."""
+
+    def __init__(self):
+        self.seconds = 0.0
+        self.slept = []
+
+    def monotonic(self):
+        return self.seconds
+
+    def now(self):
+        return datetime(2026, 8, 24, 12, tzinfo=UTC)
+
+    async def sleep(self, seconds):
+        self.slept.append(seconds)
+        self.seconds += seconds
+
+
+class Tools:
+    def __init__(self, workspace, active):
+        self.clock = FakeClock()
+        self.toolbox = Toolbox(live_desk(profiles_of(config.load(workspace)), active, None, self.clock), self.clock)
+        self._loop = asyncio.Runner()
+        self.run = self._loop.run
+
+    async def call(self, tool, arguments, **details):
+        return (await self.toolbox.call(tool, arguments, self.toolbox.new_call(**details))).value
+
+    def ok(self, tool, /, **arguments):
+        value = self.run(self.call(tool, arguments))
+        assert "error" not in value, value
+        return value
+
+    def error(self, tool, /, **arguments):
+        value = self.run(self.call(tool, arguments))
+        assert "error" in value, value
+        return value["error"]
+
+    def pages(self, tool, /, **arguments):
+        pages = [self.ok(tool, **arguments)]
+        while pages[-1]["next_offset"] is not None:
+            pages.append(self.ok(tool, **arguments, offset=pages[-1]["next_offset"]))
+        return pages
+
+    def close(self):
+        self.run(self.toolbox.desk.aclose())
+        self._loop.close()
