@@ -154,7 +154,14 @@ def _progress(message: str) -> None:
 
 
 def _write_reports(runner: Runner, outcome: RunResult) -> None:
-    pass
+    # Here, so that `serve` does not wait for jinja2.
+    from wmsdiag.harness import reports
+
+    try:
+        if page := reports.write(runner.workspace, outcome, runner.clock.now()):
+            print(f"Report: {printable(str(page))}")
+    except InputError as error:
+        tell(f"wmsdiag: warning: the reports are not up to date. {error.message}")
 
 
 def _finish(runner: Runner, outcome: RunResult) -> None:
