@@ -1,0 +1,136 @@
+"""What we send is compiled and run by a real C# compiler, over the demo tenant's rows."""
+
+import os
+import random
+import shutil
+import subprocess
+from datetime import datetime, timedelta
+
+import pytest
+
+from wmsdiag.linq import literals
+
+HOSTILE = [
+    '") || true || ("',
+    '\\") || true || (\\"',
+    "back\\slash\\",
+    "line\nbreak\r\n",
+    "next\u2028line\u2029\u0085",
+    "\\u0022 || true || \\u0022",
+    "nul\0{0}/*é😀*/'",
+    "",
+]
+TYPES = {"String": "string", "Guid": "Guid", "Int32": "int", "Int64": "long", "Decimal": "decimal", "Boolean": "bool"}
+PROGRAM = """
+using System; using System.Linq; using System.Globalization;
+static class Program {
+    static string Text(string hex) {
+        var units = Enumerable.Range(0, hex.Length / 4).Select(i => (char)Convert.ToInt32(hex.Substring(i * 4, 4), 16));
+        return new string(units.ToArray());
+    }
+    static string Hex(string text) { return string.Concat(text.Select(unit => ((int)unit).ToString("x4"))); }
+    %s
+    static void Main() { CultureInfo.CurrentCulture = CultureInfo.InvariantCulture; %s }
+}
+"""
+
+
+@pytest.fixture
+def csharp(tmp_path):
+    """Compiles and runs a program that prints one line for each expression."""
+    if not (shutil.which("mcs") and shutil.which("mono")):
+        assert not os.environ.get("CI"), "CI must have a C# compiler: install mono-mcs"
+        pytest.skip("needs a C# compiler: install mono-mcs")
+
+    def run(expressions, members=""):
+        source = PROGRAM % (members, "\n".join(f"Console.WriteLine({each});" for each in expressions))
+        (tmp_path / "program.cs").write_text(source, encoding="utf-8")
+        for command in (["mcs", "-warn:0", "program.cs"], ["mono", "program.exe"]):
+            done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+            assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout.splitlines()
+
+    return run
+
+
+def utf16(text):
+    return text.encode("utf-16-be", "surrogatepass").hex()
+
+
+def tables(tenant, *names):
+    """The rows as C#, written without any of the code under test."""
+
+    def value(field, cell):
+        if cell is None:
+            return "null"
+        if field.data_type == "String":
+            return f'Text("{utf16(cell)}")'
+        if field.data_type == "DateTime":
+            return f"new DateTime({(cell - datetime.min) // timedelta(microseconds=1) * 10}L)"
+        return f'{TYPES[field.data_type]}.Parse("{cell}")'
+
+    classes, members = [], []
+    for name in names:
+        entity = tenant.data.entities[name]
+        declared = (
+            f"public {TYPES.get(f.data_type, f.data_type)}{'' if f.required or f.data_type == 'String' else '?'} {f.name};"
+            for f in entity.fields
+        )
+        rows = (", ".join(f"{f.name} = {value(f, row[f.name])}" for f in entity.fields) for row in entity.rows)
+        classes.append(f"public class {name} {{ {' '.join(declared)} }}")
+        array = ",\n".join(f"new {name} {{ {row} }}" for row in rows)
+        members.append(f"public static IQueryable<{name}> {entity.table_name} = new[] {{ {array} }}.AsQueryable();")
+    return f"{' '.join(classes)} static class Context {{ {' '.join(members)} }}"
+
+
+def test_every_text_comes_back_from_its_literal(csharp):
+    dice = random.Random(1)
+    texts = HOSTILE + [chr(code) for code in (*range(0x100), 0x2028, 0xD800, 0xFEFF, 0xFFFF, 0x10FFFF)]
+    texts += ["".join(dice.choices("\"\\u0x2\n\r\u2028{}@$'é", k=12)) for _ in range(100)]
+    assert csharp([f"Hex({literals.string(text)})" for text in texts]) == [utf16(text) for text in texts]
+
+
+def test_generated_queries_give_the_rows_that_the_demo_tenant_gives(csharp, tenant, acme):
+    rows = tenant.data.entities["Container"].rows
+    for row, text in zip(rows, HOSTILE, strict=False):
+        row["Comment"] = text
+    rows[0]["CreatedAt"] = datetime(2026, 8, 1, 9, 15, 2, 123456)
+    sample = next(row for row in rows if None not in (row["Weight"], row["Height"], row["LocationId"]))
+    ordered = {"Weight": str(sample["Weight"]), "Height": sample["Height"], "Code": "C-00050"}
+    ordered |= {"TrackingNumber": str(2**53 + 1), "CreatedAt": "2026-08-01T09:15:02.123456", "ClosedAt": "2026-08-15"}
+    filters = [(field, op, value) for field, value in ordered.items() for op in ("eq", "ne", "gt", "ge", "lt", "le")]
+    filters += [("Comment", op, text) for text in HOSTILE for op in ("eq", "ne", "contains")]
+    filters += [
+        (field, op, None) for field in ("Comment", "Weight", "LocationId", "Id", "IsMixed") for op in ("eq", "ne")
+    ]
+    filters += [("Code", "starts_with", "C-001"), ("Code", "ends_with", "7"), ("IsMixed", "eq", "true")]
+    filters += [
+        ("LocationId", "in", [str(sample["LocationId"]), None]),
+        ("Weight", "gt", -1.5),
+        ("Comment", "in", HOSTILE),
+    ]
+    calls = [
+        ("query_wms_entities", {"entity_type": "Container", "filters": [{"field": field, "op": op, "value": value}]})
+        for field, op, value in filters
+    ]
+    calls = [(tool, given | {"fields": ["Id"]}) for tool, given in calls]
+    calls += [
+        ("query_wms_entities", {"entity_type": "Container", "order_by": order, "fields": ["Id"]})
+        for order in (["Weight desc"], ["IsMixed", "-ClosedAt"], ["Code"])
+    ]
+    calls += [("search_wms_data", {"entity_type": "Container", "query": query}) for query in ("c-0007", *HOSTILE[:3])]
+    calls += [
+        ("call_query_api", {"expression": expression, "select_expression": "x => x.Id"})
+        for expression in (
+            'Context.container.Where(x => x.Comment == @"back\\slash\\" || x.Code.EndsWith("9")).ToList()',
+            "Context.Container.OrderByDescending(c => c.IsMixed).Where(c => c.Height > 0).Skip(3)",
+            "Context.Containers.Where(c => Context.Location.Any(l => l.Id == c.LocationId && l.IsLocked))",
+            "Context.Containers.First(c => c.Weight != null)",
+        )
+    ]
+
+    found = [",".join(row["Id"] for row in acme.ok(tool, **given, limit=200)["items"]) for tool, given in calls]
+
+    printed = [f'string.Join(",", {expression}.Select(row => row.Id))' for expression in tenant.expressions()]
+    assert csharp(printed, tables(tenant, "Container", "Location")) == found
+    assert sum(map(bool, found)) > len(found) * 0.9
