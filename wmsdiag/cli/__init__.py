@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from wmsdiag import __version__
-from wmsdiag.cli import calling, proxying, running, serving, setting_up
+from wmsdiag.cli import calling, doctoring, importing, proxying, running, serving, setting_up
 from wmsdiag.errors import InputError, ToolError
 from wmsdiag.jsontext import printable
 
@@ -19,6 +19,8 @@ _COMMANDS = (
     calling.call,
     calling.tools,
     setting_up.login,
+    doctoring.doctor,
+    importing.import_,
     proxying.proxy,
 )
 _ANYWHERE = ("--workspace", "--config")
@@ -61,7 +63,7 @@ def main() -> None:
         rich_markup_mode=None,
     )
     for command in _COMMANDS:
-        app.command()(command)
+        app.command(command.__name__.removesuffix("_"))(command)
     try:
         app(_options_after_command(sys.argv[1:]), prog_name="wmsdiag", windows_expand_args=False)
     except (InputError, ToolError) as error:
