@@ -1,5 +1,6 @@
 import json
 import os
+import subprocess
 import sys
 from dataclasses import dataclass
 from textwrap import dedent
@@ -7,6 +8,7 @@ from textwrap import dedent
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.processes import WMSDIAG
 from tests.support.tenant import CLIENT_SECRET, PASSWORD, LiveTenant
 from tests.support.tools import Tools
 from wmsdiag.cli import main
@@ -125,3 +127,15 @@ def cli(workspace, monkeypatch, capsys):
         return ran
 
     return cli
+
+
+@pytest.fixture
+def wmsdiag(workspace):
+    """Runs the command line as a subprocess, asserts its exit status, and returns all it printed."""
+
+    def run(*arguments, status=0, command=WMSDIAG, typed=""):
+        done = subprocess.run([*command, *arguments], input=typed, capture_output=True, encoding="utf-8", check=False)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    return run

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import AfterValidator, Field, StrictBool, field_validator
+from pydantic import AfterValidator, Field, JsonValue, StrictBool, field_validator
 
 from wmsdiag import files
 from wmsdiag.errors import InputError
@@ -35,7 +35,7 @@ class EndpointOverride(Model):
     method: Literal["GET", "POST", "PUT"] | None = None
     path: str | None = Field(None, pattern="^/")
     encoding: Literal["json", "form"] | None = None
-    body: Any = None
+    body: JsonValue = None
     reply: str | dict[str, str] | None = None
     kinds: dict[str, str] | None = None
 

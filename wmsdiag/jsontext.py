@@ -104,4 +104,6 @@ def clip(text: str, length: int) -> str:
 
 def printable(text: str) -> str:
     """With control, invisible and direction-changing characters spelt out, so that it reads as what it is."""
+    if text.replace("\n", "").isprintable():
+        return text
     return "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in text)

@@ -37,6 +37,13 @@ class Scrubber:
         return re.sub(_BEARER, REDACTED, text)
 
 
+def without_tokens(text: str) -> str:
+    """For a login reply that we cannot read: its keys, tags and words stay, and whatever could be a token goes."""
+    if text.lstrip().startswith("<"):
+        return re.sub(r"(?<![<\w.~+/=-])(?=[\w.~+/=-]*[\d_]|[\w.~+/=-]{20})[\w.~+/=-]{8,}", REDACTED, text)
+    return re.sub(r'(?<![\w.~+/=-])[\w.~+/=-]{8,}+(?!"\s*:)', REDACTED, text)
+
+
 def _spellings(secret: str) -> str:
     # Zero bytes between letters are UTF-16 that was taken for something else.
     written = "\0?".join(map(_character, secret))

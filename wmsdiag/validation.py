@@ -39,7 +39,8 @@ def validate(model: type[M], data: Any, *, noun: str) -> M:
     except ValidationError as error:
         # A misspelt key also makes the right one missing, and the misspelling is the cause.
         first = min(error.errors(), key=lambda detail: detail["type"] != "extra_forbidden")
-    location = tuple(step for step in first["loc"] if step not in ("bool", "str"))
+    # pydantic also names the branch of a union that it tried.
+    location = tuple(step for step in first["loc"] if step not in ("bool", "str", "dict", "list"))
     if first["type"] == "extra_forbidden":
         raise _unknown_key(_model_at(model, location[:-1]), location, noun)
     if first["type"] == "missing":

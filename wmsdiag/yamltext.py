@@ -118,8 +118,14 @@ def dump(value: Any) -> str:
         # Only double quotes keep every kind of line break as it is.
         return dumper.represent_scalar("tag:yaml.org,2002:str", text, None if text.isprintable() else '"')
 
+    def represent_numeral(dumper: Dumper, number: Numeral) -> yaml.Node:
+        # As text, the lot 1.10 is not 1.1.
+        if isinstance(_plain(number.spelling), Numeral):
+            return dumper.represent_scalar("tag:yaml.org,2002:float", number.spelling)
+        return dumper.represent_float(float(number))
+
     Dumper.add_representer(str, represent_text)
-    Dumper.add_representer(Numeral, lambda dumper, number: dumper.represent_float(float(number)))
+    Dumper.add_representer(Numeral, represent_numeral)
     return yaml.dump(value, Dumper=Dumper, sort_keys=False, allow_unicode=True, width=120)
 
 

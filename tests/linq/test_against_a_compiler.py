@@ -69,13 +69,14 @@ def tables(tenant, *names):
             return f"new DateTime({(cell - datetime.min) // timedelta(microseconds=1) * 10}L)"
         return f'{TYPES[field.data_type]}.Parse("{cell}")'
 
+    def type_of(field):
+        nullable = not field.required and field.data_type != "String"
+        return TYPES.get(field.data_type, field.data_type) + "?" * nullable
+
     classes, members = [], []
     for name in names:
         entity = tenant.data.entities[name]
-        declared = (
-            f"public {TYPES.get(f.data_type, f.data_type)}{'' if f.required or f.data_type == 'String' else '?'} {f.name};"
-            for f in entity.fields
-        )
+        declared = (f"public {type_of(field)} {field.name};" for field in entity.fields)
         rows = (", ".join(f"{f.name} = {value(f, row[f.name])}" for f in entity.fields) for row in entity.rows)
         classes.append(f"public class {name} {{ {' '.join(declared)} }}")
         array = ",\n".join(f"new {name} {{ {row} }}" for row in rows)

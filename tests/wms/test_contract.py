@@ -4,10 +4,16 @@ import pytest
 
 OVERRIDES = """
 [profiles.acme.endpoints]
-token = { path = "/auth/{tenant}/login", encoding = "json", body = { user = "{username}", pass = "{password}" }, reply = "data.jwt" }
+token.path = "/auth/{tenant}/login"
+token.encoding = "json"
+token.body = { user = "{username}", pass = "{password}" }
+token.reply = "data.jwt"
 entities = { path = "/v2/model?app={application}", reply = { at = "result", name = "entity", table_name = "set" } }
 fields = { path = "/v2/model/{entity}", reply = { name = "field", type = "clr" } }
-query = { method = "PUT", path = "/v2/rows", body = { linq = "{expression}", page = ["{skip}", "{take}"] }, reply = "data.rows" }
+query.method = "PUT"
+query.path = "/v2/rows"
+query.body = { linq = "{expression}", page = ["{skip}", "{take}"] }
+query.reply = "data.rows"
 dictionary = { method = "GET", path = "/v2/ACME/{kind}?n={take}&from={skip}", kinds = { Workflow = "flows" } }
 """
 

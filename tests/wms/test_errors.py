@@ -105,6 +105,8 @@ def test_an_error_shows_no_secret(tenant, acme):
     assert error["http"]["payload"]["password"] == "REDACTED"
 
 
-def test_a_token_under_an_unexpected_key_is_not_shown(tenant, acme):
-    tenant.answer("oauth", 200, {"sessionToken": "abcdef0123456789"})
-    assert acme.error("get_entity_metadata")["http"]["body"] == '{"sessionToken": REDACTED}'
+@pytest.mark.parametrize("reply", ['{"sessionToken": "%s"}', "<sessionToken>%s</sessionToken>", "%s"])
+def test_a_token_in_an_unexpected_place_is_not_shown(tenant, acme, reply):
+    tenant.answer("oauth", 200, reply % "abcdef0123456789")
+    error = acme.error("get_entity_metadata")
+    assert (error["http"]["body"], "abcdef" in error["message"]) == (reply % "REDACTED", False)

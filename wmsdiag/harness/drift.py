@@ -82,7 +82,8 @@ def _shape_changes(before: Response, after: Response) -> Found:
     for path in list(old.types):
         if path in new.types:
             was, now = (set(shape.type_of(path).split("|")) - {"null"} for shape in (old, new))
-            if was and now and not was & now:
+            # Where types were mixed before, the data decides which show.
+            if was and now and (now != was if len(was) == 1 else not was & now):
                 yield (
                     "contract",
                     f"{path or 'the reply'} was of type {old.type_of(path)} and is now {new.type_of(path)}",

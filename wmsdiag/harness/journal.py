@@ -123,9 +123,7 @@ async def _build(runner: Runner, path: Path) -> list[str]:
     header, calls = lines[0], sorted(lines[1:], key=lambda call: call["number"])
     numbers = [call["number"] for call in calls]
     profiles = {name: Recorded(**settings) for line in lines for name, settings in line["profiles"].items()}
-    entries: list[Entry] = [
-        storage.from_interaction(each, {}, "") for line in lines[1:] for each in line["interactions"]
-    ]
+    entries: list[Entry] = [storage.from_interaction(each) for line in lines[1:] for each in line["interactions"]]
     entries += [Note(**each) for call in calls for each in call["notes"]]
     entries = [replace(each, step=min(bisect_left(numbers, each.step or 0) + 1, len(calls))) for each in entries]
     steps = [call["step"] | ({"expect": {"error": call["error"]}} if call["error"] else {}) for call in calls]

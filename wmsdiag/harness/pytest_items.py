@@ -99,8 +99,9 @@ class ScenarioSnapshots(JSONSnapshotExtension):
         return _snapshot_path(test_location).stem
 
     @classmethod
-    def matches_test_location(cls, *, test_location: PyTestLocation, snapshot_location: str) -> bool:
-        return isinstance(test_location.item, ScenarioItem) and _snapshot_path(test_location) == Path(snapshot_location)
+    def discovery_dirname(cls, *, test_location: PyTestLocation) -> str:
+        """syrupy asks this about every test of the run, not only about scenarios."""
+        return os.devnull
 
     def discover_snapshots(self, **_: Any) -> SnapshotCollections:
         """None, so that syrupy deletes none. It would take a failing scenario's snapshot for unused."""

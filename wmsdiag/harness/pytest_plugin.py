@@ -19,8 +19,10 @@ def _workspace_of(path: Path, config: pytest.Config) -> Workspace | None:
     return None
 
 
-def pytest_collect_directory(path: Path, parent: pytest.Collector) -> None:
-    _workspace_of(path, parent.config)
+def pytest_collectstart(collector: pytest.Collector) -> None:
+    """A folder of scenarios is checked even when it holds none."""
+    if isinstance(collector, pytest.Directory):
+        _workspace_of(collector.path, collector.config)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:

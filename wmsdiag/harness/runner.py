@@ -1,5 +1,6 @@
 """Replays scenarios offline against the real tool code."""
 
+import os
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import aclosing, contextmanager
 from dataclasses import dataclass, field
@@ -56,7 +57,7 @@ class Runner:
         try:
             yield result
         except InputError as error:
-            result.fail(error.message, "unreadable")
+            result.fail(error.message.removeprefix(f"{self.workspace.root}{os.sep}"), "unreadable")
         result.seconds = self.clock.monotonic() - started
 
     def load(self, name: str) -> Scenario:

@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import reduce
-from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +13,7 @@ from wmsdiag.config import Behaviour
 from wmsdiag.errors import InputError, ToolError
 from wmsdiag.harness import scenario
 from wmsdiag.harness.workspace import Workspace
-from wmsdiag.jsontext import Numeral, Object, clip
+from wmsdiag.jsontext import Object, clip
 from wmsdiag.logs.matching import Matcher
 from wmsdiag.replay.cassette import Cassette, Recorded
 from wmsdiag.replay.player import Player
@@ -111,7 +109,7 @@ async def import_transcript(path: Path, workspace: Workspace) -> list[str]:
         problem = "holds no call to a wmsdiag tool, so nothing was written. Pass a .jsonl transcript that used them."
         raise InputError(" ".join([f"{path}: {problem}", *transcript.skipped(), *on_profiles]))
     steps = [_step(call, await _refusal(call)) for call in calls]
-    text = _dump({"title": f"Imported from {jsontext.portable(path.name)}", "steps": steps})
+    text = yamltext.dump({"title": f"Imported from {jsontext.portable(path.name)}", "steps": steps})
     if len(text.encode()) > scenario.MOST_MEGABYTES * files.MEGABYTE:
         raise InputError(f"{path}: its calls exceed a scenario's limit of {scenario.MOST_MEGABYTES} MB. Split it.")
     files.write_text(target, text)
@@ -206,16 +204,6 @@ def _remarks(calls: list[_Call], steps: list[Object]) -> Iterator[str]:
     for remark, applies in remarks.items():
         if numbers := [f"step {number}" for number, does in enumerate(applies, start=1) if does]:
             yield remark.format(_listed(numbers))
-
-
-def _dump(document: Any) -> str:
-    """With each fraction spelt as it was sent: as text, the lot 1.10 is not 1.1."""
-    text = yamltext.dump(document)
-    for location, (start, end) in reversed(yamltext.load(text).spans.items()):
-        value = reduce(getitem, location, document)
-        if isinstance(value, Numeral) and "e" not in value.spelling.lower():
-            text = text[:start] + value.spelling + text[end:]
-    return text
 
 
 def _listed(items: Sequence[object]) -> str:

@@ -12,7 +12,7 @@ from wmsdiag.errors import ToolError
 from wmsdiag.jsontext import Numeral, clip, compact
 from wmsdiag.linq.tables import IDENTIFIER, Field
 
-_GUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+GUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _DATE = re.compile(r"(\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?)(?:(?<=:\d\d:\d\d)\.(\d{1,7}))?(Z|[+-]\d\d:\d\d)?")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", re.ASCII)
 _RESERVED = (
@@ -45,7 +45,7 @@ def kind_of(data_type: str | None) -> Kind:
 def infer_type(value: Any) -> str | None:
     """The likeliest .NET type of a JSON value."""
     if isinstance(value, str):
-        return "Guid" if _GUID.fullmatch(value) else "DateTime" if _DATE.fullmatch(value) else "String"
+        return "Guid" if GUID.fullmatch(value) else "DateTime" if _DATE.fullmatch(value) else "String"
     if isinstance(value, bool):
         return "Boolean"
     return "Decimal" if isinstance(value, int | float) else None

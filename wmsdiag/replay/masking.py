@@ -10,7 +10,7 @@ from typing import Any
 
 from wmsdiag.jsontext import compact, map_strings
 from wmsdiag.linq import literals
-from wmsdiag.replay.entries import Entry, Exchange
+from wmsdiag.replay.entries import Entry, Exchange, Request
 from wmsdiag.wms.contract import Contract
 
 PSEUDONYM = re.compile(r"masked-[0-9a-f]{12}")
@@ -48,7 +48,7 @@ class Masker:
         return self._filtered.get(text, value)
 
     def entry(self, entry: Entry) -> Entry:
-        if not isinstance(entry, Exchange) or entry.request.endpoint not in ("query", "scalar", "search"):
+        if not isinstance(entry, Exchange) or not _reads_data(entry.request):
             return entry
         request, response = entry.request, entry.response
         if self._filtered:
@@ -59,7 +59,7 @@ class Masker:
         elif request.endpoint == "scalar":
             text = response.text
         else:
-            text = _edited(response.text, lambda document: self._reply(str(request.endpoint), document))
+            text = _edited(response.text, lambda document: self._reply(request.endpoint, document))
         return replace(entry, request=request, response=replace(response, text=text))
 
     def prose(self, value: Any) -> Any:
@@ -96,7 +96,9 @@ class Masker:
 
         return _COMPARISON.sub(mask, expression)
 
-    def _reply(self, name: str, document: Any) -> Any:
+    def _reply(self, name: str | None, document: Any) -> Any:
+        if name is None:
+            return self._row(document, "")
         endpoint = self._contract[name]
         # A reply of an unknown shape is searched whole.
         for item in endpoint.items(document) or [document]:
@@ -113,6 +115,13 @@ class Masker:
         if isinstance(value, dict):
             return {key: self._row(each, f"{path}.{key}".removeprefix(".")) for key, each in value.items()}
         return value
+
+
+def _reads_data(request: Request) -> bool:
+    """Another client may use paths outside the contract. There, all counts that does not look like a catalogue."""
+    if request.endpoint:
+        return request.endpoint in ("query", "scalar", "search")
+    return "Context." in request.key or not re.search(r"metadata|/ad/|dictionary", request.path, re.IGNORECASE)
 
 
 def _edited(text: str, edit: Callable[[Any], Any], otherwise: Callable[[str], str] = str) -> str:

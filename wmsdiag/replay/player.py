@@ -85,11 +85,11 @@ class PlayingTransport(httpx.AsyncBaseTransport):
     def __init__(self, player: Player, profile: str, url: str = standins.URL) -> None:
         self._player = player
         self._profile = profile
-        self._contract = contract_with(player.cassette.profiles[profile].endpoints)
+        self._anonymous = standins.Anonymiser(contract_with(player.cassette.profiles[profile].endpoints))
         self._url = url
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        asked, _ = standins.anonymous(request_of(request, self._url), self._contract)
+        asked = self._anonymous(request_of(request, self._url))
         exchange = self._player.play(self._profile, asked.key)
         assert isinstance(exchange, Exchange)
         return exchange.response.replay()

@@ -8,10 +8,11 @@ from urllib.parse import urlsplit
 
 from wmsdiag.config import Behaviour, EndpointOverride, Profile
 from wmsdiag.jsontext import compact, loads_or_text, map_strings
+from wmsdiag.linq.literals import GUID
 from wmsdiag.replay import standins
 from wmsdiag.replay.entries import Entry, Exchange, Response
 from wmsdiag.replay.standins import SECRET_KEY, STAND_INS
-from wmsdiag.scrubbing import REDACTED, WORD_START, Scrubber
+from wmsdiag.scrubbing import REDACTED, WORD_START, Scrubber, without_tokens
 from wmsdiag.wms.contract import contract_with
 
 
@@ -24,6 +25,7 @@ class Redactor:
         self._names |= {address.netloc: standins.HOST, str(address.hostname): standins.HOST}
         endpoints = {name: _with_placeholders(override, profile) for name, override in profile.endpoints.items()}
         self._contract = contract_with(endpoints)
+        self._anonymiser = standins.Anonymiser(self._contract)
         kept = profile.model_copy(update={"endpoints": endpoints}).model_dump(
             include=set(Behaviour.model_fields), exclude_none=True
         )
@@ -34,30 +36,24 @@ class Redactor:
         self._scrubber.learn(*self._secrets)
         return map_strings(value, self._scrubber)
 
-    def entries(self, entries: list[Entry]) -> list[Entry]:
-        return [self.entry(entry) for entry in entries]
-
     def entry(self, entry: Entry) -> Entry:
         if not isinstance(entry, Exchange):
             question, answer, error = self.data([entry.question, entry.answer, entry.error])
             return replace(entry, question=question, answer=answer, error=error)
-        request, replaced = standins.anonymous(entry.request, self._contract)
-        self._learn(replaced)
+        request = self._anonymiser(entry.request)
+        # Behind the proxy, a client logs in with credentials of its own.
+        self._secrets |= {value for value, stand_in in self._anonymiser.replaced.items() if stand_in == REDACTED}
         self._scrubber.learn(*entry.secrets, *self._secrets)
         response = entry.response
         if request.is_login and response.is_success:
             response = replace(response, text=self._login_reply(response.text))
+        if request.endpoint == "command":
+            # A reply may echo the command's id, which is new each time.
+            for guid in set(GUID.findall(entry.request.body)) - set(GUID.findall(request.body)):
+                response = replace(response, text=response.text.replace(guid, STAND_INS["id"]))
         if not request.is_login:
             request = replace(request, target=self._scrubber(request.target), body=self._scrubber(request.body))
         return replace(entry, request=request, response=self._response(response), secrets=())
-
-    def _learn(self, replaced: standins.Replaced) -> None:
-        """Behind the proxy, a client logs in with credentials of its own."""
-        for placeholder, value in replaced:
-            if STAND_INS[placeholder] == REDACTED:
-                self._secrets.add(value)
-            elif value and placeholder in ("tenant", "username"):
-                self._names[value] = STAND_INS[placeholder]
 
     def _response(self, response: Response) -> Response:
         text = self._scrubber(response.text)
@@ -71,10 +67,11 @@ class Redactor:
 
     def _without_names(self, text: str) -> str:
         """As whole words, of which a dash is part: tenant ACME is not product ACME-BOLT."""
-        for name in sorted(self._names, key=len, reverse=True):
+        names = self._anonymiser.replaced | self._names
+        for name in sorted(names, key=len, reverse=True):
             spellings = "|".join(map(re.escape, {name, compact(name)[1:-1], _ascii_json(name)}))
             word = rf"{WORD_START}(?<![_-])(?i:{spellings})(?![\w-])"
-            text = re.sub(word, self._names[name], text)
+            text = re.sub(word, names[name], text)
         return text
 
     def _login_reply(self, text: str) -> str:
@@ -97,7 +94,7 @@ class Redactor:
         document = loads_or_text(bare)
         if document != bare:
             return compact(blank(document, ""))
-        return text if bare.lstrip().startswith("<") else REDACTED
+        return without_tokens(text) if bare.lstrip().startswith("<") else REDACTED
 
 
 def _ascii_json(text: str) -> str:

@@ -1,16 +1,16 @@
 """Replaces who and where by position, so that data with the same letters is left alone."""
 
-import json
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
-from wmsdiag.jsontext import compact, loads_or_text, map_leaves, member
+from wmsdiag.jsontext import compact, loads_or_text, map_leaves, map_strings, member
 from wmsdiag.replay.entries import Request
 from wmsdiag.scrubbing import REDACTED
-from wmsdiag.wms.contract import PLACEHOLDER, Contract, Endpoint, endpoint_of, template_pattern
+from wmsdiag.wms.contract import PLACEHOLDER, Contract, endpoint_of, template_pattern
 
 HOST = "wms.example"
 URL = f"https://{HOST}"
@@ -27,8 +27,9 @@ STAND_INS = MappingProxyType(
 )
 SECRET_KEY = re.compile(r"pass|pwd|secret|token(?!_?type)|api_?key", re.IGNORECASE)
 
-# Pairs of a placeholder and the value that stood in its place.
-Replaced = list[tuple[str, str]]
+_LOGIN_KEYS = (("password", SECRET_KEY.pattern), ("tenant", "tenant|company"), ("username", "user|login|account"))
+
+Edit = Callable[[Any], Any]
 
 
 def classified(request: Request, contract: Contract) -> Request:
@@ -42,35 +43,59 @@ def classified(request: Request, contract: Contract) -> Request:
     return replace(request, endpoint="token") if is_login and "command" not in request.path.lower() else request
 
 
-def anonymous(request: Request, contract: Contract) -> tuple[Request, Replaced]:
-    endpoint = contract.get(request.endpoint or "")
-    if endpoint is None or not (request.is_login or endpoint.placeholders & STAND_INS.keys()):
-        return request, []
-    filler = _Filler(endpoint)
-    path, _, query = request.target.partition("?")
-    path_template, _, query_template = endpoint.path.partition("?")
-    target = filler.text(path_template, path, "[^/]+")
-    if query:
-        target += "?" + filler.form(dict(parse_qsl(query_template)), query)
-    if request.is_form:
-        body = filler.form(endpoint.body, request.body)
-    elif isinstance(document := loads_or_text(request.body), dict | list):
-        filled = filler.value(endpoint.body, document)
-        body = request.body if json.dumps(filled) == json.dumps(document) else compact(filled)
+class Anonymiser:
+    """For one client's requests, in the order it sent them: its login says who it is."""
+
+    def __init__(self, contract: Contract) -> None:
+        self._contract = contract
+        # The stand-in of each value that has been replaced.
+        self.replaced: dict[str, str] = {}
+
+    def __call__(self, request: Request) -> Request:
+        endpoint = self._contract.get(request.endpoint or "")
+        if endpoint is None:
+            return self._by_value(request)
+        if not request.is_login and not endpoint.placeholders & STAND_INS.keys():
+            return request
+        filler = _Filler(request.is_login, self.replaced)
+        path_template, _, query_template = endpoint.path.partition("?")
+        return _edited(
+            request,
+            path=lambda sent: filler.text(path_template, sent, "[^/]+"),
+            query=lambda sent: filler.value(dict(parse_qsl(query_template)), sent),
+            body=lambda sent: filler.value(endpoint.body, sent),
+        )
+
+    def _by_value(self, request: Request) -> Request:
+        """Outside the contract no position is known, so a value counts that is the name and nothing more."""
+
+        def each(sent: Any) -> Any:
+            return map_strings(sent, lambda text: self.replaced.get(text, text))
+
+        return _edited(request, path=lambda sent: "/".join(each(sent.split("/"))), query=each, body=each)
+
+
+def _edited(request: Request, *, path: Edit, query: Edit, body: Edit) -> Request:
+    """What no edit changes keeps its spelling."""
+
+    def form(text: str, edit: Edit) -> str:
+        sent = dict(parse_qsl(text, keep_blank_values=True))
+        return text if (edited := edit(sent)) == sent else urlencode(edited)
+
+    sent_path, mark, sent_query = request.target.partition("?")
+    if not request.is_form and isinstance(document := loads_or_text(request.body), dict | list):
+        text = request.body if (edited := body(document)) == document else compact(edited)
     else:
-        body = filler.form(endpoint.body, request.body) if request.is_login else request.body
-    return replace(request, target=target, body=body), filler.replaced
+        text = form(request.body, body) if request.is_form or request.is_login else request.body
+    return replace(request, target=path(sent_path) + mark + form(sent_query, query), body=text)
 
 
 class _Filler:
     """Walks a template and what was sent side by side."""
 
-    def __init__(self, endpoint: Endpoint) -> None:
-        self._is_login = endpoint.name == "token"
-        self.replaced: Replaced = []
-
-    def form(self, template: Any, sent: str) -> str:
-        return urlencode(self.value(template, dict(parse_qsl(sent, keep_blank_values=True))))
+    def __init__(self, is_login: bool, replaced: dict[str, str]) -> None:
+        self._is_login = is_login
+        self._replaced = replaced
 
     def value(self, template: Any, sent: Any, key: str = "") -> Any:
         if isinstance(sent, dict):
@@ -81,7 +106,11 @@ class _Filler:
         if isinstance(template, str) and isinstance(sent, str):
             return self.text(template, sent, ".*")
         if template is None and self._is_login and key != "grant_type":
-            self.replaced += [("password", sent)] if isinstance(sent, str) and SECRET_KEY.search(key) else []
+            # Another client's login has keys of its own. What they hold is guessed from their names.
+            for name, pattern in _LOGIN_KEYS:
+                if isinstance(sent, str) and re.search(pattern, key, re.IGNORECASE):
+                    self._note(name, sent)
+                    break
             return map_leaves(sent, lambda _: REDACTED)
         return sent
 
@@ -90,5 +119,11 @@ class _Filler:
         if not STAND_INS.keys() & names or not (match := template_pattern(template, wildcard).fullmatch(sent)):
             return sent
         values = dict(zip(names, match.groups(), strict=True))
-        self.replaced += [(name, value) for name, value in values.items() if name in STAND_INS]
+        for name, value in values.items():
+            self._note(name, value)
         return PLACEHOLDER.sub(lambda found: STAND_INS.get(found[1], values[found[1]]), template)
+
+    def _note(self, placeholder: str, value: str) -> None:
+        # Ids are not names to look for elsewhere. A password that equals the user's name stays a secret.
+        if value and placeholder in STAND_INS.keys() - {"client_id", "id"} and self._replaced.get(value) != REDACTED:
+            self._replaced[value] = STAND_INS[placeholder]

@@ -2,8 +2,8 @@
 
 import codecs
 import json
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,7 +18,7 @@ from wmsdiag.replay import standins
 from wmsdiag.replay.cassette import Cassette, Recorded
 from wmsdiag.replay.entries import Entry, Exchange, Note, Request, Response, exchanges
 from wmsdiag.validation import Invalid, validate
-from wmsdiag.wms.contract import Contract, contract_with
+from wmsdiag.wms.contract import Contract, contract_with, default_contract
 
 FORMAT_VERSION = 1
 MOST_MEGABYTES = 256
@@ -136,7 +136,9 @@ def _from_document(document: Any) -> Cassette:
         metadata = {"profile": _UNNAMED, "profiles": {_UNNAMED: {}}}
     profiles = {name: validate(Recorded, each, noun="setting") for name, each in metadata["profiles"].items()}
     contracts = {name: contract_with(each.endpoints) for name, each in profiles.items()}
-    entries: list[Entry] = [from_interaction(each, contracts, metadata["profile"]) for each in document["interactions"]]
+    entries: list[Entry] = list(
+        _adopted(map(from_interaction, document["interactions"]), metadata["profile"], contracts)
+    )
     entries += [_note(kind, each) for kind in _NOTE_KINDS for each in metadata.get(kind, ())]
     if stray := ({entry.profile for entry in entries} | {metadata["profile"]}) - {None, *profiles}:
         raise ValueError(f"the profile {stray.pop()!r} is not in its metadata")
@@ -152,9 +154,20 @@ def _note(kind: str, stored: Object) -> Note:
     return note
 
 
-def from_interaction(interaction: Object, contracts: Mapping[str, Contract], default: str) -> Exchange:
+def _adopted(recorded: Iterable[Exchange], profile: str, contracts: Mapping[str, Contract]) -> Iterator[Exchange]:
+    """What stock vcrpy recorded has no tags, and holds real names where a replay sends stand-ins."""
+    contract = contracts.get(profile) or default_contract()
+    anonymous = standins.Anonymiser(contract)
+    for each in recorded:
+        if each.profile is None:
+            yield replace(each, request=anonymous(standins.classified(each.request, contract)), profile=profile)
+        else:
+            yield each
+
+
+def from_interaction(interaction: Object) -> Exchange:
     asked, answered = interaction["request"], interaction["response"]
-    uri, profile = urlsplit(asked["uri"]), answered.get("profile", default)
+    uri = urlsplit(asked["uri"])
     body = asked["body"] or ""
     request = Request(
         method=asked["method"].upper(),
@@ -163,10 +176,7 @@ def from_interaction(interaction: Object, contracts: Mapping[str, Contract], def
         content_type=_headers(asked).get("content-type", ""),
         endpoint=answered.get("endpoint"),
     )
-    if "profile" not in answered:
-        # Stock vcrpy recorded it, real names and all.
-        request = standins.anonymous(standins.classified(request, contracts[profile]), contracts[profile])[0]
-    return Exchange(request, _response(answered), answered.get("step"), profile)
+    return Exchange(request, _response(answered), answered.get("step"), answered.get("profile"))
 
 
 def _response(stored: Object) -> Response:

@@ -31,6 +31,8 @@ class Link:
     audit: Callable[[Proposal, str], None]
     # Seconds, for the age of caches.
     now: Callable[[], float]
+    # For a command.
+    new_id: Callable[[], str]
 
 
 class Session:

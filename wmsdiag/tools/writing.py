@@ -56,7 +56,7 @@ async def execute_command(session: Session, args: CommandArguments) -> Object:
 
 async def _send(session: Session, proposal: Proposal) -> Any:
     try:
-        return await session.client.command(proposal.command, proposal.properties)
+        return await session.client.command(session.link.new_id(), proposal.command, proposal.properties)
     except RequestError as error:
         # Any other status is the WMS's own verdict on the command.
         answered = error.code != "unexpected_response" and error.http["status"] not in (None, 502, 504)

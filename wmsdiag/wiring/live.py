@@ -2,6 +2,7 @@
 
 import asyncio
 import tempfile
+import uuid
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -81,6 +82,7 @@ def live_link(name: str, profile: Profile, clock: Clock) -> Link:
         consent=consent,
         audit=partial(audit.append, clock=clock),
         now=clock.monotonic,
+        new_id=lambda: str(uuid.uuid4()),
     )
 
 

@@ -64,8 +64,15 @@ def _replayed_link(player: Player, name: str, url: str) -> Link:
             player.answer(name, "credentials", {})
         return Secrets(REDACTED, REDACTED)
 
-    transport = PlayingTransport(player, name, url)
-    return Link(transport, logs, secrets, consent, audit=lambda *_: None, now=partial(player.now, name))
+    return Link(
+        transport=PlayingTransport(player, name, url),
+        logs=logs,
+        secrets=secrets,
+        consent=consent,
+        audit=lambda *_: None,
+        now=partial(player.now, name),
+        new_id=lambda: standins.STAND_INS["id"],
+    )
 
 
 def _with_fallback(replayed: Link, live: Link) -> Link:

@@ -2,18 +2,16 @@
 
 import base64
 import re
-import uuid
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import httpx
 
 from wmsdiag.config import Profile
 from wmsdiag.credentials import Secrets
-from wmsdiag.errors import RequestError
 from wmsdiag.jsontext import Object, loads_or_text
-from wmsdiag.scrubbing import REDACTED, Scrubber
+from wmsdiag.scrubbing import REDACTED, Scrubber, without_tokens
 from wmsdiag.wms import causes
 from wmsdiag.wms.cache import Cache
 from wmsdiag.wms.contract import ABSENT, Endpoint, contract_with
@@ -77,13 +75,12 @@ class Client:
         documents = [] if total == 0 and not reply.find(reply.json, "at") else reply.items()
         return _flat_rows(reply, documents[:take]), total if type(total) is int else None
 
-    async def command(self, name: str, properties: Object) -> Any:
+    async def command(self, id: str, name: str, properties: Object) -> Any:
         # A command is sent once, so it cannot afford to meet an expired token.
         login = await self._new_login()
-        values = {"id": str(uuid.uuid4()), "name": name, "properties": properties}
+        values = {"id": id, "name": name, "properties": properties}
         reply = _accepted(await self._send(self.contract["command"], values, login.authorization))
-        if reply.text.lstrip().startswith("<"):
-            raise reply.unexpected(f"is a web page ({reply.cause})", "Check any proxy before the WMS.")
+        reply.refuse_page()
         return loads_or_text(reply.text) if reply.text.strip() else None
 
     async def _new_login(self) -> _Login:
@@ -91,17 +88,13 @@ class Client:
         basic = "Basic " + base64.b64encode(f"{client_id}:{secrets.client_secret}".encode()).decode()
         hidden = {"password": secrets.password, "client_secret": secrets.client_secret, "client_id": client_id or ""}
         reply = _accepted(await self._send(self.contract["token"], {}, basic if client_id else None, hidden))
-        try:
-            token, scheme = reply.find(reply.json, "at"), reply.find(reply.json, "type") or "Bearer"
-            if not isinstance(token, str) or not re.fullmatch(r"[!-~]+ [!-~]+", f"{scheme} {token}"):
-                raise reply.unexpected(f"has no token at {reply.sent.endpoint.reply['at']!r}")
-        except RequestError as error:
-            # The token is probably in there under another name, so only the keys are shown.
-            if reply.text.lstrip().startswith(("{", "[", '"')) or " " not in reply.text:
-                error.http["body"] = re.sub(
-                    r'(?<!["\w.~+/=-])"?[\w.~+/=-]{8,}+(?!"\s*:)"?', REDACTED, error.http["body"]
-                )
-            raise
+        document = loads_or_text(reply.text)
+        token, scheme = reply.find(document, "at"), reply.find(document, "type") or "Bearer"
+        if not isinstance(token, str) or not re.fullmatch(r"[!-~]+ [!-~]+", f"{scheme} {token}"):
+            # The token is probably in there, under another name.
+            shown = replace(reply, text=without_tokens(reply.text))
+            shown.refuse_page()
+            raise shown.unexpected(f"has no token at {reply.sent.endpoint.reply['at']!r}")
         self.scrubber.learn(token)
         return _Login(f"{scheme} {token}")
 

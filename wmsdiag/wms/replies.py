@@ -14,6 +14,7 @@ from wmsdiag.wms.contract import Endpoint
 from wmsdiag.wms.network import GATEWAY_STATUSES, ReplyTooLarge
 
 BODY_CHARS = 2_000
+_CHECK_THE_WAY = "Check the profile's url, and any proxy before the WMS."
 
 
 @dataclass(frozen=True)
@@ -51,11 +52,16 @@ class Reply:
 
     @cached_property
     def json(self) -> Any:
+        self.refuse_page()
         try:
             return jsontext.loads(self.text)
         except ValueError:
-            what = f"a web page ({self.cause})" if self.text.lstrip().startswith("<") else "not JSON, or cut short"
-            raise self.unexpected(f"is {what}", "Check the profile's url, and any proxy before the WMS.") from None
+            raise self.unexpected("is not JSON, or cut short", _CHECK_THE_WAY) from None
+
+    def refuse_page(self) -> None:
+        """A proxy's login page comes with status 200."""
+        if self.text.lstrip().startswith("<"):
+            raise self.unexpected(f"is a web page ({self.cause})", _CHECK_THE_WAY)
 
     @property
     def cause(self) -> str:

@@ -6,8 +6,8 @@ from wmsdiag.jsontext import Object, compact, printable
 
 
 def legible(text: str) -> str:
-    """Spells out what XML forbids, UTF-8 cannot carry or a reader cannot see. Most text needs none of it."""
-    return text if text.replace("\n", "").isprintable() else printable(text.replace("\r\n", "\n"))
+    """Spells out what XML forbids, UTF-8 cannot carry or a reader cannot see."""
+    return printable(text.replace("\r\n", "\n"))
 
 
 def clipped(text: str, room: int) -> str:

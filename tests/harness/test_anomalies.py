@@ -1,0 +1,83 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import faulty_wmsdiag
+from tests.support.processes import call, served
+
+pytestmark = pytest.mark.anyio
+
+LOCKED = {"entity_type": "Location", "filters": [{"field": "Code", "value": "A-03-02"}]}
+
+
+async def test_an_incident_becomes_a_regression_test(tenant, workspace, wmsdiag):
+    faulty = [sys.executable, faulty_wmsdiag.__file__]
+    async with served(command=faulty) as client:
+        await call(client, "query_wms_entities", **LOCKED)
+        await call(client, "search_workflows")
+        wrong = await call(client, "count_wms_entities", **LOCKED)
+        await call(client, "get_entity_metadata")
+        expect = {"result": {"total": 1}}
+        paths = await call(client, "report_anomaly", call_id=wrong["call_id"], summary="Filters ignored", expect=expect)
+    assert wrong["total"] > 1
+    scenario, cassette, report = (Path(paths[kind]) for kind in ("scenario", "cassette", "report"))
+    assert f"actual:   {wrong['total']}" in report.read_text(encoding="utf-8")
+    assert "Workflow/Get" not in cassette.read_text(encoding="utf-8")
+    assert not (workspace / "scenarios/__snapshots__").exists()
+
+    # It reproduces while the tenant answers nothing.
+    tenant.on("", lambda connection: connection.reset())
+    tenant.seen.clear()
+    assert "0 failed, 1 known to fail" in wmsdiag("run", command=faulty)
+    # Without the fault the request is another, and only that is fetched.
+    assert "cassette_miss" in wmsdiag("run", status=1)
+    assert tenant.seen == []
+    tenant.rules.clear()
+    assert "This known failure now passes" in wmsdiag("record", "--missing", status=1)
+    assert [seen.path.rpartition("/")[2] for seen in tenant.seen] == ["token", "QueryScalarExecute"]
+
+    tenant.stop()
+    scenario.write_text(scenario.read_text(encoding="utf-8").replace("known_failure: true", ""), encoding="utf-8")
+    wmsdiag("run", "--update")
+    assert "1 passed, 0 failed" in wmsdiag("run")
+    assert "0 passed, 1 failed" in wmsdiag("run", command=faulty, status=1)
+
+
+async def test_a_report_holds_pseudonyms_for_masked_data(tenant, write, workspace, wmsdiag):
+    tenant.data.entities["Customer"].rows[0] |= {"Name": "Bélair SA", "Address": "12 Secret Street"}
+    write("wmsdiag.toml", tenant.profile(extra='mask = ["Name", "Address"]'))
+    async with served() as client:
+        found = await call(
+            client, "query_wms_entities", entity_type="Customer", filters={"field": "Name", "value": "Bélair SA"}
+        )
+        expect = {"result": {"count": 2}, "contains": "12 Secret Street"}
+        reported = await call(
+            client, "report_anomaly", call_id=found["call_id"], summary="Bélair SA is twice", expect=expect
+        )
+    assert found["items"][0]["Name"] == "Bélair SA"
+    assert "business data" in reported["warnings"][0]
+    stored = "".join(str(path) + path.read_text(encoding="utf-8") for path in workspace.glob("*/**/*.*"))
+    assert [text for text in ("lair", "Secret Street") if text in stored] == []
+    assert "1 known to fail" in wmsdiag("run")
+
+
+async def test_errors_and_calls_without_an_expect_can_be_reported(workspace, wmsdiag):
+    async with served("--profile", "demo") as client:
+        for tool, arguments in (("search_logs", {"query": "SO-1042"}), ("get_entity_schema", {"entity_type": "Item"})):
+            answer = await call(client, tool, **arguments)
+            assert "error" not in await call(client, "report_anomaly", call_id=answer["call_id"], summary="Odd")
+    assert sorted(path.stem[11:] for path in workspace.glob("scenarios/anomalies/*")) == ["odd", "odd-2"]
+    assert "0 failed, 2 known to fail" in wmsdiag("run")
+
+
+async def test_a_report_that_could_not_be_a_test_is_refused(workspace):
+    async def refusal(call_id, **expect):
+        return (await call(client, "report_anomaly", call_id=call_id, summary="Odd", expect=expect))["error"]["message"]
+
+    async with served("--profile", "demo") as client:
+        ids = [(await call(client, "list_ad_types", limit=1))["call_id"] for _ in range(201)]
+        assert "is remembered: this server keeps up to 200" in await refusal(ids[0])
+        assert "already meets this expect" in await refusal(ids[1], result={"count": 1})
+        assert "Did you mean contains?" in await refusal(ids[1], contain="a")
+    assert list(workspace.iterdir()) == []

@@ -1,0 +1,83 @@
+import shlex
+import sys
+
+import pytest
+
+from tests.support import faulty_server
+from tests.support.processes import WMSDIAG
+
+FAULTY = ["--server", shlex.join([sys.executable, faulty_server.__file__]), "--env", "WMS_ADDRESS={url}"]
+
+
+def test_our_own_server_records_and_replays_through_the_proxy(tenant, cli, write, workspace):
+    write(
+        "scenarios/one.yaml",
+        """
+        steps:
+          - call: query_wms_entities
+            args: {entity_type: container, limit: 1}
+            expect: {sent: Context.Containers, contains: Containers}
+          - call: get_ad_elements
+            args: {element_type: Event}
+          - call: query_wms_entities
+            args: {entity_type: Item}
+            expect: {error: unknown_entity, contains: StockItem}
+        """,
+    )
+    server = ["--server", shlex.join([*WMSDIAG, "serve"])]
+    cli("record", *server)
+    tenant.stop()
+    assert "1 passed" in cli("run", *server).out
+    assert [path.relative_to(workspace).as_posix() for path in workspace.glob("[cs]*/**/*.json")] == [
+        "cassettes/__server__/one.json"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("step", "complaint"),
+    [
+        ("call: search_workflows", "`workflows` is a list of empty objects"),
+        ("call: get_ad_elements", "The count in the result disagrees with its items"),
+        ("call: get_system_parameters", "The result is over budget"),
+        ("call: list_log_files", "list_log_files is listed but not callable"),
+        ("call: list_log_files, expect: {error: any}", "list_log_files is listed but not callable"),
+        ("call: its_own_tool", "The server does not list its_own_tool"),
+        ("call: get_entity_metadata, expect: {sent: Context.}", "A text is missing from the requests"),
+    ],
+)
+def test_the_built_in_checks_catch_a_faulty_server_offline(tenant, cli, write, step, complaint):
+    write("scenarios/faulty.yaml", f"steps: [{{{step}}}]")
+    write(
+        "scenarios/sound.yaml",
+        "steps: [{call: get_entity_metadata, expect: {contains: Containers, result: {ours: 1}}}]",
+    )
+    cli("record", *FAULTY, status=1)
+    tenant.stop()
+    out = cli("run", *FAULTY, status=1).out
+    assert (complaint in out, "1 passed, 1 failed" in out) == (True, True), out
+
+
+def test_a_miss_is_named_whatever_the_server_makes_of_it(tenant, cli, write):
+    write("scenarios/one.yaml", "steps: [{call: get_entity_metadata}]")
+    cli("record", *FAULTY)
+    write("scenarios/one.yaml", "steps: [{call: search_workflows, expect: {error: any}}]")
+    assert "error cassette_miss" in cli("run", *FAULTY, status=1).out
+
+
+def test_another_servers_commands_are_blocked(tenant, cli, write):
+    write("wmsdiag.toml", tenant.profile(extra='writes = "confirm"'))
+    write("scenarios/one.yaml", "steps: [{call: execute_command}]")
+    assert "commands are always blocked" in cli("record", "--yes", *FAULTY, status=1).out
+    assert tenant.requests("CommandExecute") == []
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("no-such-program", "no-such-program"),
+        (shlex.join([sys.executable, "-c", "exit('no ' + 'licence')"]), "no licence"),
+    ],
+)
+def test_a_server_that_does_not_start_is_named(tenant, cli, write, command, cause):
+    write("scenarios/one.yaml", "steps: [{call: get_entity_metadata}]")
+    assert cause in cli("record", "--server", command, status=2).out

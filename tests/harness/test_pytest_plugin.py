@@ -1,0 +1,77 @@
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.fixture
+def run_pytest(cli, write):
+    for name in ("one", "deep/one", "v1.2"):
+        write(f"scenarios/{name}.yaml", "steps: [{call: query_wms_entities, args: {entity_type: Alias}}]")
+    cli("record", "--profile", "demo")
+
+    def run(*arguments, status=0):
+        done = subprocess.run([sys.executable, "-m", "pytest", *arguments], capture_output=True, text=True, check=False)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done.stdout
+
+    return run
+
+
+def snapshots(workspace):
+    return {path: path.read_bytes() for path in workspace.glob("scenarios/__snapshots__/**/*.json")}
+
+
+@pytest.mark.parametrize("workers", ["-n0", "-n2"])
+def test_pytest_locks_the_same_files_as_the_command_line(run_pytest, workspace, workers):
+    written = snapshots(workspace)
+    assert "4 passed" in run_pytest(workers)
+    first, second, _ = written
+    first.unlink()
+    second.write_bytes(written[second].replace(b'"Alias"', b'"Aliases"'))
+    out = run_pytest(workers, status=1)
+    assert ("is missing" in out, '-  "table_name": "Aliases"' in out, "2 failed" in out) == (True, True, True)
+    run_pytest(workers, "--snapshot-update")
+    assert snapshots(workspace) == written
+
+
+@pytest.mark.parametrize("selection", [["-n2"], ["-n2", "-k", "deep"], ["scenarios/deep/one.yaml"]])
+def test_orphans_fail_whatever_was_selected_and_partners_do_not(run_pytest, workspace, selection):
+    run_pytest(*selection)
+    (workspace / "scenarios/one.yaml").unlink()
+    out = run_pytest(*selection, status=1)
+    assert ("cassettes/one.json is orphaned" in out, "__snapshots__/one.json is orphaned" in out) == (True, True)
+
+
+def test_an_update_never_deletes_the_snapshot_of_a_scenario_that_exists(run_pytest, workspace, write):
+    before = snapshots(workspace)
+    write("scenarios/one.yaml", "steps: [{call: count_wms_entities, args: {entity_type: Alias}}]")
+    write("scenarios/v1.2.yaml", "steps: [")
+    assert "2 failed" in run_pytest("--snapshot-update", status=1)
+    assert snapshots(workspace) == before
+
+
+def test_a_known_failure_is_an_expected_failure(run_pytest, workspace, write):
+    write("scenarios/one.yaml", "steps: [{call: list_ad_types, known_failure: true, expect: {contains: nowhere}}]")
+    (workspace / "scenarios/__snapshots__/one.json").unlink()
+    assert "1 xfailed" in run_pytest()
+
+
+def test_a_workspace_without_scenarios_fails(run_pytest, workspace):
+    for path in workspace.glob("scenarios/**/*.yaml"):
+        path.unlink()
+    assert "There is no scenario" in run_pytest(status=1)
+
+
+def test_another_projects_scenarios_folder_is_left_alone(run_pytest, write):
+    write("other/scenarios/load.yaml", "users: 100")
+    assert "collected 0 items" in run_pytest("other", status=5)
+
+
+@pytest.mark.parametrize("workers", ["-n0", "-n2"])
+def test_scenarios_run_beside_other_syrupy_tests(run_pytest, workspace, write, workers):
+    before = snapshots(workspace)
+    write("tests/test_other.py", "def test_other(snapshot):\n    assert snapshot == 1\n")
+    run_pytest(workers, "--snapshot-update")
+    assert "5 passed" in run_pytest(workers)
+    assert snapshots(workspace) == before

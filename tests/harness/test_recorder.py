@@ -1,0 +1,83 @@
+import pytest
+
+COMMAND = """
+steps:
+  - call: execute_command
+    args: {command_name: "Mecalux.Demo.UnlockLocationCommand, Mecalux.Demo", properties: {LocationCode: A-03-02}}
+"""
+COUNT = "  - {call: count_wms_entities, args: {entity_type: %s}, expect: {result: {total: %d}}}\n"
+
+
+@pytest.fixture
+def writable(tenant, write):
+    write("wmsdiag.toml", tenant.profile(extra='writes = "confirm"'))
+    write("scenarios/one.yaml", COMMAND)
+    return tenant
+
+
+def test_a_command_is_recorded_with_consent_and_replayed_without_asking(writable, cli, workspace, isolated):
+    cli("record", "--yes")
+    first, audited = (workspace / "cassettes/one.json").read_bytes(), next(isolated.rglob("audit.jsonl")).read_bytes()
+    cli("run")
+    assert len(writable.data.commands) == 1
+    assert next(isolated.rglob("audit.jsonl")).read_bytes() == audited
+    cli("record", "--yes")
+    assert (workspace / "cassettes/one.json").read_bytes() == first
+
+
+@pytest.mark.parametrize("arguments", [[], ["--check", "--yes"]])
+def test_recorded_consent_does_not_send_a_command_again(writable, cli, arguments):
+    cli("record", "--yes")
+    assert "Skipped: step 1 is a command" in cli("record", *arguments, status=1).out
+    assert len(writable.data.commands) == 1
+    cli("run")
+
+
+def test_missing_never_sends_a_command(writable, cli, workspace):
+    cli("record", "--yes")
+    path = workspace / "cassettes/one.json"
+    path.write_bytes(path.read_bytes().replace(b"CommandExecute", b"Elsewhere"))
+    assert "cannot be fetched" in cli("record", "--missing", "--yes", status=1).out
+    assert len(writable.data.commands) == 1
+
+
+def test_a_step_that_expects_the_refusal_is_declined_even_with_yes(writable, cli, write):
+    write("scenarios/one.yaml", COMMAND + "    expect: {error: write_refused}")
+    cli("record", "--yes")
+    assert writable.seen == []
+
+
+@pytest.mark.parametrize(
+    "step", ["switch_wms_profile, args: {profile: globex}", "list_log_files, args: {params: {profile: globex}}"]
+)
+def test_record_reaches_the_chosen_tenant_and_no_other(tenant, start_tenant, cli, write, step):
+    write("wmsdiag.toml", tenant.profile() + (other := start_tenant("GLOBEX")).profile("globex"))
+    write("scenarios/one.yaml", f"steps: [{{call: {step}}}, {{call: get_entity_metadata}}]")
+    assert "it names the profile globex" in cli("record", "--profile", "acme", status=1).out
+    assert other.seen == []
+
+
+def test_missing_fetches_only_what_is_lacking_and_keeps_the_old_data(tenant, cli, write):
+    entities = tenant.data.entities
+    first = "steps:\n" + COUNT % ("Product", len(entities["Product"].rows))
+    write("scenarios/one.yaml", first)
+    cli("record")
+    del entities["Product"].rows[1:], entities["Alias"].rows[2:]
+    tenant.seen.clear()
+    assert "Nothing is missing" in cli("record", "--missing").out
+    assert tenant.seen == []
+
+    write("scenarios/one.yaml", first + COUNT % ("Alias", 2))
+    write("wmsdiag.toml", tenant.profile("a-colleagues-name-for-it"))
+    cli("record", "--missing", "--update")
+
+    assert [seen.path.rpartition("/")[2] for seen in tenant.seen] == ["token", "QueryScalarExecute"]
+    tenant.stop()
+    cli("run")
+
+
+def test_missing_does_not_mix_a_real_tenant_into_demo_data(tenant, cli, write):
+    write("scenarios/one.yaml", "steps: [{call: get_entity_metadata}]")
+    cli("record", "--profile", "demo")
+    write("scenarios/one.yaml", "steps: [{call: search_workflows}]")
+    assert "tenants must not be mixed" in cli("record", "--missing", status=1).out

@@ -1,0 +1,93 @@
+import mcp
+import pytest
+from mcp.shared.exceptions import MCPError
+from mcp.types import ElicitResult, ErrorData
+
+from tests.support.processes import ERAS, call, listening, served
+
+pytestmark = pytest.mark.anyio
+
+NAME = "Mecalux.Demo.UnlockLocationCommand, Mecalux.Demo"
+UNLOCK = {"command_name": NAME, "properties": {"LocationCode": "A-03-02", "Note": "a\u202eb"}}
+YES = {"confirm": ElicitResult(action="accept")}
+
+
+@pytest.fixture(autouse=True)
+def globex(tenant, start_tenant, write):
+    other, writes = start_tenant("GLOBEX"), 'writes = "confirm"'
+    write("wmsdiag.toml", 'default_profile = "acme"\n' + tenant.profile(extra=writes) + other.profile("globex", writes))
+    return other
+
+
+def answering(answer):
+    async def callback(context, params):
+        return answer
+
+    return callback
+
+
+@pytest.mark.parametrize("era", ERAS)
+async def test_what_was_shown_goes_to_the_tenant_that_was_shown(tenant, globex, era):
+    shown = []
+
+    async def switch_and_accept(context, params):
+        shown.append(params.message)
+        await call(client, "switch_wms_profile", profile="globex")
+        return ElicitResult(action="accept")
+
+    async with served(mode=era, elicitation_callback=switch_and_accept) as client:
+        result = await call(client, "execute_command", **UNLOCK)
+
+    (message,) = shown
+    for part in ("Profile: acme", f"Tenant: ACME at {tenant.url}", NAME, '"LocationCode": "A-03-02"', "a\\u202eb"):
+        assert part in message
+    ((sent,),) = (seen.json for seen in tenant.requests("CommandExecute"))
+    assert (result["profile"], sent["Properties"], globex.seen) == ("acme", UNLOCK["properties"], [])
+
+
+@pytest.mark.parametrize("era", ERAS)
+@pytest.mark.parametrize(
+    ("callback", "reason"),
+    [
+        (answering(ElicitResult(action="decline")), "declined"),
+        (answering(ElicitResult(action="cancel")), "cancelled"),
+        (None, "cannot ask"),
+    ],
+)
+async def test_without_a_yes_nothing_is_sent(tenant, isolated, era, callback, reason):
+    async with served(mode=era, elicitation_callback=callback) as client:
+        error = (await call(client, "execute_command", **UNLOCK))["error"]
+    assert (error["code"], reason in error["message"], tenant.seen) == ("write_refused", True, [])
+    (line,) = next(isolated.rglob("audit.jsonl")).read_text(encoding="utf-8").splitlines()
+    assert reason in line
+
+
+async def test_a_client_that_fails_to_ask_has_not_agreed(tenant):
+    async with served(mode="legacy", elicitation_callback=answering(ErrorData(code=-1, message="No dialog"))) as client:
+        assert "No dialog" in (await call(client, "execute_command", **UNLOCK))["error"]["message"]
+    assert tenant.seen == []
+
+
+async def test_one_yes_is_good_for_one_command_as_it_was_shown(tenant):
+    async with served(elicitation_callback=answering(None)) as client:
+
+        async def send(arguments=UNLOCK, **round_trip):
+            return await client.session.call_tool("execute_command", arguments, allow_input_required=True, **round_trip)
+
+        # An answer to a question that was never asked only gets the question.
+        state = (await send(input_responses=YES)).request_state
+        with pytest.raises(MCPError):
+            await send(UNLOCK | {"properties": {}}, input_responses=YES, request_state=state)
+        assert tenant.seen == []
+        assert not (await send(input_responses=YES, request_state=state)).is_error
+        again = await send(input_responses=YES, request_state=state)
+    assert again.structured_content["error"]["code"] == "write_refused"
+    assert len(tenant.requests("CommandExecute")) == 1
+
+
+@pytest.mark.parametrize("era", ERAS)
+async def test_a_person_can_be_asked_over_http(tenant, era):
+    with listening("serve", "--http") as (url, _):
+        async with mcp.Client(url, mode=era, elicitation_callback=answering(YES["confirm"])) as client:
+            await call(client, "execute_command", **UNLOCK)
+    assert len(tenant.data.commands) == 1
