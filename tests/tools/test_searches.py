@@ -17,7 +17,7 @@ def test_an_empty_index_may_send_no_list_at_all(tenant, acme):
 
 
 def test_parameters_come_with_their_overrides(demo):
-    (parameter,) = demo.ok("get_system_parameters", query="from_locked_location")["items"]
+    (parameter,) = demo.ok("get_system_parameters", query="locked picking allow")["items"]
     assert {"WarehouseCode": "LYO1", "Value": "true"} in parameter["overrides"]
 
 
@@ -75,3 +75,9 @@ def test_a_secret_in_a_log_is_not_revealed(tenant, write, open_tools):
     write("logs/app.log", f"login with {tenant.data.password} failed\n")
     write("wmsdiag.toml", tenant.profile(extra="log_dirs = ['logs']"))
     assert open_tools().ok("read_recent_logs")["items"][0]["text"] == "login with REDACTED failed"
+
+
+def test_a_filter_that_matches_nothing_points_to_a_looser_search(demo):
+    result = demo.ok("query_wms_entities", entity_type="OutboundOrder", filters={"field": "Code", "value": "so-1042"})
+    assert (result["total"], "search_wms_data" in result["hint"]) == (0, True)
+    assert demo.ok("search_wms_data", entity_type="OutboundOrder", query="so-1042")["total"] == 1

@@ -18,6 +18,7 @@ from wmsdiag.tools.entities import EntityName
 from wmsdiag.tools.session import Session
 
 Filters = Annotated[list[Filter], Field(max_length=50, description="Conditions that must all hold.")]
+_NO_MATCH = "No row matches. Filters may be case-sensitive: search_wms_data ignores case, and reads every text field."
 
 
 class QueryArguments(ListArguments):
@@ -40,7 +41,8 @@ async def query_wms_entities(session: Session, args: QueryArguments) -> Page:
     expression = build.rows(table, args.filters, args.order_by)
     rows = await session.client.rows(expression, take=args.limit + 1, skip=args.offset)
     rows = projection.apply(picked, rows, table.field_names)
-    return Page.peeked(rows, args.offset, args.limit, about={"table_name": table.name})
+    hint = _NO_MATCH if args.filters and not rows and not args.offset else None
+    return Page.peeked(rows, args.offset, args.limit, about={"table_name": table.name}, hint=hint)
 
 
 class CountArguments(TenantArguments):

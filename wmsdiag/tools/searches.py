@@ -67,7 +67,7 @@ async def generic_search(session: Session, args: IndexSearchArguments) -> Page:
 
 
 class ParameterArguments(ListArguments):
-    query: str | None = Field(None, description="Text to search for in codes, descriptions and values.")
+    query: str | None = Field(None, description="Words to search for in codes, descriptions and values.")
 
 
 @tool
@@ -91,14 +91,14 @@ async def get_system_parameters(session: Session, args: ParameterArguments) -> P
         current_call.get().warn(f"The warehouses' overrides could not be read, so only defaults show. {error.message}")
     items = [row | {"overrides": None if partial else overrides[str(member(row, "Id"))]} for row in parameters]
     items.sort(key=lambda item: str(member(item, "Code")))
-    query = (args.query or "").casefold()
-    items = [item for item in items if any(query in text.casefold() for text in _texts(item))]
-    return Page.of(items, args.offset, args.limit, about={"table_name": table_name}, partial=partial, focus=query)
+    for word in (args.query or "").casefold().split():
+        items = [item for item in items if any(word in text.casefold() for text in _texts(item))]
+    return Page.of(items, args.offset, args.limit, about={"table_name": table_name}, partial=partial)
 
 
 def _texts(row: Object) -> list[str]:
     own = [str(value) for key, value in row.items() if value is not None and key.lower() not in ("id", "overrides")]
-    return ["", *own, *(text for override in row.get("overrides") or () for text in _texts(override))]
+    return [*own, *(text for override in row.get("overrides") or () for text in _texts(override))]
 
 
 async def _all_rows(session: Session, entity_name: str) -> tuple[str, list[Object]]:
