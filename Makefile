@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test check
+.PHONY: run test check docs bench wheel bundle
 
 run: $(READY)
 	$(BIN)/wmsdiag run
@@ -16,6 +16,19 @@ check: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python scripts/reference.py --check
+
+docs: $(READY)
+	$(BIN)/python scripts/reference.py
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks
+
+wheel: $(READY)
+	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir dist .
+
+bundle: wheel
+	$(BIN)/python scripts/bundle.py
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,20 @@
+"""Prints the table of docs/performance.md. Names on the command line select benchmarks."""
+
+import os
+import platform
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import logs, replay, scenarios, start, workflows
+
+ALL = {module.__name__.rpartition(".")[2]: module for module in (replay, scenarios, logs, start, workflows)}
+
+if unknown := set(sys.argv[1:]) - set(ALL):
+    sys.exit(f"There is no benchmark {', '.join(unknown)}. Choose from: {', '.join(ALL)}.")
+print(f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}\n")
+print("| Work | wmsdiag | Beside | Ratio | Target | |\n|---|---|---|---|---|---|")
+for name in sys.argv[1:] or ALL:
+    with tempfile.TemporaryDirectory(prefix="wmsdiag-bench-") as folder:
+        for row in ALL[name].measure(Path(folder)):
+            print(row, flush=True)

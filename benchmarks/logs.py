@@ -1,0 +1,84 @@
+"""The log tools on 1 GB, in the page cache."""
+
+import asyncio
+import json
+import os
+import shutil
+import subprocess
+import sys
+from functools import partial
+
+from benchmarks.measuring import WMSDIAG, Row, command, medians, seconds, shown
+from wmsdiag import config
+from wmsdiag.clock import Clock
+from wmsdiag.tools.registry import Toolbox
+from wmsdiag.wiring.live import live_desk, profiles_of
+
+RARE = "DeadlockVictim"
+# Nothing dials it: the log tools read files only.
+PROFILE = """
+[profiles.{0}]
+url = "http://wms.example"
+tenant = "BENCH"
+username = "bench"
+password_env = "NOT_SET"
+log_dirs = ["{0}"]
+"""
+
+
+def write(path, megabytes):
+    line = "2026-08-24 09:{:02}:{:02},123 [14] INFO  Mecalux.Tasks.Picker - Tâche T-{:06} moved container C-{:05} to A-03-02\r\n"
+    block = "".join(line.format(n // 160, n % 60, n, n % 977) for n in range(9400)).encode()
+    path.parent.mkdir()
+    with path.open("wb") as file:
+        for number in range(-(-megabytes * 10**6 // len(block))):
+            file.write(block + f"2026-08-24 09:59:59,000 [14] ERROR Db - {RARE}\r\n".encode() * (number % 100 == 50))
+
+
+def peak(folder, query):
+    """A whole process's seconds, peak megabytes and result."""
+    arguments, measured = [*WMSDIAG, "call", "search_logs", f"query={query}", "profile=large"], []
+
+    def call():
+        with subprocess.Popen(arguments, cwd=folder, stdout=subprocess.PIPE) as process:
+            result = json.load(process.stdout)
+            usage = os.wait4(process.pid, 0)[2]
+        measured.extend([usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 10**6, result])
+
+    return seconds(call), *measured
+
+
+def measure(folder):
+    if not shutil.which("rg"):
+        sys.exit("The log benchmark needs ripgrep (rg) beside it.")
+    write(large := folder / "large/app.log", 1000)
+    write(folder / "small/app.log", 1)
+    (folder / "wmsdiag.toml").write_text(PROFILE.format("large") + PROFILE.format("small"), encoding="utf-8")
+    toolbox = Toolbox(live_desk(profiles_of(config.load(folder)), "large", None, Clock()))
+
+    with asyncio.Runner() as loop:
+
+        def tool(name, **arguments):
+            def call():
+                assert loop.run(toolbox.call(name, arguments, toolbox.new_call())).value["count"] >= 10
+
+            return partial(seconds, call)
+
+        search = tool("search_logs", query=RARE.lower())
+        ours, theirs = medians(search, command(["rg", "-i", "-n", RARE.lower(), large], folder), rounds=7)
+        big, small = medians(tool("read_recent_logs"), tool("read_recent_logs", profile="small"), rounds=101)
+
+    work = "`search_logs` on 1 GB, rare literal"
+    yield Row(work, shown(ours), f"`rg -i -n`: {shown(theirs)}", f"{ours / theirs:.1f}x", "5x", ours / theirs <= 5)
+    for work, query in (("Its peak memory", RARE), ("Peak memory when every line matches", "2026-")):
+        duration, megabytes, result = peak(folder, query)
+        total = f"{result['total']:,} matches" if result["total"] else "out of time"
+        yield Row(work, f"{megabytes:.0f} MB ({total}, {shown(duration)})", "", "", "200 MB", megabytes < 200)
+    yield Row(
+        "`read_recent_logs` on 1 GB",
+        shown(big),
+        f"1 MB: {shown(small)}",
+        f"{big / small:.2f}x",
+        "1.5x",
+        big / small <= 1.5,
+    )

@@ -1,0 +1,52 @@
+"""Rewrites the generated parts of docs/ from the code. With --check, fails if one is out of date."""
+
+import re
+import sys
+from pathlib import Path
+
+from wmsdiag.config import Profile
+from wmsdiag.jsontext import compact
+from wmsdiag.tools import reference
+from wmsdiag.tools.registry import TOOLS
+from wmsdiag.wms.contract import default_contract
+
+DOCS = Path(__file__).parent.parent / "docs"
+GENERATED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def tools() -> str:
+    return "\n".join(map(reference.page, TOOLS.values()))
+
+
+def settings() -> str:
+    rows = ["| Setting | Default | Meaning |", "|---|---|---|"]
+    for name, field in sorted(Profile.model_fields.items(), key=lambda pair: not pair[1].is_required()):
+        default = "required" if field.is_required() else f"`{compact(field.default)}`" if field.default else ""
+        rows.append(f"| `{name}` | {default} | {field.description} |")
+    return "\n".join(rows) + "\n"
+
+
+def endpoints() -> str:
+    lines = []
+    for each in default_contract().values():
+        body = [f"    {each.encoding} {compact(each.body)}"] if each.body else []
+        reply = ", ".join(f'{part} = "{place}"' for part, place in each.reply.items())
+        grades = {"Observed": each.observed, "Published": each.published, "Assumed": each.assumed}
+        lines += [f"### {each.name}", "", f"    {each.method} {each.path}", *body, f"    reply = {{ {reply} }}", ""]
+        lines += [*(f"- **{grade}:** {facts}" for grade, facts in grades.items() if facts), ""]
+    return "\n".join(lines)
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (tools, settings, endpoints)}
+    for page in sorted(DOCS.glob("*.md")):
+        old = page.read_text(encoding="utf-8")
+        new = GENERATED.sub(lambda match: match[1] + parts[match[2]]() + match[3], old)
+        if new != old and "--check" in sys.argv:
+            sys.exit(f"docs/{page.name} is out of date. Run `make docs`.")
+        if new != old:
+            page.write_text(new, encoding="utf-8", newline="\n")
+
+
+if __name__ == "__main__":
+    main()
