@@ -27,7 +27,8 @@ log_dirs = ["{0}"]
 
 
 def write(path, megabytes):
-    line = "2026-08-24 09:{:02}:{:02},123 [14] INFO  Mecalux.Tasks.Picker - Tâche T-{:06} moved container C-{:05} to A-03-02\r\n"
+    line = "2026-08-24 09:{:02}:{:02},123 [14] INFO  Mecalux.Tasks.Picker - "
+    line += "Tâche T-{:06} moved container C-{:05} to A-03-02\r\n"
     block = "".join(line.format(n // 160, n % 60, n, n % 977) for n in range(9400)).encode()
     path.parent.mkdir()
     with path.open("wb") as file:

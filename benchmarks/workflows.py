@@ -27,9 +27,8 @@ def warm_search(loop, folder, count, requests):
     toolbox = Toolbox(Desk(profiles, "demo", lambda name: tapped(link, name, profiles[name], traffic), {}))
 
     def search(counts):
-        assert loop.run(toolbox.call("search_workflows", {"query": "picking"}, call := toolbox.new_call())).value[
-            "count"
-        ]
+        call = toolbox.new_call()
+        assert loop.run(toolbox.call("search_workflows", {"query": "picking"}, call)).value["count"]
         counts.append(len(traffic.of(call)))
 
     search([])

@@ -1,4 +1,4 @@
-"""Builds dist/wmsdiag.mcpb, a Claude Desktop extension, around the wheel in dist/. Needs Node for the official packer."""
+"""Builds dist/wmsdiag.mcpb, a Claude Desktop extension, around the wheel in dist/. The packer needs Node."""
 
 import json
 import shutil

@@ -49,7 +49,7 @@ async def serving(app: Any, host: str = LOOPBACK, port: int = 0, **options: Any)
             await running
 
 
-async def until_stopped(announce: Callable[[], None]) -> None:
+async def until_stopped(announce: Callable[[], None] = lambda: None) -> None:
     """Returns on Ctrl+C or a request to terminate. Announces only once it is ready for them."""
     stopped, loop = asyncio.Event(), asyncio.get_running_loop()
     for name in ("SIGINT", "SIGTERM", "SIGBREAK"):

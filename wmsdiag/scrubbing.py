@@ -12,8 +12,6 @@ WORD_START = r"(?:(?<![^\W_])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2})|(?<=\\u00[0-9A-F
 _MOST_REMEMBERED = 64
 # Fewer letters than this turn up inside ordinary words by chance.
 _SHORTEST_INSIDE_A_WORD = 6
-# A token of an earlier login, as a log may show it.
-_BEARER = r"(?<=[Bb]earer )[\w.~+/=-]{16,}"
 
 
 class Scrubber:
@@ -34,7 +32,11 @@ class Scrubber:
         for secret in sorted(self._patterns, key=len, reverse=True):
             if shortest <= len(secret) <= len(text):
                 text = self._patterns[secret].sub(REDACTED, text)
-        return re.sub(_BEARER, REDACTED, text)
+        return text
+
+    def thoroughly(self, text: str) -> str:
+        """For logs and errors, which may also show the token of an earlier login."""
+        return re.sub(r"(?<=[Bb]earer )[\w.~+/=-]{16,}", REDACTED, self(text))
 
 
 def without_tokens(text: str) -> str:

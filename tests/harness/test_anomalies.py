@@ -81,3 +81,15 @@ async def test_a_report_that_could_not_be_a_test_is_refused(workspace):
         assert "already meets this expect" in await refusal(ids[1], result={"count": 1})
         assert "Did you mean contains?" in await refusal(ids[1], contain="a")
     assert list(workspace.iterdir()) == []
+
+
+async def test_a_call_that_went_on_with_the_last_good_metadata_reproduces(tenant, write, wmsdiag):
+    write("wmsdiag.toml", tenant.profile(extra="cache_ttl = 0"))
+    async with served() as client:
+        await call(client, "count_wms_entities", **LOCKED)
+        tenant.answer("Metadata", 500)
+        answer = await call(client, "count_wms_entities", **LOCKED)
+        expect = {"result": {"totl": 2}}
+        reported = await call(client, "report_anomaly", call_id=answer["call_id"], summary="Odd", expect=expect)
+    assert "Did you mean total?" in reported["warnings"][0]
+    assert "0 failed, 1 known to fail" in wmsdiag("run")

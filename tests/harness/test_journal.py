@@ -1,12 +1,15 @@
 import asyncio
 import json
+import signal
 import subprocess
+import sys
 import threading
+from contextlib import contextmanager
 
 import pytest
 from mcp.types import ElicitResult
 
-from tests.support.processes import WMSDIAG, call, served
+from tests.support.processes import HELLO, WMSDIAG, call, served
 from wmsdiag import yamltext
 from wmsdiag.demo.tenant import Entity
 
@@ -21,7 +24,7 @@ def recorded_steps(workspace):
 @pytest.mark.anyio
 async def test_a_conversation_replays_unedited(tenant, start_tenant, write, workspace, wmsdiag):
     async def accept(context, params):
-        return ElicitResult(action="accept")
+        return ElicitResult(action="accept", content={"confirm": True})
 
     (globex := start_tenant("GLOBEX")).data.entities["Alias"].table_name = "Codes"
     no_password = globex.profile("unready").replace("TEST_PASSWORD", "NOT_SET")
@@ -53,26 +56,33 @@ async def test_a_conversation_replays_unedited(tenant, start_tenant, write, work
     assert "1 passed, 0 failed" in wmsdiag("run")
 
 
-def test_a_killed_server_loses_nothing(tenant, workspace, wmsdiag):
-    def send(number, method, params):
-        server.stdin.write(json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params}) + "\n")
-        server.stdin.flush()
+@contextmanager
+def started_recording():
+    """The server's process, greeted, and a function that sends it a request."""
 
+    def send(number, method, params):
+        print(
+            json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params}),
+            file=server.stdin,
+            flush=True,
+        )
+
+    with subprocess.Popen(
+        [*WMSDIAG, "serve", "--record"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as server:
+        send(0, "initialize", HELLO)
+        server.stdout.readline()
+        yield server, send
+
+
+def test_a_killed_server_loses_nothing(tenant, workspace, wmsdiag):
     def stall(connection):
         stalled.set()
         connection.stall()
 
     stalled = threading.Event()
     tenant.on("QueryExecute", stall)
-    with subprocess.Popen(
-        [*WMSDIAG, "serve", "--record"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as server:
-        send(
-            0,
-            "initialize",
-            {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}},
-        )
-        server.stdout.readline()
+    with started_recording() as (server, send):
         # It fills the caches that the next call uses, and never ends.
         send(1, "tools/call", {"name": "query_wms_entities", "arguments": {"entity_type": "Alias"}})
         stalled.wait()
@@ -93,3 +103,14 @@ async def test_a_start_without_calls_leaves_no_scenario(workspace):
     async with served("--profile", "demo", "--record") as client:
         await client.list_tools()
     assert [path.name for path in workspace.rglob("*") if path.is_file()] == [".gitignore"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="terminating a process there is killing it")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_the_server_and_builds_the_files(tenant, workspace, stop):
+    with started_recording() as (server, send):
+        send(1, "tools/call", {"name": "list_ad_types"})
+        server.stdout.readline()
+        server.send_signal(stop)
+        assert server.wait() == 0
+    assert len(recorded_steps(workspace)) == 1

@@ -81,3 +81,15 @@ def test_another_servers_commands_are_blocked(tenant, cli, write):
 def test_a_server_that_does_not_start_is_named(tenant, cli, write, command, cause):
     write("scenarios/one.yaml", "steps: [{call: get_entity_metadata}]")
     assert cause in cli("record", "--server", command, status=2).out
+
+
+@pytest.mark.parametrize(
+    "step", ["get_entity_metadata, args: {params: {profile: acme}}", "switch_wms_profile, args: {profile: acme}"]
+)
+def test_a_replay_cannot_reach_a_tenant_through_the_servers_own_profiles(tenant, cli, write, step):
+    write("scenarios/one.yaml", "steps: [{call: get_entity_metadata}]")
+    cli("record", *FAULTY)
+    tenant.seen.clear()
+    write("scenarios/one.yaml", f"steps: [{{call: {step}}}, {{call: get_entity_metadata}}]")
+    cli("run", "--server", shlex.join([*WMSDIAG, "serve"]), status=1)
+    assert tenant.seen == []

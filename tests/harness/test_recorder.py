@@ -81,3 +81,23 @@ def test_missing_does_not_mix_a_real_tenant_into_demo_data(tenant, cli, write):
     cli("record", "--profile", "demo")
     write("scenarios/one.yaml", "steps: [{call: search_workflows}]")
     assert "tenants must not be mixed" in cli("record", "--missing", status=1).out
+
+
+def test_missing_does_not_mix_two_customers(tenant, start_tenant, cli, write):
+    write("wmsdiag.toml", tenant.profile() + (other := start_tenant("GLOBEX")).profile("globex"))
+    write("scenarios/one.yaml", "steps: [{call: get_entity_metadata}]")
+    cli("record", "--profile", "acme")
+    write("scenarios/one.yaml", "steps: [{call: search_workflows}]")
+    assert "tenants must not be mixed" in cli("record", "--missing", "--profile", "globex", status=1).out
+    assert other.seen == []
+
+
+def test_the_evidence_of_a_known_failure_is_replaced_only_when_its_file_is_named(tenant, cli, write, workspace):
+    write("scenarios/one.yaml", "steps: [{call: count_wms_entities, args: {entity_type: Alias}, known_failure: true}]")
+    cli("record")
+    before = (path := workspace / "cassettes/one.json").read_bytes()
+    tenant.data.entities["Alias"].rows.clear()
+    assert "evidence of a known failure" in cli("record", status=1).out
+    assert path.read_bytes() == before
+    cli("record", "scenarios/one.yaml")
+    assert path.read_bytes() != before

@@ -115,6 +115,10 @@ def test_a_run_that_finds_no_scenario_fails(cli):
             "steps:\n  - call: list_log_files\n    expect: {requests: many}",
             ":3: steps[0].expect.requests: should be a valid integer",
         ),
+        (
+            "steps:\n  - call: list_log_files\n    known_failure: no",
+            ":3: steps[0].known_failure: should be a valid boolean",
+        ),
         ("steps:\n  - args: {}", ":2: steps[0].call: is required"),
         ("steps:\n  - call: a\n    call: b", ":3: the key 'call' is repeated"),
         ("steps:\n\t- call: a", "Indent with spaces"),
@@ -177,3 +181,16 @@ def test_a_run_that_stops_leaves_no_green_report_behind(recorded, cli, workspace
     cli("run")
     cli("run", "nowhere", status=2)
     assert json.loads((workspace / "reports/latest/results.json").read_bytes())["ok"] is False
+
+
+@pytest.mark.parametrize("text", ["{", "[]", '{"steps": 1}', '{"steps": [{"step": Infinity}]}'])
+def test_a_damaged_snapshot_is_named_and_an_update_mends_it(recorded, cli, write, text):
+    write("scenarios/__snapshots__/one.json", text)
+    assert "is a damaged snapshot" in cli("run", status=2).out
+    cli("run", "--update")
+    cli("run")
+
+
+def test_a_suffix_in_capitals_still_makes_a_scenario(recorded, cli, workspace):
+    (workspace / "scenarios/one.yaml").rename(workspace / "scenarios/one.YAML")
+    assert "2 passed" in cli("run").out

@@ -157,3 +157,16 @@ def test_a_file_over_the_limit_is_refused(cli, workspace):
     with (workspace / "huge.jsonl").open("wb") as file:
         file.truncate(257 * 1024 * 1024)
     assert "limit of 256 MB" in cli("import", "huge.jsonl", status=2).err
+
+
+def test_another_servers_tool_of_the_same_name_is_not_ours(imported, steps):
+    shell = use("execute_command", {"command": "mysql -pHunter2"}, prefix="mcp__commander__")
+    monitoring = [use(tool, {"query": "a"}, prefix="mcp__monitor__") for tool in ("search_logs", "list_alerts")]
+    out = imported(jsonl(shell, *monitoring, use("list_log_files", prefix="mcp__warehouse__"))).out
+    assert steps() == [{"call": "list_log_files"}]
+    assert "mcp__commander__execute_command (1)" in out
+
+
+def test_calls_on_the_default_profile_are_not_merged_with_those_on_a_named_one(imported, steps):
+    out = imported(jsonl(COUNT, use("list_log_files", {"profile": "globex"}))).out
+    assert (steps()[1]["args"], "whichever was the default" in out) == ({"profile": "globex"}, True)

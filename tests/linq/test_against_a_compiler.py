@@ -130,8 +130,37 @@ def test_generated_queries_give_the_rows_that_the_demo_tenant_gives(csharp, tena
         )
     ]
 
-    found = [",".join(row["Id"] for row in acme.ok(tool, **given, limit=200)["items"]) for tool, given in calls]
+    found, printed = [], []
+    for tool, given in calls:
+        found.append(",".join(row["Id"] for row in acme.ok(tool, **given, limit=200)["items"]))
+        printed.append(f'string.Join(",", {tenant.expressions()[-1]}.Select(row => row.Id))')
 
-    printed = [f'string.Join(",", {expression}.Select(row => row.Id))' for expression in tenant.expressions()]
     assert csharp(printed, tables(tenant, "Container", "Location")) == found
     assert sum(map(bool, found)) > len(found) * 0.9
+
+
+@pytest.mark.parametrize(
+    ("data_type", "declared", "held", "value"),
+    [
+        ("Single", "float?", "0.1f", 0.1),
+        ("Double", "double", "0.1", "0.1"),
+        ("DayOfWeek", "DayOfWeek?", "DayOfWeek.Monday", "Monday"),
+        ("DayOfWeek", "DayOfWeek", "DayOfWeek.Monday", "1"),
+        ("Int64", "long", "long.MinValue", -(2**63)),
+        (
+            "DateTimeOffset",
+            "DateTimeOffset?",
+            'DateTimeOffset.Parse("2026-08-24T12:00:00.5Z")',
+            "2026-08-24T08:30:00.5-03:30",
+        ),
+    ],
+)
+def test_types_that_the_demo_lacks_compile_and_match(csharp, tenant, acme, data_type, declared, held, value):
+    tenant.answer("EntityProperties", 200, [{"Name": "A", "DataType": data_type}])
+    tenant.answer("QueryScalar", 200, 0)
+    acme.ok("count_wms_entities", entity_type="Alias", filters={"field": "A", "value": value})
+    rows = f"new[] {{ new Row {{ A = {held} }}, new Row() }}.AsQueryable()"
+    members = (
+        f"public class Row {{ public {declared} A; }} class Context {{ public static IQueryable<Row> Alias = {rows}; }}"
+    )
+    assert csharp(tenant.expressions(), members) == ["1"]

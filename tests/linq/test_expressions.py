@@ -33,6 +33,8 @@ UNSAFE = [
     "Context.Database.Connection.ConnectionString",
     'Context.Database.ExecuteSqlCommand("drop")',
     "Context.SaveChanges()",
+    "Context.Containers.GroupBy(x => 1).Take(1)",
+    "Context.Containers.Select(x => Context.Alias.GroupBy(y => 1).First())",
     "Context.Containers.ToString()",
     "Context.Containers.ToList().ForEach(x => x.Delete())",
     "Context.Containers; System.Environment.Exit(0)",
@@ -100,7 +102,7 @@ def test_an_aggregate_gives_one_value(demo):
 
 def test_paging_a_result_that_has_no_order_warns(demo):
     result = demo.ok("call_query_api", expression="Context.Containers.Select(x => x.LocationCode).Distinct()", limit=2)
-    assert "no OrderBy" in result["warnings"][0]
+    assert "Pages may repeat or miss rows" in result["warnings"][0]
 
 
 @pytest.mark.parametrize(

@@ -80,3 +80,21 @@ def test_pseudonyms_are_stable_and_leave_other_values_exact(masked, cli, write, 
     assert re.fullmatch("masked-[0-9a-f]{12}", pseudonym)
     expected = {"Name": pseudonym, "Address.Lines": [pseudonym], "Address.Since": "2026-08-24"}
     assert first == second == expected | {"Kg": "0.10000000000000000001"}
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "call: call_query_api, args: {expression: 'Context.Customers.Select(x => new { Who = x.Address })'}",
+        "call: call_query_api, args: {expression: 'Context.Customers.Min(x => x.Address)'}",
+        "call: count_wms_entities, args: {filter: {field: Name, value: A Secret}}, known_failure: true",
+        "call: generic_search, args: {query: a}, known_failure: true, expect: {result: {items: [{Name: A Secret}]}}",
+        "call: execute_command, args: {command_name: A, properties: {Owner.Name: A Secret}}, known_failure: true",
+    ],
+)
+def test_a_masked_value_is_not_stored_by_another_way(masked, cli, write, stored, step):
+    write("wmsdiag.toml", masked.profile(extra='mask = ["*Name", "Address"]\nwrites = "confirm"'))
+    write("scenarios/one.yaml", f"steps: [{{{step}}}]")
+    cli("record", "--yes")
+    assert "masked-" in stored()
+    assert [text for text in ("A Secret", "Secret Street") if text in stored()] == []

@@ -53,18 +53,25 @@ def test_any_client_is_recorded_without_its_credentials_and_replayed_over_https(
 
 
 @pytest.mark.parametrize("allowed", [False, True])
-def test_commands_are_blocked_unless_allowed(colleagues, isolated, allowed):
-    paths = ["/ApplicationService/api/CommandExecute", "/applicationservice/api/%43ommandexecute/", "/v2/Commands/Run"]
+def test_commands_are_blocked_unless_allowed(colleagues, isolated, workspace, allowed):
+    paths = [
+        "/ApplicationService/api/CommandExecute",
+        "/applicationservice/api/%43ommandexecute/",
+        "/v2/Commands/Run",
+        "/v2/do",
+    ]
     with (
         listening("proxy", "--record", "seen.json", *["--allow-commands"] * allowed) as (url, _),
         httpx.Client(base_url=url) as client,
     ):
         logged_in(client)
         statuses = [client.post(path, json=COMMAND).status_code for path in paths] + [client.delete("/a/1").status_code]
+        statuses.append(client.post("/api/Users/Create", json={"Password": "new-users-password"}).status_code)
         assert client.post("/AD/api/WorkflowCommand/GetByApplication", json=["EasyWMS", "ACME", 1, 0]).is_success
-    assert statuses == ([200, 404, 404, 404] if allowed else [403] * 4)
+    assert statuses == ([200] + [404] * 5 if allowed else [403] * 6)
     assert len(colleagues.data.commands) == allowed
-    assert len(next(isolated.rglob("audit.jsonl")).read_bytes().splitlines()) == 4
+    assert len(next(isolated.rglob("audit.jsonl")).read_bytes().splitlines()) == 6
+    assert b"new-users" not in (workspace / "seen.json").read_bytes()
 
 
 def test_it_forwards_to_the_profiles_tenant_only(colleagues, start_tenant):

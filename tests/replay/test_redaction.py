@@ -123,3 +123,11 @@ def test_a_weak_secret_does_not_spoil_the_words_it_is_part_of(tenant, cli, write
         "steps: [{call: count_wms_entities, args: {entity_type: Product}, expect: {contains: Products}}]",
     )
     assert "1 passed" in cli("record").out
+
+
+def test_data_that_only_looks_like_a_cookie_or_a_token_is_kept(tenant, cli, write, replayed):
+    row = {"Warehouse": "HAMBURG01", "Description": "Bearer Standard-Aluminium-200"}
+    tenant.answer("GenericSearch", 200, [row], {"Set-Cookie": "warehouse=HAMBURG01"})
+    write("scenarios/one.yaml", "steps: [{call: generic_search, args: {query: a}}]")
+    cli("record")
+    assert replayed("one")[0]["items"] == [row]

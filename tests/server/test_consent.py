@@ -9,7 +9,7 @@ pytestmark = pytest.mark.anyio
 
 NAME = "Mecalux.Demo.UnlockLocationCommand, Mecalux.Demo"
 UNLOCK = {"command_name": NAME, "properties": {"LocationCode": "A-03-02", "Note": "a\u202eb"}}
-YES = {"confirm": ElicitResult(action="accept")}
+YES = {"confirm": ElicitResult(action="accept", content={"confirm": True})}
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +33,7 @@ async def test_what_was_shown_goes_to_the_tenant_that_was_shown(tenant, globex, 
     async def switch_and_accept(context, params):
         shown.append(params.message)
         await call(client, "switch_wms_profile", profile="globex")
-        return ElicitResult(action="accept")
+        return ElicitResult(action="accept", content={"confirm": True})
 
     async with served(mode=era, elicitation_callback=switch_and_accept) as client:
         result = await call(client, "execute_command", **UNLOCK)
@@ -51,6 +51,8 @@ async def test_what_was_shown_goes_to_the_tenant_that_was_shown(tenant, globex, 
     [
         (answering(ElicitResult(action="decline")), "declined"),
         (answering(ElicitResult(action="cancel")), "cancelled"),
+        (answering(ElicitResult(action="accept", content={"confirm": False})), "did not tick"),
+        (answering(ElicitResult(action="accept", content={})), "did not tick"),
         (None, "cannot ask"),
     ],
 )

@@ -8,7 +8,7 @@ import mcp
 import pytest
 from mcp.shared.exceptions import MCPError
 
-from tests.support.processes import ERAS, call, listening, served
+from tests.support.processes import ERAS, HELLO, call, listening, served
 
 pytestmark = pytest.mark.anyio
 
@@ -96,9 +96,6 @@ async def test_over_http_calls_name_their_profile_and_nobody_switches(tenant, er
             assert (await call(client, "switch_wms_profile", profile="demo"))["error"]["code"] == "switch_refused"
             assert (await call(client, "get_entity_metadata", profile="demo"))["profile"] == "demo"
             assert (await call(client, "get_entity_metadata"))["profile"] == "acme"
-
-
-HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
 
 
 def greet(url, **headers):

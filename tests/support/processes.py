@@ -10,6 +10,7 @@ import mcp
 
 WMSDIAG = [sys.executable, "-m", "wmsdiag"]
 ERAS = ["legacy", "auto"]
+HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
 
 
 def served(*arguments, mode="auto", command=WMSDIAG, **options):

@@ -21,6 +21,7 @@ PLAIN = {"entity_type": "Container", "filters": [FILTER], "fields": ["Code"], "o
         {"arguments": PLAIN},
         {"params": json.dumps(PLAIN)},
         {"data": PLAIN},
+        PLAIN | {"order_by": "Code, Weight desc"},
     ],
 )
 def test_arguments_are_taken_as_clients_send_them(demo, sent):
@@ -101,6 +102,6 @@ def test_anything_unknown_or_ambiguous_is_an_error_that_says_what_is_valid(tenan
 def test_numbers_that_javascript_would_round_leave_as_exact_strings(tenant, acme):
     row = '{"Safe": 9007199254740991, "Long": -9007199254740993, "Plain": 1.50, "Decimal": 0.1234567890123456789012}'
     tenant.answer("QueryExecute", 200, f"[{row}]")
-    assert acme.ok("query_wms_entities", entity_type="Alias")["items"] == [
+    assert acme.ok("call_query_api", expression="Context.Alias")["items"] == [
         {"Safe": 9007199254740991, "Long": "-9007199254740993", "Plain": 1.5, "Decimal": "0.1234567890123456789012"}
     ]

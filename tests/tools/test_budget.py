@@ -67,7 +67,7 @@ def test_a_huge_field_is_cut_around_the_match(tenant, acme):
 
 def test_a_row_with_too_many_columns_says_how_many_were_cut(tenant, small):
     tenant.answer("QueryExecute", 200, [{f"Column{number}": number for number in range(500)}])
-    result = small.ok("query_wms_entities", entity_type="Alias")
+    result = small.ok("call_query_api", expression="Context.Alias")
     (row,) = result["items"]
     assert row["…"] == f"[… {500 - (len(row) - 1)} more cut]"
     assert result["truncated"]

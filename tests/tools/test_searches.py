@@ -1,3 +1,4 @@
+import json
 import threading
 
 import pytest
@@ -81,3 +82,27 @@ def test_a_filter_that_matches_nothing_points_to_a_looser_search(demo):
     result = demo.ok("query_wms_entities", entity_type="OutboundOrder", filters={"field": "Code", "value": "so-1042"})
     assert (result["total"], "search_wms_data" in result["hint"]) == (0, True)
     assert demo.ok("search_wms_data", entity_type="OutboundOrder", query="so-1042")["total"] == 1
+
+
+def test_a_server_that_caps_its_pages_does_not_pass_one_off_as_the_whole_table(tenant, acme):
+    def cap(connection):
+        connection.seen.body = json.dumps(
+            connection.seen.json | {"Take": min(connection.seen.json["Take"], 50)}
+        ).encode()
+        connection.pass_on()
+
+    tenant.on("QueryExecute", cap)
+    assert acme.ok("query_wms_entities", entity_type="Container", fields="Code", limit=200)["total"] == 130
+    assert acme.ok("get_system_parameters")["total"] == len(tenant.data.entities["Parameter"].rows)
+
+
+@pytest.mark.parametrize("value", ["null", '["C-00001"]'])
+def test_a_text_that_was_probably_meant_as_json_stays_text_with_a_warning(demo, value):
+    result = demo.ok("count_wms_entities", entity_type="Container", filters={"field": "Comment", "value": value})
+    assert (result["total"], "was compared with the text" in result["warnings"][0]) == (0, True)
+
+
+def test_a_summary_does_not_reveal_a_secret_in_its_pattern(tenant, write, open_tools):
+    write("logs/app.log", f"2026-08-24 09:15:02,123 [14] ERROR App - bad password {tenant.data.password}\n")
+    write("wmsdiag.toml", tenant.profile(extra="log_dirs = ['logs']"))
+    assert open_tools().ok("summarize_logs")["items"][0]["pattern"].endswith("bad password REDACTED")

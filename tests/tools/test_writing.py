@@ -61,7 +61,9 @@ def test_an_expired_token_does_not_cost_the_command(tenant, writer):
         (lambda connection: connection.reset(), True),
         (lambda connection: connection.reply(504), True),
         (lambda connection: connection.reply(200, "<html><title>Sign in</title>"), True),
-        (lambda connection: connection.reply(503, headers={"Retry-After": "0"}), False),
+        (lambda connection: connection.reply(503, headers={"Retry-After": "0"}), True),
+        (lambda connection: connection.reply(500, "<title>Request timed out</title>"), True),
+        (lambda connection: connection.reply(500, {"Message": "The location is in use"}), False),
         (lambda connection: connection.reply(401), False),
     ],
 )

@@ -79,6 +79,7 @@ def test_a_missing_member_gets_suggestions_in_every_language(tenant, acme, wordi
         ("QueryExecute", {"Table": {"Rows": [{"Values": {}}]}}, "query_wms_entities", {"entity_type": "Alias"}),
         ("QueryExecute", '{"Table": {"Rows": [{"Val', "query_wms_entities", {"entity_type": "Alias"}),
         ("QueryExecute", "[" * 100_000, "query_wms_entities", {"entity_type": "Alias"}),
+        ("QueryExecute", {"Table": {"Rows": [{"Cells": [1]}]}}, "query_wms_entities", {"entity_type": "Alias"}),
         ("QueryExecute", PAGE, "query_wms_entities", {"entity_type": "Alias"}),
         ("QueryScalar", {"Count": 3}, "count_wms_entities", {"entity_type": "Alias"}),
         ("QueryScalar", "true", "count_wms_entities", {"entity_type": "Alias"}),

@@ -98,7 +98,9 @@ async def _listen(
 
 def _permit(session: Session, allowed: bool) -> Callable[[Request], Awaitable[None]]:
     async def permit(request: Request) -> None:
-        command, sent = f"{request.method} {request.path}", {"body": loads_or_text(request.body)}
+        # The body of anything but a known command could hold another user's password.
+        command = f"{request.method} {request.path}"
+        sent = {"body": loads_or_text(request.body)} if request.endpoint == "command" else {}
         proposal = Proposal(session.name, session.profile.url, session.profile.tenant, command, sent)
         session.link.audit(proposal, "forwarded by the proxy" if allowed else "blocked by the proxy")
         if not allowed:

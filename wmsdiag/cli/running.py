@@ -79,10 +79,11 @@ def record(
         settings = config.load(workspace, config_path)
         name, profiles = chosen_profile(settings, profile), profiles_of(settings)
         consent = _no_commands if check else terminal_consent(yes=yes)
-        recorder = Recorder(runner, Tenant(runner, name, profiles[name], consent, showing.progress))
+        recorder = Recorder(runner, Tenant(runner, name, profiles[name], consent, showing.progress, profiles))
         if notice := Scribe(profiles).notice(name):
             tell(notice)
-        play = partial(recorder.record, check=check, missing=missing, update=update)
+        named = runner.workspace.select(files) if (files := [each for each in paths or () if each.suffix]) else []
+        play = partial(recorder.record, check=check, missing=missing, update=update, named=named)
         try:
             asyncio.run(_play_all(runner, paths, outcome, play))
         except ToolError as error:

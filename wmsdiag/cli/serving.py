@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-from contextlib import aclosing
 from pathlib import Path
 from typing import Annotated
 
@@ -70,24 +69,31 @@ async def _serve(
         for notice in filter(None, map(scribe.notice, desk.profiles)):
             tell(notice)
     try:
-        async with aclosing(desk):
-            await _speak(toolbox, address)
+        is_closed = await _speak(toolbox, address)
     finally:
         if journal:
             journal.close()
             for message in await build_finished(runner):
                 tell(message)
+    if not is_closed:
+        # The SDK's thread that reads stdin cannot be interrupted, and would hold the process open.
+        os._exit(0)
+    await desk.aclose()
 
 
-async def _speak(toolbox: Toolbox, address: tuple[str, int] | None) -> None:
+async def _speak(toolbox: Toolbox, address: tuple[str, int] | None) -> bool:
+    """Serves until the client leaves or a signal comes. Returns whether the transport has closed."""
     from wmsdiag.listening import serving, until_stopped
     from wmsdiag.server import app, transports
 
     server = app.create(toolbox)
-    if address is None:
-        await transports.over_stdio(server)
-        return
-    async with serving(
-        transports.http_app(server, address[0], os.environ.get(transports.TOKEN_VARIABLE)), *address
-    ) as url:
-        await until_stopped(lambda: tell(f"Listening on {url}/mcp"))
+    if address:
+        http_app = transports.http_app(server, address[0], os.environ.get(transports.TOKEN_VARIABLE))
+        async with serving(http_app, *address) as url:
+            await until_stopped(lambda: tell(f"Listening on {url}/mcp"))
+        return True
+    stopped, talking = asyncio.create_task(until_stopped()), asyncio.create_task(transports.over_stdio(server))
+    await asyncio.wait([stopped, talking], return_when=asyncio.FIRST_COMPLETED)
+    if talking.done():
+        talking.result()
+    return talking.done()

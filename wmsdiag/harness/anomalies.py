@@ -1,24 +1,24 @@
 """Remembers a server's recent calls, so that one can become a scenario after the fact."""
 
-import re
-import unicodedata
 from collections import OrderedDict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from textwrap import indent
 
-from wmsdiag import files, yamltext
+from wmsdiag import yamltext
 from wmsdiag.calls import current_call
 from wmsdiag.errors import ToolError
+from wmsdiag.harness import anomaly_files, checks
 from wmsdiag.harness import scenario as scenarios
 from wmsdiag.harness.results import StepResult
 from wmsdiag.harness.runner import Runner
-from wmsdiag.harness.scenario import NOT_REPLAYABLE, Expect
+from wmsdiag.harness.scenario import NOT_REPLAYABLE, Expect, Step
 from wmsdiag.harness.scribe import Scribe
-from wmsdiag.jsontext import Object, clip, compact, pretty
-from wmsdiag.replay import storage
+from wmsdiag.jsontext import Object, clip, compact
 from wmsdiag.replay.cassette import Cassette
 from wmsdiag.replay.entries import Entry, Exchange
 from wmsdiag.replay.tap import Traffic
+from wmsdiag.suggest import closest, did_you_mean
+from wmsdiag.tools.budget import size
 from wmsdiag.tools.registry import Finished
 from wmsdiag.validation import Invalid, validate
 
@@ -47,8 +47,12 @@ class Anomalies:
         if finished.tool == "report_anomaly":
             return
         own = self._traffic.of(finished.call)
+        shared = {each.key: each for each in self._traffic.shared(finished.outcome.profile)}
+        if not finished.outcome.failed:
+            # After a failed refresh it went on with the last good catalogue, which a replay must be given instead.
+            own = [each for each in own if not _was_bridged(each, shared)]
         keys = {entry.key for entry in own}
-        cached = [each for each in self._traffic.shared(finished.outcome.profile) if each.key not in keys]
+        cached = [each for key, each in shared.items() if key not in keys]
         sizes = [len(each.response.text if isinstance(each, Exchange) else compact(each.answer)) for each in own]
         characters = sum(sizes) + len(compact([finished.arguments, finished.outcome.value]))
         self._recent[finished.outcome.value["call_id"]] = _Remembered(finished, own, cached, characters)
@@ -58,45 +62,30 @@ class Anomalies:
 
     async def report(self, call_id: str, summary: str, expect: Object | None) -> Object:
         remembered = self._recall(call_id)
-        try:
-            validate(Expect, expect or {}, noun="key")
-        except Invalid as invalid:
-            code = "unknown_parameter" if invalid.unknown else "invalid_argument"
-            raise ToolError(code, f"expect: {invalid}", invalid.suggestions) from None
-        finished, workspace = remembered.finished, self._runner.workspace
-        profile = finished.outcome.profile
-        entries = [*remembered.cached, *remembered.own]
-        stored = self._scribe.store(profile, finished.tool, finished.arguments, entries, [summary, expect])
-        summary, expect = " ".join(stored.prose[0].split()), stored.prose[1]
-        if expect is None and finished.outcome.failed:
-            expect = {}  # That it should succeed goes without saying.
-        step = {"call": finished.tool, "args": stored.args, "expect": expect, "known_failure": True}
-        step = {key: value for key, value in step.items() if value is not None}
+        finished, profile = remembered.finished, remembered.finished.outcome.profile
+        _require_unmet(expect, remembered)
+        entries, said = [*remembered.cached, *remembered.own], {**(expect or {}), "summary": summary}
+        stored = self._scribe.store(profile, finished.tool, finished.arguments, entries, said)
+        summary = " ".join(stored.prose.pop("summary").split())
+        step: Object = {"call": finished.tool, "args": stored.args, "known_failure": True}
+        # That a call should not fail goes without saying.
+        step |= {"expect": stored.prose} if expect or finished.outcome.failed else {}
         settings = {profile: self._scribe.settings(profile)} if profile else {}
         cassette = Cassette(profile, settings, [replace(entry, step=1) for entry in stored.entries]).settled()
 
         draft = scenarios.parse(yamltext.dump({"steps": [step]}), "anomaly", "The call")
         (replayed,) = await self._runner.replay(draft, cassette)
         if replayed.status == "failed" and replayed.outcome.error_code != "cassette_miss":
-            raise ToolError("invalid_argument", "That call already meets this expect. State what it should have done.")
+            message = (
+                "Redacted and masked, the call meets this expect, so it would prove nothing. State it another way."
+            )
+            raise ToolError("invalid_argument", message)
         # Of the caches, only what the call read: the rest is the customer's data to no purpose.
         used = {entry.key for entry in (*replayed.traffic, *stored.entries[len(remembered.cached) :])}
         cassette = replace(cassette, entries=[entry for entry in cassette.entries if entry.key in used])
-
-        name = workspace.unused_name(f"anomalies/{self._runner.clock.now():%Y-%m-%d}-{_slug(summary)}")
-        paths = {
-            "scenario": workspace.scenario(name),
-            "cassette": workspace.cassette(name),
-            "report": workspace.reports / f"{name.removeprefix('anomalies/')}.md",
-        }
-        shown = {kind: workspace.shown(path) for kind, path in paths.items()}
-        storage.save(cassette, paths["cassette"])
-        files.write_text(paths["report"], _report(summary, shown, cassette.origin, replayed))
-        files.write_text(
-            paths["scenario"], yamltext.dump({"title": summary, "report": shown["report"], "steps": [step]})
-        )
-        self._warn(finished, replayed, expect)
-        return {kind: str(path.absolute()) for kind, path in paths.items()}
+        for warning in filter(None, [*_doubts(finished, replayed), profile and self._scribe.notice(profile)]):
+            current_call.get().warn(warning)
+        return anomaly_files.write(self._runner, summary, step, cassette, replayed)
 
     def _recall(self, call_id: str) -> _Remembered:
         if call_id not in self._recent:
@@ -110,36 +99,30 @@ class Anomalies:
             raise ToolError("invalid_argument", f"That call failed with {code}, which a scenario cannot reproduce.")
         return self._recent[call_id]
 
-    def _warn(self, finished: Finished, replayed: StepResult, expect: Object | None) -> None:
-        call, profile = current_call.get(), finished.outcome.profile
-        if expect is None:
-            call.warn("No expect was given. Add one to the scenario, or nothing will tell when this is fixed.")
-        if (code := replayed.outcome.error_code) != finished.outcome.error_code:
-            call.warn(f"Offline, the call gives {code or 'success'} instead. Check the scenario with `wmsdiag run`.")
-        if profile and (notice := self._scribe.notice(profile)):
-            call.warn(notice)
+
+def _was_bridged(entry: Entry, shared: dict[str, Exchange]) -> bool:
+    failed = isinstance(entry, Exchange) and not entry.response.is_success
+    return failed and entry.key in shared and shared[entry.key].response.is_success
 
 
-def _slug(summary: str) -> str:
-    letters = unicodedata.normalize("NFKD", summary.lower()).encode("ascii", "ignore").decode()
-    return "-".join(re.findall(r"[a-z0-9]+", letters)[:8])[:60].rstrip("-") or "anomaly"
+def _require_unmet(expect: Object | None, remembered: _Remembered) -> None:
+    try:
+        step = Step(1, remembered.finished.tool, expect=validate(Expect, expect or {}, noun="key"))
+    except Invalid as invalid:
+        code = "unknown_parameter" if invalid.unknown else "invalid_argument"
+        raise ToolError(code, f"expect: {invalid}", invalid.suggestions) from None
+    outcome = remembered.finished.outcome
+    if expect and not checks.judge(step, outcome, remembered.own, size(outcome.value)).problems:
+        raise ToolError("invalid_argument", "That call already meets this expect. State what it should have done.")
 
 
-def _report(summary: str, paths: dict[str, str], origin: str, replayed: StepResult) -> str:
-    def block(text: str) -> str:
-        return indent(clip(text, 4000).rstrip(), "    ")
-
-    source = "the made-up demo tenant" if origin == "demo" else "a live tenant"
-    answer = {key: value for key, value in replayed.outcome.value.items() if key not in ("call_id", "warnings")}
-    problems = [f"{each.what}\n  expected: {each.expected}\n  actual:   {each.actual}" for each in replayed.problems]
-    sections = {
-        "Summary": block(summary),
-        "The call": block(f"{replayed.step.call} {pretty(replayed.step.args)}"),
-        "What it answered": block(pretty(answer)),
-        "What is wrong": block("\n".join(problems) or "The scenario has no `expect` yet."),
-        "Its requests": block("\n".join(each.key for each in replayed.requests) or "None."),
-        "To reproduce it offline": block(f"wmsdiag run {paths['scenario']}"),
-    }
-    links = f"[Scenario](../{paths['scenario']}) and [cassette](../{paths['cassette']}), recorded on {source}."
-    body = "".join(f"\n## {title}\n\n{text}\n" for title, text in sections.items())
-    return f"# Anomaly in `{replayed.step.call}`\n\n{links}\n{body}"
+def _doubts(finished: Finished, replayed: StepResult) -> Iterator[str]:
+    live, offline, expect = finished.outcome, replayed.outcome, replayed.step.expect
+    if expect is None:
+        yield "No expect was given. Add one to the scenario, or nothing will tell when this is fixed."
+    elif not live.failed and (unknown := sorted((expect.result or {}).keys() - live.value.keys())):
+        yield f"expect.result names {unknown[0]!r}, which results lack.{did_you_mean(closest(unknown[0], live.value))}"
+    if live.error_code != offline.error_code:
+        yield f"Offline, the call gives {offline.error_code or 'success'} instead. Check it with `wmsdiag run`."
+    elif any(live.value.get(key) != offline.value.get(key) for key in ("count", "total", "truncated")):
+        yield "Offline, the call gives other items, probably because of masking. Check it with `wmsdiag run`."

@@ -15,8 +15,8 @@ from wmsdiag.wms.contract import Endpoint, contract_with
 
 Found = Iterator[tuple[Literal["contract", "data"], str]]
 
-# Request ids and times differ in every error of the same cause.
-_VOLATILE = re.compile(r"[0-9a-f]{8}[0-9a-f-]{8,}|\d+[-/:]\d+[-/:]\d+(?:[T ][\d:.,]+)?", re.IGNORECASE)
+# Ids, times and other numbers differ between errors of one cause. A code such as CS1061 does not.
+_VOLATILE = re.compile(r"[0-9a-f]{8}[0-9a-f-]{8,}|\b\d[\dT]*", re.IGNORECASE)
 
 
 def between(old: Cassette, new: Cassette) -> list[Change]:

@@ -70,7 +70,7 @@ class OtherServer:
                         listed, results = await _tool_names(client), list[StepResult]()
                         for step in scenario.steps:
                             stage.call = call_for(step) if results else stage.call
-                            outcome, size = await _play(client, step, listed, stage, session.profile.max_result_chars)
+                            outcome, size = await _play(client, step, listed, stage, session)
                             results.append(checks.judge(step, outcome, traffic.of(stage.call), size, other_server=True))
                         return results
                 except* (OSError, MCPError, ValueError) as errors:
@@ -86,6 +86,8 @@ class OtherServer:
             "client_id": profile.client_id or "",
         }
         ours |= {"password": secrets.password, "client_secret": secrets.client_secret}
+        # If the server is wmsdiag, it must know no tenant but the proxy.
+        ours["config"] = os.devnull
         given = {name: value.replace("{url}", url) for name, value in self.env.items()}
         return {**os.environ, **{f"WMSDIAG_{name.upper()}": value for name, value in ours.items()}, **given}
 
@@ -101,12 +103,20 @@ async def _tool_names(client: mcp.Client) -> set[str]:
     return {tool.name for page in pages for tool in page.tools}
 
 
-async def _play(client: mcp.Client, step: Step, listed: set[str], stage: _Stage, budget: int) -> tuple[Outcome, int]:
+async def _play(
+    client: mcp.Client, step: Step, listed: set[str], stage: _Stage, session: Session
+) -> tuple[Outcome, int]:
+    budget = session.profile.max_result_chars
+
     def failure(code: str, message: str) -> tuple[Outcome, int]:
         return Outcome({"error": {"code": code, "message": message}}, True, budget), len(message)
 
+    # The server's own profiles may be real tenants, beyond the proxy.
+    args = {key: value for key, value in step.args.items() if key != "profile"}
+    if step.call == "switch_wms_profile" or step.args.get("profile") not in (None, session.name):
+        return failure("not_callable", "Another server is never told to change its profile. Remove that from the step.")
     try:
-        result = await client.call_tool(step.call, step.args)
+        result = await client.call_tool(step.call, args)
         text = "".join(block.text for block in result.content if isinstance(block, types.TextContent))
         failed, document = result.is_error, result.structured_content or loads_or_text(text)
     except MCPError as error:

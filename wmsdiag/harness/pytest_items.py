@@ -71,7 +71,7 @@ class FoldersItem(_WorkspaceItem):
 
     @classmethod
     def of(cls, session: pytest.Session, workspace: Workspace, selected: set[str]) -> Self:
-        folder = Path(os.path.relpath(workspace.scenarios, session.config.rootpath)).as_posix()
+        folder = workspace.scenarios.as_posix().removeprefix(f"{session.config.rootpath.as_posix()}/")
         name = "files_pair_up"
         item = cls.from_parent(
             session, name=name, nodeid=f"{folder}::{name}", path=workspace.scenarios, workspace=workspace

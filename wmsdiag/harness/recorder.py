@@ -1,5 +1,6 @@
 """`record`: compares a new take with the old cassette, and replaces that only with one that has replayed."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from wmsdiag import files
@@ -18,13 +19,18 @@ class Recorder:
     runner: Runner
     tenant: Tenant
 
-    async def record(self, name: str, *, check: bool, missing: bool, update: bool) -> ScenarioResult:
+    async def record(
+        self, name: str, *, check: bool, missing: bool, update: bool, named: Collection[str]
+    ) -> ScenarioResult:
+        """`named` are the scenarios whose own file was given, rather than a folder or nothing."""
         with self.runner.result_for(name) as result:
             scenario = self.runner.load(name)
             result.title = scenario.title
             try:
                 old = self._old_cassette(result, needed=check or missing)
-                is_baseline = old is None or (old.origin == "demo" and self.tenant.name != DEMO)
+                is_incident = old and any(step.known_failure for step in scenario.steps)
+                if is_incident and not (check or missing or name in named):
+                    raise Skipped("its cassette is the evidence of a known failure. Pass --missing, or name its file.")
                 take = await (self.tenant.top_up(scenario, old) if missing and old else self.tenant.take(scenario, old))
             except Skipped as reason:
                 result.status = "skipped"
@@ -33,17 +39,17 @@ class Recorder:
             result.notes += take.notes
             cassette = storage.parse(storage.to_text(take.cassette), name)
             conclude(result, cassette, await self.runner.replay(take.scenario, cassette))
-            if is_baseline and take.live:
-                result.notes.append("This is a baseline: there is no earlier recording of this tenant to compare with.")
+            replaces_demo = old is not None and old.origin == "demo" and self.tenant.name != DEMO
+            if take.live and (old is None or replaces_demo):
+                advice = " Nothing was compared, and nothing will be until you record it without --check." * check
+                result.notes.append(f"This is a baseline: there is no earlier recording of this tenant.{advice}")
             elif old and not missing:
                 result.drift = drift.between(old, cassette)
             if check:
                 result.status = "failed" if any(change.kind == "contract" for change in result.drift) else "passed"
             elif self._replays(take, result):
-                self._write(scenario, take, result)
-                # The demo tenant's snapshot says nothing about a real one.
-                is_new = not self.runner.workspace.snapshot(name).exists() or (old is not None and is_baseline)
-                self.runner.lock(result, update=update or is_new)
+                self._write(scenario, take, result, drops_snapshot=replaces_demo)
+                self.runner.lock(result, update=update or not self.runner.workspace.snapshot(name).exists())
         return result
 
     def _old_cassette(self, result: ScenarioResult, *, needed: bool) -> Cassette | None:
@@ -72,12 +78,15 @@ class Recorder:
                 return False
         return True
 
-    def _write(self, before: Scenario, take: Take, result: ScenarioResult) -> None:
+    def _write(self, before: Scenario, take: Take, result: ScenarioResult, *, drops_snapshot: bool) -> None:
         workspace = self.runner.workspace
         if take.live:
             # A YAML cassette is replaced in place: JSON is YAML too.
             storage.save(take.cassette, path := workspace.cassette(result.name))
             result.notes.append(f"Wrote {workspace.shown(path)}.")
+            # The demo tenant's snapshot says nothing about a real one.
+            if drops_snapshot and not workspace.for_other_server:
+                workspace.snapshot(result.name).unlink(missing_ok=True)
         if take.scenario.text != before.text:
             files.write_text(workspace.scenario(result.name), take.scenario.text)
             result.notes.append(f"Replaced masked or secret values in {result.path}.")

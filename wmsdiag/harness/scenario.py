@@ -43,7 +43,7 @@ class _Step(Model):
     call: str = Field(description="The tool.")
     args: Object | None = Field(None, description="Its arguments.")
     expect: Expect | None = None
-    known_failure: bool | str = False
+    known_failure: bool = False
     note: Text | None = Field(None, description="A comment or description.")
 
 
@@ -102,7 +102,7 @@ def _step(index: int, step: _Step, document: yamltext.Document, any_tool: bool) 
         advice = f"{did_you_mean(closest(step.call, TOOLS))} `wmsdiag tools` lists them."
         raise Invalid(("steps", index, "call"), f"There is no tool {step.call!r}.{advice}")
     line = document.line_of(("steps", index))
-    return Step(index + 1, step.call, step.args or {}, step.expect, bool(step.known_failure), line)
+    return Step(index + 1, step.call, step.args or {}, step.expect, step.known_failure, line)
 
 
 def rewritten(scenario: Scenario, changed: dict[Location, Any]) -> str:

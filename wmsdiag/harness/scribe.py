@@ -10,7 +10,7 @@ from typing import Any
 from wmsdiag import config, files
 from wmsdiag.config import DEMO, Profile
 from wmsdiag.errors import InputError, ToolError
-from wmsdiag.jsontext import Object
+from wmsdiag.jsontext import Object, map_leaves
 from wmsdiag.replay import standins
 from wmsdiag.replay.cassette import Recorded
 from wmsdiag.replay.entries import Entry, exchanges
@@ -22,13 +22,21 @@ from wmsdiag.validation import Invalid
 from wmsdiag.wiring.live import secrets_of
 from wmsdiag.wms.contract import contract_with
 
+_TOOLS_WITH_ROWS = (
+    "query_wms_entities",
+    "call_query_api",
+    "search_wms_data",
+    "generic_search",
+    "get_system_parameters",
+)
+
 
 @dataclass(frozen=True)
 class Stored:
     args: Object
     entries: list[Entry]
-    # What was said about the call, such as its expectations.
-    prose: Any
+    # What was said about the call: the keys of its `expect`, and perhaps a summary.
+    prose: Object
 
 
 class Scribe:
@@ -39,8 +47,11 @@ class Scribe:
     def settings(self, name: str) -> Recorded:
         return Recorded(origin="demo" if name == DEMO else "live", **self._redactor(name).behaviour)
 
-    def store(self, name: str | None, tool: str, args: Object, entries: list[Entry], prose: Any = None) -> Stored:
+    def store(
+        self, name: str | None, tool: str, args: Object, entries: list[Entry], prose: Object | None = None
+    ) -> Stored:
         """One call on the profile `name`."""
+        prose = prose or {}
         if name is None:
             return Stored(args, entries, prose)
         profile, redactor = self._profiles[name], self._redactor(name)
@@ -49,9 +60,9 @@ class Scribe:
         args, prose = redactor.data([args, prose])
         if profile.mask:
             masker = Masker(profile.mask, _mask_key(), contract_with(profile.endpoints))
-            args = _masked_filters(masker, tool, args, entries)
+            args = _masked_arguments(masker, tool, args, entries)
             entries = [masker.entry(entry) for entry in entries]
-            prose = masker.prose(prose)
+            prose = masker.prose(_masked_rows(masker, tool, prose))
         return Stored(args, entries, prose)
 
     def notice(self, name: str) -> str | None:
@@ -62,8 +73,8 @@ class Scribe:
         masked = f"Text in fields matching {', '.join(mask)} is masked" if mask else "No field is masked (see `mask`)"
         return (
             f"Recordings of {name} hold the customer's business data: rows, search results, parameters, dictionary "
-            f"elements and log lines. Secrets are removed; host, tenant and user are replaced. {masked}. Logs, raw "
-            "expressions and free text are never masked. Read the files before you share them."
+            f"elements and log lines. Secrets are removed. {masked}. Logs, raw expressions (another client's filters "
+            "too) and free text are not masked, and may name the host, tenant or user. Read the files before sharing."
         )
 
     def _redactor(self, name: str) -> Redactor:
@@ -77,7 +88,7 @@ class Scribe:
         return self._redactors[name]
 
 
-def _masked_filters(masker: Masker, tool: str, args: Object, entries: list[Entry]) -> Object:
+def _masked_arguments(masker: Masker, tool: str, args: Object, entries: list[Entry]) -> Object:
     try:
         plain = normalised(TOOLS[tool].schema, args, writes=False)
     except (KeyError, Invalid):
@@ -85,17 +96,25 @@ def _masked_filters(masker: Masker, tool: str, args: Object, entries: list[Entry
     sent = exchanges(entries)
 
     def masked(each: Any) -> Any:
+        """Whatever looks like a filter, also under a misspelt parameter."""
+        if isinstance(each, list):
+            return [masked(one) for one in each]
         if not isinstance(each, dict) or "value" not in each:
             return each
-        field, value = str(each.get("field")), each["value"]
-        if isinstance(value, list):
-            return each | {"value": [masker.filter_value(field, one, sent) for one in value]}
-        return each | {"value": masker.filter_value(field, value, sent)}
+        field = str(each.get("field"))
+        return each | {"value": map_leaves(each["value"], lambda one: masker.filter_value(field, one, sent))}
 
-    filters = plain.get("filters")
-    if not isinstance(filters, list) or (changed := list(map(masked, filters))) == filters:
-        return args
-    return (args if "filters" in args else plain) | {"filters": changed}
+    new = {key: masker.fields(value) if key == "properties" else masked(value) for key, value in plain.items()}
+    changed = {key: value for key, value in new.items() if value != plain[key]}
+    return (args if changed.keys() <= args.keys() else plain) | changed
+
+
+def _masked_rows(masker: Masker, tool: str, expect: Object) -> Object:
+    """An expected row may be one that never came, so its values have not been seen."""
+    result = expect.get("result")
+    if tool not in _TOOLS_WITH_ROWS or not isinstance(result, dict) or "items" not in result:
+        return expect
+    return expect | {"result": result | {"items": masker.fields(result["items"])}}
 
 
 def _mask_key() -> bytes:

@@ -42,12 +42,14 @@ def read(path: Path) -> Object | None:
         return None
     try:
         snapshot: Object = json.loads(files.read_text(path, megabytes=64))
-        _by_step(snapshot)
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise InputError(
-            f"{path}: is a damaged snapshot ({error}). Restore it, or run `wmsdiag run --update`."
-        ) from None
-    return snapshot
+        if all(type(step["step"]) is int for step in snapshot["steps"]):
+            return snapshot
+        problem = "a step has no number"
+    except (ValueError, RecursionError) as error:
+        problem = f"not JSON: {error}"
+    except (KeyError, TypeError):
+        problem = "not a list of numbered steps"
+    raise InputError(f"{path}: is a damaged snapshot ({problem}). Restore it, or run `wmsdiag run --update`.")
 
 
 def differences(stored: Object, taken: Object | None) -> dict[int, str]:
@@ -62,4 +64,4 @@ def differences(stored: Object, taken: Object | None) -> dict[int, str]:
 
 
 def _by_step(snapshot: Object) -> dict[int, Object]:
-    return {int(step["step"]): step for step in snapshot["steps"]}
+    return {step["step"]: step for step in snapshot["steps"]}

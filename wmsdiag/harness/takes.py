@@ -1,7 +1,7 @@
 """Plays a scenario on one tenant and no other, and makes the traffic fit to be stored."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -20,6 +20,7 @@ from wmsdiag.replay.entries import Entry, exchanges
 from wmsdiag.replay.masking import PSEUDONYM
 from wmsdiag.replay.player import Player
 from wmsdiag.replay.tap import Traffic
+from wmsdiag.scrubbing import REDACTED
 from wmsdiag.tools.registry import TOOLS
 from wmsdiag.tools.session import Desk
 from wmsdiag.validation import Location
@@ -50,6 +51,8 @@ class Tenant:
     profile: Profile
     consent: Consent
     progress: Callable[[str], None]
+    # The names of every configured profile.
+    configured: Collection[str]
 
     async def take(self, scenario: Scenario, old: Cassette | None) -> Take:
         if others := sorted({name for step in scenario.steps if (name := _profile_named(step))} - {self.name}):
@@ -69,7 +72,8 @@ class Tenant:
         if not (lacking := [each.step for each in replayed if each.outcome.error_code == "cassette_miss"]):
             return Take(scenario, old, [], ["Nothing is missing."])
         # A colleague may call the same tenant by another name.
-        name = next(iter(old.profiles)) if len(old.profiles) == 1 else self.name
+        is_alias = len(old.profiles) == 1 and old.profiles.keys().isdisjoint(self.configured)
+        name = next(iter(old.profiles)) if is_alias else self.name
         if name not in old.profiles or (old.profiles[name].origin == "demo") != (self.name == DEMO):
             raise Skipped(f"its cassette was recorded on {', '.join(old.profiles)}, and tenants must not be mixed.")
         _without_pseudonyms(replace(scenario, steps=tuple(lacking)), can_keep=True)
@@ -140,8 +144,10 @@ def _profile_named(step: Step) -> str | None:
 
 def _without_pseudonyms(scenario: Scenario, *, can_keep: bool) -> tuple[Scenario, list[str]]:
     """The steps that can be sent, and a note on each other one."""
-    reason = "its arguments hold a pseudonym, which the tenant does not know. Put the real value in to record it."
-    masked = [step.number for step in scenario.steps if PSEUDONYM.search(compact(step.args))]
+    reason = "its arguments hold a pseudonym or REDACTED, which the tenant does not know. Put the real value in."
+    masked = [
+        step.number for step in scenario.steps if PSEUDONYM.search(text := compact(step.args)) or REDACTED in text
+    ]
     if masked and (not can_keep or len(masked) == len(scenario.steps)):
         raise Skipped(f"step {masked[0]} cannot be sent: {reason}")
     sendable = replace(scenario, steps=tuple(step for step in scenario.steps if step.number not in masked))

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from wmsdiag.logs.matching import Matcher
 from wmsdiag.replay.cassette import Cassette, Recorded
 from wmsdiag.replay.player import Player
 from wmsdiag.replay.tap import Traffic
-from wmsdiag.tools.arguments import normalised
+from wmsdiag.tools.arguments import unwrapped
 from wmsdiag.tools.logs import LogSearchArguments
 from wmsdiag.tools.registry import TOOLS, Toolbox
 from wmsdiag.wiring.replayed import replay_desk
@@ -28,6 +29,7 @@ _SWITCH = "switch_wms_profile"
 _REFUSALS = ("unknown_parameter", "invalid_argument", "unsafe_expression")
 # What a client puts in place of a result that it will not pass on.
 _TOO_LARGE = re.compile(r"exceeds (the )?maximum allowed|output too large|<persisted-output>", re.IGNORECASE)
+_OURS_ALONE = re.compile(r"wms|mecalux|entity|_ad_|query_api|system_param|workflow_categories", re.IGNORECASE)
 _MOST_LISTED = 20
 
 
@@ -35,6 +37,7 @@ _MOST_LISTED = 20
 class _Call:
     tool: str
     args: Object
+    server: str
     failed: bool = False
     oversized: bool = False
 
@@ -74,7 +77,7 @@ class _Transcript:
         elif (tool := name.rpartition("__")[2]) not in TOOLS or tool == "report_anomaly":
             self.others.setdefault(key, name)
         elif isinstance(args, dict) and _fits_a_scenario(args):
-            self.calls.setdefault(key, _Call(tool, args))
+            self.calls.setdefault(key, _Call(tool, args, _server(name)))
         else:
             self.unreadable.append(number)
 
@@ -86,6 +89,17 @@ class _Transcript:
             # Further on, the same words are more likely a log's than the client's.
             call.oversized |= len(text) > Behaviour().max_result_chars or bool(_TOO_LARGE.search(text[:300]))
             call.failed |= block.get("is_error") is True
+
+    def drop_namesakes(self) -> None:
+        """Other servers have an execute_command or a search_logs too, and their arguments are not ours to keep."""
+        ours = {call.server for call in self.calls.values() if _OURS_ALONE.search(f"{call.server} {call.tool}")}
+        has_other_tools = {_server(name) for name in self.others.values()}
+        for key, call in list(self.calls.items()):
+            takes_others = (
+                call.args.keys() - TOOLS[call.tool].model.model_fields.keys() if TOOLS[call.tool].writes else ()
+            )
+            if call.server not in ours and (call.server in has_other_tools or takes_others):
+                self.others[key] = f"mcp__{call.server}__{self.calls.pop(key).tool}"
 
     def skipped(self) -> Iterator[str]:
         if counts := Counter(self.others.values()).most_common():
@@ -104,6 +118,7 @@ async def import_transcript(path: Path, workspace: Workspace) -> list[str]:
     for number, line in enumerate(_lines(path), start=1):
         if line.strip():
             transcript.add(number, line)
+    transcript.drop_namesakes()
     calls, on_profiles = _for_one_profile(list(transcript.calls.values()))
     if not calls:
         problem = "holds no call to a wmsdiag tool, so nothing was written. Pass a .jsonl transcript that used them."
@@ -130,6 +145,10 @@ def _lines(path: Path) -> list[bytes]:
     return data.removeprefix("\ufeff".encode()).splitlines()
 
 
+def _server(name: str) -> str:
+    return name.rpartition("__")[0].rpartition("__")[2]
+
+
 def _blocks(content: Any, kind: str) -> list[Object]:
     blocks = content if isinstance(content, list) else []
     return [block for block in blocks if isinstance(block, dict) and block.get("type") == kind]
@@ -154,12 +173,14 @@ def _for_one_profile(calls: list[_Call]) -> tuple[list[_Call], list[str]]:
         return calls, [f"It uses several profiles: {_listed(names)}. {advice}"]
     if not any(call.profile for call in calls):
         return calls, []
+    before_a_switch = takewhile(lambda call: call.tool != _SWITCH, calls)
+    if names and any(TOOLS[call.tool].reaches_tenant and not call.profile for call in before_a_switch):
+        advice = f"If those reached another tenant, remove them. Then record it with --profile {names[0]}."
+        return calls, [f"It names the profile {names[0]}, but some calls went to whichever was the default. {advice}"]
     kept = [call for call in calls if call.tool != _SWITCH]
     for call in kept:
         if call.profile:
-            # The profile may be inside an envelope such as {"arguments": {…}}.
-            args = call.args if "profile" in call.args else normalised({}, call.args, writes=False)
-            call.args = {key: value for key, value in args.items() if key != "profile"}
+            call.args = {key: value for key, value in unwrapped(call.args).items() if key != "profile"}
     only = f"It names one profile, {names[0]}" if names else "Its switches of profile all failed"
     return kept, [f"{only}, so `profile` arguments and switches were dropped: `record --profile` chooses the tenant."]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from wmsdiag.errors import InputError
 from wmsdiag.suggest import closest, did_you_mean
 
-SUFFIXES = (".yaml", ".yml")
+SUFFIXES = (".yaml", ".yml", ".YAML", ".YML")
 SNAPSHOTS = "__snapshots__"
 # Below cassettes/: those of another MCP server, which sends other requests for the same scenarios.
 OTHER_SERVER = "__server__"

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 
 import pydantic
 
+from wmsdiag.calls import current_call
 from wmsdiag.errors import ToolError
 from wmsdiag.linq import literals
 from wmsdiag.linq.literals import Kind, infer_type, kind_of, literal
@@ -52,7 +53,8 @@ def count(table: Table, filters: Sequence[Filter]) -> str:
 
 
 def text_search(table: Table, fields: Sequence[Field], query: str) -> str:
-    wanted = literals.string(query.lower())
+    # Beyond ASCII, Python and .NET disagree on lower case, so the server is left to make it.
+    wanted = literals.string(query.lower()) if query.isascii() else f"{literals.string(query)}.ToLower()"
     tests = (f"({_member(field)} != null && {_member(field)}.ToLower().Contains({wanted}))" for field in fields)
     return f"{source(table.name)}.Where(x => {' || '.join(tests)})" + ordering(table)
 
@@ -107,12 +109,15 @@ def _comparison(field: Field, operator: str, value: Any) -> str:
         if operator not in ("eq", "ne"):
             raise ToolError("invalid_argument", f"{field.name}: {operator} cannot compare with null. Use eq or ne.")
         return f"{member} {_SYMBOLS[operator]} null"
-    if kind is Kind.OTHER and isinstance(value, int) and operator in _SYMBOLS:
+    if kind is Kind.OTHER and re.fullmatch(r"-?[0-9]+", str(value)) and operator in _SYMBOLS:
         return f"(long?){member} {_SYMBOLS[operator]} {literal(field, Kind.INTEGER, value)}"
     if not _applies(operator, kind):
         message = f"{field.name} is of type {field.data_type}, which {operator} does not apply to. Use eq, ne or in."
         raise ToolError("invalid_argument", message)
     operand = literal(field, kind, value)
+    if operator in ("eq", "ne") and re.fullmatch(r"null|\[.*]", str(value)):
+        advice = "For no value send a real null, and for a list use the op `in`."
+        current_call.get().warn(f"{field.name} was compared with the text {operand}. {advice}")
     # A type we have no literal for, such as an enumeration, is compared by its name.
     subject = f"{member}.ToString()" if kind is Kind.OTHER else member
     if operator in _METHODS:

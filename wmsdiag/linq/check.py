@@ -18,6 +18,10 @@ STRINGS = ("string_literal", "verbatim_string_literal")
 _CONSTANTS = ("integer_literal", "real_literal", "boolean_literal", "null_literal")
 _TYPES = ("string", "String", "Guid", "DateTime", "Math")
 _ORDER_COMPARISONS = ("<", ">", "<=", ">=")
+_KEEP_ELEMENTS = subset.ORDERINGS | {"Where", "Skip", "Take", "Distinct"}
+_WHOLE_GROUPS = (
+    "a group holds all its rows, past the row cap; follow GroupBy with .Select(g => new { g.Key, N = g.Count() })"
+)
 _ADVICE = (
     "Only a read-only LINQ method chain is sent, such as "
     'Context.Containers.Where(x => x.Code.StartsWith("C")).OrderBy(x => x.Code).'
@@ -37,7 +41,9 @@ def checked(expression: str) -> Node:
     except syntax.CSharpSyntaxError as error:
         raise _unsafe(str(error)) from None
     if not is_table(chain(root)[0]):
-        raise _unsafe("it must start with Context.<TableName>")
+        raise _unsafe("it must be a chain of calls on Context.<TableName>; for one value, end in .Select(…).First()")
+    if _gives_groups(root):
+        raise _unsafe(_WHOLE_GROUPS)
     return root
 
 
@@ -89,6 +95,15 @@ def _check_tokens(root: Node) -> None:
             syntax.string_value(node)
         else:
             pending.extend((child, depth + 1) for child in node.children)
+
+
+def _gives_groups(node: Node) -> bool:
+    shaping = [call for call in chain(node)[1:] if method_name(call) not in _KEEP_ELEMENTS]
+    if not shaping or method_name(shaping[-1]) != "GroupBy":
+        return False
+    # With a result selector, `(key, rows) => …`, GroupBy does its own Select.
+    last = _arguments(shaping[-1])[-1:]
+    return not any(each.type == "lambda_expression" and len(syntax.lambda_parameters(each)) == 2 for each in last)
 
 
 def _is_query(node: Node) -> bool:
@@ -183,6 +198,8 @@ def _check_call(call: Node, scope: Scope) -> None:
     listed = subset.STATIC_METHODS if static else subset.LINQ_OPERATORS | subset.VALUE_METHODS
     if (static or method) not in listed:
         raise _unsafe(f"{clip(static or method, 80)}() is not a listed method", closest(static or method, listed))
+    if method in subset.ELEMENT_OPERATORS and _gives_groups(receiver(call)):
+        raise _unsafe(_WHOLE_GROUPS)
     is_linq = not static and method in subset.LINQ_OPERATORS
     if not static:
         _check(receiver(call), scope, may_be_query=is_linq)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from enum import StrEnum
 from typing import Any
@@ -29,10 +29,12 @@ class Kind(StrEnum):
 
     TEXT = "string"
     GUID = "guid"
-    DATE = "datetime datetimeoffset date"
+    DATE = "datetime date"
+    MOMENT = "datetimeoffset"
     INTEGER = "int32 int64 int16 byte uint16 uint32 int long short integer"
     DECIMAL = "decimal"
-    FLOAT = "double single float"
+    DOUBLE = "double"
+    SINGLE = "single float"
     BOOLEAN = "boolean bool"
     OTHER = ""
 
@@ -89,8 +91,11 @@ def _writer(kind: Kind) -> tuple[Callable[[Any], str], str]:
             return _integer, "a whole number"
         case Kind.DECIMAL:
             return _decimal, "a number of up to 28 digits, with a dot for decimals"
-        case Kind.FLOAT:
-            return lambda value: f"{_number(value):f}d", "a number, with a dot for decimals"
+        case Kind.MOMENT:
+            return _moment, "a time with its offset, such as 2026-08-24T09:15:00+02:00"
+        case Kind.DOUBLE | Kind.SINGLE:
+            suffix = "d" if kind is Kind.DOUBLE else "f"
+            return lambda value: f"{_number(value):f}{suffix}", "a number, with a dot for decimals"
         case Kind.BOOLEAN:
             return _boolean, "true or false"
         case _:
@@ -117,6 +122,15 @@ def _date(value: Any) -> str:
     parts = ", ".join(map(str, datetime.fromisoformat(match[1]).timetuple()[:6]))
     ticks = int((match[2] or "").ljust(7, "0"))
     return f"new DateTime({parts})" + (f".AddTicks({ticks})" if ticks else "")
+
+
+def _moment(value: Any) -> str:
+    match = _DATE.fullmatch(as_text(value))
+    if not match or not match[3]:
+        raise ValueError(value)
+    offset = datetime.fromisoformat(f"2000-01-01T00:00{match[3]}").utcoffset() or timedelta()
+    local = _date(match[0].removesuffix(match[3]))
+    return f"new DateTimeOffset({local}, TimeSpan.FromMinutes({offset // timedelta(minutes=1)}))"
 
 
 def _number(value: Any) -> Decimal:

@@ -43,7 +43,9 @@ class RawQuery:
 
     @property
     def is_ordered(self) -> bool:
-        return self.follows_table_order or not subset.ORDERINGS.isdisjoint(self._methods)
+        """Whether its order is known to leave no ties. An ordering after a Select replaces the key's."""
+        later = self._methods[[self._start, *self._calls].index(self._order_anchor()) :]
+        return self.follows_table_order and subset.ORDERINGS.isdisjoint(later)
 
     def render(self, table_names: Mapping[str, str], ordered_by_key_of: Table | None) -> str:
         anchor = self._order_anchor()

@@ -91,8 +91,9 @@ class Exchange:
     response: Response
     step: int | None = None
     profile: str | None = None
-    # Tokens and cookies seen in its headers, for the redactor. Never stored.
+    # What its headers held, for the redactor. Never stored.
     secrets: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    cookies: tuple[str, ...] = field(default=(), repr=False, compare=False)
 
     @property
     def key(self) -> str:

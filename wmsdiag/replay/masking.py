@@ -48,19 +48,32 @@ class Masker:
         return self._filtered.get(text, value)
 
     def entry(self, entry: Entry) -> Entry:
-        if not isinstance(entry, Exchange) or not _reads_data(entry.request):
-            return entry
+        if not isinstance(entry, Exchange):
+            return replace(entry, question=self._properties(entry.question)) if entry.kind == "consent" else entry
         request, response = entry.request, entry.response
-        if self._filtered:
-            body = _edited(request.body, lambda document: map_strings(document, self._expression))
-            request = replace(request, body=body)
-        if not response.is_success:
+        if request.endpoint == "command":
+            request = replace(request, body=_edited(request.body, self._properties))
+        elif not _reads_data(request):
+            return entry
+        elif self._filtered:
+            request = replace(request, body=_edited(request.body, lambda sent: map_strings(sent, self._expression)))
+        if not response.is_success or request.endpoint == "command":
             text = _edited(response.text, self.prose, otherwise=self.prose)
-        elif request.endpoint == "scalar":
-            text = response.text
+        elif self._projects_masked_field(request):
+            text = _edited(response.text, lambda document: map_strings(document, self._pseudonym))
         else:
             text = _edited(response.text, lambda document: self._reply(request.endpoint, document))
         return replace(entry, request=request, response=replace(response, text=text))
+
+    def fields(self, value: Any, path: str = "") -> Any:
+        """Any JSON value, with the text below each masked key masked."""
+        if path and (self._covers(path) or self._covers(path.rpartition(".")[2])):
+            return map_strings(value, self._pseudonym)
+        if isinstance(value, list):
+            return [self.fields(each, path) for each in value]
+        if isinstance(value, dict):
+            return {key: self.fields(each, f"{path}.{key}".removeprefix(".")) for key, each in value.items()}
+        return value
 
     def prose(self, value: Any) -> Any:
         """Any JSON value, with what this call has masked so far masked in it too."""
@@ -98,23 +111,23 @@ class Masker:
 
     def _reply(self, name: str | None, document: Any) -> Any:
         if name is None:
-            return self._row(document, "")
+            return self.fields(document)
         endpoint = self._contract[name]
         # A reply of an unknown shape is searched whole.
         for item in endpoint.items(document) or [document]:
             row = endpoint.find(item, "row", item) if "row" in endpoint.reply else item
             if isinstance(row, dict):
-                row.update(self._row(row, ""))
+                row.update(self.fields(row))
         return document
 
-    def _row(self, value: Any, path: str) -> Any:
-        if path and (self._covers(path) or self._covers(path.rpartition(".")[2])):
-            return map_strings(value, self._pseudonym)
-        if isinstance(value, list):
-            return [self._row(each, path) for each in value]
-        if isinstance(value, dict):
-            return {key: self._row(each, f"{path}.{key}".removeprefix(".")) for key, each in value.items()}
-        return value
+    def _properties(self, sent: Any) -> Any:
+        """A command, whose properties were masked in its arguments already. Its own Name is no field."""
+        return map_strings(sent, lambda text: self._seen.get(text, text))
+
+    def _projects_masked_field(self, request: Request) -> bool:
+        """Then it may come back under any name, or none."""
+        projection = re.search(r"\.(?:Select|SelectMany|GroupBy|Join|GroupJoin|Min|Max)\((.*)", request.body, re.DOTALL)
+        return projection is not None and any(map(self._covers, re.findall(r"\.@?(\w+)\b(?!\()", projection[1])))
 
 
 def _reads_data(request: Request) -> bool:

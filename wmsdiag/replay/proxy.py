@@ -16,7 +16,7 @@ from wmsdiag.errors import ToolError, WmsdiagError
 from wmsdiag.replay import standins
 from wmsdiag.replay.entries import Request
 from wmsdiag.replay.tap import request_of
-from wmsdiag.wms.contract import Contract
+from wmsdiag.wms.contract import COMMAND_NAME, Contract
 from wmsdiag.wms.network import ENDPOINT
 
 # They describe one connection, or ask for an answer that a cassette could not repeat.
@@ -24,6 +24,9 @@ _NOT_FORWARDED = re.compile(
     rb"host|connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|expect|content-length"
     rb"|accept-encoding|if-.*|range|x-(http-)?method.*|x-(original|rewrite)-url|date|server",
     re.IGNORECASE,
+)
+_WRITING_PATH = re.compile(
+    r"command|/(save|create|add|insert|update|set(?!tings)|delete|remove|import|upload|publish)", re.I
 )
 
 
@@ -83,10 +86,10 @@ def _may_write(request: Request) -> bool:
     """Our path for commands is partly a guess, so anything that looks like one counts."""
     if request.endpoint:
         return request.endpoint == "command"
-    return request.method not in ("GET", "HEAD", "OPTIONS", "POST") or bool(
-        # AD kinds such as WorkflowCommand are read with a Get… action.
-        "command" in request.path.lower() and not re.search(r"/get\w*/?$", request.path, re.IGNORECASE)
-    )
+    if request.method not in ("GET", "HEAD", "OPTIONS", "POST") or COMMAND_NAME.search(request.body):
+        return True
+    # AD kinds such as WorkflowCommand are read with a Get… action.
+    return bool(_WRITING_PATH.search(request.path)) and not re.search(r"(?i)/get\w*/?$", request.path)
 
 
 def _refusal(status: int, message: str) -> Response:

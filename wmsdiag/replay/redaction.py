@@ -15,11 +15,15 @@ from wmsdiag.replay.standins import SECRET_KEY, STAND_INS
 from wmsdiag.scrubbing import REDACTED, WORD_START, Scrubber, without_tokens
 from wmsdiag.wms.contract import contract_with
 
+# A shorter one, such as warehouse=HAMBURG01, may also be data. It is removed from errors only.
+_SHORTEST_SESSION_COOKIE = 16
+_TENANT_MEMBER = re.compile(r'("[Tt]enant(?:_?[Cc]ode|_?[Nn]ame)?"\s*:\s*)"(?:[^"\\]|\\.)*"')
+
 
 class Redactor:
     def __init__(self, profile: Profile, secrets: Iterable[str]) -> None:
         self._secrets = set(secrets)
-        self._scrubber = Scrubber()
+        self._scrubber, self._cookies = Scrubber(), Scrubber()
         address = urlsplit(profile.url)
         self._names = {profile.tenant: STAND_INS["tenant"], profile.username: STAND_INS["username"]}
         self._names |= {address.netloc: standins.HOST, str(address.hostname): standins.HOST}
@@ -43,7 +47,9 @@ class Redactor:
         request = self._anonymiser(entry.request)
         # Behind the proxy, a client logs in with credentials of its own.
         self._secrets |= {value for value, stand_in in self._anonymiser.replaced.items() if stand_in == REDACTED}
-        self._scrubber.learn(*entry.secrets, *self._secrets)
+        self._cookies.learn(*entry.cookies)
+        sessions = (cookie for cookie in entry.cookies if len(cookie) >= _SHORTEST_SESSION_COOKIE)
+        self._scrubber.learn(*sessions, *entry.secrets, *self._secrets)
         response = entry.response
         if request.is_login and response.is_success:
             response = replace(response, text=self._login_reply(response.text))
@@ -51,14 +57,16 @@ class Redactor:
             # A reply may echo the command's id, which is new each time.
             for guid in set(GUID.findall(entry.request.body)) - set(GUID.findall(request.body)):
                 response = replace(response, text=response.text.replace(guid, STAND_INS["id"]))
+        if request.endpoint == "dictionary":
+            response = replace(response, text=_TENANT_MEMBER.sub(rf'\1"{STAND_INS["tenant"]}"', response.text))
         if not request.is_login:
             request = replace(request, target=self._scrubber(request.target), body=self._scrubber(request.body))
-        return replace(entry, request=request, response=self._response(response), secrets=())
+        return replace(entry, request=request, response=self._response(response), secrets=(), cookies=())
 
     def _response(self, response: Response) -> Response:
         text = self._scrubber(response.text)
         if not response.is_success or text.lstrip("\ufeff \r\n\t").startswith("<"):
-            text = self._without_names(text)
+            text = self._without_names(self._cookies.thoroughly(text))
         headers = dict(response.headers)
         if "location" in headers:
             # Its query can hold a session or a one-time code.

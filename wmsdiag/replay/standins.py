@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
-from wmsdiag.jsontext import compact, loads_or_text, map_leaves, map_strings, member
+from wmsdiag.jsontext import compact, loads_or_text, map_leaves, member
 from wmsdiag.replay.entries import Request
 from wmsdiag.scrubbing import REDACTED
 from wmsdiag.wms.contract import PLACEHOLDER, Contract, endpoint_of, template_pattern
@@ -27,6 +27,7 @@ STAND_INS = MappingProxyType(
 )
 SECRET_KEY = re.compile(r"pass|pwd|secret|token(?!_?type)|api_?key", re.IGNORECASE)
 
+_PASSWORD_KEY = re.compile(r"(password|passwd|pwd|secret)$", re.IGNORECASE)
 _LOGIN_KEYS = (("password", SECRET_KEY.pattern), ("tenant", "tenant|company"), ("username", "user|login|account"))
 
 Edit = Callable[[Any], Any]
@@ -37,10 +38,12 @@ def classified(request: Request, contract: Contract) -> Request:
     if endpoint := endpoint_of(contract, request.method, request.path):
         return replace(request, endpoint=endpoint.name)
     # A login at an address we did not expect must still lose its credentials.
-    is_login = re.search(
-        r"(?i)(^|[?&\"])(grant_type|password|passwd|pwd)(=|\"\s*:)", f"{request.target}&{request.body}"
+    sent = f"{request.target}&{request.body}"
+    has_password = re.search(r"(?i)[?&\"](password|passwd|pass|pwd)(=|\"\s*:)", sent)
+    is_login = "grant_type" in sent or (
+        has_password and re.search(r"(?i)token|log[io]n|signin|auth|session", request.path)
     )
-    return replace(request, endpoint="token") if is_login and "command" not in request.path.lower() else request
+    return replace(request, endpoint="token") if is_login else request
 
 
 class Anonymiser:
@@ -70,7 +73,9 @@ class Anonymiser:
         """Outside the contract no position is known, so a value counts that is the name and nothing more."""
 
         def each(sent: Any) -> Any:
-            return map_strings(sent, lambda text: self.replaced.get(text, text))
+            if isinstance(sent, dict):
+                return {key: REDACTED if _PASSWORD_KEY.search(key) else each(value) for key, value in sent.items()}
+            return [each(value) for value in sent] if isinstance(sent, list) else self.replaced.get(sent, sent)
 
         return _edited(request, path=lambda sent: "/".join(each(sent.split("/"))), query=each, body=each)
 

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import httpx
 
 from wmsdiag import files, yamltext
-from wmsdiag.errors import InputError
+from wmsdiag.errors import InputError, ToolError
 from wmsdiag.jsontext import Object, pretty
 from wmsdiag.logs.questions import Answer
 from wmsdiag.replay import standins
@@ -149,8 +149,12 @@ def _from_document(document: Any) -> Cassette:
 
 def _note(kind: str, stored: Object) -> Note:
     note = Note(kind, **stored)
-    if note.error is None and kind == "logs":
-        Answer(**stored["answer"])
+    if note.error is not None:
+        ToolError(**note.error)
+    elif kind == "logs":
+        answer = Answer(**stored["answer"])
+        if not all(isinstance(item, dict) for item in answer.items) or not isinstance(answer.warnings, list):
+            raise ValueError("a log answer has the wrong shape")
     return note
 
 

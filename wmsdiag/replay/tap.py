@@ -20,7 +20,7 @@ from wmsdiag.wms.contract import CATALOGUES
 from wmsdiag.wms.network import ENDPOINT
 
 # `lang=fr` is a cookie too.
-_SHORTEST_SECRET_COOKIE = 8
+_SHORTEST_COOKIE = 8
 
 
 class Traffic:
@@ -31,7 +31,10 @@ class Traffic:
     def add(self, entry: Entry) -> None:
         self.of(current_call.get()).append(entry)
         if isinstance(entry, Exchange) and entry.request.endpoint in ("token", *CATALOGUES):
-            self._shared[entry.profile][entry.key] = entry
+            shared = self._shared[entry.profile]
+            # As in a session's cache, a failure does not displace the last good catalogue.
+            if entry.response.is_success or entry.request.is_login or entry.key not in shared:
+                shared[entry.key] = entry
 
     def of(self, call: Call) -> list[Entry]:
         return self._by_call.setdefault(call, [])
@@ -73,8 +76,8 @@ class Tap(httpx.AsyncBaseTransport):
         await self._inner.aclose()
 
     def _add(self, request: httpx.Request, response: Response, headers: httpx.Headers) -> None:
-        step, secrets = current_call.get().number, _secrets(request.headers, headers)
-        self._traffic.add(Exchange(request_of(request, self._url), response, step, self._profile, secrets))
+        step, secrets = current_call.get().number, (_secrets(request.headers), _cookies(request.headers, headers))
+        self._traffic.add(Exchange(request_of(request, self._url), response, step, self._profile, *secrets))
 
 
 def request_of(request: httpx.Request, url: str) -> Request:
@@ -94,12 +97,15 @@ def _base_path(url: str) -> str:
     return httpx.URL(url).raw_path.decode().rstrip("/")
 
 
-def _secrets(sent: httpx.Headers, received: httpx.Headers) -> tuple[str, ...]:
+def _cookies(sent: httpx.Headers, received: httpx.Headers) -> tuple[str, ...]:
     cookies = sent.get("cookie", "").split(";") + [line.partition(";")[0] for line in received.get_list("set-cookie")]
     values = [cookie.partition("=")[2].strip(' "') for cookie in cookies]
-    secrets = [value for value in values if len(value) >= _SHORTEST_SECRET_COOKIE]
+    return tuple(value for value in values if len(value) >= _SHORTEST_COOKIE)
+
+
+def _secrets(sent: httpx.Headers) -> tuple[str, ...]:
     scheme, _, credential = sent.get("authorization", "").rpartition(" ")
     if scheme.lower() == "basic":
         with suppress(binascii.Error, ValueError):
-            secrets.append(base64.b64decode(credential).decode().partition(":")[2])
-    return (*secrets, credential)
+            return credential, base64.b64decode(credential).decode().partition(":")[2]
+    return (credential,)

@@ -83,8 +83,9 @@ class Asker:
 
 
 def _form() -> dict[str, Any]:
-    # Nothing to fill in: accepting is the confirmation.
-    return {"type": "object", "properties": {}}
+    # Some clients accept a form without fields on their own, so there is a box that a person must tick.
+    box = {"type": "boolean", "title": "Send this command"}
+    return {"type": "object", "properties": {_QUESTION: box}, "required": [_QUESTION]}
 
 
 def _require_elicitation(ctx: Context) -> None:
@@ -95,6 +96,7 @@ def _require_elicitation(ctx: Context) -> None:
 
 
 def _require_yes(answer: object) -> None:
-    action = answer.action if isinstance(answer, types.ElicitResult) else "cancel"
-    if action != "accept":
-        raise refusal(f"the person {'declined' if action == 'decline' else 'cancelled'}. Do not try again unasked.")
+    if not isinstance(answer, types.ElicitResult) or answer.action == "cancel":
+        raise refusal("the person cancelled. Do not try again unasked.")
+    if answer.action != "accept" or (answer.content or {}).get(_QUESTION) is not True:
+        raise refusal("the person declined, or did not tick the box. Do not try again unasked.")

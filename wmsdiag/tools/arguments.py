@@ -1,5 +1,6 @@
 """Tool arguments: their flat schema, and the forms in which clients really send them."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar
 
@@ -78,11 +79,15 @@ def parse(model: type[A], schema: Object, given: Mapping[str, Any], *, writes: b
 
 def normalised(schema: Object, given: Mapping[str, Any], *, writes: bool) -> Object:
     """A write must say exactly what it means, so no envelope is opened for it."""
-    if not writes and len(given) == 1 and (key := next(iter(given))) in _ENVELOPES:
-        inner = loads_or_text(given[key]) if isinstance(given[key], str) else given[key]
-        given = inner if isinstance(inner, dict) else given
-    coerced: Object = _coerce(schema, dict(given), ())
+    coerced: Object = _coerce(schema, dict(given if writes else unwrapped(given)), ())
     return coerced
+
+
+def unwrapped(given: Mapping[str, Any]) -> Mapping[str, Any]:
+    if len(given) != 1 or (key := next(iter(given))) not in _ENVELOPES:
+        return given
+    inner = loads_or_text(given[key]) if isinstance(given[key], str) else given[key]
+    return inner if isinstance(inner, dict) else given
 
 
 def _coerce(schema: Object, value: Any, location: Location) -> Any:
@@ -95,7 +100,8 @@ def _coerce(schema: Object, value: Any, location: Location) -> Any:
     if wanted == "integer" and isinstance(value, float) and value.is_integer():
         return int(value)
     if wanted == "array" and value is not None:
-        items = value if isinstance(value, list) else [value]
+        # Lists of text are lists of field names, which hold no comma.
+        items = value if isinstance(value, list) else re.split(r"\s*,\s*", value) if isinstance(value, str) else [value]
         return [_coerce(schema["items"], item, (*location, index)) for index, item in enumerate(items)]
     if "properties" in schema and isinstance(value, dict):
         return _members(schema, value, location)

@@ -1,14 +1,12 @@
 """The server's log files."""
 
 import re
-from contextlib import suppress
 from datetime import datetime, time
 from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from wmsdiag.calls import current_call
-from wmsdiag.errors import ToolError
 from wmsdiag.logs.questions import Level, ListFiles, Question, Search, Summary, Tail
 from wmsdiag.tools.arguments import Limit, ListArguments, OptionalName, TenantArguments
 from wmsdiag.tools.budget import Page
@@ -106,9 +104,6 @@ async def summarize_logs(session: Session, args: SummaryArguments) -> Page:
 
 
 async def _ask(session: Session, question: Question, **details: Any) -> Page:
-    # Logs need no login, but they may quote the secrets, which must be known to be removed.
-    with suppress(ToolError):
-        await session.client.secrets()
     answer = await session.link.logs(question)
     for warning in answer.warnings:
         current_call.get().warn(warning)

@@ -39,7 +39,7 @@ async def query_wms_entities(session: Session, args: QueryArguments) -> Page:
     table = await session.catalog.table(entity)
     picked = [(table.field(name).name, None) for name in args.fields]
     expression = build.rows(table, args.filters, args.order_by)
-    rows = await session.client.rows(expression, take=args.limit + 1, skip=args.offset)
+    rows = await session.client.rows(expression, take=args.limit + 1, skip=args.offset, fields=table.field_names)
     rows = projection.apply(picked, rows, table.field_names)
     hint = _NO_MATCH if args.filters and not rows and not args.offset else None
     return Page.peeked(rows, args.offset, args.limit, about={"table_name": table.name}, hint=hint)
@@ -90,6 +90,8 @@ async def call_query_api(session: Session, args: ExpressionArguments) -> Page | 
         return about | {"value": await session.client.scalar(expression)}
     rows = await session.client.rows(expression, take=args.limit + 1, skip=args.offset)
     if not query.is_ordered and (args.offset or len(rows) > args.limit):
-        current_call.get().warn("The expression has no OrderBy, so pages may repeat or miss rows. Add one.")
+        current_call.get().warn(
+            "Pages may repeat or miss rows unless the expression ends in an OrderBy that leaves no ties."
+        )
     rows = projection.apply(picked, rows, table.field_names if table and query.keeps_rows else ())
     return Page.peeked(rows, args.offset, args.limit, about=about)

@@ -15,7 +15,7 @@ from wmsdiag.errors import InputError, RequestError, ToolError
 from wmsdiag.jsontext import Object, clip, compact, map_strings
 from wmsdiag.suggest import unknown_name
 from wmsdiag.tools import budget, dictionary, entities, logs, profiles, queries, recording, searches, workflows, writing
-from wmsdiag.tools.arguments import TenantArguments
+from wmsdiag.tools.arguments import TenantArguments, unwrapped
 from wmsdiag.tools.declaration import Tool
 from wmsdiag.tools.session import Desk, Session
 
@@ -111,7 +111,7 @@ class Toolbox:
 
     def _named(self, arguments: Mapping[str, Any]) -> str | None:
         """The profile of a call that got no session, such as one with a bad argument."""
-        named = arguments.get("profile")
+        named = unwrapped(arguments).get("profile")
         return named if isinstance(named, str) and named in self.desk.profiles else self.desk.active
 
     def _outcome(

@@ -76,11 +76,11 @@ async def get_system_parameters(session: Session, args: ParameterArguments) -> P
 
     Not for wmsdiag's own settings: use get_current_wms_profile. Example: {"query": "picking"}
     """
-    table_name, parameters = await _all_rows(session, "Parameter")
+    table_name, parameters = await _all_rows(session, "Parameter", "Id")
     overrides: defaultdict[str, list[Object]] = defaultdict(list)
     partial = False
     try:
-        for row in (await _all_rows(session, "ParamValue"))[1]:
+        for row in (await _all_rows(session, "ParamValue", "ParameterId"))[1]:
             overrides[str(member(row, "ParameterId"))].append(
                 {key: member(row, key) for key in ("WarehouseCode", "Value")}
             )
@@ -93,7 +93,8 @@ async def get_system_parameters(session: Session, args: ParameterArguments) -> P
     items.sort(key=lambda item: str(member(item, "Code")))
     for word in (args.query or "").casefold().split():
         items = [item for item in items if any(word in text.casefold() for text in _texts(item))]
-    return Page.of(items, args.offset, args.limit, about={"table_name": table_name}, partial=partial)
+    hint = None if items else f"No parameter holds every word of {args.query!r}. Leave query out to list all."
+    return Page.of(items, args.offset, args.limit, about={"table_name": table_name}, partial=partial, hint=hint)
 
 
 def _texts(row: Object) -> list[str]:
@@ -101,11 +102,13 @@ def _texts(row: Object) -> list[str]:
     return [*own, *(text for override in row.get("overrides") or () for text in _texts(override))]
 
 
-async def _all_rows(session: Session, entity_name: str) -> tuple[str, list[Object]]:
+async def _all_rows(session: Session, entity_name: str, joined_by: str) -> tuple[str, list[Object]]:
     table = await session.catalog.table(await session.catalog.resolve(entity_name))
     rows: list[Object] = []
     while len(rows) < _MOST_PARAMETER_ROWS:
-        page = await session.client.rows(build.rows(table, (), ()), take=_ROWS_PER_READ, skip=len(rows))
+        page = await session.client.rows(
+            build.rows(table, (), ()), take=_ROWS_PER_READ, skip=len(rows), fields=[joined_by]
+        )
         rows += page
         if len(page) < _ROWS_PER_READ:
             return table.name, rows

@@ -18,6 +18,8 @@ class CommandArguments(TenantArguments):
     command_name: str = Field(
         pattern=r"^[^\x00-\x1f]{1,500}$", description="Assembly-qualified: `Namespace.XCommand, Assembly`."
     )
+    # Not an OptionalName: for a write, "null" does not mean the active profile.
+    profile: str | None = Field(None, description="Default: the active one.")
     properties: dict[str, Any] = Field(description="The command's properties, with flat dotted keys. Sent as is.")
 
 
@@ -58,8 +60,9 @@ async def _send(session: Session, proposal: Proposal) -> Any:
     try:
         return await session.client.command(session.link.new_id(), proposal.command, proposal.properties)
     except RequestError as error:
-        # Any other status is the WMS's own verdict on the command.
-        answered = error.code != "unexpected_response" and error.http["status"] not in (None, 502, 504)
+        # A gateway's status or a web server's page is no verdict of the WMS on the command.
+        status, body = error.http["status"] or 0, error.http["body"] or ""
+        answered = 400 <= status < 500 or (status == 500 and body.lstrip().startswith("{"))
         if error.endpoint != "command" or answered or isinstance(error.__cause__, httpx.ConnectError):
             raise
         message = (

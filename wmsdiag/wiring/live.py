@@ -3,7 +3,9 @@
 import asyncio
 import tempfile
 import uuid
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from dataclasses import astuple, replace
 from functools import partial
 from pathlib import Path
 
@@ -14,9 +16,11 @@ from wmsdiag.calls import Proposal, current_call
 from wmsdiag.clock import Clock
 from wmsdiag.config import DEMO, Config, Profile
 from wmsdiag.credentials import Secrets
-from wmsdiag.errors import InputError
+from wmsdiag.errors import InputError, ToolError
+from wmsdiag.jsontext import map_strings
 from wmsdiag.logs.questions import Answer, LogSource, Question
 from wmsdiag.replay.tap import Traffic
+from wmsdiag.scrubbing import Scrubber
 from wmsdiag.suggest import unknown_name
 from wmsdiag.tools.session import Desk, Link
 from wmsdiag.wiring.tapping import tapped
@@ -73,17 +77,35 @@ def live_link(name: str, profile: Profile, clock: Clock) -> Link:
         # The time that a person takes is not the tenant's.
         call.started = clock.monotonic()
 
+    # In a thread, because the keyring may put up a dialog.
+    secrets = partial(asyncio.to_thread, secrets_of, name, profile)
     wire, logs = _demo_tenant(profile) if name == DEMO else _real_tenant(profile, clock)
     return Link(
         transport=CarefulTransport(wire, profile.timeout, clock),
-        logs=logs,
-        # The keyring may put up a dialog.
-        secrets=partial(asyncio.to_thread, secrets_of, name, profile),
+        logs=_without_secrets(logs, secrets),
+        secrets=secrets,
         consent=consent,
         audit=partial(audit.append, clock=clock),
         now=clock.monotonic,
         new_id=lambda: str(uuid.uuid4()),
     )
+
+
+def _without_secrets(logs: LogSource, secrets: Callable[[], Awaitable[Secrets]]) -> LogSource:
+    async def ask(question: Question) -> Answer:
+        scrubber = Scrubber()
+        # Logs need no login, so missing secrets are no error here.
+        with suppress(ToolError):
+            scrubber.learn(*astuple(await secrets()))
+        answer = await logs(question)
+        items = map_strings(answer.items, scrubber.thoroughly)
+        for item, raw in zip(items, answer.items, strict=True):
+            # A pattern has lost the digits of a secret, and would show the rest.
+            if "pattern" in item and (line := item["example"].partition("\n")[0]) not in raw["example"]:
+                item["pattern"] = line
+        return replace(answer, items=items)
+
+    return ask
 
 
 def _real_tenant(profile: Profile, clock: Clock) -> tuple[httpx.AsyncBaseTransport, LogSource]:

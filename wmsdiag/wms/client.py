@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,13 +10,15 @@ import httpx
 
 from wmsdiag.config import Profile
 from wmsdiag.credentials import Secrets
-from wmsdiag.jsontext import Object, loads_or_text
+from wmsdiag.jsontext import Object, clip, loads_or_text, member
 from wmsdiag.scrubbing import REDACTED, Scrubber, without_tokens
 from wmsdiag.wms import causes
 from wmsdiag.wms.cache import Cache
 from wmsdiag.wms.contract import ABSENT, Endpoint, contract_with
 from wmsdiag.wms.network import ENDPOINT
 from wmsdiag.wms.replies import Reply, Sent
+
+_ROUND = 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +38,6 @@ class Client:
         self._secrets = secrets
         self._logins: Cache[_Login] = Cache(now=lambda: 0)
 
-    async def secrets(self) -> Secrets:
-        secrets = await self._secrets()
-        self.scrubber.learn(secrets.password, secrets.client_secret)
-        return secrets
-
     async def log_in(self) -> _Login:
         return await self._logins.get("token", self._new_login)
 
@@ -52,13 +49,16 @@ class Client:
             reply = await self._send(self.contract[name], values, (await self.log_in()).authorization)
         return _accepted(reply)
 
-    async def rows(self, expression: str, *, take: int, skip: int = 0) -> list[Object]:
-        # The cap is in the expression too, because the Take parameter is only assumed to exist.
-        reply = await self.read("query", expression=f"{expression}.Take({skip + take})", take=take, skip=skip)
-        items = reply.items()
-        if skip and len(items) > take:
-            raise reply.unexpected("ignores Take and Skip", "Set their names in the profile's endpoints.query.body.")
-        return _flat_rows(reply, [reply.sent.endpoint.find(item, "row", item) for item in items[:take]])
+    async def rows(self, expression: str, *, take: int, skip: int = 0, fields: Sequence[str] = ()) -> list[Object]:
+        """Up to `take` rows, which must have one of `fields`. Fewer means that there are no more."""
+        rows = page = await self._page(expression, take, skip, fields)
+        # A server that caps its pages does so at a round number, which then need not be the end.
+        while page and len(page) % _ROUND == 0 and len(rows) < take:
+            previous, page = page, await self._page(expression, take - len(rows), skip + len(rows), fields)
+            if page == previous:
+                break
+            rows = rows + page
+        return rows
 
     async def scalar(self, expression: str) -> Any:
         reply = await self.read("scalar", expression=expression)
@@ -83,8 +83,20 @@ class Client:
         reply.refuse_page()
         return loads_or_text(reply.text) if reply.text.strip() else None
 
+    async def _page(self, expression: str, take: int, skip: int, fields: Sequence[str]) -> list[Object]:
+        # The cap is in the expression too, because the Take parameter is only assumed to exist.
+        reply = await self.read("query", expression=f"{expression}.Take({skip + take})", take=take, skip=skip)
+        items = reply.items()
+        if skip and len(items) > take:
+            raise reply.unexpected("ignores Take and Skip", "Set their names in the profile's endpoints.query.body.")
+        rows = _flat_rows(reply, [reply.sent.endpoint.find(item, "row", item) for item in items[:take]])
+        if rows and fields and all(member(rows[0], name, ABSENT) is ABSENT for name in fields):
+            raise reply.unexpected(f"has rows without {clip(' or '.join(fields), 100)}")
+        return rows
+
     async def _new_login(self) -> _Login:
-        secrets, client_id = await self.secrets(), self._profile.client_id
+        secrets, client_id = await self._secrets(), self._profile.client_id
+        self.scrubber.learn(secrets.password, secrets.client_secret)
         basic = "Basic " + base64.b64encode(f"{client_id}:{secrets.client_secret}".encode()).decode()
         hidden = {"password": secrets.password, "client_secret": secrets.client_secret, "client_id": client_id or ""}
         reply = _accepted(await self._send(self.contract["token"], {}, basic if client_id else None, hidden))
@@ -120,7 +132,7 @@ class Client:
         except httpx.RequestError as failure:
             raise sent.failure(failure) from failure
         # Before an error cuts the text, which could leave half a secret.
-        text = text if response.is_success else self.scrubber(text)
+        text = text if response.is_success else self.scrubber.thoroughly(text)
         return Reply(sent, response.status_code, text.removeprefix("\ufeff"), response.headers.get("Location"))
 
 

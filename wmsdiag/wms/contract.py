@@ -19,6 +19,7 @@ PLACEHOLDER = re.compile(r"\{(\w+)\}")
 # The answers that a session caches.
 CATALOGUES = ("entities", "fields", "dictionary")
 ABSENT = object()
+COMMAND_NAME = re.compile(r"(?<![\w.+])[\w.+]+Command, ?[\w.]+")
 
 
 @dataclass(frozen=True)

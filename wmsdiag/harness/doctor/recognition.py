@@ -11,11 +11,10 @@ from wmsdiag.jsontext import loads_or_text, map_strings
 from wmsdiag.linq.raw import RawQuery
 from wmsdiag.replay import standins
 from wmsdiag.replay.entries import Exchange, Request
-from wmsdiag.wms.contract import Contract
+from wmsdiag.wms.contract import COMMAND_NAME, Contract
 from wmsdiag.wms.dictionary import KINDS
 
 EXPRESSION = re.compile(r"(?<![\w.])Context\.@?\w")
-COMMAND_NAME = re.compile(r"[\w.+]+Command, ?[\w.]+")
 
 
 def parameters(request: Request) -> dict[str, str]:
@@ -45,7 +44,7 @@ def recognise(exchange: Exchange, contract: Contract) -> str | None:
     if request.endpoint in contract:
         return request.endpoint
     sent = texts(request)
-    if any(map(COMMAND_NAME.match, sent)):
+    if any(map(COMMAND_NAME.search, sent)):
         return "command"
     if expression := next(filter(EXPRESSION.search, sent), None):
         with suppress(ToolError):

@@ -7,12 +7,12 @@ from types import MappingProxyType
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
-from wmsdiag.harness.doctor.recognition import COMMAND_NAME, EXPRESSION, kind_of, parameters, payload
+from wmsdiag.harness.doctor.recognition import EXPRESSION, kind_of, parameters, payload
 from wmsdiag.jsontext import Object, compact, member
 from wmsdiag.replay.entries import Request
 from wmsdiag.replay.standins import SECRET_KEY
 from wmsdiag.scrubbing import REDACTED
-from wmsdiag.wms.contract import PLACEHOLDER, Endpoint, default_contract, template_pattern
+from wmsdiag.wms.contract import COMMAND_NAME, PLACEHOLDER, Endpoint, default_contract, template_pattern
 
 # What the key that carries each placeholder may be called, without its separators.
 _KEYS = MappingProxyType(
