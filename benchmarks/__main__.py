@@ -1,5 +1,6 @@
 """Prints the table of docs/performance.md. Names on the command line select benchmarks."""
 
+import compileall
 import os
 import platform
 import sys
@@ -12,6 +13,8 @@ ALL = {module.__name__.rpartition(".")[2]: module for module in (replay, scenari
 
 if unknown := set(sys.argv[1:]) - set(ALL):
     sys.exit(f"There is no benchmark {', '.join(unknown)}. Choose from: {', '.join(ALL)}.")
+# As pip does on installing, and as the libraries beside it are.
+compileall.compile_dir(Path(__file__).parent.parent / "wmsdiag", quiet=1)
 print(f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}\n")
 print("| Work | wmsdiag | Beside | Ratio | Target | |\n|---|---|---|---|---|---|")
 for name in sys.argv[1:] or ALL:

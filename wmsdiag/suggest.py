@@ -3,17 +3,22 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _CLOSE_ENOUGH = 0.7
+_LIKELY = 25
 _MOST = 5
 
 
 def closest(name: str, candidates: Iterable[str]) -> list[str]:
     """Best first: the same name but for case, separators or number; then names holding its words; then typos."""
     wanted = _words(name[:200])
-    scores = {candidate: _score(wanted, _words(candidate)) for candidate in candidates}
+    # Scoring is slow, so a rough match in C goes first. Among its ties, the shortest names are kept.
+    by_length = sorted(sorted(candidates), key=len)
+    likely = process.extract("".join(wanted), by_length, scorer=fuzz.partial_ratio, processor=str.lower, limit=_LIKELY)
+    scores = {candidate: _score(wanted, _words(candidate)) for candidate, _, _ in likely}
     close = [candidate for candidate, score in scores.items() if score >= _CLOSE_ENOUGH]
     return sorted(close, key=lambda candidate: (-scores[candidate], len(candidate), candidate))[:_MOST]
 

@@ -1,72 +1,11 @@
-"""The command line: parses, calls, prints. Each command imports what it needs, to keep the others quick to start."""
+"""The command line: parses, calls, prints."""
 
-import io
-import sys
-from typing import Annotated
-
-import typer
-
-from wmsdiag import __version__
-from wmsdiag.cli import calling, doctoring, importing, proxying, running, serving, setting_up
-from wmsdiag.errors import InputError, ToolError
-from wmsdiag.jsontext import printable
-
-_COMMANDS = (
-    setting_up.init,
-    running.run,
-    running.record,
-    serving.serve,
-    calling.call,
-    calling.tools,
-    setting_up.login,
-    doctoring.doctor,
-    importing.import_,
-    proxying.proxy,
-)
-_ANYWHERE = ("--workspace", "--config")
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"wmsdiag {__version__}")
-        raise typer.Exit
-
-
-def _options(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
-) -> None:
-    """Offline-first diagnostic harness and MCP server for Mecalux Easy WMS.
-
-    Exit status: 0 fine; 1 a tool, scenario or check failed; 2 bad usage or an unreadable file; 3 could not connect or
-    log in.
-    """
-
-
-def _options_after_command(arguments: list[str]) -> list[str]:
-    """People write `wmsdiag --workspace W run` as readily as `wmsdiag run --workspace W`."""
-    index = 0
-    while index < len(arguments) and arguments[index].partition("=")[0] in _ANYWHERE:
-        index += 1 if "=" in arguments[index] else 2
-    return [*arguments[index : index + 1], *arguments[:index], *arguments[index + 1 :]]
+import gc
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # A Windows pipe is cp1252, and a warehouse's text need not be.
-            stream.reconfigure(errors="backslashreplace", line_buffering=True)
-    app = typer.Typer(
-        callback=_options,
-        no_args_is_help=True,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-    )
-    for command in _COMMANDS:
-        app.command(command.__name__.removesuffix("_"))(command)
-    try:
-        app(_options_after_command(sys.argv[1:]), prog_name="wmsdiag", windows_expand_args=False)
-    except (InputError, ToolError) as error:
-        print(f"wmsdiag: {printable(error.message)}", file=sys.stderr)
-        # A tool's own errors are results. One that gets here stopped a command from reaching its tenant.
-        sys.exit(2 if isinstance(error, InputError) or error.code == "invalid_configuration" else 3)
+    # Imports and cassettes make many objects and little garbage. The default of 700 spends a tenth of a run looking.
+    gc.set_threshold(50_000)
+    from wmsdiag.cli import app
+
+    app.run()

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
-
-from filelock import FileLock, Timeout
+from typing import TYPE_CHECKING
 
 from wmsdiag import files, yamltext
 from wmsdiag.errors import InputError
@@ -22,6 +21,9 @@ from wmsdiag.replay.cassette import Cassette, Recorded
 from wmsdiag.replay.entries import Entry, Exchange, Note, exchanges
 from wmsdiag.replay.tap import Traffic
 from wmsdiag.tools.registry import Finished
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 _FOLDER = "conversations"
 
@@ -95,7 +97,7 @@ async def build_finished(runner: Runner) -> list[str]:
             with _lock_of(path):
                 messages += await _build(runner, path) if path.exists() else []
                 path.unlink(missing_ok=True)
-        except Timeout:
+        except TimeoutError:  # Its server is still running.
             continue
         except (InputError, OSError, KeyError, TypeError, ValueError) as error:
             messages.append(f"The journal {path} was kept, because it could not be built: {error}")
@@ -104,7 +106,9 @@ async def build_finished(runner: Runner) -> list[str]:
     return messages
 
 
-def _lock_of(journal: Path) -> FileLock:
+def _lock_of(journal: Path) -> "BaseFileLock":
+    from filelock import FileLock  # Slow to import, and most starts have no journal.
+
     return FileLock(journal.with_suffix(".lock"), blocking=False)
 
 

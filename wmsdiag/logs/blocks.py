@@ -27,9 +27,10 @@ class Block(NamedTuple):
     offset: int | None = None
 
 
-def forward(file: LogFile, offset: int = 0) -> Generator[Block, None, None]:
+def forward(file: LogFile, offset: int = 0, *, keep_cp1252: bool = False) -> Generator[Block, None, None]:
+    """Telling cp1252 from UTF-8 takes as long as a search. With `keep_cp1252`, the caller does it for what it shows."""
     with _open(file) as text:
-        yield from text.blocks(max(offset, text.encoding.start), text.end)
+        yield from text.blocks(max(offset, text.encoding.start), text.end, keep_cp1252=keep_cp1252)
 
 
 def backward(file: LogFile, *, needs_header: bool) -> Generator[Block, None, None]:
@@ -71,7 +72,7 @@ class _Text:
         whole = self.encoding.whole_lines(self.stream.read(position - begin))
         return begin + whole if whole else None
 
-    def blocks(self, offset: int, end: int | None) -> Iterator[Block]:
+    def blocks(self, offset: int, end: int | None, *, keep_cp1252: bool = False) -> Iterator[Block]:
         rest = b""
         for chunk in self._chunks(offset, end):
             data = rest + chunk
@@ -79,7 +80,8 @@ class _Text:
             if not size and len(data) > BLOCK_BYTES:
                 size = self.encoding.whole_characters(data)
             if size:
-                yield Block(self.encoding.to_utf8(data[:size]), None if end is None else offset)
+                utf8 = self.encoding.to_utf8(data[:size], keep_cp1252=keep_cp1252)
+                yield Block(utf8, None if end is None else offset)
             offset, rest = offset + size, data[size:]
         # IIS pads the file it is writing with NULs.
         if last := self.encoding.to_utf8(rest).rstrip(b"\0"):

@@ -41,14 +41,19 @@ class Encoding:
         splits_a_pair = end and data[end + (self.codec == "utf-16-le")] & 0xFC == 0xDC
         return end - 2 if splits_a_pair else end
 
-    def to_utf8(self, data: bytes) -> bytes:
+    def to_utf8(self, data: bytes, *, keep_cp1252: bool = False) -> bytes:
         if self.codec != "utf-8":
             return data.decode(self.codec, "replace").encode()
-        if data.isascii() or _is_utf8(data):
-            return data
-        if data.decode(errors="ignore").isascii():
-            return _from_cp1252(data)
-        return b"\n".join(line if _is_utf8(line) else _from_cp1252(line) for line in data.split(b"\n"))
+        return data if keep_cp1252 else without_cp1252(data)
+
+
+def without_cp1252(data: bytes) -> bytes:
+    """UTF-8, from lines that are each UTF-8 or cp1252."""
+    if data.isascii() or _is_utf8(data):
+        return data
+    if data.decode(errors="ignore").isascii():
+        return _from_cp1252(data)
+    return b"\n".join(line if _is_utf8(line) else _from_cp1252(line) for line in data.split(b"\n"))
 
 
 def detect(head: bytes) -> Encoding | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from wmsdiag.logs.blocks import Block
+from wmsdiag.logs.encoding import without_cp1252
 from wmsdiag.logs.matching import Matcher
 
 LONGEST = 2000
@@ -66,7 +67,7 @@ def join(blocks: Iterable[Block], matcher: Matcher | None = None) -> Iterator[Li
             continue
         if excerpt is None:
             excerpt, began = Excerpt(matcher), offset
-        piece, newline, rest = data.partition(b"\n")
+        piece, newline, rest = without_cp1252(data).partition(b"\n")
         ended = bool(newline) or not data
         excerpt.feed(piece.removesuffix(b"\r") if ended else piece, last=ended)
         if ended:

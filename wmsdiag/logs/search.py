@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from wmsdiag.logs.blocks import forward
+from wmsdiag.logs.encoding import without_cp1252
 from wmsdiag.logs.files import LogFile
 from wmsdiag.logs.hits import Hit, Mark, with_context
 from wmsdiag.logs.layouts import Entries, Filter
@@ -18,11 +19,13 @@ from wmsdiag.logs.visit import Visit
 def search(visit: Visit, files: Sequence[LogFile], question: Search) -> Answer:
     matcher = Matcher(question.query, regex=question.regex)
     most = question.offset + question.limit + 1
+    # Plain ASCII is found alike in both encodings.
+    is_ascii = question.query.isascii() and not question.regex
     newest: list[Hit] = []
     total = 0
     for file in files:
         scan = _Scan(file, question, matcher, most)
-        for batch in join(visit.read(file, forward(file)), matcher):
+        for batch in join(visit.read(file, forward(file, keep_cp1252=is_ascii)), matcher):
             scan.read(batch)
         if scan.wanted.baffled:
             visit.warn_of_layout(file)
@@ -64,7 +67,8 @@ class _Scan:
             self.total += len(spans[: -self._most])
             spans = spans[-self._most :]
         for start, end in self._accepted(data, spans):
-            text = batch.excerpt.text() if batch.excerpt else shorten(data[start:end], self._matcher).decode()
+            line = without_cp1252(data[start:end])
+            text = batch.excerpt.text() if batch.excerpt else shorten(line, self._matcher).decode()
             time = self._entries.current.time if self._entries.current else self._file_time
             self.hits.append(Hit(time, self._file, self._line, text, mark))
             self.total += 1

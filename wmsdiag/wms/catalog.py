@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Callable, Coroutine, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from wmsdiag.calls import current_call
 from wmsdiag.errors import RequestError, ToolError
@@ -19,8 +18,7 @@ from wmsdiag.wms.client import Client
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Entity:
+class Entity(NamedTuple):
     name: str
     # What follows `Context.` in an expression. It is a mapping from `name`, never a plural rule.
     table_name: str
@@ -83,7 +81,7 @@ class Catalog:
 
     async def _fetch_entities(self) -> list[Entity]:
         reply = await self._client.read("entities")
-        pairs = [(reply.find(item, "name"), reply.find(item, "table_name")) for item in reply.named_items()]
+        pairs = [(name, reply.find(item, "table_name")) for name, item in reply.named_items()]
         if not pairs:
             raise reply.unexpected("lists no entity", "Check the profile's application.")
         # An entity without a TableName cannot be queried.
@@ -96,17 +94,17 @@ class Catalog:
         reply = await self._client.read("fields", entity=entity.name)
         if not (items := reply.named_items()):
             raise reply.unexpected("lists no field")
-        if not any(isinstance(reply.find(item, "type"), str) for item in items):
+        if not any(isinstance(reply.find(item, "type"), str) for _, item in items):
             raise reply.unexpected(f"has no {reply.sent.endpoint.reply['type']!r}")
         return tuple(
             Field(
-                name=reply.find(item, "name"),
+                name=name,
                 data_type=_only(str, reply.find(item, "type")),
                 is_key=reply.find(item, "key") is True,
                 required=_only(bool, reply.find(item, "required")),
                 length=_only(int, reply.find(item, "length")),
             )
-            for item in items
+            for name, item in items
         )
 
 

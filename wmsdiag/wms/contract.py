@@ -65,6 +65,8 @@ class Endpoint:
 
     def find(self, reply: Any, part: str = "at", default: Any = ABSENT) -> Any:
         """One part of a reply, by the dotted path that `reply` gives for it."""
+        if type(reply) is dict and (place := self.reply[part]) in reply and place:
+            return reply[place]  # The usual case, met once for every item of a catalogue.
         for key in filter(None, self.reply[part].split(".")):
             reply = member(reply, key, ABSENT)
         return default if reply is ABSENT else reply

@@ -79,8 +79,8 @@ class Dictionary:
         reply = await self._client.read("dictionary", kind=endpoint.kinds.get(kind, kind), take=PAGE, skip=skip)
         parts = [part for part in endpoint.reply if part != "at"]
         page = [
-            Element(kind, reply.find(item, "name"), {part: reply.find(item, part) for part in parts}, item)
-            for item in reply.named_items()
+            Element(kind, name, {part: reply.find(item, part) for part in parts}, item)
+            for name, item in reply.named_items()
         ]
         if page in earlier:
             raise reply.unexpected(

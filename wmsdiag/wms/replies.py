@@ -77,11 +77,12 @@ class Reply:
             raise self.unexpected(f"has no list at {place!r}" if place else "is not a list")
         return items
 
-    def named_items(self) -> list[Object]:
-        items = self.items()
-        if not all(isinstance(self.find(item, "name"), str) for item in items):
+    def named_items(self) -> list[tuple[str, Object]]:
+        find = self.sent.endpoint.find
+        named = [(find(item, "name"), item) for item in self.items()]
+        if not all(type(name) is str for name, _ in named):
             raise self.unexpected(f"has items without {self.sent.endpoint.reply['name']!r}")
-        return items
+        return named
 
     def error(self, code: str, message: str) -> RequestError:
         return self.sent.error(code, message, self.status, clip(self.text, BODY_CHARS))
