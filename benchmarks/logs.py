@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -15,6 +14,12 @@ from wmsdiag.tools.registry import Toolbox
 from wmsdiag.wiring.live import live_desk, profiles_of
 
 RARE = "DeadlockVictim"
+# A child's peak counts the memory of whoever forked it, so a small process starts the one that is measured.
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 # Nothing dials it: the log tools read files only.
 PROFILE = """
 [profiles.{0}]
@@ -38,15 +43,12 @@ def write(path, megabytes):
 
 def peak(folder, query):
     """A whole process's seconds, peak megabytes and result."""
-    arguments, measured = [*WMSDIAG, "call", "search_logs", f"query={query}", "profile=large"], []
-
-    def call():
-        with subprocess.Popen(arguments, cwd=folder, stdout=subprocess.PIPE) as process:
-            result = json.load(process.stdout)
-            usage = os.wait4(process.pid, 0)[2]
-        measured.extend([usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 10**6, result])
-
-    return seconds(call), *measured
+    arguments, lines = [sys.executable, "-c", LAUNCHER, *WMSDIAG, "call", "search_logs", f"query={query}"], []
+    duration = seconds(
+        lambda: lines.extend(subprocess.check_output([*arguments, "profile=large"], cwd=folder).splitlines())
+    )
+    result, resident = map(json.loads, lines)
+    return duration, resident * (1 if sys.platform == "darwin" else 1024) / 10**6, result
 
 
 def measure(folder):

@@ -101,3 +101,21 @@ def test_the_evidence_of_a_known_failure_is_replaced_only_when_its_file_is_named
     assert path.read_bytes() == before
     cli("record", "scenarios/one.yaml")
     assert path.read_bytes() != before
+
+
+def test_a_log_share_that_is_down_costs_no_recording_and_stops_no_other(tenant, cli, write, workspace):
+    write("wmsdiag.toml", tenant.profile(extra='log_dirs = ["share"]'))
+    write("share/app.log", "2026-08-24 09:15:02,123 [14] ERROR Db - Timeout\n")
+    write("scenarios/logs.yaml", "steps: [{call: read_recent_logs}, {call: get_entity_metadata}]")
+    write("scenarios/rows.yaml", "steps: [{call: get_entity_metadata}]")
+    cli("record")
+    before = (path := workspace / "cassettes/logs.json").read_bytes()
+    (workspace / "share").rename(workspace / "elsewhere")
+
+    said = cli("record").out
+
+    assert "Skipped: step 1 reads logs" in said
+    assert "1 passed, 0 failed, 1 skipped" in said
+    assert path.read_bytes() == before
+    del tenant.data.entities["Alias"]
+    assert "0 passed, 2 failed" in cli("record", "--check", status=1).out

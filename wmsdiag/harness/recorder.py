@@ -32,6 +32,8 @@ class Recorder:
                 if is_incident and not (check or missing or name in named):
                     raise Skipped("its cassette is the evidence of a known failure. Pass --missing, or name its file.")
                 take = await (self.tenant.top_up(scenario, old) if missing and old else self.tenant.take(scenario, old))
+                if not check:
+                    _require_logs(take)
             except Skipped as reason:
                 result.status = "skipped"
                 result.notes.append(f"Skipped: {reason}")
@@ -90,3 +92,10 @@ class Recorder:
         if take.scenario.text != before.text:
             files.write_text(workspace.scenario(result.name), take.scenario.text)
             result.notes.append(f"Replaced masked or secret values in {result.path}.")
+
+
+def _require_logs(take: Take) -> None:
+    """A share that is down must not cost a recording, nor stop the scenarios that need no logs."""
+    for live in take.live:
+        if live.outcome.error_code == "logs_unavailable" != live.step.expected_error and not live.step.known_failure:
+            raise Skipped(f"step {live.step.number} reads logs. {live.outcome.value['error']['message']}")
