@@ -6,6 +6,7 @@ from pathlib import Path
 
 from wmsdiag.config import Profile
 from wmsdiag.jsontext import compact
+from wmsdiag.linq import subset as allowed
 from wmsdiag.tools import reference
 from wmsdiag.tools.registry import TOOLS
 from wmsdiag.wms.contract import default_contract
@@ -37,10 +38,24 @@ def endpoints() -> str:
     return "\n".join(lines)
 
 
+def subset() -> str:
+    groups = {
+        "LINQ": allowed.LINQ_OPERATORS,
+        "Methods of values": allowed.VALUE_METHODS,
+        "Static members": allowed.STATIC_METHODS | allowed.STATIC_VALUES,
+        "Constructors": allowed.CONSTRUCTORS,
+        "Casts": allowed.CAST_TYPES,
+        "Operators": allowed.BINARY_OPERATORS | allowed.UNARY_OPERATORS,
+    }
+    return "".join(f"- **{kind}:** `{'`, `'.join(sorted(names))}`\n" for kind, names in groups.items())
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (tools, settings, endpoints)}
-    for page in sorted(DOCS.glob("*.md")):
-        old = page.read_text(encoding="utf-8")
+    parts = {part.__name__: part for part in (tools, settings, endpoints, subset)}
+    pages = {page: page.read_text(encoding="utf-8") for page in sorted(DOCS.glob("*.md"))}
+    if unused := parts.keys() - {match[2] for text in pages.values() for match in GENERATED.finditer(text)}:
+        sys.exit(f"No page in docs/ has `<!-- generated: {min(unused)} -->` and its `<!-- end -->`. Put them back.")
+    for page, old in pages.items():
         new = GENERATED.sub(lambda match: match[1] + parts[match[2]]() + match[3], old)
         if new != old and "--check" in sys.argv:
             sys.exit(f"docs/{page.name} is out of date. Run `make docs`.")
