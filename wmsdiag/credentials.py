@@ -44,7 +44,8 @@ def require_keyring() -> None:
 
 def _find(profile: Profile, secret: str, variable: str | None) -> str:
     if variable:
-        if variable not in os.environ:
+        # An unset CI secret arrives as empty, and would spend a login. Only a client's secret can really be empty.
+        if variable not in os.environ or (secret == "password" and not os.environ[variable]):
             raise ToolError("auth_failed", f"The {secret} is missing: set the environment variable {variable}.")
         return os.environ[variable]
     import keyring

@@ -44,6 +44,16 @@ def test_a_wait_past_the_deadline_is_not_begun(tenant, acme):
     assert acme.clock.slept == []
 
 
+def test_a_pause_that_the_tenant_asks_for_binds_later_calls_too(tenant, acme):
+    tenant.answer("QueryScalar", 429, headers={"Retry-After": "120"}, times=1)
+    count(acme)
+    assert "left alone for another 120 s" in count(acme)["error"]["message"]
+    assert len(tenant.requests("QueryScalar")) == 1
+    acme.clock.seconds += 100
+    assert count(acme)["total"] > 0
+    assert acme.clock.slept == [20]
+
+
 def test_all_requests_of_a_call_share_one_deadline(tenant, acme):
     tenant.answer("oauth", 503, headers={"Retry-After": "30"}, times=1)
     tenant.answer("QueryScalar", 503, headers={"Retry-After": "30"}, times=1)
@@ -131,30 +141,55 @@ def test_a_wrong_password_is_sent_once_until_it_changes(tenant, acme, monkeypatc
     assert count(acme)["total"] > 0
 
 
-def test_a_refused_login_is_tried_again_after_a_quarter_of_an_hour(tenant, acme):
-    tenant.answer("oauth", 400, {"error": "locked"}, times=1)
-    assert count(acme)["error"]["code"] == "auth_failed"
-    acme.clock.seconds += 15 * 60
+@pytest.mark.parametrize(
+    ("status", "body", "minutes"),
+    [
+        *((status, {"error": "locked"}, 15) for status in (400, 401, 403, 423)),
+        (500, {"Message": "Invalid user name or password"}, 1),
+        (200, {"error": "invalid_grant"}, 1),
+        (200, "<h1>Sign in failed</h1>", 1),
+        (302, "", 1),
+    ],
+)
+def test_a_login_that_gave_no_token_is_withheld_for_a_while(tenant, acme, status, body, minutes):
+    tenant.answer("oauth", status, body, times=1)
+    assert "error" in count(acme)
+    acme.clock.seconds += minutes * 60 - 1
+    assert "error" in count(acme)
+    assert len(tenant.requests("oauth")) == 1
+    acme.clock.seconds += 1
     assert count(acme)["total"] > 0
 
 
-def test_four_requests_run_at_once_and_no_more(tenant, acme):
-    four, running, peaks = threading.Barrier(4, timeout=30), [], []
+def test_an_empty_password_is_not_sent(tenant, acme, monkeypatch):
+    monkeypatch.setenv("TEST_PASSWORD", "")
+    assert "The password is missing" in count(acme)["error"]["message"]
+    assert tenant.seen == []
 
-    def meet(connection):
-        running.append(connection)
+
+def test_four_requests_run_at_once_and_a_fifth_is_not_sent(tenant, acme):
+    four, go_on = threading.Barrier(5, timeout=30), threading.Event()
+
+    def hold(connection):
         four.wait()
-        peaks.append(len(running))
-        four.wait()
-        running.remove(connection)
+        go_on.wait()
         connection.reply(200, 1)
 
-    async def twenty():
-        return await asyncio.gather(*(acme.call(*COUNT) for _ in range(20)))
+    async def five():
+        held = asyncio.gather(*(acme.call(*COUNT) for _ in range(4)))
+        await asyncio.to_thread(four.wait)
+        # The fifth call began so long ago that it has little time left to wait for its turn.
+        readings = iter([-44.7])
+        acme.clock.monotonic = lambda: next(readings, 0)
+        fifth = await acme.call(*COUNT)
+        go_on.set()
+        return await held, fifth
 
-    tenant.on("QueryScalar", meet)
-    assert [result["total"] for result in acme.run(twenty())] == [1] * 20
-    assert max(peaks) == 4
+    tenant.on("QueryScalar", hold, times=4)
+    held, fifth = acme.run(five())
+    assert [result["total"] for result in held] == [1] * 4
+    assert "was not sent: 4 slow requests" in fifth["error"]["message"]
+    assert len(tenant.requests("QueryScalar")) == 4
 
 
 def test_cancelling_the_call_that_logs_in_does_not_fail_the_others(tenant, acme):

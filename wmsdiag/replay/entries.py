@@ -9,7 +9,7 @@ import httpx
 
 from wmsdiag.jsontext import Object
 from wmsdiag.wms import causes
-from wmsdiag.wms.network import ReplyTooLarge
+from wmsdiag.wms.network import NotSent, ReplyTooLarge
 
 # vcrpy needs a status even where no answer came.
 NO_ANSWER = 599
@@ -78,7 +78,8 @@ class Response:
 
     def replay(self) -> httpx.Response:
         if self.failure:
-            kind = ReplyTooLarge if self.failure == ReplyTooLarge.__name__ else getattr(httpx, self.failure, None)
+            ours = {each.__name__: each for each in (NotSent, ReplyTooLarge)}
+            kind = ours.get(self.failure) or getattr(httpx, self.failure, None)
             known = isinstance(kind, type) and issubclass(kind, httpx.RequestError)
             raise (kind if kind and known else httpx.TransportError)(self.text)
         headers = [(name.encode(), value.encode()) for name, value in self.headers.items()]

@@ -81,7 +81,7 @@ def live_link(name: str, profile: Profile, clock: Clock) -> Link:
     secrets = partial(asyncio.to_thread, secrets_of, name, profile)
     wire, logs = _demo_tenant(profile) if name == DEMO else _real_tenant(profile, clock)
     return Link(
-        transport=CarefulTransport(wire, profile.timeout, clock),
+        transport=CarefulTransport(wire, contract_with(profile.endpoints)["token"], profile.timeout, clock),
         logs=_without_secrets(logs, secrets),
         secrets=secrets,
         consent=consent,

@@ -4,6 +4,7 @@ It sits below the recorder, so a cassette holds only the last attempt and replay
 """
 
 import asyncio
+import math
 import ssl
 from email.utils import parsedate_to_datetime
 
@@ -13,14 +14,21 @@ from wmsdiag.calls import current_call
 from wmsdiag.clock import Clock
 from wmsdiag.errors import InputError
 from wmsdiag.files import MEGABYTE
+from wmsdiag.jsontext import loads_or_text
+from wmsdiag.wms.contract import Endpoint
 
 # The request extension that names the endpoint of the contract.
 ENDPOINT = "wmsdiag.endpoint"
 GATEWAY_STATUSES = (429, 502, 503, 504)
+REFUSED_LOGIN_STATUSES = (400, 401, 403, 423)
 MOST_AT_ONCE = 4
 MOST_ATTEMPTS = 3
 MOST_REPLY_MEGABYTES = 64
 REFUSED_LOGIN_SECONDS = 15 * 60
+# For an answer such as a 500 or a web page, which may mean a wrong password, or only a server that is starting.
+FAILED_LOGIN_SECONDS = 60
+LONGEST_PAUSE_SECONDS = 15 * 60
+UNTRUSTED = "The tenant's certificate is not trusted"
 
 _BROKEN = (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError)
 _FRAMING_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
@@ -28,6 +36,10 @@ _FRAMING_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 
 class ReplyTooLarge(httpx.TransportError):
     pass
+
+
+class NotSent(httpx.ConnectError):
+    """Held back on our side, so the tenant never saw it."""
 
 
 def ssl_context(verify: bool | str) -> ssl.SSLContext:
@@ -46,27 +58,35 @@ def ssl_context(verify: bool | str) -> ssl.SSLContext:
 
 
 class CarefulTransport(httpx.AsyncBaseTransport):
-    def __init__(self, wire: httpx.AsyncBaseTransport, timeout: float, clock: Clock) -> None:
+    def __init__(self, wire: httpx.AsyncBaseTransport, token: Endpoint, timeout: float, clock: Clock) -> None:
         self._wire = wire
+        self._token = token
         self._timeout = timeout
         self._clock = clock
         self._slots = asyncio.Semaphore(MOST_AT_ONCE)
-        self._refused_logins: dict[tuple[str, bytes, str], tuple[float, httpx.Response]] = {}
+        self._paused_until = -math.inf
+        self._failed_logins: dict[tuple[str, bytes, str], tuple[float, httpx.Response]] = {}
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         if request.extensions.get(ENDPOINT) != "token":
             return await self._with_retries(request)
         # An agent makes call after call, and each would bring a wrong password closer to locking the account.
         login = (str(request.url), request.content, request.headers.get("Authorization", ""))
-        until, response = self._refused_logins.get(login, (0.0, None))
+        until, response = self._failed_logins.get(login, (0.0, None))
         if response is None or self._clock.monotonic() >= until:
             response = await self._with_retries(request)
-            if response.status_code in (400, 401, 403):
-                self._refused_logins[login] = (self._clock.monotonic() + REFUSED_LOGIN_SECONDS, response)
+            if seconds := self._seconds_to_withhold(response):
+                self._failed_logins[login] = (self._clock.monotonic() + seconds, response)
         return response
 
     async def aclose(self) -> None:
         await self._wire.aclose()
+
+    def _seconds_to_withhold(self, login: httpx.Response) -> int:
+        if login.status_code in REFUSED_LOGIN_STATUSES:
+            return REFUSED_LOGIN_SECONDS
+        has_token = login.is_success and self._token.find(loads_or_text(login.text.removeprefix("\ufeff")), "at", None)
+        return 0 if has_token or login.status_code in GATEWAY_STATUSES else FAILED_LOGIN_SECONDS
 
     async def _with_retries(self, request: httpx.Request) -> httpx.Response:
         endpoint = request.extensions.get(ENDPOINT)
@@ -83,21 +103,40 @@ class CarefulTransport(httpx.AsyncBaseTransport):
                 if self._clock.monotonic() + pause >= deadline:
                     raise
             else:
-                pause = max(pause, self._retry_after(response))
+                pause = max(pause, self._paused_until - self._clock.monotonic())
                 if response.status_code not in GATEWAY_STATUSES or self._clock.monotonic() + pause >= deadline:
                     return response
             await self._clock.sleep(pause)
         return await self._attempt(request, deadline)
 
     async def _attempt(self, request: httpx.Request, deadline: float) -> httpx.Response:
+        sent = False
         try:
             # Over the whole exchange: a limit on each read would let a body drip for ever.
             async with asyncio.timeout(deadline - self._clock.monotonic()), self._slots:
-                return await _read(await self._wire.handle_async_request(request))
+                await self._sit_out_pause(deadline)
+                sent = True
+                response = await _read(await self._wire.handle_async_request(request))
         except TimeoutError:
+            if not sent:
+                raise NotSent(f"{MOST_AT_ONCE} slow requests to the tenant were ahead of it") from None
             raise httpx.ReadTimeout(f"a call may take {self._timeout:g} s") from None
+        except httpx.ConnectError as error:
+            # Windows words the reason in its own language.
+            raise httpx.ConnectError(f"{UNTRUSTED}: {error}") if _is_untrusted(error) else error from None
         except ssl.SSLError as error:
             raise httpx.ReadError(str(error)) from None
+        if response.status_code in GATEWAY_STATUSES:
+            pause = min(self._retry_after(response), LONGEST_PAUSE_SECONDS)
+            self._paused_until = max(self._paused_until, self._clock.monotonic() + pause)
+        return response
+
+    async def _sit_out_pause(self, deadline: float) -> None:
+        """A Retry-After is meant for every request to the tenant, not only the one that got it."""
+        while (pause := self._paused_until - self._clock.monotonic()) > 0:
+            if self._paused_until >= deadline:
+                raise NotSent(f"the tenant asked to be left alone for another {math.ceil(pause)} s")
+            await self._clock.sleep(pause)
 
     def _retry_after(self, response: httpx.Response) -> float:
         header = response.headers.get("Retry-After", "0")
@@ -107,6 +146,11 @@ class CarefulTransport(httpx.AsyncBaseTransport):
             return (parsedate_to_datetime(header) - self._clock.now()).total_seconds()
         except (ValueError, TypeError):
             return 0
+
+
+def _is_untrusted(error: BaseException) -> bool:
+    cause = error.__cause__ or error.__context__
+    return isinstance(error, ssl.SSLCertVerificationError) or (cause is not None and _is_untrusted(cause))
 
 
 async def _read(response: httpx.Response) -> httpx.Response:

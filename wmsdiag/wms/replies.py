@@ -11,7 +11,7 @@ from wmsdiag.errors import RequestError
 from wmsdiag.jsontext import Object, clip
 from wmsdiag.wms import causes
 from wmsdiag.wms.contract import Endpoint
-from wmsdiag.wms.network import GATEWAY_STATUSES, ReplyTooLarge
+from wmsdiag.wms.network import GATEWAY_STATUSES, REFUSED_LOGIN_STATUSES, UNTRUSTED, NotSent, ReplyTooLarge
 
 BODY_CHARS = 2_000
 _CHECK_THE_WAY = "Check the profile's url, and any proxy before the WMS."
@@ -36,9 +36,11 @@ class Sent:
         if isinstance(failure, httpx.TimeoutException):
             advice = "Narrow the request, or raise the profile's timeout."
             return self.error("unreachable", f"The {self.endpoint.name} request timed out ({detail}). {advice}")
-        if "certificate" in detail.lower():
+        if isinstance(failure, NotSent):
+            return self.error("unreachable", f"The {self.endpoint.name} request was not sent: {detail}. Try later.")
+        if detail.startswith(UNTRUSTED):
             advice = "Add its CA to the OS trust store, or set the profile's verify to the CA's PEM file."
-            return self.error("unreachable", f"The tenant's certificate is not trusted: {detail}. {advice}")
+            return self.error("unreachable", f"{detail}. {advice}")
         what = "Could not connect to the tenant" if isinstance(failure, httpx.ConnectError) else "The connection broke"
         return self.error("unreachable", f"{what}: {detail}. Check the profile's url, the VPN and that the WMS is up.")
 
@@ -100,7 +102,7 @@ class Reply:
             target = clip(self.location or "nowhere", 200)
             advice = "Credentials never follow a redirect: if that address is right, make it the profile's url."
             return self.error("http_error", f"The server redirects to {target} (HTTP {self.status}). {advice}")
-        if name == "token" and self.status in (400, 401, 403):
+        if name == "token" and self.status in REFUSED_LOGIN_STATUSES:
             advice = "Check the user, tenant, client and secrets. Accounts lock, so do not try the same ones again."
             return self.error("auth_failed", f"The login was refused: {summary} {advice}")
         if self.status in (401, 403):
@@ -111,6 +113,8 @@ class Reply:
             advice = f"Its address is partly assumed: run `wmsdiag doctor`, and set endpoints.{name}.path."
         elif self.status in GATEWAY_STATUSES:
             advice = "The WMS is busy or restarting: try again later."
+        elif name == "token":
+            advice = "If that is about the password, correct it before trying again: accounts lock."
         else:
             advice = "The server's logs may say more: try search_logs."
         return self.error("http_error", f"{summary} {advice}")
