@@ -3,6 +3,7 @@
 import codecs
 import os
 import secrets
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -48,9 +49,19 @@ def write_text(path: Path, text: str) -> None:
             file.write(text)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        _replace(draft, path)
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror}). Check the path and its permissions.") from None
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _replace(draft: Path, path: Path) -> None:
+    # On Windows, a virus scanner or a sync client holds a file for a moment after it is written.
+    for pause in (0.01, 0.03, 0.1, 0.3, 1):
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(pause)
+    draft.replace(path)

@@ -10,6 +10,7 @@ from typing import Any, Self
 Object = dict[str, Any]
 
 _LARGEST_EXACT_IN_JAVASCRIPT = 2**53 - 1
+_DEEPEST = 64
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -27,6 +28,9 @@ class Numeral(float):
 def fraction(spelling: str) -> Numeral | str:
     """A number, or the text itself where a float would lose digits, as with a .NET decimal."""
     number = Numeral(spelling)
+    # A float keeps any 15 digits, and the exact test is slow.
+    if len(spelling) <= 15 and "e" not in spelling.lower():
+        return number
     return number if math.isfinite(number) and Decimal(repr(number)) == Decimal(spelling) else spelling
 
 
@@ -65,12 +69,14 @@ def map_strings(value: Any, change: Callable[[str], Any]) -> Any:
     return map_leaves(value, lambda leaf: change(leaf) if isinstance(leaf, str) else leaf)
 
 
-def portable(value: Any) -> Any:
-    """Without integers that a JavaScript client would round, or text that UTF-8 cannot carry."""
+def portable(value: Any, depth: int = 0) -> Any:
+    """Without integers that a JavaScript client would round, text that UTF-8 cannot carry, or nesting past a parser."""
+    if depth > _DEEPEST and isinstance(value, dict | list):
+        return portable(compact(value))
     if isinstance(value, dict):
-        return {portable(key): portable(member) for key, member in value.items()}
+        return {portable(key): portable(member, depth + 1) for key, member in value.items()}
     if isinstance(value, list | tuple):
-        return [portable(member) for member in value]
+        return [portable(member, depth + 1) for member in value]
     if isinstance(value, str):
         return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
     if isinstance(value, int):

@@ -15,6 +15,7 @@ from wmsdiag.jsontext import Numeral, fraction
 from wmsdiag.validation import Location
 
 MOST_NESTING = 64
+MOST_VALUES = 200_000
 # What aliases may add, in characters, to what is written out.
 MOST_REPEATED = 2_000_000
 
@@ -77,6 +78,8 @@ def load(text: str) -> Document:
 
     def build(event: Any, location: Location) -> Any:
         document.lines.setdefault(location, _line(event))
+        if len(document.lines) > MOST_VALUES:
+            raise YamlError(_line(event), f"holds more than {MOST_VALUES:,} values. Split it.")
         if isinstance(event, yaml.AliasEvent):
             return anchors[str(event.anchor)]
         if event.tag not in (None, "tag:yaml.org,2002:str"):

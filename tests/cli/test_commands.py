@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -72,6 +73,20 @@ def test_init_overwrites_nothing(cli, write):
     assert [each for each in path.parents[2].rglob("*") if each.is_file()] == [path]
 
 
+def test_init_from_a_checkout_copies_no_customers_recording(tenant, cli, wmsdiag, write, workspace, pytestconfig):
+    cli("init")
+    # `python -m` takes the package from the current folder, which makes this workspace a checkout.
+    shutil.copytree(pytestconfig.rootpath / "wmsdiag", workspace / "wmsdiag")
+    write("scenarios/anomalies/late.yaml", "steps: [{call: get_entity_metadata}]")
+    cli("record", "scenarios/anomalies")
+    wmsdiag("init", "clean")
+    assert list(workspace.glob("clean/**/late.*")) == []
+
+    cli("record", "scenarios/a02-alias-is-not-pluralised.yaml")
+    assert "is not a recording of the demo tenant" in wmsdiag("init", "refused", status=2)
+    assert not (workspace / "refused").exists()
+
+
 def test_a_command_needs_yes_where_there_is_no_terminal(tenant, cli, write):
     write("wmsdiag.toml", tenant.profile(extra='writes = "confirm"'))
     assert "Pass --yes" in cli("call", "execute_command", *UNLOCK, status=1).json["error"]["message"]
@@ -104,8 +119,9 @@ def test_login_stores_secrets_for_that_address_alone(tenant, start_tenant, write
     assert "no OS keyring" in wmsdiag("call", "get_entity_metadata", status=1)
     monkeypatch.setenv("PYTHONPATH", str(pytestconfig.rootpath))
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "tests.support.file_keyring.FileKeyring")
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
 
-    wmsdiag("login", "acme", typed=f"{tenant.data.password}\n{tenant.data.client_secret}\n")
+    wmsdiag("login", "acme", typed=f"\ufeff{tenant.data.password}\n{tenant.data.client_secret}\n")
 
     wmsdiag("call", "get_entity_metadata")
     write("wmsdiag.toml", without_variables((impostor := start_tenant()).profile()))

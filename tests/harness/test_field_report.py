@@ -2,6 +2,7 @@
 
 import re
 import socket
+import sys
 from collections import Counter
 from dataclasses import replace
 
@@ -141,14 +142,18 @@ def test_a_scenario_fails_while_its_fault_is_present(cli, workspace, monkeypatch
     assert "cassette_miss" not in on_the_tenant
 
 
-def test_the_shipped_scenarios_pass_with_no_network_and_no_config(cli, monkeypatch):
+def test_the_shipped_scenarios_pass_with_no_network_and_no_config(cli, workspace, monkeypatch):
     def refuse(*_, **__):
         raise AssertionError("replay touched the network")
 
     cli("init")
-    monkeypatch.setattr(socket.socket, "connect", refuse)
+    # On Windows, asyncio connects a socket to itself.
+    if sys.platform != "win32":
+        monkeypatch.setattr(socket.socket, "connect", refuse)
     monkeypatch.setattr(socket, "getaddrinfo", refuse)
-    assert "19 passed, 0 failed" in cli("run").out
+    shipped = len(list(workspace.glob("scenarios/**/*.yaml")))
+    assert shipped > 13
+    assert f"{shipped} passed, 0 failed" in cli("run").out
 
 
 def test_the_shipped_cassettes_are_what_the_demo_tenant_answers(cli, workspace):

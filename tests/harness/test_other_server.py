@@ -93,3 +93,11 @@ def test_a_replay_cannot_reach_a_tenant_through_the_servers_own_profiles(tenant,
     write("scenarios/one.yaml", f"steps: [{{call: {step}}}, {{call: get_entity_metadata}}]")
     cli("run", "--server", shlex.join([*WMSDIAG, "serve"]), status=1)
     assert tenant.seen == []
+
+
+def test_a_scenario_that_was_not_selected_needs_no_cassette(cli, write):
+    for name in ("ours", "theirs"):
+        write(f"scenarios/{name}.yaml", "steps: [{call: get_entity_metadata}]")
+    chosen = ["scenarios/theirs.yaml", "--server", shlex.join([*WMSDIAG, "serve"])]
+    cli("record", *chosen, "--profile", "demo")
+    assert "1 passed, 0 failed" in cli("run", *chosen).out

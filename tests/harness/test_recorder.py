@@ -92,6 +92,19 @@ def test_missing_does_not_mix_two_customers(tenant, start_tenant, cli, write):
     assert other.seen == []
 
 
+def test_one_customers_cassette_gives_way_to_anothers_only_when_its_file_is_named(
+    tenant, start_tenant, cli, write, workspace
+):
+    write("wmsdiag.toml", tenant.profile() + (other := start_tenant("GLOBEX")).profile("globex"))
+    write("scenarios/one.yaml", "steps: [{call: get_entity_metadata}]")
+    cli("record", "--profile", "acme")
+    assert "Skipped: its cassette was recorded on acme" in cli("record", "--profile", "globex", status=1).out
+    assert other.seen == []
+    assert "compares two tenants" in cli("record", "--check", "--profile", "globex").out
+    cli("record", "scenarios/one.yaml", "--profile", "globex")
+    assert '"profile": "globex"' in (workspace / "cassettes/one.json").read_text(encoding="utf-8")
+
+
 def test_the_evidence_of_a_known_failure_is_replaced_only_when_its_file_is_named(tenant, cli, write, workspace):
     write("scenarios/one.yaml", "steps: [{call: count_wms_entities, args: {entity_type: Alias}, known_failure: true}]")
     cli("record")

@@ -129,6 +129,7 @@ def test_a_run_that_finds_no_scenario_fails(cli):
         ("steps: []\n---\nsteps: []", ":3: a second document"),
         ("steps: " + "[" * 100 + "]" * 100, "nested more than 64 levels"),
         ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12)), "aliases expand"),
+        ("steps: [" + "1," * 2_000_000 + "]", "more than 200,000 values"),
         ("#" * 9 * 2**20, "over the limit of 8 MB"),
     ],
     ids=lambda text: text[:30],
@@ -194,3 +195,10 @@ def test_a_damaged_snapshot_is_named_and_an_update_mends_it(recorded, cli, write
 def test_a_suffix_in_capitals_still_makes_a_scenario(recorded, cli, workspace):
     (workspace / "scenarios/one.yaml").rename(workspace / "scenarios/one.YAML")
     assert "2 passed" in cli("run").out
+
+
+def test_two_files_of_one_name_fail_that_scenario_alone(recorded, cli, write):
+    write("scenarios/one.yml", f"steps: [{{{ALIAS}}}]")
+    out = cli("run", status=2).out
+    assert "one.yml: has the same name as one.yaml" in out
+    assert "1 passed, 1 failed" in out

@@ -123,6 +123,8 @@ def test_no_link_leads_outside_the_folders(write, ask, tmp_path):
     try:
         (tmp_path / "logs/file.log").symlink_to(outside)
         (tmp_path / "logs/folder").symlink_to(outside.parent, target_is_directory=True)
+        # Wine reports success and makes nothing.
+        (tmp_path / "logs/file.log").lstat()
     except OSError:
         pytest.skip("this account may not make links")
 

@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 
 import httpx
 import pytest
@@ -27,8 +28,9 @@ def test_everything_recorded_on_a_socket_replays_with_the_tenant_stopped(tenant,
     write("logs/wms.log", "2026-08-24 09:15:02,123 [14] ERROR Picking - failed\n")
     write("wmsdiag.toml", tenant.profile(extra="log_dirs = ['logs']"))
     cli("init")
+    shipped = len(list(workspace.glob("scenarios/**/*.yaml")))
 
-    assert "17 passed, 0 failed, 2 skipped" in cli("record").out
+    assert f"{shipped - 2} passed, 0 failed, 2 skipped" in cli("record").out
     first = {path: path.read_bytes() for path in workspace.glob("[cs]*/**/*.json")}
     tenant.on("/AD/", lambda connection: (tenant.data.tokens.clear(), connection.pass_on()), times=1)
     assert "drift" not in cli("record").out
@@ -37,7 +39,7 @@ def test_everything_recorded_on_a_socket_replays_with_the_tenant_stopped(tenant,
     tenant.stop()
     (workspace / "wmsdiag.toml").unlink()
     (workspace / "logs/wms.log").unlink()
-    assert "19 passed, 0 failed" in cli("run").out
+    assert f"{shipped} passed, 0 failed" in cli("run").out
 
 
 def test_a_miss_shows_the_closest_request_the_difference_and_the_command(tenant, cli, write, cassette):
@@ -205,6 +207,7 @@ def test_we_replay_a_cassette_of_stock_vcrpy(tenant, cli, two_steps, serializer)
             "aliases expand",
         ),
         (lambda text: '{"a":' * 100_000, "damaged cassette"),
+        (lambda text: text.replace('"code": 200', '"code": 1e999'), "damaged cassette"),
     ],
 )
 def test_a_bad_cassette_is_a_named_error_that_stops_no_other_scenario(cli, write, cassette, damage, cause):
@@ -215,6 +218,26 @@ def test_a_bad_cassette_is_a_named_error_that_stops_no_other_scenario(cli, write
     assert cause in out
     assert "one.json: " in out
     assert "1 passed, 1 failed" in out
+
+
+def test_a_cassette_over_the_limit_is_refused_unread(cli, cassette):
+    cassette.parent.mkdir()
+    with cassette.open("wb") as file:
+        file.truncate(257 * 2**20)
+    assert "over the limit of 256 MB" in cli("run", status=2).out
+
+
+def test_a_cassette_that_windows_holds_for_a_moment_is_still_written(cli, cassette, monkeypatch):
+    replace, refusals = os.replace, [PermissionError(13, "Access is denied")]
+
+    def held_once(*paths):
+        if refusals:
+            raise refusals.pop()
+        replace(*paths)
+
+    monkeypatch.setattr(os, "replace", held_once)
+    cli("record", "--profile", "demo")
+    assert (refusals, cassette.exists()) == ([], True)
 
 
 def test_recording_mends_a_damaged_cassette_but_spares_a_newer_one(cli, write, cassette):

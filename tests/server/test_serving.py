@@ -123,3 +123,29 @@ def test_a_token_is_enforced_once_it_is_set(workspace, monkeypatch):
 
 def test_any_other_address_needs_a_token(cli):
     assert "needs a bearer token" in cli("serve", "--http", "--host", "host.example", "--profile", "demo", status=2).err
+
+
+async def test_a_value_nested_too_deeply_for_a_client_arrives_as_text(tenant):
+    tenant.answer("QueryExecute", 200, '[{"Code": %s}]' % (nested := "[" * 600 + "]" * 600))
+    async with served() as client:
+        value = (await call(client, "query_wms_entities", entity_type="Alias"))["items"][0]["Code"]
+    assert json.dumps(value).replace('"', "") == nested
+
+
+async def test_a_cassette_to_replay_is_looked_for_in_the_workspace_too(cli):
+    cli("init", "elsewhere")
+    async with served("--workspace", "elsewhere", "--replay", "cassettes/a02-alias-is-not-pluralised.json") as client:
+        assert (await call(client, "get_entity_metadata"))["total"] == 232
+
+
+async def test_the_desktop_extension_starts_with_only_a_config_file_filled_in(
+    tenant, workspace, pytestconfig, monkeypatch
+):
+    manifest = json.loads((pytestconfig.rootpath / "bundle/manifest.json").read_bytes())
+    given = {"workspace": workspace, "config": (workspace / "wmsdiag.toml").rename(workspace / "mine.toml")}
+    for name, template in manifest["server"]["mcp_config"]["env"].items():
+        key = template.removeprefix("${user_config.").removesuffix("}")
+        monkeypatch.setenv(name, str(given.get(key) or manifest["user_config"][key]["default"]))
+    async with served() as client:
+        result = await call(client, "count_wms_entities", entity_type="Alias")
+    assert (result["profile"], result["table_name"]) == ("acme", "Alias")

@@ -70,7 +70,7 @@ async def _examine(name: str, profile: config.Profile, save: Path | None) -> "li
                 findings.append(finding)
     finally:
         if capture:
-            capture.add(patient.entries)
+            await capture.add(patient.entries)
             print(printable(f"Saved {await capture.close()} exchanges in {save}."))
             if notice := scribe.notice(name):
                 tell(notice)

@@ -69,12 +69,12 @@ async def _listen(
 
     session, clock = desk.session(desk.active or next(iter(desk.profiles), None)), Clock()
 
-    def done(request: Request, error: WmsdiagError | None) -> None:
+    async def done(request: Request, error: WmsdiagError | None) -> None:
         entries = traffic.of(current_call.get())
         answers = [str(each.response.failure or each.response.status) for each in exchanges(entries)]
         tell(f"{request.method} {request.path}: {error.message if error else answers[0]}")
         if capture:
-            capture.add(entries)
+            await capture.add(entries)
 
     def call() -> Call:
         return Call(0, started=clock.monotonic())

@@ -110,7 +110,8 @@ def _runner(root: Path, server: str | None, env: list[str] | None) -> Runner:
         # On Windows a backslash is part of a path, not an escape.
         command = shlex.split(server.replace("\\", "\\\\") if os.name == "nt" else server)
     except ValueError as error:
-        raise InputError(f"--server cannot be read as a command line: {error}.") from None
+        advice = "Put a path that has a space or an apostrophe in double quotes."
+        raise InputError(f"--server cannot be read as a command line: {error}. {advice}") from None
     if not command:
         raise InputError('--server needs a command, such as "node server.js".')
     variables = dict(pair.split("=", 1) for pair in env or ())

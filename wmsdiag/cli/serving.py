@@ -39,7 +39,11 @@ def serve(
     traffic = Traffic()
     if replay and profile:
         raise InputError("Pass --profile or --replay, not both: a cassette brings its own profiles.")
+    if not workspace.is_dir():
+        tell(f"The workspace {workspace} does not exist. It will be made when there is something to save.")
     if replay:
+        # A client starts the server in a folder of its own choosing.
+        replay = replay if replay.exists() else workspace / replay
         advice = "This server only replays a recording. Ask what was recorded, or start it with --profile."
         desk = replay_desk(Player(storage.load(replay), advice, by_step=False), traffic)
     else:

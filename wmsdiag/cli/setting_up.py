@@ -1,6 +1,7 @@
 """`init` and `login`."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -52,8 +53,16 @@ def login(
 def _ask(question: str) -> str:
     if sys.stdin.isatty():
         return str(typer.prompt(question, hide_input=True))
-    if not (line := sys.stdin.readline().rstrip("\r\n")):
+    if not (line := _decoded(sys.stdin.buffer.readline()).rstrip("\r\n")):
         raise InputError(
             f"{question}: nothing came on standard input. Run this at a terminal, or pipe one secret a line."
         )
     return line
+
+
+def _decoded(line: bytes) -> str:
+    """Windows takes a pipe for its code page, which would quietly garble a secret that comes as UTF-8."""
+    for encoding in ("utf-8-sig", sys.stdin.encoding):
+        with suppress(UnicodeDecodeError):
+            return line.decode(encoding)
+    raise InputError("Standard input is not UTF-8 text. Pipe UTF-8, or run this at a terminal.")

@@ -19,12 +19,13 @@ class Capture:
         self._saving: asyncio.Task[None] | None = None
         self._save()
 
-    def add(self, entries: list[Entry]) -> None:
+    async def add(self, entries: list[Entry]) -> None:
         # Untagged, so that they replay in order.
         self._entries += [replace(each, step=None) for each in self._scribe.store(self._name, "", {}, entries).entries]
-        # Saved as it goes, because closing a console window leaves no time to. One save serves a whole burst.
+        # Saved before the client hears, because on Windows stopping a process leaves it no time. A burst shares a save.
         if self._saving is None or self._saving.done():
             self._saving = asyncio.create_task(self._save_until_current())
+        await asyncio.wait([self._saving])
 
     async def close(self) -> int:
         """Returns the number of exchanges."""

@@ -42,7 +42,7 @@ class _Stage:
         self.call.started = time.monotonic()
         return self.call
 
-    def done(self, request: Request, error: WmsdiagError | None) -> None:
+    async def done(self, request: Request, error: WmsdiagError | None) -> None:
         self.errors += [error] if error else []
 
 

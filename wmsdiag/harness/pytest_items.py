@@ -8,11 +8,11 @@ from typing import Any, Self, cast
 
 import pytest
 from syrupy.assertion import SnapshotAssertion
-from syrupy.data import SnapshotCollections
+from syrupy.data import SnapshotCollection, SnapshotCollections
 from syrupy.extensions.json import JSONSnapshotExtension
 from syrupy.location import PyTestLocation
 
-from wmsdiag.errors import InputError
+from wmsdiag import files
 from wmsdiag.harness import console, snapshots
 from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.workspace import Workspace
@@ -80,13 +80,8 @@ class FoldersItem(_WorkspaceItem):
         return item
 
     def runtest(self) -> None:
-        try:
-            found = self.runner.folder_problems(self.selected, update=self.config.option.update_snapshots)
-            problems = [problem.what for problem in found]
-        except InputError as error:
-            problems = [error.message]
-        if problems:
-            pytest.fail("\n".join(problems), pytrace=False)
+        if problems := self.runner.folder_problems(self.selected, update=self.config.option.update_snapshots):
+            pytest.fail("\n".join(problem.what for problem in problems), pytrace=False)
 
 
 class ScenarioSnapshots(JSONSnapshotExtension):
@@ -109,6 +104,11 @@ class ScenarioSnapshots(JSONSnapshotExtension):
 
     def serialize(self, data: Any, **_: Any) -> str:
         return snapshots.text_of(data)
+
+    @classmethod
+    def write_snapshot_collection(cls, *, snapshot_collection: SnapshotCollection, **_: Any) -> None:
+        """On Windows syrupy would write CRLF, and `run --update` would then rewrite every line."""
+        files.write_text(Path(snapshot_collection.location), str(next(iter(snapshot_collection)).data))
 
     def read_snapshot_data_from_location(self, *, snapshot_location: str, **_: Any) -> str | None:
         stored = snapshots.read(Path(snapshot_location))

@@ -31,6 +31,8 @@ class Recorder:
                 is_incident = old and any(step.known_failure for step in scenario.steps)
                 if is_incident and not (check or missing or name in named):
                     raise Skipped("its cassette is the evidence of a known failure. Pass --missing, or name its file.")
+                if (owner := self._other_owner(old)) and not (check or missing or name in named):
+                    raise Skipped(f"its cassette was recorded on {owner}. To replace it with another's, name its file.")
                 take = await (self.tenant.top_up(scenario, old) if missing and old else self.tenant.take(scenario, old))
                 if not check:
                     _require_logs(take)
@@ -47,6 +49,7 @@ class Recorder:
                 result.notes.append(f"This is a baseline: there is no earlier recording of this tenant.{advice}")
             elif old and not missing:
                 result.drift = drift.between(old, cassette)
+                result.notes += [f"This compares two tenants: the cassette was recorded on {owner}."] if owner else []
             if check:
                 result.status = "failed" if any(change.kind == "contract" for change in result.drift) else "passed"
             elif self._replays(take, result):
@@ -66,6 +69,12 @@ class Recorder:
         if old and old.origin == "live" and self.tenant.name == DEMO:
             raise Skipped("its cassette is a real tenant's, and made-up data would replace it. Delete it first.")
         return old
+
+    def _other_owner(self, old: Cassette | None) -> str | None:
+        """Another customer in the config. A name that is not there may be a colleague's for this same tenant."""
+        if old is None or old.origin == "demo" or self.tenant.name in old.profiles:
+            return None
+        return next((name for name in old.profiles if name != DEMO and name in self.tenant.configured), None)
 
     def _replays(self, take: Take, result: ScenarioResult) -> bool:
         replayed = {each.step.number: each.outcome for each in result.steps}

@@ -61,7 +61,7 @@ class Runner:
         result.seconds = self.clock.monotonic() - started
 
     def load(self, name: str) -> Scenario:
-        return scenarios.load(self.workspace.scenario(name), name, any_tool=self.workspace.for_other_server)
+        return scenarios.load(self.workspace.sole_scenario(name), name, any_tool=self.workspace.for_other_server)
 
     async def replay_into(self, result: ScenarioResult) -> None:
         scenario, path = self.load(result.name), self.workspace.cassette(result.name)
@@ -102,10 +102,11 @@ class Runner:
         workspace = self.workspace
         if not (names := workspace.names()):
             return [Problem(f"There is no scenario in {workspace.scenarios}. Run `wmsdiag init`, or pass --workspace.")]
-        unplayed = [name for name in names if name not in played]
-        problems = [self._no_cassette(name) for name in unplayed if not workspace.cassette(name).exists()]
-        orphans = workspace.orphaned_cassettes()
+        problems, orphans = [], workspace.orphaned_cassettes()
+        # Another server has only some of the tools, and so cassettes for only some of the scenarios.
         if not workspace.for_other_server:
+            unplayed = [name for name in names if name not in played]
+            problems += [self._no_cassette(name) for name in unplayed if not workspace.cassette(name).exists()]
             problems += [self._no_snapshot(name) for name in unplayed if self._lacks_snapshot(name)]
             for path in workspace.orphaned_snapshots():
                 # A snapshot can be made again. A cassette may be all that is left of an incident.

@@ -50,7 +50,7 @@ class _Step(Model):
 class _File(Model):
     title: Text | None = Field(None, description="Its name or description.")
     report: str | None = None
-    steps: list[_Step] = Field(min_length=1)
+    steps: list[_Step] = Field(min_length=1, fail_fast=True)
 
 
 @dataclass(frozen=True)

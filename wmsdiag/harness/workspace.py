@@ -42,6 +42,14 @@ class Workspace:
     def scenario(self, name: str) -> Path:
         return _existing(self.scenarios, name, SUFFIXES)
 
+    def sole_scenario(self, name: str) -> Path:
+        """Two files that differ only in their suffix would share a cassette."""
+        path = self.scenario(name)
+        for other in map(path.with_suffix, SUFFIXES):
+            if other.exists() and not other.samefile(path):
+                raise InputError(f"{other}: has the same name as {path.name}. Rename one.")
+        return path
+
     def cassette(self, name: str) -> Path:
         return _existing(self.cassettes, name, (".json", *SUFFIXES))
 
@@ -55,11 +63,7 @@ class Workspace:
         return _name(path, self.scenarios)
 
     def names(self) -> list[str]:
-        found: dict[str, Path] = {}
-        for path in _files(self.scenarios, SUFFIXES, SNAPSHOTS):
-            if found.setdefault(self.name_of(path), path) != path:
-                raise InputError(f"{path}: has the same name as {found[self.name_of(path)].name}. Rename one.")
-        return list(found)
+        return list(dict.fromkeys(map(self.name_of, _files(self.scenarios, SUFFIXES, SNAPSHOTS))))
 
     def select(self, paths: Sequence[Path]) -> list[str]:
         """The scenarios in these files and folders, or all."""

@@ -82,7 +82,7 @@ def _check_tokens(root: Node) -> None:
     while pending:
         node, depth = pending.pop()
         if depth > MOST_NESTING:
-            raise _unsafe(f"it is nested more than {MOST_NESTING} levels deep")
+            raise _unsafe(f"it is nested more than {MOST_NESTING} levels deep (for a long `||`, use an `in` filter)")
         if node.is_extra:
             raise _not_allowed(node)
         if node.type in ("identifier", "implicit_parameter") and not IDENTIFIER.fullmatch(identifier(node)):

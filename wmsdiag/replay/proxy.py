@@ -41,8 +41,8 @@ class Proxy:
     call: Callable[[], Call]
     # Raises ToolError to block a request that may write.
     permit: Callable[[Request], Awaitable[None]]
-    # Told of each request, and of the error if it was not passed on.
-    done: Callable[[Request, WmsdiagError | None], None]
+    # Told of each request, and of the error if it was not passed on, before the client is answered.
+    done: Callable[[Request, WmsdiagError | None], Awaitable[None]]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
@@ -69,14 +69,14 @@ class Proxy:
                 await self.permit(request)
             answer = await self.transport.handle_async_request(outgoing)
         except WmsdiagError as error:
-            self.done(request, error)
+            await self.done(request, error)
             return _refusal(
                 501 if isinstance(error, ToolError) and error.code == "cassette_miss" else 403, error.message
             )
         except httpx.RequestError as error:
-            self.done(request, None)
+            await self.done(request, None)
             return _refusal(504 if isinstance(error, httpx.TimeoutException) else 502, f"No answer came: {error}")
-        self.done(request, None)
+        await self.done(request, None)
         response = Response(await answer.aread(), answer.status_code)
         response.raw_headers += [pair for pair in answer.headers.raw if not _NOT_FORWARDED.fullmatch(pair[0])]
         return response

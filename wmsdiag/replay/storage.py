@@ -93,6 +93,7 @@ def parse(text: str, where: str) -> Cassette:
         TypeError,
         AttributeError,
         LookupError,
+        ArithmeticError,
         RecursionError,
         Invalid,
         InputError,

@@ -14,6 +14,7 @@ from wmsdiag.harness.doctor.paging import TAKE, paging
 from wmsdiag.harness.doctor.patient import Contradiction, Patient
 from wmsdiag.logs.folders import LogFolders
 from wmsdiag.logs.questions import ListFiles, LogSource
+from wmsdiag.wms.network import UNTRUSTED
 
 _NO_LOGIN = 3
 # Likely to be in some code of any warehouse.
@@ -67,7 +68,7 @@ def _reached(patient: Patient) -> list[Finding]:
 
 def _no_answer(patient: Patient, error: RequestError) -> list[Finding]:
     url, cause = patient.profile.url, patient.last.response.text
-    if "certificate" in cause.lower():
+    if cause.startswith(UNTRUSTED):
         tls = contradicted("TLS", error.message, settings={"verify": "the-tenants-ca.pem"}, status=_NO_LOGIN)
     elif re.search(r"\b(SSL|TLS)", cause):
         tls = contradicted(
