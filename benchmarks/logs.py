@@ -13,7 +13,9 @@ from wmsdiag.clock import Clock
 from wmsdiag.tools.registry import Toolbox
 from wmsdiag.wiring.live import live_desk, profiles_of
 
-RARE = "DeadlockVictim"
+RARE_LINE = b"2026-08-24 09:59:59,000 [14] ERROR Db - DeadlockVictim: Timeout on order SO-1042\r\n"
+# Several, because ripgrep's speed depends on the letters.
+RARE = ("deadlockvictim", "timeout", "so-1042")
 # A child's peak counts the memory of whoever forked it, so a small process starts the one that is measured.
 LAUNCHER = """
 import resource, subprocess, sys
@@ -38,7 +40,7 @@ def write(path, megabytes):
     path.parent.mkdir()
     with path.open("wb") as file:
         for number in range(-(-megabytes * 10**6 // len(block))):
-            file.write(block + f"2026-08-24 09:59:59,000 [14] ERROR Db - {RARE}\r\n".encode() * (number % 100 == 50))
+            file.write(block + RARE_LINE * (number % 100 == 50))
 
 
 def peak(folder, query):
@@ -67,13 +69,14 @@ def measure(folder):
 
             return partial(seconds, call)
 
-        search = tool("search_logs", query=RARE.lower())
-        ours, theirs = medians(search, command(["rg", "-i", "-n", RARE.lower(), large], folder), rounds=7)
+        for query in RARE:
+            search, ripgrep = tool("search_logs", query=query), command(["rg", "-i", "-n", query, large], folder)
+            ours, theirs = medians(search, ripgrep, rounds=7)
+            work, ratio = f"`search_logs` on 1 GB for `{query}`", ours / theirs
+            yield Row(work, shown(ours), f"`rg -i -n`: {shown(theirs)}", f"{ratio:.1f}x", "5x", ratio <= 5)
         big, small = medians(tool("read_recent_logs"), tool("read_recent_logs", profile="small"), rounds=101)
 
-    work = "`search_logs` on 1 GB, rare literal"
-    yield Row(work, shown(ours), f"`rg -i -n`: {shown(theirs)}", f"{ours / theirs:.1f}x", "5x", ours / theirs <= 5)
-    for work, query in (("Its peak memory", RARE), ("Peak memory when every line matches", "2026-")):
+    for work, query in (("Its peak memory", RARE[0]), ("Peak memory when every line matches", "2026-")):
         duration, megabytes, result = peak(folder, query)
         total = f"{result['total']:,} matches" if result["total"] else "out of time"
         yield Row(work, f"{megabytes:.0f} MB ({total}, {shown(duration)})", "", "", "200 MB", megabytes < 200)

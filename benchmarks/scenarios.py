@@ -31,18 +31,24 @@ def measure(folder):
     many, few = workspace(folder / "many", 1000), workspace(folder / "few", 100)
     shutil.copy(Path(__file__).with_name("stock_suite.py"), many / "test_stock.py")
     pytest = [sys.executable, "-m", "pytest", "-q", "test_stock.py"]
-    large, small, theirs = medians(
-        command([*WMSDIAG, "run"], many), command([*WMSDIAG, "run"], few), command(pytest, many), rounds=3
-    )
-    growth, faster = large / small, theirs / large
+    runs = [command([*WMSDIAG, "run"], root) for root in (many, few, workspace(folder / "one", 1))]
+    large, small, start_up, theirs = medians(*runs, command(pytest, many), rounds=5)
+    # Start-up would hide a cost per scenario that grows.
+    each_of_many, each_of_few = (large - start_up) / 999, (small - start_up) / 99
+    growth, faster = each_of_many / each_of_few, theirs / large
     yield Row(
-        "`run` on 1,000 scenarios",
+        "`run` on 1,000 scenarios, per scenario",
+        shown(each_of_many),
+        f"100 scenarios: {shown(each_of_few)}",
+        f"{growth:.2f}x",
+        "flat",
+        growth <= 1.25,
+    )
+    yield Row(
+        "`run` on 1,000 scenarios, in all",
         shown(large),
-        f"100 scenarios: {shown(small)}",
-        f"{growth:.1f}x",
-        "linear",
-        growth <= 10,
-    )
-    yield Row(
-        "The same", shown(large), f"pytest with vcrpy: {shown(theirs)}", f"{faster:.1f}x faster", "3x", faster >= 3
+        f"pytest with vcrpy: {shown(theirs)}",
+        f"{faster:.1f}x faster",
+        "3x",
+        faster >= 3,
     )
