@@ -3,6 +3,7 @@
 import asyncio
 import json
 from functools import partial
+from statistics import fmean
 
 import httpx
 import vcr
@@ -64,8 +65,12 @@ def measure(folder):
     queries = [query(number) for number in range(5000)]
     write(many := folder / "many.json", queries)
     write(few := folder / "few.json", queries[:100])
+
+    def as_many_of_few():
+        return fmean(ours(few, queries[:100]) for _ in range(50))
+
     large, small, theirs = medians(
-        partial(ours, many, queries), partial(ours, few, queries[:100]), partial(stock, many, queries), rounds=3
+        partial(ours, many, queries), as_many_of_few, partial(stock, many, queries), rounds=3
     )
     work = "Load and replay 5,000 queries of 2 KB, per request"
     faster = theirs / large

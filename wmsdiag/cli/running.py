@@ -1,6 +1,7 @@
 """`run` and `record`."""
 
 import asyncio
+import gc
 import os
 import shlex
 from collections.abc import Awaitable, Callable
@@ -127,3 +128,6 @@ async def _play_all(
     for number, name in enumerate(names, start=1):
         outcome.scenarios.append(result := await play(name))
         showing.scenario(result, number, len(names))
+        # Results are kept for the report. Left to the collector, each would be looked at again for every later one.
+        gc.collect()
+        gc.freeze()
