@@ -3,7 +3,6 @@
 import json
 import re
 import shlex
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -61,7 +60,7 @@ def test_every_command_uses_options_that_exist(cli):
 
 def test_every_config_example_is_accepted(cli, write):
     for block in blocks("toml"):
-        whole = "url" in tomllib.loads(block)["profiles"]["acme"]
+        whole = "default_profile" in block
         write("wmsdiag.toml", block if whole else EXAMPLE_PROFILE + block.removeprefix("[profiles.acme]\n"))
         assert cli("call", "get_current_wms_profile").json["profile"] == "acme"
 
