@@ -161,6 +161,14 @@ def test_a_login_that_gave_no_token_is_withheld_for_a_while(tenant, acme, status
     assert count(acme)["total"] > 0
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_login_that_gave_a_token_is_renewed_whatever_its_encoding(tenant, acme, encoding):
+    tenant.on("oauth", lambda connection: connection.reply(200, connection.ask_tenant().text.encode(encoding)))
+    assert count(acme)["total"] > 0
+    tenant.data.tokens.clear()
+    assert count(acme)["total"] > 0
+
+
 def test_an_empty_password_is_not_sent(tenant, acme, monkeypatch):
     monkeypatch.setenv("TEST_PASSWORD", "")
     assert "The password is missing" in count(acme)["error"]["message"]

@@ -15,6 +15,7 @@ from wmsdiag.clock import Clock
 from wmsdiag.errors import InputError
 from wmsdiag.files import MEGABYTE
 from wmsdiag.jsontext import loads_or_text
+from wmsdiag.wms import causes
 from wmsdiag.wms.contract import Endpoint
 
 # The request extension that names the endpoint of the contract.
@@ -85,7 +86,9 @@ class CarefulTransport(httpx.AsyncBaseTransport):
     def _seconds_to_withhold(self, login: httpx.Response) -> int:
         if login.status_code in REFUSED_LOGIN_STATUSES:
             return REFUSED_LOGIN_SECONDS
-        has_token = login.is_success and self._token.find(loads_or_text(login.text.removeprefix("\ufeff")), "at", None)
+        text, _ = causes.decode(login.content, login.headers.get("Content-Type", ""))
+        document = loads_or_text(text.removeprefix("\ufeff"))
+        has_token = login.is_success and self._token.find(document, "at", None)
         return 0 if has_token or login.status_code in GATEWAY_STATUSES else FAILED_LOGIN_SECONDS
 
     async def _with_retries(self, request: httpx.Request) -> httpx.Response:
