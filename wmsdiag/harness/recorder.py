@@ -28,11 +28,9 @@ class Recorder:
             result.title = scenario.title
             try:
                 old = self._old_cassette(result, needed=check or missing)
-                is_incident = old and any(step.known_failure for step in scenario.steps)
-                if is_incident and not (check or missing or name in named):
-                    raise Skipped("its cassette is the evidence of a known failure. Pass --missing, or name its file.")
-                if (owner := self._other_owner(old)) and not (check or missing or name in named):
-                    raise Skipped(f"its cassette was recorded on {owner}. To replace it with another's, name its file.")
+                owner = self._other_owner(old)
+                if old and not (check or missing or name in named):
+                    _require_replaceable(scenario, owner)
                 take = await (self.tenant.top_up(scenario, old) if missing and old else self.tenant.take(scenario, old))
                 if not check:
                     _require_logs(take)
@@ -101,6 +99,13 @@ class Recorder:
         if take.scenario.text != before.text:
             files.write_text(workspace.scenario(result.name), take.scenario.text)
             result.notes.append(f"Replaced masked or secret values in {result.path}.")
+
+
+def _require_replaceable(scenario: Scenario, other_owner: str | None) -> None:
+    if any(step.known_failure for step in scenario.steps):
+        raise Skipped("its cassette is the evidence of a known failure. Pass --missing, or name its file.")
+    if other_owner:
+        raise Skipped(f"its cassette was recorded on {other_owner}. To replace it with another's, name its file.")
 
 
 def _require_logs(take: Take) -> None:

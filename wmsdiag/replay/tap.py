@@ -76,8 +76,9 @@ class Tap(httpx.AsyncBaseTransport):
         await self._inner.aclose()
 
     def _add(self, request: httpx.Request, response: Response, headers: httpx.Headers) -> None:
-        step, secrets = current_call.get().number, (_secrets(request.headers), _cookies(request.headers, headers))
-        self._traffic.add(Exchange(request_of(request, self._url), response, step, self._profile, *secrets))
+        step = current_call.get().number
+        secrets, cookies = _secrets(request.headers), _cookies(request.headers, headers)
+        self._traffic.add(Exchange(request_of(request, self._url), response, step, self._profile, secrets, cookies))
 
 
 def request_of(request: httpx.Request, url: str) -> Request:

@@ -125,8 +125,10 @@ class CarefulTransport(httpx.AsyncBaseTransport):
                 raise NotSent(f"{MOST_AT_ONCE} slow requests to the tenant were ahead of it") from None
             raise httpx.ReadTimeout(f"a call may take {self._timeout:g} s") from None
         except httpx.ConnectError as error:
-            # Windows words the reason in its own language.
-            raise httpx.ConnectError(f"{UNTRUSTED}: {error}") if _is_untrusted(error) else error from None
+            if _is_untrusted(error):
+                # Windows words the reason in its own language.
+                raise httpx.ConnectError(f"{UNTRUSTED}: {error}") from None
+            raise
         except ssl.SSLError as error:
             raise httpx.ReadError(str(error)) from None
         if response.status_code in GATEWAY_STATUSES:
