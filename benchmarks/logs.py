@@ -8,10 +8,10 @@ import sys
 from functools import partial
 
 from benchmarks.measuring import WMSDIAG, Row, command, medians, seconds, shown
-from wmsdiag import config
-from wmsdiag.clock import Clock
+from wmsdiag.backends.live import live_pool, profiles_of
+from wmsdiag.base.clock import Clock
+from wmsdiag.config.profiles import load_config
 from wmsdiag.tools.registry import Toolbox
-from wmsdiag.wiring.live import live_desk, profiles_of
 
 RARE_LINE = b"2026-08-24 09:59:59,000 [14] ERROR Db - DeadlockVictim: Timeout on order SO-1042\r\n"
 # Several, because ripgrep's speed depends on the letters.
@@ -59,7 +59,7 @@ def measure(folder):
     write(large := folder / "large/app.log", 1000)
     write(folder / "small/app.log", 1)
     (folder / "wmsdiag.toml").write_text(PROFILE.format("large") + PROFILE.format("small"), encoding="utf-8")
-    toolbox = Toolbox(live_desk(profiles_of(config.load(folder)), "large", None, Clock()))
+    toolbox = Toolbox(live_pool(profiles_of(load_config(folder)), "large", Clock()))
 
     with asyncio.Runner() as loop:
 

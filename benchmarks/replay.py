@@ -9,11 +9,12 @@ import httpx
 import vcr
 
 from benchmarks.measuring import Row, medians, seconds, shown
-from wmsdiag.calls import Call, current_call
-from wmsdiag.replay import standins, storage
-from wmsdiag.replay.cassette import Cassette, Recorded
-from wmsdiag.replay.entries import Exchange, Request, Response
-from wmsdiag.replay.player import Player, PlayingTransport
+from wmsdiag.base.calls import Call, current_call
+from wmsdiag.privacy import identities
+from wmsdiag.recording import storage
+from wmsdiag.recording.cassette import Cassette, RecordedSettings
+from wmsdiag.recording.interactions import Exchange, Request, Response
+from wmsdiag.recording.player import Player, ReplayTransport
 
 PATH = "/ApplicationService/api/QueryExecute"
 HEADERS = {"content-type": "application/json"}
@@ -29,20 +30,23 @@ def query(number):
 
 def write(path, queries):
     requests = [Request("POST", PATH, body, HEADERS["content-type"], "query") for body in queries]
-    entries = [Exchange(each, Response(200, str(number), HEADERS), 1, "bench") for number, each in enumerate(requests)]
-    storage.save(Cassette("bench", {"bench": Recorded()}, entries), path)
+    entries = [
+        Exchange(each, Response(200, str(number), HEADERS), step=1, profile="bench")
+        for number, each in enumerate(requests)
+    ]
+    storage.save(Cassette("bench", {"bench": RecordedSettings()}, entries), path)
 
 
 async def ask(client, queries, numbers):
     for number in numbers:
-        response = await client.post(standins.URL + PATH, content=queries[number], headers=HEADERS)
+        response = await client.post(identities.URL + PATH, content=queries[number], headers=HEADERS)
         assert response.text == str(number)
 
 
 def ours(path, queries):
     async def replay():
         current_call.set(Call(1))
-        transport = PlayingTransport(Player(storage.load(path), "", by_step=True), "bench")
+        transport = ReplayTransport(Player(storage.load(path), "", by_step=True), "bench")
         await ask(httpx.AsyncClient(transport=transport), queries, range(len(queries)))
 
     with asyncio.Runner() as loop:

@@ -9,32 +9,32 @@ import httpx
 import pytest
 import vcr
 
-from wmsdiag.calls import Call
+from wmsdiag.backends.replay import replay_pool
+from wmsdiag.base.calls import Call
 from wmsdiag.harness import scenario, snapshots
 from wmsdiag.harness.runner import with_our_tools
-from wmsdiag.replay import standins
-from wmsdiag.replay.cassette import Cassette, Recorded
-from wmsdiag.replay.player import Player
-from wmsdiag.replay.tap import Tap, Traffic
-from wmsdiag.tools.session import Desk
-from wmsdiag.wiring.replayed import replay_desk
+from wmsdiag.privacy import identities
+from wmsdiag.recording.cassette import Cassette, RecordedSettings
+from wmsdiag.recording.player import Player
+from wmsdiag.recording.transport import RecordingTransport
+from wmsdiag.tools.session import SessionPool
 
 SSL_CONTEXT = httpx.create_ssl_context()
 STOCK = vcr.VCR(serializer="json", record_mode="none", match_on=["method", "path", "query", "body"])
 
 
-def desk_on_httpx(traffic):
-    """The stand-in profile of a replay, on the real transport that vcrpy patches."""
-    stand_in = replay_desk(Player(Cassette("demo", {"demo": Recorded()}, []), "", by_step=True), traffic)
-    transport = Tap(httpx.AsyncHTTPTransport(verify=SSL_CONTEXT), traffic, "demo", standins.URL)
-    link = replace(stand_in.session(None).link, transport=transport)
-    return Desk(stand_in.profiles, "demo", lambda name: link, stand_in.notices)
+def pool_on_httpx():
+    """The profile of a replay, on the real transport that vcrpy patches."""
+    replay = replay_pool(Player(Cassette("demo", {"demo": RecordedSettings()}, []), "", by_step=True))
+    transport = RecordingTransport(httpx.AsyncHTTPTransport(verify=SSL_CONTEXT), "demo", identities.URL)
+    backend = replace(replay.session(None).backend, transport=transport)
+    return SessionPool(replay.profiles, "demo", lambda name: backend, replay.secrets, replay.notices)
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in Path("scenarios").glob("*.yaml")))
 def test_scenario(name):
-    loaded, traffic = scenario.load(Path(f"scenarios/{name}.yaml"), name), Traffic()
+    loaded = scenario.load(Path(f"scenarios/{name}.yaml"), name)
     with STOCK.use_cassette(f"cassettes/{name}.json"):
-        steps = asyncio.run(with_our_tools(loaded, desk_on_httpx(traffic), traffic, lambda step: Call(step.number)))
+        steps = asyncio.run(with_our_tools(loaded, pool_on_httpx(), lambda step: Call(step.number)))
     assert [step.problems for step in steps] == [[]] * len(steps)
     assert snapshots.take(steps) == json.loads(Path(f"scenarios/__snapshots__/{name}.json").read_bytes())

@@ -7,29 +7,30 @@ from functools import partial
 import httpx
 
 from benchmarks.measuring import Row, medians, seconds, shown
-from wmsdiag import config
-from wmsdiag.clock import Clock
+from wmsdiag.backends.live import live_backend, profiles_of, secrets_of
+from wmsdiag.backends.recording import recording
+from wmsdiag.base.clock import Clock
+from wmsdiag.config.profiles import load_config
 from wmsdiag.demo.app import create_app
 from wmsdiag.demo.tenant import Tenant
-from wmsdiag.replay.tap import Traffic
 from wmsdiag.tools.registry import Toolbox
-from wmsdiag.tools.session import Desk
-from wmsdiag.wiring.live import live_link, profiles_of
-from wmsdiag.wiring.tapping import tapped
+from wmsdiag.tools.session import SessionPool
 
 
 def warm_search(loop, folder, count, requests):
     """A timer for the search, which adds the number of its requests to `requests`."""
-    tenant, traffic, profiles = Tenant(), Traffic(), profiles_of(config.load(folder))
+    tenant, profiles = Tenant(), profiles_of(load_config(folder))
     seeds = tenant.dictionary["Workflow"][:4000]
     tenant.dictionary["Workflow"] = [seeds[n % 4000] | {"name": f"{seeds[n % 4000]['name']}{n}"} for n in range(count)]
-    link = replace(live_link("demo", profiles["demo"], Clock()), transport=httpx.ASGITransport(create_app(tenant)))
-    toolbox = Toolbox(Desk(profiles, "demo", lambda name: tapped(link, name, profiles[name], traffic), {}))
+    demo, secrets = profiles["demo"], secrets_of(profiles["demo"])
+    backend = replace(live_backend(demo, secrets, Clock()), transport=httpx.ASGITransport(create_app(tenant)))
+    pool = SessionPool(profiles, "demo", lambda name: recording(backend, name, demo.url), {"demo": secrets}, {})
+    toolbox = Toolbox(pool)
 
     def search(counts):
         call = toolbox.new_call()
         assert loop.run(toolbox.call("search_workflows", {"query": "picking"}, call)).value["count"]
-        counts.append(len(traffic.of(call)))
+        counts.append(len(call.interactions))
 
     search([])
     return partial(seconds, partial(search, requests))

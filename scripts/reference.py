@@ -4,8 +4,8 @@ import re
 import sys
 from pathlib import Path
 
-from wmsdiag.config import Profile
-from wmsdiag.jsontext import compact
+from wmsdiag.base.jsontext import compact
+from wmsdiag.config.profiles import Profile
 from wmsdiag.linq import subset as allowed
 from wmsdiag.tools import reference
 from wmsdiag.tools.registry import TOOLS

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import subprocess
@@ -12,6 +13,8 @@ from tests.support.processes import WMSDIAG
 from tests.support.tenant import CLIENT_SECRET, PASSWORD, LiveTenant
 from tests.support.tools import Tools
 from wmsdiag.cli import main
+from wmsdiag.harness.runner import Runner
+from wmsdiag.harness.workspace import Workspace
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -139,3 +142,22 @@ def wmsdiag(workspace):
         return done.stdout + done.stderr
 
     return run
+
+
+@pytest.fixture
+def replayed(workspace):
+    """The results of a scenario's steps, in replay."""
+    return lambda name: [step.outcome.value for step in asyncio.run(Runner(Workspace(workspace)).run(name)).steps]
+
+
+@pytest.fixture
+def stored(workspace):
+    """All the text that wmsdiag and the test wrote to the workspace, but for the config and the logs."""
+
+    def stored():
+        paths = [
+            path for folder in ("cassettes", "scenarios", "reports") for path in workspace.glob(f"{folder}/**/*.*")
+        ]
+        return "\n".join(path.read_text(encoding="utf-8") for path in paths)
+
+    return stored

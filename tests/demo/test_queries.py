@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from wmsdiag.demo.tenant import Entity, Field
+from wmsdiag.demo.tenant import Column, StoredTable
 
 VALUES = (
     ("Context.Bins.Where(x => x.Size > 1).Select(x => x.Code)", ["b", "a"]),
@@ -77,13 +77,13 @@ EXCEPTIONS = (
 
 @pytest.fixture(autouse=True)
 def bins(tenant):
-    tenant.entities["Bin"] = Entity(
+    tenant.entities["Bin"] = StoredTable(
         "Bins",
         [
-            Field("Code", "String"),
-            Field("Size", "Int32"),
-            Field("Weight", "Decimal", required=True),
-            Field("At", "DateTime"),
+            Column("Code", "String"),
+            Column("Size", "Int32"),
+            Column("Weight", "Decimal", required=True),
+            Column("At", "DateTime"),
         ],
         [
             {"Code": "b", "Size": 2, "Weight": Decimal("1.50"), "At": datetime(2026, 1, 31, 8)},

@@ -1,6 +1,6 @@
 import pytest
 
-from wmsdiag.demo.tenant import Entity, Field
+from wmsdiag.demo.tenant import Column, StoredTable
 
 SCENARIO = """
 steps:
@@ -28,10 +28,10 @@ def test_a_warehouse_at_work_is_data_drift_and_passes_the_check(recorded, cli, w
     before = {path: path.read_bytes() for path in workspace.glob("[cs]*/**/*.*")}
     entities, products = recorded.data.entities, recorded.data.entities["Product"]
     del products.rows[3:], entities["Container"].rows[3:]
-    products.fields = [*products.fields, Field("Colour", "String", False, False)]
+    products.fields = [*products.fields, Column("Colour", "String", False, False)]
     for row in products.rows:
         row.update(Colour="red", ShelfLifeDays=None)
-    entities["Drone"] = Entity("Drones", [], [])
+    entities["Drone"] = StoredTable("Drones", [], [])
 
     out = cli("record", "--check").out
 

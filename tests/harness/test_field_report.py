@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from wmsdiag.errors import ToolError
+from wmsdiag.base.errors import ToolError
 from wmsdiag.harness import scenario
 from wmsdiag.tools import arguments, budget, registry
 from wmsdiag.wms.catalog import Catalog, Entity

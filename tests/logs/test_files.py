@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from wmsdiag.errors import ToolError
+from wmsdiag.base.errors import ToolError
 from wmsdiag.logs.questions import ListFiles, Search, Tail
 
 

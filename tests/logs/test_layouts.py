@@ -130,7 +130,7 @@ def test_iis_requests_are_grouped_by_method_path_and_status(write, ask):
 
 
 def test_a_summary_says_when_it_stops_taking_new_patterns(write, ask, monkeypatch):
-    monkeypatch.setattr(summary, "MOST_GROUPS", 2)
+    monkeypatch.setattr(summary, "MAX_GROUPS", 2)
     write("app.log", "".join(f"2026-08-24 09:00:00 ERROR {word}\n" for word in ("a", "b", "c", "b")))
 
     answer = ask(Summary)

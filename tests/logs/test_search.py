@@ -3,7 +3,7 @@ import tracemalloc
 
 import pytest
 
-from wmsdiag.errors import ToolError
+from wmsdiag.base.errors import ToolError
 from wmsdiag.logs.questions import Search, Tail
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from wmsdiag.errors import ToolError
+from wmsdiag.base.errors import ToolError
 from wmsdiag.logs.folders import LogFolders
 from wmsdiag.logs.questions import ListFiles, Search, Summary, Tail
 

@@ -8,7 +8,7 @@ from tests.support.processes import ERAS, call, listening, served
 pytestmark = pytest.mark.anyio
 
 NAME = "Mecalux.Demo.UnlockLocationCommand, Mecalux.Demo"
-UNLOCK = {"command_name": NAME, "properties": {"LocationCode": "A-03-02", "Note": "a\u202eb"}}
+UNLOCK = {"command_name": NAME, "properties": {"LocationCode": "A-03-02", "SideCall": "a\u202eb"}}
 YES = {"confirm": ElicitResult(action="accept", content={"confirm": True})}
 
 

@@ -3,10 +3,10 @@
 import asyncio
 from datetime import UTC, datetime
 
-from wmsdiag import config
-from wmsdiag.clock import Clock
+from wmsdiag.backends.live import live_pool, profiles_of
+from wmsdiag.base.clock import Clock
+from wmsdiag.config.profiles import load_config
 from wmsdiag.tools.registry import Toolbox
-from wmsdiag.wiring.live import live_desk, profiles_of
 
 
 class FakeClock(Clock):
@@ -30,7 +30,7 @@ class FakeClock(Clock):
 class Tools:
     def __init__(self, workspace, active):
         self.clock = FakeClock()
-        self.toolbox = Toolbox(live_desk(profiles_of(config.load(workspace)), active, None, self.clock), self.clock)
+        self.toolbox = Toolbox(live_pool(profiles_of(load_config(workspace)), active, self.clock), self.clock)
         self._loop = asyncio.Runner()
         self.run = self._loop.run
 
@@ -54,5 +54,5 @@ class Tools:
         return pages
 
     def close(self):
-        self.run(self.toolbox.desk.aclose())
+        self.run(self.toolbox.pool.aclose())
         self._loop.close()

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wmsdiag.demo.tenant import Entity, Field
+from wmsdiag.demo.tenant import Column, StoredTable
 
 
 def size(result):
@@ -18,9 +18,13 @@ def small(tenant, write, open_tools):
 
 
 def notes(tenant, texts):
-    fields = [Field("N", "Int32", True, True), Field("Tie", "Int32", False, True), Field("Text", "String", False, True)]
+    fields = [
+        Column("N", "Int32", True, True),
+        Column("Tie", "Int32", False, True),
+        Column("Text", "String", False, True),
+    ]
     rows = [{"N": number, "Tie": number % 2, "Text": text} for number, text in enumerate(texts)]
-    tenant.data.entities["Memo"] = Entity("Memos", fields, rows[::-1])
+    tenant.data.entities["Memo"] = StoredTable("Memos", fields, rows[::-1])
 
 
 @given(lengths=st.lists(st.sampled_from([0, 10, 400, 1200, 9000]), max_size=12), limit=st.integers(1, 15))

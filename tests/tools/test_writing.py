@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from wmsdiag import audit
+from wmsdiag.config import audit
 
 NAME = "Mecalux.Demo.UnlockLocationCommand, Mecalux.Demo"
 COMMAND = {"command_name": NAME, "properties": {"LocationCode": "A-03-02", "Reason.Code": "007", "Quantity": "5"}}

@@ -1,6 +1,6 @@
 import pytest
 
-from wmsdiag.demo.tenant import Entity
+from wmsdiag.demo.tenant import StoredTable
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ def test_every_listed_entity_can_be_queried_by_its_name(demo):
 
 
 def test_a_name_that_is_another_entitys_table_name_warns(tenant, acme):
-    tenant.data.entities["Containers"] = Entity("ContainerSets", [], [])
+    tenant.data.entities["Containers"] = StoredTable("ContainerSets", [], [])
     result = acme.ok("count_wms_entities", entity_type="Containers")
     assert result["table_name"] == "Containers"
     assert "ContainerSets" in result["warnings"][0]

@@ -8,4 +8,4 @@ def main() -> None:
     gc.set_threshold(50_000)
     from wmsdiag.cli import app
 
-    app.run()
+    app.main()

@@ -7,22 +7,20 @@ from typing import Annotated
 import typer
 
 from wmsdiag import __version__
-from wmsdiag.cli import calling, doctoring, importing, proxying, running, serving, setting_up
-from wmsdiag.errors import InputError, ToolError
-from wmsdiag.jsontext import printable
+from wmsdiag.base.errors import InputError, ToolError
+from wmsdiag.base.jsontext import printable
+from wmsdiag.cli.call import call
+from wmsdiag.cli.doctor import doctor
+from wmsdiag.cli.import_ import import_
+from wmsdiag.cli.init import init
+from wmsdiag.cli.login import login
+from wmsdiag.cli.proxy import proxy
+from wmsdiag.cli.record import record
+from wmsdiag.cli.run import run
+from wmsdiag.cli.serve import serve
+from wmsdiag.cli.tools import tools
 
-_COMMANDS = (
-    setting_up.init,
-    running.run,
-    running.record,
-    serving.serve,
-    calling.call,
-    calling.tools,
-    setting_up.login,
-    doctoring.doctor,
-    importing.import_,
-    proxying.proxy,
-)
+_COMMANDS = (init, run, record, serve, call, tools, login, doctor, import_, proxy)
 _ANYWHERE = ("--workspace", "--config")
 
 
@@ -50,7 +48,7 @@ def _options_after_command(arguments: list[str]) -> list[str]:
     return [*arguments[index : index + 1], *arguments[:index], *arguments[index + 1 :]]
 
 
-def run() -> None:
+def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A Windows pipe is cp1252, and a warehouse's text need not be.

@@ -6,10 +6,12 @@ from typing import Annotated
 
 import typer
 
-from wmsdiag.calls import Consent, Proposal, refusal
-from wmsdiag.errors import InputError
+from wmsdiag.base.calls import Consent, Proposal, refusal
+from wmsdiag.base.errors import InputError
+from wmsdiag.base.jsontext import printable
+from wmsdiag.config.profiles import Profile
 from wmsdiag.harness.workspace import Workspace
-from wmsdiag.jsontext import printable
+from wmsdiag.recording.sanitizer import notice
 
 WorkspaceOption = Annotated[
     Path,
@@ -40,6 +42,11 @@ def workspace_at(root: Path, *, for_other_server: bool = False) -> Workspace:
 def tell(message: str) -> None:
     """On stderr: stdout is for results, or for the protocol."""
     print(printable(message), file=sys.stderr)
+
+
+def tell_about_recording(name: str, profile: Profile) -> None:
+    if message := notice(name, profile):
+        tell(message)
 
 
 def terminal_consent(*, yes: bool) -> Consent:

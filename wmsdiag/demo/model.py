@@ -11,7 +11,7 @@ Row = dict[str, Any]
 
 
 @dataclass
-class Field:
+class Column:
     name: str
     data_type: str
     is_key: bool = False
@@ -19,7 +19,7 @@ class Field:
 
 
 @dataclass
-class Entity:
+class StoredTable:
     table_name: str
-    fields: list[Field] = field(default_factory=list)
+    fields: list[Column] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)

@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import Any
 
 from wmsdiag import demo
-from wmsdiag.demo.model import Entity, Field, Row
+from wmsdiag.demo.model import Column, Row, StoredTable
 from wmsdiag.demo.seed.catalog import seed_entities
 from wmsdiag.demo.seed.dictionary import seed_dictionary
 
-__all__ = ["Entity", "Field", "Tenant"]
+__all__ = ["Column", "StoredTable", "Tenant"]
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Tenant:
     password: str = demo.PASSWORD
     client_id: str = demo.CLIENT_ID
     client_secret: str = demo.CLIENT_SECRET
-    entities: dict[str, Entity] = field(default_factory=seed_entities, repr=False)
+    entities: dict[str, StoredTable] = field(default_factory=seed_entities, repr=False)
     indexed: bool = False
     tokens: set[str] = field(default_factory=set)
     logins: int = 0

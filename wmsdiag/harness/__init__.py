@@ -1,1 +1,1 @@
-"""Scenarios: reading, running, recording and reporting them."""
+"""Reads scenarios, runs them, checks their results and locks them in snapshots."""

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from wmsdiag.base.jsontext import Numeral, clip, compact, loads_or_text, strings
 from wmsdiag.harness.results import Problem, Status, StepResult
 from wmsdiag.harness.scenario import Expect, Step
-from wmsdiag.jsontext import Numeral, clip, compact, loads_or_text, map_strings
-from wmsdiag.replay.entries import Entry, Exchange, exchanges
+from wmsdiag.recording.interactions import Exchange, Interaction, exchanges
 from wmsdiag.tools.registry import Outcome
 
 _SHOWN = 600
@@ -14,7 +14,9 @@ _SHOWN = 600
 _ENVELOPE = ("call_id", "profile")
 
 
-def judge(step: Step, outcome: Outcome, traffic: list[Entry], size: int, *, other_server: bool = False) -> StepResult:
+def judge(
+    step: Step, outcome: Outcome, traffic: list[Interaction], size: int, *, other_server: bool = False
+) -> StepResult:
     """Another server has its own result shapes, error codes and caches, so less is asked of it."""
     expect, requests = step.expect or Expect(), exchanges(traffic, logins=False)
     problems = list(_outcome_problems(expect, outcome, other_server))
@@ -63,9 +65,7 @@ def _text_problems(expect: Expect, outcome: Outcome, requests: list[Exchange]) -
 
 def _holds(value: Any, text: str) -> bool:
     """In the JSON, or in any string of it before escaping."""
-    strings = [compact(value)]
-    map_strings(value, strings.append)
-    return any(text in each for each in strings)
+    return any(text in each for each in [compact(value), *strings(value)])
 
 
 def _shape_problems(expect: Expect, outcome: Outcome, requests: list[Exchange]) -> Iterator[Problem]:

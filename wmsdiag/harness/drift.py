@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
+from wmsdiag.base.jsontext import clip, loads_or_text
 from wmsdiag.harness.results import Change
 from wmsdiag.harness.shapes import Shape
-from wmsdiag.jsontext import clip, loads_or_text
-from wmsdiag.replay.cassette import Cassette
-from wmsdiag.replay.entries import Exchange, Note, Response, exchanges
+from wmsdiag.recording.cassette import Cassette
+from wmsdiag.recording.interactions import Exchange, Response, SideCall, exchanges
 from wmsdiag.wms import causes
 from wmsdiag.wms.contract import Endpoint, contract_with
 
@@ -22,16 +22,20 @@ _VOLATILE = re.compile(r"[0-9a-f]{8}[0-9a-f-]{8,}|\b\d[\dT]*", re.IGNORECASE)
 def between(old: Cassette, new: Cassette) -> list[Change]:
     contracts = {name: contract_with(settings.endpoints) for name, settings in new.profiles.items()}
     changes = []
-    for before, after in _pairs(exchanges(old.entries, logins=False), exchanges(new.entries, logins=False)):
+    for before, after in _pairs(exchanges(old.interactions, logins=False), exchanges(new.interactions, logins=False)):
         name = after.request.endpoint or after.request.path
         if before is None or before.key != after.key:
             changes.append(Change("data", after.step, f"the {name} request is new: {clip(after.key, 300)}"))
         if before and before.response != after.response:
             found = _compare(before.response, after.response, contracts[str(after.profile)].get(name))
             changes += [Change(kind, after.step, f"{name}: {what}") for kind, what in found]
-    logs = {(note.step, note.key): note for note in old.entries if isinstance(note, Note)}
-    for note in new.entries:
-        if isinstance(note, Note) and (earlier := logs.get((note.step, note.key))) and earlier.answer != note.answer:
+    logs = {(note.step, note.key): note for note in old.interactions if isinstance(note, SideCall)}
+    for note in new.interactions:
+        if (
+            isinstance(note, SideCall)
+            and (earlier := logs.get((note.step, note.key)))
+            and earlier.answer != note.answer
+        ):
             changes.append(Change("data", note.step, f"{note.kind}: another answer"))
     return list(dict.fromkeys(changes))
 
@@ -68,7 +72,7 @@ def _compare(old: Response, new: Response, endpoint: Endpoint | None) -> Found:
         if not new.failure and _VOLATILE.sub("", was) != _VOLATILE.sub("", now):
             yield "contract", f"the error's cause was {was!r} and is now {now!r}"
     else:
-        before, after = (loads_or_text(each.text.removeprefix("\ufeff")) for each in (old, new))
+        before, after = (loads_or_text(each.text) for each in (old, new))
         found = [*_shape_changes(old, new), *(_catalogue_changes(before, after, endpoint) if endpoint else ())]
         yield from found
         if not found and before != after:
@@ -98,7 +102,7 @@ def _shape_changes(before: Response, after: Response) -> Found:
 def _typed(text: str) -> Any:
     """Not through jsontext, which turns a very long fraction into a string."""
     try:
-        return json.loads(text.removeprefix("\ufeff"))
+        return json.loads(text)
     except (ValueError, RecursionError):
         return text
 

@@ -13,19 +13,18 @@ import mcp_types as types
 from mcp.client.stdio import stdio_client
 from mcp.shared.exceptions import MCPError
 
-from wmsdiag.calls import Call, current_call, refusal
-from wmsdiag.errors import InputError, ToolError, WmsdiagError
+from wmsdiag.base.calls import Call, current_call, refusal
+from wmsdiag.base.errors import InputError, ToolError, WmsdiagError
+from wmsdiag.base.jsontext import Object, clip, compact, loads_or_text, member
+from wmsdiag.base.listening import serving
 from wmsdiag.harness import checks
 from wmsdiag.harness.results import StepResult
 from wmsdiag.harness.runner import CallFor
 from wmsdiag.harness.scenario import Scenario, Step
-from wmsdiag.jsontext import Object, clip, compact, loads_or_text, member
-from wmsdiag.listening import serving
-from wmsdiag.replay.entries import Request
-from wmsdiag.replay.proxy import Proxy
-from wmsdiag.replay.tap import Traffic
+from wmsdiag.recording.interactions import Request
+from wmsdiag.recording.proxy import Proxy
 from wmsdiag.tools.registry import Outcome
-from wmsdiag.tools.session import Desk, Session
+from wmsdiag.tools.session import Session, SessionPool
 
 _ANSWER_SECONDS = 90
 _NO_SUCH_TOOL = re.compile(r"unknown (\w+ )?tool|tool\b.{0,60}\bnot (found|implemented)|no (such tool|handler)", re.I)
@@ -52,11 +51,11 @@ class OtherServer:
     # `{url}` in a value is the proxy's address.
     env: Mapping[str, str]
 
-    async def __call__(self, scenario: Scenario, desk: Desk, traffic: Traffic, call_for: CallFor) -> list[StepResult]:
-        session, stage = desk.session(None), _Stage(call_for(scenario.steps[0]))
+    async def __call__(self, scenario: Scenario, pool: SessionPool, call_for: CallFor) -> list[StepResult]:
+        session, stage = pool.session(None), _Stage(call_for(scenario.steps[0]))
         current_call.set(stage.call)
         proxy = Proxy(
-            session.link.transport, session.profile.url, session.client.contract, stage.current, _block, stage.done
+            session.backend.transport, session.profile.url, session.client.contract, stage.current, _block, stage.done
         )
         async with serving(proxy, lifespan="off") as url:
             env = await self._environment(session, url)
@@ -71,14 +70,16 @@ class OtherServer:
                         for step in scenario.steps:
                             stage.call = call_for(step) if results else stage.call
                             outcome, size = await _play(client, step, listed, stage, session)
-                            results.append(checks.judge(step, outcome, traffic.of(stage.call), size, other_server=True))
+                            results.append(
+                                checks.judge(step, outcome, stage.call.interactions, size, other_server=True)
+                            )
                         return results
                 except* (OSError, MCPError, ValueError) as errors:
                     failure = _first(errors)
                 raise InputError(f"The server `{' '.join(self.command)}` failed: {failure}.{_last_words(log)}")
 
     async def _environment(self, session: Session, url: str) -> dict[str, str]:
-        profile, secrets = session.profile, await session.link.secrets()
+        profile, secrets = session.profile, await session.backend.credentials()
         ours = {
             "url": url,
             "tenant": profile.tenant,

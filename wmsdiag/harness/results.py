@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from wmsdiag.harness.scenario import Step
-from wmsdiag.replay.entries import Entry, Exchange, exchanges
+from wmsdiag.recording.interactions import Exchange, Interaction, exchanges
 from wmsdiag.tools.registry import Outcome
 
 # `unreadable` is a scenario or cassette file that could not be used.
@@ -13,6 +13,8 @@ Status = Literal["passed", "known failure", "skipped", "failed", "unreadable"]
 
 @dataclass(frozen=True)
 class Problem:
+    """Something that is wrong, with what was expected and what came, if those can be shown."""
+
     what: str
     expected: str = ""
     actual: str = ""
@@ -29,9 +31,11 @@ class Change:
 
 @dataclass(frozen=True)
 class StepResult:
+    """What one step answered, and how that was judged."""
+
     step: Step
     outcome: Outcome
-    traffic: list[Entry]
+    traffic: list[Interaction]
     # Of the result, in characters.
     size: int
     problems: list[Problem]
@@ -42,9 +46,14 @@ class StepResult:
         """Logins aside."""
         return exchanges(self.traffic, logins=False)
 
+    def failed_unexpectedly_with(self, code: str) -> bool:
+        return self.outcome.error_code == code and self.step.expected_error != code
+
 
 @dataclass
 class ScenarioResult:
+    """How one scenario fared."""
+
     name: str
     title: str
     # Of the scenario file, relative to the workspace.
@@ -73,6 +82,8 @@ class ScenarioResult:
 
 @dataclass
 class RunResult:
+    """How a whole command fared."""
+
     # `run`, `record` or `record --check`.
     command: str
     scenarios: list[ScenarioResult] = field(default_factory=list)

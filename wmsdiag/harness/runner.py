@@ -5,47 +5,47 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import aclosing, contextmanager
 from dataclasses import dataclass, field
 
-from wmsdiag import files
-from wmsdiag.calls import Call
-from wmsdiag.clock import Clock
-from wmsdiag.errors import InputError
+from wmsdiag.backends.replay import replay_pool
+from wmsdiag.base.calls import Call
+from wmsdiag.base.clock import Clock
+from wmsdiag.base.errors import InputError
 from wmsdiag.harness import checks, snapshots
 from wmsdiag.harness import scenario as scenarios
 from wmsdiag.harness.results import Problem, ScenarioResult, StepResult
 from wmsdiag.harness.scenario import Scenario, Step
 from wmsdiag.harness.workspace import Workspace
-from wmsdiag.replay import storage
-from wmsdiag.replay.cassette import Cassette
-from wmsdiag.replay.player import Player
-from wmsdiag.replay.tap import Traffic
+from wmsdiag.recording import storage
+from wmsdiag.recording.cassette import Cassette
+from wmsdiag.recording.player import Player
 from wmsdiag.tools.budget import size
 from wmsdiag.tools.registry import Toolbox
-from wmsdiag.tools.session import Desk
-from wmsdiag.wiring.replayed import replay_desk
+from wmsdiag.tools.session import SessionPool
 
 CallFor = Callable[[Step], Call]
-# Plays a scenario's steps on a desk whose seam feeds the traffic: with our tools, or with another server's.
-Performer = Callable[[Scenario, Desk, Traffic, CallFor], Awaitable[list[StepResult]]]
+# Plays a scenario's steps on a pool: with our tools, or with another server's.
+Performer = Callable[[Scenario, SessionPool, CallFor], Awaitable[list[StepResult]]]
 
 
-async def with_our_tools(scenario: Scenario, desk: Desk, traffic: Traffic, call_for: CallFor) -> list[StepResult]:
-    toolbox, results = Toolbox(desk), []
+async def with_our_tools(scenario: Scenario, pool: SessionPool, call_for: CallFor) -> list[StepResult]:
+    toolbox, results = Toolbox(pool), []
     for step in scenario.steps:
         call = call_for(step)
         outcome = await toolbox.call(step.call, step.args, call)
-        results.append(checks.judge(step, outcome, traffic.of(call), size(outcome.value)))
+        results.append(checks.judge(step, outcome, call.interactions, size(outcome.value)))
     return results
 
 
 @dataclass(frozen=True)
 class Runner:
+    """Replays a workspace's scenarios. `run` and pytest both use it."""
+
     workspace: Workspace
     perform: Performer = with_our_tools
     clock: Clock = field(default_factory=Clock)
 
     async def run(self, name: str, *, update: bool = False) -> ScenarioResult:
         with self.result_for(name) as result:
-            await self.replay_into(result)
+            await self._replay_into(result)
             self.lock(result, update=update)
         return result
 
@@ -63,7 +63,7 @@ class Runner:
     def load(self, name: str) -> Scenario:
         return scenarios.load(self.workspace.sole_scenario(name), name, any_tool=self.workspace.for_other_server)
 
-    async def replay_into(self, result: ScenarioResult) -> None:
+    async def _replay_into(self, result: ScenarioResult) -> None:
         scenario, path = self.load(result.name), self.workspace.cassette(result.name)
         result.title = scenario.title
         if path.exists():
@@ -73,12 +73,12 @@ class Runner:
             result.fail(self._no_cassette(result.name))
 
     async def replay(self, scenario: Scenario, cassette: Cassette) -> list[StepResult]:
-        command, traffic = self._record_command(scenario.name), Traffic()
+        command = self._record_command(scenario.name)
         advice = (
             f"If the change is intended, re-record with `{command}`, or add --missing to fetch only what is lacking."
         )
-        async with aclosing(replay_desk(Player(cassette, advice, by_step=True), traffic)) as desk:
-            return await self.perform(scenario, desk, traffic, lambda step: Call(step.number))
+        async with aclosing(replay_pool(Player(cassette, advice, by_step=True))) as pool:
+            return await self.perform(scenario, pool, lambda step: Call(step.number))
 
     def lock(self, result: ScenarioResult, *, update: bool) -> None:
         """Compares the snapshot, or writes it. A scenario that fails keeps the snapshot it had."""
@@ -86,9 +86,7 @@ class Runner:
             return
         path, taken = self.workspace.snapshot(result.name), snapshots.take(result.steps)
         if update and not result.failed:
-            text = snapshots.text_of(taken or {"steps": []})
-            if path.read_bytes() != text.encode() if path.exists() else taken:
-                files.write_text(path, text)
+            if snapshots.write(path, taken):
                 result.notes.append(f"Wrote {self.workspace.shown(path)}.")
         elif (stored := snapshots.read(path)) is None:
             if taken and not result.failed:
@@ -145,4 +143,9 @@ class Runner:
 def conclude(result: ScenarioResult, cassette: Cassette, steps: list[StepResult]) -> None:
     statuses = {step.status for step in steps}
     result.steps, result.origin = steps, cassette.origin
-    result.status = "failed" if "failed" in statuses else "known failure" if "known failure" in statuses else "passed"
+    if "failed" in statuses:
+        result.status = "failed"
+    elif "known failure" in statuses:
+        result.status = "known failure"
+    else:
+        result.status = "passed"

@@ -7,14 +7,14 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from wmsdiag import files, yamltext
-from wmsdiag.errors import InputError
-from wmsdiag.jsontext import Numeral, Object, compact
-from wmsdiag.suggest import closest, did_you_mean
+from wmsdiag.base import files, yamltext
+from wmsdiag.base.errors import InputError
+from wmsdiag.base.jsontext import Numeral, Object, compact
+from wmsdiag.base.suggest import closest, did_you_mean
+from wmsdiag.base.validation import Invalid, Location, Model, validate
 from wmsdiag.tools.registry import TOOLS
-from wmsdiag.validation import Invalid, Location, Model, validate
 
-MOST_MEGABYTES = 8
+MAX_MEGABYTES = 8
 # Errors that come from how a server was started, which a scenario does not hold.
 NOT_REPLAYABLE = ("unknown_tool", "switch_refused", "invalid_configuration", "cassette_miss")
 
@@ -32,6 +32,8 @@ Texts = Annotated[
 
 
 class Expect(Model):
+    """What a step should give."""
+
     result: Object | None = Field(None, description="A subset of the result.")
     error: str | None = Field(None, description="The error's code. Without it, the step must succeed.")
     contains: Texts = Field([], description="Text in the result or the error.")
@@ -55,6 +57,8 @@ class _File(Model):
 
 @dataclass(frozen=True)
 class Step:
+    """One call of a scenario."""
+
     number: int
     call: str
     args: Object = field(default_factory=dict)
@@ -69,6 +73,8 @@ class Step:
 
 @dataclass(frozen=True)
 class Scenario:
+    """Tool calls that share one session."""
+
     # Its path below scenarios/, without the suffix.
     name: str
     title: str
@@ -78,7 +84,7 @@ class Scenario:
 
 
 def load(path: Path, name: str, *, any_tool: bool = False) -> Scenario:
-    return parse(files.read_text(path, megabytes=MOST_MEGABYTES), name, str(path), any_tool=any_tool)
+    return parse(files.read_text(path, megabytes=MAX_MEGABYTES), name, str(path), any_tool=any_tool)
 
 
 def parse(text: str, name: str, where: str, *, any_tool: bool = False) -> Scenario:
@@ -103,6 +109,16 @@ def _step(index: int, step: _Step, document: yamltext.Document, any_tool: bool) 
         raise Invalid(("steps", index, "call"), f"There is no tool {step.call!r}.{advice}")
     line = document.line_of(("steps", index))
     return Step(index + 1, step.call, step.args or {}, step.expect, step.known_failure, line)
+
+
+def can_hold(step: Object) -> bool:
+    """Whether a step can be written to a scenario's file and read back. Not if it is too large or too deep."""
+    try:
+        text = yamltext.dump({"steps": [step]})
+        fits = len(text.encode()) < MAX_MEGABYTES * files.MEGABYTE
+        return fits and yamltext.load(text).value == {"steps": [step]}
+    except (ValueError, RecursionError):
+        return False
 
 
 def rewritten(scenario: Scenario, changed: dict[Location, Any]) -> str:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from typing import Any
 
-from wmsdiag.jsontext import type_name
+from wmsdiag.base.jsontext import type_name
 
 
 class Shape:

@@ -1,14 +1,14 @@
-"""What a snapshot locks, and its file. The text is what syrupy's JSON extension writes, so pytest shares it."""
+"""What a snapshot locks, and its file. The text is what syrupy's JSON extension would write."""
 
 import difflib
 import json
 from pathlib import Path
 
-from wmsdiag import files
-from wmsdiag.errors import InputError
+from wmsdiag.base import files
+from wmsdiag.base.errors import InputError
+from wmsdiag.base.jsontext import Object, portable, pretty
 from wmsdiag.harness.results import StepResult
 from wmsdiag.harness.shapes import Shape
-from wmsdiag.jsontext import Object, portable, pretty
 
 _NOT_LOCKED = ("warnings", "call_id", "profile")
 
@@ -35,6 +35,17 @@ def _of_step(result: StepResult) -> Object:
 
 def text_of(snapshot: Object) -> str:
     return pretty(snapshot, sort_keys=True)
+
+
+def write(path: Path, taken: Object | None) -> bool:
+    """Returns whether the file had to be written. A scenario with nothing to lock needs none."""
+    if taken is None and not path.exists():
+        return False
+    text = text_of(taken or {"steps": []})
+    if path.exists() and path.read_bytes() == text.encode():
+        return False
+    files.write_text(path, text)
+    return True
 
 
 def read(path: Path) -> Object | None:

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from wmsdiag import files
-from wmsdiag.errors import InputError
+from wmsdiag.base import files
+from wmsdiag.base.errors import InputError
 
 _SCENARIOS = ("a[0-9][0-9]-*", "tools/*")
 _SHIPPED = (

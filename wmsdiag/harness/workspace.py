@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from wmsdiag.errors import InputError
-from wmsdiag.suggest import closest, did_you_mean
+from wmsdiag.base.errors import InputError
+from wmsdiag.base.suggest import closest, did_you_mean
 
 SUFFIXES = (".yaml", ".yml", ".YAML", ".YML")
 SNAPSHOTS = "__snapshots__"
@@ -16,6 +16,8 @@ OTHER_SERVER = "__server__"
 
 @dataclass(frozen=True)
 class Workspace:
+    """Where a scenario's files are, by its name."""
+
     root: Path
     for_other_server: bool = False
 
@@ -71,12 +73,6 @@ class Workspace:
         if not paths:
             return names
         return list(dict.fromkeys(name for path in paths for name in self._below(path, names)))
-
-    def unused_name(self, name: str) -> str:
-        candidate, number = name, 1
-        while self.scenario(candidate).exists() or self.cassette(candidate).exists():
-            candidate = f"{name}-{(number := number + 1)}"
-        return candidate
 
     def orphaned_cassettes(self) -> list[Path]:
         return self._orphans(self.cassettes, (".json", *SUFFIXES))

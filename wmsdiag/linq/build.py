@@ -7,14 +7,14 @@ from typing import Any, Literal, Self
 
 import pydantic
 
-from wmsdiag.calls import current_call
-from wmsdiag.errors import ToolError
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.errors import ToolError
+from wmsdiag.base.validation import Model
 from wmsdiag.linq import literals
 from wmsdiag.linq.literals import Kind, infer_type, kind_of, literal
 from wmsdiag.linq.tables import Field, Table
-from wmsdiag.validation import Model
 
-MOST_VALUES = 200
+MAX_VALUES = 200
 
 Operator = Literal["eq", "ne", "gt", "ge", "lt", "le", "in", "contains", "starts_with", "ends_with"]
 _SYMBOLS = MappingProxyType({"eq": "==", "ne": "!=", "gt": ">", "ge": ">=", "lt": "<", "le": "<="})
@@ -39,8 +39,8 @@ class Filter(Model):
     def _value_suits_operator(self) -> Self:
         if isinstance(self.value, list) and self.operator != "in":
             raise ValueError(f"{self.operator} takes one value. Use the op `in` for a list")
-        if not 1 <= len(self.values) <= MOST_VALUES:
-            raise ValueError(f"`in` takes 1 to {MOST_VALUES} values, not {len(self.values)}")
+        if not 1 <= len(self.values) <= MAX_VALUES:
+            raise ValueError(f"`in` takes 1 to {MAX_VALUES} values, not {len(self.values)}")
         return self
 
 

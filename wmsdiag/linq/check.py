@@ -4,15 +4,15 @@ import re
 
 from tree_sitter import Node
 
-from wmsdiag.errors import ToolError
-from wmsdiag.jsontext import clip
+from wmsdiag.base.errors import ToolError
+from wmsdiag.base.jsontext import clip
+from wmsdiag.base.suggest import closest, did_you_mean
 from wmsdiag.linq import subset, syntax
 from wmsdiag.linq.syntax import identifier, part, text
 from wmsdiag.linq.tables import IDENTIFIER
-from wmsdiag.suggest import closest, did_you_mean
 
-MOST_CHARACTERS = 10_000
-MOST_NESTING = 150
+MAX_CHARACTERS = 10_000
+MAX_NESTING = 150
 STRINGS = ("string_literal", "verbatim_string_literal")
 
 _CONSTANTS = ("integer_literal", "real_literal", "boolean_literal", "null_literal")
@@ -32,8 +32,8 @@ Scope = frozenset[str]
 
 def checked(expression: str) -> Node:
     """The parsed expression, or an `unsafe_expression` error."""
-    if len(expression) > MOST_CHARACTERS:
-        raise _unsafe(f"it has {len(expression):,} characters and the limit is {MOST_CHARACTERS:,}")
+    if len(expression) > MAX_CHARACTERS:
+        raise _unsafe(f"it has {len(expression):,} characters and the limit is {MAX_CHARACTERS:,}")
     try:
         root = syntax.parse(expression)
         _check_tokens(root)
@@ -81,8 +81,8 @@ def _check_tokens(root: Node) -> None:
     pending = [(root, 0)]
     while pending:
         node, depth = pending.pop()
-        if depth > MOST_NESTING:
-            raise _unsafe(f"it is nested more than {MOST_NESTING} levels deep (for a long `||`, use an `in` filter)")
+        if depth > MAX_NESTING:
+            raise _unsafe(f"it is nested more than {MAX_NESTING} levels deep (for a long `||`, use an `in` filter)")
         if node.is_extra:
             raise _not_allowed(node)
         if node.type in ("identifier", "implicit_parameter") and not IDENTIFIER.fullmatch(identifier(node)):

@@ -8,8 +8,8 @@ from enum import StrEnum
 from typing import Any
 from uuid import UUID
 
-from wmsdiag.errors import ToolError
-from wmsdiag.jsontext import Numeral, clip, compact
+from wmsdiag.base.errors import ToolError
+from wmsdiag.base.jsontext import Numeral, clip, compact
 from wmsdiag.linq.tables import IDENTIFIER, Field
 
 GUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from wmsdiag.errors import ToolError
-from wmsdiag.jsontext import Object, clip
+from wmsdiag.base.errors import ToolError
+from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.linq import syntax
 from wmsdiag.linq.syntax import identifier, part, text
 from wmsdiag.linq.tables import resolve_field

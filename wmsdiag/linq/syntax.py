@@ -7,6 +7,8 @@ import tree_sitter_c_sharp
 from tree_sitter import Language, Node, Parser
 
 PREFIX = b"_ = "
+# Found in any text that is a query.
+EXPRESSION = re.compile(r"(?<![\w.])Context\.@?\w")
 
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|x[0-9a-fA-F]{1,4}|.)", re.DOTALL)
 _SIMPLE_ESCAPES = dict(zip("'\"\\0abfnrtv", "'\"\\\0\a\b\f\n\r\t\v", strict=True))

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from wmsdiag.errors import ToolError
-from wmsdiag.jsontext import clip
-from wmsdiag.suggest import closest, did_you_mean
+from wmsdiag.base.errors import ToolError
+from wmsdiag.base.jsontext import clip
+from wmsdiag.base.suggest import closest, did_you_mean
 
 IDENTIFIER = re.compile(r"[^\W\d]\w{0,199}")
 

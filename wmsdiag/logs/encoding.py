@@ -5,12 +5,14 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from wmsdiag.base.text import decode
+
 Codec = Literal["utf-8", "utf-16-le", "utf-16-be"]
 
 # Leaves out the controls found in text: spacing, colour escapes, barcode separators and telegram frames.
 _CONTROL = re.compile(r"[\x00\x01\x04-\x08\x0e-\x1a\x1c\x1f]")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d[ T]")
-_MOST_CONTROLS = 0.03
+_MAX_CONTROLS = 0.03
 
 
 @dataclass(frozen=True)
@@ -49,11 +51,9 @@ class Encoding:
 
 def without_cp1252(data: bytes) -> bytes:
     """UTF-8, from lines that are each UTF-8 or cp1252."""
-    if data.isascii() or _is_utf8(data):
+    if data.isascii() or decode(data).encoding == "utf-8":
         return data
-    if data.decode(errors="ignore").isascii():
-        return _from_cp1252(data)
-    return b"\n".join(line if _is_utf8(line) else _from_cp1252(line) for line in data.split(b"\n"))
+    return b"\n".join(line if line.isascii() else decode(line).text.encode() for line in data.split(b"\n"))
 
 
 def detect(head: bytes) -> Encoding | None:
@@ -62,31 +62,15 @@ def detect(head: bytes) -> Encoding | None:
     text = head[encoding.start :].decode(encoding.codec, "replace")
     # Writers reserve space with NULs, and a crash leaves runs of them between entries.
     written = text.rstrip("\0") or text
-    is_text = _DATE.match(written) or len(_CONTROL.findall(written)) <= len(written) * _MOST_CONTROLS
+    is_text = _DATE.match(written) or len(_CONTROL.findall(written)) <= len(written) * _MAX_CONTROLS
     return encoding if is_text else None
 
 
 def _guess(head: bytes) -> Encoding:
-    if head.startswith(codecs.BOM_UTF8):
-        return Encoding("utf-8", len(codecs.BOM_UTF8))
-    if head.startswith(codecs.BOM_UTF16_LE):
-        return Encoding("utf-16-le", len(codecs.BOM_UTF16_LE))
-    if head.startswith(codecs.BOM_UTF16_BE):
-        return Encoding("utf-16-be", len(codecs.BOM_UTF16_BE))
-    # In UTF-16, every second byte of Latin text is zero.
-    odd_over_even = head[1::2].count(0) - head[::2].count(0)
-    if abs(odd_over_even) > len(head.rstrip(b"\0")) / 8:
-        return Encoding("utf-16-le" if odd_over_even > 0 else "utf-16-be")
-    return Encoding("utf-8")
-
-
-def _is_utf8(data: bytes) -> bool:
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
-
-
-def _from_cp1252(data: bytes) -> bytes:
-    return data.decode("cp1252", "replace").encode()
+    # Only the first character: the head may end inside another.
+    encoding = decode(head[:3] if head.startswith(codecs.BOM_UTF8) else head[:2]).encoding
+    mark = len("".encode(encoding))
+    if not encoding.startswith("utf-16"):
+        return Encoding("utf-8", mark)
+    is_big_endian = head.startswith((codecs.BOM_UTF16_BE, b"\0"))
+    return Encoding("utf-16-be" if is_big_endian else "utf-16-le", mark)

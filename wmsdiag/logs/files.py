@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path, PurePosixPath
 
-from wmsdiag.errors import ToolError
-from wmsdiag.suggest import closest, did_you_mean
+from wmsdiag.base.errors import ToolError
+from wmsdiag.base.suggest import closest, did_you_mean
 
 # The bit of a Windows reparse tag that marks junctions and symbolic links, but not deduplicated or cloud files.
 _NAME_SURROGATE = 0x20000000
@@ -40,7 +40,7 @@ class LogFile:
 
 
 @dataclass(frozen=True)
-class Skipped:
+class SkippedPath:
     name: str
     # None for a link, which is left out on purpose.
     error: OSError | None
@@ -62,7 +62,7 @@ def labelled(paths: Sequence[Path]) -> list[Folder]:
     return list(folders.values())
 
 
-def walk(folder: Folder) -> Generator[LogFile | Skipped | None, None, None]:
+def walk(folder: Folder) -> Generator[LogFile | SkippedPath | None, None, None]:
     """Everything under the folder; None is only a sign of life. Raises if the folder itself cannot be read."""
     pending = sorted(folder.path.iterdir(), reverse=True)
     while pending:
@@ -72,7 +72,7 @@ def walk(folder: Folder) -> Generator[LogFile | Skipped | None, None, None]:
             # Asks the file, not the directory: Windows leaves the entry of a log that is being written out of date.
             status = path.lstat()
             if _is_link(status):
-                yield Skipped(name, None)
+                yield SkippedPath(name, None)
             elif stat.S_ISDIR(status.st_mode):
                 pending += sorted(path.iterdir(), reverse=True)
                 yield None
@@ -80,7 +80,7 @@ def walk(folder: Folder) -> Generator[LogFile | Skipped | None, None, None]:
                 modified = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=status.st_mtime)
                 yield LogFile(folder, path, name, status.st_size, modified)
         except OSError as error:
-            yield Skipped(name, error)
+            yield SkippedPath(name, error)
 
 
 def pick(name: str, files: Sequence[LogFile], warnings: Sequence[str]) -> LogFile:

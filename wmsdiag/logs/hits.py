@@ -11,7 +11,7 @@ from typing import NamedTuple
 from wmsdiag.logs.blocks import forward
 from wmsdiag.logs.files import LogFile
 from wmsdiag.logs.lines import join, split
-from wmsdiag.logs.visit import Item, Visit
+from wmsdiag.logs.scan import Item, LogScan
 
 
 class Mark(NamedTuple):
@@ -29,7 +29,7 @@ class Hit(NamedTuple):
     mark: Mark
 
 
-def with_context(visit: Visit, hits: Sequence[Hit], count: int) -> Iterator[Item]:
+def with_context(scan: LogScan, hits: Sequence[Hit], count: int) -> Iterator[Item]:
     """Each hit as an item, with up to `count` lines on either side. Neighbours share one read."""
     unread: dict[tuple[LogFile, Mark], set[int]] = defaultdict(set)
     for hit in hits if count else ():
@@ -38,7 +38,7 @@ def with_context(visit: Visit, hits: Sequence[Hit], count: int) -> Iterator[Item
     for hit in hits:
         known = texts[hit.file]
         if numbers := unread.pop((hit.file, hit.mark), None):
-            known |= _read(visit, hit.file, hit.mark, numbers)
+            known |= _read(scan, hit.file, hit.mark, numbers)
         yield {
             "file": hit.file.name,
             "line": hit.line,
@@ -48,7 +48,7 @@ def with_context(visit: Visit, hits: Sequence[Hit], count: int) -> Iterator[Item
         }
 
 
-def _read(visit: Visit, file: LogFile, mark: Mark, numbers: set[int]) -> dict[int, str]:
-    lines = split(join(visit.read(file, forward(file, mark.offset))))
+def _read(scan: LogScan, file: LogFile, mark: Mark, numbers: set[int]) -> dict[int, str]:
+    lines = split(join(scan.read(file, forward(file, mark.offset))))
     numbered = islice(enumerate(lines, mark.line), max(numbers) - mark.line + 1)
     return {number: line.decode() for number, line in numbered if number in numbers}

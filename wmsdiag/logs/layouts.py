@@ -27,7 +27,7 @@ _HEADER = re.compile(
 _LINE_WITH_A_TIME = re.compile(rb"\n20\d\d-\d\d-\d\d[ T]\d\d:\d\d:\d\d")
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     # YYYY-MM-DDTHH:MM:SS.ffffff, so that times compare as text.
     time: str
     level: Level | None
@@ -40,11 +40,11 @@ class Entries:
     """Follows a file's lines in order, and knows which entry the latest belongs to."""
 
     def __init__(self) -> None:
-        self.current: Entry | None = None
+        self.current: LogEntry | None = None
         self._fields: list[bytes] = []
         self._date = b""
 
-    def read(self, line: bytes) -> Entry | None:
+    def read(self, line: bytes) -> LogEntry | None:
         """The entry that this line starts, if it starts one."""
         if line.startswith(b"#"):
             self._read_directive(line)
@@ -78,17 +78,17 @@ class Entries:
         if self._fields:
             self.current = None
 
-    def _request(self, line: bytes) -> Entry | None:
+    def _request(self, line: bytes) -> LogEntry | None:
         row = dict(zip(self._fields, line.split(), strict=False))
         entry = _header(b"%s %s" % (row.get(b"date", self._date), row.get(b"time", b"")))
         if entry is None:
             return None
         status = row.get(b"sc-status", b"").decode(errors="ignore")
         message = b"%s %s" % (row.get(b"cs-method", b""), row.get(b"cs-uri-stem", b""))
-        return Entry(entry.time, _level_of_status(status), message, status)
+        return LogEntry(entry.time, _level_of_status(status), message, status)
 
 
-class Filter:
+class EntryFilter:
     """Decides on the entries of one file, and notices when none had what it takes to decide."""
 
     def __init__(self, question: Reading) -> None:
@@ -99,10 +99,10 @@ class Filter:
         self._asked = self._understood = False
 
     @property
-    def baffled(self) -> bool:
+    def layout_unknown(self) -> bool:
         return self._asked and not self._understood
 
-    def accepts(self, entry: Entry | None) -> bool:
+    def accepts(self, entry: LogEntry | None) -> bool:
         if not self.active:
             return True
         self._asked = True
@@ -113,13 +113,13 @@ class Filter:
         return in_time and (self._levels is None or entry.level in self._levels)
 
 
-def _header(line: bytes) -> Entry | None:
+def _header(line: bytes) -> LogEntry | None:
     match = _HEADER.match(line)
     if match is None:
         return None
     date, time, fraction, bracketed, bare = match.groups(b"")
     moment = b"%sT%s.%s" % (date, time, fraction[:6].ljust(6, b"0"))
-    return Entry(moment.decode(), _LEVEL_OF.get((bracketed or bare).upper()), line[match.end() :])
+    return LogEntry(moment.decode(), _LEVEL_OF.get((bracketed or bare).upper()), line[match.end() :])
 
 
 def _level_of_status(status: str) -> Level | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import re2
 
-from wmsdiag.errors import ToolError
+from wmsdiag.base.errors import ToolError
 
 
 class Matcher:

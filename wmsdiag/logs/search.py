@@ -9,14 +9,14 @@ from wmsdiag.logs.blocks import forward
 from wmsdiag.logs.encoding import without_cp1252
 from wmsdiag.logs.files import LogFile
 from wmsdiag.logs.hits import Hit, Mark, with_context
-from wmsdiag.logs.layouts import Entries, Filter
+from wmsdiag.logs.layouts import Entries, EntryFilter
 from wmsdiag.logs.lines import Lines, join, shorten
 from wmsdiag.logs.matching import Matcher
 from wmsdiag.logs.questions import Answer, Search
-from wmsdiag.logs.visit import Visit
+from wmsdiag.logs.scan import LogScan
 
 
-def search(visit: Visit, files: Sequence[LogFile], question: Search) -> Answer:
+def search(scan: LogScan, files: Sequence[LogFile], question: Search) -> Answer:
     matcher = Matcher(question.query, regex=question.regex)
     most = question.offset + question.limit + 1
     # Plain ASCII is found alike in both encodings.
@@ -24,28 +24,28 @@ def search(visit: Visit, files: Sequence[LogFile], question: Search) -> Answer:
     newest: list[Hit] = []
     total = 0
     for file in files:
-        scan = _Scan(file, question, matcher, most)
-        for batch in join(visit.read(file, forward(file, keep_cp1252=is_ascii)), matcher):
-            scan.read(batch)
-        if scan.wanted.baffled:
-            visit.warn_of_layout(file)
-        total += scan.total
-        if scan.hits:
+        matches = _FileMatches(file, question, matcher, most)
+        for batch in join(scan.read(file, forward(file, keep_cp1252=is_ascii)), matcher):
+            matches.read(batch)
+        if matches.wanted.layout_unknown:
+            scan.warn_of_layout(file)
+        total += matches.total
+        if matches.hits:
             # Merging, unlike sorting, keeps each file in its own order even where its clock went back.
-            merged = heapq.merge(newest, reversed(scan.hits), key=lambda hit: hit.time, reverse=True)
+            merged = heapq.merge(newest, reversed(matches.hits), key=lambda hit: hit.time, reverse=True)
             newest = list(islice(merged, most))
-    visit.watch.allow_finishing()
-    items = with_context(visit, newest[question.offset :], question.context_lines)
-    return visit.answer(items, question.limit, total)
+    scan.deadline.allow_finishing()
+    items = with_context(scan, newest[question.offset :], question.context_lines)
+    return scan.answer(items, question.limit, total)
 
 
-class _Scan:
+class _FileMatches:
     """Counts the hits of one file, and keeps the last `most`."""
 
     def __init__(self, file: LogFile, question: Search, matcher: Matcher, most: int) -> None:
         self.total = 0
         self.hits: deque[Hit] = deque(maxlen=most)
-        self.wanted = Filter(question)
+        self.wanted = EntryFilter(question)
         self._file = file
         self._file_time = file.modified.replace(tzinfo=None).isoformat(timespec="microseconds")
         self._matcher = matcher

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 from wmsdiag.logs.blocks import forward
 from wmsdiag.logs.files import LogFile
-from wmsdiag.logs.layouts import LEVELS, Entries, Entry, Filter
+from wmsdiag.logs.layouts import LEVELS, Entries, EntryFilter, LogEntry
 from wmsdiag.logs.lines import LONGEST, join, marker, split
 from wmsdiag.logs.questions import Answer, Level, Summary
-from wmsdiag.logs.visit import Item, Visit
+from wmsdiag.logs.scan import Item, LogScan
 
-MOST_GROUPS = 5000
+MAX_GROUPS = 5000
 _LONGEST_PATTERN = 300
 _VALUE = re.compile(
     r"""(?<!\w) (?: "[^"]*" | '[^']*' | «[^»]*» ) (?!\w)    # quoted, but not between two apostrophes
@@ -35,7 +35,7 @@ class _Group:
     example: str = ""
     cut: int = 0
 
-    def add(self, entry: Entry, file: LogFile, line: int, text: str) -> bool:
+    def add(self, entry: LogEntry, file: LogFile, line: int, text: str) -> bool:
         """Counts the entry, and says whether it became the example."""
         self.count += 1
         self.first = min(self.first, entry.time)
@@ -63,40 +63,40 @@ class _Group:
         }
 
 
-def summarize(visit: Visit, files: Sequence[LogFile], question: Summary) -> Answer:
+def summarize(scan: LogScan, files: Sequence[LogFile], question: Summary) -> Answer:
     question = replace(question, level=question.level or "warning")
     groups: dict[tuple[Level | None, str], _Group] = {}
     for file in files:
         illustrated: _Group | None = None
-        for number, line, entry in _accepted_lines(visit, file, question):
+        for number, line, entry in _accepted_lines(scan, file, question):
             if entry is None:
                 if illustrated:
                     illustrated.continue_example(line.decode())
                 continue
             illustrated = None
             key = entry.level, _pattern(entry)
-            if key not in groups and len(groups) < MOST_GROUPS:
+            if key not in groups and len(groups) < MAX_GROUPS:
                 groups[key] = _Group(*key, first=entry.time)
             if key not in groups:
                 advice = "narrow the call with file, since or level"
-                visit.warn(f"Only the first {MOST_GROUPS} patterns found were counted; {advice}", total_known=False)
+                scan.warn(f"Only the first {MAX_GROUPS} patterns found were counted; {advice}", total_known=False)
             elif groups[key].add(entry, file, number, line.decode()):
                 illustrated = groups[key]
     ranked = sorted(groups.values(), key=lambda group: (-group.count, -LEVELS.index(group.level), group.pattern))
-    return visit.answer((group.to_item() for group in ranked[question.offset :]), question.limit, len(ranked))
+    return scan.answer((group.to_item() for group in ranked[question.offset :]), question.limit, len(ranked))
 
 
-def _accepted_lines(visit: Visit, file: LogFile, question: Summary) -> Iterator[tuple[int, bytes, Entry | None]]:
+def _accepted_lines(scan: LogScan, file: LogFile, question: Summary) -> Iterator[tuple[int, bytes, LogEntry | None]]:
     """Each line with its number, and the entry that it starts, if any."""
-    entries, wanted = Entries(), Filter(question)
-    for number, line in enumerate(split(join(visit.read(file, forward(file)))), 1):
+    entries, wanted = Entries(), EntryFilter(question)
+    for number, line in enumerate(split(join(scan.read(file, forward(file)))), 1):
         started = entries.read(line)
         if wanted.accepts(entries.current):
             yield number, line, started
-    if wanted.baffled:
-        visit.warn_of_layout(file)
+    if wanted.layout_unknown:
+        scan.warn_of_layout(file)
 
 
-def _pattern(entry: Entry) -> str:
+def _pattern(entry: LogEntry) -> str:
     general = " ".join(_VALUE.sub("<*>", entry.message.decode()).split())
     return f"{general[:_LONGEST_PATTERN]} {entry.status}".strip()

@@ -7,25 +7,23 @@ from itertools import groupby, islice
 
 from wmsdiag.logs.blocks import backward
 from wmsdiag.logs.files import LogFile
-from wmsdiag.logs.layouts import Entries, Filter
+from wmsdiag.logs.layouts import Entries, EntryFilter
 from wmsdiag.logs.lines import join, split
 from wmsdiag.logs.questions import Answer, Tail
-from wmsdiag.logs.visit import Visit
+from wmsdiag.logs.scan import LogScan
 
 
-def tail(visit: Visit, files: Sequence[LogFile], question: Tail) -> Answer:
-    items = (
-        {"file": file.name, "text": line.decode()} for file in files for line in _last_first(visit, file, question)
-    )
-    answer = visit.answer(islice(items, question.offset, None), question.limit, None)
+def tail(scan: LogScan, files: Sequence[LogFile], question: Tail) -> Answer:
+    items = ({"file": file.name, "text": line.decode()} for file in files for line in _last_first(scan, file, question))
+    answer = scan.answer(islice(items, question.offset, None), question.limit, None)
     saw_the_end = not answer.more and not answer.partial and (answer.items or not question.offset)
     return replace(answer, total=question.offset + len(answer.items)) if saw_the_end else answer
 
 
-def _last_first(visit: Visit, file: LogFile, question: Tail) -> Iterator[bytes]:
+def _last_first(scan: LogScan, file: LogFile, question: Tail) -> Iterator[bytes]:
     most = question.offset + question.limit + 1
-    wanted = Filter(question)
-    batches = join(visit.read(file, backward(file, needs_header=wanted.active)))
+    wanted = EntryFilter(question)
+    batches = join(scan.read(file, backward(file, needs_header=wanted.active)))
     # Lines, last first, whose entry starts in a stretch still to be read.
     waiting: list[bytes] = []
     for _, stretch in groupby(batches, key=lambda batch: bool(batch.data)):
@@ -44,5 +42,5 @@ def _last_first(visit: Visit, file: LogFile, question: Tail) -> Iterator[bytes]:
             waiting = []
         yield from reversed(kept)
         waiting += islice(reversed(headless), most - len(waiting))
-    if wanted.baffled:
-        visit.warn_of_layout(file)
+    if wanted.layout_unknown:
+        scan.warn_of_layout(file)

@@ -12,8 +12,8 @@ from mcp.server.request_state import RequestStateBoundary, RequestStateSecurity
 from mcp.shared.exceptions import MCPError
 
 from wmsdiag import __version__
-from wmsdiag.calls import Consent
-from wmsdiag.jsontext import compact
+from wmsdiag.base.calls import Consent
+from wmsdiag.base.jsontext import compact
 from wmsdiag.server.consent import ANSWER_SECONDS, Asker, Context
 from wmsdiag.tools.declaration import Tool
 from wmsdiag.tools.registry import Outcome, Toolbox

@@ -11,7 +11,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from wmsdiag.calls import Consent, Proposal, refusal
+from wmsdiag.base.calls import Consent, Proposal, refusal
 from wmsdiag.tools.registry import Outcome
 
 ANSWER_SECONDS = 600

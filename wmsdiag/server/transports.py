@@ -10,11 +10,11 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from wmsdiag.errors import InputError
-from wmsdiag.listening import is_loopback
+from wmsdiag.base.errors import InputError
+from wmsdiag.base.listening import is_loopback
 
 TOKEN_VARIABLE = "WMSDIAG_HTTP_TOKEN"
-_SHORTEST_TOKEN = 16
+_MIN_TOKEN_LENGTH = 16
 
 
 async def over_stdio(server: Server[Any]) -> None:
@@ -26,8 +26,8 @@ def http_app(server: Server[Any], host: str, token: str | None) -> ASGIApp:
     """Streamable HTTP at /mcp. With sessions and streams, without which an old client cannot be asked to confirm."""
     if not token and not is_loopback(host):
         raise InputError(f"{host} is open to other machines, so it needs a bearer token. Set {TOKEN_VARIABLE}.")
-    if token and len(token) < _SHORTEST_TOKEN:
-        raise InputError(f"{TOKEN_VARIABLE} is easy to guess. Give it at least {_SHORTEST_TOKEN} characters.")
+    if token and len(token) < _MIN_TOKEN_LENGTH:
+        raise InputError(f"{TOKEN_VARIABLE} is easy to guess. Give it at least {_MIN_TOKEN_LENGTH} characters.")
     # With no token, the Host and Origin checks are all that keeps a web page out.
     hosts = [f"{each}{port}" for each in (host, "127.0.0.1", "localhost", "[::1]") for port in ("", ":*")]
     security = TransportSecuritySettings(

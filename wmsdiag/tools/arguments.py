@@ -6,9 +6,9 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator, Field
 
-from wmsdiag.errors import ToolError
-from wmsdiag.jsontext import Numeral, Object, clip, loads, loads_or_text
-from wmsdiag.validation import Invalid, Location, Model, validate
+from wmsdiag.base.errors import ToolError
+from wmsdiag.base.jsontext import Numeral, Object, clip, loads, loads_or_text
+from wmsdiag.base.validation import Invalid, Location, Model, validate
 
 _ENVELOPES = ("arguments", "params", "data")
 _LAST = ("limit", "offset", "profile")

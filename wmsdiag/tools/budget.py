@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from wmsdiag.jsontext import Object, compact, portable
+from wmsdiag.base.jsontext import Object, compact, portable
 
 # Kept free for the profile, the call_id and the notice, so that they never move the end of a page.
 RESERVE = 350
-_SHORTEST_CUT = 80
+_MIN_CUT_LENGTH = 80
 
 
 @dataclass(frozen=True)
@@ -105,8 +105,8 @@ def shrink(value: Any, room: int, focus: str = "") -> Any:
         return value
     chars, members = room, room
     while size(smaller := _cut(value, chars, members, focus)) > room and members:
-        if chars > _SHORTEST_CUT:
-            chars = max(chars * 7 // 8, _SHORTEST_CUT)
+        if chars > _MIN_CUT_LENGTH:
+            chars = max(chars * 7 // 8, _MIN_CUT_LENGTH)
         else:
             members = members * 3 // 4
     return smaller

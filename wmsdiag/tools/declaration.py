@@ -6,22 +6,27 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
-from wmsdiag.jsontext import Object
+from wmsdiag.base.jsontext import Object
+from wmsdiag.privacy.declarations import CustomerData, Holds
 from wmsdiag.tools import arguments
 from wmsdiag.tools.arguments import Arguments, TenantArguments
 from wmsdiag.tools.budget import Page
 
-# Takes a Session if its arguments are TenantArguments, and else the Desk.
+# Takes a Session if its arguments are TenantArguments, and else the SessionPool.
 Handler = Callable[[Any, Any], Awaitable[Page | Object]]
 
 
 @dataclass(frozen=True)
 class Tool:
+    """A tool as it is listed, validated and called."""
+
     name: str
     description: str
     model: type[Arguments]
     handler: Handler
     changes: Literal["nothing", "this server", "the warehouse"] = "nothing"
+    # The keys of its result that hold a customer's rows.
+    rows: tuple[str, ...] = ()
 
     @cached_property
     def schema(self) -> Object:
@@ -35,6 +40,15 @@ class Tool:
     def writes(self) -> bool:
         return self.changes == "the warehouse"
 
+    @property
+    def customer_data(self) -> CustomerData:
+        """Where a recording must look for data to mask."""
+        fields = self.model.model_fields.items()
+        holds = {
+            name: next((each for each in field.metadata if isinstance(each, Holds)), None) for name, field in fields
+        }
+        return CustomerData(holds, self.rows)
+
     def parse(self, given: Mapping[str, Any]) -> Arguments:
         return arguments.parse(self.model, self.schema, given, writes=self.writes)
 
@@ -44,6 +58,10 @@ def tool(handler: Handler) -> Tool:
     paragraphs = (inspect.getdoc(handler) or "").split("\n\n")
     description = "\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
     return Tool(handler.__name__, description, handler.__annotations__["args"], handler)
+
+
+def returns_rows(*keys: str) -> Callable[[Tool], Tool]:
+    return lambda declared: replace(declared, rows=keys)
 
 
 def changes(what: Literal["this server", "the warehouse"]) -> Callable[[Tool], Tool]:

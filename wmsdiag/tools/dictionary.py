@@ -5,10 +5,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from wmsdiag.calls import current_call
-from wmsdiag.errors import RequestError, ToolError
-from wmsdiag.jsontext import Object, clip
-from wmsdiag.suggest import closest, did_you_mean, unknown_name
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.errors import RequestError, ToolError
+from wmsdiag.base.jsontext import Object, clip
+from wmsdiag.base.suggest import closest, did_you_mean, unknown_name
 from wmsdiag.tools import outline
 from wmsdiag.tools.arguments import ListArguments, OptionalName
 from wmsdiag.tools.budget import Page

@@ -6,8 +6,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from wmsdiag.calls import current_call
+from wmsdiag.base.calls import current_call
 from wmsdiag.logs.questions import Level, ListFiles, Question, Search, Summary, Tail
+from wmsdiag.privacy.declarations import Holds
 from wmsdiag.tools.arguments import Limit, ListArguments, OptionalName, TenantArguments
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import tool
@@ -73,7 +74,9 @@ async def read_recent_logs(session: Session, args: TailArguments) -> Page:
 
 
 class LogSearchArguments(ReadingArguments):
-    query: str = Field(min_length=1, max_length=1000, description="The text or pattern to search for, in any case.")
+    query: Annotated[str, Holds.TEXT] = Field(
+        min_length=1, max_length=1000, description="The text or pattern to search for, in any case."
+    )
     regex: bool = Field(False, description="Read query as an RE2 regular expression.")
     max_results: int = Field(50, ge=1, le=1000, description="The limit on matches.")
     context_lines: int = Field(2, ge=0, le=50, description="How many lines before and after each match.")
@@ -104,7 +107,7 @@ async def summarize_logs(session: Session, args: SummaryArguments) -> Page:
 
 
 async def _ask(session: Session, question: Question, **details: Any) -> Page:
-    answer = await session.link.logs(question)
+    answer = await session.backend.logs(question)
     for warning in answer.warnings:
         current_call.get().warn(warning)
     return Page(answer.items, question.offset, answer.more, answer.total, partial=answer.partial, **details)

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from wmsdiag.errors import ToolError
-from wmsdiag.jsontext import Object, clip, member, type_name
-from wmsdiag.suggest import closest, did_you_mean
+from wmsdiag.base.errors import ToolError
+from wmsdiag.base.jsontext import Object, clip, member, type_name
+from wmsdiag.base.suggest import closest, did_you_mean
 from wmsdiag.tools.budget import RESERVE, Page, size
 
 _SHOWN_IN_PLACE = 200

@@ -4,20 +4,21 @@ from typing import Annotated
 
 from pydantic import Field
 
-from wmsdiag.calls import current_call
-from wmsdiag.errors import ToolError
-from wmsdiag.jsontext import Object
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.errors import ToolError
+from wmsdiag.base.jsontext import Object
 from wmsdiag.linq import build, projection
 from wmsdiag.linq.build import Filter
 from wmsdiag.linq.raw import RawQuery
 from wmsdiag.linq.tables import Table
+from wmsdiag.privacy.declarations import Holds
 from wmsdiag.tools.arguments import ListArguments, OptionalName, TenantArguments
 from wmsdiag.tools.budget import Page
-from wmsdiag.tools.declaration import tool
+from wmsdiag.tools.declaration import returns_rows, tool
 from wmsdiag.tools.entities import EntityName
 from wmsdiag.tools.session import Session
 
-Filters = Annotated[list[Filter], Field(max_length=50, description="Conditions that must all hold.")]
+Filters = Annotated[list[Filter], Holds.FILTERS, Field(max_length=50, description="Conditions that must all hold.")]
 _NO_MATCH = "No row matches. Filters may be case-sensitive: search_wms_data ignores case, and reads every text field."
 
 
@@ -28,6 +29,7 @@ class QueryArguments(ListArguments):
     order_by: list[str] = Field([], description="Sort by `Field` or `Field desc`. The key breaks ties.")
 
 
+@returns_rows("items")
 @tool
 async def query_wms_entities(session: Session, args: QueryArguments) -> Page:
     """Read rows of one entity, filtered and in a stable order. The first choice for any question about data.
@@ -62,12 +64,15 @@ async def count_wms_entities(session: Session, args: CountArguments) -> Object:
 
 
 class ExpressionArguments(ListArguments):
-    expression: str = Field(description="A C# LINQ method chain that starts with Context.<TableName>.")
+    expression: Annotated[str, Holds.EXPRESSION] = Field(
+        description="A C# LINQ method chain that starts with Context.<TableName>."
+    )
     select_expression: OptionalName[str] = Field(
         None, description="Picks fields from the returned rows: x => new { x.A, B = x.C }, x => x.A or x => x."
     )
 
 
+@returns_rows("items", "value")
 @tool
 async def call_query_api(session: Session, args: ExpressionArguments) -> Page | Object:
     """Run a read-only LINQ expression, for joins, grouping and aggregates. An aggregate returns `value`. Only LINQ

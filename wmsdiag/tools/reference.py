@@ -1,6 +1,6 @@
 """A tool's declaration, as text for `wmsdiag tools` and the reference page."""
 
-from wmsdiag.jsontext import Object, compact
+from wmsdiag.base.jsontext import Object, compact
 from wmsdiag.tools.declaration import Tool
 
 

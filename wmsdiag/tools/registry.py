@@ -5,30 +5,35 @@ import logging
 import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from types import MappingProxyType
 from typing import Any
 
-from wmsdiag.calls import Call, current_call
-from wmsdiag.clock import Clock
-from wmsdiag.config import Behaviour
-from wmsdiag.errors import InputError, RequestError, ToolError
-from wmsdiag.jsontext import Object, clip, compact, map_strings
-from wmsdiag.suggest import unknown_name
-from wmsdiag.tools import budget, dictionary, entities, logs, profiles, queries, recording, searches, workflows, writing
+from wmsdiag.base.calls import Call, current_call
+from wmsdiag.base.clock import Clock
+from wmsdiag.base.errors import InputError, RequestError, ToolError
+from wmsdiag.base.jsontext import Object, clip, compact, map_strings
+from wmsdiag.base.suggest import unknown_name
+from wmsdiag.config.profiles import ReplaySettings
+from wmsdiag.privacy.declarations import CustomerData
+from wmsdiag.tools import anomalies, budget, dictionary, entities, logs, profiles, queries, searches, workflows, writing
 from wmsdiag.tools.arguments import TenantArguments, unwrapped
 from wmsdiag.tools.declaration import Tool
-from wmsdiag.tools.session import Desk, Session
+from wmsdiag.tools.session import Session, SessionPool
 
-_FAMILIES = (entities, queries, searches, dictionary, workflows, logs, profiles, writing, recording)
+_FAMILIES = (entities, queries, searches, dictionary, workflows, logs, profiles, writing, anomalies)
 TOOLS: Mapping[str, Tool] = MappingProxyType(
     {each.name: each for family in _FAMILIES for each in vars(family).values() if isinstance(each, Tool)}
 )
+CUSTOMER_DATA: Mapping[str, CustomerData] = MappingProxyType({name: each.customer_data for name, each in TOOLS.items()})
 # A weak password such as `admin` is also ordinary data, which a result must not alter.
-_SHORTEST_SECRET_IN_RESULTS = 8
+_MIN_SECRET_LENGTH = 8
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """What a call answered."""
+
     # The result, or {"error": …}.
     value: Object
     failed: bool
@@ -42,9 +47,15 @@ class Outcome:
     def error_code(self) -> str | None:
         return str(self.value["error"]["code"]) if self.failed else None
 
+    @property
+    def error_message(self) -> str:
+        return str(self.value["error"]["message"]) if self.failed else ""
+
 
 @dataclass(frozen=True)
 class Finished:
+    """A call that has ended."""
+
     call: Call
     tool: str
     arguments: Object
@@ -53,7 +64,9 @@ class Finished:
 
 @dataclass
 class Toolbox:
-    desk: Desk
+    """Calls the tools on a pool of sessions."""
+
+    pool: SessionPool
     clock: Clock = field(default_factory=Clock)
     # Told of each call before its outcome is returned.
     observers: list[Callable[[Finished], None]] = field(default_factory=list)
@@ -64,7 +77,7 @@ class Toolbox:
         self._run = secrets.token_hex(2)
 
     def listed(self) -> list[Tool]:
-        may_write = any(profile.writes == "confirm" for profile in self.desk.profiles.values())
+        may_write = any(profile.writes == "confirm" for profile in self.pool.profiles.values())
         return [tool for tool in TOOLS.values() if may_write or not tool.writes]
 
     def new_call(self, **details: Any) -> Call:
@@ -77,7 +90,7 @@ class Toolbox:
         try:
             tool = self._tool(name)
             args = tool.parse(arguments)
-            session = self.desk.session(args.profile) if isinstance(args, TenantArguments) else None
+            session = self.pool.session(args.profile) if isinstance(args, TenantArguments) else None
             result: budget.Page | Object | ToolError = await self._run_tool(tool, args, session)
         except ToolError as error:
             result = error
@@ -105,27 +118,29 @@ class Toolbox:
 
     async def _run_tool(self, tool: Tool, args: Any, session: Session | None) -> budget.Page | Object:
         try:
-            return await tool.handler(session or self.desk, args)
+            return await tool.handler(session or self.pool, args)
         except RequestError as error:
-            raise await session.catalog.explain(error) if session else error from None
+            if session is None:
+                raise
+            raise await session.catalog.explain(error) from None
 
     def _named(self, arguments: Mapping[str, Any]) -> str | None:
         """The profile of a call that got no session, such as one with a bad argument."""
         named = unwrapped(arguments).get("profile")
-        return named if isinstance(named, str) and named in self.desk.profiles else self.desk.active
+        return named if isinstance(named, str) and named in self.pool.profiles else self.pool.active
 
     def _outcome(
         self, result: budget.Page | Object | ToolError, session: Session | None, fallback: str | None, call: Call
     ) -> Outcome:
         name = session.name if session else fallback
-        limit = (self.desk.profiles[name] if name else Behaviour()).max_result_chars
+        limit = (self.pool.profiles[name] if name else ReplaySettings()).max_result_chars
         content = {"error": result.to_json()} if isinstance(result, ToolError) else result
         if session:
             # Before the budget, whose cut could leave half a secret.
             content = _without_secrets(content, session, call)
         fit = budget.fit_error if isinstance(result, ToolError) else budget.fit
         value = fit(content, call.warnings, limit)
-        if name and (notice := self.desk.notices.get(name)):
+        if name and (notice := self.pool.notices.get(name)):
             value["warnings"].append(notice)
         value |= {"profile": name, "call_id": f"{self._run}-{call.number}"}
         return Outcome(value, isinstance(result, ToolError), limit)
@@ -133,8 +148,9 @@ class Toolbox:
 
 def _without_secrets(content: budget.Page | Object, session: Session, call: Call) -> Any:
     data = content.items if isinstance(content, budget.Page) else content
-    if session.client.scrubber(text := compact(data), _SHORTEST_SECRET_IN_RESULTS) == text:
+    redact = partial(session.backend.secrets.redact, min_length=_MIN_SECRET_LENGTH)
+    if redact(text := compact(data)) == text:
         return content
     call.warn("A secret was replaced with REDACTED.")
-    data = map_strings(data, lambda each: session.client.scrubber(each, _SHORTEST_SECRET_IN_RESULTS))
+    data = map_strings(data, redact)
     return replace(content, items=data) if isinstance(content, budget.Page) else data

@@ -5,20 +5,21 @@ from typing import Annotated
 
 from pydantic import Field
 
-from wmsdiag.calls import current_call
-from wmsdiag.errors import RequestError, ToolError
-from wmsdiag.jsontext import Object, member
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.errors import RequestError, ToolError
+from wmsdiag.base.jsontext import Object, member
 from wmsdiag.linq import build
 from wmsdiag.linq.literals import Kind, kind_of
+from wmsdiag.privacy.declarations import Holds
 from wmsdiag.tools.arguments import ListArguments
 from wmsdiag.tools.budget import Page
-from wmsdiag.tools.declaration import tool
+from wmsdiag.tools.declaration import returns_rows, tool
 from wmsdiag.tools.entities import EntityName
 from wmsdiag.tools.session import Session
 
-Query = Annotated[str, Field(min_length=1, max_length=500, description="The text to search for.")]
+Query = Annotated[str, Holds.TEXT, Field(min_length=1, max_length=500, description="The text to search for.")]
 _ROWS_PER_READ = 1000
-_MOST_PARAMETER_ROWS = 50_000
+_MAX_PARAMETER_ROWS = 50_000
 
 
 class DataSearchArguments(ListArguments):
@@ -26,6 +27,7 @@ class DataSearchArguments(ListArguments):
     query: Query
 
 
+@returns_rows("items")
 @tool
 async def search_wms_data(session: Session, args: DataSearchArguments) -> Page:
     """Find the rows of one entity that hold a text in any of their text fields, ignoring case. It reads the table
@@ -48,6 +50,7 @@ class IndexSearchArguments(ListArguments):
     query: Query
 
 
+@returns_rows("items")
 @tool
 async def generic_search(session: Session, args: IndexSearchArguments) -> Page:
     """Search the WMS's own index across entities, for a code whose entity you do not know. The index can be empty or
@@ -67,9 +70,12 @@ async def generic_search(session: Session, args: IndexSearchArguments) -> Page:
 
 
 class ParameterArguments(ListArguments):
-    query: str | None = Field(None, description="Words to search for in codes, descriptions and values.")
+    query: Annotated[str | None, Holds.TEXT] = Field(
+        None, description="Words to search for in codes, descriptions and values."
+    )
 
 
+@returns_rows("items")
 @tool
 async def get_system_parameters(session: Session, args: ParameterArguments) -> Page:
     """List the WMS's system parameters, each with its default value and its `overrides` by warehouse.
@@ -105,7 +111,7 @@ def _texts(row: Object) -> list[str]:
 async def _all_rows(session: Session, entity_name: str, joined_by: str) -> tuple[str, list[Object]]:
     table = await session.catalog.table(await session.catalog.resolve(entity_name))
     rows: list[Object] = []
-    while len(rows) < _MOST_PARAMETER_ROWS:
+    while len(rows) < _MAX_PARAMETER_ROWS:
         page = await session.client.rows(
             build.rows(table, (), ()), take=_ROWS_PER_READ, skip=len(rows), fields=[joined_by]
         )

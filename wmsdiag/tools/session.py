@@ -1,17 +1,18 @@
-"""What tools work with: one profile's session, and the desk that holds all profiles."""
+"""What tools work with: one profile's session, its backend, and the pool of all profiles' sessions."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 
 import httpx
 
-from wmsdiag.calls import Consent, Proposal
-from wmsdiag.config import DEMO, Profile
-from wmsdiag.credentials import Secrets
-from wmsdiag.errors import ToolError
-from wmsdiag.jsontext import Object
+from wmsdiag.base.calls import Consent, Proposal
+from wmsdiag.base.errors import ToolError
+from wmsdiag.base.jsontext import Object
+from wmsdiag.base.suggest import unknown_name
+from wmsdiag.config.credentials import Credentials
+from wmsdiag.config.profiles import Profile
 from wmsdiag.logs.questions import LogSource
-from wmsdiag.suggest import unknown_name
+from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.wms.catalog import Catalog
 from wmsdiag.wms.client import Client
 from wmsdiag.wms.dictionary import Dictionary
@@ -21,12 +22,13 @@ Reporter = Callable[[str, str, Object | None], Awaitable[Object]]
 
 
 @dataclass(frozen=True)
-class Link:
-    """The seam: all that a session has of the world. Behind it is a tenant, a recorder or a cassette."""
+class Backend:
+    """All that a session has of the world. Behind it is a live tenant or a cassette, and tools never ask which."""
 
     transport: httpx.AsyncBaseTransport
     logs: LogSource
-    secrets: Callable[[], Awaitable[Secrets]]
+    credentials: Callable[[], Awaitable[Credentials]]
+    secrets: Secrets
     consent: Consent
     audit: Callable[[Proposal, str], None]
     # Seconds, for the age of caches.
@@ -36,24 +38,30 @@ class Link:
 
 
 class Session:
-    def __init__(self, name: str, profile: Profile, link: Link) -> None:
+    """One profile's login and caches."""
+
+    def __init__(self, name: str, profile: Profile, backend: Backend) -> None:
         self.name = name
         self.profile = profile
-        self.link = link
-        self.client = Client(profile, link.transport, link.secrets)
-        self.catalog = Catalog(self.client, link.now, profile.cache_ttl)
-        self.dictionary = Dictionary(self.client, link.now, profile.cache_ttl)
+        self.backend = backend
+        self.client = Client(profile, backend.transport, backend.credentials, backend.secrets)
+        self.catalog = Catalog(self.client, backend.now, profile.cache_ttl)
+        self.dictionary = Dictionary(self.client, backend.now, profile.cache_ttl)
 
 
-class Desk:
+class SessionPool:
+    """The profiles, which of them is active, and a session for each that has been used."""
+
     def __init__(
         self,
         profiles: Mapping[str, Profile],
         active: str | None,
-        connect: Callable[[str], Link],
+        connect: Callable[[str], Backend],
+        secrets: Mapping[str, Secrets],
         notices: Mapping[str, str],
     ) -> None:
         self.profiles = profiles
+        self.secrets = secrets
         # By profile: a warning for every result whose data is not a live tenant's.
         self.notices = notices
         self.active = active and self.known(active)
@@ -61,12 +69,12 @@ class Desk:
         self.switchable = True
         self.reporter: Reporter | None = None
         self._connect = connect
-        self._links: dict[str, Link] = {}
+        self._backends: dict[str, Backend] = {}
         self._sessions: dict[str, Session] = {}
 
     def known(self, name: str | None) -> str:
         if name is None:
-            choices = ", ".join(each for each in self.profiles if each != DEMO)
+            choices = ", ".join(name for name, each in self.profiles.items() if each.kind != "demo")
             raise ToolError("unknown_profile", f"No profile is active. Pass `profile`, one of: {choices}.")
         if name not in self.profiles:
             raise ToolError("unknown_profile", *unknown_name("profile", name, self.profiles))
@@ -75,10 +83,10 @@ class Desk:
     def session(self, name: str | None) -> Session:
         name = self.known(self.active if name is None else name)
         if name not in self._sessions:
-            # The link outlives sessions: the cap on parallel requests is the tenant's, not a session's.
-            if name not in self._links:
-                self._links[name] = self._connect(name)
-            self._sessions[name] = Session(name, self.profiles[name], self._links[name])
+            # The backend outlives sessions: the cap on parallel requests is the tenant's, not a session's.
+            if name not in self._backends:
+                self._backends[name] = self._connect(name)
+            self._sessions[name] = Session(name, self.profiles[name], self._backends[name])
         return self._sessions[name]
 
     def switch(self, name: str) -> None:
@@ -88,5 +96,5 @@ class Desk:
         self.active = name
 
     async def aclose(self) -> None:
-        for link in self._links.values():
-            await link.transport.aclose()
+        for backend in self._backends.values():
+            await backend.transport.aclose()

@@ -4,7 +4,7 @@ from collections import Counter
 
 from pydantic import Field
 
-from wmsdiag.jsontext import Object
+from wmsdiag.base.jsontext import Object
 from wmsdiag.tools import dictionary
 from wmsdiag.tools.arguments import ListArguments
 from wmsdiag.tools.budget import Page

@@ -1,16 +1,17 @@
 """The one tool that changes a warehouse."""
 
 import asyncio
-from typing import Any
+from typing import Annotated, Any
 
 import httpx
 from pydantic import Field
 
-from wmsdiag.calls import Proposal, current_call, refusal
-from wmsdiag.errors import InputError, RequestError, ToolError
-from wmsdiag.jsontext import Object
+from wmsdiag.base.calls import Proposal, current_call, refusal
+from wmsdiag.base.errors import InputError, RequestError, ToolError
+from wmsdiag.base.jsontext import Object
+from wmsdiag.privacy.declarations import Holds
 from wmsdiag.tools.arguments import TenantArguments
-from wmsdiag.tools.declaration import changes, tool
+from wmsdiag.tools.declaration import changes, returns_rows, tool
 from wmsdiag.tools.session import Session
 
 
@@ -20,10 +21,13 @@ class CommandArguments(TenantArguments):
     )
     # Not an OptionalName: for a write, "null" does not mean the active profile.
     profile: str | None = Field(None, description="Default: the active one.")
-    properties: dict[str, Any] = Field(description="The command's properties, with flat dotted keys. Sent as is.")
+    properties: Annotated[dict[str, Any], Holds.ROW] = Field(
+        description="The command's properties, with flat dotted keys. Sent as is."
+    )
 
 
 @changes("the warehouse")
+@returns_rows("reply")
 @tool
 async def execute_command(session: Session, args: CommandArguments) -> Object:
     """CHANGE DATA in the customer's warehouse by running one WMS command. A person is asked to confirm it. Call it
@@ -33,12 +37,12 @@ async def execute_command(session: Session, args: CommandArguments) -> Object:
     Example: {"command_name": "Mecalux.Demo.UnlockLocationCommand, Mecalux.Demo",
     "properties": {"LocationCode": "A-03-02"}}
     """
-    profile, audit = session.profile, session.link.audit
+    profile, audit = session.profile, session.backend.audit
     proposal = Proposal(session.name, profile.url, profile.tenant, args.command_name, args.properties)
     try:
         if profile.writes != "confirm":
             raise refusal('this profile does not allow writes. Its owner can set writes = "confirm" in the config.')
-        await session.link.consent(proposal)
+        await session.backend.consent(proposal)
     except ToolError as error:
         audit(proposal, f"refused: {error.message}")
         raise
@@ -58,7 +62,7 @@ async def execute_command(session: Session, args: CommandArguments) -> Object:
 
 async def _send(session: Session, proposal: Proposal) -> Any:
     try:
-        return await session.client.command(session.link.new_id(), proposal.command, proposal.properties)
+        return await session.client.command(session.backend.new_id(), proposal.command, proposal.properties)
     except RequestError as error:
         # A gateway's status or a web server's page is no verdict of the WMS on the command.
         status, body = error.http["status"] or 0, error.http["body"] or ""
@@ -75,6 +79,6 @@ async def _send(session: Session, proposal: Proposal) -> Any:
 def _audit_afterwards(session: Session, proposal: Proposal, event: str) -> None:
     """By now the command has gone, and an error here would hide what became of it."""
     try:
-        session.link.audit(proposal, event)
+        session.backend.audit(proposal, event)
     except InputError as error:
         current_call.get().warn(error.message)

@@ -3,41 +3,72 @@
 import asyncio
 import math
 from collections.abc import Callable, Coroutine, Hashable
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
+
+from wmsdiag.base.calls import Call, current_call
 
 T = TypeVar("T")
 
 
+@dataclass(frozen=True)
+class _Fetch(Generic[T]):
+    """One fetch of a value. It runs as a call of its own, which collects the interactions behind the value."""
+
+    call: Call
+    task: asyncio.Task[T]
+
+
 class Cache(Generic[T]):
+    """Values by key. Each call that is served one is told which interactions it came from, for its recording."""
+
     def __init__(self, now: Callable[[], float], ttl: float = math.inf) -> None:
         self._now = now
         self._ttl = ttl
-        self._values: dict[Hashable, tuple[float, T]] = {}
-        self._fetching: dict[Hashable, asyncio.Task[T]] = {}
+        self._fetched: dict[Hashable, tuple[float, _Fetch[T]]] = {}
+        self._fetching: dict[Hashable, _Fetch[T]] = {}
 
     async def get(self, key: Hashable, fetch: Callable[[], Coroutine[Any, Any, T]]) -> T:
-        if key in self._values and self._now() - self._values[key][0] < self._ttl:
-            return self._values[key][1]
-        if key not in self._fetching:
-            self._fetching[key] = task = asyncio.create_task(self._store(key, fetch))
-            # If every caller is cancelled, nobody else will look at a failure.
-            task.add_done_callback(lambda done: done.cancelled() or done.exception())
-        # One caller's cancellation must not fail the others.
-        return await asyncio.shield(self._fetching[key])
+        if key in self._fetched and self._now() - self._fetched[key][0] < self._ttl:
+            return await _served(self._fetched[key][1])
+        if key in self._fetching:
+            return await _served(self._fetching[key])
+        caller = current_call.get()
+        call = replace(caller, interactions=[], cached=[])
+        task = asyncio.create_task(self._fetch(key, fetch, call))
+        # If every caller is cancelled, nobody else will look at a failure.
+        task.add_done_callback(lambda done: done.cancelled() or done.exception())
+        self._fetching[key] = _Fetch(call, task)
+        try:
+            # One caller's cancellation must not fail the others.
+            return await asyncio.shield(task)
+        finally:
+            caller.cached += call.cached
+            caller.interactions += call.interactions
 
-    def last(self, key: Hashable) -> T | None:
+    async def last(self, key: Hashable) -> T | None:
         """The last value fetched, however old."""
-        return self._values[key][1] if key in self._values else None
+        if key not in self._fetched:
+            return None
+        return await _served(self._fetched[key][1])
 
     def discard(self, key: Hashable, value: T) -> None:
         """Forgets a value, unless another has already replaced it."""
-        if self.last(key) is value:
-            del self._values[key]
+        if key in self._fetched and self._fetched[key][1].task.result() is value:
+            del self._fetched[key]
 
-    async def _store(self, key: Hashable, fetch: Callable[[], Coroutine[Any, Any, T]]) -> T:
+    async def _fetch(self, key: Hashable, fetch: Callable[[], Coroutine[Any, Any, T]], call: Call) -> T:
+        current_call.set(call)
         try:
             value = await fetch()
-            self._values[key] = (self._now(), value)
+            self._fetched[key] = (self._now(), self._fetching[key])
             return value
         finally:
             del self._fetching[key]
+
+
+async def _served(fetch: _Fetch[T]) -> T:
+    try:
+        return await asyncio.shield(fetch.task)
+    finally:
+        current_call.get().cached += [*fetch.call.cached, *fetch.call.interactions]

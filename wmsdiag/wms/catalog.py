@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Coroutine, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from wmsdiag.calls import current_call
-from wmsdiag.errors import RequestError, ToolError
-from wmsdiag.jsontext import clip
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.errors import RequestError, ToolError
+from wmsdiag.base.jsontext import clip
+from wmsdiag.base.suggest import closest, did_you_mean
 from wmsdiag.linq import build
 from wmsdiag.linq.literals import infer_type
 from wmsdiag.linq.tables import IDENTIFIER, Field, Table
-from wmsdiag.suggest import closest, did_you_mean
 from wmsdiag.wms import causes
 from wmsdiag.wms.cache import Cache
 from wmsdiag.wms.client import Client
@@ -59,7 +59,7 @@ class Catalog:
         if error.code != "compile_error" or not (missing := causes.missing_member(error.message)):
             return error
         owner, member = missing
-        entities = self._entities.last("entities") or []
+        entities = await self._entities.last("entities") or []
         if owner.endswith("Context"):
             names: Iterable[str] = [entity.table_name for entity in entities]
         elif entity := next((entity for entity in entities if owner in (entity.name, entity.table_name)), None):
@@ -137,7 +137,7 @@ async def _fresh_or_last(cache: Cache[T], key: str, fetch: Callable[[], Coroutin
     try:
         return await cache.get(key, fetch)
     except RequestError as error:
-        if (last := cache.last(key)) is None:
+        if (last := await cache.last(key)) is None:
             raise
         _go_on_without(error, "its last good answer is used")
         return last

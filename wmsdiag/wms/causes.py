@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from wmsdiag.files import unicode_encoding
-from wmsdiag.jsontext import clip, loads_or_text, member
+from wmsdiag.base.jsontext import clip, loads_or_text, member
 
 _CAUSE_CHARS = 700
 _TEXT_KEYS = ("ExceptionMessage", "MessageDetail", "error_description", "detail", "Message", "title", "error")
@@ -27,31 +26,16 @@ _NO_SUCH_MEMBER = re.compile(
 _COMPILE_ERROR = re.compile(r"compile error|\bCS\d{4}\b", re.IGNORECASE)
 
 
-def decode(body: bytes, content_type: str) -> tuple[str, str]:
-    """The text of a body, and the encoding that turns it back into the same bytes."""
-    declared = re.search(r"charset=\"?([\w-]+)", content_type, re.IGNORECASE)
-    sniffed = unicode_encoding(body).removesuffix("-sig")
-    if sniffed == "utf-16":
-        sniffed = "utf-16-le" if body[0] == 0xFF else "utf-16-be"
-    for encoding in (sniffed, declared[1] if declared else "cp1252", "cp1252"):
-        try:
-            if (text := body.decode(encoding)).encode(encoding) == body:
-                return text, encoding
-        except (UnicodeError, LookupError):
-            continue
-    return body.decode("latin-1"), "latin-1"
-
-
 def cause_of(body: str) -> str:
     """One line, innermost cause first. Empty if the body says nothing."""
-    document = loads_or_text(body.removeprefix("\ufeff"))
+    document = loads_or_text(body)
     if isinstance(document, str):
         messages = _headings(document) if re.match(r"\s*<", document) else [document]
     else:
         messages = list(_messages(document)) or [body]
     messages = list(dict.fromkeys(filter(None, (" ".join(message.split()) for message in messages))))
     telling = [message for message in messages if not _SAYS_NOTHING.fullmatch(message)] or messages
-    distinct = [message for message in telling if not any(other != message in other for other in telling)]
+    distinct = [message for message in telling if not _is_part_of_another(message, telling)]
     return clip(" | ".join(distinct), _CAUSE_CHARS)
 
 
@@ -63,6 +47,10 @@ def missing_member(cause: str) -> tuple[str, str] | None:
     """The type, without its namespace, and the member of a "no such member" compile error."""
     match = _NO_SUCH_MEMBER.search(cause)
     return (match[1].rpartition(".")[2], match[2]) if match else None
+
+
+def _is_part_of_another(message: str, messages: list[str]) -> bool:
+    return any(message in other for other in messages if other != message)
 
 
 def _messages(document: Any, depth: int = 0) -> Iterator[str]:

@@ -4,17 +4,16 @@ import base64
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Protocol
 
 import httpx
 
-from wmsdiag.config import Profile
-from wmsdiag.credentials import Secrets
-from wmsdiag.jsontext import Object, clip, loads_or_text, member
-from wmsdiag.scrubbing import REDACTED, Scrubber, without_tokens
-from wmsdiag.wms import causes
+from wmsdiag.base.jsontext import Object, clip, loads_or_text, member
+from wmsdiag.base.text import decode
+from wmsdiag.config.credentials import Credentials
+from wmsdiag.config.profiles import Profile
 from wmsdiag.wms.cache import Cache
-from wmsdiag.wms.contract import ABSENT, Endpoint, contract_with
+from wmsdiag.wms.contract import ABSENT, REDACTED, Endpoint, contract_with
 from wmsdiag.wms.network import ENDPOINT
 from wmsdiag.wms.replies import Reply, Sent
 
@@ -26,15 +25,30 @@ class _Login:
     authorization: str = field(repr=False)
 
 
+class Redactor(Protocol):
+    """The profile's secrets, which a server may quote in its errors."""
+
+    def add_tokens(self, *tokens: str) -> None: ...
+
+    def redact_error(self, text: str) -> str: ...
+
+    def redact_login(self, text: str) -> str: ...
+
+
 class Client:
+    """Logs in, sends the contract's requests, and reads their replies."""
+
     def __init__(
-        self, profile: Profile, transport: httpx.AsyncBaseTransport, secrets: Callable[[], Awaitable[Secrets]]
+        self,
+        profile: Profile,
+        transport: httpx.AsyncBaseTransport,
+        credentials: Callable[[], Awaitable[Credentials]],
+        secrets: Redactor,
     ) -> None:
         self.contract = contract_with(profile.endpoints)
-        # Knows the secrets used so far, because a server or its logs may quote them.
-        self.scrubber = Scrubber()
         self._profile = profile
         self._transport = transport
+        self._credentials = credentials
         self._secrets = secrets
         self._logins: Cache[_Login] = Cache(now=lambda: 0)
 
@@ -95,8 +109,7 @@ class Client:
         return rows
 
     async def _new_login(self) -> _Login:
-        secrets, client_id = await self._secrets(), self._profile.client_id
-        self.scrubber.learn(secrets.password, secrets.client_secret)
+        secrets, client_id = await self._credentials(), self._profile.client_id
         basic = "Basic " + base64.b64encode(f"{client_id}:{secrets.client_secret}".encode()).decode()
         hidden = {"password": secrets.password, "client_secret": secrets.client_secret, "client_id": client_id or ""}
         reply = _accepted(await self._send(self.contract["token"], {}, basic if client_id else None, hidden))
@@ -104,10 +117,10 @@ class Client:
         token, scheme = reply.find(document, "at"), reply.find(document, "type") or "Bearer"
         if not isinstance(token, str) or not re.fullmatch(r"[!-~]+ [!-~]+", f"{scheme} {token}"):
             # The token is probably in there, under another name.
-            shown = replace(reply, text=without_tokens(reply.text))
+            shown = replace(reply, text=self._secrets.redact_login(reply.text))
             shown.refuse_page()
             raise shown.unexpected(f"has no token at {reply.sent.endpoint.reply['at']!r}")
-        self.scrubber.learn(token)
+        self._secrets.add_tokens(token)
         return _Login(f"{scheme} {token}")
 
     async def _send(
@@ -128,12 +141,13 @@ class Client:
         try:
             # Not through httpx.AsyncClient: no redirect is followed, no cookie kept and no proxy variable obeyed.
             response = await self._transport.handle_async_request(request)
-            text, _ = causes.decode(await response.aread(), response.headers.get("Content-Type", ""))
+            text = decode(await response.aread(), response.charset_encoding).text
         except httpx.RequestError as failure:
             raise sent.failure(failure) from failure
-        # Before an error cuts the text, which could leave half a secret.
-        text = text if response.is_success else self.scrubber.thoroughly(text)
-        return Reply(sent, response.status_code, text.removeprefix("\ufeff"), response.headers.get("Location"))
+        if not response.is_success:
+            # Before an error cuts the text, which could leave half a secret.
+            text = self._secrets.redact_error(text)
+        return Reply(sent, response.status_code, text, response.headers.get("Location"))
 
 
 def _accepted(reply: Reply) -> Reply:

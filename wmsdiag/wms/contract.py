@@ -10,15 +10,17 @@ from types import MappingProxyType
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from wmsdiag.config import EndpointOverride
-from wmsdiag.errors import InputError
-from wmsdiag.jsontext import compact, map_strings, member
-from wmsdiag.suggest import unknown_name
+from wmsdiag.base.errors import InputError
+from wmsdiag.base.jsontext import compact, map_strings, member
+from wmsdiag.base.suggest import unknown_name
+from wmsdiag.config.profiles import EndpointOverride
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 # The answers that a session caches.
 CATALOGUES = ("entities", "fields", "dictionary")
 ABSENT = object()
+# What fills the place of a secret in a request that is shown or stored.
+REDACTED = "REDACTED"
 COMMAND_NAME = re.compile(r"(?<![\w.+])[\w.+]+Command, ?[\w.]+")
 
 

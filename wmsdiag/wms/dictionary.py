@@ -5,12 +5,12 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from wmsdiag.calls import current_call
-from wmsdiag.errors import RequestError
-from wmsdiag.jsontext import Object
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.errors import RequestError
+from wmsdiag.base.jsontext import Object
 from wmsdiag.wms.cache import Cache
 from wmsdiag.wms.client import Client
-from wmsdiag.wms.network import MOST_AT_ONCE
+from wmsdiag.wms.network import MAX_AT_ONCE
 
 T = TypeVar("T")
 
@@ -71,7 +71,7 @@ class Dictionary:
                     # The pages after this one were asked for at the wrong offsets.
                     size, width = len(page), 1
                     break
-                width = MOST_AT_ONCE
+                width = MAX_AT_ONCE
             await current_call.get().progress(f"{kind}: {loaded} elements loaded")
 
     async def _page(self, kind: str, skip: int, earlier: list[list[Element]]) -> list[Element]:

@@ -10,21 +10,21 @@ from email.utils import parsedate_to_datetime
 
 import httpx
 
-from wmsdiag.calls import current_call
-from wmsdiag.clock import Clock
-from wmsdiag.errors import InputError
-from wmsdiag.files import MEGABYTE
-from wmsdiag.jsontext import loads_or_text
-from wmsdiag.wms import causes
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.clock import Clock
+from wmsdiag.base.errors import InputError
+from wmsdiag.base.files import MEGABYTE
+from wmsdiag.base.jsontext import loads_or_text
+from wmsdiag.base.text import decode
 from wmsdiag.wms.contract import Endpoint
 
 # The request extension that names the endpoint of the contract.
 ENDPOINT = "wmsdiag.endpoint"
 GATEWAY_STATUSES = (429, 502, 503, 504)
 REFUSED_LOGIN_STATUSES = (400, 401, 403, 423)
-MOST_AT_ONCE = 4
-MOST_ATTEMPTS = 3
-MOST_REPLY_MEGABYTES = 64
+MAX_AT_ONCE = 4
+MAX_ATTEMPTS = 3
+MAX_REPLY_MEGABYTES = 64
 REFUSED_LOGIN_SECONDS = 15 * 60
 # For an answer such as a 500 or a web page, which may mean a wrong password, or only a server that is starting.
 FAILED_LOGIN_SECONDS = 60
@@ -58,13 +58,13 @@ def ssl_context(verify: bool | str) -> ssl.SSLContext:
     return context
 
 
-class CarefulTransport(httpx.AsyncBaseTransport):
+class RetryTransport(httpx.AsyncBaseTransport):
     def __init__(self, wire: httpx.AsyncBaseTransport, token: Endpoint, timeout: float, clock: Clock) -> None:
         self._wire = wire
         self._token = token
         self._timeout = timeout
         self._clock = clock
-        self._slots = asyncio.Semaphore(MOST_AT_ONCE)
+        self._slots = asyncio.Semaphore(MAX_AT_ONCE)
         self._paused_until = -math.inf
         self._failed_logins: dict[tuple[str, bytes, str], tuple[float, httpx.Response]] = {}
 
@@ -86,8 +86,7 @@ class CarefulTransport(httpx.AsyncBaseTransport):
     def _seconds_to_withhold(self, login: httpx.Response) -> int:
         if login.status_code in REFUSED_LOGIN_STATUSES:
             return REFUSED_LOGIN_SECONDS
-        text, _ = causes.decode(login.content, login.headers.get("Content-Type", ""))
-        document = loads_or_text(text.removeprefix("\ufeff"))
+        document = loads_or_text(decode(login.content, login.charset_encoding).text)
         has_token = login.is_success and self._token.find(document, "at", None)
         return 0 if has_token or login.status_code in GATEWAY_STATUSES else FAILED_LOGIN_SECONDS
 
@@ -98,7 +97,7 @@ class CarefulTransport(httpx.AsyncBaseTransport):
             # A tool can go on without metadata, if it has time left.
             deadline = min(deadline, self._clock.monotonic() + self._timeout / 3)
         # What is not known to be a read is sent once.
-        for attempt in range(1, 1 if endpoint in ("command", None) else MOST_ATTEMPTS):
+        for attempt in range(1, 1 if endpoint in ("command", None) else MAX_ATTEMPTS):
             pause = 0.25 * 2**attempt
             try:
                 response = await self._attempt(request, deadline)
@@ -122,7 +121,7 @@ class CarefulTransport(httpx.AsyncBaseTransport):
                 response = await _read(await self._wire.handle_async_request(request))
         except TimeoutError:
             if not sent:
-                raise NotSent(f"{MOST_AT_ONCE} slow requests to the tenant were ahead of it") from None
+                raise NotSent(f"{MAX_AT_ONCE} slow requests to the tenant were ahead of it") from None
             raise httpx.ReadTimeout(f"a call may take {self._timeout:g} s") from None
         except httpx.ConnectError as error:
             if _is_untrusted(error):
@@ -164,8 +163,8 @@ async def _read(response: httpx.Response) -> httpx.Response:
     try:
         async for chunk in response.aiter_bytes():
             body += chunk
-            if len(body) > MOST_REPLY_MEGABYTES * MEGABYTE:
-                raise ReplyTooLarge(f"it is larger than {MOST_REPLY_MEGABYTES} MB")
+            if len(body) > MAX_REPLY_MEGABYTES * MEGABYTE:
+                raise ReplyTooLarge(f"it is larger than {MAX_REPLY_MEGABYTES} MB")
     finally:
         await response.aclose()
     headers = [pair for pair in response.headers.raw if pair[0].lower().decode("latin-1") not in _FRAMING_HEADERS]

@@ -6,9 +6,9 @@ from typing import Any
 
 import httpx
 
-from wmsdiag import jsontext
-from wmsdiag.errors import RequestError
-from wmsdiag.jsontext import Object, clip
+from wmsdiag.base import jsontext
+from wmsdiag.base.errors import RequestError
+from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.wms import causes
 from wmsdiag.wms.contract import Endpoint
 from wmsdiag.wms.network import GATEWAY_STATUSES, REFUSED_LOGIN_STATUSES, UNTRUSTED, NotSent, ReplyTooLarge

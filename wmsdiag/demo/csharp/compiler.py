@@ -12,7 +12,7 @@ from tree_sitter import Node
 from wmsdiag.demo import faults
 from wmsdiag.demo.csharp import members, operators, types, values
 from wmsdiag.demo.csharp.types import Code, Lambda, Type, apply, constant
-from wmsdiag.demo.model import Entity
+from wmsdiag.demo.model import StoredTable
 from wmsdiag.linq import syntax
 from wmsdiag.linq.syntax import identifier, part, text
 
@@ -21,7 +21,7 @@ _STATIC_CLASSES = frozenset({"string", "String", "Guid", "DateTime", "Math"})
 
 @dataclass(frozen=True)
 class Compiler:
-    entities: Mapping[str, Entity]
+    entities: Mapping[str, StoredTable]
     parameters: Mapping[str, Type]
 
     def compile(self, node: Node) -> Code:

@@ -9,11 +9,11 @@ from wmsdiag.demo import faults
 from wmsdiag.demo.csharp.compiler import Compiler
 from wmsdiag.demo.csharp.types import Code
 from wmsdiag.demo.csharp.values import export
-from wmsdiag.demo.model import Entity
+from wmsdiag.demo.model import StoredTable
 from wmsdiag.linq import syntax
 
 
-def rows(expression: str, entities: Mapping[str, Entity], page: slice) -> list[Any]:
+def rows(expression: str, entities: Mapping[str, StoredTable], page: slice) -> list[Any]:
     """One page of the result. A single value counts as one row, and null as none."""
     code = _compile(expression, entities)
     with _running():
@@ -23,7 +23,7 @@ def rows(expression: str, entities: Mapping[str, Entity], page: slice) -> list[A
         return [export(code.type.element or code.type, row) for row in islice(result, page.start, page.stop)]
 
 
-def scalar(expression: str, entities: Mapping[str, Entity]) -> Any:
+def scalar(expression: str, entities: Mapping[str, StoredTable]) -> Any:
     code = _compile(expression, entities)
     if code.type.element:
         raise faults.no_conversion(code.type, "ValueType")
@@ -31,7 +31,7 @@ def scalar(expression: str, entities: Mapping[str, Entity]) -> Any:
         return export(code.type, code.run({}))
 
 
-def _compile(expression: str, entities: Mapping[str, Entity]) -> Code:
+def _compile(expression: str, entities: Mapping[str, StoredTable]) -> Code:
     try:
         return Compiler(entities, {}).compile(syntax.parse(expression))
     except RecursionError:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from wmsdiag.demo.model import Entity
+from wmsdiag.demo.model import StoredTable
 from wmsdiag.demo.seed.masters import seed_masters
 from wmsdiag.demo.seed.operations import seed_operations
 from wmsdiag.demo.seed.parameters import seed_parameters
@@ -35,7 +35,7 @@ _IRREGULAR = (
 )
 
 
-def seed_entities() -> dict[str, Entity]:
+def seed_entities() -> dict[str, StoredTable]:
     entities = seed_masters() | seed_operations() | seed_parameters()
     for name, table_name in _tail():
         codes = [f"{name.upper()}-{index + 1}" for index in range(number(name, 4))]

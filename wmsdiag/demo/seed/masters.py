@@ -4,7 +4,7 @@ from datetime import datetime
 from decimal import Decimal
 from itertools import product
 
-from wmsdiag.demo.model import Entity
+from wmsdiag.demo.model import StoredTable
 from wmsdiag.demo.seed import LOCATION
 from wmsdiag.demo.seed.tables import guid, number, pick, table
 
@@ -30,11 +30,11 @@ _LOCKS = (
 LOCKED = tuple(code for code, _, _ in _LOCKS)
 
 
-def seed_masters() -> dict[str, Entity]:
+def seed_masters() -> dict[str, StoredTable]:
     return _parties() | _products() | _storage()
 
 
-def _parties() -> dict[str, Entity]:
+def _parties() -> dict[str, StoredTable]:
     warehouses = [
         ("MAD1", "Demo Madrid", "Polígono del Ejemplo, nave 4", True),
         ("LYO1", "Demo Lyon", "3 allée de l'Échantillon", False),
@@ -45,7 +45,7 @@ def _parties() -> dict[str, Entity]:
     }
 
 
-def _products() -> dict[str, Entity]:
+def _products() -> dict[str, StoredTable]:
     products = [
         (
             code,
@@ -66,7 +66,7 @@ def _products() -> dict[str, Entity]:
     }
 
 
-def _storage() -> dict[str, Entity]:
+def _storage() -> dict[str, StoredTable]:
     types = [
         ("EUR", "Euro pallet 1200 x 800", Decimal("1500.00")),
         ("HALF", "Demi-palette 800 x 600", Decimal("500.00")),

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from wmsdiag.demo.model import NOW, Entity
+from wmsdiag.demo.model import NOW, StoredTable
 from wmsdiag.demo.seed import CONTAINER, LOCATION, ORDER, PRODUCT, TASK, WORKFLOW
 from wmsdiag.demo.seed.masters import CUSTOMERS, LOCATIONS, LOCKED, OPERATORS, PRODUCTS
 from wmsdiag.demo.seed.tables import guid, number, past, pick, table
@@ -56,7 +56,7 @@ def pickings() -> list[Picking]:
     ]
 
 
-def seed_operations() -> dict[str, Entity]:
+def seed_operations() -> dict[str, StoredTable]:
     work = pickings()
     return {
         **table(

@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from wmsdiag.demo.model import Entity
+from wmsdiag.demo.model import StoredTable
 from wmsdiag.demo.seed import PARAMETER
 from wmsdiag.demo.seed.tables import guid, number, pick, table, words
 
@@ -33,7 +33,7 @@ _SETTINGS = (
 )
 
 
-def seed_parameters() -> dict[str, Entity]:
+def seed_parameters() -> dict[str, StoredTable]:
     parameters: list[tuple[str, str, str | None]] = [
         (PARAMETER, "Whether stock on a locked location can be assigned to picking tasks", "false")
     ]

@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import Any, TypeVar
 from uuid import UUID
 
-from wmsdiag.demo.model import NOW, Entity, Field
+from wmsdiag.demo.model import NOW, Column, StoredTable
 
 T = TypeVar("T")
 
@@ -32,17 +32,17 @@ def words(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
 
-def table(name: str, table_name: str, columns: str, rows: Iterable[Sequence[Any]]) -> dict[str, Entity]:
+def table(name: str, table_name: str, columns: str, rows: Iterable[Sequence[Any]]) -> dict[str, StoredTable]:
     """An entity with the columns `Code Weight:Decimal?`: a String unless typed, and required unless marked `?`.
 
     The key `Id` comes from the first column.
     """
-    fields = [Field("Id", "Guid", is_key=True, required=True)]
+    fields = [Column("Id", "Guid", is_key=True, required=True)]
     for column in columns.split():
         field_name, _, data_type = column.removesuffix("?").partition(":")
-        fields.append(Field(field_name, data_type or "String", required=not column.endswith("?")))
+        fields.append(Column(field_name, data_type or "String", required=not column.endswith("?")))
     names = [field.name for field in fields]
     stored = [dict(zip(names, (guid(name, str(row[0])), *row), strict=True)) for row in rows]
     # A database promises no order, so a client that pages without sorting must not get one by luck.
     stored.sort(key=lambda row: row["Id"].node)
-    return {name: Entity(table_name, fields, stored)}
+    return {name: StoredTable(table_name, fields, stored)}

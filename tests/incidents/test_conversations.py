@@ -1,0 +1,116 @@
+import asyncio
+import json
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+
+import pytest
+from mcp.types import ElicitResult
+
+from tests.support.processes import HELLO, WMSDIAG, call, served
+from wmsdiag.base import yamltext
+from wmsdiag.demo.tenant import StoredTable
+
+UNLOCK = {"command_name": "Mecalux.Demo.UnlockLocationCommand, Mecalux.Demo", "properties": {"LocationCode": "A-03-02"}}
+
+
+def recorded_steps(workspace):
+    (path,) = workspace.glob("scenarios/conversations/20??-??-??-*.yaml")
+    return yamltext.load(path.read_text(encoding="utf-8")).value["steps"]
+
+
+@pytest.mark.anyio
+async def test_a_conversation_replays_unedited(tenant, start_tenant, write, workspace, wmsdiag):
+    async def accept(context, params):
+        return ElicitResult(action="accept", content={"confirm": True})
+
+    (globex := start_tenant("GLOBEX")).data.entities["Alias"].table_name = "Codes"
+    no_password = globex.profile("unready").replace("TEST_PASSWORD", "NOT_SET")
+    write(
+        "wmsdiag.toml",
+        tenant.profile(extra='cache_ttl = 0\nwrites = "confirm"') + globex.profile("globex") + no_password,
+    )
+    async with served("--profile", "acme", "--record", elicitation_callback=accept) as client:
+        counts = [call(client, "count_wms_entities", entity_type=name) for name in ("Alias", "Product", "Drone")]
+        await asyncio.gather(*counts, call(client, "search_workflows"), call(client, "list_workflow_categories"))
+        tenant.data.tokens.clear()
+        tenant.data.entities["Drone"] = StoredTable("Drones", [], [])
+        assert (await call(client, "count_wms_entities", entity_type="Drone"))["total"] == 0
+        await call(client, "execute_command", **UNLOCK)
+        await call(client, "no_such_tool")
+        await call(client, "get_entity_metadata", profile="unready")
+        await call(client, "switch_wms_profile", profile="globex")
+        await call(client, "count_wms_entities", entity_type="Alias", filters={"field": "Code", "value": "NO\u2028007"})
+        await call(client, "list_log_files")
+    tenant.stop()
+    globex.stop()
+
+    errors = [step["expect"]["error"] for step in recorded_steps(workspace) if "expect" in step]
+    assert (len(recorded_steps(workspace)), errors) == (11, ["unknown_entity", "auth_failed", "logs_unavailable"])
+    assert '"table_name": "Codes"' in next(workspace.glob("scenarios/__snapshots__/*/*.json")).read_text(
+        encoding="utf-8"
+    )
+    assert list(workspace.glob(".wmsdiag/journals/*")) == []
+    assert "1 passed, 0 failed" in wmsdiag("run")
+
+
+@contextmanager
+def started_recording():
+    """The server's process, greeted, and a function that sends it a request."""
+
+    def send(number, method, params):
+        print(
+            json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params}),
+            file=server.stdin,
+            flush=True,
+        )
+
+    with subprocess.Popen(
+        [*WMSDIAG, "serve", "--record"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as server:
+        send(0, "initialize", HELLO)
+        server.stdout.readline()
+        yield server, send
+
+
+def test_a_killed_server_loses_nothing(tenant, workspace, wmsdiag):
+    def stall(connection):
+        stalled.set()
+        connection.stall()
+
+    stalled = threading.Event()
+    tenant.on("QueryExecute", stall)
+    with started_recording() as (server, send):
+        # It fills the caches that the next call uses, and never ends.
+        send(1, "tools/call", {"name": "query_wms_entities", "arguments": {"entity_type": "Alias"}})
+        stalled.wait()
+        send(2, "tools/call", {"name": "get_entity_schema", "arguments": {"entity_type": "Alias"}})
+        assert json.loads(server.stdout.readline())["id"] == 2
+        assert "There is no scenario" in wmsdiag("run", status=1)
+        server.kill()
+    (journal,) = workspace.glob(".wmsdiag/journals/*.jsonl")
+    assert [secret for secret in (*tenant.data.tokens, "admin") if secret.encode() in journal.read_bytes()] == []
+    journal.write_bytes(journal.read_bytes() + b'\n{"number": 3, "st')
+
+    assert "1 passed, 0 failed" in wmsdiag("run")
+    assert [step["call"] for step in recorded_steps(workspace)] == ["get_entity_schema"]
+
+
+@pytest.mark.anyio
+async def test_a_start_without_calls_leaves_no_scenario(workspace):
+    async with served("--profile", "demo", "--record") as client:
+        await client.list_tools()
+    assert [path.name for path in workspace.rglob("*") if path.is_file()] == [".gitignore"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="terminating a process there is killing it")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_the_server_and_builds_the_files(tenant, workspace, stop):
+    with started_recording() as (server, send):
+        send(1, "tools/call", {"name": "list_ad_types"})
+        server.stdout.readline()
+        server.send_signal(stop)
+        assert server.wait() == 0
+    assert len(recorded_steps(workspace)) == 1

@@ -1,0 +1,1 @@
+"""Builds the backends that sessions use: live, recording and replay."""

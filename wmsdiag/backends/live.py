@@ -1,0 +1,144 @@
+"""Backends on real tenants and on the demo tenant."""
+
+import asyncio
+import tempfile
+import uuid
+from collections.abc import Mapping
+from dataclasses import astuple, replace
+from functools import partial
+from pathlib import Path
+
+import httpx
+
+from wmsdiag import demo
+from wmsdiag.backends.recording import recording
+from wmsdiag.base.calls import Proposal, current_call
+from wmsdiag.base.clock import Clock
+from wmsdiag.base.errors import InputError
+from wmsdiag.base.jsontext import map_strings
+from wmsdiag.base.suggest import unknown_name
+from wmsdiag.config import audit, credentials
+from wmsdiag.config.credentials import Credentials
+from wmsdiag.config.profiles import DEMO, Config, DemoProfile, Profile
+from wmsdiag.logs.questions import Answer, LogSource, Question
+from wmsdiag.privacy.secrets import Secrets
+from wmsdiag.tools.session import Backend, SessionPool
+from wmsdiag.wms.contract import contract_with
+from wmsdiag.wms.network import RetryTransport, ssl_context
+
+DEMO_NOTICE = "This is the made-up demo tenant, not a real warehouse."
+_DEMO_CREDENTIALS = Credentials(demo.PASSWORD, demo.CLIENT_SECRET)
+
+
+def profiles_of(config: Config) -> dict[str, Profile]:
+    for name, settings in (*config.profiles.items(), (DEMO, config.demo)):
+        try:
+            contract_with(settings.endpoints)
+        except InputError as error:
+            raise InputError(f"{config.path}: profiles.{name}.{error}") from None
+    identity = {"url": "http://demo.example", "tenant": demo.TENANT, "username": demo.USERNAME}
+    return {
+        **config.profiles,
+        DEMO: DemoProfile.model_validate({**identity, "client_id": demo.CLIENT_ID, **dict(config.demo)}),
+    }
+
+
+def chosen_profile(config: Config, name: str | None) -> str:
+    """For a command that works on one tenant."""
+    name = name or config.default
+    if name is None and config.profiles:
+        raise InputError(f"Choose a tenant with --profile: {', '.join(config.profiles)}.")
+    if name is None:
+        raise InputError(
+            f"No tenant is configured. Add a profile to {config.path}, set WMSDIAG_URL, or pass --profile demo "
+            "for the made-up demo tenant."
+        )
+    if name not in (names := [*config.profiles, DEMO]):
+        raise InputError(f"{unknown_name('profile', name, names)[0]} Profiles are read from {config.path}.")
+    return name
+
+
+def live_pool(profiles: Mapping[str, Profile], active: str | None, clock: Clock) -> SessionPool:
+    secrets = {name: secrets_of(profile) for name, profile in profiles.items()}
+
+    def connect(name: str) -> Backend:
+        return recording(live_backend(profiles[name], secrets[name], clock), name, profiles[name].url)
+
+    notices = {name: DEMO_NOTICE for name, profile in profiles.items() if profile.kind == "demo"}
+    return SessionPool(profiles, active, connect, secrets, notices)
+
+
+def secrets_of(profile: Profile) -> Secrets:
+    if profile.kind == "demo":
+        return Secrets(lambda: astuple(_DEMO_CREDENTIALS))
+    return Secrets(partial(credentials.available, profile))
+
+
+def live_backend(profile: Profile, secrets: Secrets, clock: Clock) -> Backend:
+    async def fetch_credentials() -> Credentials:
+        found = _DEMO_CREDENTIALS
+        if profile.kind != "demo":
+            # In a thread, because the keyring may put up a dialog.
+            found = await asyncio.to_thread(credentials.fetch, profile)
+        secrets.add_passwords(*astuple(found))
+        return found
+
+    async def consent(proposal: Proposal) -> None:
+        call = current_call.get()
+        await call.consent(proposal)
+        # The time that a person takes is not the tenant's.
+        call.started = clock.monotonic()
+
+    def append_to_audit_log(proposal: Proposal, event: str) -> None:
+        secrets.load()
+        parts = [proposal.command, secrets.redact_by_key(proposal.properties), event]
+        command, properties, event = secrets.redact_json(parts)
+        audit.append(replace(proposal, command=command, properties=properties), event, clock)
+
+    wire, logs = _demo_tenant(profile) if profile.kind == "demo" else _real_tenant(profile, clock)
+    return Backend(
+        transport=RetryTransport(wire, contract_with(profile.endpoints)["token"], profile.timeout, clock),
+        logs=_without_secrets(logs, secrets),
+        credentials=fetch_credentials,
+        secrets=secrets,
+        consent=consent,
+        audit=append_to_audit_log,
+        now=clock.monotonic,
+        new_id=lambda: str(uuid.uuid4()),
+    )
+
+
+def _without_secrets(logs: LogSource, secrets: Secrets) -> LogSource:
+    async def ask(question: Question) -> Answer:
+        await asyncio.to_thread(secrets.load)
+        answer = await logs(question)
+        items = map_strings(answer.items, secrets.redact_error)
+        for item, raw in zip(items, answer.items, strict=True):
+            # A pattern has lost the digits of a secret, and would show the rest.
+            if "pattern" in item and (line := item["example"].partition("\n")[0]) not in raw["example"]:
+                item["pattern"] = line
+        return replace(answer, items=items)
+
+    return ask
+
+
+def _real_tenant(profile: Profile, clock: Clock) -> tuple[httpx.AsyncBaseTransport, LogSource]:
+    from wmsdiag.logs.folders import LogFolders
+
+    wire = httpx.AsyncHTTPTransport(verify=ssl_context(profile.url.startswith("https") and profile.verify))
+    return wire, LogFolders([Path(each) for each in profile.log_dirs], timeout=profile.timeout, clock=clock.monotonic)
+
+
+def _demo_tenant(profile: Profile) -> tuple[httpx.AsyncBaseTransport, LogSource]:
+    # Imported here to keep them out of every other command's start-up.
+    from wmsdiag.demo.app import create_app
+    from wmsdiag.demo.logs import write_logs
+    from wmsdiag.demo.tenant import Tenant
+    from wmsdiag.logs.folders import LogFolders
+
+    async def logs(question: Question) -> Answer:
+        with tempfile.TemporaryDirectory(prefix="wmsdiag-", ignore_cleanup_errors=True) as folder:
+            write_logs(Path(folder))
+            return await LogFolders([Path(folder)], timeout=profile.timeout)(question)
+
+    return httpx.ASGITransport(create_app(Tenant())), logs

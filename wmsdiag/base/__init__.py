@@ -1,0 +1,1 @@
+"""What every layer uses: errors, the clock, the current call, files, text, JSON, YAML, validation and suggestions."""

@@ -1,0 +1,42 @@
+"""The errors that users see. Each says what is wrong and what to do next."""
+
+from collections.abc import Sequence
+from typing import Any
+
+
+class WmsdiagError(Exception):
+    """An error whose message is meant for the user."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.message = message
+
+
+class InputError(WmsdiagError):
+    """A command line or a file that cannot be used."""
+
+
+class ToolError(WmsdiagError):
+    """A tool call that failed. `code` says how."""
+
+    def __init__(self, code: str, message: str, suggestions: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.code = code
+        self.suggestions = list(suggestions)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"code": self.code, "message": self.message, "suggestions": self.suggestions}
+
+
+class RequestError(ToolError):
+    """A tool call that failed because one request to the tenant did. `http` shows that request and its reply."""
+
+    def __init__(
+        self, code: str, message: str, suggestions: Sequence[str] = (), *, endpoint: str, http: dict[str, Any]
+    ) -> None:
+        super().__init__(code, message, suggestions)
+        self.endpoint = endpoint
+        self.http = http
+
+    def to_json(self) -> dict[str, Any]:
+        return {**super().to_json(), "http": self.http}

@@ -1,0 +1,148 @@
+"""JSON that means the same to every reader."""
+
+import json
+import math
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any, Self
+
+Object = dict[str, Any]
+
+_LARGEST_EXACT_IN_JAVASCRIPT = 2**53 - 1
+_DEEPEST = 64
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# What JSON leaves unescaped, though it can steer a terminal, reorder a line or hide text.
+_INVISIBLE = re.compile("[\x7f-\x9f\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
+
+
+class Numeral(float):
+    """A fraction that remembers its spelling, in case it turns out to be text, like the lot `1.10`."""
+
+    spelling: str
+
+    def __new__(cls, spelling: str) -> Self:
+        numeral = super().__new__(cls, spelling)
+        numeral.spelling = str(spelling)
+        return numeral
+
+
+def fraction(spelling: str) -> Numeral | str:
+    """A number, or the text itself where a float would lose digits, as with a .NET decimal."""
+    number = Numeral(spelling)
+    # A float keeps any 15 digits, and the exact test is slow.
+    if len(spelling) <= 15 and "e" not in spelling.lower():
+        return number
+    return number if math.isfinite(number) and Decimal(repr(number)) == Decimal(spelling) else spelling
+
+
+def loads(text: str | bytes) -> Any:
+    """Raises ValueError for anything that is not JSON."""
+    try:
+        return json.loads(text, parse_float=fraction, parse_constant=str)
+    except (RecursionError, ArithmeticError):
+        raise ValueError("nested too deeply or out of range") from None
+
+
+def loads_or_text(text: str) -> Any:
+    try:
+        return loads(text)
+    except ValueError:
+        return text
+
+
+def compact(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def pretty(value: Any, *, sort_keys: bool = False) -> str:
+    """Indented JSON, for people to read."""
+    return visible(json.dumps(value, ensure_ascii=False, indent=2, sort_keys=sort_keys)) + "\n"
+
+
+def visible(text: str) -> str:
+    """The same JSON, with control, invisible and direction-changing characters as escapes."""
+    return _INVISIBLE.sub(lambda found: json.dumps(found[0])[1:-1], text)
+
+
+def edit(text: str, change: Callable[[Any], Any]) -> str:
+    """Changes the value of a JSON text, and keeps each number as it was spelt. Raises ValueError if it is not JSON."""
+    try:
+        document = json.loads(text, parse_float=Numeral, parse_constant=Numeral)
+        changed = change(document)
+        return text if changed == document else _as_spelt(changed)
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
+
+
+def _as_spelt(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{compact(key)}:{_as_spelt(member)}" for key, member in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join(map(_as_spelt, value)) + "]"
+    return value.spelling if isinstance(value, Numeral) else compact(value)
+
+
+def strings(value: Any) -> list[str]:
+    """Every string in a value, its keys aside."""
+    found: list[str] = []
+    map_strings(value, found.append)
+    return found
+
+
+def map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
+    if isinstance(value, dict):
+        return {key: map_leaves(member, change) for key, member in value.items()}
+    if isinstance(value, list | tuple):
+        return [map_leaves(member, change) for member in value]
+    return change(value)
+
+
+def map_strings(value: Any, change: Callable[[str], Any]) -> Any:
+    return map_leaves(value, lambda leaf: change(leaf) if isinstance(leaf, str) else leaf)
+
+
+def portable(value: Any, depth: int = 0) -> Any:
+    """Without integers that a JavaScript client would round, text that UTF-8 cannot carry, or nesting past a parser."""
+    if depth > _DEEPEST and isinstance(value, dict | list):
+        return portable(compact(value))
+    if isinstance(value, dict):
+        return {portable(key): portable(member, depth + 1) for key, member in value.items()}
+    if isinstance(value, list | tuple):
+        return [portable(member, depth + 1) for member in value]
+    if isinstance(value, str):
+        return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
+    if isinstance(value, int):
+        return str(value) if abs(value) > _LARGEST_EXACT_IN_JAVASCRIPT else value
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else str(value)
+    return value
+
+
+def member(value: Any, key: str, default: Any = None) -> Any:
+    """The member of an object, whatever the case of its key."""
+    if not isinstance(value, dict):
+        return default
+    if key in value:
+        return value[key]
+    wanted = key.lower()
+    return next((found for name, found in value.items() if name.lower() == wanted), default)
+
+
+def type_name(value: Any) -> str:
+    for kind, name in ((bool, "boolean"), (int | float, "number"), (str, "string"), (list, "array"), (dict, "object")):
+        if isinstance(value, kind):
+            return name
+    return "null"
+
+
+def clip(text: str, length: int) -> str:
+    """For quoting something of any size in a message."""
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def printable(text: str) -> str:
+    """With control, invisible and direction-changing characters spelt out, so that it reads as what it is."""
+    if text.replace("\n", "").isprintable():
+        return text
+    return "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in text)

@@ -1,0 +1,94 @@
+"""`wmsdiag doctor`."""
+
+import asyncio
+from contextlib import aclosing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from wmsdiag.backends.live import chosen_profile, profiles_of
+from wmsdiag.base.clock import Clock
+from wmsdiag.base.errors import InputError
+from wmsdiag.base.jsontext import printable
+from wmsdiag.cli.options import HERE, ConfigOption, ProfileOption, WorkspaceOption, tell_about_recording
+from wmsdiag.config.profiles import Profile, ReplaySettings, load_config
+from wmsdiag.recording.sanitizer import Sanitizer
+from wmsdiag.recording.traffic import TrafficFile
+
+if TYPE_CHECKING:
+    from wmsdiag.doctor.findings import Finding
+
+_MADE_UP = "The demo tenant is made up, and built from the same assumptions: this confirms nothing about a real one."
+
+
+def doctor(
+    profile: ProfileOption = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="CASSETTE", help="Write the traffic, redacted, to this new file.")
+    ] = None,
+    against: Annotated[
+        Path | None, typer.Option(metavar="CASSETTE", help="Check offline, against a `wmsdiag proxy` recording.")
+    ] = None,
+    workspace: WorkspaceOption = HERE,
+    config_path: ConfigOption = None,
+) -> None:
+    """Check the wire contract on a tenant, reading only, and suggest settings where it is wrong."""
+    from wmsdiag.doctor.findings import totals
+
+    if save and against:
+        raise InputError("--against reaches no tenant, so there is nothing to --save. Pass one of them.")
+    if against and not profile:
+        findings = _compare(against, None)
+    else:
+        settings = load_config(workspace, config_path)
+        profile = chosen_profile(settings, profile)
+        chosen = profiles_of(settings)[profile]
+        findings = _compare(against, chosen) if against else asyncio.run(_examine(profile, chosen, save))
+    print(totals(findings))
+    if any(finding.settings and finding.status for finding in findings):
+        table = f"[profiles.{profile or 'NAME'}]"
+        print(f"Paste the settings under {table}, in place of any of the same name, and run `wmsdiag doctor` again.")
+    raise typer.Exit(max(finding.status for finding in findings))
+
+
+async def _examine(name: str, profile: Profile, save: Path | None) -> "list[Finding]":
+    from wmsdiag.doctor.checkup import examine
+    from wmsdiag.doctor.probe import Probe
+
+    probe, findings = Probe(name, profile, Clock()), []
+    # Before the login, so that a file that cannot be written does not cost one.
+    file = TrafficFile(save, name, Sanitizer({name: profile}, {name: probe.secrets}, {})) if save else None
+    if profile.kind == "demo":
+        print(_MADE_UP)
+    try:
+        async with aclosing(probe.backend.transport):
+            async for finding in examine(probe):
+                print(finding.text(probe.secrets.redact))
+                findings.append(finding)
+    finally:
+        if file:
+            file.add(probe.interactions)
+            print(printable(f"Saved {file.close()} exchanges in {save}."))
+            tell_about_recording(name, profile)
+    return findings
+
+
+def _compare(path: Path, profile: Profile | None) -> "list[Finding]":
+    from wmsdiag.doctor.comparison import compare
+    from wmsdiag.recording import storage
+    from wmsdiag.recording.interactions import exchanges
+
+    cassette = storage.load(path)
+    if not (recorded := exchanges(cassette.interactions)):
+        raise InputError(f"{path}: holds no request. Point a working client at `wmsdiag proxy --record`, and use it.")
+    if cassette.origin == "demo":
+        print(_MADE_UP)
+    own = cassette.profiles.get(cassette.profile or recorded[0].profile or "", ReplaySettings())
+    try:
+        findings = list(compare(recorded, profile or own))
+    except RecursionError:
+        raise InputError(f"{path}: holds a request that is nested too deeply. Record the client again.") from None
+    for finding in findings:
+        print(finding.text())
+    return findings

@@ -1,0 +1,50 @@
+"""`wmsdiag login`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from wmsdiag.backends.live import chosen_profile, profiles_of
+from wmsdiag.base.errors import InputError
+from wmsdiag.base.text import decode
+from wmsdiag.cli.options import HERE, ConfigOption, WorkspaceOption
+from wmsdiag.config import credentials
+from wmsdiag.config.profiles import load_config
+
+
+def login(
+    profile: Annotated[str, typer.Argument(help="A profile of the config.")],
+    workspace: WorkspaceOption = HERE,
+    config_path: ConfigOption = None,
+) -> None:
+    """Store a profile's password and client secret in the OS keyring."""
+    settings = load_config(workspace, config_path)
+    chosen = profiles_of(settings)[chosen_profile(settings, profile)]
+    if chosen.kind == "demo":
+        raise InputError("The demo tenant needs no login.")
+    needed = credentials.needed(chosen)
+    if all(needed.values()):
+        raise InputError(
+            f"{profile} reads its secrets from {' and '.join(map(str, needed.values()))}, not the keyring."
+        )
+    credentials.require_keyring()
+    answers = {
+        secret: _ask(f"{secret.replace('_', ' ').capitalize()} for {chosen.username} at {chosen.url}")
+        for secret, variable in needed.items()
+        if not variable
+    }
+    for secret, value in answers.items():
+        credentials.store(chosen, secret, value)
+    print(f"Stored in the OS keyring. Try it with `wmsdiag doctor --profile {profile}`.")
+
+
+def _ask(question: str) -> str:
+    if sys.stdin.isatty():
+        return str(typer.prompt(question, hide_input=True))
+    # Windows takes a pipe for its code page, which would quietly garble a secret that comes as UTF-8.
+    if not (line := decode(sys.stdin.buffer.readline(), sys.stdin.encoding).text.rstrip("\r\n")):
+        raise InputError(
+            f"{question}: nothing came on standard input. Run this at a terminal, or pipe one secret a line."
+        )
+    return line

@@ -1,0 +1,63 @@
+"""Shows a run as it goes, and leaves its reports however it ends."""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from textwrap import indent
+
+import typer
+
+from wmsdiag.base.errors import InputError, ToolError, WmsdiagError
+from wmsdiag.base.jsontext import printable
+from wmsdiag.cli.options import tell
+from wmsdiag.harness.results import Problem, RunResult, ScenarioResult
+from wmsdiag.harness.runner import Runner
+from wmsdiag.reports import console
+
+
+@contextmanager
+def reported(runner: Runner, command: str) -> Iterator[RunResult]:
+    """Yields the run to fill in, and exits with its status."""
+    run = RunResult(command)
+    try:
+        yield run
+    except WmsdiagError as error:
+        progress("")
+        # Or an earlier, green report would pass for this run's. A tenant's own words are not redacted yet.
+        cause = error.code if isinstance(error, ToolError) else error.message
+        run.problems.append(Problem(f"The run stopped: {cause}"))
+        _write_reports(runner, run)
+        raise
+    for problem in run.problems:
+        typer.secho(printable(problem.what), fg="red")
+    _write_reports(runner, run)
+    print(console.totals(run))
+    raise typer.Exit(run.exit_status)
+
+
+def scenario(result: ScenarioResult, number: int, total: int) -> None:
+    progress("")
+    colour = "red" if result.failed else "green" if result.status == "passed" else "yellow"
+    status = typer.style(f"{result.status:13}", fg=colour)
+    typer.echo(f"[{number:{len(str(total))}}/{total}] {status} {printable(result.name)}")
+    if details := console.details(result):
+        print(indent(details, "    "))
+
+
+def progress(message: str) -> None:
+    """One line that rewrites itself, where someone is watching."""
+    if sys.stderr.isatty():
+        width = shutil.get_terminal_size().columns - 1
+        print(f"{printable(message)[:width]:{width}}", end="\r", file=sys.stderr, flush=True)
+
+
+def _write_reports(runner: Runner, run: RunResult) -> None:
+    # Here, so that `serve` does not wait for jinja2.
+    from wmsdiag.reports import latest
+
+    try:
+        if page := latest.write(runner.workspace, run, runner.clock.now()):
+            print(f"Report: {printable(str(page))}")
+    except InputError as error:
+        tell(f"wmsdiag: warning: the reports are not up to date. {error.message}")

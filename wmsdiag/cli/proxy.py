@@ -1,0 +1,124 @@
+"""`wmsdiag proxy`."""
+
+import asyncio
+import tempfile
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import aclosing, contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wmsdiag.backends.live import chosen_profile, live_pool, profiles_of
+from wmsdiag.backends.replay import replay_pool
+from wmsdiag.base.calls import Call, Proposal, current_call, refusal
+from wmsdiag.base.clock import Clock
+from wmsdiag.base.errors import InputError, WmsdiagError
+from wmsdiag.base.jsontext import loads_or_text
+from wmsdiag.cli.options import (
+    HERE,
+    ConfigOption,
+    PortOption,
+    ProfileOption,
+    WorkspaceOption,
+    tell,
+    tell_about_recording,
+)
+from wmsdiag.config.profiles import load_config
+from wmsdiag.recording import storage
+from wmsdiag.recording.interactions import Request, exchanges
+from wmsdiag.recording.player import Player
+from wmsdiag.recording.sanitizer import Sanitizer
+from wmsdiag.recording.traffic import TrafficFile
+from wmsdiag.tools.session import Session, SessionPool
+
+
+def proxy(
+    record: Annotated[
+        Path | None, typer.Option(metavar="CASSETTE", help="Forward to the tenant, into this new file.")
+    ] = None,
+    replay: Annotated[Path | None, typer.Option(metavar="CASSETTE", help="Answer from this file, offline.")] = None,
+    profile: ProfileOption = None,
+    port: PortOption = 8766,
+    https: Annotated[
+        bool, typer.Option("--https", help="Use a throwaway certificate, and print its CA's path.")
+    ] = False,
+    allow_commands: Annotated[bool, typer.Option("--allow-commands", help="Forward commands too.")] = False,
+    workspace: WorkspaceOption = HERE,
+    config_path: ConfigOption = None,
+) -> None:
+    """Record or replay the traffic of any WMS client, on loopback. Stop it with Ctrl+C."""
+    file = None
+    if replay and not record and not profile:
+        advice = "Record it with `wmsdiag proxy --record`."
+        pool = replay_pool(Player(storage.load(replay), advice, by_step=False))
+    elif record and not replay:
+        settings = load_config(workspace, config_path)
+        name = chosen_profile(settings, profile)
+        pool = live_pool(profiles_of(settings), name, Clock())
+        file = TrafficFile(record, name, Sanitizer(pool.profiles, pool.secrets, {}))
+        tell_about_recording(name, pool.profiles[name])
+    else:
+        raise InputError("Pass either --record CASSETTE with a --profile, or --replay CASSETTE alone.")
+    try:
+        asyncio.run(_listen(pool, file, port, https=https, allow_commands=allow_commands or bool(replay)))
+    finally:
+        if file:
+            tell(f"Recorded {file.close()} exchanges.")
+
+
+async def _listen(pool: SessionPool, file: TrafficFile | None, port: int, *, https: bool, allow_commands: bool) -> None:
+    from wmsdiag.base.listening import LOOPBACK, serving, until_stopped
+    from wmsdiag.recording.proxy import Proxy
+
+    session, clock = pool.session(pool.active or next(iter(pool.profiles), None)), Clock()
+
+    async def done(request: Request, error: WmsdiagError | None) -> None:
+        interactions = current_call.get().interactions
+        answers = [str(each.response.failure or each.response.status) for each in exchanges(interactions)]
+        tell(f"{request.method} {request.path}: {error.message if error else answers[0]}")
+        try:
+            if file:
+                file.add(interactions)
+        except InputError as unwritten:
+            # The tenant has answered, perhaps to a command, so the client must still hear.
+            tell(f"wmsdiag: warning: this exchange could not be recorded yet. {unwritten.message}")
+
+    def call() -> Call:
+        return Call(0, started=clock.monotonic())
+
+    permit = _permit(session, allow_commands)
+    app = Proxy(session.backend.transport, session.profile.url, session.client.contract, call, permit, done)
+    with _certificate(https) as options:
+        async with aclosing(pool), serving(app, LOOPBACK, port, lifespan="off", **options) as url:
+            await until_stopped(lambda: print(f"Listening on {url}"))
+
+
+def _permit(session: Session, allowed: bool) -> Callable[[Request], Awaitable[None]]:
+    async def permit(request: Request) -> None:
+        # The body of anything but a known command could hold another user's password.
+        command = f"{request.method} {request.path}"
+        sent = {"body": loads_or_text(request.body)} if request.endpoint == "command" else {}
+        proposal = Proposal(session.name, session.profile.url, session.profile.tenant, command, sent)
+        session.backend.audit(proposal, "forwarded by the proxy" if allowed else "blocked by the proxy")
+        if not allowed:
+            raise refusal("the proxy blocks commands. Start it with --allow-commands to let them through.")
+
+    return permit
+
+
+@contextmanager
+def _certificate(https: bool) -> Iterator[dict[str, str]]:
+    """uvicorn's options. The CA's own key is never written, so trusting it risks nothing once the proxy has gone."""
+    if not https:
+        yield {}
+        return
+    import trustme
+
+    authority = trustme.CA()
+    with tempfile.TemporaryDirectory(prefix="wmsdiag-") as folder:
+        ca, certificate = Path(folder, "ca.pem"), Path(folder, "proxy.pem")
+        authority.cert_pem.write_to_path(ca)
+        authority.issue_cert("127.0.0.1", "localhost").private_key_and_cert_chain_pem.write_to_path(certificate)
+        print(f"Trust this CA: {ca}")
+        yield {"ssl_certfile": str(certificate)}

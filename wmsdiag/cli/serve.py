@@ -1,0 +1,114 @@
+"""`wmsdiag serve`."""
+
+import asyncio
+import os
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wmsdiag.backends.live import chosen_profile, live_pool, profiles_of
+from wmsdiag.backends.replay import replay_pool
+from wmsdiag.base.clock import Clock
+from wmsdiag.base.errors import InputError
+from wmsdiag.cli.options import (
+    HERE,
+    ConfigOption,
+    PortOption,
+    ProfileOption,
+    WorkspaceOption,
+    tell,
+    tell_about_recording,
+)
+from wmsdiag.config.profiles import load_config
+from wmsdiag.harness.runner import Runner
+from wmsdiag.harness.workspace import Workspace
+from wmsdiag.incidents.anomalies import Anomalies
+from wmsdiag.incidents.conversations import Conversation, build_abandoned
+from wmsdiag.recording import storage
+from wmsdiag.recording.player import Player
+from wmsdiag.recording.sanitizer import Sanitizer
+from wmsdiag.tools.registry import CUSTOMER_DATA, Toolbox
+from wmsdiag.tools.session import SessionPool
+
+
+def serve(
+    profile: ProfileOption = None,
+    replay: Annotated[Path | None, typer.Option(metavar="CASSETTE", help="Answer from a cassette, offline.")] = None,
+    record: Annotated[bool, typer.Option("--record", help="Save this conversation as a new scenario.")] = False,
+    http: Annotated[bool, typer.Option("--http", help="Serve Streamable HTTP at /mcp instead of stdio.")] = False,
+    host: Annotated[str, typer.Option(help="With --http. Beyond loopback, set WMSDIAG_HTTP_TOKEN.")] = "127.0.0.1",
+    port: PortOption = 8765,
+    workspace: WorkspaceOption = HERE,
+    config_path: ConfigOption = None,
+) -> None:
+    """Run the MCP server."""
+    if replay and profile:
+        raise InputError("Pass --profile or --replay, not both: a cassette brings its own profiles.")
+    if not workspace.is_dir():
+        tell(f"The workspace {workspace} does not exist. It will be made when there is something to save.")
+    if replay:
+        # A client starts the server in a folder of its own choosing.
+        replay = replay if replay.exists() else workspace / replay
+        advice = "This server only replays a recording. Ask what was recorded, or start it with --profile."
+        pool = replay_pool(Player(storage.load(replay), advice, by_step=False))
+    else:
+        settings = load_config(workspace, config_path)
+        # With several customers and no default, none is active until a call names one.
+        undecided = settings.profiles and not (profile or settings.default)
+        active = None if undecided else chosen_profile(settings, profile)
+        pool = live_pool(profiles_of(settings), active, Clock())
+    pool.switchable = not http
+    runner = Runner(Workspace(workspace.resolve()))
+    asyncio.run(_serve(pool, runner, (host, port) if http else None, record=record))
+
+
+async def _serve(pool: SessionPool, runner: Runner, address: tuple[str, int] | None, *, record: bool) -> None:
+    sanitizer = Sanitizer(pool.profiles, pool.secrets, CUSTOMER_DATA)
+    anomalies = Anomalies(runner, pool, sanitizer)
+    pool.reporter = anomalies.report
+    toolbox = Toolbox(pool, observers=[anomalies.remember])
+    conversation = Conversation(runner, sanitizer, pool.active) if record else None
+    if conversation:
+        toolbox.observers.append(conversation.add)
+        for name, profile in pool.profiles.items():
+            tell_about_recording(name, profile)
+    # Building can take longer than a client waits for its first answer.
+    builder = threading.Thread(target=_build_abandoned, args=[runner], daemon=True)
+    try:
+        is_closed = await _speak(toolbox, address, on_start=builder.start)
+    finally:
+        if conversation:
+            for message in await conversation.close():
+                tell(message)
+    builder.join()
+    if not is_closed:
+        # The SDK's thread that reads stdin cannot be interrupted, and would hold the process open.
+        os._exit(0)
+    await pool.aclose()
+
+
+def _build_abandoned(runner: Runner) -> None:
+    for message in asyncio.run(build_abandoned(runner)):
+        tell(message)
+
+
+async def _speak(toolbox: Toolbox, address: tuple[str, int] | None, on_start: Callable[[], None]) -> bool:
+    """Serves until the client leaves or a signal comes. Returns whether the transport has closed."""
+    from wmsdiag.base.listening import serving, until_stopped
+    from wmsdiag.server import app, transports
+
+    server = app.create(toolbox)
+    on_start()
+    if address:
+        http_app = transports.http_app(server, address[0], os.environ.get(transports.TOKEN_VARIABLE))
+        async with serving(http_app, *address) as url:
+            await until_stopped(lambda: tell(f"Listening on {url}/mcp"))
+        return True
+    stopped, talking = asyncio.create_task(until_stopped()), asyncio.create_task(transports.over_stdio(server))
+    await asyncio.wait([stopped, talking], return_when=asyncio.FIRST_COMPLETED)
+    if talking.done():
+        talking.result()
+    return talking.done()

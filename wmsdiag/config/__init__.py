@@ -1,0 +1,1 @@
+"""What the user sets up: profiles, their credentials, and the audit log."""

@@ -1,0 +1,182 @@
+"""Profiles, from a TOML file and from the environment."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal
+from urllib.parse import urlsplit
+
+import platformdirs
+from pydantic import AfterValidator, Field, JsonValue, StrictBool, field_validator
+
+from wmsdiag.base import files
+from wmsdiag.base.errors import InputError
+from wmsdiag.base.validation import Invalid, M, Model, validate
+
+FILE_NAME = "wmsdiag.toml"
+DEMO = "demo"
+Kind = Literal["demo", "live"]
+_BACKSLASH_ADVICE = r"""In double quotes a backslash starts an escape: put Windows paths in single quotes, 'C:\logs'."""
+
+
+def _as_typed(text: str) -> str:
+    # "C:\temp\new" is valid TOML, with a tab and a line break in it.
+    if re.search(r"[\x00-\x1f]", text):
+        raise ValueError(f"{text!r} holds a control character. {_BACKSLASH_ADVICE}")
+    return text
+
+
+Text = Annotated[str, Field(min_length=1), AfterValidator(_as_typed)]
+
+
+class EndpointOverride(Model):
+    """A correction to one endpoint of the wire contract."""
+
+    method: Literal["GET", "POST", "PUT"] | None = None
+    path: str | None = Field(None, pattern="^/")
+    encoding: Literal["json", "form"] | None = None
+    body: JsonValue = None
+    reply: str | dict[str, str] | None = None
+    kinds: dict[str, str] | None = None
+
+
+class ReplaySettings(Model):
+    """The settings that shape requests and results. They are not secret, and a cassette keeps them."""
+
+    application: Text = Field("EasyWMS", description="The application whose metadata and dictionary are read.")
+    endpoints: dict[str, EndpointOverride] = Field({}, description="Corrections to the wire contract, by endpoint.")
+    max_result_chars: int = Field(25_000, ge=2_000, description="The size budget of one result, in characters.")
+    writes: Literal["never", "confirm"] = Field("never", description="`confirm` allows commands a person agrees to.")
+
+
+class Settings(ReplaySettings):
+    """What any profile can set, the built-in one included."""
+
+    timeout: float = Field(45, gt=0, description="Seconds for one tool call, all its requests and retries included.")
+    cache_ttl: float = Field(600, ge=0, description="Seconds that metadata and dictionary lists are kept.")
+    mask: list[Text] = Field([], description="Field patterns, such as `*Name`, whose text is masked in recordings.")
+
+
+class Profile(Settings):
+    """One customer's tenant, and how to reach it."""
+
+    kind: ClassVar[Kind] = "live"
+
+    url: Text = Field(description="The tenant's base address, such as `https://wms.acme.example`.")
+    tenant: Text = Field(description="The tenant code.")
+    username: Text = Field(description="The user to log in as.")
+    password_env: Text | None = Field(None, description="The variable that holds the password. Else the OS keyring.")
+    client_id: Text | None = Field(None, description="The OAuth client. Without one, no Basic header is sent.")
+    client_secret_env: Text | None = Field(None, description="The variable that holds its secret. Else the OS keyring.")
+    log_dirs: list[Text] = Field([], description="Folders or shares with log files, read with their subfolders.")
+    verify: StrictBool | Text = Field(True, description="`true`: the OS trust store. Or a CA's PEM file, or `false`.")
+
+    @field_validator("url")
+    @classmethod
+    def _plain_address(cls, url: str) -> str:
+        parts = urlsplit(url)
+        if parts.username is not None:
+            raise ValueError("must not hold a user or password. Use `username` and `password_env`")
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or re.search(r"[\s?#]", url):
+            raise ValueError("must look like https://wms.acme.example")
+        return url.rstrip("/")
+
+
+class DemoProfile(Profile):
+    """The built-in, made-up tenant."""
+
+    kind: ClassVar[Kind] = "demo"
+
+
+class _File(Model):
+    """The top level of a config file."""
+
+    default_profile: str | None = None
+    profiles: dict[str, dict[str, Any]] = Field({})
+
+
+@dataclass(frozen=True)
+class Config:
+    """The configured profiles, the default among them, and the demo tenant's settings."""
+
+    profiles: Mapping[str, Profile]
+    default: str | None
+    demo: Settings
+    path: Path
+
+
+def user_folder() -> Path:
+    return platformdirs.user_config_path("wmsdiag", appauthor=False)
+
+
+def load_config(workspace: Path, chosen: Path | None = None, environ: Mapping[str, str] = os.environ) -> Config:
+    path = chosen or _default_path(workspace)
+    document = _read_toml(path) if chosen or path.exists() else {}
+    file = _validate(_File, document, f"{path}: ")
+    tables = dict(file.profiles)
+    if "url" in tables.get(DEMO, {}):
+        raise InputError(f"{path}: `demo` is the built-in, made-up tenant. Give this profile another name.")
+    demo = _validate(Settings, tables.pop(DEMO, {}), f"{path}: profiles.demo: ")
+    profiles = {name: _from_table(name, table, path) for name, table in tables.items()}
+    default = file.default_profile or None
+    if default is None and len(profiles) == 1:
+        (default,) = profiles
+    if environ.get("WMSDIAG_URL"):
+        # It wins over the file: a server started behind the proxy must not reach a real tenant directly.
+        profiles["env"], default = _from_environment(environ), "env"
+    if default not in (None, DEMO, *profiles):
+        raise InputError(f"{path}: default_profile is {default!r}, but there is no [profiles.{default}]. Add it.")
+    return Config(profiles, default, demo, path)
+
+
+def _default_path(workspace: Path) -> Path:
+    if (workspace / FILE_NAME).exists():
+        return workspace / FILE_NAME
+    return user_folder() / FILE_NAME
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    text = files.read_text(path, megabytes=1)
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        advice = _BACKSLASH_ADVICE if re.search(r"\\|hex value|Unicode", str(error)) else "Correct that line."
+        raise InputError(f"{path}: is not valid TOML: {error}. {advice}") from None
+    except RecursionError:
+        raise InputError(f"{path}: is nested too deeply to be a configuration.") from None
+
+
+def _validate(model: type[M], data: Any, where: str) -> M:
+    try:
+        return validate(model, data, noun="setting")
+    except Invalid as invalid:
+        raise InputError(f"{where}{invalid}") from None
+
+
+def _from_table(name: str, table: dict[str, Any], path: Path) -> Profile:
+    where = f"{path}: profiles.{name}: "
+    if not re.fullmatch(r"[\w.-]{1,64}", name):
+        raise InputError(f"{where}a profile's name takes up to 64 letters, digits, dots, dashes and underscores.")
+    if secret := next((key for key in ("password", "client_secret") if key in table), None):
+        raise InputError(f"{where}secrets do not go in this file. Set {secret}_env, or run `wmsdiag login {name}`.")
+    profile = _validate(Profile, table, where)
+    beside = path.absolute().parent
+    log_dirs = [str(beside / os.path.expanduser(folder)) for folder in profile.log_dirs]  # noqa: PTH111 (never raises)
+    verify = profile.verify if isinstance(profile.verify, bool) else str(beside / profile.verify)
+    return profile.model_copy(update={"log_dirs": log_dirs, "verify": verify})
+
+
+def _from_environment(environ: Mapping[str, str]) -> Profile:
+    names = ("url", "tenant", "username", "client_id")
+    table: dict[str, Any] = {name: value for name in names if (value := environ.get(f"WMSDIAG_{name.upper()}"))}
+    if missing := [f"WMSDIAG_{name.upper()}" for name in ("tenant", "username") if name not in table]:
+        raise InputError(f"WMSDIAG_URL is set, so {' and '.join(missing)} must be set too.")
+    table |= {
+        "password_env": "WMSDIAG_PASSWORD",
+        "client_secret_env": "WMSDIAG_CLIENT_SECRET",
+        "log_dirs": [folder for folder in environ.get("WMSDIAG_LOG_DIRS", "").split(os.pathsep) if folder],
+    }
+    return _validate(Profile, table, "The WMSDIAG_* variables: ")

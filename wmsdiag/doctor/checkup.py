@@ -1,0 +1,134 @@
+"""Tries the contract on a tenant, reading only."""
+
+import re
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from pathlib import Path
+
+from wmsdiag.base.errors import RequestError, ToolError
+from wmsdiag.doctor import dictionary, tables
+from wmsdiag.doctor.findings import Finding, confirmed, contradicted, not_tried
+from wmsdiag.doctor.paging import TAKE, paging
+from wmsdiag.doctor.probe import Contradiction, Probe
+from wmsdiag.doctor.reply_mapping import ReplyMapping, map_reply
+from wmsdiag.logs.folders import LogFolders
+from wmsdiag.logs.questions import ListFiles, LogSource
+from wmsdiag.wms.network import UNTRUSTED
+
+_NO_LOGIN = 3
+# Likely to be in some code of any warehouse.
+_SEARCHED = "1"
+
+
+async def examine(probe: Probe) -> AsyncIterator[Finding]:
+    access = await _access(probe)
+    for finding in access:
+        yield finding
+    if any(finding.status == _NO_LOGIN for finding in access):
+        for name in probe.client.contract:
+            if name not in ("token", "command"):
+                yield not_tried(name, "It needs a login.")
+    else:
+        for part in (tables.examine, _search, dictionary.examine):
+            async for finding in part(probe):
+                yield finding
+    yield not_tried("command", "It would change data, and the doctor only reads.")
+    async for finding in _logs(probe):
+        yield finding
+
+
+async def _access(probe: Probe) -> list[Finding]:
+    """One request, the login, tells about the connection and TLS too."""
+    probe.begin()
+    try:
+        await probe.client.log_in()
+    except RequestError as error:
+        if error.http["status"] is None:
+            return [*_no_answer(probe, error), not_tried("login", "It needs a connection.")]
+        return [*_reached(probe), _refused(probe, error)]
+    except ToolError as error:
+        unsent = [not_tried(subject, "Nothing was sent without the secrets.") for subject in ("connection", "TLS")]
+        return [*unsent, not_tried("login", error.message, _NO_LOGIN)]
+    return [*_reached(probe), replace(probe.judge(_login_reply(probe), "it gives a token"), subject="login")]
+
+
+def _reached(probe: Probe) -> list[Finding]:
+    profile = probe.profile
+    if probe.profile.kind == "demo":
+        return [not_tried(subject, "The demo tenant runs inside this process.") for subject in ("connection", "TLS")]
+    if not profile.url.startswith("https"):
+        tls = not_tried("TLS", "The url is http, so the password travels unencrypted.")
+    elif profile.verify is False:
+        tls = not_tried("TLS", "`verify` is false, so any certificate is accepted.")
+    else:
+        tls = confirmed("TLS", "The certificate is trusted.")
+    return [confirmed("connection", f"{profile.url} answers."), tls]
+
+
+def _no_answer(probe: Probe, error: RequestError) -> list[Finding]:
+    url, cause = probe.profile.url, probe.last.response.text
+    if cause.startswith(UNTRUSTED):
+        tls = contradicted("TLS", error.message, settings={"verify": "the-tenants-ca.pem"}, status=_NO_LOGIN)
+    elif re.search(r"\b(SSL|TLS)", cause):
+        tls = contradicted(
+            "TLS", f"The handshake failed: {cause}", "Check the scheme and port of `url`.", status=_NO_LOGIN
+        )
+    else:
+        problem = f"No answer came from {url}: {cause or probe.last.response.failure}"
+        advice = "Check `url`, `timeout`, the VPN and that the WMS is up."
+        return [
+            contradicted("connection", problem, advice, status=_NO_LOGIN),
+            not_tried("TLS", "It needs a connection."),
+        ]
+    return [confirmed("connection", f"{url} accepts connections."), tls]
+
+
+def _refused(probe: Probe, error: RequestError) -> Finding:
+    response, path = probe.last.response, probe.last.request.target
+    if response.is_success and "<title" not in response.text.lower():
+        # Unless it is a web page, it may hold the token in some other form, so only its shape is shown.
+        found = _login_reply(probe)
+        problem = f"The reply has no token at {probe.client.contract['token'].reply['at']!r}."
+        return contradicted("login", problem, *found.lines, settings=found.settings, status=_NO_LOGIN)
+    location = response.headers.get("location", "")
+    moved = {"url": location.removesuffix(path)} if location.startswith("http") and location.endswith(path) else {}
+    return contradicted("login", *probe.explain(error), settings=moved, status=_NO_LOGIN)
+
+
+def _login_reply(probe: Probe) -> ReplyMapping:
+    return map_reply(probe.client.contract["token"], probe.last.response.text)
+
+
+async def _search(probe: Probe) -> AsyncIterator[Finding]:
+    async def page(skip: int) -> ReplyMapping:
+        return await probe.ask("search", query=_SEARCHED, take=TAKE, skip=skip)
+
+    try:
+        first = await page(0)
+    except Contradiction as contradiction:
+        yield contradiction.finding
+        yield not_tried("search paging", "It needs a search that works.")
+        return
+    yield probe.judge(first, "it finds documents" if first.items else "it finds nothing, so its index may be empty")
+    yield await paging(first, page)
+
+
+async def _logs(probe: Probe) -> AsyncIterator[Finding]:
+    probe.begin()
+    if probe.profile.kind == "demo":
+        yield await _folder("The demo's folder", probe.backend.logs)
+    elif not probe.profile.log_dirs:
+        yield not_tried("logs", "The profile has no `log_dirs`.")
+    for folder in probe.profile.log_dirs:
+        yield await _folder(folder, LogFolders([Path(folder)], timeout=probe.profile.timeout))
+
+
+async def _folder(name: str, source: LogSource) -> Finding:
+    try:
+        answer = await source(ListFiles(offset=0, limit=1))
+    except ToolError as error:
+        return contradicted("logs", f"{name}: {error.message}")
+    if not answer.items:
+        return contradicted("logs", f"{name} holds no log file. Check log_dirs.", *answer.warnings)
+    summary = f"{name} holds {answer.total or 'some'} log files, last written {answer.items[0]['modified']}."
+    return confirmed("logs", summary, *answer.warnings)

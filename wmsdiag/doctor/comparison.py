@@ -1,0 +1,123 @@
+"""Holds the contract against the recorded traffic of a client that works."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from urllib.parse import parse_qsl
+
+from wmsdiag.base.jsontext import Object, clip
+from wmsdiag.config.profiles import Profile, ReplaySettings
+from wmsdiag.doctor.findings import Finding, confirmed, contradicted, not_tried, toml
+from wmsdiag.doctor.recognition import kind_of, recognise, texts
+from wmsdiag.doctor.reply_mapping import map_reply
+from wmsdiag.doctor.templates import PAGING, TemplateInferrer
+from wmsdiag.privacy.identities import REPLACEMENTS
+from wmsdiag.recording.interactions import Exchange
+from wmsdiag.wms.contract import REDACTED, Contract, Endpoint, contract_with, default_contract
+
+_MAX_STRANGERS = 30
+
+
+def compare(recorded: list[Exchange], settings: ReplaySettings) -> Iterator[Finding]:
+    contract = contract_with(settings.endpoints)
+    used: defaultdict[str | None, list[Exchange]] = defaultdict(list)
+    for exchange in recorded:
+        used[recognise(exchange, contract)].append(exchange)
+    known, applications = _known_values(settings, contract, used["entities"]), set()
+    for name, ours in contract.items():
+        if working := [each for each in used[name] if each.response.is_success]:
+            inferrer = TemplateInferrer(ours, known)
+            yield _endpoint(inferrer, working)
+            applications.add(inferrer.application)
+        elif used[name]:
+            yield not_tried(
+                name, f"The client's own requests failed, the last with HTTP {used[name][-1].response.status}."
+            )
+        else:
+            yield not_tried(name, "The client never used it.")
+    if (named := sorted(map(str, applications - {None}))) and settings.application not in named:
+        problem = f"The client names {', '.join(named)}, not {settings.application}."
+        yield contradicted("application", problem, settings={"application": named[0]})
+    if used[None]:
+        yield _strangers(used[None])
+
+
+def _known_values(settings: ReplaySettings, contract: Contract, entity_lists: list[Exchange]) -> dict[str, str]:
+    lists = (map_reply(contract["entities"], each.response.text) for each in entity_lists)
+    known = {str(name): "entity" for found in lists for (name,) in found.values("name")}
+    known |= {REPLACEMENTS[name]: name for name in ("tenant", "username", "client_id")}
+    if isinstance(settings, Profile):
+        known[settings.tenant] = "tenant"
+    return known | {settings.application: "application"}
+
+
+def _endpoint(inferrer: TemplateInferrer, working: list[Exchange]) -> Finding:
+    ours, name = inferrer.ours, inferrer.ours.name
+    # One request in our form confirms it. Otherwise, the one that shows most.
+    theirs, sample = max(
+        ((inferrer.template(each.request), each) for each in working),
+        key=lambda pair: (len(pair[0].placeholders), not _differences(ours, pair[0])),
+    )
+    alike = [each for each in working if name == "dictionary" or each.request.path == sample.request.path]
+    found = map_reply(ours, max((each.response.text for each in alike), key=len))
+    lines, settings = _differences(ours, theirs), _settings(ours, theirs)
+    if name == "dictionary" and (spellings := _spellings(ours.kinds, working)) != ours.kinds:
+        lines.append("kinds: the client spells some otherwise.")
+        settings["endpoints.dictionary.kinds"] = spellings
+    summary = f"{theirs.method} {theirs.path.partition('?')[0]} (requests: {len(working)})."
+    if not lines and found.is_as_expected:
+        return confirmed(name, summary, *found.lines)
+    lines += [*found.lines, *_left_to_do(theirs, settings)]
+    return contradicted(name, summary, *lines, settings=settings | found.settings)
+
+
+def _parts(endpoint: Endpoint) -> Object:
+    path, _, query = endpoint.path.partition("?")
+    return {
+        "method": endpoint.method,
+        "path": path,
+        "query parameters": dict(parse_qsl(query, keep_blank_values=True)),
+        "encoding": endpoint.encoding,
+        "body": {} if endpoint.method == "GET" or endpoint.body is None else endpoint.body,
+    }
+
+
+def _differences(ours: Endpoint, theirs: Endpoint) -> list[str]:
+    expected, sent = _parts(ours), _parts(theirs)
+    return [
+        f"{part}: the client has {clip(toml(sent[part]), 300)}, the contract {toml(expected[part])}."
+        for part in expected
+        if sent[part] != expected[part]
+    ]
+
+
+def _settings(ours: Endpoint, theirs: Endpoint) -> Object:
+    expected, sent = _parts(ours), _parts(theirs)
+    changed = {part: sent[part] for part in sent if sent[part] != expected[part]}
+    if changed.pop("query parameters", None) is not None or "path" in changed:
+        changed["path"] = theirs.path
+    if theirs.method == "GET":
+        changed.pop("body", None)
+    return {f"endpoints.{ours.name}.{part}": value for part, value in changed.items()}
+
+
+def _spellings(ours: Mapping[str, str], working: list[Exchange]) -> dict[str, str]:
+    theirs = {kind: text for each in working for text in texts(each.request) if (kind := kind_of(text))}
+    return {**ours, **{kind: text for kind, text in theirs.items() if text != ours.get(kind, kind)}}
+
+
+def _left_to_do(theirs: Endpoint, settings: Object) -> Iterator[str]:
+    needed = default_contract()[theirs.name].placeholders - {"application", "tenant", "id"}
+    if lacking := sorted(needed - theirs.placeholders):
+        places = " and ".join(f"{{{name}}}" for name in lacking)
+        harm = "no page but the first can be read" if PAGING.issuperset(lacking) else "this will not work"
+        yield f"The recording does not show where to put {places}. Until you add that, {harm}."
+    if REDACTED in toml(settings):
+        yield f"The recording hides some values: replace each {REDACTED} with what the client sends."
+
+
+def _strangers(exchanges: list[Exchange]) -> Finding:
+    # Without their queries, which may hold anything.
+    counts = Counter(f"{each.request.method} {clip(each.request.path, 200)}" for each in exchanges)
+    lines = [f"{request} ({count})" for request, count in counts.most_common(_MAX_STRANGERS)]
+    lines += [f"and {len(counts) - len(lines)} more"] if len(counts) > len(lines) else []
+    return Finding("other requests", "not tried", [f"{len(exchanges)} match no endpoint of the contract.", *lines])

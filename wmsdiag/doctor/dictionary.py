@@ -1,0 +1,72 @@
+"""Examines the Application Dictionary, a couple of elements at a time."""
+
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from functools import partial
+from http import HTTPStatus
+
+from wmsdiag.doctor.findings import Finding, confirmed, contradicted, not_tried
+from wmsdiag.doctor.paging import TAKE, paging
+from wmsdiag.doctor.probe import Contradiction, Probe
+from wmsdiag.doctor.reply_mapping import ReplyMapping
+from wmsdiag.wms.dictionary import KINDS, OBSERVED_KINDS
+
+_KINDS = "dictionary kinds"
+
+
+async def examine(probe: Probe) -> AsyncIterator[Finding]:
+    tried = [await _first_pages(probe, OBSERVED_KINDS[0])]
+    if tried[0][1].verdict == "not tried":
+        # One kind may be spelt otherwise, or be nearly empty.
+        tried.append(await _first_pages(probe, OBSERVED_KINDS[1]))
+    finding, of_paging = min(tried, key=lambda pair: (pair[1].verdict == "not tried", pair[0].status))
+    yield finding
+    yield of_paging
+    if of_paging.verdict == "contradicted" or (finding.status and not finding.settings):
+        yield not_tried(_KINDS, "It needs a dictionary that answers in pages.")
+    else:
+        yield await _kinds(probe)
+
+
+async def _page(probe: Probe, kind: str, skip: int, take: int = TAKE) -> ReplyMapping:
+    return await probe.ask("dictionary", kind=_spellings(probe).get(kind, kind), take=take, skip=skip)
+
+
+def _spellings(probe: Probe) -> dict[str, str]:
+    return dict(probe.client.contract["dictionary"].kinds)
+
+
+async def _first_pages(probe: Probe, kind: str) -> tuple[Finding, Finding]:
+    try:
+        first = await _page(probe, kind, 0)
+    except Contradiction as contradiction:
+        return contradiction.finding, not_tried("dictionary paging", "It needs a dictionary that answers.")
+    finding = probe.judge(first, f"it answers for {kind}")
+    of_paging = await paging(first, partial(_page, probe, kind))
+    if not first.items and of_paging.verdict != "contradicted":
+        advice = "Check `application`, `tenant`, and their order in endpoints.dictionary.body."
+        finding = contradicted("dictionary", f"It lists no {kind}, which every tenant should have.", advice)
+    return finding, of_paging
+
+
+async def _kinds(probe: Probe) -> Finding:
+    """A tenant need not have every kind, so a 404 contradicts nothing."""
+    answering, unknown, failures = [], [], []
+    for kind in KINDS:
+        try:
+            await _page(probe, kind, 0, take=1)
+            answering.append(kind)
+        except Contradiction as contradiction:
+            if contradiction.status == HTTPStatus.NOT_FOUND:
+                unknown.append(kind)
+                continue
+            failures.append(contradiction.finding.lines[0])
+            if contradiction.status is None:
+                break  # Each of the others would wait as long.
+    lines = [f"{len(answering)} of {len(KINDS)} answer: {', '.join(answering)}.", *failures]
+    finding = contradicted(_KINDS, *lines) if failures else confirmed(_KINDS, *lines)
+    if not unknown:
+        return finding
+    lines.append(f"HTTP 404 for {', '.join(unknown)}. If the tenant spells one otherwise, put that in the quotes:")
+    spellings = {kind: kind for kind in unknown} | _spellings(probe)
+    return replace(finding, lines=lines, settings={"endpoints.dictionary.kinds": spellings})

@@ -1,0 +1,109 @@
+"""The tenant under examination: one login, one request at a time, and each reply read wherever its parts are."""
+
+from dataclasses import replace
+from typing import Any
+
+import httpx
+
+from wmsdiag.backends.live import live_backend, secrets_of
+from wmsdiag.backends.recording import recording
+from wmsdiag.base.calls import Call, current_call
+from wmsdiag.base.clock import Clock
+from wmsdiag.base.errors import RequestError
+from wmsdiag.base.jsontext import clip
+from wmsdiag.config.profiles import Profile
+from wmsdiag.doctor.findings import Finding, confirmed, contradicted
+from wmsdiag.doctor.reply_mapping import ReplyMapping, map_reply
+from wmsdiag.recording.interactions import Exchange, Interaction, exchanges
+from wmsdiag.wms import causes
+from wmsdiag.wms.client import Client
+from wmsdiag.wms.network import ENDPOINT, GATEWAY_STATUSES
+
+LEARN_IT = "To learn it, record a working client with `wmsdiag proxy --record`, then run `wmsdiag doctor --against`."
+
+
+class Contradiction(Exception):
+    """A reply that nothing more can be learnt from."""
+
+    def __init__(self, finding: Finding, status: int | None) -> None:
+        self.finding = finding
+        # None if no answer came.
+        self.status = status
+
+
+class Probe:
+    """Sends one request at a time to the tenant, and keeps the traffic."""
+
+    def __init__(self, name: str, profile: Profile, clock: Clock) -> None:
+        self.profile = profile
+        self.secrets = secrets_of(profile)
+        self._clock = clock
+        self._call = Call(0)
+        live = live_backend(profile, self.secrets, clock)
+        self.backend = recording(replace(live, transport=_OneLogin(live.transport)), name, profile.url)
+        self.client = Client(profile, self.backend.transport, self.backend.credentials, self.secrets)
+
+    @property
+    def interactions(self) -> list[Interaction]:
+        return self._call.interactions
+
+    @property
+    def last(self) -> Exchange:
+        return exchanges(self.interactions)[-1]
+
+    def begin(self) -> None:
+        """Gives what follows the profile's whole timeout."""
+        self._call.started = self._clock.monotonic()
+        current_call.set(self._call)
+
+    async def ask(self, name: str, **values: Any) -> ReplyMapping:
+        """Raises Contradiction unless the reply can be read, as it is or with another `reply` setting."""
+        self.begin()
+        try:
+            reply = await self.client.read(name, **values)
+            _ = reply.json
+        except RequestError as error:
+            raise Contradiction(contradicted(name, *self.explain(error)), error.http["status"]) from None
+        found = map_reply(reply.sent.endpoint, reply.text)
+        if not found.is_usable:
+            raise Contradiction(self.judge(found, "it answers"), reply.status)
+        return found
+
+    def judge(self, found: ReplyMapping, summary: str) -> Finding:
+        name, lines = found.endpoint.name, [f"{self._asked()}: {summary}.", *found.lines]
+        return confirmed(name, *lines) if found.is_as_expected else contradicted(name, *lines, settings=found.settings)
+
+    def explain(self, error: RequestError) -> list[str]:
+        """What came back and what to do. The error's own advice is for an agent, and names tools."""
+        status, setting = error.http["status"], f"endpoints.{error.endpoint}"
+        if status is None or status < 400 or status in GATEWAY_STATUSES or error.code == "auth_failed":
+            is_shown = status == 200 and error.endpoint != "token"
+            came = [f"It starts: {clip(self.secrets.redact(self.last.response.text), 200)}"] if is_shown else []
+            return [f"{self._asked()}: {error.message}", *came]
+        cause = causes.cause_of(self.secrets.redact(self.last.response.text)) or "no reason given"
+        advice = {404: f"Set {setting}.path.", 405: f"Set {setting}.method.", 415: f"Set {setting}.encoding."}
+        otherwise = f"Check `application`, and the parameters in {setting}.path and {setting}.body."
+        return [f"{self._asked()} gave HTTP {status}: {cause}", f"{advice.get(status, otherwise)} {LEARN_IT}"]
+
+    def _asked(self) -> str:
+        return f"{self.last.request.method} {self.last.request.path}"
+
+
+class _OneLogin(httpx.AsyncBaseTransport):
+    """Accounts lock. A client logs in again after each 401, and gets the first login's answer."""
+
+    def __init__(self, inner: httpx.AsyncBaseTransport) -> None:
+        self._inner = inner
+        self._login: httpx.Response | None = None
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        if request.extensions.get(ENDPOINT) != "token":
+            return await self._inner.handle_async_request(request)
+        if self._login is None:
+            # Without its endpoint's name, a request is never retried.
+            nameless = httpx.Request(request.method, request.url, headers=request.headers, content=request.content)
+            self._login = await self._inner.handle_async_request(nameless)
+        return self._login
+
+    async def aclose(self) -> None:
+        await self._inner.aclose()

@@ -1,0 +1,149 @@
+"""Works out where the parts of a reply really are."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from types import MappingProxyType
+from typing import Any
+
+from wmsdiag.base.jsontext import Object, clip, loads_or_text
+from wmsdiag.harness.shapes import Shape
+from wmsdiag.wms.contract import Endpoint, default_contract
+
+# For each part: its type, and what else its key may be called, likeliest first.
+_LIKENESSES: MappingProxyType[str, tuple[Any, tuple[str, ...]]] = MappingProxyType(
+    {
+        "token.at": (str, ("access_?token", "(auth|bearer|session)?_?token|jwt")),
+        "token.type": (str, ("(token)?_?(type|scheme)",)),
+        "scalar.at": (int | float, ("value|result|scalar|count|data", "(?!.*(status|code|time|elapsed|ms$)).*")),
+        "total": (int, ("total.*", ".*count|hits")),
+        "name": (
+            str,
+            ("name", "(entity|property|field|column|element)_?(name)?", "code|title|(?!table|plural|app).*name"),
+        ),
+        "table_name": (str, ("table.*", ".*table_?name|dbset|entity_?set|collection")),
+        "type": (str, ("(data|clr|field|property)?_?type(_?name)?",)),
+        "key": (bool, (".*primary.*|(is)?_?(key|pk)",)),
+        "required": (bool, (".*(requi|mandatory).*",)),
+        "length": (int, (".*leng(th|ht)|(max)?_?size",)),
+        "id": (str | int, ("id|guid|uid|element_?id",)),
+        "version": (str | int | float, ("version.*|revision",)),
+        "applicationName": (str, ("app(lication)?_?(name)?",)),
+    }
+)
+_ESSENTIAL = ("at", "name", "table_name", "fields.type")
+_NOT_THE_LIST = re.compile(r"columns|schema|errors|warnings|messages|links", re.IGNORECASE)
+_SAMPLE = 50
+
+
+@dataclass(frozen=True)
+class ReplyMapping:
+    # The contract's endpoint, with its `reply` corrected.
+    endpoint: Endpoint
+    document: Any
+    moved: list[str]
+    absent: list[str]
+
+    def has(self, *parts: str) -> bool:
+        return not set(parts) & set(self.absent)
+
+    @property
+    def is_usable(self) -> bool:
+        return not any({part, f"{self.endpoint.name}.{part}"} & set(_ESSENTIAL) for part in self.absent)
+
+    @property
+    def is_as_expected(self) -> bool:
+        return self.is_usable and not self.moved
+
+    @property
+    def items(self) -> list[Any]:
+        return self.endpoint.items(self.document) or []
+
+    def values(self, *parts: str) -> list[tuple[Any, ...]]:
+        return [tuple(self.endpoint.find(item, part, None) for part in parts) for item in self.items]
+
+    @property
+    def settings(self) -> Object:
+        """Every part that differs from the default, so that the line can replace an earlier one."""
+        name = self.endpoint.name
+        default = default_contract()[name].reply
+        parts = {part: at for part, at in self.endpoint.reply.items() if at != default[part] or part in self.moved}
+        return {f"endpoints.{name}.reply": parts} if self.moved else {}
+
+    @property
+    def lines(self) -> list[str]:
+        """Keys and types, never values: a login's reply is secret."""
+        reply = self.endpoint.reply
+        absent = ", ".join(f"{reply[part]!r} ({part})" if reply[part] else "list" for part in self.absent)
+        if self.is_as_expected:
+            return [f"The reply has no usable {absent}, which the tools can do without."] if absent else []
+        shape = Shape(self.document)
+        leaves = sorted(path for path in shape.types if shape.type_of(path) != "object")
+        came = ", ".join(f"{path or 'a bare'} {shape.type_of(path)}" for path in leaves) or "an empty object"
+        lines = [f"The reply has another shape: {clip(came, 600)}."]
+        if not self.is_usable:
+            lines.append(f"It has no usable {absent}. If you see it, set endpoints.{self.endpoint.name}.reply.")
+        return lines
+
+
+def map_reply(endpoint: Endpoint, text: str) -> ReplyMapping:
+    document = loads_or_text(text)
+    places = dict(_places(endpoint, document))
+    moved = {part: at for part, at in places.items() if at not in (None, endpoint.reply[part])}
+    absent = [part for part, at in places.items() if at is None]
+    return ReplyMapping(replace(endpoint, reply={**endpoint.reply, **moved}), document, list(moved), absent)
+
+
+def _places(endpoint: Endpoint, document: Any) -> Iterator[tuple[str, Any]]:
+    """The dotted path of each part that this reply can tell about, or None if it is nowhere."""
+    if endpoint.name == "command" or (endpoint.name == "scalar" and isinstance(document, int | float)):
+        return
+    if endpoint.name in ("token", "scalar"):
+        yield from ((part, _key(endpoint, part, [document])) for part in endpoint.reply)
+        return
+    at = endpoint.reply["at"] if endpoint.items(document) is not None else _list(document)
+    if endpoint.name == "search":
+        yield "total", _key(endpoint, "total", [document])
+        # An index without a hit may leave its list out.
+        yield "at", endpoint.reply["at"] if at is None and endpoint.find(document, "total") == 0 else at
+        return
+    yield "at", at
+    if at is None or not (items := (replace(endpoint, reply={"at": at}).items(document) or [])[:_SAMPLE]):
+        return
+    if endpoint.name != "query":
+        yield from ((part, _key(endpoint, part, items)) for part in endpoint.reply if part != "at")
+    elif isinstance(row := endpoint.find(items[0], "row", items[0]), list):
+        yield "at", None  # Cells without their names are no rows.
+    elif row is items[0] and isinstance(row, dict):
+        # A row wrapped under another key would not fail: its fields would come out as `Wrapper.Code`.
+        wrappers = (key for key, inner in row.items() if isinstance(inner, dict) and len(inner) >= len(row))
+        yield "row", next(wrappers, endpoint.reply["row"])
+
+
+def _key(endpoint: Endpoint, part: str, holders: list[Any]) -> str | None:
+    kind, likenesses = _LIKENESSES.get(f"{endpoint.name}.{part}") or _LIKENESSES[part]
+
+    def suits(value: Any) -> bool:
+        return isinstance(value, kind) and isinstance(value, bool) == (kind is bool)
+
+    if any(suits(endpoint.find(holder, part)) for holder in holders):
+        return endpoint.reply[part]
+    paths = [path for holder in holders for path, value in _members(holder) if suits(value)]
+    alike = (path for like in likenesses for path in paths if re.fullmatch(like, path.rpartition(".")[2], re.I))
+    return next(alike, None)
+
+
+def _list(document: Any) -> str | None:
+    lists = {path: each for path, each in _members(document) if isinstance(each, list)}
+    candidates = (path for path in lists if not _NOT_THE_LIST.search(path))
+    return max(candidates, key=lambda path: sum(isinstance(item, dict) for item in lists[path]), default=None)
+
+
+def _members(holder: Any) -> Iterator[tuple[str, Any]]:
+    """All that a dotted path can reach, shallowest first."""
+    pending = [("", holder)]
+    for prefix, value in pending:
+        for key, each in value.items() if isinstance(value, dict) else ():
+            if key and "." not in key:
+                yield prefix + key, each
+                pending.append((f"{prefix}{key}.", each))

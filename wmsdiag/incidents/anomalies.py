@@ -1,0 +1,126 @@
+"""Remembers a server's recent calls, so that one can become a scenario after the fact."""
+
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from wmsdiag.base import yamltext
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.errors import InputError, ToolError
+from wmsdiag.base.jsontext import Object, clip, compact
+from wmsdiag.base.suggest import closest, did_you_mean
+from wmsdiag.base.validation import Invalid, validate
+from wmsdiag.harness import checks
+from wmsdiag.harness import scenario as scenarios
+from wmsdiag.harness.results import StepResult
+from wmsdiag.harness.runner import Runner
+from wmsdiag.harness.scenario import NOT_REPLAYABLE, Expect, Step
+from wmsdiag.incidents import anomaly_files
+from wmsdiag.incidents.calls import REPORTING_TOOL, raw_call
+from wmsdiag.recording.interactions import Exchange
+from wmsdiag.recording.recorder import Recorder
+from wmsdiag.recording.sanitizer import Sanitizer, notice
+from wmsdiag.tools.budget import size
+from wmsdiag.tools.registry import Finished
+from wmsdiag.tools.session import SessionPool
+
+MAX_CALLS = 200
+MAX_CHARACTERS = 64_000_000
+
+
+class Anomalies:
+    """A server's recent calls, any of which can be reported."""
+
+    def __init__(self, runner: Runner, pool: SessionPool, sanitizer: Sanitizer) -> None:
+        self._runner = runner
+        self._pool = pool
+        self._sanitizer = sanitizer
+        # By call_id, each with its size in characters.
+        self._recent: OrderedDict[str, tuple[Finished, int]] = OrderedDict()
+        self._characters = 0
+
+    def remember(self, finished: Finished) -> None:
+        if finished.tool == REPORTING_TOOL:
+            return
+        # A later call may quote this one's data. If the masking key is unusable, a report will say so.
+        with suppress(InputError):
+            self._sanitizer.observe(raw_call(finished))
+        characters = _characters(finished)
+        self._recent[finished.outcome.value["call_id"]] = (finished, characters)
+        self._characters += characters
+        while len(self._recent) > MAX_CALLS or (self._characters > MAX_CHARACTERS and len(self._recent) > 1):
+            _, (_, freed) = self._recent.popitem(last=False)
+            self._characters -= freed
+
+    async def report(self, call_id: str, summary: str, expect: Object | None) -> Object:
+        finished = self._recall(call_id)
+        profile = finished.outcome.profile
+        _require_unmet(expect, finished)
+        recorder = Recorder(self._sanitizer, profile)
+        recorder.add(replace(raw_call(finished), expect=expect or {}))
+        recording = recorder.recording()
+        (call,) = recording.calls
+        cassette = recording.part([call], profile).cassette()
+        step: Object = {"call": call.tool, "args": call.args, "known_failure": True}
+        # That a call should not fail goes without saying.
+        if expect or call.error:
+            step["expect"] = call.expect
+
+        draft = scenarios.parse(yamltext.dump({"steps": [step]}), "anomaly", "The call")
+        (replayed,) = await self._runner.replay(draft, cassette)
+        if replayed.status == "failed" and replayed.outcome.error_code != "cassette_miss":
+            message = (
+                "Redacted and masked, the call meets this expect, so it would prove nothing. State it another way."
+            )
+            raise ToolError("invalid_argument", message)
+        for warning in _doubts(finished, replayed):
+            current_call.get().warn(warning)
+        if profile and (about_data := notice(profile, self._pool.profiles[profile])):
+            current_call.get().warn(about_data)
+        summary = " ".join(self._sanitizer.text(summary).split())
+        return anomaly_files.write(self._runner, summary, step, cassette, replayed)
+
+    def _recall(self, call_id: str) -> Finished:
+        if call_id not in self._recent:
+            latest = ", ".join(f"{key} ({each.tool})" for key, (each, _) in list(self._recent.items())[-5:])
+            raise ToolError(
+                "unknown_call",
+                f"No call {clip(call_id, 40)!r} is remembered: this server keeps up to {MAX_CALLS} since it started. "
+                f"Repeat the call, and report its new call_id. The latest: {latest or 'none'}.",
+            )
+        finished, _ = self._recent[call_id]
+        if (code := finished.outcome.error_code) in NOT_REPLAYABLE:
+            raise ToolError("invalid_argument", f"That call failed with {code}, which a scenario cannot reproduce.")
+        return finished
+
+
+def _characters(finished: Finished) -> int:
+    answers = [
+        each.response.text if isinstance(each, Exchange) else compact(each.answer)
+        for each in finished.call.interactions
+    ]
+    return sum(map(len, answers)) + len(compact([finished.arguments, finished.outcome.value]))
+
+
+def _require_unmet(expect: Object | None, finished: Finished) -> None:
+    try:
+        step = Step(1, finished.tool, expect=validate(Expect, expect or {}, noun="key"))
+    except Invalid as invalid:
+        code = "unknown_parameter" if invalid.unknown else "invalid_argument"
+        raise ToolError(code, f"expect: {invalid}", invalid.suggestions) from None
+    outcome = finished.outcome
+    if expect and not checks.judge(step, outcome, finished.call.interactions, size(outcome.value)).problems:
+        raise ToolError("invalid_argument", "That call already meets this expect. State what it should have done.")
+
+
+def _doubts(finished: Finished, replayed: StepResult) -> Iterator[str]:
+    live, offline, expect = finished.outcome, replayed.outcome, replayed.step.expect
+    if expect is None:
+        yield "No expect was given. Add one to the scenario, or nothing will tell when this is fixed."
+    elif not live.failed and (unknown := sorted((expect.result or {}).keys() - live.value.keys())):
+        yield f"expect.result names {unknown[0]!r}, which results lack.{did_you_mean(closest(unknown[0], live.value))}"
+    if live.error_code != offline.error_code:
+        yield f"Offline, the call gives {offline.error_code or 'success'} instead. Check it with `wmsdiag run`."
+    elif any(live.value.get(key) != offline.value.get(key) for key in ("count", "total", "truncated")):
+        yield "Offline, the call gives other items, probably because of masking. Check it with `wmsdiag run`."

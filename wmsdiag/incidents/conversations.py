@@ -1,0 +1,176 @@
+"""Records a whole conversation into a journal, and builds scenarios from it when the server has gone."""
+
+import logging
+import secrets
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from wmsdiag.base import files, yamltext
+from wmsdiag.base.errors import InputError
+from wmsdiag.base.jsontext import Object, compact
+from wmsdiag.harness import scenario
+from wmsdiag.harness.runner import Runner
+from wmsdiag.incidents.calls import REPORTING_TOOL, raw_call
+from wmsdiag.recording import journal, storage
+from wmsdiag.recording.calls import SanitizedCall
+from wmsdiag.recording.interactions import exchanges
+from wmsdiag.recording.recorder import Recorder, Recording
+from wmsdiag.recording.sanitizer import Sanitizer
+from wmsdiag.tools.profiles import switch_wms_profile
+from wmsdiag.tools.registry import Finished
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+_FOLDER = "conversations"
+# For one part: its values, the bytes of its steps, and those of its traffic. Files are larger than what they hold.
+_PART_LIMITS = (
+    yamltext.MAX_VALUES // 2,
+    scenario.MAX_MEGABYTES * files.MEGABYTE // 4,
+    storage.MAX_MEGABYTES * files.MEGABYTE // 4,
+)
+
+
+class Conversation:
+    """Records each call of a server as it ends, before its reply is sent."""
+
+    def __init__(self, runner: Runner, sanitizer: Sanitizer, active: str | None) -> None:
+        self._runner = runner
+        folder, started = runner.workspace.journals, runner.clock.now()
+        # Clients start several servers within one second.
+        path = folder / f"{started:%Y-%m-%d-%H%M%S}-{secrets.token_hex(2)}.jsonl"
+        # The system drops the lock with the process, which is how others know that this one is gone.
+        self._lock = _lock_of(path)
+        files.write_text(folder.parent / ".gitignore", "*\n")
+        try:
+            folder.mkdir(exist_ok=True)
+            self._lock.acquire()
+        except OSError as error:
+            raise InputError(f"{folder}: cannot be written ({error.strerror}). Pass another --workspace.") from None
+        self._title = f"A conversation of {started:%Y-%m-%d at %H:%M} UTC"
+        settings = {active: sanitizer.settings(active)} if active else {}
+        self._journal = journal.CallJournal(path, self._title, active, settings)
+        self._recorder = Recorder(sanitizer, active, self._journal)
+
+    def add(self, finished: Finished) -> None:
+        if finished.tool == REPORTING_TOOL or finished.outcome.error_code in scenario.NOT_REPLAYABLE:
+            return
+        try:
+            self._recorder.add(raw_call(finished))
+        except InputError as error:
+            # The answer, perhaps to a command, matters more than its recording.
+            finished.outcome.value["warnings"].append("This call could not be recorded: see the server's log.")
+            logging.getLogger(__name__).error("%s", error.message)
+
+    async def close(self) -> list[str]:
+        """Builds the files, and says what it did."""
+        self._journal.close()
+        path = self._journal.path
+        try:
+            return await _build(self._runner, path, self._title, self._recorder.recording())
+        except (InputError, OSError) as error:
+            return [_kept(path, error)]
+        finally:
+            self._lock.release()
+            _remove_lock(path)
+
+
+async def build_abandoned(runner: Runner) -> list[str]:
+    """Builds the files of every journal whose server is gone, and says what it did."""
+    messages = []
+    for path in sorted(runner.workspace.journals.glob("*.jsonl")):
+        try:
+            with _lock_of(path):
+                if path.exists():
+                    messages += await _build(runner, path, *journal.read(path))
+        except TimeoutError:  # Its server is still running.
+            continue
+        except (InputError, OSError, KeyError, TypeError, ValueError) as error:
+            messages.append(_kept(path, error))
+        _remove_lock(path)
+    return messages
+
+
+def _lock_of(path: Path) -> "BaseFileLock":
+    from filelock import FileLock  # Slow to import, and most starts have no journal.
+
+    return FileLock(path.with_suffix(".lock"), blocking=False)
+
+
+def _remove_lock(path: Path) -> None:
+    with suppress(OSError):
+        path.with_suffix(".lock").unlink()
+
+
+def _kept(path: Path, reason: object) -> str:
+    return f"The journal {path} was kept, because it could not be built: {reason}"
+
+
+async def _build(runner: Runner, path: Path, title: str, recording: Recording) -> list[str]:
+    """Writes the scenarios, and deletes the journal if they hold every call and replay."""
+    misfits = [call.number for call in recording.calls if not scenario.can_hold(_step(call))]
+    parts = list(_parts(recording, [call for call in recording.calls if call.number not in misfits]))
+    messages, troubles = [], []
+    for number, part in enumerate(parts, start=1):
+        name, part_title = f"{_FOLDER}/{path.stem}", title
+        if len(parts) > 1:
+            name, part_title = f"{name}-part-{number}", f"{title}, part {number} of {len(parts)}"
+        _write(runner, name, part_title, part)
+        result = await runner.run(name, update=not runner.workspace.snapshot(name).exists())
+        messages.append(f"Recorded {len(part.calls)} calls in {result.path}.")
+        if result.failed:
+            troubles.append(f"{result.path} does not replay as it went: `wmsdiag run` shows why.")
+    if misfits:
+        troubles.append(f"The arguments of call {', '.join(map(str, misfits))} are too large or odd for a scenario.")
+    if troubles:
+        return [*messages, *troubles, f"The journal {path} was kept. Delete it when you no longer need it."]
+    path.unlink()
+    return messages
+
+
+def _write(runner: Runner, name: str, title: str, part: Recording) -> None:
+    # An earlier attempt wrote it, and someone may have edited it since.
+    if runner.workspace.scenario(name).exists():
+        return
+    storage.save(part.cassette(), runner.workspace.cassette(name))
+    steps = [_step(call) for call in part.calls]
+    files.write_text(runner.workspace.scenario(name), yamltext.dump({"title": title, "steps": steps}))
+
+
+def _step(call: SanitizedCall) -> Object:
+    step: Object = {"call": call.tool, "args": call.args}
+    if call.error:
+        step["expect"] = {"error": call.error}
+    return step
+
+
+def _parts(recording: Recording, calls: list[SanitizedCall]) -> Iterator[Recording]:
+    """Splits the calls so that each part's files stay within their limits. Each part replays alone."""
+    first_profile = active = recording.profile
+    part: list[SanitizedCall] = []
+    totals = [0] * len(_PART_LIMITS)
+    for call in calls:
+        sizes = _sizes(call)
+        if part and any(total + size > limit for total, size, limit in zip(totals, sizes, _PART_LIMITS, strict=True)):
+            yield recording.part(part, first_profile)
+            first_profile, part, totals = active, [], [0] * len(_PART_LIMITS)
+        part.append(call)
+        totals = [total + size for total, size in zip(totals, sizes, strict=True)]
+        if call.tool == switch_wms_profile.name and not call.error:
+            active = call.profile
+    if part:
+        yield recording.part(part, first_profile)
+
+
+def _sizes(call: SanitizedCall) -> tuple[int, int, int]:
+    step = _step(call)
+    traffic = sum(len(each.request.body) + len(each.response.text) for each in exchanges(call.interactions))
+    return _count_values(step), len(compact(step).encode(errors="replace")), traffic
+
+
+def _count_values(value: Any) -> int:
+    if isinstance(value, dict):
+        value = list(value.values())
+    return 1 + sum(map(_count_values, value)) if isinstance(value, list) else 1

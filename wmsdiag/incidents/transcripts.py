@@ -1,0 +1,256 @@
+"""Turns the tool calls of a Cowork or Claude Code transcript into a scenario. Nothing that was said is kept."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from wmsdiag.backends.replay import replay_pool
+from wmsdiag.base import files, jsontext, yamltext
+from wmsdiag.base.errors import InputError, ToolError
+from wmsdiag.base.jsontext import Object, clip
+from wmsdiag.base.text import decode
+from wmsdiag.config.profiles import ReplaySettings
+from wmsdiag.harness import scenario
+from wmsdiag.harness.workspace import Workspace
+from wmsdiag.incidents.calls import REPORTING_TOOL
+from wmsdiag.logs.matching import Matcher
+from wmsdiag.recording.cassette import Cassette, RecordedSettings
+from wmsdiag.recording.player import Player
+from wmsdiag.tools.arguments import unwrapped
+from wmsdiag.tools.logs import LogSearchArguments
+from wmsdiag.tools.registry import TOOLS, Toolbox
+
+MAX_MEGABYTES = 256
+_SWITCH = "switch_wms_profile"
+_REFUSALS = ("unknown_parameter", "invalid_argument", "unsafe_expression")
+# What a client puts in place of a result that it will not pass on.
+_TOO_LARGE = re.compile(r"exceeds (the )?maximum allowed|output too large|<persisted-output>", re.IGNORECASE)
+_OURS_ALONE = re.compile(r"wms|mecalux|entity|_ad_|query_api|system_param|workflow_categories", re.IGNORECASE)
+_MAX_LISTED = 20
+_NO_TIME = datetime.min.replace(tzinfo=UTC)
+
+
+@dataclass
+class _Call:
+    """One tool call, and what became of it."""
+
+    tool: str
+    args: Object
+    server: str
+    time: datetime
+    failed: bool = False
+    oversized: bool = False
+
+    @property
+    def profile(self) -> str | None:
+        with suppress(ToolError):
+            return getattr(TOOLS[self.tool].parse(self.args), "profile", None)
+        return None
+
+
+@dataclass
+class _Transcript:
+    """The calls found so far, and what was passed over."""
+
+    # By tool_use id.
+    calls: dict[object, _Call] = field(default_factory=dict)
+    others: dict[object, str] = field(default_factory=dict)
+    unreadable: list[str] = field(default_factory=list)
+    _file: str = ""
+    _time: datetime = _NO_TIME
+
+    def start_file(self, label: str) -> None:
+        """A file whose lines have no time follows the one before it."""
+        self._file = label
+
+    def add(self, number: int, line: str) -> None:
+        try:
+            record = jsontext.loads(line)
+        except ValueError:
+            record = None
+        if not isinstance(record, dict):
+            self.unreadable.append(f"{self._file}{number}")
+        elif record.get("type") == "assistant":
+            self._time = _time_of(record) or self._time
+            for block in _blocks(jsontext.member(record.get("message"), "content"), "tool_use"):
+                self._add_call(number, block)
+        elif record.get("type") == "user":
+            for block in _blocks(jsontext.member(record.get("message"), "content"), "tool_result"):
+                self._add_result(block)
+
+    def _add_call(self, number: int, block: Object) -> None:
+        name, args = block.get("name"), {} if block.get("input") is None else block["input"]
+        key = block["id"] if isinstance(block.get("id"), str) else object()
+        if not isinstance(name, str):
+            self.unreadable.append(f"{self._file}{number}")
+        elif (tool := name.rpartition("__")[2]) not in TOOLS or tool == REPORTING_TOOL:
+            self.others.setdefault(key, name)
+        elif isinstance(args, dict) and scenario.can_hold({"args": args}):
+            self.calls.setdefault(key, _Call(tool, args, _server(name), self._time))
+        else:
+            self.unreadable.append(f"{self._file}{number}")
+
+    def _add_result(self, block: Object) -> None:
+        if isinstance(key := block.get("tool_use_id"), str) and (call := self.calls.get(key)):
+            content = block.get("content")
+            parts = [content, *(each.get("text") for each in _blocks(content, "text"))]
+            text = "".join(part for part in parts if isinstance(part, str))
+            # Further on, the same words are more likely a log's than the client's.
+            call.oversized |= len(text) > ReplaySettings().max_result_chars or bool(_TOO_LARGE.search(text[:300]))
+            call.failed |= block.get("is_error") is True
+
+    def drop_namesakes(self) -> None:
+        """Other servers have an execute_command or a search_logs too, and their arguments are not ours to keep."""
+        ours = {call.server for call in self.calls.values() if _OURS_ALONE.search(f"{call.server} {call.tool}")}
+        has_other_tools = {_server(name) for name in self.others.values()}
+        for key, call in list(self.calls.items()):
+            takes_others = (
+                call.args.keys() - TOOLS[call.tool].model.model_fields.keys() if TOOLS[call.tool].writes else ()
+            )
+            if call.server not in ours and (call.server in has_other_tools or takes_others):
+                self.others[key] = f"mcp__{call.server}__{self.calls.pop(key).tool}"
+
+    def skipped(self) -> Iterator[str]:
+        if counts := Counter(self.others.values()).most_common():
+            yield f"Skipped other tools: {_listed([f'{clip(name, 80)} ({count})' for name, count in counts])}."
+        if self.unreadable:
+            yield f"Skipped unreadable lines: {_listed(list(dict.fromkeys(self.unreadable)))}."
+
+
+async def import_transcript(path: Path, workspace: Workspace) -> list[str]:
+    """Writes the scenario, and returns what to tell the user."""
+    # A name that starts with a dot would be hidden from `record`.
+    name = path.stem.lstrip(".") or "transcript"
+    if (target := workspace.scenario(name)).exists():
+        raise InputError(f"{target}: exists. Rename the transcript or that scenario, and import again.")
+    transcript = _read(path)
+    transcript.drop_namesakes()
+    calls, on_profiles = _for_one_profile(sorted(transcript.calls.values(), key=lambda call: call.time))
+    if not calls:
+        problem = "holds no call to a wmsdiag tool, so nothing was written. Pass a .jsonl transcript that used them."
+        raise InputError(" ".join([f"{path}: {problem}", *transcript.skipped(), *on_profiles]))
+    steps = [_step(call, await _refusal(call)) for call in calls]
+    text = yamltext.dump({"title": f"Imported from {jsontext.portable(path.name)}", "steps": steps})
+    if len(text.encode()) > scenario.MAX_MEGABYTES * files.MEGABYTE:
+        raise InputError(f"{path}: its calls exceed a scenario's limit of {scenario.MAX_MEGABYTES} MB. Split it.")
+    files.write_text(target, text)
+    return [
+        f"Wrote {len(steps)} steps to {workspace.shown(target)}.",
+        *transcript.skipped(),
+        *on_profiles,
+        *_remarks(calls, steps),
+        f'Next: `wmsdiag record "{workspace.shown(target)}" --profile PROFILE`.',
+    ]
+
+
+def _read(path: Path) -> _Transcript:
+    """Reads the transcript, and those of its subagents, which are in a folder of the same name."""
+    transcript = _Transcript()
+    for each in (path, *sorted((path.with_suffix("") / "subagents").rglob("*.jsonl"))):
+        transcript.start_file("" if each == path else f"{each.name}:")
+        for number, line in enumerate(_lines(each), start=1):
+            if line.strip():
+                transcript.add(number, line)
+    return transcript
+
+
+def _lines(path: Path) -> list[str]:
+    """Decoded one by one, so that a character that was cut in two spoils only its own line."""
+    data = files.read_bytes(path, megabytes=MAX_MEGABYTES)
+    if (encoding := decode(data[:2]).encoding).startswith("utf-16"):
+        data = data.decode(encoding, "replace").encode()
+    return [decode(line).text for line in data.splitlines()]
+
+
+def _time_of(record: Object) -> datetime | None:
+    with suppress(TypeError, ValueError):
+        time = datetime.fromisoformat(record.get("timestamp", ""))
+        return time if time.tzinfo else time.replace(tzinfo=UTC)
+    return None
+
+
+def _server(name: str) -> str:
+    return name.rpartition("__")[0].rpartition("__")[2]
+
+
+def _blocks(content: Any, kind: str) -> list[Object]:
+    blocks = content if isinstance(content, list) else []
+    return [block for block in blocks if isinstance(block, dict) and block.get("type") == kind]
+
+
+def _for_one_profile(calls: list[_Call]) -> tuple[list[_Call], list[str]]:
+    """`record` skips a scenario that names any profile but the one it records."""
+    names = sorted({name for call in calls if not (call.tool == _SWITCH and call.failed) and (name := call.profile)})
+    if len(names) > 1:
+        advice = (
+            "Split it into one scenario for each, without `profile` arguments or switches: `record` skips it as is."
+        )
+        return calls, [f"It uses several profiles: {_listed(names)}. {advice}"]
+    if not any(call.profile for call in calls):
+        return calls, []
+    before_a_switch = takewhile(lambda call: call.tool != _SWITCH, calls)
+    if names and any(TOOLS[call.tool].reaches_tenant and not call.profile for call in before_a_switch):
+        advice = f"If those reached another tenant, remove them. Then record it with --profile {names[0]}."
+        return calls, [f"It names the profile {names[0]}, but some calls went to whichever was the default. {advice}"]
+    kept = [call for call in calls if call.tool != _SWITCH]
+    for call in kept:
+        if call.profile:
+            call.args = {key: value for key, value in unwrapped(call.args).items() if key != "profile"}
+    only = f"It names one profile, {names[0]}" if names else "Its switches of profile all failed"
+    return kept, [f"{only}, so `profile` arguments and switches were dropped: `record --profile` chooses the tenant."]
+
+
+async def _refusal(call: _Call) -> str | None:
+    """The tool runs on an empty cassette, so it gets as far as it can without a tenant."""
+    name = call.profile or "imported"
+    toolbox = Toolbox(replay_pool(Player(Cassette(name, {name: RecordedSettings()}, []), "", by_step=False)))
+    code = (await toolbox.call(call.tool, call.args, toolbox.new_call())).error_code
+    if code in _REFUSALS:
+        return code
+    try:
+        # A pattern is checked by the log source, which a cassette replaces.
+        if isinstance(args := TOOLS[call.tool].parse(call.args), LogSearchArguments):
+            Matcher(args.query, regex=args.regex)
+    except ToolError as error:
+        return error.code
+    return None
+
+
+def _step(call: _Call, refusal: str | None) -> Object:
+    step: Object = {"call": call.tool}
+    if call.args:
+        step["args"] = call.args
+    if refusal:
+        step["expect"] = {"error": refusal}
+    # A client marks a result that it refuses as an error too.
+    if call.oversized:
+        step["note"] = "In the transcript, its result was oversized."
+    elif call.failed:
+        step["note"] = "In the transcript, this call failed."
+    return step
+
+
+def _remarks(calls: list[_Call], steps: list[Object]) -> Iterator[str]:
+    remarks = {
+        "Failed in the transcript: {}.": [call.failed and not call.oversized for call in calls],
+        "Oversized in the transcript: {}.": [call.oversized for call in calls],
+        "Expected to fail, because wmsdiag refuses the arguments: {}.": ["expect" in step for step in steps],
+        "execute_command changes data: {}. `record` asks to send it again, or skips the scenario if the profile allows "
+        "no writes. Delete the step, or give it `expect: {{error: write_refused}}` so that nothing is sent.": [
+            TOOLS[call.tool].writes for call in calls
+        ],
+    }
+    for remark, applies in remarks.items():
+        if numbers := [f"step {number}" for number, does in enumerate(applies, start=1) if does]:
+            yield remark.format(_listed(numbers))
+
+
+def _listed(items: Sequence[object]) -> str:
+    more = f" and {len(items) - _MAX_LISTED} more" if len(items) > _MAX_LISTED else ""
+    return ", ".join(map(str, items[:_MAX_LISTED])) + more

@@ -1,0 +1,122 @@
+"""One call's pass over the folders: it goes on past whatever fails, and its answer says what was left out."""
+
+import gzip
+import json
+import zlib
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from wmsdiag.base.errors import ToolError
+from wmsdiag.logs.blocks import Block, NotText
+from wmsdiag.logs.deadline import Deadline, OutOfTime
+from wmsdiag.logs.files import Folder, LogFile, SkippedPath, walk
+from wmsdiag.logs.lines import CUT
+from wmsdiag.logs.questions import Answer
+
+Item = dict[str, Any]
+
+_MAX_CHARACTERS = 200_000
+_MAX_NAMED = 10
+_DAMAGE = (gzip.BadGzipFile, EOFError, zlib.error)
+
+
+class LogScan:
+    def __init__(self, deadline: Deadline) -> None:
+        self.deadline = deadline
+        self.binary: set[LogFile] = set()
+        self._silent: set[Folder] = set()
+        # The names that each warning is about: one trouble in a thousand files makes one warning.
+        self._warnings: dict[str, list[str]] = {}
+        self._partial = False
+        self._total_known = True
+
+    @property
+    def warnings(self) -> list[str]:
+        return [_sentence(text, names) for text, names in self._warnings.items()]
+
+    def find_files(self, folders: Sequence[Folder]) -> list[LogFile]:
+        """Newest first."""
+        if not folders:
+            raise ToolError("logs_unavailable", "No log folder is configured. Set log_dirs in the profile.")
+        # Side by side, so that dead shares are waited for only once.
+        with ThreadPoolExecutor(len(folders)) as pool:
+            listings = list(pool.map(self._list, folders))
+        files: dict[object, LogFile] = {}
+        failures = []
+        for folder, (found, error) in zip(folders, listings, strict=True):
+            for item in found:
+                if isinstance(item, LogFile):
+                    files.setdefault(item.path, item)
+                elif item.error:
+                    self.warn(f"Could not be read ({_cause(item.error)})", item.name)
+                else:
+                    self.warn("Links are not followed", item.name, partial=False)
+            if error:
+                failures.append(f"{folder.title} could not be {'fully ' * bool(found)}read ({_cause(error)})")
+                self.warn(failures[-1], total_known=not isinstance(error, OutOfTime))
+        if len(failures) == len(folders) and not files:
+            raise ToolError("logs_unavailable", f"{'. '.join(failures)}. Check log_dirs, and your access to it.")
+        return sorted(sorted(files.values(), key=lambda file: file.name), key=lambda file: file.modified, reverse=True)
+
+    def read(self, file: LogFile, blocks: Generator[Block, None, None]) -> Iterator[Block]:
+        """As many of the file's blocks as can be had."""
+        if file.folder in self._silent:
+            self.warn("Not read, because their folder stopped responding", file.name)
+            return
+        try:
+            yield from self.deadline.guard(blocks)
+        except NotText:
+            self.binary.add(file)
+        except OutOfTime:
+            self.warn("Time ran out before these files were read to the end", file.name, total_known=False)
+        except (OSError, *_DAMAGE) as error:
+            if isinstance(error, TimeoutError):
+                self._silent.add(file.folder)
+            self.warn(f"Could not be read ({_cause(error)})", file.name)
+
+    def warn(self, text: str, name: str | None = None, *, partial: bool = True, total_known: bool = True) -> None:
+        names = self._warnings.setdefault(text, [])
+        if name and name not in names[-_MAX_NAMED:]:
+            names.append(name)
+        self._partial |= partial
+        self._total_known &= total_known
+
+    def warn_of_layout(self, file: LogFile) -> None:
+        self.warn("Left out, as no known layout (log4net, NLog, Serilog, IIS) gives their time or level", file.name)
+
+    def answer(self, following: Iterable[Item], limit: int, total: int | None) -> Answer:
+        """A page from the start of `following`."""
+        items: list[Item] = []
+        room, more = _MAX_CHARACTERS, False
+        for item in following:
+            text = json.dumps(item, ensure_ascii=False)
+            room -= len(text)
+            if len(items) == limit or (items and room < 0):
+                more = True
+                break
+            items.append(item)
+            self._partial |= CUT in text
+        return Answer(items, total if self._total_known else None, more, self._partial, self.warnings)
+
+    def _list(self, folder: Folder) -> tuple[list[LogFile | SkippedPath], Exception | None]:
+        found: list[LogFile | SkippedPath] = []
+        try:
+            found.extend(filter(None, self.deadline.guard(walk(folder))))
+        except (OSError, ValueError, OutOfTime) as error:
+            return found, error
+        return found, None
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, _DAMAGE):
+        return "the gzip data is damaged"
+    # An OSError's own text would add the absolute path.
+    return str(getattr(error, "strerror", None) or error).rstrip(".")
+
+
+def _sentence(text: str, names: list[str]) -> str:
+    if not names:
+        return f"{text}."
+    others = len(names) - _MAX_NAMED
+    return f"{text}: {', '.join(names[:_MAX_NAMED])}{f' and {others} more' if others > 0 else ''}."

@@ -1,0 +1,123 @@
+"""Replaces the host, tenant, user and client by where they stand, so that data with the same letters is left alone."""
+
+import json
+import re
+from types import MappingProxyType
+from typing import Any
+from urllib.parse import urlsplit
+
+from wmsdiag.base.jsontext import compact, map_leaves, map_strings, member
+from wmsdiag.config.profiles import EndpointOverride, Profile
+from wmsdiag.privacy.secrets import LOGIN_SECRET_KEY, WORD_START
+from wmsdiag.wms.contract import PLACEHOLDER, REDACTED, template_pattern
+
+HOST = "wms.example"
+URL = f"https://{HOST}"
+# By placeholder of the contract. A command's `id` is no identity, but is new each time.
+REPLACEMENTS = MappingProxyType(
+    {
+        "tenant": "TENANT",
+        "username": "USER",
+        "client_id": "CLIENT",
+        "password": REDACTED,
+        "client_secret": REDACTED,
+        "id": "00000000-0000-0000-0000-000000000000",
+    }
+)
+
+_LOGIN_KEYS = {"password": LOGIN_SECRET_KEY.pattern, "tenant": "tenant|company", "username": "user|login|account"}
+_TENANT_MEMBER = re.compile(r'("[Tt]enant(?:_?[Cc]ode|_?[Nn]ame)?"\s*:\s*)"(?:[^"\\]|\\.)*"')
+
+
+class Identities:
+    """Who one client is. Its requests tell, so it must be given them in the order they were sent."""
+
+    def __init__(self, profile: Profile | None = None) -> None:
+        # The replacement of each value that a request has held.
+        self._replaced: dict[str, str] = {}
+        self._configured = _names_in(profile) if profile else {}
+
+    @property
+    def passwords(self) -> list[str]:
+        """Those that the client has logged in with."""
+        return [value for value, replacement in self._replaced.items() if replacement == REDACTED]
+
+    def by_template(self, template: Any, sent: Any, *, is_login: bool, key: str = "") -> Any:
+        """Replaces each part of `sent` that stands where the template has an identity's placeholder."""
+        if isinstance(sent, dict):
+            return {
+                name: self.by_template(member(template, name), each, is_login=is_login, key=name)
+                for name, each in sent.items()
+            }
+        if isinstance(sent, list) and isinstance(template, list):
+            # A template of one item stands for every item.
+            templates = template * len(sent) if len(template) == 1 else template + [None] * len(sent)
+            return [self.by_template(*pair, is_login=is_login, key=key) for pair in zip(templates, sent, strict=False)]
+        if isinstance(template, str) and isinstance(sent, str):
+            return self._fill(template, sent, ".*")
+        if template is None and is_login and key != "grant_type":
+            self._guess(key, sent)
+            return map_leaves(sent, lambda _: REDACTED)
+        return sent
+
+    def in_path(self, template: str, path: str) -> str:
+        return self._fill(template, path, "[^/]+")
+
+    def by_value(self, sent: Any) -> Any:
+        """Replaces each value that is an identity and nothing more. Outside the contract, no position is known."""
+        return map_strings(sent, lambda text: self._replaced.get(text, text))
+
+    def in_text(self, text: str) -> str:
+        """Replaces identities as whole words, of which a dash is part: tenant ACME is not product ACME-BOLT."""
+        names = self._replaced | self._configured
+        for name in sorted(names, key=len, reverse=True):
+            spellings = "|".join(map(re.escape, {name, compact(name)[1:-1], json.dumps(name)[1:-1]}))
+            text = re.sub(rf"{WORD_START}(?<![_-])(?i:{spellings})(?![\w-])", names[name], text)
+        return text
+
+    def _fill(self, template: str, sent: str, wildcard: str) -> str:
+        names = PLACEHOLDER.findall(template)
+        if not REPLACEMENTS.keys() & names or not (match := template_pattern(template, wildcard).fullmatch(sent)):
+            return sent
+        values = dict(zip(names, match.groups(), strict=True))
+        for name, value in values.items():
+            self._remember(name, value)
+        return PLACEHOLDER.sub(lambda found: REPLACEMENTS.get(found[1], values[found[1]]), template)
+
+    def _guess(self, key: str, sent: Any) -> None:
+        """Another client's login has keys of its own. What they hold is guessed from their names."""
+        for placeholder, pattern in _LOGIN_KEYS.items():
+            if isinstance(sent, str) and re.search(pattern, key, re.IGNORECASE):
+                self._remember(placeholder, sent)
+                return
+
+    def _remember(self, placeholder: str, value: str) -> None:
+        # Ids are not names to look for elsewhere.
+        if not value or placeholder not in REPLACEMENTS.keys() - {"client_id", "id"}:
+            return
+        # A password that equals the user's name stays a secret.
+        if self._replaced.get(value) != REDACTED:
+            self._replaced[value] = REPLACEMENTS[placeholder]
+
+
+def without_tenant_members(json_text: str) -> str:
+    """Replaces the value of each member that is named like the tenant."""
+    return _TENANT_MEMBER.sub(rf'\1"{REPLACEMENTS["tenant"]}"', json_text)
+
+
+def with_placeholders(override: EndpointOverride, profile: Profile) -> EndpointOverride:
+    """Puts a placeholder wherever an override spells out the tenant or the user, so that it can be replaced."""
+    placeholders = {profile.username: "{username}", profile.tenant: "{tenant}"}
+    path = override.path and "".join(placeholders.get(part, part) for part in re.split(r"([/?&=])", override.path))
+    body = map_strings(override.body, lambda text: placeholders.get(text, text))
+    return override.model_copy(update={"path": path, "body": body})
+
+
+def _names_in(profile: Profile) -> dict[str, str]:
+    address = urlsplit(profile.url)
+    return {
+        profile.tenant: REPLACEMENTS["tenant"],
+        profile.username: REPLACEMENTS["username"],
+        address.netloc: HOST,
+        str(address.hostname): HOST,
+    }

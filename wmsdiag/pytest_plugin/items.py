@@ -1,0 +1,69 @@
+"""Scenarios as pytest items. They take syrupy's flags, and leave comparing snapshots to the runner."""
+
+import asyncio
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Self
+
+import pytest
+
+from wmsdiag.harness.runner import Runner
+from wmsdiag.harness.workspace import Workspace
+from wmsdiag.reports import console
+
+
+class ScenarioFile(pytest.File):
+    """A scenario's YAML file, which holds one item."""
+
+    def __init__(self, *, workspace: Workspace, **node: Any) -> None:
+        super().__init__(**node)
+        self.workspace = workspace
+
+    def collect(self) -> Iterator[pytest.Item]:
+        yield ScenarioItem.from_parent(self, name=self.workspace.name_of(self.path), workspace=self.workspace)
+
+
+class _WorkspaceItem(pytest.Item):
+    """A test on one workspace."""
+
+    def __init__(self, *, workspace: Workspace, **node: Any) -> None:
+        super().__init__(**node)
+        self.workspace = workspace
+        self.runner = Runner(workspace)
+        self.updates = bool(self.config.getoption("--snapshot-update"))
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
+class ScenarioItem(_WorkspaceItem):
+    """Runs one scenario exactly as `wmsdiag run` does."""
+
+    def runtest(self) -> None:
+        is_new = not self.workspace.snapshot(self.name).exists()
+        update = self.updates or (is_new and self.config.getoption("--snapshot-update-new-only"))
+        result = asyncio.run(self.runner.run(self.name, update=update))
+        if result.failed:
+            pytest.fail(console.details(result), pytrace=False)
+        if result.status == "known failure":
+            pytest.xfail(result.title)
+
+
+class FoldersItem(_WorkspaceItem):
+    """Fails on a cassette or snapshot that is missing or orphaned."""
+
+    selected: set[str]
+
+    @classmethod
+    def of(cls, session: pytest.Session, workspace: Workspace, selected: set[str]) -> Self:
+        folder = workspace.scenarios.as_posix().removeprefix(f"{session.config.rootpath.as_posix()}/")
+        name = "files_pair_up"
+        item = cls.from_parent(
+            session, name=name, nodeid=f"{folder}::{name}", path=workspace.scenarios, workspace=workspace
+        )
+        item.selected = selected
+        return item
+
+    def runtest(self) -> None:
+        if problems := self.runner.folder_problems(self.selected, update=self.updates):
+            pytest.fail("\n".join(problem.what for problem in problems), pytrace=False)

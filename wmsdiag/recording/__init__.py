@@ -1,0 +1,1 @@
+"""Records a backend's traffic into cassettes, and plays it back."""

@@ -1,0 +1,37 @@
+"""A call with its traffic, before and after the sanitizer. Only a sanitized call can be written to a file."""
+
+from dataclasses import dataclass, field
+
+from wmsdiag.base.jsontext import Object
+from wmsdiag.recording.interactions import Interaction
+
+
+@dataclass(frozen=True, kw_only=True)
+class _RecordedCall:
+    """One tool call, or one request of another client."""
+
+    profile: str | None
+    interactions: list[Interaction]
+    # Calls are numbered in the order they started. Another client's requests have no number, and replay in order.
+    number: int = 0
+    tool: str | None = None
+    args: Object = field(default_factory=dict)
+    expect: Object = field(default_factory=dict)
+    # The code of its error, if it failed.
+    error: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RawCall(_RecordedCall):
+    """A call as it happened, secrets and all."""
+
+    # The interactions of other calls whose answers a cache served to it.
+    cached: list[Interaction] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SanitizedCall(_RecordedCall):
+    """A call that is fit to be stored. It holds the interactions that no earlier call of its recording holds."""
+
+    # The serials of all the interactions that it needs.
+    needs: list[int] = field(default_factory=list)

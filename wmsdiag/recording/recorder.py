@@ -1,0 +1,76 @@
+"""The one recorder. Every cassette is made here, whichever command asked for it."""
+
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from wmsdiag.recording.calls import RawCall, SanitizedCall
+from wmsdiag.recording.cassette import Cassette, RecordedSettings
+from wmsdiag.recording.sanitizer import Sanitizer
+
+
+class Journal(Protocol):
+    """An append-only file that keeps a recording safe from a crash."""
+
+    def append(self, call: SanitizedCall, settings: Mapping[str, RecordedSettings]) -> None:
+        """Raises InputError if the call could not be written."""
+
+
+@dataclass(frozen=True)
+class Recording:
+    """Sanitized calls, in the order they started."""
+
+    # The profile that is active at the start.
+    profile: str | None
+    profiles: Mapping[str, RecordedSettings]
+    calls: list[SanitizedCall]
+
+    def cassette(self, onto: Cassette | None = None) -> Cassette:
+        """The cassette of these calls, alone or added to an earlier one."""
+        earlier = onto or Cassette(self.profile, {}, [])
+        interactions = [*earlier.interactions, *(each for call in self.calls for each in call.interactions)]
+        cassette = Cassette(earlier.profile, {**earlier.profiles, **self.profiles}, interactions)
+        # Without steps, the order of the requests is all that tells their answers apart.
+        has_steps = any(call.number for call in self.calls)
+        return cassette.settled() if has_steps else cassette
+
+    def part(self, calls: Sequence[SanitizedCall], profile: str | None) -> "Recording":
+        """Some of the calls as steps 1, 2, 3…, with whatever their caches had got from the others."""
+        by_serial = {each.serial: each for call in self.calls for each in call.interactions}
+        numbers, steps = [call.number for call in calls], []
+        for step, call in enumerate(calls, start=1):
+            needed = [by_serial.pop(serial) for serial in call.needs if serial in by_serial]
+            # What another call fetched goes to the first step that started after it.
+            own = [replace(each, step=min(bisect_left(numbers, each.step or 0) + 1, len(calls))) for each in needed]
+            steps.append(replace(call, number=step, interactions=own))
+        used = {profile, *(call.profile for call in calls)}
+        return Recording(profile, {name: each for name, each in self.profiles.items() if name in used}, steps)
+
+
+class Recorder:
+    """Sanitizes each call as it ends, and appends it to a journal if it has one."""
+
+    def __init__(self, sanitizer: Sanitizer, profile: str | None, journal: Journal | None = None) -> None:
+        self._sanitizer = sanitizer
+        self._profile = profile
+        self._journal = journal
+        self._calls: list[SanitizedCall] = []
+        self._serials: set[int] = set()
+
+    def add(self, raw: RawCall) -> None:
+        """Raises InputError if the journal cannot be written. The call is still part of the recording then."""
+        needed = {each.serial: each for each in (*raw.cached, *raw.interactions)}
+        new = [each for serial, each in needed.items() if serial not in self._serials]
+        call = replace(self._sanitizer.sanitize(replace(raw, interactions=new)), needs=list(needed))
+        self._serials.update(needed)
+        self._calls.append(call)
+        if self._journal:
+            self._journal.append(call, self._settings([call.profile]))
+
+    def recording(self) -> Recording:
+        calls = [self._sanitizer.mask(call) for call in sorted(self._calls, key=lambda call: call.number)]
+        return Recording(self._profile, self._settings([self._profile, *(call.profile for call in calls)]), calls)
+
+    def _settings(self, names: list[str | None]) -> dict[str, RecordedSettings]:
+        return {name: self._sanitizer.settings(name) for name in names if name}

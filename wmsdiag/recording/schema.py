@@ -1,0 +1,184 @@
+"""What a cassette's file may hold: our own form, and each form that stock vcrpy loads."""
+
+import codecs
+from collections.abc import Iterator
+from io import BytesIO
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+
+from wmsdiag.base.jsontext import Object, compact
+from wmsdiag.base.validation import Model
+from wmsdiag.recording.cassette import RecordedSettings
+
+
+def _as_step(value: Any) -> Any:
+    if value is not None and type(value) is not int:
+        raise ValueError(f"a step is not a number here, but {value!r}")
+    return value
+
+
+def _as_headers(stored: Any) -> Any:
+    """Takes a mapping or, from tornado, a list of pairs. A value is one text or a list of them."""
+    try:
+        pairs = dict(stored or {}).items()
+        return {name.lower(): ", ".join(map(str, _as_list(value))) for name, value in pairs}
+    except (TypeError, ValueError, AttributeError):
+        raise ValueError("should be a mapping from names to values") from None
+
+
+def _as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _as_request_body(stored: Any) -> Any:
+    """Takes a file or an iterator of chunks too, as YAML cassettes hold them."""
+    if isinstance(stored, BytesIO):
+        return stored.getvalue()
+    if isinstance(stored, Iterator):
+        return b"".join(chunk.encode() if isinstance(chunk, str) else chunk for chunk in stored)
+    return stored
+
+
+def _as_codec(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise ValueError(f"{name!r} is not an encoding") from None
+    return codecs.lookup(name).name
+
+
+def _require_content(body: Any) -> Any:
+    if body is not None and not isinstance(body, str | bytes):
+        raise ValueError(f"should be text, not {compact(body)[:80]}")
+    return body
+
+
+Step = Annotated[int | None, BeforeValidator(_as_step)]
+Headers = Annotated[dict[str, str], BeforeValidator(_as_headers)]
+
+
+class _Open(Model):
+    """A part to which vcrpy's clients add keys of their own."""
+
+    model_config = ConfigDict(extra="ignore")
+
+
+class StoredRequest(_Open):
+    """A request. aiohttp's body is the value that it was given to encode."""
+
+    method: str
+    uri: str
+    headers: Headers = Field({})
+    body: Annotated[Any, BeforeValidator(_as_request_body)]
+
+
+class _Status(_Open):
+    """A response's status."""
+
+    code: int = Field(strict=False, ge=0, le=999)
+
+
+class _Body(_Open):
+    """A response's body."""
+
+    string: Annotated[Any, AfterValidator(_require_content)]
+
+
+class StoredResponse(_Open):
+    """A response, with our tags."""
+
+    status: _Status
+    headers: Headers = Field({})
+    body: _Body
+    step: Step = None
+    profile: str | None = None
+    endpoint: str | None = None
+    failure: str | None = None
+    encoding: Annotated[str, AfterValidator(_as_codec)] = "utf-8"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_older_httpx(cls, stored: Any) -> Any:
+        if isinstance(stored, dict) and "status_code" in stored:
+            return stored | {"status": {"code": stored["status_code"]}, "body": {"string": stored.get("content")}}
+        return stored
+
+
+class StoredInteraction(_Open):
+    """One HTTP exchange."""
+
+    request: StoredRequest
+    response: StoredResponse
+    # In a journal only.
+    serial: int | None = None
+
+
+class _Error(Model):
+    """A tool's error."""
+
+    code: str
+    message: str
+    suggestions: list[str] = Field([])
+
+
+class _SideCall(Model):
+    """A question to the backend, and its answer or error."""
+
+    question: Object
+    answer: Object | None = None
+    error: _Error | None = None
+    step: Step = None
+    profile: str | None = None
+
+
+class _LogAnswer(Model):
+    """What a log tool was told."""
+
+    items: list[Object]
+    total: int | None
+    more: bool
+    partial: bool = False
+    warnings: list[str] = Field([])
+
+
+class _LogCall(_SideCall):
+    """A question to the logs."""
+
+    answer: _LogAnswer | None = None  # type: ignore[assignment]
+
+    @model_validator(mode="after")
+    def _was_answered(self) -> "_LogCall":
+        if self.answer is None and self.error is None:
+            raise ValueError("has neither an answer nor an error")
+        return self
+
+
+class Metadata(_Open):
+    """What we add to vcrpy's format."""
+
+    profile: str | None
+    profiles: dict[str, RecordedSettings]
+    logs: list[_LogCall] = Field([])
+    consent: list[_SideCall] = Field([])
+    credentials: list[_SideCall] = Field([])
+
+
+class CassetteFile(_Open):
+    """A whole cassette."""
+
+    metadata: Metadata
+    interactions: list[StoredInteraction] = Field(fail_fast=True)
+
+
+class _MetadataVersion(_Open):
+    """The version of our additions, which stock vcrpy's cassettes lack."""
+
+    format_version: int | None = None
+
+
+class Versions(_Open):
+    """What is read first, because a newer format may differ in all else."""
+
+    version: int = 1
+    metadata: _MetadataVersion | None = None

@@ -1,0 +1,67 @@
+"""Adds each exchange to the current call. It is raw there: the sanitizer must see it before a file does."""
+
+import base64
+from collections.abc import Iterator
+from contextlib import suppress
+
+import httpx
+
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.text import decode
+from wmsdiag.privacy.secrets import is_secret_key
+from wmsdiag.recording.interactions import NO_ANSWER, Exchange, Response
+from wmsdiag.recording.requests import request_of
+
+# `lang=fr` is a cookie too.
+_MIN_COOKIE_LENGTH = 8
+
+
+class RecordingTransport(httpx.AsyncBaseTransport):
+    """Passes requests on to another transport, and notes each with what came back."""
+
+    def __init__(self, inner: httpx.AsyncBaseTransport, profile: str, url: str) -> None:
+        self._inner = inner
+        self._profile = profile
+        self._url = url
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        try:
+            response = await self._inner.handle_async_request(request)
+            await response.aread()
+        except httpx.RequestError as error:
+            self._add(request, Response(NO_ANSWER, str(error), failure=type(error).__name__), httpx.Headers())
+            raise
+        self._add(request, Response.of(response), response.headers)
+        return response
+
+    async def aclose(self) -> None:
+        await self._inner.aclose()
+
+    def _add(self, request: httpx.Request, response: Response, received: httpx.Headers) -> None:
+        call = current_call.get()
+        exchange = Exchange(
+            request_of(request, self._url),
+            response,
+            tokens=(*_tokens(request.headers), *_tokens(received)),
+            cookies=_cookies(request.headers, received),
+            step=call.number or None,
+            profile=self._profile,
+        )
+        call.interactions.append(exchange)
+
+
+def _cookies(sent: httpx.Headers, received: httpx.Headers) -> tuple[str, ...]:
+    cookies = sent.get("cookie", "").split(";") + [line.partition(";")[0] for line in received.get_list("set-cookie")]
+    values = [cookie.partition("=")[2].strip(' "') for cookie in cookies]
+    return tuple(value for value in values if len(value) >= _MIN_COOKIE_LENGTH)
+
+
+def _tokens(headers: httpx.Headers) -> Iterator[str]:
+    """The values of Authorization, X-Api-Key and the like."""
+    for name, value in headers.items():
+        if is_secret_key(name) and value.lower() not in ("true", "false"):
+            scheme, _, credential = value.rpartition(" ")
+            yield credential
+            if scheme.lower() == "basic":
+                with suppress(ValueError):
+                    yield decode(base64.b64decode(credential)).text.partition(":")[2]

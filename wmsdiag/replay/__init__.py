@@ -1,1 +1,0 @@
-"""Records what crosses the seam, and plays it back."""

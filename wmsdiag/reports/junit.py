@@ -1,0 +1,46 @@
+"""junit.xml: one test case for each scenario and each workspace problem. It is red exactly when the run is."""
+
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+from wmsdiag.base.jsontext import clip
+from wmsdiag.harness.results import Problem, RunResult, ScenarioResult
+from wmsdiag.reports import console
+from wmsdiag.reports.excerpts import clipped, legible
+from wmsdiag.reports.wording import reason
+
+_LONGEST_DETAILS = 20_000
+
+
+def render(run: RunResult) -> str:
+    cases = [*map(_scenario_case, run.scenarios), *map(_problem_case, run.problems)]
+    totals = {"name": f"wmsdiag {run.command}", "tests": str(len(cases))}
+    for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+        totals[attribute] = str(sum(case.find(tag) is not None for case in cases))
+    totals["time"] = f"{sum(scenario.seconds for scenario in run.scenarios):.3f}"
+    root = Element("testsuites", totals)
+    SubElement(root, "testsuite", totals).extend(cases)
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
+
+
+def _scenario_case(scenario: ScenarioResult) -> Element:
+    name, path = legible(scenario.name), legible(scenario.path)
+    case = Element("testcase", classname="scenarios", name=name, file=path, time=f"{scenario.seconds:.3f}")
+    message, details = legible(reason(scenario)), clipped(console.details(scenario), _LONGEST_DETAILS)
+    if scenario.failed:
+        tag = "error" if scenario.status == "unreadable" else "failure"
+        SubElement(case, tag, type=scenario.status, message=message).text = details
+        return case
+    if scenario.status != "passed":
+        SubElement(case, "skipped", type=scenario.status, message=message)
+    if details:
+        SubElement(case, "system-out").text = details
+    return case
+
+
+def _problem_case(problem: Problem) -> Element:
+    what = legible(problem.what)
+    case = Element("testcase", classname="workspace", name=clip(what, 200), time="0")
+    SubElement(case, "failure", type="failed", message=what).text = what
+    return case

@@ -1,0 +1,80 @@
+"""summary.md, for a CI job summary. Text that is not ours goes only in code, where Markdown reads no link or tag."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from wmsdiag.harness.results import Problem, RunResult, ScenarioResult
+from wmsdiag.reports import console, wording
+from wmsdiag.reports.excerpts import clipped, legible
+
+Item = TypeVar("Item")
+
+# All six sections together stay well under GitHub's limit of 1 MB.
+_SECTION_BYTES = 80_000
+_LONGEST_BLOCK = 5_000
+_LONGEST_LINE = 500
+
+
+def render(run: RunResult) -> str:
+    failed = [each for each in run.scenarios if each.failed]
+    others = [each for each in run.scenarios if not each.failed]
+    drifted = [each for each in run.scenarios if each.drift]
+    drifted.sort(key=lambda each: all(change.kind == "data" for change in each.drift))
+    parts = [
+        f"# wmsdiag {run.command}: {wording.verdict(run)}",
+        f"**{console.totals(run)}**",
+        wording.demo_notice(run),
+        *_section("Failures", failed, _details),
+        *_section("Problems in the workspace", run.problems, _problem),
+        *_section("Drift", drifted, _drift),
+        *_section("Failed steps, which do not fail a check", list(filter(wording.is_excused, others)), _details),
+        *_section("Known failures", [each for each in others if each.status == "known failure"], _reason),
+        *_section("Skipped", [each for each in others if each.status == "skipped"], _reason),
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _section(heading: str, items: Sequence[Item], show: Callable[[Item], str]) -> Iterator[str]:
+    if items:
+        yield f"## {heading}"
+    room = _SECTION_BYTES
+    for index, text in enumerate(map(show, items)):
+        if (room := room - len(text.encode())) < 0:
+            yield f"And {len(items) - index:,} more: see `index.html`."
+            return
+        yield text
+
+
+def _details(scenario: ScenarioResult) -> str:
+    title = "" if scenario.title == scenario.name else f"{scenario.title}\n\n"
+    return f"### {_span(scenario.name)}\n\n{_block(title + console.details(scenario))}"
+
+
+def _drift(scenario: ScenarioResult) -> str:
+    changes = sorted(scenario.drift, key=lambda change: change.kind == "data")
+    lines = (f"{each.kind} drift{f' in step {each.step}' if each.step else ''}: {each.what}" for each in changes)
+    return f"### {_span(scenario.name)}\n\n" + _block("\n".join(lines))
+
+
+def _problem(problem: Problem) -> str:
+    return f"- {_span(problem.what)}"
+
+
+def _reason(scenario: ScenarioResult) -> str:
+    return f"- **{_span(scenario.name)}**: {_span(wording.reason(scenario))}"
+
+
+def _span(text: str) -> str:
+    text = legible(clipped(" ".join(text.split()), _LONGEST_LINE))
+    return f"`{text}`" if "`" not in text else f"{_fence(text)} {text} {_fence(text)}"
+
+
+def _block(text: str) -> str:
+    text = legible(clipped(text, _LONGEST_BLOCK))
+    return f"{_fence(text)}text\n{text}\n{_fence(text)}"
+
+
+def _fence(text: str) -> str:
+    """More backticks than the text has in a row, so that it cannot close them."""
+    return "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])

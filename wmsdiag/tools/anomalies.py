@@ -1,0 +1,35 @@
+"""Turning a wrong answer into a regression test."""
+
+from typing import Any
+
+from pydantic import Field
+
+from wmsdiag.base.errors import ToolError
+from wmsdiag.base.jsontext import Object
+from wmsdiag.tools.arguments import Arguments
+from wmsdiag.tools.declaration import changes, tool
+from wmsdiag.tools.session import SessionPool
+
+
+class AnomalyArguments(Arguments):
+    call_id: str = Field(description="From the wrong result or error. Recent calls only.")
+    summary: str = Field(min_length=1, max_length=2000, pattern=r"\S", description="What is wrong, in a sentence.")
+    expect: dict[str, Any] | None = Field(
+        None,
+        description="The RIGHT behaviour. Keys: result (a subset of the result), error (a code), contains and sent "
+        "(lists of text in the result and in the requests), requests (their number).",
+    )
+
+
+@changes("this server")
+@tool
+async def report_anomaly(pool: SessionPool, args: AnomalyArguments) -> Object:
+    """Save an earlier call that one of these tools answered wrongly as a scenario, a cassette of its traffic and a
+    report, so that a maintainer can reproduce it offline. Writes local files only, and returns their paths.
+
+    Not for a problem in the warehouse itself: use summarize_logs to look into that.
+    Example: {"call_id": "3fa9-12", "summary": "The count is 0, but rows exist", "expect": {"result": {"total": 3}}}
+    """
+    if pool.reporter is None:
+        raise ToolError("unknown_call", "Only `wmsdiag serve` remembers calls. Report this one from an MCP client.")
+    return await pool.reporter(args.call_id, args.summary, args.expect)
