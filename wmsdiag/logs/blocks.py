@@ -17,10 +17,12 @@ _GZIP_MAGIC = b"\x1f\x8b"
 
 
 class NotText(Exception):
-    pass
+    """The file is binary."""
 
 
 class Block(NamedTuple):
+    """A piece of a file's text, and where it starts."""
+
     # UTF-8. Whole lines, unless one is longer than a block: it then goes on in the next.
     data: bytes
     # Where `forward` can start again to read it; None in a compressed file.
@@ -28,7 +30,10 @@ class Block(NamedTuple):
 
 
 def forward(file: LogFile, offset: int = 0, *, keep_cp1252: bool = False) -> Generator[Block, None, None]:
-    """Telling cp1252 from UTF-8 takes as long as a search. With `keep_cp1252`, the caller does it for what it shows."""
+    """Yields the file's blocks in order, from `offset`.
+
+    Telling cp1252 from UTF-8 takes as long as a search. With `keep_cp1252`, the caller does it for what it shows.
+    """
     with _open(file) as text:
         yield from text.blocks(max(offset, text.encoding.start), text.end, keep_cp1252=keep_cp1252)
 
@@ -53,13 +58,15 @@ def backward(file: LogFile, *, needs_header: bool) -> Generator[Block, None, Non
 
 
 def probe(file: LogFile) -> Generator[Block, None, None]:
-    """Raises what reading the file would raise at once."""
+    """Opens the file and checks its first bytes, to raise what reading it would raise at once."""
     with _open(file):
         yield Block(b"")
 
 
 @dataclass(frozen=True)
 class _Text:
+    """An open log file, with its encoding detected."""
+
     stream: io.BufferedIOBase
     encoding: Encoding
     has_header: bool
@@ -73,6 +80,7 @@ class _Text:
         return begin + whole if whole else None
 
     def blocks(self, offset: int, end: int | None, *, keep_cp1252: bool = False) -> Iterator[Block]:
+        compressed = end is None
         rest = b""
         for chunk in self._chunks(offset, end):
             data = rest + chunk
@@ -81,11 +89,12 @@ class _Text:
                 size = self.encoding.whole_characters(data)
             if size:
                 utf8 = self.encoding.to_utf8(data[:size], keep_cp1252=keep_cp1252)
-                yield Block(utf8, None if end is None else offset)
+                yield Block(utf8, None if compressed else offset)
             offset, rest = offset + size, data[size:]
         # IIS pads the file it is writing with NULs.
-        if last := self.encoding.to_utf8(rest).rstrip(b"\0"):
-            yield Block(last + b"\n", None if end is None else offset)
+        last = self.encoding.to_utf8(rest).rstrip(b"\0")
+        if last:
+            yield Block(last + b"\n", None if compressed else offset)
 
     def _chunks(self, offset: int, end: int | None) -> Iterator[bytes]:
         self.stream.seek(offset)

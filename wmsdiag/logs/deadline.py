@@ -12,15 +12,17 @@ T = TypeVar("T")
 
 _READ_AHEAD = 2
 _POLL_SECONDS = 0.05
-# The share of the timeout that one silent folder may use up.
-_PATIENCE = 0.25
+# The share of the timeout that one silent folder may use up, and that is allowed for finishing.
+_GRACE_SHARE = 0.25
 
 
 class OutOfTime(Exception):
-    pass
+    """The call's deadline has passed."""
 
 
 class Deadline:
+    """The time limit of one call, which can also be cancelled."""
+
     def __init__(self, timeout: float, clock: Callable[[], float]) -> None:
         self._timeout = timeout
         self._clock = clock
@@ -32,7 +34,7 @@ class Deadline:
 
     def allow_finishing(self) -> None:
         """Leaves a little time, even past the deadline, to complete what was found."""
-        self._end = max(self._end, self._clock() + self._timeout * _PATIENCE)
+        self._end = max(self._end, self._clock() + self._timeout * _GRACE_SHARE)
 
     def guard(self, items: Generator[T, None, None]) -> Iterator[T]:
         """Yields `items`, or raises OutOfTime, or TimeoutError when they stop coming.
@@ -69,7 +71,7 @@ class Deadline:
                     handed.get_nowait()
 
     def _receive(self, handed: queue.Queue[T]) -> T:
-        give_up = time.monotonic() + self._timeout * _PATIENCE
+        give_up = time.monotonic() + self._timeout * _GRACE_SHARE
         while True:
             with suppress(queue.Empty):
                 return handed.get(timeout=_POLL_SECONDS)

@@ -17,6 +17,8 @@ _MAX_CONTROLS = 0.03
 
 @dataclass(frozen=True)
 class Encoding:
+    """How a file's text is encoded, and where that text starts."""
+
     # "utf-8" stands for cp1252 too: the two are told apart line by line.
     codec: Codec
     # Where the text starts, after any byte order mark.
@@ -40,7 +42,10 @@ class Encoding:
             ends = range(len(data) - 1, max(len(data) - 5, -1), -1)
             return next((end for end in ends if data[end] & 0xC0 != 0x80), len(data) - 1)
         end = max(len(data) // 2 * 2 - 2, 0)
-        splits_a_pair = end and data[end + (self.codec == "utf-16-le")] & 0xFC == 0xDC
+        if end == 0:
+            return 0
+        high_byte = data[end + 1] if self.codec == "utf-16-le" else data[end]
+        splits_a_pair = high_byte & 0xFC == 0xDC
         return end - 2 if splits_a_pair else end
 
     def to_utf8(self, data: bytes, *, keep_cp1252: bool = False) -> bytes:
@@ -62,8 +67,9 @@ def detect(head: bytes) -> Encoding | None:
     text = head[encoding.start :].decode(encoding.codec, "replace")
     # Writers reserve space with NULs, and a crash leaves runs of them between entries.
     written = text.rstrip("\0") or text
-    is_text = _DATE.match(written) or len(_CONTROL.findall(written)) <= len(written) * _MAX_CONTROLS
-    return encoding if is_text else None
+    if _DATE.match(written) or len(_CONTROL.findall(written)) <= len(written) * _MAX_CONTROLS:
+        return encoding
+    return None
 
 
 def _guess(head: bytes) -> Encoding:

@@ -17,6 +17,8 @@ _NAME_SURROGATE = 0x20000000
 
 @dataclass(frozen=True)
 class Folder:
+    """One of a profile's log folders."""
+
     path: Path
     # What its files' names start with: nothing when it is the only folder.
     label: str
@@ -32,6 +34,8 @@ class Folder:
 
 @dataclass(frozen=True)
 class LogFile:
+    """A file in a log folder, as it was when listed."""
+
     folder: Folder
     path: Path
     name: str
@@ -41,12 +45,15 @@ class LogFile:
 
 @dataclass(frozen=True)
 class SkippedPath:
+    """A path that the listing left out, and why."""
+
     name: str
-    # None for a link, which is left out on purpose.
+    # None for a symbolic link or a junction, which is left out on purpose.
     error: OSError | None
 
 
 def labelled(paths: Sequence[Path]) -> list[Folder]:
+    """Makes a folder of each distinct path, with a unique label that does not name its host."""
     distinct = list(dict.fromkeys(paths))
     if len(distinct) == 1:
         return [Folder(distinct[0], "")]
@@ -63,7 +70,10 @@ def labelled(paths: Sequence[Path]) -> list[Folder]:
 
 
 def walk(folder: Folder) -> Generator[LogFile | SkippedPath | None, None, None]:
-    """Everything under the folder; None is only a sign of life. Raises if the folder itself cannot be read."""
+    """Yields everything under the folder. Raises if the folder itself cannot be read.
+
+    Each subfolder yields None, which only shows the deadline that the folder still responds.
+    """
     pending = sorted(folder.path.iterdir(), reverse=True)
     while pending:
         path = pending.pop()
@@ -86,11 +96,11 @@ def walk(folder: Folder) -> Generator[LogFile | SkippedPath | None, None, None]:
 def pick(name: str, files: Sequence[LogFile], warnings: Sequence[str]) -> LogFile:
     """The file that `name` means. It is only compared with listed names, so it cannot lead outside the folders."""
     wanted = PurePosixPath(name.strip().replace("\\", "/")).as_posix()
-    matches = (
-        [file for file in files if file.name == wanted]
-        or [file for file in files if file.name.casefold() == wanted.casefold()]
-        or [file for file in files if file.path.name.casefold() == wanted.casefold()]
-    )
+    matches = [file for file in files if file.name == wanted]
+    if not matches:
+        matches = [file for file in files if file.name.casefold() == wanted.casefold()]
+    if not matches:
+        matches = [file for file in files if file.path.name.casefold() == wanted.casefold()]
     if len(matches) == 1:
         return matches[0]
     base = PurePosixPath(wanted).name

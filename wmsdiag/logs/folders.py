@@ -17,6 +17,8 @@ from wmsdiag.logs.tail import tail
 
 
 class LogFolders:
+    """Answers log questions from the files in a profile's folders, within a timeout."""
+
     def __init__(self, folders: Sequence[Path], *, timeout: float, clock: Callable[[], float] = time.monotonic) -> None:
         self._folders = labelled(folders)
         self._timeout = timeout

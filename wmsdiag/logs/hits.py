@@ -22,6 +22,8 @@ class Mark(NamedTuple):
 
 
 class Hit(NamedTuple):
+    """A line that matches a search, and the mark from which its context can be read."""
+
     time: str
     file: LogFile
     line: int
@@ -32,8 +34,9 @@ class Hit(NamedTuple):
 def with_context(scan: LogScan, hits: Sequence[Hit], count: int) -> Iterator[Item]:
     """Each hit as an item, with up to `count` lines on either side. Neighbours share one read."""
     unread: dict[tuple[LogFile, Mark], set[int]] = defaultdict(set)
-    for hit in hits if count else ():
-        unread[hit.file, hit.mark].update(range(hit.line - count, hit.line + count + 1))
+    if count:
+        for hit in hits:
+            unread[hit.file, hit.mark].update(range(hit.line - count, hit.line + count + 1))
     texts: dict[LogFile, dict[int, str]] = defaultdict(dict)
     for hit in hits:
         known = texts[hit.file]

@@ -28,6 +28,8 @@ _LINE_WITH_A_TIME = re.compile(rb"\n20\d\d-\d\d-\d\d[ T]\d\d:\d\d:\d\d")
 
 
 class LogEntry(NamedTuple):
+    """What the first line of a log entry says."""
+
     # YYYY-MM-DDTHH:MM:SS.ffffff, so that times compare as text.
     time: str
     level: Level | None
@@ -50,11 +52,12 @@ class Entries:
             self._read_directive(line)
             return None
         entry = self._request(line) if self._fields else _header(line)
-        self.current = entry or self.current
+        if entry is not None:
+            self.current = entry
         return entry
 
     def skip(self, data: bytes, start: int, end: int) -> None:
-        """As if each line of `data[start:end]` were read, but looks only at those that count."""
+        """Advances as if each line of `data[start:end]` were read, but parses only those that can change the state."""
         if (self._fields or data.startswith(b"#", start)) and data.find(b"#", start, end) >= 0:
             for line in data[start:end].split(b"\n"):
                 self.read(line)
@@ -109,8 +112,11 @@ class EntryFilter:
         if entry is None or (self._levels and entry.level is None):
             return False
         self._understood = True
-        in_time = self._since <= entry.time and (self._until is None or entry.time <= self._until)
-        return in_time and (self._levels is None or entry.level in self._levels)
+        if entry.time < self._since:
+            return False
+        if self._until is not None and entry.time > self._until:
+            return False
+        return self._levels is None or entry.level in self._levels
 
 
 def _header(line: bytes) -> LogEntry | None:
@@ -125,10 +131,16 @@ def _header(line: bytes) -> LogEntry | None:
 def _level_of_status(status: str) -> Level | None:
     if not status.isdecimal():
         return None
-    return "error" if status.startswith("5") else "warning" if status.startswith("4") else "info"
+    if status.startswith("5"):
+        return "error"
+    if status.startswith("4"):
+        return "warning"
+    return "info"
 
 
 def _padded(bound: str, filler: str) -> str:
-    """A bound without a fraction takes in the whole of its second."""
+    """Pads a time bound to microseconds, so that a bound without a fraction covers the whole of its second."""
     seconds, _, fraction = bound.partition(".")
-    return f"{seconds}.{fraction.ljust(6, '0' if fraction else filler)}"
+    if not fraction:
+        return f"{seconds}.{filler * 6}"
+    return f"{seconds}.{fraction.ljust(6, '0')}"

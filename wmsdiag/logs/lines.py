@@ -7,10 +7,10 @@ from wmsdiag.logs.blocks import Block
 from wmsdiag.logs.encoding import without_cp1252
 from wmsdiag.logs.matching import Matcher
 
-LONGEST = 2000
+MAX_LINE_LENGTH = 2000
 CUT = " characters cut]"
-# Enough bytes for LONGEST characters.
-_MARGIN = 4 * LONGEST
+# Enough bytes for MAX_LINE_LENGTH characters.
+_MARGIN = 4 * MAX_LINE_LENGTH
 
 
 class Excerpt:
@@ -40,18 +40,23 @@ class Excerpt:
         at = self._matcher.find(window, self._search_from, end) if end >= 0 else None
         if at is not None:
             before, after = window[:at].decode(errors="ignore"), window[at:].decode(errors="ignore")
-            before = before[-max(LONGEST // 4, LONGEST - len(after)) :]
-            self._around = self._length - len(after) - len(before), (before + after)[:LONGEST]
+            before = before[-max(MAX_LINE_LENGTH // 4, MAX_LINE_LENGTH - len(after)) :]
+            self._around = self._length - len(after) - len(before), (before + after)[:MAX_LINE_LENGTH]
         self._window = window[-4 * _MARGIN :]
         if len(window) > len(self._window):
             self._search_from = _MARGIN
 
     def text(self) -> str:
-        skipped, kept = self._around or (0, self.head.decode(errors="ignore")[:LONGEST])
+        if self._around is None:
+            skipped, kept = 0, self.head.decode(errors="ignore")[:MAX_LINE_LENGTH]
+        else:
+            skipped, kept = self._around
         return marker(skipped) + kept + marker(self._length - skipped - len(kept))
 
 
 class Lines(NamedTuple):
+    """A batch of consecutive lines, and where it starts in its file."""
+
     # Whole lines; or, with `excerpt`, the start of one line that was too long to hold.
     data: bytes
     offset: int | None
@@ -92,7 +97,7 @@ def split(batches: Iterable[Lines]) -> Iterator[bytes]:
 
 def shorten(line: bytes, matcher: Matcher | None = None) -> bytes:
     line = line.removesuffix(b"\r")
-    if len(line) <= LONGEST:
+    if len(line) <= MAX_LINE_LENGTH:
         return line
     excerpt = Excerpt(matcher)
     excerpt.feed(line, last=True)

@@ -9,6 +9,8 @@ from wmsdiag.base.errors import ToolError
 
 
 class Matcher:
+    """A compiled query: plain text or an RE2 pattern."""
+
     def __init__(self, query: str, *, regex: bool) -> None:
         options = re2.Options()
         options.case_sensitive = False
@@ -29,13 +31,19 @@ class Matcher:
             self._set.Compile()
         except (re2.error, UnicodeError) as error:
             cause = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error
-            advice = " The syntax is RE2, without lookaround or backreferences; regex=false searches for plain text."
-            raise ToolError("invalid_argument", f"The query cannot be used: {cause}.{advice * regex}") from None
+            message = f"The query cannot be used: {cause}."
+            if regex:
+                message += (
+                    " The syntax is RE2, without lookaround or backreferences; regex=false searches for plain text."
+                )
+            raise ToolError("invalid_argument", message) from None
         self._regex = regex
 
     def prepare(self, lines: bytes) -> bytes:
-        """RE2's `$` does not know CRLF. Plain text is spared the cost of rewriting it."""
-        return lines.replace(b"\r\n", b"\n") if self._regex and b"\r" in lines else lines
+        """Turns CRLF into LF for a regex, as RE2's `$` does not know CRLF. Plain text is spared the cost."""
+        if self._regex and b"\r" in lines:
+            return lines.replace(b"\r\n", b"\n")
+        return lines
 
     def find(self, text: bytes, start: int, end: int) -> int | None:
         """Where the first match within the range starts. Anchors still see the text around the range."""
@@ -58,7 +66,7 @@ class Matcher:
 
 
 def _anchor_to_lines(escape: re.Match[bytes]) -> bytes:
-    """Left alone, the anchors for a whole text would match at the borders of blocks."""
+    """Turns an anchor for a whole text into one for a line. Left alone, it would match at the borders of blocks."""
     return {rb"\A": b"^", rb"\z": b"$"}.get(escape[0], escape[0])
 
 

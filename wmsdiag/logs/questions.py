@@ -9,7 +9,7 @@ Level = Literal["trace", "debug", "info", "warning", "error", "fatal"]
 
 @dataclass(frozen=True, kw_only=True)
 class ListFiles:
-    """Items, newest first: `file`, `size`, `modified`."""
+    """Asks for the log files. Items, newest first: `file`, `size`, `modified`."""
 
     offset: int
     limit: int
@@ -17,6 +17,8 @@ class ListFiles:
 
 @dataclass(frozen=True, kw_only=True)
 class Reading:
+    """The page and the filters that every question about the files' contents has."""
+
     offset: int
     limit: int
     file: str | None = None
@@ -29,12 +31,12 @@ class Reading:
 
 @dataclass(frozen=True, kw_only=True)
 class Tail(Reading):
-    """Items, newest first: `file`, `text`."""
+    """Asks for the last lines. Items, newest first: `file`, `text`."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Search(Reading):
-    """Items, newest first: `file`, `line`, `text`, `before`, `after`."""
+    """Asks for the lines that match a query. Items, newest first: `file`, `line`, `text`, `before`, `after`."""
 
     query: str
     regex: bool = False
@@ -43,7 +45,10 @@ class Search(Reading):
 
 @dataclass(frozen=True, kw_only=True)
 class Summary(Reading):
-    """Items, most frequent first: `level`, `pattern`, `count`, `first`, `last`, `file`, `line`, `example`."""
+    """Asks for the entries, grouped by pattern.
+
+    Items, most frequent first: `level`, `pattern`, `count`, `first`, `last`, `file`, `line`, `example`.
+    """
 
 
 Question = ListFiles | Tail | Search | Summary
@@ -51,6 +56,8 @@ Question = ListFiles | Tail | Search | Summary
 
 @dataclass(frozen=True)
 class Answer:
+    """One page of items, in answer to a question."""
+
     items: list[dict[str, Any]]
     # None when unknown, as after running out of time.
     total: int | None

@@ -22,6 +22,8 @@ _DAMAGE = (gzip.BadGzipFile, EOFError, zlib.error)
 
 
 class LogScan:
+    """Lists and reads files for one call, and collects warnings about what it could not read."""
+
     def __init__(self, deadline: Deadline) -> None:
         self.deadline = deadline
         self.binary: set[LogFile] = set()
@@ -36,7 +38,7 @@ class LogScan:
         return [_sentence(text, names) for text, names in self._warnings.items()]
 
     def find_files(self, folders: Sequence[Folder]) -> list[LogFile]:
-        """Newest first."""
+        """Lists the files of all the folders, newest first."""
         if not folders:
             raise ToolError("logs_unavailable", "No log folder is configured. Set log_dirs in the profile.")
         # Side by side, so that dead shares are waited for only once.
@@ -53,14 +55,16 @@ class LogScan:
                 else:
                     self.warn("Links are not followed", item.name, partial=False)
             if error:
-                failures.append(f"{folder.title} could not be {'fully ' * bool(found)}read ({_cause(error)})")
+                problem = "could not be fully read" if found else "could not be read"
+                failures.append(f"{folder.title} {problem} ({_cause(error)})")
                 self.warn(failures[-1], total_known=not isinstance(error, OutOfTime))
         if len(failures) == len(folders) and not files:
             raise ToolError("logs_unavailable", f"{'. '.join(failures)}. Check log_dirs, and your access to it.")
-        return sorted(sorted(files.values(), key=lambda file: file.name), key=lambda file: file.modified, reverse=True)
+        by_name = sorted(files.values(), key=lambda file: file.name)
+        return sorted(by_name, key=lambda file: file.modified, reverse=True)
 
     def read(self, file: LogFile, blocks: Generator[Block, None, None]) -> Iterator[Block]:
-        """As many of the file's blocks as can be had."""
+        """Yields the file's blocks until one cannot be read. The failure becomes a warning."""
         if file.folder in self._silent:
             self.warn("Not read, because their folder stopped responding", file.name)
             return
@@ -79,14 +83,16 @@ class LogScan:
         names = self._warnings.setdefault(text, [])
         if name and name not in names[-_MAX_NAMED:]:
             names.append(name)
-        self._partial |= partial
-        self._total_known &= total_known
+        if partial:
+            self._partial = True
+        if not total_known:
+            self._total_known = False
 
     def warn_of_layout(self, file: LogFile) -> None:
         self.warn("Left out, as no known layout (log4net, NLog, Serilog, IIS) gives their time or level", file.name)
 
     def answer(self, following: Iterable[Item], limit: int, total: int | None) -> Answer:
-        """A page from the start of `following`."""
+        """Builds the answer from as many of the first items as `limit` and the size cap allow."""
         items: list[Item] = []
         room, more = _MAX_CHARACTERS, False
         for item in following:
@@ -96,7 +102,8 @@ class LogScan:
                 more = True
                 break
             items.append(item)
-            self._partial |= CUT in text
+            if CUT in text:
+                self._partial = True
         return Answer(items, total if self._total_known else None, more, self._partial, self.warnings)
 
     def _list(self, folder: Folder) -> tuple[list[LogFile | SkippedPath], Exception | None]:
@@ -118,5 +125,7 @@ def _cause(error: Exception) -> str:
 def _sentence(text: str, names: list[str]) -> str:
     if not names:
         return f"{text}."
-    others = len(names) - _MAX_NAMED
-    return f"{text}: {', '.join(names[:_MAX_NAMED])}{f' and {others} more' if others > 0 else ''}."
+    listed = ", ".join(names[:_MAX_NAMED])
+    if len(names) > _MAX_NAMED:
+        listed += f" and {len(names) - _MAX_NAMED} more"
+    return f"{text}: {listed}."

@@ -18,13 +18,13 @@ from wmsdiag.logs.scan import LogScan
 
 def search(scan: LogScan, files: Sequence[LogFile], question: Search) -> Answer:
     matcher = Matcher(question.query, regex=question.regex)
-    most = question.offset + question.limit + 1
+    max_hits = question.offset + question.limit + 1
     # Plain ASCII is found alike in both encodings.
     is_ascii = question.query.isascii() and not question.regex
     newest: list[Hit] = []
     total = 0
     for file in files:
-        matches = _FileMatches(file, question, matcher, most)
+        matches = _FileMatches(file, question, matcher, max_hits)
         for batch in join(scan.read(file, forward(file, keep_cp1252=is_ascii)), matcher):
             matches.read(batch)
         if matches.wanted.layout_unknown:
@@ -33,23 +33,23 @@ def search(scan: LogScan, files: Sequence[LogFile], question: Search) -> Answer:
         if matches.hits:
             # Merging, unlike sorting, keeps each file in its own order even where its clock went back.
             merged = heapq.merge(newest, reversed(matches.hits), key=lambda hit: hit.time, reverse=True)
-            newest = list(islice(merged, most))
+            newest = list(islice(merged, max_hits))
     scan.deadline.allow_finishing()
     items = with_context(scan, newest[question.offset :], question.context_lines)
     return scan.answer(items, question.limit, total)
 
 
 class _FileMatches:
-    """Counts the hits of one file, and keeps the last `most`."""
+    """Counts the hits of one file, and keeps the last `max_hits`."""
 
-    def __init__(self, file: LogFile, question: Search, matcher: Matcher, most: int) -> None:
+    def __init__(self, file: LogFile, question: Search, matcher: Matcher, max_hits: int) -> None:
         self.total = 0
-        self.hits: deque[Hit] = deque(maxlen=most)
+        self.hits: deque[Hit] = deque(maxlen=max_hits)
         self.wanted = EntryFilter(question)
         self._file = file
         self._file_time = file.modified.replace(tzinfo=None).isoformat(timespec="microseconds")
         self._matcher = matcher
-        self._most = most
+        self._max_hits = max_hits
         self._context_lines = question.context_lines
         self._entries = Entries()
         self._line = 1
@@ -64,8 +64,8 @@ class _FileMatches:
             spans = list(self._matcher.lines(data))
         if not self.wanted.active:
             # These would only be pushed out again: counting them is enough.
-            self.total += len(spans[: -self._most])
-            spans = spans[-self._most :]
+            self.total += len(spans[: -self._max_hits])
+            spans = spans[-self._max_hits :]
         for start, end in self._accepted(data, spans):
             line = without_cp1252(data[start:end])
             text = batch.excerpt.text() if batch.excerpt else shorten(line, self._matcher).decode()

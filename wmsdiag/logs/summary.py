@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from wmsdiag.logs.blocks import forward
 from wmsdiag.logs.files import LogFile
 from wmsdiag.logs.layouts import LEVELS, Entries, EntryFilter, LogEntry
-from wmsdiag.logs.lines import LONGEST, join, marker, split
+from wmsdiag.logs.lines import MAX_LINE_LENGTH, join, marker, split
 from wmsdiag.logs.questions import Answer, Level, Summary
 from wmsdiag.logs.scan import Item, LogScan
 
 MAX_GROUPS = 5000
-_LONGEST_PATTERN = 300
+_MAX_PATTERN_LENGTH = 300
 _VALUE = re.compile(
     r"""(?<!\w) (?: "[^"]*" | '[^']*' | «[^»]*» ) (?!\w)    # quoted, but not between two apostrophes
     | \b [0-9a-f]{8} (?:-[0-9a-f]{4}){3} -[0-9a-f]{12} \b   # a GUID
@@ -24,6 +24,8 @@ _VALUE = re.compile(
 
 @dataclass
 class _Group:
+    """The entries that share a level and a pattern: their count, their time span and an example."""
+
     level: Level | None
     pattern: str
     first: str
@@ -45,7 +47,7 @@ class _Group:
         return True
 
     def continue_example(self, text: str) -> None:
-        if len(self.example) < LONGEST:
+        if len(self.example) < MAX_LINE_LENGTH:
             self.example += f"\n{text}"
         else:
             self.cut += len(text) + 1
@@ -99,4 +101,4 @@ def _accepted_lines(scan: LogScan, file: LogFile, question: Summary) -> Iterator
 
 def _pattern(entry: LogEntry) -> str:
     general = " ".join(_VALUE.sub("<*>", entry.message.decode()).split())
-    return f"{general[:_LONGEST_PATTERN]} {entry.status}".strip()
+    return f"{general[:_MAX_PATTERN_LENGTH]} {entry.status}".strip()

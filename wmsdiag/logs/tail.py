@@ -16,20 +16,22 @@ from wmsdiag.logs.scan import LogScan
 def tail(scan: LogScan, files: Sequence[LogFile], question: Tail) -> Answer:
     items = ({"file": file.name, "text": line.decode()} for file in files for line in _last_first(scan, file, question))
     answer = scan.answer(islice(items, question.offset, None), question.limit, None)
-    saw_the_end = not answer.more and not answer.partial and (answer.items or not question.offset)
-    return replace(answer, total=question.offset + len(answer.items)) if saw_the_end else answer
+    past_the_end = question.offset > 0 and not answer.items
+    if answer.more or answer.partial or past_the_end:
+        return answer
+    return replace(answer, total=question.offset + len(answer.items))
 
 
 def _last_first(scan: LogScan, file: LogFile, question: Tail) -> Iterator[bytes]:
-    most = question.offset + question.limit + 1
+    max_lines = question.offset + question.limit + 1
     wanted = EntryFilter(question)
     batches = join(scan.read(file, backward(file, needs_header=wanted.active)))
     # Lines, last first, whose entry starts in a stretch still to be read.
     waiting: list[bytes] = []
     for _, stretch in groupby(batches, key=lambda batch: bool(batch.data)):
         entries = Entries()
-        kept: deque[bytes] = deque(maxlen=most)
-        headless: deque[bytes] = deque(maxlen=most)
+        kept: deque[bytes] = deque(maxlen=max_lines)
+        headless: deque[bytes] = deque(maxlen=max_lines)
         for line in split(stretch):
             if wanted.active:
                 entries.read(line)
@@ -38,9 +40,10 @@ def _last_first(scan: LogScan, file: LogFile, question: Tail) -> Iterator[bytes]
             elif entries.current is None:
                 headless.append(line)
         if entries.current:
-            yield from waiting if wanted.accepts(entries.current) else ()
+            if wanted.accepts(entries.current):
+                yield from waiting
             waiting = []
         yield from reversed(kept)
-        waiting += islice(reversed(headless), most - len(waiting))
+        waiting += islice(reversed(headless), max_lines - len(waiting))
     if wanted.layout_unknown:
         scan.warn_of_layout(file)
