@@ -12,6 +12,8 @@ from wmsdiag.tools.session import SessionPool
 
 
 class AnomalyArguments(Arguments):
+    """The arguments of report_anomaly."""
+
     call_id: str = Field(description="From the wrong result or error. Recent calls only.")
     summary: str = Field(min_length=1, max_length=2000, pattern=r"\S", description="What is wrong, in a sentence.")
     expect: dict[str, Any] | None = Field(

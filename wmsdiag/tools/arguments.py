@@ -27,29 +27,34 @@ Offset = Annotated[int, Field(ge=0, le=10**9, description="How many to skip: the
 
 
 class Arguments(Model):
-    pass
+    """The base of every tool's arguments."""
 
 
 class TenantArguments(Arguments):
-    """Of a tool that reaches a tenant or its logs."""
+    """The arguments of a tool that reaches a tenant or its logs."""
 
     profile: OptionalName[str] = Field(None, description="Default: the active one.")
 
 
 class PageArguments(Arguments):
+    """The arguments of a tool that returns one page of a list."""
+
     limit: Limit = 50
     offset: Offset = 0
 
 
 class ListArguments(PageArguments, TenantArguments):
-    pass
+    """The arguments of a tool that returns one page of a list from a tenant."""
 
 
 A = TypeVar("A", bound=Arguments)
 
 
 def flat_schema(model: type[Arguments]) -> Object:
-    """Without `$ref` or nullable `anyOf`, which make some clients send everything as strings."""
+    """Builds a model's JSON schema without `$ref` or nullable `anyOf`.
+
+    Both make some clients send everything as strings.
+    """
     schema = model.model_json_schema()
 
     def flatten(node: Object) -> Object:
@@ -64,7 +69,9 @@ def flat_schema(model: type[Arguments]) -> Object:
             names.sort(key=lambda name: name not in node.get("required", ()))
             node["properties"] = {name: flatten(node["properties"][name]) for name in names}
             node.pop("description", None)
-        return node | {"items": flatten(node["items"])} if "items" in node else node
+        if "items" in node:
+            node["items"] = flatten(node["items"])
+        return node
 
     return flatten(schema)
 
@@ -78,20 +85,29 @@ def parse(model: type[A], schema: Object, given: Mapping[str, Any], *, writes: b
 
 
 def normalised(schema: Object, given: Mapping[str, Any], *, writes: bool) -> Object:
-    """A write must say exactly what it means, so no envelope is opened for it."""
-    coerced: Object = _coerce(schema, dict(given if writes else unwrapped(given)), ())
+    """Unwraps the arguments and coerces them to the schema's types.
+
+    A write must say exactly what it means, so its arguments are not unwrapped.
+    """
+    if not writes:
+        given = unwrapped(given)
+    coerced: Object = _coerce(schema, dict(given), ())
     return coerced
 
 
 def unwrapped(given: Mapping[str, Any]) -> Mapping[str, Any]:
-    if len(given) != 1 or (key := next(iter(given))) not in _ENVELOPES:
+    if len(given) != 1:
         return given
-    inner = loads_or_text(given[key]) if isinstance(given[key], str) else given[key]
+    [(key, inner)] = given.items()
+    if key not in _ENVELOPES:
+        return given
+    if isinstance(inner, str):
+        inner = loads_or_text(inner)
     return inner if isinstance(inner, dict) else given
 
 
 def _coerce(schema: Object, value: Any, location: Location) -> Any:
-    """Changes only what has one reading. The rest is left for validation to refuse."""
+    """Converts a value to the schema's type where that is unambiguous. The rest is left for validation to refuse."""
     wanted = schema.get("type")
     if wanted == "string":
         return _as_text(schema, value)
@@ -100,8 +116,13 @@ def _coerce(schema: Object, value: Any, location: Location) -> Any:
     if wanted == "integer" and isinstance(value, float) and value.is_integer():
         return int(value)
     if wanted == "array" and value is not None:
-        # Lists of text are lists of field names, which hold no comma.
-        items = value if isinstance(value, list) else re.split(r"\s*,\s*", value) if isinstance(value, str) else [value]
+        if isinstance(value, list):
+            items = value
+        elif isinstance(value, str):
+            # Lists of text are lists of field names, which hold no comma.
+            items = re.split(r"\s*,\s*", value)
+        else:
+            items = [value]
         return [_coerce(schema["items"], item, (*location, index)) for index, item in enumerate(items)]
     if "properties" in schema and isinstance(value, dict):
         return _members(schema, value, location)
@@ -133,6 +154,7 @@ def _members(schema: Object, given: Object, location: Location) -> Object:
     known, required = schema["properties"], schema.get("required", ())
     members = {key: _coerce(known.get(key, {}), value, (*location, key)) for key, value in given.items()}
     # A filter's value has no type of its own: only `in` shows that a text is a list.
-    if members.get("op") == "in" and isinstance(text := members.get("value"), str) and text.lstrip().startswith("["):
+    text = members.get("value")
+    if members.get("op") == "in" and isinstance(text, str) and text.lstrip().startswith("["):
         members["value"] = _from_text("array", text.strip(), (*location, "value"))
     return {key: value for key, value in members.items() if value is not None or key in required or key not in known}

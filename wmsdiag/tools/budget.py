@@ -37,9 +37,11 @@ class Page:
 
     @classmethod
     def peeked(cls, rows: Sequence[Object], offset: int, limit: int, **details: Any) -> Self:
-        """From a read of `limit + 1` rows, the last of which only shows that there are more."""
+        """Builds a page from a read of `limit + 1` rows, the last of which only shows that there are more."""
         more = len(rows) > limit
-        return cls(rows[:limit], offset, more, None if more or (offset and not rows) else offset + len(rows), **details)
+        past_the_end = offset > 0 and not rows
+        total = None if more or past_the_end else offset + len(rows)
+        return cls(rows[:limit], offset, more, total, **details)
 
 
 def size(value: Any) -> int:
@@ -53,11 +55,13 @@ def fit(result: Page | Object, warnings: list[str], budget: int) -> Object:
         return _fit_page(result, warnings, room)
     whole = portable(result)
     fitted: Object = shrink(whole, room - size(warnings) - 50)
-    return fitted | ({} if fitted == whole else {"truncated": True}) | {"warnings": warnings}
+    if fitted != whole:
+        fitted = fitted | {"truncated": True}
+    return fitted | {"warnings": warnings}
 
 
 def fit_error(result: Any, warnings: list[str], budget: int) -> Object:
-    """Each part has its own share, so that a huge payload never costs the message."""
+    """Shrinks an error to the budget. Each part has its own share, so that a huge payload never costs the message."""
     share = (budget - RESERVE) // 4
     error = {key: shrink(portable(part), share) for key, part in result["error"].items()}
     return {"error": error, "warnings": shrink(portable(warnings), share - 100)}
@@ -68,19 +72,20 @@ def _fit_page(page: Page, warnings: list[str], room: int) -> Object:
 
     def result(items: list[Object], count: int, *, more: bool, by_budget: bool, cut: bool) -> Object:
         next_offset = page.offset + count if more else None
-        hints = [
-            page.hint,
-            "The size budget ended this page early." if by_budget else None,
-            f"Call again with offset={next_offset} for more, or narrow the request." if more else None,
-            "Values too large for the budget were cut at a marker." if cut else None,
-        ]
+        hints = [page.hint] if page.hint else []
+        if by_budget:
+            hints.append("The size budget ended this page early.")
+        if more:
+            hints.append(f"Call again with offset={next_offset} for more, or narrow the request.")
+        if cut:
+            hints.append("Values too large for the budget were cut at a marker.")
         return about | {
             "items": items[::-1] if page.reverse else items,
             "count": count,
             "total": page.total,
             "truncated": more or cut or page.partial,
             "next_offset": next_offset,
-            "hint": " ".join(filter(None, hints)) or None,
+            "hint": " ".join(hints) or None,
             "warnings": warnings,
         }
 
@@ -88,13 +93,17 @@ def _fit_page(page: Page, warnings: list[str], room: int) -> Object:
     kept: list[Object] = []
     left, cut = room, False
     for whole in map(portable, page.items):
-        # One giant must not crowd out its neighbours.
-        item = whole if size(whole) < room else shrink(whole, room // min(len(page.items), 4) - 1, page.focus)
+        item = whole
+        if size(whole) >= room:
+            # One giant must not crowd out its neighbours.
+            share = room // min(len(page.items), 4) - 1
+            item = shrink(whole, share, page.focus)
         if kept and size(item) >= left:
             break
         kept.append(item)
         left -= size(item) + 1
-        cut |= item is not whole
+        if item is not whole:
+            cut = True
     by_budget = len(kept) < len(page.items)
     return result(kept, len(kept), more=page.more or by_budget, by_budget=by_budget, cut=cut)
 
@@ -104,12 +113,14 @@ def shrink(value: Any, room: int, focus: str = "") -> Any:
     if size(value) <= room:
         return value
     chars, members = room, room
-    while size(smaller := _cut(value, chars, members, focus)) > room and members:
+    while True:
+        smaller = _cut(value, chars, members, focus)
+        if size(smaller) <= room or not members:
+            return smaller
         if chars > _MIN_CUT_LENGTH:
             chars = max(chars * 7 // 8, _MIN_CUT_LENGTH)
         else:
             members = members * 3 // 4
-    return smaller
 
 
 def _cut(value: Any, chars: int, members: int, focus: str) -> Any:
@@ -117,16 +128,26 @@ def _cut(value: Any, chars: int, members: int, focus: str) -> Any:
         return _cut_text(value, chars, focus)
     if not isinstance(value, list | dict):
         return value
-    marker = [f"[… {len(value) - members} more cut]"] if len(value) > members else []
+    dropped = len(value) - members
+    marker = f"[… {dropped} more cut]"
     if isinstance(value, list):
-        return [_cut(each, chars, members, focus) for each in value[:members]] + marker
+        items = [_cut(each, chars, members, focus) for each in value[:members]]
+        if dropped > 0:
+            items.append(marker)
+        return items
     kept = {key: _cut(each, chars, members, focus) for key, each in list(value.items())[:members]}
-    return kept | {"…": marker[0]} if marker else kept
+    if dropped > 0:
+        kept["…"] = marker
+    return kept
 
 
 def _cut_text(text: str, chars: int, focus: str) -> str:
     if len(text) <= chars:
         return text
     start = min(max(text.lower().find(focus.lower()) - chars // 3, 0), len(text) - chars)
-    before, after = (f"[… {cut} characters cut]" if cut else "" for cut in (start, len(text) - start - chars))
-    return before + text[start : start + chars] + after
+    end = start + chars
+    return _cut_marker(start) + text[start:end] + _cut_marker(len(text) - end)
+
+
+def _cut_marker(count: int) -> str:
+    return f"[… {count} characters cut]" if count else ""

@@ -54,7 +54,10 @@ class Tool:
 
 
 def tool(handler: Handler) -> Tool:
-    """The docstring is the description: what the tool does, then `Not for …: use <tool>.`, then `Example: {…}`."""
+    """Declares a handler as a tool.
+
+    Its docstring is the description: what the tool does, then `Not for …: use <tool>.`, then `Example: {…}`.
+    """
     paragraphs = (inspect.getdoc(handler) or "").split("\n\n")
     description = "\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
     return Tool(handler.__name__, description, handler.__annotations__["args"], handler)

@@ -43,6 +43,8 @@ async def get_application_summary(session: Session, args: ListArguments) -> Page
 
 
 class ElementsArguments(ListArguments):
+    """The arguments of get_ad_elements."""
+
     element_type: ElementType
 
 
@@ -58,6 +60,8 @@ async def get_ad_elements(session: Session, args: ElementsArguments) -> Page:
 
 
 class ElementSearchArguments(ListArguments):
+    """The arguments of search_ad_elements."""
+
     query: str = Field(min_length=1, max_length=500, description="Words to search for in names, in any case.")
     element_type: OptionalName[str] = Field(None, description="A type from list_ad_types. Default: all, which is slow.")
 
@@ -69,20 +73,26 @@ async def search_ad_elements(session: Session, args: ElementSearchArguments) -> 
     Not for warehouse data: use search_wms_data. Example: {"query": "Container", "element_type": "Entity"}
     """
     if args.element_type:
-        elements, partial = await session.dictionary.elements(_kind(args.element_type)), False
+        elements = await session.dictionary.elements(_kind(args.element_type))
+        partial = False
     else:
         loaded = await _everything(session)
-        elements, partial = [element for each in loaded.values() for element in each], len(loaded) < len(KINDS)
+        elements = [element for each in loaded.values() for element in each]
+        partial = len(loaded) < len(KINDS)
     items = [{"element_type": element.kind, **element.summary} for element in named_like(elements, args.query)]
     return Page.of(items, args.offset, args.limit, partial=partial)
 
 
 class PartArguments(ListArguments):
+    """The arguments that name one element, and optionally a part of it."""
+
     name: str = Field(min_length=1, description="The exact name, in any case, or the id.")
     path: OptionalName[str] = Field(None, description="A part, as an outline gives it, such as activities/3.")
 
 
 class DetailsArguments(PartArguments):
+    """The arguments of get_ad_element_details."""
+
     element_type: ElementType
 
 
@@ -103,7 +113,7 @@ async def details(session: Session, kind: str, args: PartArguments) -> Page | Ob
 
 
 def named_like(elements: Sequence[Element], query: str) -> list[Element]:
-    """Those whose name holds every word: the exact name first, then names that start with the query."""
+    """Finds the elements whose name holds every word: the exact name first, then names that start with the query."""
     whole = query.casefold().strip()
     found = list(elements)
     for word in whole.split():
@@ -119,9 +129,10 @@ def _kind(name: str) -> str:
 
 
 def _one(elements: Sequence[Element], kind: str, name: str) -> Element:
-    matches = [each for each in elements if each.name == name] or [
-        each for each in elements if name.casefold() in (each.name.casefold(), str(each.summary["id"]).casefold())
-    ]
+    matches = [each for each in elements if each.name == name]
+    if not matches:
+        wanted = name.casefold()
+        matches = [each for each in elements if wanted in (each.name.casefold(), str(each.summary["id"]).casefold())]
     if not matches:
         suggestions = closest(name, {element.name for element in elements})
         message = (

@@ -14,6 +14,8 @@ EntityName = Annotated[str, Field(min_length=1, description="An entity's Name or
 
 
 class MetadataArguments(ListArguments):
+    """The arguments of get_entity_metadata."""
+
     entity_type: OptionalName[str] = Field(None, description="One entity's Name or TableName. Default: all.")
     limit: Limit = 500
 
@@ -33,6 +35,8 @@ async def get_entity_metadata(session: Session, args: MetadataArguments) -> Page
 
 
 class SchemaArguments(ListArguments):
+    """The arguments of get_entity_schema."""
+
     entity_type: EntityName
     limit: Limit = 500
 

@@ -31,17 +31,25 @@ def _entry(path: str, value: Any) -> Object:
     entry = {"path": path, "type": type_name(value), "chars": size(value)}
     if size(value) <= _SHOWN_IN_PLACE:
         return entry | {"value": value}
-    return entry | {"name": clip(name, 100)} if isinstance(name := member(value, "name"), str) else entry
+    name = member(value, "name")
+    if isinstance(name, str):
+        return entry | {"name": clip(name, 100)}
+    return entry
 
 
 def _members(value: Any) -> Object:
-    """By their step in a path, which escapes a key as JSON Pointer does."""
-    pairs = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
-    return {str(key).replace("~", "~0").replace("/", "~1"): each for key, each in pairs}
+    """Returns a value's members by their step in a path, which escapes a key as JSON Pointer does."""
+    if isinstance(value, dict):
+        return {str(key).replace("~", "~0").replace("/", "~1"): each for key, each in value.items()}
+    if isinstance(value, list):
+        return {str(index): each for index, each in enumerate(value)}
+    return {}
 
 
 def _at(document: Any, path: str) -> Any:
-    for step in path.split("/") if path else ():
+    if not path:
+        return document
+    for step in path.split("/"):
         members = _members(document)
         if step not in members:
             suggestions = closest(step, members)

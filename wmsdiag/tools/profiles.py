@@ -29,6 +29,8 @@ async def get_current_wms_profile(pool: SessionPool, args: Arguments) -> Object:
 
 
 class SwitchArguments(Arguments):
+    """The arguments of switch_wms_profile."""
+
     profile: str = Field(description="A name from list_wms_profiles.")
 
 

@@ -23,6 +23,8 @@ _NO_MATCH = "No row matches. Filters may be case-sensitive: search_wms_data igno
 
 
 class QueryArguments(ListArguments):
+    """The arguments of query_wms_entities."""
+
     entity_type: EntityName
     filters: Filters = Field([])
     fields: list[str] = Field([], description="The columns to select. Default: all.")
@@ -43,11 +45,15 @@ async def query_wms_entities(session: Session, args: QueryArguments) -> Page:
     expression = build.rows(table, args.filters, args.order_by)
     rows = await session.client.rows(expression, take=args.limit + 1, skip=args.offset, fields=table.field_names)
     rows = projection.apply(picked, rows, table.field_names)
-    hint = _NO_MATCH if args.filters and not rows and not args.offset else None
+    hint = None
+    if args.filters and not rows and not args.offset:
+        hint = _NO_MATCH
     return Page.peeked(rows, args.offset, args.limit, about={"table_name": table.name}, hint=hint)
 
 
 class CountArguments(TenantArguments):
+    """The arguments of count_wms_entities."""
+
     entity_type: EntityName
     filters: Filters = Field([])
 
@@ -64,6 +70,8 @@ async def count_wms_entities(session: Session, args: CountArguments) -> Object:
 
 
 class ExpressionArguments(ListArguments):
+    """The arguments of call_query_api."""
+
     expression: Annotated[str, Holds.EXPRESSION] = Field(
         description="A C# LINQ method chain that starts with Context.<TableName>."
     )

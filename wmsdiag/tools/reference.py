@@ -19,7 +19,8 @@ def parameters(schema: Object, prefix: str = "") -> list[str]:
     lines = []
     for name, each in schema.get("properties", {}).items():
         facts = [" | ".join(each.get("enum", ())) or each.get("type", "any")]
-        facts += ["required"] if name in schema.get("required", ()) else []
+        if name in schema.get("required", ()):
+            facts.append("required")
         facts += [f"{key} {compact(each[key])}" for key in ("default", "maximum") if key in each]
         lines.append(f"- `{prefix}{name}` ({', '.join(facts)}): {each['description']}")
         lines += parameters(each.get("items", {}), f"{name}[].")

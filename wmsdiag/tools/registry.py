@@ -127,20 +127,26 @@ class Toolbox:
     def _named(self, arguments: Mapping[str, Any]) -> str | None:
         """The profile of a call that got no session, such as one with a bad argument."""
         named = unwrapped(arguments).get("profile")
-        return named if isinstance(named, str) and named in self.pool.profiles else self.pool.active
+        if isinstance(named, str) and named in self.pool.profiles:
+            return named
+        return self.pool.active
 
     def _outcome(
         self, result: budget.Page | Object | ToolError, session: Session | None, fallback: str | None, call: Call
     ) -> Outcome:
         name = session.name if session else fallback
-        limit = (self.pool.profiles[name] if name else ReplaySettings()).max_result_chars
+        settings = self.pool.profiles[name] if name else ReplaySettings()
+        limit = settings.max_result_chars
         content = {"error": result.to_json()} if isinstance(result, ToolError) else result
         if session:
             # Before the budget, whose cut could leave half a secret.
             content = _without_secrets(content, session, call)
-        fit = budget.fit_error if isinstance(result, ToolError) else budget.fit
-        value = fit(content, call.warnings, limit)
-        if name and (notice := self.pool.notices.get(name)):
+        if isinstance(result, ToolError):
+            value = budget.fit_error(content, call.warnings, limit)
+        else:
+            value = budget.fit(content, call.warnings, limit)
+        notice = self.pool.notices.get(name) if name else None
+        if notice:
             value["warnings"].append(notice)
         value |= {"profile": name, "call_id": f"{self._run}-{call.number}"}
         return Outcome(value, isinstance(result, ToolError), limit)
@@ -149,7 +155,8 @@ class Toolbox:
 def _without_secrets(content: budget.Page | Object, session: Session, call: Call) -> Any:
     data = content.items if isinstance(content, budget.Page) else content
     redact = partial(session.backend.secrets.redact, min_length=_MIN_SECRET_LENGTH)
-    if redact(text := compact(data)) == text:
+    text = compact(data)
+    if redact(text) == text:
         return content
     call.warn("A secret was replaced with REDACTED.")
     data = map_strings(data, redact)

@@ -23,6 +23,8 @@ _MAX_PARAMETER_ROWS = 50_000
 
 
 class DataSearchArguments(ListArguments):
+    """The arguments of search_wms_data."""
+
     entity_type: EntityName
     query: Query
 
@@ -47,6 +49,8 @@ async def search_wms_data(session: Session, args: DataSearchArguments) -> Page:
 
 
 class IndexSearchArguments(ListArguments):
+    """The arguments of generic_search."""
+
     query: Query
 
 
@@ -65,11 +69,15 @@ async def generic_search(session: Session, args: IndexSearchArguments) -> Page:
     if total is None:
         return Page.peeked(documents, args.offset, args.limit, hint=hint, focus=args.query)
     shown = documents[: args.limit]
-    more = len(documents) > args.limit or (bool(shown) and args.offset + len(shown) < total)
+    more = len(documents) > args.limit
+    if shown and args.offset + len(shown) < total:
+        more = True
     return Page(shown, args.offset, more, total, hint=hint, focus=args.query)
 
 
 class ParameterArguments(ListArguments):
+    """The arguments of get_system_parameters."""
+
     query: Annotated[str | None, Holds.TEXT] = Field(
         None, description="Words to search for in codes, descriptions and values."
     )
@@ -86,7 +94,8 @@ async def get_system_parameters(session: Session, args: ParameterArguments) -> P
     overrides: defaultdict[str, list[Object]] = defaultdict(list)
     partial = False
     try:
-        for row in (await _all_rows(session, "ParamValue", "ParameterId"))[1]:
+        _, values = await _all_rows(session, "ParamValue", "ParameterId")
+        for row in values:
             overrides[str(member(row, "ParameterId"))].append(
                 {key: member(row, key) for key in ("WarehouseCode", "Value")}
             )
@@ -104,8 +113,10 @@ async def get_system_parameters(session: Session, args: ParameterArguments) -> P
 
 
 def _texts(row: Object) -> list[str]:
-    own = [str(value) for key, value in row.items() if value is not None and key.lower() not in ("id", "overrides")]
-    return [*own, *(text for override in row.get("overrides") or () for text in _texts(override))]
+    texts = [str(value) for key, value in row.items() if value is not None and key.lower() not in ("id", "overrides")]
+    for override in row.get("overrides") or ():
+        texts += _texts(override)
+    return texts
 
 
 async def _all_rows(session: Session, entity_name: str, joined_by: str) -> tuple[str, list[Object]]:

@@ -14,6 +14,8 @@ from wmsdiag.tools.session import Session
 
 
 class WorkflowSearchArguments(ListArguments):
+    """The arguments of search_workflows."""
+
     query: str | None = Field(None, max_length=500, description="Words to search for in names. Default: all.")
 
 

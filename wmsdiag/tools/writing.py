@@ -16,6 +16,8 @@ from wmsdiag.tools.session import Session
 
 
 class CommandArguments(TenantArguments):
+    """The arguments of execute_command."""
+
     command_name: str = Field(
         pattern=r"^[^\x00-\x1f]{1,500}$", description="Assembly-qualified: `Namespace.XCommand, Assembly`."
     )
@@ -77,7 +79,7 @@ async def _send(session: Session, proposal: Proposal) -> Any:
 
 
 def _audit_afterwards(session: Session, proposal: Proposal, event: str) -> None:
-    """By now the command has gone, and an error here would hide what became of it."""
+    """Writes to the audit log, and only warns if that fails: an error would hide what became of the command."""
     try:
         session.backend.audit(proposal, event)
     except InputError as error:

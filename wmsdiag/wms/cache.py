@@ -29,15 +29,16 @@ class Cache(Generic[T]):
         self._fetching: dict[Hashable, _Fetch[T]] = {}
 
     async def get(self, key: Hashable, fetch: Callable[[], Coroutine[Any, Any, T]]) -> T:
-        if key in self._fetched and self._now() - self._fetched[key][0] < self._ttl:
-            return await _served(self._fetched[key][1])
+        if key in self._fetched:
+            fetched_at, fetched = self._fetched[key]
+            if self._now() - fetched_at < self._ttl:
+                return await _served(fetched)
         if key in self._fetching:
             return await _served(self._fetching[key])
         caller = current_call.get()
         call = replace(caller, interactions=[], cached=[])
         task = asyncio.create_task(self._fetch(key, fetch, call))
-        # If every caller is cancelled, nobody else will look at a failure.
-        task.add_done_callback(lambda done: done.cancelled() or done.exception())
+        task.add_done_callback(_retrieve_exception)
         self._fetching[key] = _Fetch(call, task)
         try:
             # One caller's cancellation must not fail the others.
@@ -67,7 +68,14 @@ class Cache(Generic[T]):
             del self._fetching[key]
 
 
+def _retrieve_exception(task: asyncio.Task[Any]) -> None:
+    """Keeps asyncio from logging a failure as never retrieved, as it would if every caller was cancelled."""
+    if not task.cancelled():
+        task.exception()
+
+
 async def _served(fetch: _Fetch[T]) -> T:
+    """Awaits a fetch's value, and tells the current call which interactions it came from."""
     try:
         return await asyncio.shield(fetch.task)
     finally:

@@ -19,12 +19,16 @@ T = TypeVar("T")
 
 
 class Entity(NamedTuple):
+    """An entity of the Reading model, as the Metadata API names it."""
+
     name: str
     # What follows `Context.` in an expression. It is a mapping from `name`, never a plural rule.
     table_name: str
 
 
 class Catalog:
+    """A tenant's entities and their fields, cached."""
+
     def __init__(self, client: Client, now: Callable[[], float], ttl: float) -> None:
         self._client = client
         self._entities: Cache[list[Entity]] = Cache(now, ttl)
@@ -56,14 +60,18 @@ class Catalog:
 
     async def explain(self, error: RequestError) -> RequestError:
         """Adds the names that were probably meant to a "no such member" compile error."""
-        if error.code != "compile_error" or not (missing := causes.missing_member(error.message)):
+        if error.code != "compile_error":
+            return error
+        missing = causes.missing_member(error.message)
+        if missing is None:
             return error
         owner, member = missing
         entities = await self._entities.last("entities") or []
+        owners = [entity for entity in entities if owner in (entity.name, entity.table_name)]
         if owner.endswith("Context"):
             names: Iterable[str] = [entity.table_name for entity in entities]
-        elif entity := next((entity for entity in entities if owner in (entity.name, entity.table_name)), None):
-            names = await self._field_names(entity)
+        elif owners:
+            names = await self._field_names(owners[0])
         else:
             # The class may be named unlike its entity, so any table in the request could be the owner.
             tables = re.findall(r"Context\.@?(\w+)", str(error.http["payload"]))
@@ -92,7 +100,8 @@ class Catalog:
 
     async def _fetch_fields(self, entity: Entity) -> tuple[Field, ...]:
         reply = await self._client.read("fields", entity=entity.name)
-        if not (items := reply.named_items()):
+        items = reply.named_items()
+        if not items:
             raise reply.unexpected("lists no field")
         if not any(isinstance(reply.find(item, "type"), str) for _, item in items):
             raise reply.unexpected(f"has no {reply.sent.endpoint.reply['type']!r}")
@@ -118,9 +127,9 @@ def find_entity(entities: Sequence[Entity], name: str) -> Entity:
             current_call.get().warn(f"{name!r} is taken as {matches[0].table_name}. It could also mean {others}.")
         if matches:
             return matches[0]
-    suggestions = closest(name, [each.name for each in entities]) or closest(
-        name, [each.table_name for each in entities]
-    )
+    suggestions = closest(name, [each.name for each in entities])
+    if not suggestions:
+        suggestions = closest(name, [each.table_name for each in entities])
     raise ToolError(
         "unknown_entity",
         f"{clip(name, 80)!r} is not in the Reading model.{did_you_mean(suggestions)} "
@@ -137,7 +146,8 @@ async def _fresh_or_last(cache: Cache[T], key: str, fetch: Callable[[], Coroutin
     try:
         return await cache.get(key, fetch)
     except RequestError as error:
-        if (last := await cache.last(key)) is None:
+        last = await cache.last(key)
+        if last is None:
             raise
         _go_on_without(error, "its last good answer is used")
         return last

@@ -27,13 +27,14 @@ _COMPILE_ERROR = re.compile(r"compile error|\bCS\d{4}\b", re.IGNORECASE)
 
 
 def cause_of(body: str) -> str:
-    """One line, innermost cause first. Empty if the body says nothing."""
+    """Sums up an error body in one line, innermost cause first. Empty if the body says nothing."""
     document = loads_or_text(body)
     if isinstance(document, str):
         messages = _headings(document) if re.match(r"\s*<", document) else [document]
     else:
         messages = list(_messages(document)) or [body]
-    messages = list(dict.fromkeys(filter(None, (" ".join(message.split()) for message in messages))))
+    one_liners = [" ".join(message.split()) for message in messages]
+    messages = list(dict.fromkeys(line for line in one_liners if line))
     telling = [message for message in messages if not _SAYS_NOTHING.fullmatch(message)] or messages
     distinct = [message for message in telling if not _is_part_of_another(message, telling)]
     return clip(" | ".join(distinct), _CAUSE_CHARS)
@@ -69,7 +70,10 @@ def _messages(document: Any, depth: int = 0) -> Iterator[str]:
                     yield from (f"{field}: {problem}" for problem in _messages(problems, depth + 1))
             elif isinstance(nested, dict | list):
                 yield from _messages(nested, depth + 1)
-        yield from (text for key in _TEXT_KEYS if isinstance(text := member(document, key), str))
+        for key in _TEXT_KEYS:
+            text = member(document, key)
+            if isinstance(text, str):
+                yield text
 
 
 def _headings(page: str) -> list[str]:

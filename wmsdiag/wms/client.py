@@ -22,11 +22,13 @@ _ROUND = 25
 
 @dataclass(frozen=True, eq=False)
 class _Login:
+    """One login's Authorization header. Logins compare by identity."""
+
     authorization: str = field(repr=False)
 
 
 class Redactor(Protocol):
-    """The profile's secrets, which a server may quote in its errors."""
+    """Redacts the profile's secrets, which a server may quote in its errors."""
 
     def add_tokens(self, *tokens: str) -> None: ...
 
@@ -78,16 +80,21 @@ class Client:
         reply = await self.read("scalar", expression=expression)
         value = reply.sent.endpoint.find(reply.json) if isinstance(reply.json, dict) else reply.json
         is_count = expression.endswith(".Count()")
-        if value is ABSENT or isinstance(value, dict | list) or (is_count and type(value) is not int):
-            raise reply.unexpected("is not a whole number" if is_count else "is not a single value")
+        if is_count and type(value) is not int:
+            raise reply.unexpected("is not a whole number")
+        if value is ABSENT or isinstance(value, dict | list):
+            raise reply.unexpected("is not a single value")
         return value
 
     async def search(self, query: str, *, take: int, skip: int) -> tuple[list[Object], int | None]:
         """One page of the index's documents, and their total."""
         reply = await self.read("search", query=query, take=take, skip=skip)
         total = reply.find(reply.json, "total")
-        documents = [] if total == 0 and not reply.find(reply.json, "at") else reply.items()
-        return _flat_rows(reply, documents[:take]), total if type(total) is int else None
+        is_empty = total == 0 and not reply.find(reply.json, "at")
+        documents = [] if is_empty else reply.items()
+        if type(total) is not int:
+            total = None
+        return _flat_rows(reply, documents[:take]), total
 
     async def command(self, id: str, name: str, properties: Object) -> Any:
         # A command is sent once, so it cannot afford to meet an expired token.
@@ -133,7 +140,8 @@ class Client:
         values |= hidden or {}
         headers, body = endpoint.encode(endpoint.payload(values) if hidden else sent.payload)
         headers |= {"Accept": "application/json", "Accept-Encoding": "gzip, deflate"}
-        headers |= {"Authorization": authorization} if authorization else {}
+        if authorization:
+            headers["Authorization"] = authorization
         url = profile.url + endpoint.target(values)
         request = httpx.Request(
             endpoint.method, url, headers=headers, content=body, extensions={ENDPOINT: endpoint.name}
@@ -166,5 +174,8 @@ def _flat_rows(reply: Reply, items: list[Any]) -> list[Object]:
 def _flattened(row: Object, prefix: str = "") -> Object:
     flat: Object = {}
     for key, value in row.items():
-        flat |= _flattened(value, f"{prefix}{key}.") if isinstance(value, dict) and value else {prefix + key: value}
+        if isinstance(value, dict) and value:
+            flat |= _flattened(value, f"{prefix}{key}.")
+        else:
+            flat[prefix + key] = value
     return flat

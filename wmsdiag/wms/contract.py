@@ -26,6 +26,8 @@ COMMAND_NAME = re.compile(r"(?<![\w.+])[\w.+]+Command, ?[\w.]+")
 
 @dataclass(frozen=True)
 class Endpoint:
+    """One endpoint of the contract: how to build its request, and where the parts of its reply are."""
+
     name: str
     method: str
     path: str
@@ -67,9 +69,10 @@ class Endpoint:
 
     def find(self, reply: Any, part: str = "at", default: Any = ABSENT) -> Any:
         """One part of a reply, by the dotted path that `reply` gives for it."""
-        if type(reply) is dict and (place := self.reply[part]) in reply and place:
+        place = self.reply[part]
+        if place and type(reply) is dict and place in reply:
             return reply[place]  # The usual case, met once for every item of a catalogue.
-        for key in filter(None, self.reply[part].split(".")):
+        for key in filter(None, place.split(".")):
             reply = member(reply, key, ABSENT)
         return default if reply is ABSENT else reply
 
@@ -83,7 +86,8 @@ Contract = Mapping[str, Endpoint]
 
 def template_pattern(template: str, wildcard: str) -> re.Pattern[str]:
     """Matches what a template can become, with one group for each placeholder."""
-    return re.compile(f"({wildcard})".join(map(re.escape, PLACEHOLDER.split(template)[::2])), re.IGNORECASE | re.DOTALL)
+    literals = [re.escape(text) for text in PLACEHOLDER.split(template)[::2]]
+    return re.compile(f"({wildcard})".join(literals), re.IGNORECASE | re.DOTALL)
 
 
 @cache
@@ -109,13 +113,19 @@ def endpoint_of(contract: Contract, method: str, path: str) -> Endpoint | None:
 
 def _overridden(default: Endpoint, override: EndpointOverride) -> Endpoint:
     where = f"endpoints.{default.name}"
-    reply = {"at": override.reply} if isinstance(override.reply, str) else override.reply or {}
-    if part := next((part for part in reply if part not in default.reply), None):
-        raise InputError(f"{where}.reply: {unknown_name('part', part, default.reply)[0]}")
+    reply = override.reply
+    if isinstance(reply, str):
+        reply = {"at": reply}
+    elif reply is None:
+        reply = {}
+    unknown_part = next((part for part in reply if part not in default.reply), None)
+    if unknown_part:
+        raise InputError(f"{where}.reply: {unknown_name('part', unknown_part, default.reply)[0]}")
     changes = override.model_dump(exclude_none=True, exclude={"reply"})
     endpoint = replace(default, reply={**default.reply, **reply}, **changes)
-    client = {"client_id", "client_secret"} if default.name == "token" else set()
-    known = default.placeholders | client | {"application", "tenant", "username"}
+    known = default.placeholders | {"application", "tenant", "username"}
+    if default.name == "token":
+        known |= {"client_id", "client_secret"}
     if unknown := endpoint.placeholders - known:
         raise InputError(f"{where}: {unknown_name('placeholder', min(unknown), sorted(known))[0]}")
     if endpoint.encoding == "form" and not isinstance(endpoint.body, dict):

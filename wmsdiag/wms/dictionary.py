@@ -25,6 +25,8 @@ PAGE = 500
 
 @dataclass(frozen=True)
 class Element:
+    """One element of the dictionary, such as a workflow or an entity."""
+
     kind: str
     name: str
     # id, name, version and applicationName
@@ -33,16 +35,21 @@ class Element:
 
 
 class Dictionary:
+    """A tenant's dictionary elements, cached by kind."""
+
     def __init__(self, client: Client, now: Callable[[], float], ttl: float) -> None:
         self._client = client
         self._cache: Cache[list[Element]] = Cache(now, ttl)
 
     async def elements(self, kind: str) -> list[Element]:
-        """Sorted by name."""
+        """Returns the elements of one kind, sorted by name."""
         return await self._cache.get(kind, lambda: self._fetch(kind))
 
     async def everything(self) -> dict[str, list[Element] | RequestError]:
-        """Every kind, or why it failed: their spelling in the path is a guess, so one must not sink the others."""
+        """Loads every kind, and returns its elements or its error.
+
+        A kind's spelling in the path is a guess, so one failure must not fail the others.
+        """
 
         async def attempt(kind: str) -> list[Element] | RequestError:
             try:

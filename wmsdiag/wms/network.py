@@ -28,7 +28,7 @@ MAX_REPLY_MEGABYTES = 64
 REFUSED_LOGIN_SECONDS = 15 * 60
 # For an answer such as a 500 or a web page, which may mean a wrong password, or only a server that is starting.
 FAILED_LOGIN_SECONDS = 60
-LONGEST_PAUSE_SECONDS = 15 * 60
+MAX_PAUSE_SECONDS = 15 * 60
 UNTRUSTED = "The tenant's certificate is not trusted"
 
 _BROKEN = (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError)
@@ -36,11 +36,11 @@ _FRAMING_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 
 
 class ReplyTooLarge(httpx.TransportError):
-    pass
+    """A reply whose body is over the size limit."""
 
 
 class NotSent(httpx.ConnectError):
-    """Held back on our side, so the tenant never saw it."""
+    """A request that was held back on our side, so the tenant never saw it."""
 
 
 def ssl_context(verify: bool | str) -> ssl.SSLContext:
@@ -59,6 +59,8 @@ def ssl_context(verify: bool | str) -> ssl.SSLContext:
 
 
 class RetryTransport(httpx.AsyncBaseTransport):
+    """A transport that limits concurrency, retries reads and does not repeat a failed login."""
+
     def __init__(self, wire: httpx.AsyncBaseTransport, token: Endpoint, timeout: float, clock: Clock) -> None:
         self._wire = wire
         self._token = token
@@ -87,8 +89,11 @@ class RetryTransport(httpx.AsyncBaseTransport):
         if login.status_code in REFUSED_LOGIN_STATUSES:
             return REFUSED_LOGIN_SECONDS
         document = loads_or_text(decode(login.content, login.charset_encoding).text)
-        has_token = login.is_success and self._token.find(document, "at", None)
-        return 0 if has_token or login.status_code in GATEWAY_STATUSES else FAILED_LOGIN_SECONDS
+        if login.is_success and self._token.find(document, "at", None):
+            return 0
+        if login.status_code in GATEWAY_STATUSES:
+            return 0
+        return FAILED_LOGIN_SECONDS
 
     async def _with_retries(self, request: httpx.Request) -> httpx.Response:
         endpoint = request.extensions.get(ENDPOINT)
@@ -97,7 +102,8 @@ class RetryTransport(httpx.AsyncBaseTransport):
             # A tool can go on without metadata, if it has time left.
             deadline = min(deadline, self._clock.monotonic() + self._timeout / 3)
         # What is not known to be a read is sent once.
-        for attempt in range(1, 1 if endpoint in ("command", None) else MAX_ATTEMPTS):
+        attempts = 1 if endpoint in ("command", None) else MAX_ATTEMPTS
+        for attempt in range(1, attempts):
             pause = 0.25 * 2**attempt
             try:
                 response = await self._attempt(request, deadline)
@@ -131,12 +137,12 @@ class RetryTransport(httpx.AsyncBaseTransport):
         except ssl.SSLError as error:
             raise httpx.ReadError(str(error)) from None
         if response.status_code in GATEWAY_STATUSES:
-            pause = min(self._retry_after(response), LONGEST_PAUSE_SECONDS)
+            pause = min(self._retry_after(response), MAX_PAUSE_SECONDS)
             self._paused_until = max(self._paused_until, self._clock.monotonic() + pause)
         return response
 
     async def _sit_out_pause(self, deadline: float) -> None:
-        """A Retry-After is meant for every request to the tenant, not only the one that got it."""
+        """Waits until a Retry-After has passed. It applies to every request, not only the one that got it."""
         while (pause := self._paused_until - self._clock.monotonic()) > 0:
             if self._paused_until >= deadline:
                 raise NotSent(f"the tenant asked to be left alone for another {math.ceil(pause)} s")
@@ -153,8 +159,10 @@ class RetryTransport(httpx.AsyncBaseTransport):
 
 
 def _is_untrusted(error: BaseException) -> bool:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return True
     cause = error.__cause__ or error.__context__
-    return isinstance(error, ssl.SSLCertVerificationError) or (cause is not None and _is_untrusted(cause))
+    return cause is not None and _is_untrusted(cause)
 
 
 async def _read(response: httpx.Response) -> httpx.Response:

@@ -47,6 +47,8 @@ class Sent:
 
 @dataclass(frozen=True)
 class Reply:
+    """A tenant's reply, and the request that it answers."""
+
     sent: Sent
     status: int
     text: str
@@ -61,7 +63,7 @@ class Reply:
             raise self.unexpected("is not JSON, or cut short", _CHECK_THE_WAY) from None
 
     def refuse_page(self) -> None:
-        """A proxy's login page comes with status 200."""
+        """Raises if the reply is a web page. A proxy's login page comes with status 200."""
         if self.text.lstrip().startswith("<"):
             raise self.unexpected(f"is a web page ({self.cause})", _CHECK_THE_WAY)
 
