@@ -1,3 +1,5 @@
+import asyncio
+import json
 import sys
 from pathlib import Path
 
@@ -93,3 +95,29 @@ async def test_a_call_that_went_on_with_the_last_good_metadata_reproduces(tenant
         reported = await call(client, "report_anomaly", call_id=answer["call_id"], summary="Odd", expect=expect)
     assert "Did you mean total?" in reported["warnings"][0]
     assert "0 failed, 1 known to fail" in wmsdiag("run")
+
+
+async def test_servers_that_report_the_same_summary_at_once_get_their_own_paths(workspace, wmsdiag):
+    async def report(client):
+        answer = await call(client, "list_ad_types")
+        return (await call(client, "report_anomaly", call_id=answer["call_id"], summary="Odd"))["report"]
+
+    async with served("--profile", "demo") as one, served("--profile", "demo") as other:
+        first = Path(await report(one))
+        # A server has reserved the next name, and has yet to write the rest.
+        (reserved := first.with_stem(f"{first.stem}-2")).touch()
+        paths = await asyncio.gather(*(report(client) for client in (one, other) * 5))
+    assert (len({str(first), *paths}), reserved.read_bytes()) == (11, b"")
+    assert "11 known to fail" in wmsdiag("run")
+
+
+async def test_a_tenants_escapes_and_direction_overrides_are_spelt_out(tenant, workspace, wmsdiag):
+    hostile = "a\x1b[2Jb\x9b31mc\u202ed\u2066e"
+    tenant.answer("QueryScalar", 500, {"Message": hostile})
+    async with served() as client:
+        failed = await call(client, "count_wms_entities", entity_type="Alias")
+        await call(client, "report_anomaly", call_id=failed["call_id"], summary=hostile)
+    printed = wmsdiag("call", "count_wms_entities", "entity_type=Alias", status=1)
+    assert json.loads(printed)["error"]["message"].startswith(hostile)
+    written = [path.read_text(encoding="utf-8") for path in workspace.glob("*/**/*.*")]
+    assert [text for text in (printed, *written) if not text.replace("\n", "").isprintable()] == []

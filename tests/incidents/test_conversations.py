@@ -1,5 +1,6 @@
 import asyncio
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from contextlib import contextmanager
 import pytest
 from mcp.types import ElicitResult
 
-from tests.support.processes import HELLO, WMSDIAG, call, served
+from tests.support.processes import HELLO, WMSDIAG, call, limit_file_size, served
 from wmsdiag.base import yamltext
 from wmsdiag.demo.tenant import StoredTable
 
@@ -68,7 +69,11 @@ def started_recording():
         )
 
     with subprocess.Popen(
-        [*WMSDIAG, "serve", "--record"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        [*WMSDIAG, "serve", "--record"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
     ) as server:
         send(0, "initialize", HELLO)
         server.stdout.readline()
@@ -114,3 +119,79 @@ def test_a_signal_ends_the_server_and_builds_the_files(tenant, workspace, stop):
         server.send_signal(stop)
         assert server.wait() == 0
     assert len(recorded_steps(workspace)) == 1
+
+
+def killed_after_a_count(workspace):
+    """The journal that is left."""
+    with started_recording() as (server, send):
+        send(1, "tools/call", {"name": "count_wms_entities", "arguments": {"entity_type": "Alias"}})
+        server.stdout.readline()
+        server.kill()
+    return next(workspace.glob(".wmsdiag/journals/*.jsonl"))
+
+
+def test_a_call_that_a_full_disk_cuts_short_says_so_and_is_written_when_there_is_room(tenant, workspace, wmsdiag):
+    def warnings(number):
+        send(number, "tools/call", {"name": "count_wms_entities", "arguments": {"entity_type": "Alias"}})
+        return json.loads(server.stdout.readline())["result"]["structuredContent"]["warnings"]
+
+    with started_recording() as (server, send):
+        limit_file_size(server, 1000)
+        assert warnings(1) == ["This call could not be recorded: see the server's log."]
+        limit_file_size(server, None)
+        assert warnings(2) == []
+        server.kill()
+        assert "Free some space" in server.stderr.read()
+    assert "Recorded 2 calls" in wmsdiag("run")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a named pipe")
+def test_a_server_answers_while_it_builds_an_abandoned_journal(tenant, workspace):
+    journal = killed_after_a_count(workspace)
+    lines = journal.read_bytes()
+    # Reading it now takes until the test writes it.
+    journal.unlink()
+    os.mkfifo(journal)
+    with started_recording() as (server, send):
+        send(1, "tools/list", {})
+        assert "tools" in json.loads(server.stdout.readline())["result"]
+        journal.write_bytes(lines)
+        assert "Recorded 1 calls" in server.communicate()[1]
+
+
+def test_a_journal_is_kept_until_its_files_replay_and_an_edited_scenario_is_left_alone(tenant, workspace, wmsdiag):
+    journal = killed_after_a_count(workspace)
+    journal.write_bytes(journal.read_bytes().replace(b'"error": null', b'"error": "http_error"'))
+    assert f"The journal {journal} was kept" in wmsdiag("run", status=1)
+    (path,) = workspace.glob("scenarios/conversations/*.yaml")
+    path.write_text(path.read_text(encoding="utf-8").replace("error: http_error", "requests: 2"), encoding="utf-8")
+    assert "1 passed, 0 failed" in wmsdiag("run")
+    assert (journal.exists(), recorded_steps(workspace)[0]["expect"]) == (False, {"requests": 2})
+
+
+@pytest.mark.anyio
+async def test_a_long_conversation_is_split_into_parts_that_each_replay(
+    tenant, start_tenant, write, workspace, wmsdiag
+):
+    (globex := start_tenant("GLOBEX")).data.entities["Alias"].table_name = "Codes"
+    write("wmsdiag.toml", tenant.profile() + globex.profile("globex"))
+    async with served("--profile", "acme", "--record") as client:
+        await call(client, "switch_wms_profile", profile="globex")
+        for _ in range(3):
+            # The caches are filled once, in the first part.
+            await call(client, "count_wms_entities", entity_type="Alias")
+            await call(client, "count_wms_entities", entity_type="Alias", filters=[1] * 70_000)
+    said = wmsdiag("run")
+    assert "3 passed, 0 failed" in said
+    assert list(workspace.glob(".wmsdiag/journals/*")) == []
+    assert '"Codes"' in next(workspace.glob("scenarios/__snapshots__/*/*-part-2.json")).read_text(encoding="utf-8")
+
+
+def test_a_call_that_no_scenario_can_hold_is_named_and_stays_in_the_journal(tenant, workspace):
+    deep = json.loads("[" * 70 + "]" * 70)
+    with started_recording() as (server, send):
+        for number, arguments in enumerate([{}, {"limit": deep}], start=1):
+            send(number, "tools/call", {"name": "list_ad_types", "arguments": arguments})
+            server.stdout.readline()
+        assert "The arguments of call 2 are too large" in server.communicate()[1]
+    assert (len(recorded_steps(workspace)), len(list(workspace.glob(".wmsdiag/journals/*.jsonl")))) == (1, 1)

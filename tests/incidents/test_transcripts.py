@@ -170,3 +170,14 @@ def test_another_servers_tool_of_the_same_name_is_not_ours(imported, steps):
 def test_calls_on_the_default_profile_are_not_merged_with_those_on_a_named_one(imported, steps):
     out = imported(jsonl(COUNT, use("list_log_files", {"profile": "globex"}))).out
     assert (steps()[1]["args"], "whichever was the default" in out) == ({"profile": "globex"}, True)
+
+
+def test_the_calls_of_subagents_are_taken_too_in_the_order_of_their_times(imported, steps, write):
+    def search(word, time):
+        return use("search_logs", {"query": word}) | {"timestamp": f"2026-08-24T{time}"}
+
+    write("chat/subagents/agent-a.jsonl", jsonl(search("four", "11:04:00+02:00"), "not JSON"))
+    write("chat/subagents/agent-b.jsonl", jsonl(search("two", "09:02:00Z"), use("search_logs", {"query": "three"})))
+    ran = imported(jsonl(search("one", "09:01:00.500Z"), search("two", "09:02:00Z"), search("five", "09:05:00Z")))
+    assert [step["args"]["query"] for step in steps()] == ["one", "two", "three", "four", "five"]
+    assert "unreadable lines: agent-a.jsonl:2." in ran.out

@@ -1,13 +1,16 @@
 import gzip
 import json
 import os
+from urllib.parse import parse_qsl
 
 import httpx
 import pytest
 import vcr
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.processes import listening
 from tests.support.tenant import CLIENT_SECRET, PASSWORD
 
 COUNT = "{call: count_wms_entities, args: {entity_type: Alias}}"
@@ -206,6 +209,10 @@ def test_we_replay_a_cassette_of_stock_vcrpy(tenant, cli, two_steps, serializer)
             lambda text: "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12)),
             "aliases expand",
         ),
+        (lambda text: text.replace('"step": 1', '"step": "1"'), "interactions[0].response.step: "),
+        (lambda text: text.replace('"code": 200', '"code": "OK"'), "interactions[0].response.status.code: should be"),
+        (lambda text: text.replace('"format_version": 1', '"format_version": "1"'), "metadata.format_version: should"),
+        (lambda text: text.replace(": 25000", ': "25000"'), "metadata.profiles.demo.max_result_chars: should be"),
         (lambda text: '{"a":' * 100_000, "damaged cassette"),
         (lambda text: text.replace('"code": 200', '"code": 1e999'), "damaged cassette"),
     ],
@@ -246,3 +253,40 @@ def test_recording_mends_a_damaged_cassette_but_spares_a_newer_one(cli, write, c
     newer = write("cassettes/one.json", '{"metadata": {"format_version": 2}}').read_bytes()
     cli("record", "--profile", "demo", status=2)
     assert cassette.read_bytes() == newer
+
+
+def as_aiohttp(request, response):
+    is_json = request["body"] and request["body"][0] in "[{"
+    request["body"] = json.loads(request["body"]) if is_json else dict(parse_qsl(request["body"] or "")) or None
+    request["headers"] = {}
+
+
+def as_older_httpx(request, response):
+    response |= {"status_code": response.pop("status")["code"], "content": response.pop("body")["string"]}
+    response["http_version"] = "HTTP/1.1"
+
+
+def as_tornado(request, response):
+    response["headers"] = list(response["headers"].items())
+
+
+@pytest.mark.parametrize("rewrite", [as_aiohttp, as_older_httpx, as_tornado])
+def test_we_replay_the_forms_of_vcrpys_other_clients(tenant, cli, two_steps, workspace, rewrite):
+    with vcr.VCR().use_cassette(path := workspace / "cassettes/one.yaml"):
+        log_in_and_count(tenant.url, "admin", PASSWORD, "ACME")
+    tenant.stop()
+    document = yaml.safe_load(path.read_bytes())
+    for each in document["interactions"]:
+        rewrite(each["request"], each["response"])
+    path.write_text(yaml.dump(document), encoding="utf-8")
+    with vcr.VCR(record_mode="none").use_cassette(path) as loaded:
+        assert len(loaded) == len(document["interactions"])
+    assert "1 passed" in cli("run", "--update").out
+
+
+def test_a_binary_request_of_stock_vcrpy_matches_itself(tenant):
+    tenant.answer("/blob", 200, "found")
+    with vcr.VCR().use_cassette("blob.yaml"):
+        httpx.post(f"{tenant.url}/blob", content=b"\x1f\x8b\x81\xff")
+    with listening("proxy", "--replay", "blob.yaml") as (url, _):
+        assert httpx.post(f"{url}/blob", content=b"\x1f\x8b\x81\xff").text == "found"

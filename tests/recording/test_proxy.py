@@ -6,7 +6,7 @@ import ssl
 import httpx
 import pytest
 
-from tests.support.processes import listening
+from tests.support.processes import limit_file_size, listening, listening_process
 from tests.support.tenant import CLIENT_SECRET
 
 SCALAR = "/ApplicationService/api/QueryScalarExecute"
@@ -110,3 +110,73 @@ def test_a_client_outside_the_contract_is_masked_and_anonymised_too(tenant, writ
     with listening("proxy", "--replay", "seen.json") as (url, _):
         model, rows = converse(url)
     assert (model, rows["data"][0]["Name"][:7]) == ([{"Name": "Customer"}], "masked-")
+
+
+def test_a_secret_is_redacted_by_its_key_at_any_address_and_still_replays(tenant, workspace):
+    def converse(url, secret):
+        requests = [
+            {"url": "/v2/a", "data": {"api_key": secret + "1", "page": "1"}},
+            {"url": f"/v2/b?api_key={secret}2&tag=a&tag=b"},
+            {"url": "/v2/c", "content": f"user%5Bpassword%5D={secret}3&user%5Bname%5D=ana"},
+            {"url": "/v2/d", "json": {"auth": {"apiKey": secret + "4"}, "Bypass": "kept", "nextToken": "kept-too"}},
+            {"url": "/v2/e", "content": f"<Login><Password>{secret}5</Password></Login>"},
+            {"url": "/v2/f", "headers": {"X-Api-Key": secret + "6"}},
+            {"url": f"{SCALAR}?access_token={secret}7", "json": QUERY | {"ApiKey": secret + "8"}},
+        ]
+        with httpx.Client(base_url=url) as client:
+            return [client.post(**request).status_code for request in requests]
+
+    tenant.on("", lambda c: c.reply(200, {"echo": f"{c.seen.path} {c.seen.body} {c.seen.headers.get('x-api-key')}"}))
+    with listening("proxy", "--record", "seen.json") as (url, _):
+        converse(url, "hush-hush")
+    stored = (workspace / "seen.json").read_text(encoding="utf-8")
+    assert "hush" not in stored
+    assert [text for text in ("kept", "kept-too", "tag=a&tag=b", "=ana") if text not in stored] == []
+    with listening("proxy", "--replay", "seen.json") as (url, _):
+        assert converse(url, "another-key") == [200] * 7
+
+
+def test_a_binary_request_matches_itself_and_no_other(tenant):
+    tenant.answer("/blob", 200, bytes(range(256)))
+    with listening("proxy", "--record", "seen.json") as (url, _):
+        httpx.post(f"{url}/blob", content=b"\x81\xff\x00\xfe")
+    with listening("proxy", "--replay", "seen.json") as (url, _):
+        assert httpx.post(f"{url}/blob", content=b"\x81\xff\x00\xfe").content == bytes(range(256))
+        assert httpx.post(f"{url}/blob", content=b"\x81\xfd\x00\xfe").status_code == 501
+
+
+def replies_in(path):
+    return [each["response"]["body"]["string"] for each in json.loads(path.read_bytes())["interactions"]]
+
+
+def test_the_cassette_only_grows_and_a_killed_proxy_loses_nothing(tenant, workspace):
+    tenant.on("/n/", lambda connection: connection.reply(200, connection.seen.path))
+    path = workspace / "seen.json"
+    with listening_process("proxy", "--record", path) as (url, _, process), path.open("rb") as same_file:
+        for number in range(3):
+            httpx.get(f"{url}/n/{number}")
+        process.kill()
+        assert same_file.read() == path.read_bytes()
+    assert replies_in(path) == ["/n/0", "/n/1", "/n/2"]
+
+    # As if the kill had come in the middle of a fourth.
+    path.write_bytes(path.read_bytes().removesuffix(b"\n]}\n") + b',\n{"request": {"meth')
+    with listening("proxy", "--replay", path) as (url, _):
+        assert httpx.get(f"{url}/n/2").text == "/n/2"
+
+
+@pytest.mark.parametrize("frees_up", [True, False])
+def test_a_full_disk_is_named_and_costs_no_answer(tenant, workspace, frees_up):
+    tenant.on("/n/", lambda connection: connection.reply(200, connection.seen.path))
+    path = workspace / "seen.json"
+    with listening_process("proxy", "--record", path) as (url, _, process):
+        httpx.get(f"{url}/n/0")
+        limit_file_size(process, path.stat().st_size + 50)
+        assert httpx.get(f"{url}/n/1").text == "/n/1"
+        assert replies_in(path) == ["/n/0"]
+        if frees_up:
+            limit_file_size(process, None)
+        process.terminate()
+        said = process.communicate()[0]
+    assert ("could not be recorded" in said, "Free some space" in said, "Traceback" in said) == (True, True, False)
+    assert (process.returncode, replies_in(path)) == ((0, ["/n/0", "/n/1"]) if frees_up else (2, ["/n/0"]))

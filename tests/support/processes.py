@@ -7,6 +7,7 @@ import sys
 from contextlib import contextmanager
 
 import mcp
+import pytest
 
 WMSDIAG = [sys.executable, "-m", "wmsdiag"]
 ERAS = ["legacy", "auto"]
@@ -27,6 +28,13 @@ async def call(client, tool, /, **arguments):
 @contextmanager
 def listening(*arguments):
     """A command that listens on a free port: yields its URL and what it said until then, and terminates it."""
+    with listening_process(*arguments) as (url, said, _):
+        yield url, said
+
+
+@contextmanager
+def listening_process(*arguments):
+    """As `listening`, with the process too."""
     command = [*WMSDIAG, *map(str, arguments), "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
         try:
@@ -35,7 +43,17 @@ def listening(*arguments):
                 line = process.stdout.readline()
                 assert line, said
                 said += line
-            yield found[1], said
+            yield found[1], said, process
         finally:
-            process.terminate()
-            process.communicate()
+            if process.returncode is None:
+                process.terminate()
+                process.communicate()
+
+
+def limit_file_size(process, size):
+    """As on a full disk, a write past `size` bytes is cut short and the next one fails. None lifts the limit."""
+    resource = pytest.importorskip("resource")
+    if not hasattr(resource, "prlimit"):
+        pytest.skip("needs Linux")
+    unlimited = resource.RLIM_INFINITY
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (unlimited if size is None else size, unlimited))

@@ -78,3 +78,11 @@ def test_a_command_that_cannot_be_audited_is_not_sent(tenant, writer):
     audit.path().mkdir(parents=True)
     assert "audit log" in confirmed(writer)["error"]["message"]
     assert tenant.seen == []
+
+
+@pytest.mark.parametrize("allowed", [True, False])
+def test_the_audit_log_holds_no_secret(tenant, write, open_tools, allowed):
+    write("wmsdiag.toml", tenant.profile(extra='writes = "confirm"' if allowed else ""))
+    properties = {"Note": f"use {tenant.data.password}", "User.Password": "1234", "Code": "A-03-02"}
+    confirmed(open_tools(), {"command_name": NAME, "properties": properties})
+    assert audited()[0]["properties"] == {"Note": "use REDACTED", "User.Password": "REDACTED", "Code": "A-03-02"}
