@@ -16,7 +16,8 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 def read_bytes(path: Path, *, megabytes: int) -> bytes:
     try:
-        if (size := path.stat().st_size) > megabytes * MEGABYTE:
+        size = path.stat().st_size
+        if size > megabytes * MEGABYTE:
             raise InputError(f"{path}: is {size / MEGABYTE:.1f} MB, over the limit of {megabytes} MB. Split it.")
         return path.read_bytes()
     except OSError as error:

@@ -1,4 +1,4 @@
-"""JSON that means the same to every reader."""
+"""Reads and writes JSON so that it means the same to every reader."""
 
 import json
 import math
@@ -9,8 +9,9 @@ from typing import Any, Self
 
 Object = dict[str, Any]
 
-_LARGEST_EXACT_IN_JAVASCRIPT = 2**53 - 1
-_DEEPEST = 64
+# The largest integer that JavaScript holds exactly.
+_MAX_SAFE_INTEGER = 2**53 - 1
+_MAX_DEPTH = 64
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # What JSON leaves unescaped, though it can steer a terminal, reorder a line or hide text.
 _INVISIBLE = re.compile("[\x7f-\x9f\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
@@ -28,16 +29,18 @@ class Numeral(float):
 
 
 def fraction(spelling: str) -> Numeral | str:
-    """A number, or the text itself where a float would lose digits, as with a .NET decimal."""
+    """Parses a fraction, or keeps its text where a float would lose digits, as with a .NET decimal."""
     number = Numeral(spelling)
     # A float keeps any 15 digits, and the exact test is slow.
     if len(spelling) <= 15 and "e" not in spelling.lower():
         return number
-    return number if math.isfinite(number) and Decimal(repr(number)) == Decimal(spelling) else spelling
+    if math.isfinite(number) and Decimal(repr(number)) == Decimal(spelling):
+        return number
+    return spelling
 
 
 def loads(text: str | bytes) -> Any:
-    """Raises ValueError for anything that is not JSON."""
+    """Parses JSON without losing digits. Raises ValueError for anything that is not JSON."""
     try:
         return json.loads(text, parse_float=fraction, parse_constant=str)
     except (RecursionError, ArithmeticError):
@@ -103,8 +106,11 @@ def map_strings(value: Any, change: Callable[[str], Any]) -> Any:
 
 
 def portable(value: Any, depth: int = 0) -> Any:
-    """Without integers that a JavaScript client would round, text that UTF-8 cannot carry, or nesting past a parser."""
-    if depth > _DEEPEST and isinstance(value, dict | list):
+    """Rewrites a value so that any client can read it.
+
+    It replaces integers that JavaScript would round, text that UTF-8 cannot carry, and nesting too deep to parse.
+    """
+    if depth > _MAX_DEPTH and isinstance(value, dict | list):
         return portable(compact(value))
     if isinstance(value, dict):
         return {portable(key): portable(member, depth + 1) for key, member in value.items()}
@@ -113,7 +119,7 @@ def portable(value: Any, depth: int = 0) -> Any:
     if isinstance(value, str):
         return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
     if isinstance(value, int):
-        return str(value) if abs(value) > _LARGEST_EXACT_IN_JAVASCRIPT else value
+        return str(value) if abs(value) > _MAX_SAFE_INTEGER else value
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else str(value)
     return value
@@ -137,12 +143,12 @@ def type_name(value: Any) -> str:
 
 
 def clip(text: str, length: int) -> str:
-    """For quoting something of any size in a message."""
+    """Cuts a text to `length` characters with an ellipsis, for quoting in a message."""
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
 def printable(text: str) -> str:
-    """With control, invisible and direction-changing characters spelt out, so that it reads as what it is."""
+    """Spells out control, invisible and direction-changing characters, so that a text reads as what it is."""
     if text.replace("\n", "").isprintable():
         return text
     return "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in text)

@@ -33,7 +33,7 @@ class _Server(uvicorn.Server):
 
 @asynccontextmanager
 async def serving(app: Any, host: str = LOOPBACK, port: int = 0, **options: Any) -> AsyncIterator[str]:
-    """Yields the URL. `options` are uvicorn's."""
+    """Serves the app for the length of the block, and yields its URL. `options` are uvicorn's."""
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
@@ -41,7 +41,8 @@ async def serving(app: Any, host: str = LOOPBACK, port: int = 0, **options: Any)
     # Without it, a reply's headers and body wait 40 ms for each other.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     server = _Server(uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=2, **options))
-    scheme, address = "https" if server.config.is_ssl else "http", f"[{host}]" if ":" in host else host
+    scheme = "https" if server.config.is_ssl else "http"
+    address = f"[{host}]" if ":" in host else host
     with listener:
         running = asyncio.create_task(server.serve([listener]))
         try:
@@ -52,7 +53,7 @@ async def serving(app: Any, host: str = LOOPBACK, port: int = 0, **options: Any)
 
 
 async def until_stopped(announce: Callable[[], None] = lambda: None) -> None:
-    """Returns on Ctrl+C or a request to terminate. Announces only once it is ready for them."""
+    """Waits for Ctrl+C or a request to terminate. Calls `announce` only once it is ready for them."""
     stopped, loop = asyncio.Event(), asyncio.get_running_loop()
     for name in ("SIGINT", "SIGTERM", "SIGBREAK"):
         with suppress(AttributeError):

@@ -13,7 +13,10 @@ _MAX_SUGGESTIONS = 5
 
 
 def closest(name: str, candidates: Iterable[str]) -> list[str]:
-    """Best first: the same name but for case, separators or number; then names holding its words; then typos."""
+    """Returns the candidates most like `name`, best first.
+
+    First the same name but for case, separators or number; then names holding its words; then typos.
+    """
     wanted = _words(name[:200])
     # Scoring is slow, so a rough match in C goes first. Among its ties, the shortest names are kept.
     by_length = sorted(sorted(candidates), key=len)
@@ -28,7 +31,9 @@ def did_you_mean(suggestions: Sequence[str]) -> str:
     if not suggestions:
         return ""
     *others, last = suggestions
-    return f" Did you mean {', '.join(others)} or {last}?" if others else f" Did you mean {last}?"
+    if not others:
+        return f" Did you mean {last}?"
+    return f" Did you mean {', '.join(others)} or {last}?"
 
 
 def unknown_name(what: str, name: str, valid: Iterable[str]) -> tuple[str, list[str]]:

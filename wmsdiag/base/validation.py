@@ -69,7 +69,10 @@ def _unknown_key(model: type[Model], location: Location, noun: str) -> Invalid:
     key, fields = str(location[-1]), model.model_fields
     # `lines` is nothing like `count`, but the description of `count` starts with "How many lines".
     word = re.compile(rf"\b{re.escape(key.replace('_', ' '))}\b", re.IGNORECASE)
-    described = {name: hit.start() for name, field in fields.items() if (hit := word.search(field.description or ""))}
+    described: dict[str, int] = {}
+    for name, field in fields.items():
+        if hit := word.search(field.description or ""):
+            described[name] = hit.start()
     suggestions = closest(key, fields) or sorted(described, key=described.__getitem__)[:1]
     problem = f"Unknown {noun} {clip(key, 80)!r}.{did_you_mean(suggestions)} Valid: {', '.join(fields) or 'none'}."
     return Invalid(location, problem, unknown=True, suggestions=suggestions)

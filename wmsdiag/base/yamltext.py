@@ -1,4 +1,4 @@
-"""YAML as people mean it.
+"""Reads and writes YAML without YAML 1.1's surprising conversions.
 
 YAML 1.1 reads the barcode 003761234567 as octal, NO as false and 12:30 as 750, and keeps the last of two equal
 keys. Here only JSON's own spellings are anything but text, and a repeated key is an error.
@@ -20,6 +20,7 @@ MAX_VALUES = 200_000
 MAX_REPEATED = 2_000_000
 
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_KEYWORDS = {"true": True, "True": True, "false": False, "False": False, "null": None, "~": None, "": None}
 
 
 class YamlError(ValueError):
@@ -40,7 +41,7 @@ class Document:
     spans: dict[Location, tuple[int, int]] = field(default_factory=dict)
 
     def line_of(self, location: Location) -> int:
-        """Of the nearest thing that is there: a missing key has no line."""
+        """Returns the line of a location, or of its nearest parent: a missing key has no line."""
         while location and location not in self.lines:
             location = location[:-1]
         return self.lines.get(location, 1)
@@ -103,7 +104,10 @@ def load(text: str) -> Document:
         return value
 
     def members() -> Iterator[Any]:
-        while not isinstance(event := next(events), yaml.CollectionEndEvent):
+        while True:
+            event = next(events)
+            if isinstance(event, yaml.CollectionEndEvent):
+                return
             yield event
 
     for event in events:
@@ -115,6 +119,8 @@ def load(text: str) -> Document:
 
 def dump(value: Any) -> str:
     class Dumper(yaml.SafeDumper):
+        """A dumper that writes no aliases, indents lists and escapes unprintable characters."""
+
         def ignore_aliases(self, data: Any) -> bool:
             return True
 
@@ -159,9 +165,7 @@ def _plain(text: str) -> Any:
         return int(text)
     if re.fullmatch(r"-?(0|[1-9][0-9]*)\.[0-9]+(e[+-][0-9]{1,3})?", text):
         return fraction(text)
-    return {"true": True, "True": True, "false": False, "False": False, "null": None, "~": None, "": None}.get(
-        text, text
-    )
+    return _KEYWORDS.get(text, text)
 
 
 def _explained(error: yaml.YAMLError, text: str) -> YamlError:

@@ -1,4 +1,4 @@
-"""The HTTP face of the demo tenant."""
+"""The demo tenant's HTTP app: its routes, login and token check."""
 
 import secrets
 from base64 import b64encode

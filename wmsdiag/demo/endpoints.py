@@ -116,4 +116,6 @@ def _text(sent: Any, key: str) -> str:
 def _page(take: Any, skip: Any) -> slice:
     if not all(count is None or (type(count) is int and 0 <= count < 2**31) for count in (take, skip)):
         raise ValueError(take, skip)
-    return slice(skip, None if take is None else (skip or 0) + take)
+    if take is None:
+        return slice(skip, None)
+    return slice(skip, (skip or 0) + take)

@@ -50,6 +50,8 @@ class DotNetError(Exception):
 
 
 class CompileError(DotNetError):
+    """An expression that the server's C# compiler rejects."""
+
     def __init__(self, message: str) -> None:
         super().__init__("AggregateException", f"Compile Error: {message}")
 

@@ -56,7 +56,7 @@ def _log4net(at: datetime, level: str, logger: str, text: str) -> str:
 
 
 def _application() -> Iterator[str]:
-    """Picking goes on, and the failed task is tried again after each pick."""
+    """Yields the application log: picking goes on, and the failed task is tried again after each pick."""
     finished = [work for work in pickings() if work.status == "Finished"]
     for attempt, work in enumerate(finished, 1):
         at = _START + timedelta(seconds=210 * attempt)

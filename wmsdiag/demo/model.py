@@ -12,6 +12,8 @@ Row = dict[str, Any]
 
 @dataclass
 class Column:
+    """A column of a stored table, as the Metadata API describes it."""
+
     name: str
     data_type: str
     is_key: bool = False
@@ -20,6 +22,8 @@ class Column:
 
 @dataclass
 class StoredTable:
+    """One entity's columns and rows."""
+
     table_name: str
     fields: list[Column] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)

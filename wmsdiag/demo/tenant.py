@@ -14,6 +14,8 @@ __all__ = ["Column", "StoredTable", "Tenant"]
 
 @dataclass
 class Tenant:
+    """The demo tenant's credentials and data, and the logins and commands that it has received."""
+
     name: str = demo.TENANT
     username: str = demo.USERNAME
     password: str = demo.PASSWORD

@@ -1,1 +1,1 @@
-"""Holds the wire contract against a tenant (`checkup`), or against a working client's recording (`comparison`)."""
+"""Checks the wire contract against a tenant (`checkup`), or against a working client's recording (`comparison`)."""

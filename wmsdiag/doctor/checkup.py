@@ -38,7 +38,7 @@ async def examine(probe: Probe) -> AsyncIterator[Finding]:
 
 
 async def _access(probe: Probe) -> list[Finding]:
-    """One request, the login, tells about the connection and TLS too."""
+    """Checks the connection, TLS and the login, all from the one login request."""
     probe.begin()
     try:
         await probe.client.log_in()
@@ -91,7 +91,9 @@ def _refused(probe: Probe, error: RequestError) -> Finding:
         problem = f"The reply has no token at {probe.client.contract['token'].reply['at']!r}."
         return contradicted("login", problem, *found.lines, settings=found.settings, status=_NO_LOGIN)
     location = response.headers.get("location", "")
-    moved = {"url": location.removesuffix(path)} if location.startswith("http") and location.endswith(path) else {}
+    moved = {}
+    if location.startswith("http") and location.endswith(path):
+        moved["url"] = location.removesuffix(path)
     return contradicted("login", *probe.explain(error), settings=moved, status=_NO_LOGIN)
 
 

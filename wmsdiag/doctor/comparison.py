@@ -1,4 +1,4 @@
-"""Holds the contract against the recorded traffic of a client that works."""
+"""Checks the contract against the recorded traffic of a client that works."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -14,7 +14,7 @@ from wmsdiag.privacy.identities import REPLACEMENTS
 from wmsdiag.recording.interactions import Exchange
 from wmsdiag.wms.contract import REDACTED, Contract, Endpoint, contract_with, default_contract
 
-_MAX_STRANGERS = 30
+_MAX_OTHER_REQUESTS = 30
 
 
 def compare(recorded: list[Exchange], settings: ReplaySettings) -> Iterator[Finding]:
@@ -22,9 +22,11 @@ def compare(recorded: list[Exchange], settings: ReplaySettings) -> Iterator[Find
     used: defaultdict[str | None, list[Exchange]] = defaultdict(list)
     for exchange in recorded:
         used[recognise(exchange, contract)].append(exchange)
-    known, applications = _known_values(settings, contract, used["entities"]), set()
+    known = _known_values(settings, contract, used["entities"])
+    applications = set()
     for name, ours in contract.items():
-        if working := [each for each in used[name] if each.response.is_success]:
+        working = [each for each in used[name] if each.response.is_success]
+        if working:
             inferrer = TemplateInferrer(ours, known)
             yield _endpoint(inferrer, working)
             applications.add(inferrer.application)
@@ -34,11 +36,12 @@ def compare(recorded: list[Exchange], settings: ReplaySettings) -> Iterator[Find
             )
         else:
             yield not_tried(name, "The client never used it.")
-    if (named := sorted(map(str, applications - {None}))) and settings.application not in named:
+    named = sorted(map(str, applications - {None}))
+    if named and settings.application not in named:
         problem = f"The client names {', '.join(named)}, not {settings.application}."
         yield contradicted("application", problem, settings={"application": named[0]})
     if used[None]:
-        yield _strangers(used[None])
+        yield _other_requests(used[None])
 
 
 def _known_values(settings: ReplaySettings, contract: Contract, entity_lists: list[Exchange]) -> dict[str, str]:
@@ -60,9 +63,11 @@ def _endpoint(inferrer: TemplateInferrer, working: list[Exchange]) -> Finding:
     alike = [each for each in working if name == "dictionary" or each.request.path == sample.request.path]
     found = map_reply(ours, max((each.response.text for each in alike), key=len))
     lines, settings = _differences(ours, theirs), _settings(ours, theirs)
-    if name == "dictionary" and (spellings := _spellings(ours.kinds, working)) != ours.kinds:
-        lines.append("kinds: the client spells some otherwise.")
-        settings["endpoints.dictionary.kinds"] = spellings
+    if name == "dictionary":
+        spellings = _spellings(ours.kinds, working)
+        if spellings != ours.kinds:
+            lines.append("kinds: the client spells some otherwise.")
+            settings["endpoints.dictionary.kinds"] = spellings
     summary = f"{theirs.method} {theirs.path.partition('?')[0]} (requests: {len(working)})."
     if not lines and found.is_as_expected:
         return confirmed(name, summary, *found.lines)
@@ -101,7 +106,11 @@ def _settings(ours: Endpoint, theirs: Endpoint) -> Object:
 
 
 def _spellings(ours: Mapping[str, str], working: list[Exchange]) -> dict[str, str]:
-    theirs = {kind: text for each in working for text in texts(each.request) if (kind := kind_of(text))}
+    theirs = {}
+    for exchange in working:
+        for text in texts(exchange.request):
+            if kind := kind_of(text):
+                theirs[kind] = text
     return {**ours, **{kind: text for kind, text in theirs.items() if text != ours.get(kind, kind)}}
 
 
@@ -115,9 +124,10 @@ def _left_to_do(theirs: Endpoint, settings: Object) -> Iterator[str]:
         yield f"The recording hides some values: replace each {REDACTED} with what the client sends."
 
 
-def _strangers(exchanges: list[Exchange]) -> Finding:
+def _other_requests(exchanges: list[Exchange]) -> Finding:
     # Without their queries, which may hold anything.
     counts = Counter(f"{each.request.method} {clip(each.request.path, 200)}" for each in exchanges)
-    lines = [f"{request} ({count})" for request, count in counts.most_common(_MAX_STRANGERS)]
-    lines += [f"and {len(counts) - len(lines)} more"] if len(counts) > len(lines) else []
+    lines = [f"{request} ({count})" for request, count in counts.most_common(_MAX_OTHER_REQUESTS)]
+    if len(counts) > len(lines):
+        lines.append(f"and {len(counts) - len(lines)} more")
     return Finding("other requests", "not tried", [f"{len(exchanges)} match no endpoint of the contract.", *lines])

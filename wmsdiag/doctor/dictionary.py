@@ -15,11 +15,12 @@ _KINDS = "dictionary kinds"
 
 
 async def examine(probe: Probe) -> AsyncIterator[Finding]:
-    tried = [await _first_pages(probe, OBSERVED_KINDS[0])]
-    if tried[0][1].verdict == "not tried":
+    finding, of_paging = await _first_pages(probe, OBSERVED_KINDS[0])
+    if of_paging.verdict == "not tried":
         # One kind may be spelt otherwise, or be nearly empty.
-        tried.append(await _first_pages(probe, OBSERVED_KINDS[1]))
-    finding, of_paging = min(tried, key=lambda pair: (pair[1].verdict == "not tried", pair[0].status))
+        other, of_other_paging = await _first_pages(probe, OBSERVED_KINDS[1])
+        if of_other_paging.verdict != "not tried" or other.status < finding.status:
+            finding, of_paging = other, of_other_paging
     yield finding
     yield of_paging
     if of_paging.verdict == "contradicted" or (finding.status and not finding.settings):
@@ -50,7 +51,7 @@ async def _first_pages(probe: Probe, kind: str) -> tuple[Finding, Finding]:
 
 
 async def _kinds(probe: Probe) -> Finding:
-    """A tenant need not have every kind, so a 404 contradicts nothing."""
+    """Checks which kinds answer. A tenant need not have every kind, so a 404 contradicts nothing."""
     answering, unknown, failures = [], [], []
     for kind in KINDS:
         try:

@@ -13,6 +13,8 @@ Verdict = Literal["confirmed", "contradicted", "not tried"]
 
 @dataclass(frozen=True)
 class Finding:
+    """The doctor's verdict on one subject, with its explanation and any settings that would mend it."""
+
     subject: str
     verdict: Verdict
     lines: Sequence[str]
@@ -21,10 +23,10 @@ class Finding:
     # The exit status that it calls for.
     status: int = 0
 
-    def text(self, scrub: Callable[[str], str] = str) -> str:
+    def text(self, redact: Callable[[str], str] = str) -> str:
         # A tenant's own line breaks could pass for findings.
-        first, *rest = (" ".join(scrub(line).split()) for line in self.lines)
-        rest += [scrub(f"{name} = {toml(value)}") for name, value in self.settings.items()]
+        first, *rest = (" ".join(redact(line).split()) for line in self.lines)
+        rest += [redact(f"{name} = {toml(value)}") for name, value in self.settings.items()]
         return printable("\n    ".join([f"{self.verdict:13}{self.subject}: {first}", *rest]))
 
 
@@ -46,7 +48,7 @@ def totals(findings: Sequence[Finding]) -> str:
 
 
 def toml(value: Any) -> str:
-    """On one line. TOML has no null, so an empty text stands in for it."""
+    """Writes a value as TOML, on one line. TOML has no null, so null is written as an empty text."""
     if isinstance(value, dict):
         keys = (key if re.fullmatch(r"[\w-]+", key, re.ASCII) else toml(key) for key in value)
         members = ", ".join(f"{key} = {toml(each)}" for key, each in zip(keys, value.values(), strict=True))

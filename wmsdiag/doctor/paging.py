@@ -1,4 +1,4 @@
-"""Whether Take and Skip are honoured. A server that ignores them answers happily, with the wrong rows."""
+"""Checks that Take and Skip are honoured. A server that ignores them gives the wrong rows, and no error."""
 
 from collections.abc import Awaitable, Callable
 
@@ -12,7 +12,10 @@ TAKE = 2
 
 
 async def paging(first: ReplyMapping, ask: Callable[[int], Awaitable[ReplyMapping]]) -> Finding:
-    """`first` is the reply to a Take of TAKE, and `ask` repeats its request with a Skip."""
+    """Judges an endpoint's paging from two pages.
+
+    `first` is the reply to a Take of TAKE, and `ask` repeats its request with a Skip.
+    """
     name, one = first.endpoint.name, first.items
     subject = f"{name} paging"
     advice = f"Put {{take}} and {{skip}} where the server reads them, in endpoints.{name}.body or .path. {LEARN_IT}"

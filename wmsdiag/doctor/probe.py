@@ -1,4 +1,4 @@
-"""The tenant under examination: one login, one request at a time, and each reply read wherever its parts are."""
+"""Sends the doctor's requests: one login, one request at a time, and each reply read wherever its parts are."""
 
 from dataclasses import replace
 from typing import Any
@@ -52,12 +52,12 @@ class Probe:
         return exchanges(self.interactions)[-1]
 
     def begin(self) -> None:
-        """Gives what follows the profile's whole timeout."""
+        """Restarts the deadline, so that what follows has the profile's whole timeout."""
         self._call.started = self._clock.monotonic()
         current_call.set(self._call)
 
     async def ask(self, name: str, **values: Any) -> ReplyMapping:
-        """Raises Contradiction unless the reply can be read, as it is or with another `reply` setting."""
+        """Sends a request and maps its reply. Raises Contradiction if no `reply` setting could make it readable."""
         self.begin()
         try:
             reply = await self.client.read(name, **values)
@@ -71,15 +71,18 @@ class Probe:
 
     def judge(self, found: ReplyMapping, summary: str) -> Finding:
         name, lines = found.endpoint.name, [f"{self._asked()}: {summary}.", *found.lines]
-        return confirmed(name, *lines) if found.is_as_expected else contradicted(name, *lines, settings=found.settings)
+        if found.is_as_expected:
+            return confirmed(name, *lines)
+        return contradicted(name, *lines, settings=found.settings)
 
     def explain(self, error: RequestError) -> list[str]:
         """What came back and what to do. The error's own advice is for an agent, and names tools."""
         status, setting = error.http["status"], f"endpoints.{error.endpoint}"
         if status is None or status < 400 or status in GATEWAY_STATUSES or error.code == "auth_failed":
-            is_shown = status == 200 and error.endpoint != "token"
-            came = [f"It starts: {clip(self.secrets.redact(self.last.response.text), 200)}"] if is_shown else []
-            return [f"{self._asked()}: {error.message}", *came]
+            lines = [f"{self._asked()}: {error.message}"]
+            if status == 200 and error.endpoint != "token":
+                lines.append(f"It starts: {clip(self.secrets.redact(self.last.response.text), 200)}")
+            return lines
         cause = causes.cause_of(self.secrets.redact(self.last.response.text)) or "no reason given"
         advice = {404: f"Set {setting}.path.", 405: f"Set {setting}.method.", 415: f"Set {setting}.encoding."}
         otherwise = f"Check `application`, and the parameters in {setting}.path and {setting}.body."
@@ -90,7 +93,7 @@ class Probe:
 
 
 class _OneLogin(httpx.AsyncBaseTransport):
-    """Accounts lock. A client logs in again after each 401, and gets the first login's answer."""
+    """A transport that logs in once, and repeats that answer. A client logs in after each 401, and accounts lock."""
 
     def __init__(self, inner: httpx.AsyncBaseTransport) -> None:
         self._inner = inner

@@ -23,7 +23,9 @@ def parameters(request: Request) -> dict[str, str]:
 def payload(request: Request) -> Any:
     if not request.body:
         return None
-    return dict(parse_qsl(request.body, keep_blank_values=True)) if request.is_form else loads_or_text(request.body)
+    if request.is_form:
+        return dict(parse_qsl(request.body, keep_blank_values=True))
+    return loads_or_text(request.body)
 
 
 def kind_of(spelling: str) -> str | None:
@@ -67,4 +69,6 @@ def _by_reply(exchange: Exchange, contract: Contract, sent: list[str]) -> str | 
         return "search"
     if is_named and elements.has("id") and any(map(kind_of, sent)):
         return "dictionary"
-    return "fields" if is_named and fields.has("type") and re.search("(?i)propert|field|schema", exchange.key) else None
+    if is_named and fields.has("type") and re.search("(?i)propert|field|schema", exchange.key):
+        return "fields"
+    return None

@@ -38,6 +38,8 @@ _SAMPLE = 50
 
 @dataclass(frozen=True)
 class ReplyMapping:
+    """A reply, with the parts that are not where the contract says and those that are missing."""
+
     # The contract's endpoint, with its `reply` corrected.
     endpoint: Endpoint
     document: Any
@@ -72,11 +74,13 @@ class ReplyMapping:
 
     @property
     def lines(self) -> list[str]:
-        """Keys and types, never values: a login's reply is secret."""
+        """Describes the reply by its keys and types, never its values: a login's reply is secret."""
         reply = self.endpoint.reply
         absent = ", ".join(f"{reply[part]!r} ({part})" if reply[part] else "list" for part in self.absent)
         if self.is_as_expected:
-            return [f"The reply has no usable {absent}, which the tools can do without."] if absent else []
+            if not absent:
+                return []
+            return [f"The reply has no usable {absent}, which the tools can do without."]
         shape = Shape(self.document)
         leaves = sorted(path for path in shape.types if shape.type_of(path) != "object")
         came = ", ".join(f"{path or 'a bare'} {shape.type_of(path)}" for path in leaves) or "an empty object"
@@ -105,14 +109,21 @@ def _places(endpoint: Endpoint, document: Any) -> Iterator[tuple[str, Any]]:
     if endpoint.name == "search":
         yield "total", _key(endpoint, "total", [document])
         # An index without a hit may leave its list out.
-        yield "at", endpoint.reply["at"] if at is None and endpoint.find(document, "total") == 0 else at
+        if at is None and endpoint.find(document, "total") == 0:
+            at = endpoint.reply["at"]
+        yield "at", at
         return
     yield "at", at
-    if at is None or not (items := (replace(endpoint, reply={"at": at}).items(document) or [])[:_SAMPLE]):
+    if at is None:
+        return
+    items = replace(endpoint, reply={"at": at}).items(document)
+    if not items:
         return
     if endpoint.name != "query":
-        yield from ((part, _key(endpoint, part, items)) for part in endpoint.reply if part != "at")
-    elif isinstance(row := endpoint.find(items[0], "row", items[0]), list):
+        yield from ((part, _key(endpoint, part, items[:_SAMPLE])) for part in endpoint.reply if part != "at")
+        return
+    row = endpoint.find(items[0], "row", items[0])
+    if isinstance(row, list):
         yield "at", None  # Cells without their names are no rows.
     elif row is items[0] and isinstance(row, dict):
         # A row wrapped under another key would not fail: its fields would come out as `Wrapper.Code`.
@@ -124,7 +135,9 @@ def _key(endpoint: Endpoint, part: str, holders: list[Any]) -> str | None:
     kind, likenesses = _LIKENESSES.get(f"{endpoint.name}.{part}") or _LIKENESSES[part]
 
     def suits(value: Any) -> bool:
-        return isinstance(value, kind) and isinstance(value, bool) == (kind is bool)
+        if isinstance(value, bool):
+            return kind is bool
+        return isinstance(value, kind)
 
     if any(suits(endpoint.find(holder, part)) for holder in holders):
         return endpoint.reply[part]
@@ -143,7 +156,9 @@ def _members(holder: Any) -> Iterator[tuple[str, Any]]:
     """All that a dotted path can reach, shallowest first."""
     pending = [("", holder)]
     for prefix, value in pending:
-        for key, each in value.items() if isinstance(value, dict) else ():
+        if not isinstance(value, dict):
+            continue
+        for key, each in value.items():
             if key and "." not in key:
                 yield prefix + key, each
                 pending.append((f"{prefix}{key}.", each))

@@ -35,7 +35,10 @@ async def examine(probe: Probe) -> AsyncIterator[Finding]:
     async def table_of(entity: Entity) -> Table:
         if entity == candidates[0]:
             return table
-        return (await _fields(probe, entity))[1] if table.fields else Table(entity.table_name, ())
+        if not table.fields:
+            return Table(entity.table_name, ())
+        _, found = await _fields(probe, entity)
+        return found
 
     for entity in candidates:
         of_query, of_paging = await _query(probe, await table_of(entity))
@@ -108,7 +111,8 @@ def _has_fields(name: str, table: Table, needed: tuple[str, ...]) -> Finding:
     if not table.fields:
         return confirmed(name, "The entity exists. Its fields could not be read.")
     known = {field.casefold() for field in table.field_names}
-    if lacking := [field for field in needed if field.casefold() not in known]:
+    lacking = [field for field in needed if field.casefold() not in known]
+    if lacking:
         problem = f"It has no {', '.join(lacking)}, only {', '.join(table.field_names)}."
         return contradicted(name, problem, "get_system_parameters would mislead: use query_wms_entities instead.")
     return confirmed(name, f"The entity exists, with {', '.join(needed)}.")

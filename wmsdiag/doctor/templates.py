@@ -36,7 +36,7 @@ PAGING = frozenset({"take", "skip"})
 
 @dataclass
 class TemplateInferrer:
-    """For the requests of one endpoint."""
+    """Infers one endpoint's template from the requests that another client sent to it."""
 
     ours: Endpoint
     # The placeholder of each value that is known to fill one, such as the tenant's code or an entity's name.
@@ -59,8 +59,14 @@ class TemplateInferrer:
         query |= _only(dict(parse_qsl(our_query)), unsent)
         if isinstance(body, dict) and isinstance(self.ours.body, dict):
             body |= _only(self.ours.body, unsent)
-        encoding = self.ours.encoding if body is None else "form" if request.is_form else "json"
-        path += f"?{urlencode(query, safe='{}$')}" if query else ""
+        if body is None:
+            encoding = self.ours.encoding
+        elif request.is_form:
+            encoding = "form"
+        else:
+            encoding = "json"
+        if query:
+            path += f"?{urlencode(query, safe='{}$')}"
         return replace(self.ours, method=request.method, path=path, body=body, encoding=encoding)
 
     def _value(self, key: str, sent: Any, ours: Any) -> Any:
@@ -76,7 +82,9 @@ class TemplateInferrer:
             return self._list(sent[:1] if self.ours.name == "command" else sent, ours)
         if isinstance(ours, str | int) and template_pattern(str(ours), ".*").fullmatch(str(sent)):
             return ours
-        return REDACTED if isinstance(sent, str) and LOGIN_SECRET_KEY.search(key) else sent
+        if isinstance(sent, str) and LOGIN_SECRET_KEY.search(key):
+            return REDACTED
+        return sent
 
     def _list(self, sent: list[Any], ours: Any) -> list[Any]:
         values = [self._value("", each, _at(ours, index)) for index, each in enumerate(sent)]
@@ -85,7 +93,10 @@ class TemplateInferrer:
             # Two numbers without names can be told apart only on a first page, whose Skip is the zero.
             is_first_page = any(numbers.values()) and not all(numbers.values())
             for index, number in numbers.items():
-                values[index] = ("{take}" if number else "{skip}") if is_first_page else number
+                if is_first_page:
+                    values[index] = "{take}" if number else "{skip}"
+                else:
+                    values[index] = number
         return values
 
     def _placeholder(self, key: str, sent: Any, ours: Any) -> str | None:
@@ -100,9 +111,10 @@ class TemplateInferrer:
         return next(filter(self._may_hold, names), None)
 
     def _may_hold(self, name: str) -> bool:
-        anywhere = {"application", "tenant", "username"}
-        at_login = {"client_id", "client_secret"} if self.ours.name == "token" else set()
-        return name in default_contract()[self.ours.name].placeholders | anywhere | at_login
+        allowed = default_contract()[self.ours.name].placeholders | {"application", "tenant", "username"}
+        if self.ours.name == "token":
+            allowed |= {"client_id", "client_secret"}
+        return name in allowed
 
 
 def _at(items: Any, index: int) -> Any:

@@ -23,13 +23,17 @@ _ORDER = re.compile(r"\s*(?:-(?P<minus>\S+)|(?P<field>\S+)(?:\s+(?:asc|(?P<desc>
 
 
 class Filter(Model):
+    """One condition on a field, as a tool's caller gives it."""
+
     field: str = pydantic.Field(description="A field name, in any case.")
     op: Operator | None = pydantic.Field(None, description="The operator. Default: eq, or in for a list.")
     value: Any = pydantic.Field(description="Text, number, boolean, ISO date or GUID; null for eq and ne; list for in.")
 
     @property
     def operator(self) -> str:
-        return self.op or ("in" if isinstance(self.value, list) else "eq")
+        if self.op:
+            return self.op
+        return "in" if isinstance(self.value, list) else "eq"
 
     @property
     def values(self) -> list[Any]:
@@ -64,26 +68,31 @@ def source(table_name: str) -> str:
 
 
 def ordering(table: Table, order_by: Sequence[str] = (), *, continued: bool = False) -> str:
-    """The order asked for, then the key: rows that tie could otherwise move between pages."""
+    """Writes the order asked for, then the key's: rows that tie could otherwise move between pages."""
     descending: dict[Field, bool] = {}
     for term in order_by:
-        if not (match := _ORDER.fullmatch(term)):
+        match = _ORDER.fullmatch(term)
+        if not match:
             raise ToolError("invalid_argument", f"order_by: {term!r} should be `Field` or `Field desc`, one per item.")
         descending.setdefault(table.field(match["minus"] or match["field"]), bool(match["minus"] or match["desc"]))
     for field in _unique_key(table):
         descending.setdefault(field, False)
-    return "".join(
-        f".{'ThenBy' if index or continued else 'OrderBy'}{'Descending' if down else ''}(x => {_member(field)})"
-        for index, (field, down) in enumerate(descending.items())
-    )
+    calls: list[str] = []
+    for field, is_descending in descending.items():
+        method = "ThenBy" if calls or continued else "OrderBy"
+        if is_descending:
+            method += "Descending"
+        calls.append(f".{method}(x => {_member(field)})")
+    return "".join(calls)
 
 
 def _unique_key(table: Table) -> list[Field]:
-    return (
-        [field for field in table.fields if field.is_key]
-        or [field for field in table.fields if field.name.lower() == "id"]
-        or [field for field in table.fields if kind_of(field.data_type) is not Kind.OTHER]
-    )
+    key = [field for field in table.fields if field.is_key]
+    if not key:
+        key = [field for field in table.fields if field.name.lower() == "id"]
+    if not key:
+        key = [field for field in table.fields if kind_of(field.data_type) is not Kind.OTHER]
+    return key
 
 
 def _member(field: Field) -> str:
@@ -92,7 +101,9 @@ def _member(field: Field) -> str:
 
 def _filtered(table: Table, filters: Sequence[Filter]) -> str:
     conditions = " && ".join(_condition(table.field(each.field), each.operator, each.values) for each in filters)
-    return source(table.name) + (f".Where(x => {conditions})" if conditions else "")
+    if not conditions:
+        return source(table.name)
+    return f"{source(table.name)}.Where(x => {conditions})"
 
 
 def _condition(field: Field, operator: str, values: list[Any]) -> str:
@@ -103,7 +114,12 @@ def _condition(field: Field, operator: str, values: list[Any]) -> str:
 
 def _comparison(field: Field, operator: str, value: Any) -> str:
     member = _member(field)
-    kind = kind_of(field.data_type or ("String" if operator in _METHODS else infer_type(value)))
+    if field.data_type:
+        kind = kind_of(field.data_type)
+    elif operator in _METHODS:
+        kind = Kind.TEXT
+    else:
+        kind = kind_of(infer_type(value))
     # Some clients send null as "null", which only a text field could really hold.
     if value is None or (value == "null" and kind is not Kind.TEXT):
         if operator not in ("eq", "ne"):

@@ -61,10 +61,11 @@ def receiver(call: Node) -> Node:
 
 def chain(node: Node) -> list[Node]:
     """`a.B().C()` as the nodes of `a`, `a.B()` and `a.B().C()`."""
-    links = [node]
+    nodes = [node]
     while node.type == "invocation_expression" and part(node, "function").type == "member_access_expression":
-        links.append(node := receiver(node))
-    return links[::-1]
+        node = receiver(node)
+        nodes.append(node)
+    return nodes[::-1]
 
 
 def _unsafe(reason: str, suggestions: list[str] | None = None) -> ToolError:
@@ -159,7 +160,9 @@ def _is_plain_construction(node: Node) -> bool:
 
 def _static_name(member: Node) -> str | None:
     owner = text(part(member, "expression"))
-    return f"{owner.replace('String', 'string')}.{text(part(member, 'name'))}" if owner in _TYPES else None
+    if owner not in _TYPES:
+        return None
+    return f"{owner.replace('String', 'string')}.{text(part(member, 'name'))}"
 
 
 def _check_member(node: Node, scope: Scope) -> None:
@@ -185,8 +188,9 @@ def _check_binary(node: Node, scope: Scope) -> None:
 
 def _arguments(call: Node) -> list[Node]:
     arguments = part(call, "arguments").named_children
-    if decorated := next((argument for argument in arguments if argument.child_count != 1), None):
-        raise _not_allowed(decorated, "named, ref or out argument")
+    for argument in arguments:
+        if argument.child_count != 1:
+            raise _not_allowed(argument, "named, ref or out argument")
     return [argument.children[0] for argument in arguments]
 
 

@@ -47,7 +47,11 @@ def kind_of(data_type: str | None) -> Kind:
 def infer_type(value: Any) -> str | None:
     """The likeliest .NET type of a JSON value."""
     if isinstance(value, str):
-        return "Guid" if GUID.fullmatch(value) else "DateTime" if _DATE.fullmatch(value) else "String"
+        if GUID.fullmatch(value):
+            return "Guid"
+        if _DATE.fullmatch(value):
+            return "DateTime"
+        return "String"
     if isinstance(value, bool):
         return "Boolean"
     return "Decimal" if isinstance(value, int | float) else None
@@ -61,7 +65,7 @@ def name(identifier: str) -> str:
 
 
 def string(value: str) -> str:
-    """In printable ASCII alone, so that no compiler or code page can read a line break or a quote into it."""
+    """Writes a C# string in printable ASCII, so that no compiler or code page finds a line break or a quote in it."""
 
     def escape(match: re.Match[str]) -> str:
         if match[0] in '"\\':
@@ -103,7 +107,7 @@ def _writer(kind: Kind) -> tuple[Callable[[Any], str], str]:
 
 
 def as_text(value: Any) -> str:
-    """Raises ValueError for a value whose spelling is lost: 1.1 may have been typed as 1.10."""
+    """Returns a value as it was spelt. Raises ValueError if that is lost: 1.1 may have been typed as 1.10."""
     if isinstance(value, Numeral):
         return value.spelling
     if isinstance(value, str | int) and not isinstance(value, bool):
@@ -121,7 +125,9 @@ def _date(value: Any) -> str:
         raise ValueError(value)
     parts = ", ".join(map(str, datetime.fromisoformat(match[1]).timetuple()[:6]))
     ticks = int((match[2] or "").ljust(7, "0"))
-    return f"new DateTime({parts})" + (f".AddTicks({ticks})" if ticks else "")
+    if ticks:
+        return f"new DateTime({parts}).AddTicks({ticks})"
+    return f"new DateTime({parts})"
 
 
 def _moment(value: Any) -> str:

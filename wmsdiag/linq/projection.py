@@ -19,7 +19,8 @@ def parse(select_expression: str) -> Projection:
         function = syntax.parse(select_expression)
     except syntax.CSharpSyntaxError as error:
         raise _refused(str(error)) from None
-    if function.type != "lambda_expression" or len(parameters := syntax.lambda_parameters(function)) != 1:
+    parameters = syntax.lambda_parameters(function) if function.type == "lambda_expression" else []
+    if len(parameters) != 1:
         raise _refused("it is not a lambda with one parameter")
     row, body = parameters[0], part(function, "body")
     if identifier(body) == row:

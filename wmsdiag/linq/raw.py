@@ -14,6 +14,8 @@ _KEEP_ORDER = subset.ORDERINGS | subset.ELEMENT_OPERATORS | {"Where", "Skip", "T
 
 
 class RawQuery:
+    """An expression that a caller wrote, parsed and checked to be read-only."""
+
     def __init__(self, expression: str) -> None:
         # Left in, a closing ToList() would load the whole table before the row cap applies.
         self._root = check.checked(re.sub(r"(\.To(List|Array)\(\))?;?$", "", expression.strip()))
@@ -22,7 +24,7 @@ class RawQuery:
 
     @property
     def table_names(self) -> list[str]:
-        """As written. The first is the table that the query starts from."""
+        """The names of the tables, as written. The first is the one that the query starts from."""
         tables = filter(check.is_table, syntax.walk(self._root))
         return list(dict.fromkeys(identifier(part(table, "name")) for table in tables))
 
@@ -49,7 +51,9 @@ class RawQuery:
 
     def render(self, table_names: Mapping[str, str], ordered_by_key_of: Table | None) -> str:
         anchor = self._order_anchor()
-        key_order = build.ordering(ordered_by_key_of, continued=self._is_ordering(anchor)) if ordered_by_key_of else ""
+        key_order = ""
+        if ordered_by_key_of:
+            key_order = build.ordering(ordered_by_key_of, continued=self._is_ordering(anchor))
 
         def write(node: Node) -> str:
             if check.is_table(node):
@@ -59,15 +63,21 @@ class RawQuery:
                 written = literals.string(syntax.string_value(node))
             elif node == self._root and self._ends_in_element:
                 predicate = part(node, "arguments")
-                written = write(receiver(node)) + (f".Where{write(predicate)}" if predicate.named_children else "")
+                written = write(receiver(node))
+                if predicate.named_children:
+                    written += f".Where{write(predicate)}"
                 written += ".Take(1)"
             elif node.children:
                 written = write(node.children[0])
                 for before, child in zip(node.children, node.children[1:], strict=False):
-                    written += (" " if before.end_byte < child.start_byte else "") + write(child)
+                    if before.end_byte < child.start_byte:
+                        written += " "
+                    written += write(child)
             else:
                 written = text(node)
-            return written + key_order if node == anchor else written
+            if node == anchor:
+                written += key_order
+            return written
 
         return write(self._root)
 

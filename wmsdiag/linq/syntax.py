@@ -15,7 +15,7 @@ _SIMPLE_ESCAPES = dict(zip("'\"\\0abfnrtv", "'\"\\\0\a\b\f\n\r\t\v", strict=True
 
 
 class CSharpSyntaxError(ValueError):
-    pass
+    """Text that is not one well-formed C# expression."""
 
 
 def parse(source: str) -> Node:
@@ -44,7 +44,8 @@ def walk(node: Node) -> Iterator[Node]:
     """The node and all below it, in source order."""
     pending = [node]
     while pending:
-        yield (node := pending.pop())
+        node = pending.pop()
+        yield node
         pending.extend(reversed(node.children))
 
 

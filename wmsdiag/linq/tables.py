@@ -13,6 +13,8 @@ IDENTIFIER = re.compile(r"[^\W\d]\w{0,199}")
 
 @dataclass(frozen=True)
 class Field:
+    """A field of a table, with what is known of its type."""
+
     name: str
     # As the Metadata API spells it, or None when nothing is known.
     data_type: str | None = None
@@ -23,6 +25,8 @@ class Field:
 
 @dataclass(frozen=True)
 class Table:
+    """A table that can be queried, and its fields."""
+
     name: str
     # Empty when neither the Metadata API nor a row could tell. Names then go as given.
     fields: tuple[Field, ...]

@@ -23,13 +23,18 @@ Start = Callable[[Consent], Coroutine[Any, Any, Outcome]]
 
 @dataclass(frozen=True)
 class _Waiting:
+    """A tool call that is paused until the person's answer comes."""
+
     call: asyncio.Task[Outcome]
     answer: asyncio.Future[object]
 
 
 class Asker:
-    """On the stateless era a question ends the request. The call itself waits here for the client's retry, so that
-    what is sent is what was shown, on the session it was shown for, and one answer is good for one command."""
+    """Runs tool calls, and asks the person at the client to confirm a command.
+
+    On the stateless era a question ends the request. The call itself waits here for the client's retry, so that
+    what is sent is what was shown, on the session it was shown for, and one answer is good for one command.
+    """
 
     def __init__(self) -> None:
         self._waiting: dict[str, _Waiting] = {}
@@ -64,7 +69,8 @@ class Asker:
             raise
         if not asked.done():
             return call.result()
-        self._waiting[state := secrets.token_urlsafe()] = _Waiting(call, answer)
+        state = secrets.token_urlsafe()
+        self._waiting[state] = _Waiting(call, answer)
         call.add_done_callback(lambda _: self._waiting.pop(state, None))
         question = types.ElicitRequestFormParams(message=str(asked.result()), requested_schema=_form())
         return types.InputRequiredResult(

@@ -1,4 +1,4 @@
-"""The two ways to reach the server."""
+"""The server's two transports: stdio and streamable HTTP."""
 
 import hmac
 from typing import Any
@@ -23,7 +23,10 @@ async def over_stdio(server: Server[Any]) -> None:
 
 
 def http_app(server: Server[Any], host: str, token: str | None) -> ASGIApp:
-    """Streamable HTTP at /mcp. With sessions and streams, without which an old client cannot be asked to confirm."""
+    """Builds the app that serves streamable HTTP at /mcp.
+
+    It has sessions and streams, without which an old client cannot be asked to confirm.
+    """
     if not token and not is_loopback(host):
         raise InputError(f"{host} is open to other machines, so it needs a bearer token. Set {TOKEN_VARIABLE}.")
     if token and len(token) < _MIN_TOKEN_LENGTH:
@@ -45,7 +48,10 @@ def _guarded(app: ASGIApp, token: str) -> ASGIApp:
         return scheme.lower() == "bearer" and hmac.compare_digest(given.encode(), token.encode())
 
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = PlainTextResponse("A bearer token is required.", 401, {"WWW-Authenticate": "Bearer"})
-        await (app if scope["type"] == "lifespan" or has_token(scope) else refusal)(scope, receive, send)
+        if scope["type"] == "lifespan" or has_token(scope):
+            await app(scope, receive, send)
+        else:
+            refusal = PlainTextResponse("A bearer token is required.", 401, {"WWW-Authenticate": "Bearer"})
+            await refusal(scope, receive, send)
 
     return guard

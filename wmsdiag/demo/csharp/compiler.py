@@ -21,6 +21,8 @@ _STATIC_CLASSES = frozenset({"string", "String", "Guid", "DateTime", "Math"})
 
 @dataclass(frozen=True)
 class Compiler:
+    """Compiles nodes over a set of tables, with the lambda parameters that are in scope."""
+
     entities: Mapping[str, StoredTable]
     parameters: Mapping[str, Type]
 
@@ -161,11 +163,12 @@ def _literal(node: Node) -> Code:
 
 
 def _integer(node: Node, sign: int = 1) -> Code:
-    """The sign counts, because the smallest int and long have no positive twin."""
+    """Compiles an integer literal together with its sign, as the smallest int and long have no positive twin."""
     source = text(node).lower()
     digits = source.removesuffix("l")
     number = sign * int(digits, 0 if digits.startswith(("0x", "0b")) else 10)
-    for type_ in (types.INT, types.LONG) if digits == source else (types.LONG,):
+    candidates = [types.LONG] if source.endswith("l") else [types.INT, types.LONG]
+    for type_ in candidates:
         if values.fit(type_, number) == number:
             return constant(type_, number)
     raise faults.CompileError("Constante intégrale trop grande")

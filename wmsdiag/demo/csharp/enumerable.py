@@ -26,6 +26,8 @@ class Lazy:
 
 @dataclass(eq=False)
 class Group:
+    """The rows that share a key, as GroupBy gives them."""
+
     key: Any
     rows: list[Any]
 
@@ -35,6 +37,8 @@ class Group:
 
 @dataclass(eq=False)
 class Ordered:
+    """Rows that are sorted when read, by keys that each say whether they descend."""
+
     rows: Rows
     keys: list[tuple[Function, bool]]
 
@@ -104,10 +108,13 @@ def aggregate(name: str, result: Type, values: Rows) -> Any:
         if result.takes_null:
             return None
         raise faults.no_elements()
-    if name in ("Min", "Max"):
-        return (min if name == "Min" else max)(present, key=sort_key)
+    if name == "Min":
+        return min(present, key=sort_key)
+    if name == "Max":
+        return max(present, key=sort_key)
     plain = result.plain
-    total = reduce(partial(calculate, "+", plain), present, plain.default) if plain == DECIMAL else sum(present)
+    add = partial(calculate, "+", plain)
+    total = reduce(add, present, plain.default) if plain == DECIMAL else sum(present)
     if fit(plain, total) != total:
         raise OverflowError
     return total if name == "Sum" else calculate("/", plain, total, len(present))

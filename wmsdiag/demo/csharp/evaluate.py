@@ -18,8 +18,10 @@ def rows(expression: str, entities: Mapping[str, StoredTable], page: slice) -> l
     code = _compile(expression, entities)
     with _running():
         result = code.run({})
-        if result is None or code.type.element is None:
-            result = [] if result is None else [result]
+        if result is None:
+            result = []
+        elif code.type.element is None:
+            result = [result]
         return [export(code.type.element or code.type, row) for row in islice(result, page.start, page.stop)]
 
 

@@ -36,8 +36,12 @@ _UNITS = (("Days", DAY), ("Hours", HOUR), ("Minutes", MINUTE), ("Seconds", SECON
 
 
 def _recase(change: Callable[[str], str], text: str) -> str:
-    """.NET maps one character to one, so ß stays ß."""
-    return "".join(changed if len(changed := change(char)) == 1 else char for char in text)
+    """Changes the case of a text as .NET does, one character to one, so ß stays ß."""
+    characters = []
+    for char in text:
+        changed = change(char)
+        characters.append(changed if len(changed) == 1 else char)
+    return "".join(characters)
 
 
 def _substring(text: str, start: int, length: int | None = None) -> str:
@@ -67,7 +71,7 @@ def _add_months(start: int, months: int) -> int:
 
 
 def _add(unit: int, start: int, amount: float) -> Any:
-    """The .NET Framework rounds the amount to whole milliseconds."""
+    """Adds an amount of a unit to a time. The .NET Framework rounds it to whole milliseconds."""
     return fit(DATETIME, start + int(amount * (unit // 10_000) + math.copysign(0.5, amount)) * 10_000)
 
 

@@ -30,7 +30,8 @@ Arguments = Sequence[Code | Lambda]
 def read(target: Code, name: str) -> Code:
     owner = target.type
     if member := dict(owner.members).get(name):
-        return apply(member, operator.attrgetter("key") if owner.element else operator.itemgetter(name), _live(target))
+        getter = operator.attrgetter("key") if owner.element else operator.itemgetter(name)
+        return apply(member, getter, _live(target))
     if owner.nullable and name == "HasValue":
         return apply(BOOL, lambda value: value is not None, target)
     if owner.nullable and name == "Value":
@@ -72,12 +73,14 @@ def _resolve(table: library.Library, owner: str, name: str, arguments: Arguments
     overloads = [signature for signature in table if signature.partition("(")[0].endswith(f" {owner}.{name}")]
     if not overloads:
         raise faults.no_member(owner, name)
+    is_called = arguments is not None
     given = _values(name, arguments or [])
     for signature in overloads:
         result, _, rest = signature.partition(" ")
-        _, is_method, listed = rest.removesuffix(")").partition("(")
+        _, parenthesis, listed = rest.removesuffix(")").partition("(")
+        is_method = bool(parenthesis)
         spellings = listed.split(",") if listed else []
-        if bool(is_method) == (arguments is not None) and _fits(given, [named(each) for each in spellings]):
+        if is_method == is_called and _fits(given, [named(each) for each in spellings]):
             return apply(named(result), table[signature], *receiver, *map(_pass, given, spellings))
     raise faults.no_overload(name)
 

@@ -66,8 +66,13 @@ def binary(symbol: str, left: Code, right: Code) -> Code:
             return lift(shared, partial(calculate, symbol, shared.plain), a, b)
         if symbol == "??" and left.type.takes_null:
             result = shared if right.type.takes_null else shared.plain
-            return Code(result, lambda scope: b.run(scope) if (value := a.run(scope)) is None else value)
+            return Code(result, partial(_coalesce, a, b))
     raise faults.no_operator(symbol, left.type, right.type)
+
+
+def _coalesce(left: Code, right: Code, scope: Mapping[str, Any]) -> Any:
+    value = left.run(scope)
+    return right.run(scope) if value is None else value
 
 
 def calculate(symbol: str, type_: Type, left: Any, right: Any) -> Any:
@@ -106,7 +111,7 @@ def conditional(test: Code, yes: Code, no: Code) -> Code:
     if shared is None or shared == NULL or shared not in (yes.type, no.type):
         raise faults.no_conversion(no.type, yes.type)
     test, yes, no = convert(test, BOOL), convert(yes, shared), convert(no, shared)
-    return Code(shared, lambda scope: (yes if test.run(scope) else no).run(scope))
+    return Code(shared, lambda scope: yes.run(scope) if test.run(scope) else no.run(scope))
 
 
 def cast(code: Code, target: Type) -> Code:

@@ -127,7 +127,9 @@ def _reduce(source: Code, row: Type, name: str, arguments: Sequence[Code | Lambd
         case "Contains", [Code() as wanted]:
             return apply(BOOL, lambda rows, one: identity(one) in map(identity, rows), source, convert(wanted, row))
         case "Sum" | "Average", [] if row.plain in NUMBERS:
-            result = DOUBLE.lifted(row.nullable) if name == "Average" and row.plain in (INT, LONG) else row
+            result = row
+            if name == "Average" and row.plain in (INT, LONG):
+                result = DOUBLE.lifted(row.nullable)
             return apply(result, partial(enumerable.aggregate, name, result), source)
         case "Min" | "Max", [] if row.plain in SCALARS:
             return apply(row, partial(enumerable.aggregate, name, row), source)

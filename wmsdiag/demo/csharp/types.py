@@ -11,13 +11,17 @@ from wmsdiag.demo import faults
 
 @dataclass(frozen=True)
 class Type:
+    """A static C# type: a scalar, a row with members, or a sequence of elements."""
+
     name: str
     nullable: bool = False  # Nullable<T>; a reference type takes null without it
     members: tuple[tuple[str, "Type"], ...] = ()
     element: "Type | None" = None
 
     def __str__(self) -> str:
-        return f"{self.name}<{self.element}>" if self.element else self.name + "?" * self.nullable
+        if self.element:
+            return f"{self.name}<{self.element}>"
+        return f"{self.name}?" if self.nullable else self.name
 
     @property
     def plain(self) -> "Type":

@@ -42,12 +42,18 @@ def fit(type_: Type, number: Any) -> Any:
 
 
 def sort_key(value: Any) -> tuple[bool, Any]:
-    """Null comes first, and strings go by UTF-16 code unit."""
-    return value is not None, value.encode("utf-16-be", "surrogatepass") if isinstance(value, str) else value
+    """Returns a key that sorts as .NET does: null comes first, and strings go by UTF-16 code unit."""
+    if isinstance(value, str):
+        return True, value.encode("utf-16-be", "surrogatepass")
+    return value is not None, value
 
 
 def compare(left: Any, right: Any) -> int:
-    return (sort_key(left) > sort_key(right)) - (sort_key(left) < sort_key(right))
+    if sort_key(left) > sort_key(right):
+        return 1
+    if sort_key(left) < sort_key(right):
+        return -1
+    return 0
 
 
 def identity(value: Any) -> Any:
@@ -79,7 +85,9 @@ def load(type_: Type, value: Any) -> Any:
         return ticks(value)
     if type_.plain == GUID and value is not None:
         return UUID(str(value)).int
-    return Decimal(str(value)) if type_.plain == DECIMAL and value is not None else value
+    if type_.plain == DECIMAL and value is not None:
+        return Decimal(str(value))
+    return value
 
 
 def export(type_: Type, value: Any) -> Any:
@@ -94,8 +102,12 @@ def export(type_: Type, value: Any) -> Any:
         return moment(value).isoformat(timespec="seconds") + f".{value % SECOND:07}".rstrip(".0")
     if type_.plain == TIMESPAN:
         days, time = divmod(abs(value), DAY)
-        fraction = f".{time % SECOND:07}" if time % SECOND else ""
-        return "-" * (value < 0) + (f"{days}." if days else "") + format_date(time, "HH:mm:ss") + fraction
+        text = format_date(time, "HH:mm:ss")
+        if days:
+            text = f"{days}.{text}"
+        if time % SECOND:
+            text += f".{time % SECOND:07}"
+        return f"-{text}" if value < 0 else text
     return UUID(int=value) if type_.plain == GUID else value
 
 

@@ -48,4 +48,5 @@ def _tail() -> Iterator[tuple[str, str]]:
     yield from _IRREGULAR
     families = [family + suffix for family in _FAMILIES for suffix in ("", "Type", "History", "Rule")]
     for name in (*families, *_SINGLES):
-        yield name, re.sub("(?<![aeiou])y$", "ie", name) + ("es" if name.endswith(("s", "x", "ch")) else "s")
+        ending = "es" if name.endswith(("s", "x", "ch")) else "s"
+        yield name, re.sub("(?<![aeiou])y$", "ie", name) + ending

@@ -43,7 +43,9 @@ class Picking(NamedTuple):
 
     @property
     def status(self) -> str:
-        return "Error" if self.task == TASK else "Pending" if self.order > ORDER else "Finished"
+        if self.task == TASK:
+            return "Error"
+        return "Pending" if self.order > ORDER else "Finished"
 
 
 def pickings() -> list[Picking]:
@@ -156,12 +158,18 @@ def _ordered_at(order: str) -> datetime:
 
 def _order(code: str) -> Values:
     customer = pick(f"customer {code}", CUSTOMERS)[0]
+    if code < ORDER:
+        status = "Shipped"
+    elif code == ORDER:
+        status = "Picking"
+    else:
+        status = "Released"
     return (
         code,
         guid("Customer", customer),
         customer,
         "MAD1",
-        "Shipped" if code < ORDER else "Picking" if code == ORDER else "Released",
+        status,
         1 + number(f"priority {code}", 5),
         _ordered_at(code),
         "erp.interface",

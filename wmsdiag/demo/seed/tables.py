@@ -1,4 +1,4 @@
-"""Repeatable stand-ins for chance, and a short way to write a table."""
+"""Repeatable pseudo-random values, and a short way to write a table."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
