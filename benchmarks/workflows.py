@@ -24,7 +24,7 @@ def warm_search(loop, folder, count, requests):
     tenant.dictionary["Workflow"] = [seeds[n % 4000] | {"name": f"{seeds[n % 4000]['name']}{n}"} for n in range(count)]
     demo, secrets = profiles["demo"], secrets_of(profiles["demo"])
     backend = replace(live_backend(demo, secrets, Clock()), transport=httpx.ASGITransport(create_app(tenant)))
-    pool = SessionPool(profiles, "demo", lambda name: recording(backend, name, demo.url), {"demo": secrets}, {})
+    pool = SessionPool(profiles, "demo", lambda name: recording(backend, name, demo), {"demo": secrets}, {})
     toolbox = Toolbox(pool)
 
     def search(counts):

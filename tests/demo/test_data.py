@@ -2,7 +2,7 @@ import gzip
 import json
 from hashlib import sha256
 
-from wmsdiag.demo.logs import write_logs
+from wmsdiag.demo.logs import files
 from wmsdiag.demo.tenant import Tenant
 
 
@@ -41,25 +41,25 @@ def test_tenants_share_nothing(tenant):
     assert "changed" not in repr((Tenant().entities, Tenant().dictionary)).lower()
 
 
-def test_the_data_is_the_same_on_every_machine(tenant, tmp_path):
+def test_the_data_is_the_same_on_every_machine(tenant):
     """Recordings hold this data: when the digest changes, record them again."""
-    write_logs(tmp_path)
-    logs = sorted((path.name, path.stat().st_mtime, path.read_bytes().hex()) for path in tmp_path.rglob("*.log*"))
+    logs = [(file.name, file.size, file.modified, text_of(file)) for file in files()]
     tables = {name: entity.rows for name, entity in tenant.entities.items()}
     everything = json.dumps([tables, tenant.dictionary, logs], default=str)
-    assert sha256(everything.encode()).hexdigest()[:16] == "b3281a6f203bd912"
+    assert sha256(everything.encode()).hexdigest()[:16] == "05de1b65b56bfc04"
 
 
-def test_the_newest_log_tells_the_story_at_a_length_that_overflows_a_result(tmp_path):
-    write_logs(tmp_path)
-    newest = max(tmp_path.rglob("*.log*"), key=lambda path: path.stat().st_mtime)
-    lines = newest.read_text(encoding="utf-8").splitlines()
+def text_of(file):
+    return (gzip.decompress(file.content.data) if file.name.endswith(".gz") else file.content.data).decode("latin-1")
+
+
+def test_the_newest_log_tells_the_story_at_a_length_that_overflows_a_result():
+    lines = text_of(max(files(), key=lambda file: file.modified)).splitlines()
     hits = [index for index, line in enumerate(lines) if "error" in line.lower()]
     assert lines[hits[-1]].endswith("Workflow Outbound_AssignStock failed for task T-5042 of order SO-1042")
     assert 85_000 < sum(len(line) for hit in hits[-50:] for line in lines[hit - 5 : hit + 6]) < 95_000
 
 
-def test_the_rotated_log_says_who_locked_the_location(tmp_path):
-    write_logs(tmp_path)
-    [rotated] = tmp_path.rglob("*.gz")
-    assert b"A-03-02 locked by supervisor01" in gzip.decompress(rotated.read_bytes())
+def test_the_rotated_log_says_who_locked_the_location():
+    [rotated] = (file for file in files() if file.name.endswith(".gz"))
+    assert "A-03-02 locked by supervisor01" in text_of(rotated)

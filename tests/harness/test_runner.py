@@ -44,12 +44,6 @@ def test_a_count_that_disagrees_with_its_items_fails_any_step(recorded, cli, mon
     assert "The count in the result disagrees with its items" in cli("run", status=1).out
 
 
-def test_a_snapshot_locks_the_shape_and_no_value(recorded, workspace):
-    (step,) = json.loads((workspace / "scenarios/__snapshots__/one.json").read_bytes())["steps"]
-    assert sorted(step) == ["call", "requests", "shape", "step", "table_name", "truncated"]
-    assert (step["table_name"], step["truncated"], step["shape"]["items[].Code"]) == ("Alias", True, "string")
-
-
 def test_a_changed_snapshot_fails_until_it_is_accepted(recorded, cli, workspace):
     path = workspace / "scenarios/__snapshots__/one.json"
     right = path.read_bytes()

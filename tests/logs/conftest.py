@@ -6,8 +6,9 @@ from typing import Any
 
 import pytest
 
-from wmsdiag.logs.folders import LogFolders
+from wmsdiag.logs.disk import labelled
 from wmsdiag.logs.questions import Answer, Question
+from wmsdiag.logs.reader import Logs, read
 
 
 @pytest.fixture
@@ -36,7 +37,7 @@ def ask(tmp_path: Path) -> Callable[..., Answer]:
         clock: Callable[[], float] = lambda: 0,
         **fields: Any,
     ) -> Answer:
-        source = LogFolders([tmp_path / folder for folder in folders], timeout=timeout, clock=clock)
-        return asyncio.run(source(kind(**{"offset": 0, "limit": 100} | fields)))
+        logs = Logs(labelled([tmp_path / folder for folder in folders]), clock)
+        return asyncio.run(read(logs, kind(**{"offset": 0, "limit": 100} | fields), timeout=timeout))
 
     return ask

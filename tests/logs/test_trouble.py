@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from wmsdiag.base.errors import ToolError
-from wmsdiag.logs.folders import LogFolders
+from wmsdiag.logs.disk import labelled
 from wmsdiag.logs.questions import ListFiles, Search, Summary, Tail
+from wmsdiag.logs.reader import Logs, read
 
 
 @pytest.fixture
@@ -85,7 +86,8 @@ def test_a_cancelled_call_stops_even_while_a_share_hangs(write, tmp_path, before
     before("open", "app.log", lambda: (opening.set(), hang()))
 
     async def cancel_a_call():
-        call = asyncio.create_task(LogFolders([tmp_path], timeout=3600)(Tail(offset=0, limit=1)))
+        logs = Logs(labelled([tmp_path]))
+        call = asyncio.create_task(read(logs, Tail(offset=0, limit=1), timeout=3600))
         await asyncio.to_thread(opening.wait)
         call.cancel()
         await asyncio.wait([call])

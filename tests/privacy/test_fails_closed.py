@@ -2,6 +2,7 @@
 
 import json
 import re
+from urllib.parse import quote
 
 import pytest
 
@@ -150,3 +151,49 @@ async def test_a_conversation_and_a_report_of_a_later_call(masked, workspace, wm
     assert NAME in failed["error"]["message"]
     assert "1 passed, 0 failed, 1 known to fail" in wmsdiag("run")
     assert "quill" not in stored().lower() + str(list(workspace.rglob("*"))).lower()
+
+
+CUT = json.dumps({"Row": {"FullName": NAME, "Code": "C1"}})[:-8]
+
+
+@pytest.mark.parametrize(
+    ("status", "reply"),
+    [(200, CUT), (500, CUT), (200, {"Rows": [["C1", NAME]]}), (500, f"<Row><FullName>{NAME}</FullName>")],
+)
+def test_the_reply_to_a_command(masked, record, status, reply):
+    masked.answer("CommandExecute", status, reply)
+    args = {"command_name": "A", "properties": {"Lines": [{"Key": "FullName", "Value": "Ann Quill"}]}}
+    record(
+        json.dumps({"call": "execute_command", "args": args, "expect": {"error": "http_error"} if status > 200 else {}})
+    )
+
+
+@pytest.mark.parametrize(
+    "cell", [CUT, f"<FullName>{NAME}</FullName>", json.dumps([{"Key": "FullName", "Value": NAME}])]
+)
+def test_a_document_inside_a_cell(masked, record, cell):
+    masked.answer("GenericSearch", 200, [{"Data": cell}])
+    record("{call: generic_search, args: {query: a}}")
+
+
+@pytest.mark.parametrize(
+    "expression", ['Where(x => x.FullNam == "{}").Count()', 'Select(x => x.FullName).Count(n => n == "{}")']
+)
+def test_a_comparison_whose_field_is_misspelt_or_renamed(masked, record, expression):
+    masked.answer("QueryScalar", 400, "No.")
+    args = {"expression": f"Context.Customers.{expression.format(NAME)}"}
+    record(json.dumps({"call": "call_query_api", "args": args, "expect": {"error": "http_error"}}))
+
+
+def test_a_masked_value_in_a_garbled_error_a_redirect_and_a_misplaced_argument(masked, record):
+    masked.answer("QueryScalar", 500, f"{NAME} é".encode()[:-1], times=1)
+    masked.answer("QueryScalar", 302, "Zo&amp;#235; O'Quill &amp; Sons", {"Location": f"/c/{quote(NAME)}"})
+    misplaced = {"call": "query_wms_entities", "args": {"entity_type": "Customer", "fields": [NAME]}}
+    record(ROWS % "", COUNT, COUNT, json.dumps(misplaced | {"expect": {"error": "unknown_field"}}))
+
+
+def test_a_masked_word_does_not_change_what_an_error_means(record):
+    record(
+        "{call: search_logs, args: {query: a, severity: error}, expect: {error: unknown_parameter}}",
+        "{call: call_query_api, args: {expression: Context.Alias.Count(x => x.No)}, expect: {error: compile_error}}",
+    )

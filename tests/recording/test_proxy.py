@@ -120,6 +120,12 @@ def test_a_secret_is_redacted_by_its_key_at_any_address_and_still_replays(tenant
             {"url": "/v2/c", "content": f"user%5Bpassword%5D={secret}3&user%5Bname%5D=ana"},
             {"url": "/v2/d", "json": {"auth": {"apiKey": secret + "4"}, "Bypass": "kept", "nextToken": "kept-too"}},
             {"url": "/v2/e", "content": f"<Login><Password>{secret}5</Password></Login>"},
+            {"url": "/v2/g", "content": f'{{"apiKey":"{secret}9",}}'},
+            {"url": "/v2/h", "json": [{"name": "password", "value": secret + "a"}, f"/go?api_key={secret}b"]},
+            {"url": "/v2/i", "content": f"<a password='{secret}c'><Secret><![CDATA[{secret}d]]></Secret></a>"},
+            {"url": "/v2/j", "content": f"q=a b&password_confirm={secret}e"},
+            {"url": "/v2/k", "json": {"credentials": {"warehouse": "MAINWH", "pwd": secret + "f"}}},
+            {"url": "/v2/l?warehouse=MAINWH"},
             {"url": "/v2/f", "headers": {"X-Api-Key": secret + "6"}},
             {"url": f"{SCALAR}?access_token={secret}7", "json": QUERY | {"ApiKey": secret + "8"}},
         ]
@@ -133,7 +139,7 @@ def test_a_secret_is_redacted_by_its_key_at_any_address_and_still_replays(tenant
     assert "hush" not in stored
     assert [text for text in ("kept", "kept-too", "tag=a&tag=b", "=ana") if text not in stored] == []
     with listening("proxy", "--replay", "seen.json") as (url, _):
-        assert converse(url, "another-key") == [200] * 7
+        assert converse(url, "another-key") == [200] * 13
 
 
 def test_a_binary_request_matches_itself_and_no_other(tenant):

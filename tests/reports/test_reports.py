@@ -198,7 +198,7 @@ def test_a_snapshot_difference_is_coloured_even_for_a_step_that_is_gone(cli, wri
     write(snapshot, snapshot.read_text(encoding="utf-8").replace('"Containers"', '"Boxes"'))
     cli("run", status=1)
     changed, gone = page().all("diff")
-    assert changed.texts("bad") == ['-  "table_name": "Boxes"']
+    assert changed.texts("bad") == ['-  "table_name": "Boxes",']
     assert changed.texts("good") == ['+  "table_name": "Containers"']
     assert '-  "call": "list_ad_types",' in gone.texts("bad")
     assert results()["scenarios"][0]["changed_snapshot_steps"] == [1, 2]

@@ -1,9 +1,8 @@
 """Backends on real tenants and on the demo tenant."""
 
 import asyncio
-import tempfile
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import astuple, replace
 from functools import partial
 from pathlib import Path
@@ -15,12 +14,13 @@ from wmsdiag.backends.recording import recording
 from wmsdiag.base.calls import Proposal, current_call
 from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError
-from wmsdiag.base.jsontext import map_strings
 from wmsdiag.base.suggest import unknown_name
 from wmsdiag.config import audit, credentials
 from wmsdiag.config.credentials import Credentials
 from wmsdiag.config.profiles import DEMO, Config, DemoProfile, Profile
-from wmsdiag.logs.questions import Answer, LogSource, Question
+from wmsdiag.logs.disk import labelled
+from wmsdiag.logs.questions import Question
+from wmsdiag.logs.reader import Logs
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.tools.session import Backend, SessionPool
 from wmsdiag.wms.contract import contract_with
@@ -62,7 +62,7 @@ def live_pool(profiles: Mapping[str, Profile], active: str | None, clock: Clock)
     secrets = {name: secrets_of(profile) for name, profile in profiles.items()}
 
     def connect(name: str) -> Backend:
-        return recording(live_backend(profiles[name], secrets[name], clock), name, profiles[name].url)
+        return recording(live_backend(profiles[name], secrets[name], clock), name, profiles[name])
 
     notices = {name: DEMO_NOTICE for name, profile in profiles.items() if profile.kind == "demo"}
     return SessionPool(profiles, active, connect, secrets, notices)
@@ -95,10 +95,10 @@ def live_backend(profile: Profile, secrets: Secrets, clock: Clock) -> Backend:
         command, properties, event = secrets.redact_json(parts)
         audit.append(replace(proposal, command=command, properties=properties), event, clock)
 
-    wire, logs = _demo_tenant(profile) if profile.kind == "demo" else _real_tenant(profile, clock)
+    wire, logs = _demo_tenant() if profile.kind == "demo" else _real_tenant(profile, clock)
     return Backend(
         transport=RetryTransport(wire, contract_with(profile.endpoints)["token"], profile.timeout, clock),
-        logs=_without_secrets(logs, secrets),
+        logs=logs,
         credentials=fetch_credentials,
         secrets=secrets,
         consent=consent,
@@ -108,37 +108,16 @@ def live_backend(profile: Profile, secrets: Secrets, clock: Clock) -> Backend:
     )
 
 
-def _without_secrets(logs: LogSource, secrets: Secrets) -> LogSource:
-    async def ask(question: Question) -> Answer:
-        await asyncio.to_thread(secrets.load)
-        answer = await logs(question)
-        items = map_strings(answer.items, secrets.redact_error)
-        for item, raw in zip(items, answer.items, strict=True):
-            # A pattern has lost the digits of a secret, and would show the rest.
-            if "pattern" in item and (line := item["example"].partition("\n")[0]) not in raw["example"]:
-                item["pattern"] = line
-        return replace(answer, items=items)
-
-    return ask
-
-
-def _real_tenant(profile: Profile, clock: Clock) -> tuple[httpx.AsyncBaseTransport, LogSource]:
-    from wmsdiag.logs.folders import LogFolders
-
+def _real_tenant(profile: Profile, clock: Clock) -> tuple[httpx.AsyncBaseTransport, Callable[[Question], Logs]]:
     wire = httpx.AsyncHTTPTransport(verify=ssl_context(profile.url.startswith("https") and profile.verify))
-    return wire, LogFolders([Path(each) for each in profile.log_dirs], timeout=profile.timeout, clock=clock.monotonic)
+    logs = Logs(labelled([Path(each) for each in profile.log_dirs]), clock.monotonic)
+    return wire, lambda question: logs
 
 
-def _demo_tenant(profile: Profile) -> tuple[httpx.AsyncBaseTransport, LogSource]:
+def _demo_tenant() -> tuple[httpx.AsyncBaseTransport, Callable[[Question], Logs]]:
     # Imported here to keep them out of every other command's start-up.
     from wmsdiag.demo.app import create_app
-    from wmsdiag.demo.logs import write_logs
+    from wmsdiag.demo.logs import folder
     from wmsdiag.demo.tenant import Tenant
-    from wmsdiag.logs.folders import LogFolders
 
-    async def logs(question: Question) -> Answer:
-        with tempfile.TemporaryDirectory(prefix="wmsdiag-", ignore_cleanup_errors=True) as folder:
-            write_logs(Path(folder))
-            return await LogFolders([Path(folder)], timeout=profile.timeout)(question)
-
-    return httpx.ASGITransport(create_app(Tenant())), logs
+    return httpx.ASGITransport(create_app(Tenant())), lambda question: Logs([folder(question)])

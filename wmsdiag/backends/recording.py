@@ -1,37 +1,46 @@
 """Wraps a backend, so that each call keeps the interactions that it has with it."""
 
-from collections.abc import Callable, Iterator
+import asyncio
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, replace
+from functools import partial
 
 from wmsdiag.base.calls import Proposal, current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.config.credentials import Credentials
+from wmsdiag.config.profiles import Profile
+from wmsdiag.logs.files import LogFile
 from wmsdiag.logs.questions import Answer, Question
+from wmsdiag.logs.reader import Logs
+from wmsdiag.logs.scan import LogScan
+from wmsdiag.recording import log_files
 from wmsdiag.recording.interactions import SideCall
+from wmsdiag.recording.log_excerpts import excerpts
+from wmsdiag.recording.log_files import LOG_FILES
 from wmsdiag.recording.transport import RecordingTransport
 from wmsdiag.tools.session import Backend
 
 
-def recording(backend: Backend, profile: str, url: str) -> Backend:
-    async def logs(question: Question) -> Answer:
-        with _side_call(profile, "logs", log_question(question)) as keep:
-            answer = await backend.logs(question)
-            keep(asdict(answer))
-            return answer
+def recording(backend: Backend, name: str, profile: Profile) -> Backend:
+    def logs(question: Question) -> Logs | Answer:
+        # The client is waiting, and has already waited for the answer.
+        keep = partial(_keep_log_files, name, question, profile.timeout / 5)
+        found = backend.logs(question)
+        return replace(found, after_reading=keep) if isinstance(found, Logs) else found
 
     async def consent(proposal: Proposal) -> None:
-        with _side_call(profile, "consent", consent_question(proposal)) as keep:
+        with _side_call(name, "consent", consent_question(proposal)) as keep:
             await backend.consent(proposal)
             keep({"confirmed": True})
 
     async def credentials() -> Credentials:
         # Only their absence is kept.
-        with _side_call(profile, "credentials", {}):
+        with _side_call(name, "credentials", {}):
             return await backend.credentials()
 
-    transport = RecordingTransport(backend.transport, profile, url)
+    transport = RecordingTransport(backend.transport, name, profile.url)
     return replace(backend, transport=transport, logs=logs, consent=consent, credentials=credentials)
 
 
@@ -41,6 +50,27 @@ def log_question(question: Question) -> Object:
 
 def consent_question(proposal: Proposal) -> Object:
     return {"command": proposal.command, "properties": proposal.properties}
+
+
+async def _keep_log_files(
+    profile: str, question: Question, timeout: float, scan: LogScan, answer: Answer | None
+) -> None:
+    call = current_call.get()
+
+    def keep(contents: Mapping[LogFile, Object]) -> None:
+        files = log_files.stored(scan, contents)
+        asked = log_question(question)
+        call.interactions.append(SideCall(LOG_FILES, asked, files, step=call.number or None, profile=profile))
+
+    async def keep_excerpts() -> None:
+        keep(await asyncio.to_thread(excerpts, scan, question, answer, timeout))
+
+    contents = await asyncio.to_thread(log_files.whole, scan, timeout)
+    if contents is None:
+        # Line numbers take a pass over every file, which only a recording is worth.
+        call.deferred.append(keep_excerpts)
+    else:
+        keep(contents)
 
 
 @contextmanager

@@ -7,14 +7,18 @@ import httpx
 
 from wmsdiag.backends.live import DEMO_NOTICE
 from wmsdiag.backends.recording import consent_question, log_question, recording
-from wmsdiag.base.calls import Proposal
+from wmsdiag.base.calls import Proposal, current_call
 from wmsdiag.base.errors import ToolError
+from wmsdiag.base.jsontext import Object
 from wmsdiag.config.credentials import Credentials
 from wmsdiag.config.profiles import DemoProfile, Profile
-from wmsdiag.logs.questions import Answer, Question
+from wmsdiag.logs.files import pick
+from wmsdiag.logs.questions import Answer, ListFiles, Question
+from wmsdiag.logs.reader import Logs
 from wmsdiag.privacy.identities import REPLACEMENTS, URL
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording.cassette import RecordedSettings
+from wmsdiag.recording.log_files import LOG_FILES, files_in, folders_of
 from wmsdiag.recording.player import Player, ReplayTransport
 from wmsdiag.tools.session import Backend, SessionPool
 from wmsdiag.wms.contract import REDACTED
@@ -23,14 +27,17 @@ from wmsdiag.wms.network import ENDPOINT
 REPLAY_NOTICE = "This is replayed from a recording, not live data."
 
 
-def replay_pool(player: Player) -> SessionPool:
+def replay_pool(player: Player, *, is_fresh: bool = False) -> SessionPool:
+    """`is_fresh` is for a cassette that has just come from the tenant, whose results are not called replays."""
     profiles = {name: _profile(settings) for name, settings in player.cassette.profiles.items()}
     secrets = {name: Secrets() for name in profiles}
 
     def connect(name: str) -> Backend:
-        return recording(_replay_backend(player, name, URL, secrets[name]), name, URL)
+        backend = _replay_backend(player, name, URL, secrets[name])
+        # A replay's requests are checked and shown. Its log files need no second copy.
+        return replace(recording(backend, name, profiles[name]), logs=backend.logs)
 
-    notices = {name: _notice(profile) for name, profile in profiles.items()}
+    notices = {name: _notice(profile, is_fresh=is_fresh) for name, profile in profiles.items()}
     return SessionPool(profiles, player.cassette.profile, connect, secrets, notices)
 
 
@@ -43,7 +50,7 @@ def topping_up_pool(player: Player, name: str, profile: Profile, live: Backend) 
         if each != name:
             return _replay_backend(player, each, URL, secrets[each])
         replayed = _replay_backend(player, name, profile.url, live.secrets)
-        return _with_fallback(replayed, recording(live, name, profile.url))
+        return _with_fallback(replayed, recording(live, name, profile))
 
     return SessionPool({**offline.profiles, name: profile}, offline.active, connect, secrets, offline.notices)
 
@@ -56,14 +63,37 @@ def _profile(settings: RecordedSettings) -> Profile:
     return model.model_validate({"url": URL, **identity, **kept})
 
 
-def _notice(profile: Profile) -> str:
-    return f"{REPLAY_NOTICE} {DEMO_NOTICE}" if profile.kind == "demo" else REPLAY_NOTICE
+def _notice(profile: Profile, *, is_fresh: bool) -> str:
+    notices = [] if is_fresh else [REPLAY_NOTICE]
+    if profile.kind == "demo":
+        notices.append(DEMO_NOTICE)
+    return " ".join(notices)
+
+
+def _recorded_logs(player: Player, name: str, question: Question) -> Logs | Answer:
+    asked = log_question(question)
+    recorded = [each for each in player.nearest(name, LOG_FILES) if each.answer and _covers(each.answer, question)]
+    if not recorded:
+        return Answer(**player.answer(name, "logs", asked))
+    # An excerpt is best for the question that it was made for. Whole files answer any.
+    best = min(recorded, key=lambda each: (each.step != current_call.get().number, each.question != asked))
+    return Logs(folders_of(best.answer or {}))
+
+
+def _covers(answer: Object, question: Question) -> bool:
+    """Whether a recording has the content of each file that the question reads."""
+    if isinstance(question, ListFiles):
+        return True
+    kept = {file["name"]: "parts" in file for file in files_in(answer)}
+    if not question.file:
+        return all(kept.values())
+    try:
+        return kept[pick(question.file, list(kept), ())]
+    except ToolError:
+        return True  # The listing is enough to refuse it again.
 
 
 def _replay_backend(player: Player, name: str, url: str, secrets: Secrets) -> Backend:
-    async def logs(question: Question) -> Answer:
-        return Answer(**player.answer(name, "logs", log_question(question)))
-
     async def consent(proposal: Proposal) -> None:
         player.answer(name, "consent", consent_question(proposal))
 
@@ -74,7 +104,7 @@ def _replay_backend(player: Player, name: str, url: str, secrets: Secrets) -> Ba
 
     return Backend(
         transport=ReplayTransport(player, name, url),
-        logs=logs,
+        logs=partial(_recorded_logs, player, name),
         credentials=credentials,
         secrets=secrets,
         consent=consent,
@@ -85,13 +115,13 @@ def _replay_backend(player: Player, name: str, url: str, secrets: Secrets) -> Ba
 
 
 def _with_fallback(replayed: Backend, live: Backend) -> Backend:
-    async def logs(question: Question) -> Answer:
+    def logs(question: Question) -> Logs | Answer:
         try:
-            return await replayed.logs(question)
+            return replayed.logs(question)
         except ToolError as error:
             if error.code != "cassette_miss":
                 raise
-        return await live.logs(question)
+        return live.logs(question)
 
     class Transport(httpx.AsyncBaseTransport):
         async def handle_async_request(self, request: httpx.Request) -> httpx.Response:

@@ -56,6 +56,14 @@ class Call:
     interactions: list[Any] = field(default_factory=list)
     # A cache adds the interactions behind each value that it serves, if another call had them.
     cached: list[Any] = field(default_factory=list)
+    # Where its answer comes from. Unlike warnings, these take no room from the result.
+    notices: set[str] = field(default_factory=set)
+    # Adds the interactions that are too slow to keep unless the call is recorded.
+    deferred: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
+
+    async def complete_interactions(self) -> None:
+        while self.deferred:
+            await self.deferred.pop(0)()
 
     def warn(self, warning: str) -> None:
         if warning not in self.warnings:

@@ -3,6 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
+# Every code of a ToolError.
+ERROR_CODES = (
+    *("unknown_entity", "unknown_field", "unknown_element", "unknown_file"),
+    *("unknown_tool", "unknown_parameter", "unknown_profile", "unknown_call", "invalid_argument", "unsafe_expression"),
+    *("compile_error", "http_error", "unexpected_response", "auth_failed", "unreachable", "logs_unavailable"),
+    *("write_refused", "switch_refused", "invalid_configuration", "cassette_miss", "internal_error"),
+)
+
 
 class WmsdiagError(Exception):
     """An error whose message is meant for the user."""

@@ -68,10 +68,27 @@ def visible(text: str) -> str:
     return _INVISIBLE.sub(lambda found: json.dumps(found[0])[1:-1], text)
 
 
+def loads_as_spelt(text: str) -> Any:
+    """Reads JSON so that `edit` can write each number as it came. Raises ValueError if it is not JSON."""
+    try:
+        return json.loads(text, parse_float=Numeral, parse_constant=Numeral)
+    except RecursionError:
+        raise ValueError("nested too deeply") from None
+
+
+def with_part(whole: Any, part: Any, new: Any) -> Any:
+    """A copy of an object in which `new` stands for `part`, which is the very list or object found in it."""
+    if whole is part:
+        return new
+    if isinstance(whole, dict):
+        return {key: with_part(member, part, new) for key, member in whole.items()}
+    return whole
+
+
 def edit(text: str, change: Callable[[Any], Any]) -> str:
     """Changes the value of a JSON text, and keeps each number as it was spelt. Raises ValueError if it is not JSON."""
+    document = loads_as_spelt(text)
     try:
-        document = json.loads(text, parse_float=Numeral, parse_constant=Numeral)
         changed = change(document)
         return text if changed == document else _as_spelt(changed)
     except RecursionError:

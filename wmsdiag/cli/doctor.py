@@ -46,6 +46,8 @@ def doctor(
         chosen = profiles_of(settings)[profile]
         findings = _compare(against, chosen) if against else asyncio.run(_examine(profile, chosen, save))
     print(totals(findings))
+    if against and not any(finding.verdict == "confirmed" for finding in findings):
+        print("This confirmed nothing: no request of the recording worked as the contract describes it.")
     if any(finding.settings and finding.status for finding in findings):
         table = f"[profiles.{profile or 'NAME'}]"
         print(f"Paste the settings under {table}, in place of any of the same name, and run `wmsdiag doctor` again.")

@@ -17,9 +17,8 @@ from wmsdiag.reports import console
 
 
 @contextmanager
-def reported(runner: Runner, command: str) -> Iterator[RunResult]:
+def reported(runner: Runner, run: RunResult) -> Iterator[RunResult]:
     """Yields the run to fill in, and exits with its status."""
-    run = RunResult(command)
     try:
         yield run
     except WmsdiagError as error:
@@ -31,6 +30,8 @@ def reported(runner: Runner, command: str) -> Iterator[RunResult]:
         raise
     for problem in run.problems:
         typer.secho(printable(problem.what), fg="red")
+    if overview := console.overview(run):
+        print(overview)
     _write_reports(runner, run)
     print(console.totals(run))
     raise typer.Exit(run.exit_status)
@@ -38,9 +39,13 @@ def reported(runner: Runner, command: str) -> Iterator[RunResult]:
 
 def scenario(result: ScenarioResult, number: int, total: int) -> None:
     progress("")
-    colour = "red" if result.failed else "green" if result.status == "passed" else "yellow"
+    colour = "yellow"
+    if result.failed:
+        colour = "red"
+    elif result.status == "passed" and not result.is_doubtful:
+        colour = "green"
     status = typer.style(f"{result.status:13}", fg=colour)
-    typer.echo(f"[{number:{len(str(total))}}/{total}] {status} {printable(result.name)}")
+    typer.echo(f"[{number:{len(str(total))}}/{total}] {status} {printable(result.label)}")
     if details := console.details(result):
         print(indent(details, "    "))
 

@@ -28,6 +28,7 @@ from wmsdiag.config.profiles import load_config
 from wmsdiag.recording import storage
 from wmsdiag.recording.interactions import Request, exchanges
 from wmsdiag.recording.player import Player
+from wmsdiag.recording.requests import without_named_secrets
 from wmsdiag.recording.sanitizer import Sanitizer
 from wmsdiag.recording.traffic import TrafficFile
 from wmsdiag.tools.session import Session, SessionPool
@@ -43,6 +44,12 @@ def proxy(
     https: Annotated[
         bool, typer.Option("--https", help="Use a throwaway certificate, and print its CA's path.")
     ] = False,
+    ignore: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KEY", help="With --replay: a key of the query or body, such as a request id, not to match."
+        ),
+    ] = None,
     allow_commands: Annotated[bool, typer.Option("--allow-commands", help="Forward commands too.")] = False,
     workspace: WorkspaceOption = HERE,
     config_path: ConfigOption = None,
@@ -51,7 +58,9 @@ def proxy(
     file = None
     if replay and not record and not profile:
         advice = "Record it with `wmsdiag proxy --record`."
-        pool = replay_pool(Player(storage.load(replay), advice, by_step=False))
+        pool = replay_pool(Player(storage.load(replay), advice, by_step=False, ignored_keys=ignore or ()))
+    elif ignore:
+        raise InputError("--ignore goes with --replay CASSETTE alone. A recording keeps every key.")
     elif record and not replay:
         settings = load_config(workspace, config_path)
         name = chosen_profile(settings, profile)
@@ -75,7 +84,7 @@ async def _listen(pool: SessionPool, file: TrafficFile | None, port: int, *, htt
 
     async def done(request: Request, error: WmsdiagError | None) -> None:
         interactions = current_call.get().interactions
-        answers = [str(each.response.failure or each.response.status) for each in exchanges(interactions)]
+        answers = [each.summary for each in exchanges(interactions)]
         tell(f"{request.method} {request.path}: {error.message if error else answers[0]}")
         try:
             if file:
@@ -98,7 +107,8 @@ def _permit(session: Session, allowed: bool) -> Callable[[Request], Awaitable[No
     async def permit(request: Request) -> None:
         # The body of anything but a known command could hold another user's password.
         command = f"{request.method} {request.path}"
-        sent = {"body": loads_or_text(request.body)} if request.endpoint == "command" else {}
+        body = without_named_secrets(request, session.backend.secrets).body
+        sent = {"body": loads_or_text(body)} if request.endpoint == "command" else {}
         proposal = Proposal(session.name, session.profile.url, session.profile.tenant, command, sent)
         session.backend.audit(proposal, "forwarded by the proxy" if allowed else "blocked by the proxy")
         if not allowed:

@@ -1,6 +1,8 @@
 """`wmsdiag record`."""
 
 import asyncio
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
@@ -16,20 +18,26 @@ from wmsdiag.cli.options import (
     ProfileOption,
     WorkspaceOption,
     YesOption,
+    tell,
     tell_about_recording,
     terminal_consent,
 )
-from wmsdiag.cli.scenarios import Env, Paths, Server, Update, play_all, runner_for
+from wmsdiag.cli.scenarios import Env, Paths, Server, Strict, Update, play_all, runner_for, selected
 from wmsdiag.config.profiles import load_config
 from wmsdiag.harness.live_run import LiveRunner
 from wmsdiag.harness.record import RecordCommand
-from wmsdiag.harness.results import Problem
+from wmsdiag.harness.results import Problem, RunResult
+from wmsdiag.harness.runner import Runner
 
 
 def record(
     paths: Paths = None,
     profile: ProfileOption = None,
+    per_profile: Annotated[
+        bool, typer.Option("--per-profile", help="Keep a recording for each configured profile, or for --profile.")
+    ] = False,
     check: Annotated[bool, typer.Option("--check", help="Write no cassette. Fail on contract drift only.")] = False,
+    strict: Strict = False,
     missing: Annotated[bool, typer.Option("--missing", help="Fetch only what the cassettes lack.")] = False,
     update: Update = False,
     yes: YesOption = False,
@@ -38,25 +46,56 @@ def record(
     workspace: WorkspaceOption = HERE,
     config_path: ConfigOption = None,
 ) -> None:
-    """Run scenarios on one tenant, write their cassettes, and report drift."""
+    """Run scenarios on a tenant, write their cassettes, and report drift."""
     if check and (missing or update):
         raise InputError("--check writes nothing, so it cannot go with --missing or --update.")
     runner = runner_for(workspace, server, env)
-    with output.reported(runner, "record --check" if check else "record") as outcome:
+    with output.reported(runner, RunResult("record --check" if check else "record", strict)) as outcome:
         settings = load_config(workspace, config_path)
-        name, profiles = chosen_profile(settings, profile), profiles_of(settings)
+        profiles = profiles_of(settings)
+        if per_profile and settings.profiles and not profile:
+            outcome.tenants = list(settings.profiles)
+        else:
+            outcome.tenants = [chosen_profile(settings, profile)]
         consent = _no_commands if check else terminal_consent(yes=yes)
-        live = LiveRunner(runner, name, profiles[name], consent, output.progress, settings.profiles)
-        tell_about_recording(name, profiles[name])
-        named = runner.workspace.select(files) if (files := [each for each in paths or () if each.suffix]) else []
-        play = partial(RecordCommand(runner, live).record, check=check, missing=missing, update=update, named=named)
-        try:
-            asyncio.run(play_all(runner, paths, outcome, play))
-        except ToolError as error:
-            message = f"Recording stopped, and the remaining cassettes are as they were. {error.message}"
-            raise ToolError(error.code, message) from None
+        names = selected(runner, paths, outcome)
+        files = [each for each in paths or () if each.suffix]
+        named = runner.workspace.select(files) if files else []
+        for tenant in outcome.tenants:
+            tell_about_recording(tenant, profiles[tenant])
+            own = replace(runner, workspace=runner.workspace.of(tenant)) if per_profile else runner
+            live = LiveRunner(own, tenant, profiles[tenant], consent, output.progress, settings.profiles)
+            command = RecordCommand(live, check=check, missing=missing, update=update, named=named)
+            _record_all(command, _shared(runner, names, tenant) if per_profile else names, outcome)
         if all(scenario.status == "skipped" for scenario in outcome.scenarios) and not outcome.problems:
             outcome.problems.append(Problem("Nothing was recorded: there is no scenario, or every one was skipped."))
+
+
+def _record_all(command: RecordCommand, names: list[str], outcome: RunResult) -> None:
+    """A customer that cannot be reached does not stop the others."""
+    try:
+        asyncio.run(play_all([partial(command.record, name) for name in names], outcome))
+    except ToolError as error:
+        message = f"Recording stopped, and the remaining cassettes are as they were. {error.message}"
+        if (customer := command.runner.workspace.customer) is None:
+            raise ToolError(error.code, message) from None
+        output.progress("")
+        tell(f"wmsdiag: {customer}: {message}")
+        outcome.unreachable[customer] = error.code
+        # Only the code goes into reports: a tenant's own words are not sanitized yet.
+        outcome.problems.append(Problem(f"The run stopped for {customer}: {error.code}"))
+
+
+def _shared(runner: Runner, names: list[str], customer: str) -> list[str]:
+    others = set()
+    for name in names:
+        # One that cannot be read stays, to be reported.
+        with suppress(InputError):
+            if not runner.load(name).is_shared_with(customer):
+                others.add(name)
+    if others:
+        tell(f"Left out for {customer}, because they name another profile or hold a known failure: {len(others)}.")
+    return [name for name in names if name not in others]
 
 
 async def _no_commands(proposal: Proposal) -> None:

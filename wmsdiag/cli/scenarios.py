@@ -3,7 +3,7 @@
 import gc
 import os
 import shlex
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -21,6 +21,9 @@ Paths = Annotated[
     list[Path] | None, typer.Argument(metavar="[PATH]...", help="Scenario files or folders. Default: all.")
 ]
 Update = Annotated[bool, typer.Option("--update", help="Accept changed snapshots.")]
+Strict = Annotated[
+    bool, typer.Option("--strict", help="Also fail on anything inferred, skipped, not compared or degraded.")
+]
 Server = Annotated[str | None, typer.Option(metavar="COMMAND", help="Play against this stdio MCP server instead.")]
 Env = Annotated[
     list[str] | None, typer.Option(metavar="KEY=VALUE", help="A variable for --server. {url} is the proxy's address.")
@@ -48,15 +51,17 @@ def runner_for(root: Path, server: str | None, env: list[str] | None) -> Runner:
     return Runner(workspace_at(root, for_other_server=True), OtherServer(command, variables))
 
 
-async def play_all(
-    runner: Runner, paths: list[Path] | None, outcome: RunResult, play: Callable[[str], Awaitable[ScenarioResult]]
-) -> None:
+def selected(runner: Runner, paths: list[Path] | None, outcome: RunResult) -> list[str]:
     names = runner.workspace.select(paths or [])
     if paths and not names:
         outcome.problems.append(Problem(f"There is no scenario in {', '.join(map(str, paths))}."))
-    for number, name in enumerate(names, start=1):
-        outcome.scenarios.append(result := await play(name))
-        output.scenario(result, number, len(names))
+    return names
+
+
+async def play_all(plays: Sequence[Callable[[], Awaitable[ScenarioResult]]], outcome: RunResult) -> None:
+    for number, play in enumerate(plays, start=1):
+        outcome.scenarios.append(result := await play())
+        output.scenario(result, number, len(plays))
         # Results are kept for the report. Left to the collector, each would be looked at again for every later one.
         gc.collect()
         gc.freeze()

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import parse_qsl
 
+import httpx
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
@@ -67,6 +68,8 @@ def _guarded(method: str, path: str, answer: Callable[..., Any]) -> Route:
             return JSONResponse(denial, 401, {"WWW-Authenticate": "Bearer"})
         try:
             sent = await request.json() if method == "POST" else dict(request.query_params)
+            if answer is endpoints.search and (trouble := _trouble(sent)):
+                return trouble
             return _json(answer(tenant, sent, **request.path_params))
         except DotNetError as error:
             return _json(error.serialized(), 500)
@@ -74,6 +77,18 @@ def _guarded(method: str, path: str, answer: Callable[..., Any]) -> Route:
             return _json({"Message": "La demande n'est pas valide."}, 400)
 
     return Route(path, endpoint, methods=[method])
+
+
+def _trouble(search: Any) -> Response | None:
+    """Searching for one of these words shows an error that the demo tenant has no other cause for."""
+    match search.get("Query") if isinstance(search, dict) else None:
+        case "demo:timeout":
+            raise httpx.ReadTimeout("the demo tenant was asked not to answer")
+        case "demo:forbidden":
+            return _json({"Message": "L'accès à cet index est refusé."}, 403)
+        case "demo:login-page":
+            return HTMLResponse("<html><head><title>Connexion</title></head></html>")
+    return None
 
 
 def _json(content: object, status: int = 200) -> Response:

@@ -1,16 +1,19 @@
 """The demo tenant's log files, in each layout a real host may have. They tell the same story as its data."""
 
 import gzip
-import os
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
+from functools import cache
 
 from wmsdiag.demo.model import NOW
 from wmsdiag.demo.seed import CONTAINER, LOCATION, ORDER, PARAMETER, PRODUCT, TASK, WORKFLOW
 from wmsdiag.demo.seed.operations import pickings
 from wmsdiag.demo.seed.tables import guid, number
+from wmsdiag.logs.memory import MemoryContent, MemoryFile, MemoryFolder
+from wmsdiag.logs.questions import Question
 
+# Asking for this file shows what happens when a share is down.
+_OFFLINE = "demo:offline"
 _START = NOW - timedelta(hours=5)
 _LOCKED_AT = datetime(2026, 8, 23, 16, 42, 10)
 _ASSIGNMENT_TRACE = (
@@ -29,25 +32,29 @@ _ASSIGNMENT_TRACE = (
 )
 
 
-def write_logs(folder: Path) -> None:
-    for name, modified, lines in (
-        ("ApplicationService/application.log", NOW, _application()),
-        ("ApplicationService/archive/application.2026-08-23.log.gz", NOW - timedelta(hours=12), _yesterday()),
-        ("Integration/erp.log", NOW - timedelta(minutes=10), _erp()),
-        ("EasySts/sts-20260824.log", NOW - timedelta(minutes=20), _logins()),
-        ("IIS/W3SVC1/u_ex260824.log", NOW - timedelta(minutes=5), _web()),
-    ):
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        content = "".join(f"{line}\r\n" for line in lines).encode("utf-8")
-        seconds = modified.replace(tzinfo=UTC).timestamp()
-        if path.suffix == ".gz":
-            # Level 0, because builds of zlib compress to different bytes.
-            with gzip.GzipFile(path, "wb", compresslevel=0, mtime=seconds) as archive:
-                archive.write(content)
-        else:
-            path.write_bytes(content)
-        os.utime(path, (seconds, seconds))
+def folder(question: Question) -> MemoryFolder:
+    if getattr(question, "file", None) == _OFFLINE:
+        return MemoryFolder("", failure="The network path was not found")
+    return MemoryFolder("", files())
+
+
+@cache
+def files() -> tuple[MemoryFile, ...]:
+    return (
+        _file("ApplicationService/application.log", NOW, _application()),
+        _file("ApplicationService/archive/application.2026-08-23.log.gz", NOW - timedelta(hours=12), _yesterday()),
+        _file("Integration/erp.log", NOW - timedelta(minutes=10), _erp()),
+        _file("EasySts/sts-20260824.log", NOW - timedelta(minutes=20), _logins()),
+        _file("IIS/W3SVC1/u_ex260824.log", NOW - timedelta(minutes=5), _web()),
+    )
+
+
+def _file(name: str, modified: datetime, lines: Iterator[str]) -> MemoryFile:
+    data = "".join(f"{line}\r\n" for line in lines).encode()
+    if name.endswith(".gz"):
+        # Level 0, because builds of zlib compress to different sizes.
+        data = gzip.compress(data, compresslevel=0, mtime=0)
+    return MemoryFile(name, len(data), modified.replace(tzinfo=UTC), MemoryContent(data))
 
 
 def _log4net(at: datetime, level: str, logger: str, text: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import AsyncIterator
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.doctor import dictionary, tables
@@ -11,13 +12,15 @@ from wmsdiag.doctor.findings import Finding, confirmed, contradicted, not_tried
 from wmsdiag.doctor.paging import TAKE, paging
 from wmsdiag.doctor.probe import Contradiction, Probe
 from wmsdiag.doctor.reply_mapping import ReplyMapping, map_reply
-from wmsdiag.logs.folders import LogFolders
-from wmsdiag.logs.questions import ListFiles, LogSource
+from wmsdiag.logs.disk import labelled
+from wmsdiag.logs.questions import ListFiles
+from wmsdiag.logs.reader import Logs, read
 from wmsdiag.wms.network import UNTRUSTED
 
 _NO_LOGIN = 3
 # Likely to be in some code of any warehouse.
 _SEARCHED = "1"
+_NEWEST = ListFiles(offset=0, limit=1)
 
 
 async def examine(probe: Probe) -> AsyncIterator[Finding]:
@@ -118,16 +121,16 @@ async def _search(probe: Probe) -> AsyncIterator[Finding]:
 async def _logs(probe: Probe) -> AsyncIterator[Finding]:
     probe.begin()
     if probe.profile.kind == "demo":
-        yield await _folder("The demo's folder", probe.backend.logs)
+        yield await _folder("The demo's folder", cast(Logs, probe.backend.logs(_NEWEST)), probe.profile.timeout)
     elif not probe.profile.log_dirs:
         yield not_tried("logs", "The profile has no `log_dirs`.")
     for folder in probe.profile.log_dirs:
-        yield await _folder(folder, LogFolders([Path(folder)], timeout=probe.profile.timeout))
+        yield await _folder(folder, Logs(labelled([Path(folder)])), probe.profile.timeout)
 
 
-async def _folder(name: str, source: LogSource) -> Finding:
+async def _folder(name: str, logs: Logs, timeout: float) -> Finding:
     try:
-        answer = await source(ListFiles(offset=0, limit=1))
+        answer = await read(logs, _NEWEST, timeout=timeout)
     except ToolError as error:
         return contradicted("logs", f"{name}: {error.message}")
     if not answer.items:

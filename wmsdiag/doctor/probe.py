@@ -40,7 +40,7 @@ class Probe:
         self._clock = clock
         self._call = Call(0)
         live = live_backend(profile, self.secrets, clock)
-        self.backend = recording(replace(live, transport=_OneLogin(live.transport)), name, profile.url)
+        self.backend = recording(replace(live, transport=_OneLogin(live.transport)), name, profile)
         self.client = Client(profile, self.backend.transport, self.backend.credentials, self.secrets)
 
     @property

@@ -23,7 +23,8 @@ def judge(
     # After the wrong kind of outcome, every other difference is noise.
     if not problems:
         problems += _text_problems(expect, outcome, requests)
-        problems += () if other_server else _shape_problems(expect, outcome, requests)
+        if not other_server:
+            problems += _shape_problems(expect, outcome, requests)
     if size > outcome.budget:
         problems.append(Problem("The result is over budget.", f"at most {outcome.budget:,} characters", f"{size:,}"))
     problems += _list_problems(outcome.value, "the result")
@@ -56,10 +57,9 @@ def _text_problems(expect: Expect, outcome: Outcome, requests: list[Exchange]) -
         if not _holds(answer, text):
             yield Problem("A text is missing from the result.", text, clip(compact(answer), _SHOWN))
     for text in expect.sent:
-        sent = [
-            (each.key, each.request.target, each.request.body, loads_or_text(each.request.body)) for each in requests
-        ]
-        if not _holds(sent, text):
+        # A request that was reworded since is held to what the tenant saw, too.
+        asked = [request for each in requests for request in (each.request, *each.inferred_from)]
+        if not _holds([(each.key, each.target, each.body, loads_or_text(each.body)) for each in asked], text):
             yield Problem("A text is missing from the requests.", text, f"not in the {len(requests)} sent")
 
 
@@ -71,7 +71,9 @@ def _holds(value: Any, text: str) -> bool:
 def _shape_problems(expect: Expect, outcome: Outcome, requests: list[Exchange]) -> Iterator[Problem]:
     if expect.result is not None:
         yield from _differences(expect.result, outcome.value, "result")
-    if expect.requests not in (None, len(requests)):
+    recorded = {request for each in requests for request in each.inferred_from or [each.request]}
+    counts = {len(requests), len(recorded)} if any(each.inferred_from for each in requests) else {len(requests)}
+    if expect.requests is not None and expect.requests not in counts:
         yield Problem("The number of requests differs.", str(expect.requests), str(len(requests)))
 
 

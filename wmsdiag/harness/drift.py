@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from wmsdiag.base.jsontext import clip, loads_or_text
-from wmsdiag.harness.results import Change
+from wmsdiag.harness.results import Change, StepResult
 from wmsdiag.harness.shapes import Shape
 from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.interactions import Exchange, Response, SideCall, exchanges
@@ -36,8 +36,21 @@ def between(old: Cassette, new: Cassette) -> list[Change]:
             and (earlier := logs.get((note.step, note.key)))
             and earlier.answer != note.answer
         ):
-            changes.append(Change("data", note.step, f"{note.kind}: another answer"))
+            changes.append(Change("data", note.step, f"{note.kind.replace('_', ' ')}: another answer"))
     return list(dict.fromkeys(changes))
+
+
+def lost_rows(before: list[StepResult], after: list[StepResult]) -> list[str]:
+    """A sentence for each step that found something on the old cassette, and now finds nothing."""
+    old, losses = {each.step.number: each.outcome.value for each in before}, []
+    for result in after:
+        was, now = old.get(result.step.number, {}), result.outcome.value
+        lists = [key for key, value in was.items() if isinstance(value, list) and key != "warnings"]
+        if any(
+            was.get(key) and now.get(key) in ([], 0) and now[key] is not False for key in (*lists, "total", "value")
+        ):
+            losses.append(f"Step {result.step.number} had rows, and now has none.")
+    return losses
 
 
 def _pairs(old: list[Exchange], new: list[Exchange]) -> Iterator[tuple[Exchange | None, Exchange]]:

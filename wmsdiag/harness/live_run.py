@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -25,7 +25,7 @@ from wmsdiag.recording.interactions import exchanges
 from wmsdiag.recording.player import Player
 from wmsdiag.recording.recorder import Recorder, Recording
 from wmsdiag.recording.sanitizer import Sanitizer
-from wmsdiag.tools.registry import CUSTOMER_DATA, TOOLS
+from wmsdiag.tools.registry import CUSTOMER_DATA
 from wmsdiag.tools.session import SessionPool
 from wmsdiag.wms.contract import REDACTED
 from wmsdiag.wms.network import GATEWAY_STATUSES
@@ -62,7 +62,7 @@ class LiveRunner:
 
     async def run(self, scenario: Scenario, old: Cassette | None) -> LiveRun:
         """Sends every step that can be sent. The others keep what `old` has for them."""
-        if others := sorted({name for step in scenario.steps if (name := _profile_named(step))} - {self.name}):
+        if others := sorted(scenario.profiles - {self.name}):
             raise ScenarioSkipped(f"it names the profile {', '.join(others)}, and only {self.name} may be reached.")
         unsendable = _unsendable(scenario.steps)
         if unsendable and (old is None or len(unsendable) == len(scenario.steps)):
@@ -113,8 +113,16 @@ class LiveRunner:
     async def _play(self, scenario: Scenario, pool: SessionPool, *, replaces: bool) -> list[StepResult]:
         unsendable = _unsendable(scenario.steps)
         sendable = replace(scenario, steps=tuple(step for step in scenario.steps if step.number not in unsendable))
+        calls: list[Call] = []
+
+        def call_for(step: Step) -> Call:
+            calls.append(self._call(scenario, step))
+            return calls[-1]
+
         async with aclosing(pool):
-            steps = await self.runner.perform(sendable, pool, lambda step: self._call(scenario, step))
+            steps = await self.runner.perform(sendable, pool, call_for)
+        for call in calls:
+            await call.complete_interactions()
         for result in steps:
             _require_connection(result, replaces=replaces)
             if result.failed_unexpectedly_with("write_refused"):
@@ -176,13 +184,6 @@ def _sanitized(scenario: Scenario, recording: Recording, sanitizer: Sanitizer) -
     if not changed:
         return scenario
     return scenarios.parse(scenarios.rewritten(scenario, changed), scenario.name, scenario.name, any_tool=True)
-
-
-def _profile_named(step: Step) -> str | None:
-    with suppress(KeyError, ToolError):
-        if step.expected_error != "unknown_profile":
-            return getattr(TOOLS[step.call].parse(step.args), "profile", None)
-    return None
 
 
 def _unsendable(steps: Collection[Step]) -> list[int]:

@@ -1,7 +1,7 @@
 """`record`: compares a live run with the old cassette, and replaces that only with one that has replayed."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from wmsdiag.base import files
 from wmsdiag.harness import drift
@@ -15,104 +15,166 @@ from wmsdiag.recording.cassette import Cassette
 
 @dataclass(frozen=True)
 class RecordCommand:
-    """Records scenarios on one tenant."""
+    """Records scenarios on one tenant, or with `check` only compares them."""
 
-    runner: Runner
     live: LiveRunner
+    check: bool
+    missing: bool
+    update: bool
+    # The scenarios whose own file was given, rather than a folder or nothing.
+    named: Collection[str]
 
-    async def record(
-        self, name: str, *, check: bool, missing: bool, update: bool, named: Collection[str]
-    ) -> ScenarioResult:
-        """`named` are the scenarios whose own file was given, rather than a folder or nothing."""
+    @property
+    def runner(self) -> Runner:
+        return self.live.runner
+
+    async def record(self, name: str) -> ScenarioResult:
         with self.runner.result_for(name) as result:
             scenario = self.runner.load(name)
-            result.title = scenario.title
+            result.title, result.tenant = scenario.title, self.live.name
+            old = self._old_cassette(result)
             try:
-                old = self._old_cassette(result, needed=check or missing)
-                owner = self._other_owner(old)
-                if old and not (check or missing or name in named):
-                    _require_replaceable(scenario, owner)
-                run = await (self.live.top_up(scenario, old) if missing and old else self.live.run(scenario, old))
-                if not check:
-                    _require_logs(run)
+                run = await self._run(scenario, old)
             except ScenarioSkipped as reason:
-                result.status = "skipped"
-                result.notes.append(f"Skipped: {reason}")
+                result.skip(reason)
+                if self.runner.workspace.customer and old is None and not self.check:
+                    storage.save(Cassette(None, {}, [], str(reason)), self.runner.workspace.cassette(name))
                 return result
-            result.notes += run.notes
+            before = await self._replayed(scenario, old) if old else None
             cassette = storage.parse(storage.to_text(run.cassette), name)
-            conclude(result, cassette, await self.runner.replay(run.scenario, cassette))
-            replaces_demo = old is not None and old.origin == "demo" and self.live.profile.kind != "demo"
-            if run.steps and (old is None or replaces_demo):
-                advice = (
-                    " Nothing was compared, and nothing will be until you record it without --check." if check else ""
-                )
-                result.notes.append(f"This is a baseline: there is no earlier recording of this tenant.{advice}")
-            elif old and not missing:
-                result.drift = drift.between(old, cassette)
-                result.notes += [f"This compares two tenants: the cassette was recorded on {owner}."] if owner else []
-            if check:
-                result.status = "failed" if any(change.kind == "contract" for change in result.drift) else "passed"
-            elif self._replays(run, result):
-                self._write(scenario, run, result, drops_snapshot=replaces_demo)
-                self.runner.lock(result, update=update or not self.runner.workspace.snapshot(name).exists())
+            conclude(result, cassette, await self.runner.replay(run.scenario, cassette, is_fresh=not self.missing))
+            result.notes += run.notes
+            is_compared = self._compare(result, run, old, before)
+            if self.check:
+                _conclude_check(result, is_compared=is_compared)
+            elif _replays(run, result):
+                self._write(scenario, run, result)
+                self._lock(result, before)
         return result
 
-    def _old_cassette(self, result: ScenarioResult, *, needed: bool) -> Cassette | None:
+    def _old_cassette(self, result: ScenarioResult) -> Cassette | None:
         path = self.runner.workspace.cassette(result.name)
         try:
             old = storage.load(path) if path.exists() else None
         except storage.DamagedCassette as error:
-            if needed:
+            if self.check or self.missing:
                 raise
             result.notes.append(f"The old cassette was not compared: {error.message}")
             return None
+        return None if old and old.skipped else old
+
+    async def _run(self, scenario: Scenario, old: Cassette | None) -> LiveRun:
+        """Raises ScenarioSkipped if the scenario cannot be recorded here, or a recording would be lost."""
         if old and old.origin == "live" and self.live.profile.kind == "demo":
             raise ScenarioSkipped(
                 "its cassette is a real tenant's, and made-up data would replace it. Delete it first."
             )
-        return old
+        if old and not (self.check or self.missing or scenario.name in self.named):
+            _require_replaceable(scenario, self._other_owner(old))
+        if old and self.missing:
+            run = await self.live.top_up(scenario, old)
+        else:
+            run = await self.live.run(scenario, old)
+        if not self.check:
+            _require_logs(run)
+        if self.runner.workspace.customer:
+            _require_shareable(scenario, run, is_new=old is None)
+        return run
 
-    def _other_owner(self, old: Cassette | None) -> str | None:
+    def _other_owner(self, old: Cassette) -> str | None:
         """Another customer in the config. A name that is not there may be a colleague's for this same tenant."""
-        if old is None or old.origin == "demo" or self.live.name in old.profiles:
+        if old.origin == "demo" or self.live.name in old.profiles:
             return None
         return next((name for name in old.profiles if name in self.live.configured), None)
 
-    def _replays(self, run: LiveRun, result: ScenarioResult) -> bool:
-        replayed = {each.step.number: each.outcome for each in result.steps}
-        for live in run.steps:
-            was, now = live.outcome.error_code, replayed[live.step.number].error_code
-            if was != now or now == "cassette_miss":
-                result.fail(
-                    f"Nothing was written: step {live.step.number} gave {was or 'success'} on the tenant but "
-                    f"{now or 'success'} in replay. This happens when a password or client secret is also ordinary "
-                    "text, which redaction then removes. Use another secret."
-                )
-                return False
-        return True
+    async def _replayed(self, scenario: Scenario, old: Cassette) -> ScenarioResult:
+        """How the scenario fares on its old cassette, with today's code."""
+        with self.runner.result_for(scenario.name) as before:
+            conclude(before, old, await self.runner.replay(scenario, old))
+            self.runner.lock(before, update=False)
+        return before
 
-    def _write(self, before: Scenario, run: LiveRun, result: ScenarioResult, *, drops_snapshot: bool) -> None:
+    def _compare(
+        self, result: ScenarioResult, run: LiveRun, old: Cassette | None, before: ScenarioResult | None
+    ) -> bool:
+        """Adds the drift and the degradation to the result. Returns whether every step could be compared."""
+        if self.missing and old:
+            return False
+        if old is None or before is None or old.origin != run.cassette.origin:
+            result.notes.append("This is a baseline: there is no earlier recording of this tenant.")
+            if self.check:
+                result.notes.append("Nothing was compared, and nothing will be until you record it without --check.")
+            return False
+        result.drift = drift.between(old, run.cassette)
+        if owner := self._other_owner(old):
+            result.notes.append(f"This compares two tenants: the cassette was recorded on {owner}.")
+        if losses := drift.lost_rows(before.steps, result.steps):
+            result.notes += losses
+            if not result.failed:
+                result.status = "degraded"
+        uncompared = [each.step.number for each in before.steps if each.outcome.error_code == "cassette_miss"]
+        if uncompared and self.check:
+            result.notes.append(f"Step {uncompared[0]} was not compared: the cassette lacks its requests.")
+        return not uncompared and len(run.steps) == len(run.scenario.steps)
+
+    def _write(self, scenario: Scenario, run: LiveRun, result: ScenarioResult) -> None:
         workspace = self.runner.workspace
         if run.steps:
             # A YAML cassette is replaced in place: JSON is YAML too.
             storage.save(run.cassette, path := workspace.cassette(result.name))
             result.notes.append(f"Wrote {workspace.shown(path)}.")
-            # The demo tenant's snapshot says nothing about a real one.
-            if drops_snapshot and not workspace.for_other_server:
-                workspace.snapshot(result.name).unlink(missing_ok=True)
-        if run.scenario.text != before.text:
+        if run.scenario.text != scenario.text:
             files.write_text(workspace.scenario(result.name), run.scenario.text)
             result.notes.append(f"Replaced masked or secret values in {result.path}.")
+
+    def _lock(self, result: ScenarioResult, before: ScenarioResult | None) -> None:
+        """Renews the snapshot if only the data can have changed it. A bug would have failed on the old cassette."""
+        if self.update or not self.runner.workspace.snapshot(result.name).exists():
+            self.runner.lock(result, update=True)
+            return
+        if before is None or before.failed:
+            obstacle = "the scenario did not pass on its old cassette, so the code may be what changed"
+        elif any(change.kind == "contract" for change in result.drift):
+            obstacle = "the tenant's contract has changed"
+        else:
+            obstacle = ""
+        compared = replace(result, problems=[], notes=[])
+        self.runner.lock(compared, update=False)
+        self.runner.lock(result, update=bool(compared.snapshot_diffs) and not obstacle)
+        if result.snapshot_diffs and obstacle:
+            result.notes.append(f"The snapshot was not renewed, because {obstacle}.")
+
+
+def _conclude_check(result: ScenarioResult, *, is_compared: bool) -> None:
+    """Only contract drift fails a check. What else is amiss shows in the status."""
+    if any(change.kind == "contract" for change in result.drift):
+        result.status = "failed"
+    elif result.status in ("failed", "degraded"):
+        result.status = "degraded"
+    elif not is_compared:
+        result.status = "not compared"
+
+
+def _replays(run: LiveRun, result: ScenarioResult) -> bool:
+    replayed = {each.step.number: each.outcome for each in result.steps}
+    for live in run.steps:
+        was, now = live.outcome.error_code, replayed[live.step.number].error_code
+        if was != now or now == "cassette_miss":
+            result.fail(
+                f"Nothing was written: step {live.step.number} gave {was or 'success'} on the tenant but "
+                f"{now or 'success'} in replay. This happens when a password, a client secret or a masked value is "
+                "also ordinary text, which is then removed. Use another secret, or a narrower `mask`."
+            )
+            return False
+    return True
 
 
 def _require_replaceable(scenario: Scenario, other_owner: str | None) -> None:
     if any(step.known_failure for step in scenario.steps):
         raise ScenarioSkipped("its cassette is the evidence of a known failure. Pass --missing, or name its file.")
     if other_owner:
-        raise ScenarioSkipped(
-            f"its cassette was recorded on {other_owner}. To replace it with another's, name its file."
-        )
+        advice = "To replace it with another's, name its file. To keep both, pass --per-profile."
+        raise ScenarioSkipped(f"its cassette was recorded on {other_owner}. {advice}")
 
 
 def _require_logs(run: LiveRun) -> None:
@@ -120,3 +182,13 @@ def _require_logs(run: LiveRun) -> None:
     for live in run.steps:
         if live.failed_unexpectedly_with("logs_unavailable") and not live.step.known_failure:
             raise ScenarioSkipped(f"step {live.step.number} reads logs. {live.outcome.error_message}")
+
+
+def _require_shareable(scenario: Scenario, run: LiveRun, *, is_new: bool) -> None:
+    # An entity that this customer once had is drift instead.
+    for live in run.steps:
+        if is_new and live.failed_unexpectedly_with("unknown_entity"):
+            lack = f"step {live.step.number} needs an entity that this customer lacks."
+            raise ScenarioSkipped(f"{lack} {live.outcome.error_message}")
+    if run.scenario.text != scenario.text:
+        raise ScenarioSkipped("it holds a value that this customer masks, and other customers share its file.")

@@ -8,7 +8,9 @@ from wmsdiag.recording.interactions import Exchange, Interaction, exchanges
 from wmsdiag.tools.registry import Outcome
 
 # `unreadable` is a scenario or cassette file that could not be used.
-Status = Literal["passed", "known failure", "skipped", "failed", "unreadable"]
+Status = Literal["passed", "known failure", "skipped", "not compared", "degraded", "failed", "unreadable"]
+# What a tool made of a broken reply: an error or a new warning, the same answer, or another one with no signal.
+FaultOutcome = Literal["loud", "same", "silent", "internal_error"]
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,27 @@ class Change:
 
 
 @dataclass(frozen=True)
+class FaultResult:
+    """What came of breaking one reply in one way."""
+
+    step: int
+    request: str
+    fault: str
+    outcome: FaultOutcome
+    # Whether it was loud only in that the tool then asked for something that the cassette lacks.
+    by_miss: bool = False
+
+
+@dataclass(frozen=True)
+class Exercised:
+    """Which members of one group, such as the filter operators, a run has exercised."""
+
+    group: str
+    covered: list[str]
+    missing: list[str]
+
+
+@dataclass(frozen=True)
 class StepResult:
     """What one step answered, and how that was judged."""
 
@@ -46,6 +69,11 @@ class StepResult:
         """Logins aside."""
         return exchanges(self.traffic, logins=False)
 
+    @property
+    def is_inferred(self) -> bool:
+        """Whether it sent a request that no tenant saw."""
+        return any(each.inferred_from for each in self.requests)
+
     def failed_unexpectedly_with(self, code: str) -> bool:
         return self.outcome.error_code == code and self.step.expected_error != code
 
@@ -61,6 +89,10 @@ class ScenarioResult:
     status: Status = "passed"
     # Of the cassette: demo or live.
     origin: str | None = None
+    # The profile of the tenant that the cassette is from.
+    tenant: str | None = None
+    # Set if this is one customer's recording of a shared scenario.
+    customer: str | None = None
     steps: list[StepResult] = field(default_factory=list)
     # Those that belong to no step.
     problems: list[Problem] = field(default_factory=list)
@@ -69,7 +101,21 @@ class ScenarioResult:
     drift: list[Change] = field(default_factory=list)
     # What was written or skipped, and why.
     notes: list[str] = field(default_factory=list)
+    faults: list[FaultResult] = field(default_factory=list)
     seconds: float = 0.0
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} [{self.customer}]" if self.customer else self.name
+
+    @property
+    def inferred_steps(self) -> list[int]:
+        return [each.step.number for each in self.steps if each.is_inferred]
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether it did not fail, and yet proves less than a pass. `--strict` fails on that."""
+        return not self.failed and (self.status in ("skipped", "not compared", "degraded") or bool(self.inferred_steps))
 
     @property
     def failed(self) -> bool:
@@ -79,13 +125,23 @@ class ScenarioResult:
         self.problems.append(Problem(what))
         self.status = status
 
+    def skip(self, reason: object) -> None:
+        self.notes.append(f"Skipped: {reason}")
+        self.status = "skipped"
+
 
 @dataclass
 class RunResult:
     """How a whole command fared."""
 
-    # `run`, `record` or `record --check`.
+    # `run`, `run --faults`, `record` or `record --check`.
     command: str
+    strict: bool = False
+    # The profiles of the tenants that the command was to reach.
+    tenants: list[str] = field(default_factory=list)
+    # By profile: the code of the error that kept a customer from being recorded.
+    unreachable: dict[str, str] = field(default_factory=dict)
+    coverage: list[Exercised] = field(default_factory=list)
     scenarios: list[ScenarioResult] = field(default_factory=list)
     # Of the workspace as a whole, such as orphaned files.
     problems: list[Problem] = field(default_factory=list)
@@ -94,4 +150,9 @@ class RunResult:
     def exit_status(self) -> int:
         if any(scenario.status == "unreadable" for scenario in self.scenarios):
             return 2
-        return int(bool(self.problems) or any(scenario.failed for scenario in self.scenarios))
+        if self.unreachable:
+            return 3
+        return int(bool(self.problems) or any(map(self.is_failed_by, self.scenarios)))
+
+    def is_failed_by(self, scenario: ScenarioResult) -> bool:
+        return scenario.failed or (self.strict and scenario.is_doubtful)

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import aclosing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from wmsdiag.backends.replay import replay_pool
 from wmsdiag.base.calls import Call
@@ -43,16 +44,34 @@ class Runner:
     perform: Performer = with_our_tools
     clock: Clock = field(default_factory=Clock)
 
+    def runners_for(self, name: str) -> list["Runner"]:
+        """One for each recording that a scenario should have: the workspace's own, and each customer's."""
+        if not self.workspace.customers:
+            return [self]
+        try:
+            scenario = self.load(name)
+        except InputError:
+            return [self]
+        customers = [each for each in self.workspace.customers if scenario.is_shared_with(str(each.customer))]
+        runners = [replace(self, workspace=each) for each in customers]
+        if self.workspace.cassette(name).exists() or not any(each.cassette(name).exists() for each in customers):
+            runners.insert(0, self)
+        return runners
+
     async def run(self, name: str, *, update: bool = False) -> ScenarioResult:
         with self.result_for(name) as result:
-            await self._replay_into(result)
-            self.lock(result, update=update)
+            scenario = self.load(name)
+            result.title = scenario.title
+            if cassette := self.cassette_for(result):
+                conclude(result, cassette, await self.replay(scenario, cassette))
+                self.lock(result, update=update)
         return result
 
     @contextmanager
     def result_for(self, name: str) -> Iterator[ScenarioResult]:
-        """One bad file must not stop the other scenarios."""
-        result = ScenarioResult(name, name, self.workspace.shown(self.workspace.scenario(name)))
+        """Yields the result to fill in. One bad file must not stop the other scenarios."""
+        path = self.workspace.shown(self.workspace.scenario(name))
+        result = ScenarioResult(name, name, path, customer=self.workspace.customer)
         started = self.clock.monotonic()
         try:
             yield result
@@ -63,58 +82,64 @@ class Runner:
     def load(self, name: str) -> Scenario:
         return scenarios.load(self.workspace.sole_scenario(name), name, any_tool=self.workspace.for_other_server)
 
-    async def _replay_into(self, result: ScenarioResult) -> None:
-        scenario, path = self.load(result.name), self.workspace.cassette(result.name)
-        result.title = scenario.title
+    def cassette_for(self, result: ScenarioResult) -> Cassette | None:
+        """The scenario's cassette, or None if there is nothing to replay. The result then says why."""
+        path = self.workspace.cassette(result.name)
         if path.exists():
             cassette = storage.load(path)
-            conclude(result, cassette, await self.replay(scenario, cassette))
+            if not cassette.skipped:
+                return cassette
+            result.skip(cassette.skipped)
+        elif self.workspace.customer:
+            result.skip(f"it is not recorded for this customer. Run `{self._record_command(result.name)}`.")
         else:
             result.fail(self._no_cassette(result.name))
+        return None
 
-    async def replay(self, scenario: Scenario, cassette: Cassette) -> list[StepResult]:
+    async def replay(self, scenario: Scenario, cassette: Cassette, *, is_fresh: bool = False) -> list[StepResult]:
         command = self._record_command(scenario.name)
         advice = (
             f"If the change is intended, re-record with `{command}`, or add --missing to fetch only what is lacking."
         )
-        async with aclosing(replay_pool(Player(cassette, advice, by_step=True))) as pool:
+        return await self.play(scenario, Player(cassette, advice, by_step=True), is_fresh=is_fresh)
+
+    async def play(self, scenario: Scenario, player: Player, *, is_fresh: bool = False) -> list[StepResult]:
+        async with aclosing(replay_pool(player, is_fresh=is_fresh)) as pool:
             return await self.perform(scenario, pool, lambda step: Call(step.number))
 
     def lock(self, result: ScenarioResult, *, update: bool) -> None:
         """Compares the snapshot, or writes it. A scenario that fails keeps the snapshot it had."""
         if self.workspace.for_other_server or not result.steps:
             return
-        path, taken = self.workspace.snapshot(result.name), snapshots.take(result.steps)
+        path = self.workspace.snapshot(result.name)
         if update and not result.failed:
-            if snapshots.write(path, taken):
+            if snapshots.write(path, snapshots.take(result.steps)):
                 result.notes.append(f"Wrote {self.workspace.shown(path)}.")
         elif (stored := snapshots.read(path)) is None:
-            if taken and not result.failed:
+            if not result.failed and not all(each.step.known_failure for each in result.steps):
                 result.fail(self._no_snapshot(result.name))
-        elif diffs := snapshots.differences(stored, taken):
+        elif diffs := snapshots.differences(stored, result.steps):
             result.snapshot_diffs = diffs
             result.fail("The snapshot differs. If that is intended, accept it with `wmsdiag run --update`.")
+        elif stored["steps"] and not snapshots.locks_answers(stored):
+            result.notes.append(
+                "Its snapshot is in an older format, and locks no answers until `wmsdiag run --update`."
+            )
 
     def folder_problems(self, played: set[str], *, update: bool) -> list[Problem]:
         """Files without a partner, whatever was selected. Those of `played` scenarios were reported with them."""
         workspace = self.workspace
         if not (names := workspace.names()):
             return [Problem(f"There is no scenario in {workspace.scenarios}. Run `wmsdiag init`, or pass --workspace.")]
-        problems, orphans = [], workspace.orphaned_cassettes()
+        problems = []
         # Another server has only some of the tools, and so cassettes for only some of the scenarios.
         if not workspace.for_other_server:
-            unplayed = [name for name in names if name not in played]
+            unplayed = [name for name in names if name not in played and self in self.runners_for(name)]
             problems += [self._no_cassette(name) for name in unplayed if not workspace.cassette(name).exists()]
             problems += [self._no_snapshot(name) for name in unplayed if self._lacks_snapshot(name)]
-            for path in workspace.orphaned_snapshots():
-                # A snapshot can be made again. A cassette may be all that is left of an incident.
-                if update:
-                    path.unlink()
-                else:
-                    orphans.append(path)
-        problems += [
-            f"{workspace.shown(path)} is orphaned: it has no scenario. Delete or rename it." for path in orphans
-        ]
+        for each in (workspace, *workspace.customers):
+            for path in _orphans(each, update=update):
+                problems.append(f"{workspace.shown(path)} is orphaned: it has no scenario. Delete or rename it.")
         return [Problem(problem) for problem in problems]
 
     def _lacks_snapshot(self, name: str) -> bool:
@@ -129,7 +154,8 @@ class Runner:
         path = self.workspace.shown(self.workspace.scenario(name))
         server = " --server COMMAND" if self.workspace.for_other_server else ""
         quoted = f'"{path}"' if " " in path else path
-        return f"wmsdiag record {quoted} --profile PROFILE{server}"
+        profile = f"{self.workspace.customer} --per-profile" if self.workspace.customer else "PROFILE"
+        return f"wmsdiag record {quoted} --profile {profile}{server}"
 
     def _no_cassette(self, name: str) -> str:
         path = self.workspace.shown(self.workspace.cassette(name))
@@ -140,9 +166,22 @@ class Runner:
         return f"The snapshot {path} is missing. Write it with `wmsdiag run --update`."
 
 
+def _orphans(workspace: Workspace, *, update: bool) -> list[Path]:
+    orphans = workspace.orphaned_cassettes()
+    if workspace.for_other_server:
+        return orphans
+    for path in workspace.orphaned_snapshots():
+        # A snapshot can be made again. A cassette may be all that is left of an incident.
+        if update:
+            path.unlink()
+        else:
+            orphans.append(path)
+    return orphans
+
+
 def conclude(result: ScenarioResult, cassette: Cassette, steps: list[StepResult]) -> None:
     statuses = {step.status for step in steps}
-    result.steps, result.origin = steps, cassette.origin
+    result.steps, result.origin, result.tenant = steps, cassette.origin, cassette.profile
     if "failed" in statuses:
         result.status = "failed"
     elif "known failure" in statuses:

@@ -1,6 +1,7 @@
 """A scenario and its YAML file."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from wmsdiag.base import files, yamltext
-from wmsdiag.base.errors import InputError
+from wmsdiag.base.errors import InputError, ToolError
 from wmsdiag.base.jsontext import Numeral, Object, compact
 from wmsdiag.base.suggest import closest, did_you_mean
 from wmsdiag.base.validation import Invalid, Location, Model, validate
@@ -70,6 +71,14 @@ class Step:
     def expected_error(self) -> str | None:
         return self.expect.error if self.expect else None
 
+    @property
+    def profile(self) -> str | None:
+        """The profile that it names, unless it does so to see the name refused."""
+        with suppress(KeyError, ToolError):
+            if self.expected_error != "unknown_profile":
+                return getattr(TOOLS[self.call].parse(self.args), "profile", None)
+        return None
+
 
 @dataclass(frozen=True)
 class Scenario:
@@ -81,6 +90,14 @@ class Scenario:
     steps: tuple[Step, ...]
     # The file's content.
     text: str = ""
+
+    @property
+    def profiles(self) -> set[str]:
+        return {name for step in self.steps if (name := step.profile)}
+
+    def is_shared_with(self, customer: str) -> bool:
+        """Whether it can be recorded for a customer. A known failure is the evidence of one incident."""
+        return self.profiles <= {customer} and not any(step.known_failure for step in self.steps)
 
 
 def load(path: Path, name: str, *, any_tool: bool = False) -> Scenario:

@@ -6,7 +6,7 @@ from pathlib import Path
 from wmsdiag.base import files
 from wmsdiag.base.errors import InputError
 
-_SCENARIOS = ("a[0-9][0-9]-*", "tools/*")
+_SCENARIOS = ("a[0-9][0-9]-*", "tools/*", "demo/*")
 _SHIPPED = (
     *(f"scenarios/{names}.yaml" for names in _SCENARIOS),
     *(f"{folder}/{names}.json" for folder in ("scenarios/__snapshots__", "cassettes") for names in _SCENARIOS),

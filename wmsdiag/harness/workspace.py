@@ -1,7 +1,7 @@
 """The folders of scenarios, cassettes and snapshots, and how their files pair up."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,6 +12,8 @@ SUFFIXES = (".yaml", ".yml", ".YAML", ".YML")
 SNAPSHOTS = "__snapshots__"
 # Below cassettes/: those of another MCP server, which sends other requests for the same scenarios.
 OTHER_SERVER = "__server__"
+# Below cassettes/ and the snapshots: a folder for each customer's recordings of the shared scenarios.
+PROFILES = "__profiles__"
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,8 @@ class Workspace:
 
     root: Path
     for_other_server: bool = False
+    # Set to see one customer's recordings in place of the workspace's own.
+    customer: str | None = None
 
     @cached_property
     def scenarios(self) -> Path:
@@ -27,11 +31,11 @@ class Workspace:
 
     @cached_property
     def snapshots(self) -> Path:
-        return self.scenarios / SNAPSHOTS
+        return self._of_customer(self.scenarios / SNAPSHOTS)
 
     @cached_property
     def cassettes(self) -> Path:
-        return self.root / "cassettes" / (OTHER_SERVER if self.for_other_server else "")
+        return self._of_customer(self.root / "cassettes" / (OTHER_SERVER if self.for_other_server else ""))
 
     @cached_property
     def reports(self) -> Path:
@@ -40,6 +44,20 @@ class Workspace:
     @cached_property
     def journals(self) -> Path:
         return self.root / ".wmsdiag" / "journals"
+
+    @cached_property
+    def customers(self) -> list["Workspace"]:
+        """The same workspace as each customer that has recordings sees it."""
+        folders = [self.cassettes / PROFILES]
+        if not self.for_other_server:
+            folders.append(self.snapshots / PROFILES)
+        names = {path.name for folder in folders for path in folder.glob("*") if path.is_dir()}
+        return [self.of(name) for name in sorted(names)]
+
+    def of(self, customer: str) -> "Workspace":
+        if not customer.strip("."):
+            raise InputError(f"The profile {customer!r} cannot name a folder. Rename it.")
+        return replace(self, customer=customer)
 
     def scenario(self, name: str) -> Path:
         return _existing(self.scenarios, name, SUFFIXES)
@@ -65,7 +83,7 @@ class Workspace:
         return _name(path, self.scenarios)
 
     def names(self) -> list[str]:
-        return list(dict.fromkeys(map(self.name_of, _files(self.scenarios, SUFFIXES, SNAPSHOTS))))
+        return list(dict.fromkeys(map(self.name_of, _files(self.scenarios, SUFFIXES, {SNAPSHOTS}))))
 
     def select(self, paths: Sequence[Path]) -> list[str]:
         """The scenarios in these files and folders, or all."""
@@ -80,9 +98,12 @@ class Workspace:
     def orphaned_snapshots(self) -> list[Path]:
         return self._orphans(self.snapshots, (".json",))
 
+    def _of_customer(self, folder: Path) -> Path:
+        return folder / PROFILES / self.customer if self.customer else folder
+
     def _orphans(self, folder: Path, suffixes: Sequence[str]) -> list[Path]:
         names = set(self.names())
-        return [path for path in _files(folder, suffixes, OTHER_SERVER) if _name(path, folder) not in names]
+        return [path for path in _files(folder, suffixes, {OTHER_SERVER, PROFILES}) if _name(path, folder) not in names]
 
     def _below(self, path: Path, names: list[str]) -> list[str]:
         scenarios = self.scenarios.resolve()
@@ -105,6 +126,6 @@ def _name(path: Path, folder: Path) -> str:
     return "/".join((*path.parts[len(folder.parts) : -1], path.stem))
 
 
-def _files(folder: Path, suffixes: Sequence[str], skipped: str) -> list[Path]:
+def _files(folder: Path, suffixes: Sequence[str], skipped: set[str]) -> list[Path]:
     paths = (path for path in folder.rglob("*") if path.suffix in suffixes and not path.name.startswith("."))
-    return sorted(path for path in paths if skipped not in path.parts[len(folder.parts) :] and path.is_file())
+    return sorted(path for path in paths if skipped.isdisjoint(path.parts[len(folder.parts) :]) and path.is_file())

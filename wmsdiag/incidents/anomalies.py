@@ -4,11 +4,12 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from wmsdiag.base import yamltext
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import InputError, ToolError
-from wmsdiag.base.jsontext import Object, clip, compact
+from wmsdiag.base.jsontext import Object, clip, compact, map_strings
 from wmsdiag.base.suggest import closest, did_you_mean
 from wmsdiag.base.validation import Invalid, validate
 from wmsdiag.harness import checks
@@ -18,7 +19,6 @@ from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.scenario import NOT_REPLAYABLE, Expect, Step
 from wmsdiag.incidents import anomaly_files
 from wmsdiag.incidents.calls import REPORTING_TOOL, raw_call
-from wmsdiag.recording.interactions import Exchange
 from wmsdiag.recording.recorder import Recorder
 from wmsdiag.recording.sanitizer import Sanitizer, notice
 from wmsdiag.tools.budget import size
@@ -27,6 +27,8 @@ from wmsdiag.tools.session import SessionPool
 
 MAX_CALLS = 200
 MAX_CHARACTERS = 64_000_000
+_NOT_REPRODUCED = "The recording does not reproduce the answer"
+_CHECK_IT = "Check it with `wmsdiag run`."
 
 
 class Anomalies:
@@ -40,7 +42,7 @@ class Anomalies:
         self._recent: OrderedDict[str, tuple[Finished, int]] = OrderedDict()
         self._characters = 0
 
-    def remember(self, finished: Finished) -> None:
+    async def remember(self, finished: Finished) -> None:
         if finished.tool == REPORTING_TOOL:
             return
         # A later call may quote this one's data. If the masking key is unusable, a report will say so.
@@ -57,6 +59,7 @@ class Anomalies:
         finished = self._recall(call_id)
         profile = finished.outcome.profile
         _require_unmet(expect, finished)
+        await finished.call.complete_interactions()
         recorder = Recorder(self._sanitizer, profile)
         recorder.add(replace(raw_call(finished), expect=expect or {}))
         recording = recorder.recording()
@@ -74,12 +77,14 @@ class Anomalies:
                 "Redacted and masked, the call meets this expect, so it would prove nothing. State it another way."
             )
             raise ToolError("invalid_argument", message)
-        for warning in _doubts(finished, replayed):
+        is_masked = bool(profile and self._pool.profiles[profile].mask)
+        doubts = list(_doubts(finished, replayed, is_masked=is_masked))
+        for warning in doubts:
             current_call.get().warn(warning)
         if profile and (about_data := notice(profile, self._pool.profiles[profile])):
             current_call.get().warn(about_data)
         summary = " ".join(self._sanitizer.text(summary).split())
-        return anomaly_files.write(self._runner, summary, step, cassette, replayed)
+        return anomaly_files.write(self._runner, summary, step, cassette, replayed, doubts)
 
     def _recall(self, call_id: str) -> Finished:
         if call_id not in self._recent:
@@ -96,11 +101,8 @@ class Anomalies:
 
 
 def _characters(finished: Finished) -> int:
-    answers = [
-        each.response.text if isinstance(each, Exchange) else compact(each.answer)
-        for each in finished.call.interactions
-    ]
-    return sum(map(len, answers)) + len(compact([finished.arguments, finished.outcome.value]))
+    traffic = sum(each.characters for each in finished.call.interactions)
+    return traffic + len(compact([finished.arguments, finished.outcome.value]))
 
 
 def _require_unmet(expect: Object | None, finished: Finished) -> None:
@@ -114,13 +116,24 @@ def _require_unmet(expect: Object | None, finished: Finished) -> None:
         raise ToolError("invalid_argument", "That call already meets this expect. State what it should have done.")
 
 
-def _doubts(finished: Finished, replayed: StepResult) -> Iterator[str]:
+def _doubts(finished: Finished, replayed: StepResult, *, is_masked: bool) -> Iterator[str]:
     live, offline, expect = finished.outcome, replayed.outcome, replayed.step.expect
     if expect is None:
         yield "No expect was given. Add one to the scenario, or nothing will tell when this is fixed."
     elif not live.failed and (unknown := sorted((expect.result or {}).keys() - live.value.keys())):
         yield f"expect.result names {unknown[0]!r}, which results lack.{did_you_mean(closest(unknown[0], live.value))}"
     if live.error_code != offline.error_code:
-        yield f"Offline, the call gives {offline.error_code or 'success'} instead. Check it with `wmsdiag run`."
-    elif any(live.value.get(key) != offline.value.get(key) for key in ("count", "total", "truncated")):
-        yield "Offline, the call gives other items, probably because of masking. Check it with `wmsdiag run`."
+        yield f"{_NOT_REPRODUCED}: offline, the call gives {offline.error_code or 'success'} instead. {_CHECK_IT}"
+    elif differing := _differences(live.value, offline.value, is_masked=is_masked):
+        causes = "masking, an excerpt of a large log, or a log that has changed since"
+        yield f"{_NOT_REPRODUCED}: offline, {', '.join(differing)} differ. That can come from {causes}. {_CHECK_IT}"
+
+
+def _differences(live: Object, offline: Object, *, is_masked: bool) -> list[str]:
+    """The parts of two answers that differ. Errors quote the host, and masking changes text on purpose."""
+
+    def comparable(value: Object, key: str) -> Any:
+        return map_strings(value.get(key), lambda _: "") if is_masked else value.get(key)
+
+    keys = [key for key in live if key not in ("call_id", "profile", "warnings", "error")]
+    return [key for key in keys if comparable(live, key) != comparable(offline, key)]

@@ -16,13 +16,15 @@ from wmsdiag.recording import storage
 from wmsdiag.recording.cassette import Cassette
 
 
-def write(runner: Runner, summary: str, step: Object, cassette: Cassette, replayed: StepResult) -> Object:
+def write(
+    runner: Runner, summary: str, step: Object, cassette: Cassette, replayed: StepResult, doubts: list[str]
+) -> Object:
     """Returns the three paths."""
     workspace = runner.workspace
     paths = _claim(workspace, f"{runner.clock.now():%Y-%m-%d}-{_slug(summary)}")
     shown = {kind: workspace.shown(path) for kind, path in paths.items()}
     storage.save(cassette, paths["cassette"])
-    files.write_text(paths["report"], _report(summary, shown, cassette.origin, replayed))
+    files.write_text(paths["report"], _report(summary, shown, cassette.origin, replayed, doubts))
     files.write_text(paths["scenario"], yamltext.dump({"title": summary, "report": shown["report"], "steps": [step]}))
     return {kind: str(path) for kind, path in paths.items()}
 
@@ -55,7 +57,7 @@ def _slug(summary: str) -> str:
     return "-".join(re.findall(r"[a-z0-9]+", letters)[:8])[:60].rstrip("-") or "anomaly"
 
 
-def _report(summary: str, paths: dict[str, str], origin: str, replayed: StepResult) -> str:
+def _report(summary: str, paths: dict[str, str], origin: str, replayed: StepResult, doubts: list[str]) -> str:
     def block(text: str) -> str:
         return indent(printable(clip(text, 4000)).rstrip(), "    ")
 
@@ -70,6 +72,8 @@ def _report(summary: str, paths: dict[str, str], origin: str, replayed: StepResu
         "Its requests": block("\n".join(each.key for each in replayed.requests) or "None."),
         "To reproduce it offline": block(f"wmsdiag run {paths['scenario']}"),
     }
+    if doubts:
+        sections["To check first"] = block("\n".join(doubts))
     links = f"[Scenario](../{paths['scenario']}) and [cassette](../{paths['cassette']}), recorded on {source}."
     body = "".join(f"\n## {title}\n\n{text}\n" for title, text in sections.items())
     return f"# Anomaly in `{replayed.step.call}`\n\n{links}\n{body}"

@@ -15,7 +15,6 @@ from wmsdiag.harness.runner import Runner
 from wmsdiag.incidents.calls import REPORTING_TOOL, raw_call
 from wmsdiag.recording import journal, storage
 from wmsdiag.recording.calls import SanitizedCall
-from wmsdiag.recording.interactions import exchanges
 from wmsdiag.recording.recorder import Recorder, Recording
 from wmsdiag.recording.sanitizer import Sanitizer
 from wmsdiag.tools.profiles import switch_wms_profile
@@ -54,9 +53,10 @@ class Conversation:
         self._journal = journal.CallJournal(path, self._title, active, settings)
         self._recorder = Recorder(sanitizer, active, self._journal)
 
-    def add(self, finished: Finished) -> None:
+    async def add(self, finished: Finished) -> None:
         if finished.tool == REPORTING_TOOL or finished.outcome.error_code in scenario.NOT_REPLAYABLE:
             return
+        await finished.call.complete_interactions()
         try:
             self._recorder.add(raw_call(finished))
         except InputError as error:
@@ -166,7 +166,7 @@ def _parts(recording: Recording, calls: list[SanitizedCall]) -> Iterator[Recordi
 
 def _sizes(call: SanitizedCall) -> tuple[int, int, int]:
     step = _step(call)
-    traffic = sum(len(each.request.body) + len(each.response.text) for each in exchanges(call.interactions))
+    traffic = sum(each.characters for each in call.interactions)
     return _count_values(step), len(compact(step).encode(errors="replace")), traffic
 
 

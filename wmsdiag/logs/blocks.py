@@ -2,7 +2,7 @@
 
 import gzip
 import io
-import os
+import zlib
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,7 +12,8 @@ from wmsdiag.logs.encoding import Encoding, detect
 from wmsdiag.logs.files import LogFile
 
 BLOCK_BYTES = 512 * 1024
-_HEAD_BYTES = 4096
+HEAD_BYTES = 4096
+GZIP_DAMAGE = (gzip.BadGzipFile, EOFError, zlib.error)
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -105,25 +106,34 @@ class _Text:
         while offset < end:
             chunk = self.stream.read(min(BLOCK_BYTES, end - offset))
             if not chunk:
-                raise _shrank()
+                raise shrank()
             offset += len(chunk)
             yield chunk
 
 
 @contextmanager
 def _open(file: LogFile) -> Iterator[_Text]:
-    with file.path.open("rb") as raw:
-        if os.fstat(raw.fileno()).st_size < file.size:
-            raise _shrank()
-        compressed = raw.peek().startswith(_GZIP_MAGIC) or file.path.suffix.lower() == ".gz"
+    with file.content.open() as (raw, size):
+        compressed = is_compressed(file, raw)
         stream = gzip.GzipFile(fileobj=raw) if compressed else raw
-        head = stream.read1(_HEAD_BYTES)
+        head = stream.read1(HEAD_BYTES)
         encoding = detect(head)
         if encoding is None:
             raise NotText
         has_header = head.startswith("#".encode(encoding.codec), encoding.start)
-        yield _Text(stream, encoding, has_header, None if compressed else file.size)
+        yield _Text(stream, encoding, has_header, None if compressed else size)
 
 
-def _shrank() -> OSError:
+def is_compressed(file: LogFile, raw: io.BufferedReader) -> bool:
+    return raw.peek().startswith(_GZIP_MAGIC) or file.name.lower().endswith(".gz")
+
+
+def cause_of(error: Exception) -> str:
+    """Why a file or a folder could not be read, in words that do not give its path away."""
+    if isinstance(error, GZIP_DAMAGE):
+        return "the gzip data is damaged"
+    return str(getattr(error, "strerror", None) or error).rstrip(".")
+
+
+def shrank() -> OSError:
     return OSError("it was rotated or truncated meanwhile, so ask again")

@@ -29,6 +29,10 @@ class Deadline:
         self._end = clock() + timeout
         self._cancelled = threading.Event()
 
+    @property
+    def is_cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
     def cancel(self) -> None:
         self._cancelled.set()
 

@@ -44,7 +44,7 @@ def with_context(scan: LogScan, hits: Sequence[Hit], count: int) -> Iterator[Ite
             known |= _read(scan, hit.file, hit.mark, numbers)
         yield {
             "file": hit.file.name,
-            "line": hit.line,
+            "line": hit.file.content.line_number(hit.line),
             "text": hit.text,
             "before": [known[number] for number in range(hit.line - count, hit.line) if number in known],
             "after": [known[number] for number in range(hit.line + 1, hit.line + count + 1) if number in known],

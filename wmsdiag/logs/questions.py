@@ -1,6 +1,5 @@
-"""What can be asked of a log source. Questions and answers are plain data, so that a cassette can hold them."""
+"""What the log tools ask, and what they are answered."""
 
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -66,6 +65,3 @@ class Answer:
     # Whether anything else was left out: a line cut short, a file not reached.
     partial: bool = False
     warnings: list[str] = field(default_factory=list)
-
-
-LogSource = Callable[[Question], Awaitable[Answer]]

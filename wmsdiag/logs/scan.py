@@ -1,16 +1,14 @@
 """One call's pass over the folders: it goes on past whatever fails, and its answer says what was left out."""
 
-import gzip
 import json
-import zlib
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from wmsdiag.base.errors import ToolError
-from wmsdiag.logs.blocks import Block, NotText
+from wmsdiag.logs.blocks import GZIP_DAMAGE, Block, NotText, cause_of
 from wmsdiag.logs.deadline import Deadline, OutOfTime
-from wmsdiag.logs.files import Folder, LogFile, SkippedPath, walk
+from wmsdiag.logs.files import Content, Folder, Listing, LogFile, SkippedPath
 from wmsdiag.logs.lines import CUT
 from wmsdiag.logs.questions import Answer
 
@@ -18,7 +16,6 @@ Item = dict[str, Any]
 
 _MAX_CHARACTERS = 200_000
 _MAX_NAMED = 10
-_DAMAGE = (gzip.BadGzipFile, EOFError, zlib.error)
 
 
 class LogScan:
@@ -26,7 +23,11 @@ class LogScan:
 
     def __init__(self, deadline: Deadline) -> None:
         self.deadline = deadline
+        self.listings: list[Listing] = []
+        # The files that the question is about, newest first.
+        self.scope: list[LogFile] = []
         self.binary: set[LogFile] = set()
+        self.unreadable: dict[LogFile, str] = {}
         self._silent: set[Folder] = set()
         # The names that each warning is about: one trouble in a thousand files makes one warning.
         self._warnings: dict[str, list[str]] = {}
@@ -44,19 +45,21 @@ class LogScan:
         # Side by side, so that dead shares are waited for only once.
         with ThreadPoolExecutor(len(folders)) as pool:
             listings = list(pool.map(self._list, folders))
-        files: dict[object, LogFile] = {}
+        files: dict[Content, LogFile] = {}
         failures = []
         for folder, (found, error) in zip(folders, listings, strict=True):
-            for item in found:
+            distinct = [each for each in found if isinstance(each, SkippedPath) or each.content not in files]
+            self.listings.append(Listing(folder, distinct, cause_of(error) if error else None))
+            for item in distinct:
                 if isinstance(item, LogFile):
-                    files.setdefault(item.path, item)
-                elif item.error:
-                    self.warn(f"Could not be read ({_cause(item.error)})", item.name)
+                    files[item.content] = item
+                elif item.cause:
+                    self.warn(f"Could not be read ({item.cause})", item.name)
                 else:
                     self.warn("Links are not followed", item.name, partial=False)
             if error:
                 problem = "could not be fully read" if found else "could not be read"
-                failures.append(f"{folder.title} {problem} ({_cause(error)})")
+                failures.append(f"{folder.title} {problem} ({cause_of(error)})")
                 self.warn(failures[-1], total_known=not isinstance(error, OutOfTime))
         if len(failures) == len(folders) and not files:
             raise ToolError("logs_unavailable", f"{'. '.join(failures)}. Check log_dirs, and your access to it.")
@@ -74,10 +77,11 @@ class LogScan:
             self.binary.add(file)
         except OutOfTime:
             self.warn("Time ran out before these files were read to the end", file.name, total_known=False)
-        except (OSError, *_DAMAGE) as error:
+        except (OSError, *GZIP_DAMAGE) as error:
             if isinstance(error, TimeoutError):
                 self._silent.add(file.folder)
-            self.warn(f"Could not be read ({_cause(error)})", file.name)
+            self.unreadable[file] = cause_of(error)
+            self.warn(f"Could not be read ({cause_of(error)})", file.name)
 
     def warn(self, text: str, name: str | None = None, *, partial: bool = True, total_known: bool = True) -> None:
         names = self._warnings.setdefault(text, [])
@@ -109,17 +113,10 @@ class LogScan:
     def _list(self, folder: Folder) -> tuple[list[LogFile | SkippedPath], Exception | None]:
         found: list[LogFile | SkippedPath] = []
         try:
-            found.extend(filter(None, self.deadline.guard(walk(folder))))
+            found.extend(filter(None, self.deadline.guard(folder.walk())))
         except (OSError, ValueError, OutOfTime) as error:
             return found, error
         return found, None
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, _DAMAGE):
-        return "the gzip data is damaged"
-    # An OSError's own text would add the absolute path.
-    return str(getattr(error, "strerror", None) or error).rstrip(".")
 
 
 def _sentence(text: str, names: list[str]) -> str:

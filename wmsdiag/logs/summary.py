@@ -43,7 +43,13 @@ class _Group:
         self.first = min(self.first, entry.time)
         if entry.time < self.last or (entry.time == self.last and file.name != self.file):
             return False
-        self.last, self.file, self.line, self.example, self.cut = entry.time, file.name, line, text, 0
+        self.last, self.file, self.line, self.example, self.cut = (
+            entry.time,
+            file.name,
+            file.content.line_number(line),
+            text,
+            0,
+        )
         return True
 
     def continue_example(self, text: str) -> None:

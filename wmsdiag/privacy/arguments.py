@@ -26,12 +26,15 @@ class ArgumentMasker:
         self._in_arguments: dict[str, str] = {}
         self._expressions: set[str] = set()
 
-    def add_expression(self, expression: str, *, mask_all: bool) -> None:
-        """Decides on each string: it is masked if it is compared with a masked field, or was masked before."""
+    def add_expression(self, expression: str, *, failed: bool) -> None:
+        """Decides on each string: it is masked if it may be compared with a masked field, or was masked before."""
         self._expressions.add(expression)
         with suppress(CSharpSyntaxError):
+            # Once selected, a masked field can be compared under any name.
+            is_renamed = any(map(self.masker.covers, strings.returned_members(_code(expression))))
             for text, members in strings.compared(_code(expression)):
-                if mask_all or any(map(self.masker.covers, members)):
+                may_be_misspelt = failed and not (members and all(map(self._pseudonyms.is_schema_name, members)))
+                if is_renamed or may_be_misspelt or any(map(self.masker.covers, members)):
                     self._in_expressions[text] = self._pseudonyms.of(text)
                 else:
                     self._in_expressions.setdefault(text, self._pseudonyms.in_text(text))
@@ -57,12 +60,15 @@ class ArgumentMasker:
             case Holds.FILTERS:
                 return self._filters(value)
             case Holds.EXPRESSION if isinstance(value, str):
-                self.add_expression(value, mask_all=self._refused)
+                self.add_expression(value, failed=self._refused)
                 return self._expression(value)
             case Holds.ROW:
                 return self._row(value)
             case Holds.EXPRESSION | Holds.TEXT:
                 return jsontext.map_leaves(value, self._free_text)
+        # Data can be put where a name belongs, which is then why the call was refused.
+        if self._refused and name != "profile":
+            return jsontext.map_strings(value, self._unparsed)
         return value
 
     def _unknown(self, value: Any) -> Any:
@@ -96,25 +102,20 @@ class ArgumentMasker:
         return self._filters(value, str(filter_.get("field", key)))
 
     def _row(self, value: Any) -> Any:
-        masked = self.masker.everything(value) if isinstance(value, list) else self.masker.fields(value)
-        if isinstance(value, str):
-            value, masked = jsontext.loads_or_text(value), jsontext.loads_or_text(masked)
-            if not isinstance(value, dict):
-                return self.masker.everything(value)
-        pairs = zip(jsontext.strings(value), jsontext.strings(masked), strict=True)
+        row = jsontext.loads_or_text(value) if isinstance(value, str) else value
+        if not isinstance(row, dict):
+            return self.masker.everything(value)
+        pairs = zip(jsontext.strings(row), jsontext.strings(self.masker.row(row)), strict=True)
         self._in_arguments |= {old: new for old, new in pairs if new != old}
-        return jsontext.map_strings(value, self.as_in_arguments)
+        return jsontext.map_strings(row, self.as_in_arguments)
 
     def _free_text(self, value: Any) -> Any:
-        if (text := _spelling(value)) is None:
+        if self._in_expressions:
+            return self._sent_value(value)
+        text = _spelling(value)
+        if text is None or self._pseudonyms.in_text(text) == text:
             return value
-        masked = _spelling(self._sent_value(value))
-        if masked == text and not self._in_expressions:
-            masked = self._pseudonyms.in_text(text)
-        if masked is None or masked == text:
-            return value
-        self._in_arguments[text] = masked
-        return masked
+        return self._in_arguments.setdefault(text, self._pseudonyms.in_text(text))
 
     def _sent_value(self, value: Any) -> Any:
         """Masks a value as the string that it was sent as. One that went as a number or a date stays."""
@@ -131,7 +132,13 @@ class ArgumentMasker:
         try:
             return strings.replaced(code, self._in_expressions.__getitem__) + expression.removeprefix(code)
         except CSharpSyntaxError:
-            return self._pseudonyms.in_text(self.masker.between_quotes(expression))
+            return self._unparsed(expression)
+
+    def _unparsed(self, text: str) -> str:
+        # A list of names may come as JSON text, whose quotes mean nothing.
+        if not isinstance(jsontext.loads_or_text(text), list):
+            text = self.masker.between_quotes(text)
+        return self._pseudonyms.in_text(text)
 
 
 def _code(expression: str) -> str:

@@ -16,6 +16,11 @@ _KEY = re.compile(r"[\w$@.:\[\]-]*")
 _JSON_PIECE = re.compile(r'"((?:[^"\\]|\\.?)*+)("?)(\s*:)?|[^"{}\[\],:\s][^"{}\[\],:\r\n]*', re.DOTALL)
 _JSON_LITERAL = re.compile(r"true|false|null|[-+\d.eE]+")
 _TAG = re.compile(r"""(</?[\w:?!][\w:.-]*(?:\s+[\w:.-]+(?:=(?:"[^"<]*"|'[^'<]*'))?)*\s*[/?]?>)""")
+# A member of JSON that may be escaped or cut short, and an XML element.
+_NAMED_VALUES = (
+    re.compile(r'"(?P<name>[\w.]{1,100})\\*"\s*:\s*\\*"(?P<value>(?:[^"\\]|\\+[^"\\])+)'),
+    re.compile(r"<(?P<name>[\w.]{1,100})(?:\s[^<>]*)?>(?P<value>[^<\n]+)"),
+)
 _QUOTED = re.compile(r"""(["'])((?:(?!\1)[^\\]|\\.?)*+)(\1?)""", re.DOTALL)
 
 
@@ -36,8 +41,14 @@ class Masker:
         if isinstance(value, dict):
             return {self._quoted(key): self.fields(each, f"{path}.{key}".lstrip(".")) for key, each in value.items()}
         if isinstance(value, str):
-            return _in_json_text(value, self.fields, otherwise=self.pseudonyms.in_text)
+            return _in_json_text(value, self.fields, otherwise=self.in_text)
         return value
+
+    def in_text(self, text: str) -> str:
+        """Masks a text of any syntax: what follows the name of a masked field, and what was masked before."""
+        for pattern in _NAMED_VALUES:
+            text = pattern.sub(self._named_value, text)
+        return self.pseudonyms.in_text(text)
 
     def row(self, row: Any) -> Any:
         """Masks a row's masked fields, and all its text that has no field name."""
@@ -81,8 +92,10 @@ class Masker:
         """Masks the text in a row's lists, and in pairs such as {"Key": "FullName", "Value": …}."""
         if isinstance(value, list):
             return [self._cells(item, in_list=True) for item in value]
+        if isinstance(value, str) and not in_list:
+            return _in_json_text(value, self._cells, otherwise=str)
         if not isinstance(value, dict):
-            return self.everything(value) if in_list else value
+            return self.everything(value)
         if in_list and any(isinstance(each, str) and self.covers(each) for each in value.values()):
             return self.everything(value)
         return {key: self._cells(each) for key, each in value.items()}
@@ -94,6 +107,11 @@ class Masker:
     def _quoted(self, key: str) -> str:
         """A plain name stays even if it was a value once, or a masked `Value` would rename a reply's parts."""
         return key if key.isascii() and _KEY.fullmatch(key) else self.pseudonyms.in_text(key)
+
+    def _named_value(self, found: re.Match[str]) -> str:
+        if not self.covers(found["name"]):
+            return found[0]
+        return found[0].removesuffix(found["value"]) + self.pseudonyms.of(found["value"])
 
     def _json_piece(self, piece: re.Match[str]) -> str:
         if piece[1] is None:

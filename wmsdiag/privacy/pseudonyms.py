@@ -21,8 +21,10 @@ from wmsdiag.wms.contract import REDACTED
 PSEUDONYM = re.compile(r"masked-[0-9a-f]{12}")
 
 _WORD = re.compile(rf"{PSEUDONYM.pattern}|[^\W_]+")
-_ESCAPE = re.compile(r"\\+u([0-9a-fA-F]{4})|\\+[nrt]|&#?\w{1,8};|%[0-9a-fA-F]{2}(?:%[89abAB][0-9a-fA-F])*")
+_ESCAPE = re.compile(r"\\+u([0-9a-fA-F]{4})|\\+[nrt]|&(?:amp;)*#?\w{1,8};|%[0-9a-fA-F]{2}(?:%[89abAB][0-9a-fA-F])*")
 _DOTNET_TYPE = re.compile(r"(\w+\.)+\w*(Exception|Command)(, ?[\w.]+)?")
+# A status may be named so, but errors and logs are understood by these words.
+_KEYWORD = re.compile("null|true|false|compile(error)?|error|err|warn(ing)?|info(rmation)?|debug|trace|fatal|critical")
 # Shorter values turn up everywhere by chance.
 _MIN_LETTERS, _MIN_DIGITS = 3, 5
 
@@ -46,7 +48,9 @@ class Pseudonyms:
         if text not in self._by_value:
             digest = hmac.digest(self._key, text.encode(errors="surrogatepass"), "sha256").hex()
             self._by_value[text] = f"masked-{digest[:12]}"
-            if _is_distinctive(words := _words(text)):
+            # A reply that is cut inside a character is read as cp1252.
+            garbled = text.encode(errors="replace").decode("cp1252", "replace")
+            for words in filter(_is_distinctive, {_words(text), _words(garbled)}):
                 self._by_words.setdefault(words, self._by_value[text])
                 self._word_counts[words[0]].add(len(words))
         return self._by_value[text]
@@ -54,6 +58,9 @@ class Pseudonyms:
     def add_schema_names(self, names: Iterable[str]) -> None:
         """Names of entities, fields and elements are stored anyway, and a replay needs them. None is searched for."""
         self._schema_names.update(map(_words, names))
+
+    def is_schema_name(self, name: str) -> bool:
+        return _words(name) in self._schema_names
 
     def in_text(self, text: str) -> str:
         """Masks each value masked so far: as whole words, in any case and punctuation, escaped or not."""
@@ -64,7 +71,9 @@ class Pseudonyms:
         plain, original = _unescaped(text)
         pieces, position = [], 0
         for start, end, pseudonym in self._find(plain):
-            pieces += [text[position : original(start)], pseudonym]
+            # Line breaks stay, so that a log keeps its line numbers.
+            breaks = "\n" * text.count("\n", original(start), original(end))
+            pieces += [text[position : original(start)], pseudonym, breaks]
             position = original(end)
         return "".join([*pieces, text[position:]])
 
@@ -113,7 +122,7 @@ def _words(text: str) -> Words:
 
 def _is_distinctive(words: Words) -> bool:
     joined = "".join(words)
-    if joined in ("null", "true", "false"):
+    if _KEYWORD.fullmatch(joined):
         return False
     # Two characters of Chinese or Japanese are a whole name.
     return len(joined.encode(errors="surrogatepass")) >= (_MIN_DIGITS if joined.isdigit() else _MIN_LETTERS)
@@ -129,7 +138,7 @@ def _unescaped(text: str) -> tuple[str, Callable[[int], int]]:
         elif escape[0].startswith("\\"):
             character = " "
         else:
-            character = html.unescape(unquote(escape[0]))
+            character = html.unescape(re.sub("&(amp;)+(?=.)", "&", unquote(escape[0])))
         plain_ends.append(plain_ends[-1] + escape.start() - original_ends[-1] + len(character))
         original_ends.append(escape.end())
         return character

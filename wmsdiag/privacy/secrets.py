@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from html.entities import codepoint2name
 from typing import Any
+from urllib.parse import unquote
 
 from wmsdiag.base import jsontext
 from wmsdiag.wms.contract import REDACTED
@@ -17,12 +18,15 @@ LOGIN_SECRET_KEY = re.compile(r"pass|pwd|secret|token(?!_?type)|api_?key", re.IG
 
 _SECRET_KEY = re.compile(
     r"(password|passwd|passphrase|pwd|secret|credentials?|authorization|(api|access|private|secret|subscription)key"
-    r"|(?<!page)(?<!next)(?<!continuation)(?<!concurrency)token|^pass|^auth|^jwt)\d*$"
+    r"|(?<!page)(?<!next)(?<!continuation)(?<!concurrency)token|^pass|^auth|^jwt)(\d*|confirm(ation)?|repeat|hash)$"
 )
 _SECRET_KEY_PARTS = ("pass", "pwd", "secret", "credential", "auth", "key", "token", "jwt")
-# A part of a multipart form, an XML element or an XML attribute: its name, and its value.
-_NAMED_VALUE = re.compile(
-    r"""\bname="([^"]{1,100})"\r?\n\r?\n([^\r\n]+)|<([\w:.-]{1,100})(?:\s[^<>]*)?>([^<]+)|\s([\w:.-]{1,100})="([^"]+)"""
+# A name and its value in text that cannot be parsed as JSON or as a form.
+_NAMED_VALUES = (
+    re.compile(r'\bname="(?P<name>[^"]{1,100})"(?:\r?\n[^\r\n]+)*\r?\n\r?\n(?P<value>[^\r\n]+)'),
+    re.compile(r"<(?P<name>[\w:.-]{1,100})(?:\s[^<>]*)?>(?:<!\[CDATA\[)?(?P<value>(?:(?!]]>)[^<])+)"),
+    re.compile(r"""(?<![\w%.\[\]-])(?P<name>[\w%.\[\]-]{1,100})["']?\s*[:=]\s*(["'])(?P<value>(?:(?!\2)[^\\]|\\.)+)"""),
+    re.compile(r"""(?<![\w%.\[\]-])(?P<name>[\w%.\[\]-]{1,100})=(?P<value>[^\s&"'<=]+)"""),
 )
 _MAX_TOKENS = 64
 # Fewer letters than this turn up inside ordinary words by chance.
@@ -77,28 +81,35 @@ class Secrets:
 
     def redact_by_key(self, value: Any) -> Any:
         """Redacts what stands under a key such as `api_key` or `user[password]`, and adds it to the secrets."""
-        if isinstance(value, dict):
-            return {key: self._member(key, member) for key, member in value.items()}
         if isinstance(value, list):
             return [self.redact_by_key(item) for item in value]
-        if not isinstance(value, str) or not may_name_a_secret(value):
-            return value
-        with suppress(ValueError):
-            return jsontext.edit(value, self.redact_by_key)
-        if value.lstrip().startswith(("<", "--")):
-            return _NAMED_VALUE.sub(self._named_value, value)
+        if isinstance(value, dict):
+            # As in {"name": "password", "value": …}.
+            name = str(jsontext.member(value, "name") or jsontext.member(value, "key"))
+            return {key: self._member(name if key.lower() == "value" else key, each) for key, each in value.items()}
+        if isinstance(value, str) and may_name_a_secret(value):
+            with suppress(ValueError):
+                return jsontext.edit(value, self.redact_by_key)
         return value
 
+    def redact_by_name(self, text: str) -> str:
+        """Does the same in a text of any syntax: XML, a multipart form, an address, or JSON with a mistake in it."""
+        if may_name_a_secret(text):
+            for pattern in _NAMED_VALUES:
+                text = pattern.sub(self._named_value, text)
+        return text
+
     def _member(self, key: str, value: Any) -> Any:
+        searched = self.redact_by_key(value)
         if not is_secret_key(key):
-            return self.redact_by_key(value)
+            return searched
         # A short one, such as a PIN, would be found all over the data.
-        self.add_tokens(*(each for each in jsontext.strings(value) if len(each) >= _MIN_LENGTH_INSIDE_A_WORD))
+        if isinstance(value, str) and len(value) >= _MIN_LENGTH_INSIDE_A_WORD:
+            self.add_tokens(value)
         return jsontext.map_leaves(value, lambda leaf: leaf if leaf is None or isinstance(leaf, bool) else REDACTED)
 
     def _named_value(self, found: re.Match[str]) -> str:
-        name, value = filter(None, found.groups())
-        return found[0].removesuffix(value) + str(self._member(name, value))
+        return found[0].removesuffix(found["value"]) + str(self._member(unquote(found["name"]), found["value"]))
 
 
 def is_secret_key(key: str) -> bool:
@@ -161,7 +172,8 @@ def _base64_spellings(secret: str) -> list[str]:
     """The letters that depend on the secret alone, at each of the three positions it can have in a longer text."""
     data, spellings = secret.encode(errors="surrogatepass"), []
     for shift in range(3):
-        letters = base64.b64encode(bytes(shift) + data).decode()[(shift * 4 + 2) // 3 : (shift + len(data)) * 4 // 3]
+        start, end = (shift * 4 + 2) // 3, (shift + len(data)) * 4 // 3
+        letters = base64.b64encode(bytes(shift) + data).decode()[start:end]
         if len(letters) >= 6:
             spellings.append(letters.replace("+", r"[+\-]").replace("/", r"(?:\\?/|_)"))
     return spellings

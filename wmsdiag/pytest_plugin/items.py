@@ -9,18 +9,22 @@ import pytest
 
 from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.workspace import Workspace
-from wmsdiag.reports import console
+from wmsdiag.reports import console, wording
 
 
 class ScenarioFile(pytest.File):
-    """A scenario's YAML file, which holds one item."""
+    """A scenario's YAML file, which holds an item for each of its recordings."""
 
     def __init__(self, *, workspace: Workspace, **node: Any) -> None:
         super().__init__(**node)
         self.workspace = workspace
 
     def collect(self) -> Iterator[pytest.Item]:
-        yield ScenarioItem.from_parent(self, name=self.workspace.name_of(self.path), workspace=self.workspace)
+        scenario = self.workspace.name_of(self.path)
+        for runner in Runner(self.workspace).runners_for(scenario):
+            customer = runner.workspace.customer
+            name = f"{scenario}[{customer}]" if customer else scenario
+            yield ScenarioItem.from_parent(self, name=name, workspace=runner.workspace)
 
 
 class _WorkspaceItem(pytest.Item):
@@ -40,13 +44,18 @@ class ScenarioItem(_WorkspaceItem):
     """Runs one scenario exactly as `wmsdiag run` does."""
 
     def runtest(self) -> None:
-        is_new = not self.workspace.snapshot(self.name).exists()
+        scenario = self.workspace.name_of(self.path)
+        is_new = not self.workspace.snapshot(scenario).exists()
         update = self.updates or (is_new and self.config.getoption("--snapshot-update-new-only"))
-        result = asyncio.run(self.runner.run(self.name, update=update))
+        result = asyncio.run(self.runner.run(scenario, update=update))
         if result.failed:
             pytest.fail(console.details(result), pytrace=False)
         if result.status == "known failure":
             pytest.xfail(result.title)
+        if result.status == "skipped":
+            pytest.skip(wording.reason(result))
+        if inferred := wording.inference(result):
+            self.warn(pytest.PytestWarning(inferred))
 
 
 class FoldersItem(_WorkspaceItem):

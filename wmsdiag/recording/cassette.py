@@ -23,6 +23,8 @@ class Cassette:
     profile: str | None
     profiles: Mapping[str, RecordedSettings]
     interactions: list[Interaction]
+    # In place of interactions: why the scenario cannot be recorded on this customer's tenant.
+    skipped: str | None = None
 
     @property
     def origin(self) -> str:

@@ -9,12 +9,14 @@ from urllib.parse import parse_qsl, unquote
 
 import httpx
 
-from wmsdiag.base.jsontext import Object
+from wmsdiag.base.jsontext import Object, strings
 from wmsdiag.base.text import decode
 from wmsdiag.wms.network import NotSent, ReplyTooLarge
 
 # vcrpy needs a status even where no answer came.
 NO_ANSWER = 599
+# The response extension that holds `inferred_from`.
+INFERRED_FROM = "wmsdiag.inferred_from"
 # The only ones that the client reads.
 _KEPT_HEADERS = ("content-type", "location")
 _serials = itertools.count(1)
@@ -110,15 +112,27 @@ class Exchange(_Tagged):
     # What its headers held, for the sanitizer. Never stored.
     tokens: tuple[str, ...] = field(default=(), repr=False, compare=False)
     cookies: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    # In a replay that had no such request: the recorded ones from which its answer follows.
+    inferred_from: tuple[Request, ...] = ()
 
     @property
     def key(self) -> str:
         return self.request.key
 
+    @property
+    def summary(self) -> str:
+        """Its status or failure, for a person."""
+        status = str(self.response.failure or self.response.status)
+        return f"{status} (inferred)" if self.inferred_from else status
+
+    @property
+    def characters(self) -> int:
+        return len(self.request.body) + len(self.response.text)
+
 
 @dataclass(frozen=True)
 class SideCall(_Tagged):
-    """A question to the backend that does not go over HTTP. `kind` is logs, consent or credentials."""
+    """A question to the backend that does not go over HTTP. `kind` is log_files, consent or credentials."""
 
     kind: str
     question: Object
@@ -129,6 +143,10 @@ class SideCall(_Tagged):
     @property
     def key(self) -> str:
         return f"{self.kind} {json.dumps(self.question, sort_keys=True, ensure_ascii=False)}"
+
+    @property
+    def characters(self) -> int:
+        return sum(map(len, strings(self.answer)))
 
 
 Interaction = Exchange | SideCall

@@ -16,7 +16,7 @@ from wmsdiag.privacy.masking import Masker
 from wmsdiag.recording import requests
 from wmsdiag.recording.calls import SanitizedCall
 from wmsdiag.recording.interactions import Exchange, Interaction, Request, exchanges
-from wmsdiag.wms import causes
+from wmsdiag.recording.log_files import LOG_FILES, with_texts
 from wmsdiag.wms.contract import CATALOGUES, Contract, Endpoint
 
 
@@ -30,7 +30,9 @@ def masked_call(call: SanitizedCall, tool: CustomerData | None, masker: Masker, 
     arguments = ArgumentMasker(masker, tool, refused=call.error is not None and not sent)
     for exchange in sent:
         for expression in _expressions(exchange.request):
-            arguments.add_expression(expression, mask_all=_was_rejected(exchange))
+            arguments.add_expression(
+                expression, failed=not exchange.response.is_success and not exchange.response.failure
+            )
     args = arguments.mask(call.args)
     interactions = [_with_masked_request(each, arguments, is_ours=tool is not None) for each in interactions]
     return replace(call, args=args, interactions=interactions, expect=_masked_expect(call.expect, tool, masker))
@@ -46,13 +48,12 @@ def _add_schema_names(exchange: Exchange, masker: Masker, contract: Contract) ->
 
 def _with_masked_reply(interaction: Interaction, masker: Masker, contract: Contract) -> Interaction:
     if not isinstance(interaction, Exchange):
-        answer, error = map_strings([interaction.answer, interaction.error], masker.pseudonyms.in_text)
-        if error and interaction.error:
-            error["code"] = interaction.error["code"]
-        return replace(interaction, answer=answer, error=error)
+        if interaction.answer and interaction.kind == LOG_FILES:
+            return replace(interaction, answer=with_texts(interaction.answer, masker.pseudonyms.in_text))
+        return interaction
     request, response = interaction.request, interaction.response
-    if not response.is_success or request.endpoint == "command":
-        text = _edited(response.text, masker.fields, otherwise=masker.pseudonyms.in_text)
+    if not response.is_success:
+        text = _edited(response.text, masker.fields, otherwise=masker.in_text)
     elif not _carries_data(request):
         return interaction
     elif _may_return_masked_field(request, masker):
@@ -60,16 +61,20 @@ def _with_masked_reply(interaction: Interaction, masker: Masker, contract: Contr
     else:
         endpoint = contract.get(request.endpoint or "")
         text = _edited(response.text, lambda reply: _masked_rows(reply, endpoint, masker), otherwise=masker.unreadable)
-    return replace(interaction, response=replace(response, text=text))
+    headers = dict(response.headers)
+    if "location" in headers:
+        headers["location"] = masker.pseudonyms.in_text(headers["location"])
+    return replace(interaction, response=replace(response, text=text, headers=headers))
 
 
 def _masked_rows(reply: Any, endpoint: Endpoint | None, masker: Masker) -> Any:
     """Masks the rows of a reply by their fields, and everything else that it holds."""
-    if endpoint is None:
+    if endpoint is None or endpoint.name == "command":
         return [masker.row(each) for each in reply] if isinstance(reply, list) else masker.row(reply)
     if endpoint.name == "scalar":
         value = endpoint.find(reply, default=reply)
-        return _around(reply, value, masker.fields if isinstance(value, str) else masker.everything, masker)
+        is_plain = isinstance(value, str) and not value.lstrip().startswith(("{", "[", "<", '"'))
+        return _around(reply, value, masker.fields if is_plain else masker.everything, masker)
 
     def masked_item(item: Any) -> Any:
         row = endpoint.find(item, "row", item) if "row" in endpoint.reply else item
@@ -130,11 +135,6 @@ def _expressions(request: Request) -> list[str]:
 
     requests.edited(request, query=collect, body=collect)
     return found
-
-
-def _was_rejected(exchange: Exchange) -> bool:
-    """Whether the query did not compile, perhaps because the name of a masked field was misspelt."""
-    return not exchange.response.is_success and causes.is_compile_error(causes.cause_of(exchange.response.text))
 
 
 def _may_return_masked_field(request: Request, masker: Masker) -> bool:

@@ -2,9 +2,11 @@
 
 import difflib
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from typing import Any
 
 import httpx
 from rapidfuzz import fuzz, process
@@ -17,47 +19,96 @@ from wmsdiag.privacy.identities import Identities
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording import requests
 from wmsdiag.recording.cassette import Cassette
-from wmsdiag.recording.interactions import Exchange, Interaction, Response, SideCall, exchanges
+from wmsdiag.recording.inference import Inference, Inferred
+from wmsdiag.recording.interactions import INFERRED_FROM, Exchange, Interaction, Request, Response, SideCall, exchanges
 from wmsdiag.wms.contract import CATALOGUES, contract_with
 
 # Longer than any cache lives.
 _AN_AGE = 1e9
+INFERRED_NOTICE = "Inferred from recorded requests of the same meaning."
 
 
 class Player:
     """A step gets its own answers in order, else the nearest step's. Untagged answers replay in order."""
 
-    def __init__(self, cassette: Cassette, advice: str, *, by_step: bool) -> None:
+    def __init__(self, cassette: Cassette, advice: str, *, by_step: bool, ignored_keys: Collection[str] = ()) -> None:
         self.cassette = cassette
+        self.contracts = {name: contract_with(settings.endpoints) for name, settings in cassette.profiles.items()}
         self._advice = advice
+        self._ignored_keys = {key.casefold() for key in ignored_keys}
         self._played: Counter[tuple[str, str, int]] = Counter()
         # By profile and key, then by step. Step 0 holds the untagged.
         self._answers: defaultdict[tuple[str | None, str], dict[int, list[Interaction]]] = defaultdict(dict)
         self._changes: defaultdict[str | None, list[int]] = defaultdict(list)
-        interactions = sorted(cassette.interactions, key=lambda each: each.step or 0)
-        for each in interactions:
-            self._answers[each.profile, each.key].setdefault((by_step and each.step) or 0, []).append(each)
-        self._find_changes(exchanges(interactions) if by_step else ())
+        self._inferences: dict[str, Inference] = {}
+        self._interactions = sorted(cassette.interactions, key=lambda each: each.step or 0)
+        if self._ignored_keys:
+            self._interactions = [self._without_ignored_keys(each) for each in self._interactions]
+        for each in self._interactions:
+            step = each.step if by_step and each.step else 0
+            self._answers[each.profile, each.key].setdefault(step, []).append(each)
+        if by_step:
+            self._find_changes(exchanges(self._interactions))
 
     def now(self, profile: str) -> float:
         """A clock that stands still, except that caches expire at each step where a cached answer changed."""
         return bisect_right(self._changes[profile], current_call.get().number) * _AN_AGE
 
-    def play(self, profile: str, key: str) -> Interaction:
+    def respond(self, profile: str, request: Request) -> Inferred:
+        """The recorded response to this very request, or else one that follows from requests of the same meaning."""
+        if self._ignored_keys:
+            request = self._stripped(request)
+        if (profile, request.key) in self._answers:
+            return Inferred(self._response(profile, request), ())
+        if profile not in self._inferences:
+            recorded = (each for each in exchanges(self._interactions) if each.profile == profile)
+            self._inferences[profile] = Inference(recorded, self.contracts[profile])
+        evidence = self._inferences[profile].by_step(request)
+        for step in sorted(evidence, key=_distance):
+            if equivalent := evidence[step].equivalent():
+                return Inferred(self._response(profile, equivalent), (equivalent,))
+            if page := evidence[step].page():
+                return page
+        raise self._miss(profile, request.key)
+
+    def nearest(self, profile: str, kind: str) -> list[SideCall]:
+        """The side calls of one kind: the current step's first, then earlier ones, the latest first."""
+        calls = [each for each in self._interactions if isinstance(each, SideCall)]
+        own = [each for each in calls if (each.profile, each.kind) == (profile, kind)]
+        return sorted(own, key=lambda each: _distance(each.step or 0))
+
+    def _response(self, profile: str, request: Request) -> Response:
+        exchange = self._play(profile, request.key)
+        assert isinstance(exchange, Exchange)
+        return exchange.response
+
+    def _play(self, profile: str, key: str) -> Interaction:
         if not (steps := self._answers.get((profile, key))):
             raise self._miss(profile, key)
         step = current_call.get().number
         if step not in steps and 0 not in steps:
             # The step used a cache or shared a request, so it saw what came last before it.
-            recorded = list(steps)
-            before = bisect_left(recorded, step)
-            return steps[recorded[before - 1]][-1] if before else steps[recorded[0]][0]
+            nearest = min(steps, key=_distance)
+            return steps[nearest][-1 if nearest < step else 0]
         step = step if step in steps else 0
         self._played[profile, key, step] += 1
         return steps[step][min(self._played[profile, key, step], len(steps[step])) - 1]
 
+    def _without_ignored_keys(self, interaction: Interaction) -> Interaction:
+        if isinstance(interaction, Exchange):
+            return replace(interaction, request=self._stripped(interaction.request))
+        return interaction
+
+    def _stripped(self, request: Request) -> Request:
+        def strip(sent: Any) -> Any:
+            if isinstance(sent, dict):
+                return {key: strip(each) for key, each in sent.items() if key.casefold() not in self._ignored_keys}
+            return [strip(each) for each in sent] if isinstance(sent, list) else sent
+
+        return requests.edited(request, query=strip, body=strip)
+
     def answer(self, profile: str, kind: str, question: Object) -> Object:
-        side_call = self.play(profile, SideCall(kind, question).key)
+        side_call = self._play(profile, SideCall(kind, question).key)
         assert isinstance(side_call, SideCall)
         if side_call.error:
             raise ToolError(side_call.error["code"], side_call.error["message"], side_call.error.get("suggestions", ()))
@@ -89,16 +140,25 @@ class ReplayTransport(httpx.AsyncBaseTransport):
     def __init__(self, player: Player, profile: str, url: str = identities.URL) -> None:
         self._player = player
         self._profile = profile
-        self._contract = contract_with(player.cassette.profiles[profile].endpoints)
+        self._contract = player.contracts[profile]
         self._identities, self._secrets = Identities(), Secrets()
         self._url = url
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         sent = requests.request_of(request, self._url)
         asked = requests.anonymous(sent, self._contract, self._identities, self._secrets)
-        exchange = self._player.play(self._profile, asked.key)
-        assert isinstance(exchange, Exchange)
-        return exchange.response.replay()
+        response, sources = self._player.respond(self._profile, asked)
+        replayed = response.replay()
+        if sources:
+            replayed.extensions[INFERRED_FROM] = sources
+            current_call.get().notices.add(INFERRED_NOTICE)
+        return replayed
+
+
+def _distance(step: int) -> tuple[bool, int]:
+    """Orders steps: the current one, then those before it, then those after it, the nearest first."""
+    current = current_call.get().number
+    return step > current, abs(step - current)
 
 
 def _difference(recorded: str, sent: str) -> str:

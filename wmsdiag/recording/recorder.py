@@ -41,11 +41,15 @@ class Recording:
         numbers, steps = [call.number for call in calls], []
         for step, call in enumerate(calls, start=1):
             needed = [by_serial.pop(serial) for serial in call.needs if serial in by_serial]
-            # What another call fetched goes to the first step that started after it.
-            own = [replace(each, step=min(bisect_left(numbers, each.step or 0) + 1, len(calls))) for each in needed]
+            own = [replace(each, step=_step_of(each.step or 0, numbers)) for each in needed]
             steps.append(replace(call, number=step, interactions=own))
         used = {profile, *(call.profile for call in calls)}
         return Recording(profile, {name: each for name, each in self.profiles.items() if name in used}, steps)
+
+
+def _step_of(number: int, numbers: list[int]) -> int:
+    """The step that a call becomes. What a call outside the part fetched goes to the next step, or else the last."""
+    return min(bisect_left(numbers, number) + 1, len(numbers))
 
 
 class Recorder:

@@ -12,6 +12,7 @@ import httpx
 
 from wmsdiag.base import jsontext
 from wmsdiag.base.text import decode
+from wmsdiag.linq.syntax import EXPRESSION
 from wmsdiag.privacy.identities import REPLACEMENTS, Identities
 from wmsdiag.privacy.secrets import Secrets, may_name_a_secret
 from wmsdiag.recording.interactions import Request
@@ -68,7 +69,17 @@ def without_named_secrets(request: Request, secrets: Secrets) -> Request:
     """Redacts each value whose key says that it is secret."""
     if not may_name_a_secret(request.target + request.body):
         return request
-    return edited(request, query=secrets.redact_by_key, body=secrets.redact_by_key)
+
+    def redact(sent: Any) -> Any:
+        # What the contract's JSON holds is a query or free text, in which `token=` is only a word.
+        if request.endpoint is None or isinstance(sent, str):
+            sent = jsontext.map_strings(sent, redact_text)
+        return secrets.redact_by_key(sent)
+
+    def redact_text(text: str) -> str:
+        return text if EXPRESSION.search(text) else secrets.redact_by_name(text)
+
+    return edited(request, query=redact, body=redact)
 
 
 def edited(request: Request, *, query: Edit, body: Edit) -> Request:

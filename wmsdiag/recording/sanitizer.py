@@ -18,6 +18,7 @@ from wmsdiag.recording import requests
 from wmsdiag.recording.calls import RawCall, SanitizedCall
 from wmsdiag.recording.cassette import RecordedSettings
 from wmsdiag.recording.interactions import Exchange, Interaction, Request, Response
+from wmsdiag.recording.log_files import LOG_FILES, with_texts
 from wmsdiag.recording.masked_call import masked_call
 from wmsdiag.wms.contract import REDACTED, contract_with
 
@@ -98,9 +99,10 @@ def notice(name: str, profile: Profile) -> str | None:
     if profile.mask:
         masked = f"Text in fields matching {', '.join(profile.mask)} is masked, there and wherever it is quoted"
     return (
-        f"Recordings of {name} hold the customer's business data: rows, search results, parameters, dictionary "
-        f"elements and log lines. Secrets are removed. {masked}. All other text is kept, and may name the host, "
-        "tenant or user. Read the files before sharing."
+        f"Recordings of {name} hold the customer's business data: rows, search results, parameters and dictionary "
+        "elements. Raw log text is kept too, up to 2 MB for each call, and not only the lines that were shown. "
+        f"Secrets are removed. {masked}. All other text is kept, and may name the host, tenant or user. Read the "
+        "files before sharing."
     )
 
 
@@ -123,8 +125,10 @@ class _Redactor:
     def interaction(self, raw: Interaction) -> Interaction:
         if isinstance(raw, Exchange):
             return self._exchange(raw)
-        parts = [self.secrets.redact_by_key(raw.question), raw.answer, raw.error]
-        question, answer, error = self.secrets.redact_json(parts)
+        question, error = self.secrets.redact_json([self.secrets.redact_by_key(raw.question), raw.error])
+        answer = raw.answer
+        if answer and raw.kind == LOG_FILES:
+            answer = with_texts(answer, self.secrets.redact_error)
         return replace(raw, question=question, answer=answer, error=error)
 
     def _exchange(self, raw: Exchange) -> Exchange:
@@ -152,7 +156,7 @@ class _Redactor:
             case "dictionary":
                 return identities.without_tenant_members(text)
             case None:
-                return str(self.secrets.redact_by_key(text))
+                return self.secrets.redact_by_name(text)
         return text
 
     def _response(self, response: Response) -> Response:

@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Iterator
+from datetime import datetime
 from io import BytesIO
 from typing import Annotated, Any
 
@@ -143,7 +144,7 @@ class _LogAnswer(Model):
 
 
 class _LogCall(_SideCall):
-    """A question to the logs."""
+    """A question to the logs with its finished answer, as release 0.1.0 stored them."""
 
     answer: _LogAnswer | None = None  # type: ignore[assignment]
 
@@ -154,11 +155,64 @@ class _LogCall(_SideCall):
         return self
 
 
+class _Part(Model):
+    """Consecutive lines of a log file. In a cassette's file, `text` is a key of `log_texts`."""
+
+    line: int
+    encoding: Annotated[str, AfterValidator(_as_codec)]
+    text: str
+
+
+class _LogFile(Model):
+    """A listed log file, with its content if the question was about it."""
+
+    name: str
+    size: int
+    modified: Annotated[str, AfterValidator(lambda text: datetime.fromisoformat(text).isoformat())]
+    binary: bool
+    failure: str | None
+    parts: list[_Part] | None = None
+    gzip: bool = False
+    damaged: bool = False
+    excerpt: bool = False
+
+
+class _Skipped(Model):
+    """A path that a listing left out."""
+
+    name: str
+    cause: str | None
+
+
+class _LogFolder(Model):
+    """A log folder's listing."""
+
+    label: str
+    failure: str | None
+    files: list[_LogFile]
+    skipped: list[_Skipped]
+
+
+class _LogFolders(Model):
+    """The logs as one question found them."""
+
+    folders: list[_LogFolder]
+
+
+class _LogFilesCall(_SideCall):
+    """The log files behind one question."""
+
+    answer: _LogFolders  # type: ignore[assignment]
+
+
 class Metadata(_Open):
     """What we add to vcrpy's format."""
 
     profile: str | None
     profiles: dict[str, RecordedSettings]
+    skipped: str | None = None
+    log_files: list[_LogFilesCall] = Field([])
+    log_texts: dict[str, str] = Field({})
     logs: list[_LogCall] = Field([])
     consent: list[_SideCall] = Field([])
     credentials: list[_SideCall] = Field([])

@@ -1,7 +1,9 @@
 """Writes and reads a cassette's file: vcrpy's format, written as JSON, read as JSON or YAML."""
 
 import json
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +14,7 @@ import httpx
 from wmsdiag.base import files, yamltext
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import Object, pretty
-from wmsdiag.base.text import decode
+from wmsdiag.base.text import Decoded, decode
 from wmsdiag.base.validation import REQUIRED, Invalid, dotted, validate
 from wmsdiag.privacy import identities
 from wmsdiag.privacy.identities import Identities
@@ -20,6 +22,7 @@ from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording import requests
 from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.interactions import Exchange, Interaction, Request, Response, SideCall, exchanges
+from wmsdiag.recording.log_files import LOG_FILES, files_in
 from wmsdiag.recording.schema import CassetteFile, StoredInteraction, StoredRequest, StoredResponse, Versions
 from wmsdiag.wms.contract import contract_with, default_contract
 
@@ -28,7 +31,7 @@ MAX_MEGABYTES = 256
 # A cassette that is still being recorded has its `opening`, one interaction on each line, and this.
 CLOSING = "\n]}\n"
 _OPENING_END = '"interactions": ['
-_SIDE_CALLS = ("logs", "consent", "credentials")
+_SIDE_CALLS = (LOG_FILES, "logs", "consent", "credentials")
 # The profile of a cassette that stock vcrpy recorded.
 _UNNAMED = "recorded"
 
@@ -68,7 +71,20 @@ def _metadata(cassette: Cassette) -> Object:
     for each in cassette.interactions:
         if isinstance(each, SideCall):
             metadata.setdefault(each.kind, []).append(to_side_call(each))
+    if LOG_FILES in metadata:
+        # Several steps read the same file, and each text is stored once.
+        texts: dict[str, str] = {}
+        metadata[LOG_FILES] = deepcopy(metadata[LOG_FILES])
+        for part in _log_parts(call["answer"] for call in metadata[LOG_FILES]):
+            part["text"] = texts.setdefault(part["text"], str(len(texts) + 1))
+        metadata["log_texts"] = {key: text for text, key in texts.items()}
+    if cassette.skipped:
+        metadata["skipped"] = cassette.skipped
     return metadata
+
+
+def _log_parts(answers: Iterable[Object]) -> Iterator[Object]:
+    return (part for answer in answers for file in files_in(answer) for part in file.get("parts") or ())
 
 
 def to_side_call(call: SideCall) -> Object:
@@ -155,7 +171,7 @@ def _from_document(document: Any) -> Cassette:
     if not isinstance(document, dict):
         raise ValueError("it is not a mapping with `interactions`")
     versions = validate(Versions, document, noun="key")
-    ours = versions.metadata and versions.metadata.format_version
+    ours = versions.metadata.format_version if versions.metadata else None
     if (version := max(ours or 0, versions.version)) > FORMAT_VERSION:
         raise _NewerFormat(version)
     if ours is None:
@@ -175,10 +191,15 @@ def _from_document(document: Any) -> Cassette:
             request = requests.without_named_secrets(exchange.request, secrets)
         interactions.append(replace(exchange, request=request, profile=exchange.profile or profile))
     for kind in _SIDE_CALLS:
-        interactions += [SideCall(kind, **each.model_dump()) for each in getattr(file.metadata, kind)]
+        interactions += [SideCall(kind, **each.model_dump(exclude_unset=True)) for each in getattr(file.metadata, kind)]
+    log_calls = [each for each in interactions if isinstance(each, SideCall) and each.kind == LOG_FILES]
+    for part in _log_parts(each.answer for each in log_calls if each.answer):
+        if part["text"] not in file.metadata.log_texts:
+            raise ValueError(f"{part['text']!r} is missing from metadata.log_texts")
+        part["text"] = file.metadata.log_texts[part["text"]]
     if stray := ({each.profile for each in interactions} | {profile}) - {None, *profiles}:
         raise ValueError(f"the profile {stray.pop()!r} is not in its metadata")
-    return Cassette(profile, profiles, interactions)
+    return Cassette(profile, profiles, interactions, file.metadata.skipped)
 
 
 def _exchange(stored: StoredInteraction) -> Exchange:
@@ -196,10 +217,10 @@ def _exchange(stored: StoredInteraction) -> Exchange:
 
 def _request_body(stored: StoredRequest) -> str:
     if stored.body is None or isinstance(stored.body, str):
-        return stored.body or ""
+        return _without_mark(stored.body or "", "utf-8").text
     if isinstance(stored.body, bytes):
         return decode(stored.body).text
-    if _content_type(stored) == "application/x-www-form-urlencoded":
+    if "x-www-form-urlencoded" in _content_type(stored):
         return urlencode(stored.body, doseq=True)
     return json.dumps(stored.body)
 
@@ -210,11 +231,17 @@ def _content_type(stored: StoredRequest) -> str:
     return stored.headers.get("content-type", "application/x-www-form-urlencoded" if is_login_form else "")
 
 
+def _without_mark(text: str, encoding: str) -> Decoded:
+    """Release 0.1.0 kept a body's byte order mark as part of its text."""
+    if text.startswith("\ufeff"):
+        return decode(text.encode(encoding, "replace"))
+    return Decoded(text, encoding)
+
+
 def _response(stored: StoredResponse) -> Response:
     status, body, headers = stored.status.code, stored.body.string or "", dict(stored.headers)
     if isinstance(body, str) and stored.profile:
-        # Release 0.1.0 kept a byte order mark as part of the text.
-        text, encoding = decode(body.encode(stored.encoding)) if body[:1] == "\ufeff" else (body, stored.encoding)
+        text, encoding = _without_mark(body, stored.encoding)
         return Response(status, text, headers, encoding, stored.failure)
     content = body.encode() if isinstance(body, str) else body
     # Some clients' bodies were stored decompressed, under the header that they came with.

@@ -5,9 +5,11 @@ from textwrap import indent
 
 from wmsdiag.base.jsontext import clip, compact, printable
 from wmsdiag.harness.results import Problem, RunResult, ScenarioResult, StepResult
+from wmsdiag.reports import wording
 
 _MAX_REQUESTS = 12
 _MAX_DATA_CHANGES = 10
+_MAX_PROBLEMS = 20
 
 
 def details(result: ScenarioResult) -> str:
@@ -27,15 +29,38 @@ def details(result: ScenarioResult) -> str:
         lines.append(f"{change.kind} drift{f' in step {change.step}' if change.step else ''}: {change.what}")
     if len(data) > _MAX_DATA_CHANGES:
         lines.append(f"data drift: {len(data) - _MAX_DATA_CHANGES} more changes")
-    return printable("\n".join([*lines, *(problem.what for problem in result.problems), *result.notes]))
+    lines += [problem.what for problem in result.problems[:_MAX_PROBLEMS]]
+    if len(result.problems) > _MAX_PROBLEMS:
+        lines.append(f"and {len(result.problems) - _MAX_PROBLEMS} more problems")
+    return printable("\n".join(filter(None, [*lines, wording.inference(result), *result.notes])))
 
 
 def totals(run: RunResult) -> str:
     counts = Counter(scenario.status for scenario in run.scenarios)
     parts = [f"{counts['passed']} passed", f"{counts['failed'] + counts['unreadable']} failed"]
-    extra = {"known to fail": counts["known failure"], "skipped": counts["skipped"]}
+    extra = {
+        "known to fail": counts["known failure"],
+        "skipped": counts["skipped"],
+        "not compared": counts["not compared"],
+        "degraded": counts["degraded"],
+        "with inferred steps": sum(bool(scenario.inferred_steps) for scenario in run.scenarios),
+    }
     parts += [f"{count} {label}" for label, count in extra.items() if count]
-    return ", ".join(parts) + (f"; problems in the workspace: {len(run.problems)}" if run.problems else "")
+    line = ", ".join(parts)
+    if run.problems:
+        line += f"; problems in the workspace: {len(run.problems)}"
+    return line
+
+
+def overview(run: RunResult) -> str:
+    """What is said of the run as a whole, above its totals."""
+    rows = wording.customer_table(run)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    for group in run.coverage:
+        lines.append(wording.coverage(group))
+    lines += [wording.faults(run), wording.strictness(run)]
+    return printable("\n".join(filter(None, lines)))
 
 
 def _step_lines(step: StepResult, diff: str | None) -> list[str]:
@@ -46,7 +71,7 @@ def _step_lines(step: StepResult, diff: str | None) -> list[str]:
         lines += ["snapshot (- stored, + now):", indent(diff, "  ")]
     lines.append("requests:" if step.requests else "requests: none answered")
     for exchange in step.requests[:_MAX_REQUESTS]:
-        lines.append(f"  {clip(exchange.key, 600)} -> {exchange.response.failure or exchange.response.status}")
+        lines.append(f"  {clip(exchange.key, 600)} -> {exchange.summary}")
     if len(step.requests) > _MAX_REQUESTS:
         lines.append(f"  and {len(step.requests) - _MAX_REQUESTS} more")
     return lines

@@ -11,7 +11,7 @@ from wmsdiag import __version__
 from wmsdiag.harness.results import RunResult, ScenarioResult
 from wmsdiag.reports import excerpts, wording
 
-_ORDER = ("failed", "unreadable", "known failure", "skipped", "passed")
+_ORDER = ("failed", "unreadable", "degraded", "not compared", "known failure", "skipped", "passed")
 _MAX_REQUESTS = 12
 # Characters for the bodies of the failed scenarios, and as many again for those of the rest.
 _ALLOWANCE = 400_000
@@ -34,7 +34,7 @@ def render(run: RunResult, now: datetime) -> str:
 
 
 def _urgency(scenario: ScenarioResult) -> tuple[bool, int, bool]:
-    is_alarming = wording.is_excused(scenario) or any(change.kind == "contract" for change in scenario.drift)
+    is_alarming = scenario.status == "degraded" or any(change.kind == "contract" for change in scenario.drift)
     return not (scenario.failed or is_alarming), _ORDER.index(scenario.status), not scenario.drift
 
 

@@ -7,30 +7,32 @@ from wmsdiag.base.jsontext import clip
 from wmsdiag.harness.results import Problem, RunResult, ScenarioResult
 from wmsdiag.reports import console
 from wmsdiag.reports.excerpts import clipped, legible
-from wmsdiag.reports.wording import reason
+from wmsdiag.reports.wording import reason, tenants
 
-_LONGEST_DETAILS = 20_000
+_MAX_DETAILS_LENGTH = 20_000
 
 
 def render(run: RunResult) -> str:
-    cases = [*map(_scenario_case, run.scenarios), *map(_problem_case, run.problems)]
+    cases = [*(_scenario_case(each, run) for each in run.scenarios), *map(_problem_case, run.problems)]
     totals = {"name": f"wmsdiag {run.command}", "tests": str(len(cases))}
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         totals[attribute] = str(sum(case.find(tag) is not None for case in cases))
     totals["time"] = f"{sum(scenario.seconds for scenario in run.scenarios):.3f}"
     root = Element("testsuites", totals)
-    SubElement(root, "testsuite", totals).extend(cases)
+    SubElement(root, "testsuite", totals, hostname=legible(", ".join(tenants(run)))).extend(cases)
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
 
 
-def _scenario_case(scenario: ScenarioResult) -> Element:
-    name, path = legible(scenario.name), legible(scenario.path)
+def _scenario_case(scenario: ScenarioResult, run: RunResult) -> Element:
+    name, path = legible(scenario.label), legible(scenario.path)
     case = Element("testcase", classname="scenarios", name=name, file=path, time=f"{scenario.seconds:.3f}")
-    message, details = legible(reason(scenario)), clipped(console.details(scenario), _LONGEST_DETAILS)
-    if scenario.failed:
+    message, details = legible(reason(scenario)), clipped(console.details(scenario), _MAX_DETAILS_LENGTH)
+    if run.is_failed_by(scenario):
         tag = "error" if scenario.status == "unreadable" else "failure"
-        SubElement(case, tag, type=scenario.status, message=message).text = details
+        SubElement(
+            case, tag, type="inferred" if scenario.status == "passed" else scenario.status, message=message
+        ).text = details
         return case
     if scenario.status != "passed":
         SubElement(case, "skipped", type=scenario.status, message=message)

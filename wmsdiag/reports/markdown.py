@@ -4,33 +4,39 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from wmsdiag.harness.results import Problem, RunResult, ScenarioResult
+from wmsdiag.harness.results import Problem, RunResult, ScenarioResult, Status
 from wmsdiag.reports import console, wording
 from wmsdiag.reports.excerpts import clipped, legible
 
 Item = TypeVar("Item")
 
-# All six sections together stay well under GitHub's limit of 1 MB.
+# All eight sections together stay well under GitHub's limit of 1 MB.
 _SECTION_BYTES = 80_000
-_LONGEST_BLOCK = 5_000
-_LONGEST_LINE = 500
+_MAX_BLOCK_LENGTH = 5_000
+_MAX_LINE_LENGTH = 500
 
 
 def render(run: RunResult) -> str:
+    def with_status(status: Status) -> list[ScenarioResult]:
+        return [each for each in run.scenarios if each.status == status]
+
     failed = [each for each in run.scenarios if each.failed]
-    others = [each for each in run.scenarios if not each.failed]
     drifted = [each for each in run.scenarios if each.drift]
     drifted.sort(key=lambda each: all(change.kind == "data" for change in each.drift))
     parts = [
         f"# wmsdiag {run.command}: {wording.verdict(run)}",
         f"**{console.totals(run)}**",
+        _span(wording.source(run)) if wording.source(run) else "",
         wording.demo_notice(run),
+        _block(console.overview(run)) if console.overview(run) else "",
         *_section("Failures", failed, _details),
         *_section("Problems in the workspace", run.problems, _problem),
         *_section("Drift", drifted, _drift),
-        *_section("Failed steps, which do not fail a check", list(filter(wording.is_excused, others)), _details),
-        *_section("Known failures", [each for each in others if each.status == "known failure"], _reason),
-        *_section("Skipped", [each for each in others if each.status == "skipped"], _reason),
+        *_section("Degraded", with_status("degraded"), _details),
+        *_section("Not compared", with_status("not compared"), _reason),
+        *_section("Inferred", [each for each in with_status("passed") if each.inferred_steps], _reason),
+        *_section("Known failures", with_status("known failure"), _reason),
+        *_section("Skipped", with_status("skipped"), _reason),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -48,13 +54,13 @@ def _section(heading: str, items: Sequence[Item], show: Callable[[Item], str]) -
 
 def _details(scenario: ScenarioResult) -> str:
     title = "" if scenario.title == scenario.name else f"{scenario.title}\n\n"
-    return f"### {_span(scenario.name)}\n\n{_block(title + console.details(scenario))}"
+    return f"### {_span(scenario.label)}\n\n{_block(title + console.details(scenario))}"
 
 
 def _drift(scenario: ScenarioResult) -> str:
     changes = sorted(scenario.drift, key=lambda change: change.kind == "data")
     lines = (f"{each.kind} drift{f' in step {each.step}' if each.step else ''}: {each.what}" for each in changes)
-    return f"### {_span(scenario.name)}\n\n" + _block("\n".join(lines))
+    return f"### {_span(scenario.label)}\n\n" + _block("\n".join(lines))
 
 
 def _problem(problem: Problem) -> str:
@@ -62,16 +68,16 @@ def _problem(problem: Problem) -> str:
 
 
 def _reason(scenario: ScenarioResult) -> str:
-    return f"- **{_span(scenario.name)}**: {_span(wording.reason(scenario))}"
+    return f"- **{_span(scenario.label)}**: {_span(wording.reason(scenario))}"
 
 
 def _span(text: str) -> str:
-    text = legible(clipped(" ".join(text.split()), _LONGEST_LINE))
+    text = legible(clipped(" ".join(text.split()), _MAX_LINE_LENGTH))
     return f"`{text}`" if "`" not in text else f"{_fence(text)} {text} {_fence(text)}"
 
 
 def _block(text: str) -> str:
-    text = legible(clipped(text, _LONGEST_BLOCK))
+    text = legible(clipped(text, _MAX_BLOCK_LENGTH))
     return f"{_fence(text)}text\n{text}\n{_fence(text)}"
 
 

@@ -1,13 +1,85 @@
 """What several reports say in the same words."""
 
-from wmsdiag.base.jsontext import clip
-from wmsdiag.harness.results import Problem, RunResult, ScenarioResult, Status
+from collections import Counter
+from dataclasses import replace
 
-_LONGEST_REASON = 300
+from wmsdiag.base.jsontext import clip
+from wmsdiag.harness.results import Exercised, Problem, RunResult, ScenarioResult, Status
+
+_MAX_REASON_LENGTH = 300
+_COLUMNS: tuple[Status, ...] = ("passed", "failed", "degraded", "not compared", "skipped")
 
 
 def verdict(run: RunResult) -> str:
-    return "failed" if run.exit_status else "passed"
+    """One word or two for the whole run. It never says `passed` above a scenario that is in doubt."""
+    if run.exit_status:
+        return "failed"
+    statuses = {scenario.status for scenario in run.scenarios}
+    return next((status for status in ("degraded", "not compared") if status in statuses), "passed")
+
+
+def tenants(run: RunResult) -> list[str]:
+    """The profiles of the tenants that were asked, or whose recordings were replayed."""
+    return run.tenants or sorted({scenario.tenant for scenario in run.scenarios if scenario.tenant})
+
+
+def source(run: RunResult) -> str:
+    if not (names := ", ".join(tenants(run))):
+        return ""
+    if run.command == "record --check":
+        return f"Checked live against {names}."
+    if run.command == "record":
+        return f"Recorded live on {names}."
+    return f"Replayed offline from recordings of {names}."
+
+
+def inference(scenario: ScenarioResult) -> str:
+    if not (steps := scenario.inferred_steps):
+        return ""
+    return (
+        f"inferred: step {', '.join(map(str, steps))} sent requests that no tenant saw, and was answered from recorded "
+        "ones of the same meaning. Record it again to confirm that."
+    )
+
+
+def strictness(run: RunResult) -> str:
+    if not run.strict or not (count := sum(scenario.is_doubtful for scenario in run.scenarios)):
+        return ""
+    return f"--strict fails the run on scenarios that are inferred, skipped, not compared or degraded: {count}."
+
+
+def coverage(group: Exercised) -> str:
+    line = f"Coverage of {group.group}: {len(group.covered)} of {len(group.covered) + len(group.missing)}."
+    return f"{line} Not exercised: {', '.join(group.missing)}." if group.missing else line
+
+
+def faults(run: RunResult) -> str:
+    if run.command != "run --faults":
+        return ""
+    injected = [fault for scenario in run.scenarios for fault in scenario.faults]
+    counts = Counter(fault.outcome for fault in injected)
+    line = f"Faults injected: {len(injected)}. {counts['loud']} loud, {counts['same']} same, {counts['silent']} silent"
+    if counts["internal_error"]:
+        line += f", {counts['internal_error']} with an internal_error"
+    if by_miss := sum(fault.by_miss for fault in injected):
+        line += f". Of the loud, {by_miss} only led to a request that the cassette lacks"
+    return f"{line}."
+
+
+def customer_table(run: RunResult) -> list[list[str]]:
+    """A row of counts for each customer, below a header. No rows if the run was not for customers."""
+    customers = sorted({each.customer for each in run.scenarios if each.customer} | run.unreachable.keys())
+    if not customers:
+        return []
+    rows = [["customer", *_COLUMNS, "result"]]
+    for customer in customers:
+        own = replace(run, scenarios=[each for each in run.scenarios if each.customer == customer])
+        counts = Counter("failed" if each.failed else each.status for each in own.scenarios)
+        result = verdict(replace(own, problems=[], unreachable={}))
+        if counts["skipped"] == len(own.scenarios):
+            result = "skipped"
+        rows.append([customer, *(str(counts[status]) for status in _COLUMNS), run.unreachable.get(customer, result)])
+    return rows
 
 
 def demo_notice(run: RunResult) -> str:
@@ -19,20 +91,17 @@ def demo_notice(run: RunResult) -> str:
     return f"{subject} in this run {verb} from the made-up demo tenant, which says nothing about a real warehouse."
 
 
-def is_excused(scenario: ScenarioResult) -> bool:
-    """Whether it passed with a failed step, as under `record --check`."""
-    return not scenario.failed and any(step.status == "failed" for step in scenario.steps)
-
-
 def reason(scenario: ScenarioResult) -> str:
-    """Why it did not pass, in one line."""
+    """Why it did not pass, or is in doubt, in one line."""
     if scenario.status == "passed":
-        return ""
-    drift = [f"Contract drift: {change.what}" for change in scenario.drift if change.kind == "contract"]
-    problems = [problem.what for problem in scenario.problems]
+        return inference(scenario)
+    causes = []
     # With drift and a failed step, the drift is the cause and the step its symptom.
-    causes = [*(drift if scenario.failed else ()), *_step_reasons(scenario, scenario.status), *problems]
-    return clip(" ".join(next(iter(causes + scenario.notes), "").split()), _LONGEST_REASON)
+    if scenario.failed:
+        causes += [f"Contract drift: {change.what}" for change in scenario.drift if change.kind == "contract"]
+    causes += _step_reasons(scenario, "failed" if scenario.status == "degraded" else scenario.status)
+    causes += [problem.what for problem in scenario.problems]
+    return clip(" ".join(next(iter(causes + scenario.notes), "").split()), _MAX_REASON_LENGTH)
 
 
 def _step_reasons(scenario: ScenarioResult, status: Status) -> list[str]:

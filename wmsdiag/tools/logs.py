@@ -1,14 +1,18 @@
 """The server's log files."""
 
+import asyncio
 import re
-from datetime import datetime, time
+from datetime import datetime
 from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from wmsdiag.base.calls import current_call
-from wmsdiag.logs.questions import Level, ListFiles, Question, Search, Summary, Tail
+from wmsdiag.base.jsontext import Object, map_strings
+from wmsdiag.logs.questions import Answer, Level, ListFiles, Question, Search, Summary, Tail
+from wmsdiag.logs.reader import read
 from wmsdiag.privacy.declarations import Holds
+from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.tools.arguments import Limit, ListArguments, OptionalName, TenantArguments
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import tool
@@ -20,7 +24,11 @@ LogOffset = Annotated[int, Field(ge=0, le=100_000, description="How many to skip
 
 
 class ReadingArguments(TenantArguments):
-    file: OptionalName[str] = Field(None, description="A name from list_log_files. Default: all, newest first.")
+    """Which entries of the logs to read."""
+
+    file: Annotated[OptionalName[str], Holds.TEXT] = Field(
+        None, description="A name from list_log_files. Default: all, newest first."
+    )
     since: OptionalName[str] = Field(None, description="From 2026-08-24 or 2026-08-24T09:15, in the log's own time.")
     until: OptionalName[str] = Field(None, description="Up to and including this day or time.")
     level: OptionalName[Level] = Field(None, description="This level and above.")
@@ -36,8 +44,11 @@ class ReadingArguments(TenantArguments):
         moment = datetime.fromisoformat(text)
         if info.field_name == "until" and not match[4]:
             # The whole of the day, minute or second that was named.
-            last = time.max if not match[2] else moment.time().replace(second=moment.second if match[3] else 59)
-            moment = datetime.combine(moment, last.replace(microsecond=999_999))
+            if not match[2]:
+                moment = moment.replace(hour=23, minute=59)
+            if not match[3]:
+                moment = moment.replace(second=59)
+            moment = moment.replace(microsecond=999_999)
         return moment.isoformat()
 
     @model_validator(mode="after")
@@ -60,6 +71,8 @@ async def list_log_files(session: Session, args: ListArguments) -> Page:
 
 
 class TailArguments(ReadingArguments):
+    """The arguments of read_recent_logs."""
+
     count: int = Field(100, ge=1, le=1000, description="How many lines to read: the limit.")
 
 
@@ -74,6 +87,8 @@ async def read_recent_logs(session: Session, args: TailArguments) -> Page:
 
 
 class LogSearchArguments(ReadingArguments):
+    """The arguments of search_logs."""
+
     query: Annotated[str, Holds.TEXT] = Field(
         min_length=1, max_length=1000, description="The text or pattern to search for, in any case."
     )
@@ -93,6 +108,8 @@ async def search_logs(session: Session, args: LogSearchArguments) -> Page:
 
 
 class SummaryArguments(ReadingArguments):
+    """The arguments of summarize_logs."""
+
     limit: Limit = 20
 
 
@@ -107,7 +124,25 @@ async def summarize_logs(session: Session, args: SummaryArguments) -> Page:
 
 
 async def _ask(session: Session, question: Question, **details: Any) -> Page:
-    answer = await session.backend.logs(question)
+    backend = session.backend
+    logs = backend.logs(question)
+    if isinstance(logs, Answer):
+        answer = logs
+    else:
+        answer = await read(logs, question, timeout=session.profile.timeout)
     for warning in answer.warnings:
         current_call.get().warn(warning)
-    return Page(answer.items, question.offset, answer.more, answer.total, partial=answer.partial, **details)
+    # Logs need no login, so the profile's secrets may not be known yet.
+    await asyncio.to_thread(backend.secrets.load)
+    items = [_redacted(item, backend.secrets) for item in answer.items]
+    return Page(items, question.offset, answer.more, answer.total, partial=answer.partial, **details)
+
+
+def _redacted(item: Object, secrets: Secrets) -> Object:
+    redacted: Object = map_strings(item, secrets.redact_error)
+    if "pattern" in item:
+        first_line = redacted["example"].partition("\n")[0]
+        # A pattern has lost the digits of a secret, and would show the rest.
+        if first_line not in item["example"]:
+            redacted["pattern"] = first_line
+    return redacted

@@ -3,7 +3,7 @@
 import itertools
 import logging
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from types import MappingProxyType
@@ -69,7 +69,7 @@ class Toolbox:
     pool: SessionPool
     clock: Clock = field(default_factory=Clock)
     # Told of each call before its outcome is returned.
-    observers: list[Callable[[Finished], None]] = field(default_factory=list)
+    observers: list[Callable[[Finished], Awaitable[None]]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._numbers = itertools.count(1)
@@ -106,7 +106,7 @@ class Toolbox:
             current_call.reset(context)
         outcome = self._outcome(result, session, self._named(arguments), call)
         for observer in self.observers:
-            observer(Finished(call, name, dict(arguments), outcome))
+            await observer(Finished(call, name, dict(arguments), outcome))
         return outcome
 
     def _tool(self, name: str) -> Tool:
@@ -148,6 +148,7 @@ class Toolbox:
         notice = self.pool.notices.get(name) if name else None
         if notice:
             value["warnings"].append(notice)
+        value["warnings"] += sorted(call.notices)
         value |= {"profile": name, "call_id": f"{self._run}-{call.number}"}
         return Outcome(value, isinstance(result, ToolError), limit)
 

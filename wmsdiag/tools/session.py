@@ -11,7 +11,8 @@ from wmsdiag.base.jsontext import Object
 from wmsdiag.base.suggest import unknown_name
 from wmsdiag.config.credentials import Credentials
 from wmsdiag.config.profiles import Profile
-from wmsdiag.logs.questions import LogSource
+from wmsdiag.logs.questions import Answer, Question
+from wmsdiag.logs.reader import Logs
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.wms.catalog import Catalog
 from wmsdiag.wms.client import Client
@@ -26,7 +27,8 @@ class Backend:
     """All that a session has of the world. Behind it is a live tenant or a cassette, and tools never ask which."""
 
     transport: httpx.AsyncBaseTransport
-    logs: LogSource
+    # A cassette of release 0.1.0 has no log files, only the answer.
+    logs: Callable[[Question], Logs | Answer]
     credentials: Callable[[], Awaitable[Credentials]]
     secrets: Secrets
     consent: Consent

@@ -8,13 +8,15 @@ from typing import Any, Protocol
 
 import httpx
 
-from wmsdiag.base.jsontext import Object, clip, loads_or_text, member
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.jsontext import Object, clip, loads, loads_or_text, member
 from wmsdiag.base.text import decode
 from wmsdiag.config.credentials import Credentials
 from wmsdiag.config.profiles import Profile
 from wmsdiag.wms.cache import Cache
 from wmsdiag.wms.contract import ABSENT, REDACTED, Endpoint, contract_with
 from wmsdiag.wms.network import ENDPOINT
+from wmsdiag.wms.paging import RecentPages
 from wmsdiag.wms.replies import Reply, Sent
 
 _ROUND = 25
@@ -52,6 +54,7 @@ class Client:
         self._transport = transport
         self._credentials = credentials
         self._secrets = secrets
+        self._recent_pages = RecentPages()
         self._logins: Cache[_Login] = Cache(now=lambda: 0)
 
     async def log_in(self) -> _Login:
@@ -93,8 +96,13 @@ class Client:
         is_empty = total == 0 and not reply.find(reply.json, "at")
         documents = [] if is_empty else reply.items()
         if type(total) is not int:
+            place = reply.sent.endpoint.reply["total"]
+            if isinstance(reply.json, dict):
+                current_call.get().warn(f"The search reply has no total at {place!r}. Set endpoints.search.reply.")
             total = None
-        return _flat_rows(reply, documents[:take]), total
+        rows = _flat_rows(reply, documents[:take])
+        self._recent_pages.check(f"search {query}", skip, rows)
+        return rows, total
 
     async def command(self, id: str, name: str, properties: Object) -> Any:
         # A command is sent once, so it cannot afford to meet an expired token.
@@ -102,7 +110,13 @@ class Client:
         values = {"id": id, "name": name, "properties": properties}
         reply = _accepted(await self._send(self.contract["command"], values, login.authorization))
         reply.refuse_page()
-        return loads_or_text(reply.text) if reply.text.strip() else None
+        if not reply.text.strip():
+            return None
+        try:
+            return loads(reply.text)
+        except ValueError:
+            current_call.get().warn("The reply is not JSON, and may be cut short. Check the data to see what was done.")
+            return reply.text
 
     async def _page(self, expression: str, take: int, skip: int, fields: Sequence[str]) -> list[Object]:
         # The cap is in the expression too, because the Take parameter is only assumed to exist.
@@ -113,6 +127,7 @@ class Client:
         rows = _flat_rows(reply, [reply.sent.endpoint.find(item, "row", item) for item in items[:take]])
         if rows and fields and all(member(rows[0], name, ABSENT) is ABSENT for name in fields):
             raise reply.unexpected(f"has rows without {clip(' or '.join(fields), 100)}")
+        self._recent_pages.check(expression, skip, rows)
         return rows
 
     async def _new_login(self) -> _Login:

@@ -11,6 +11,7 @@ from wmsdiag.base.jsontext import Object
 from wmsdiag.wms.cache import Cache
 from wmsdiag.wms.client import Client
 from wmsdiag.wms.network import MAX_AT_ONCE
+from wmsdiag.wms.replies import Reply
 
 T = TypeVar("T")
 
@@ -69,9 +70,14 @@ class Dictionary:
         loaded, size, width = 0, PAGE, 1
         while True:
             # A server may cap a page below `take`, so only an empty page marks the end.
-            for page in await _all(self._page(kind, loaded + size * index, pages[:1]) for index in range(width)):
+            for reply, page in await _all(self._page(kind, loaded + size * index) for index in range(width)):
                 if not page:
                     return sorted((each for page in pages for each in page), key=lambda each: each.name.casefold())
+                if page in pages:
+                    which = "its first page" if page == pages[0] else "a page"
+                    raise reply.unexpected(
+                        f"repeats {which}", "Set the order of skip and take in endpoints.dictionary.body."
+                    )
                 pages.append(page)
                 loaded += len(page)
                 if len(page) != size:
@@ -81,7 +87,7 @@ class Dictionary:
                 width = MAX_AT_ONCE
             await current_call.get().progress(f"{kind}: {loaded} elements loaded")
 
-    async def _page(self, kind: str, skip: int, earlier: list[list[Element]]) -> list[Element]:
+    async def _page(self, kind: str, skip: int) -> tuple[Reply, list[Element]]:
         endpoint = self._client.contract["dictionary"]
         reply = await self._client.read("dictionary", kind=endpoint.kinds.get(kind, kind), take=PAGE, skip=skip)
         parts = [part for part in endpoint.reply if part != "at"]
@@ -89,11 +95,7 @@ class Dictionary:
             Element(kind, name, {part: reply.find(item, part) for part in parts}, item)
             for name, item in reply.named_items()
         ]
-        if page in earlier:
-            raise reply.unexpected(
-                "repeats its first page", "Set the order of skip and take in endpoints.dictionary.body."
-            )
-        return page
+        return reply, page
 
 
 async def _all(jobs: Iterable[Awaitable[T]]) -> list[T]:

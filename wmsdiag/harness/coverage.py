@@ -1,0 +1,44 @@
+"""Which tools, arguments, filter operators and error codes a run has exercised."""
+
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from typing import get_args
+
+from wmsdiag.base.errors import ERROR_CODES, ToolError
+from wmsdiag.harness.results import Exercised, StepResult
+from wmsdiag.harness.scenario import NOT_REPLAYABLE
+from wmsdiag.linq.build import Operator
+from wmsdiag.tools.anomalies import report_anomaly
+from wmsdiag.tools.registry import TOOLS
+
+# No recording can show these: they need a server's memory of earlier calls, or a bug.
+_NO_SCENARIO = (report_anomaly.name, "unknown_call", "internal_error", *NOT_REPLAYABLE)
+
+
+def measure(steps: Iterable[StepResult]) -> list[Exercised]:
+    """Only a step that passed counts. An argument counts if the tool did not refuse it."""
+    tools, arguments, operators, codes = set(), set(), set(), set()
+    for result in steps:
+        if result.status != "passed":
+            continue
+        step, code = result.step, result.outcome.error_code
+        codes.add(code)
+        with suppress(KeyError, ToolError):
+            args = TOOLS[step.call].parse(step.args)
+            tools.add(step.call)
+            # A command can only be refused where no customer's data may change.
+            if code in (None, "write_refused"):
+                arguments |= {f"{step.call}.{name}" for name in args.model_fields_set}
+                operators |= {each.operator for each in getattr(args, "filters", ())}
+    coverable = [tool for tool in TOOLS.values() if tool.name not in _NO_SCENARIO]
+    every_argument = [f"{tool.name}.{name}" for tool in coverable for name in tool.schema.get("properties", ())]
+    return [
+        _group("tools", [tool.name for tool in coverable], tools),
+        _group("arguments", every_argument, arguments),
+        _group("filter operators", get_args(Operator), operators),
+        _group("error codes", [code for code in ERROR_CODES if code not in _NO_SCENARIO], codes),
+    ]
+
+
+def _group(name: str, members: Collection[str], seen: Collection[str | None]) -> Exercised:
+    return Exercised(name, [each for each in members if each in seen], [each for each in members if each not in seen])

@@ -1,0 +1,83 @@
+"""Log folders on a disk or a share. Their files are named without giving away where the folders are."""
+
+import io
+import os
+import re
+import stat
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from pathlib import Path, PurePosixPath
+
+from wmsdiag.logs.blocks import cause_of, shrank
+from wmsdiag.logs.files import Content, Folder, LogFile, SkippedPath
+
+# The bit of a Windows reparse tag that marks junctions and symbolic links, but not deduplicated or cloud files.
+_NAME_SURROGATE = 0x20000000
+
+
+@dataclass(frozen=True)
+class _DiskContent(Content):
+    """A file on disk. Two that have the same path are equal, as when one folder is inside another."""
+
+    path: Path
+    size: int = field(compare=False)
+
+    @contextmanager
+    def open(self) -> Iterator[tuple[io.BufferedReader, int]]:
+        with self.path.open("rb") as stream:
+            if os.fstat(stream.fileno()).st_size < self.size:
+                raise shrank()
+            yield stream, self.size
+
+
+@dataclass(frozen=True, eq=False)
+class DiskFolder(Folder):
+    """A folder of the profile's `log_dirs`."""
+
+    path: Path
+
+    def walk(self) -> Generator[LogFile | SkippedPath | None, None, None]:
+        pending = sorted(self.path.iterdir(), reverse=True)
+        while pending:
+            path = pending.pop()
+            name = self._name_of(path)
+            try:
+                # Asks the file, not the directory: Windows leaves the entry of a log in use out of date.
+                status = path.lstat()
+                if _is_link(status):
+                    yield SkippedPath(name, None)
+                elif stat.S_ISDIR(status.st_mode):
+                    pending += sorted(path.iterdir(), reverse=True)
+                    yield None
+                elif stat.S_ISREG(status.st_mode):
+                    modified = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=status.st_mtime)
+                    yield LogFile(self, name, status.st_size, modified, _DiskContent(path, status.st_size))
+            except OSError as error:
+                yield SkippedPath(name, cause_of(error))
+
+    def _name_of(self, path: Path) -> str:
+        name = PurePosixPath(self.label, *path.relative_to(self.path).parts).as_posix()
+        return name.encode(errors="replace").decode()
+
+
+def labelled(paths: Sequence[Path]) -> list[DiskFolder]:
+    """Makes a folder of each distinct path, with a unique label that does not name its host."""
+    distinct = list(dict.fromkeys(paths))
+    if len(distinct) == 1:
+        return [DiskFolder("", distinct[0])]
+    folders: dict[str, DiskFolder] = {}
+    for path in distinct:
+        without_host = re.sub(r"^[\\/]{2}[^\\/]+|^\w:", "", str(path))
+        label = base = re.split(r"[\\/]", without_host.rstrip("\\/."))[-1] or "logs"
+        number = 1
+        while label.casefold() in folders:
+            number += 1
+            label = f"{base}-{number}"
+        folders[label.casefold()] = DiskFolder(label, path)
+    return list(folders.values())
+
+
+def _is_link(status: os.stat_result) -> bool:
+    return stat.S_ISLNK(status.st_mode) or bool(getattr(status, "st_reparse_tag", 0) & _NAME_SURROGATE)

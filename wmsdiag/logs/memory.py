@@ -1,0 +1,55 @@
+"""Log folders that are held in memory: a recording's, and the demo tenant's."""
+
+import io
+from bisect import bisect_right
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from wmsdiag.logs.files import Content, Folder, LogFile, SkippedPath
+
+
+@dataclass(eq=False)
+class MemoryContent(Content):
+    """A file's bytes, or the reason why it cannot be opened."""
+
+    data: bytes = b""
+    failure: str | None = None
+    is_excerpt: bool = False
+    # For each stretch of an excerpt: the number of its first line here, and in the original file.
+    stretches: Sequence[tuple[int, int]] = ((1, 1),)
+
+    @contextmanager
+    def open(self) -> Iterator[tuple[io.BufferedReader, int]]:
+        if self.failure:
+            raise OSError(self.failure)
+        yield io.BufferedReader(io.BytesIO(self.data)), len(self.data)
+
+    def line_number(self, line: int) -> int:
+        here, original = self.stretches[bisect_right(self.stretches, line, key=lambda stretch: stretch[0]) - 1]
+        return original + line - here
+
+
+class MemoryFile(NamedTuple):
+    """A file of a MemoryFolder."""
+
+    name: str
+    size: int
+    modified: datetime
+    content: MemoryContent
+
+
+@dataclass(frozen=True, eq=False)
+class MemoryFolder(Folder):
+    """A folder that lists these, and then fails if it has a `failure`."""
+
+    found: Sequence[MemoryFile | SkippedPath] = ()
+    failure: str | None = None
+
+    def walk(self) -> Generator[LogFile | SkippedPath | None, None, None]:
+        for each in self.found:
+            yield each if isinstance(each, SkippedPath) else LogFile(self, *each)
+        if self.failure:
+            raise OSError(self.failure)

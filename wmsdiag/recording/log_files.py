@@ -1,0 +1,151 @@
+"""Turns the log files behind an answer into what a cassette holds of them, and that back into folders."""
+
+import gzip
+import sys
+import time
+from collections.abc import Callable, Generator, Iterator, Mapping
+from copy import deepcopy
+from datetime import datetime
+from itertools import groupby
+
+from wmsdiag.base.files import MEGABYTE
+from wmsdiag.base.jsontext import Object
+from wmsdiag.base.text import decode
+from wmsdiag.logs.blocks import BLOCK_BYTES, GZIP_DAMAGE, HEAD_BYTES, cause_of, is_compressed
+from wmsdiag.logs.deadline import Deadline, OutOfTime
+from wmsdiag.logs.encoding import detect
+from wmsdiag.logs.files import LogFile, SkippedPath
+from wmsdiag.logs.memory import MemoryContent, MemoryFile, MemoryFolder
+from wmsdiag.logs.scan import LogScan
+
+# The kind of side call that holds them.
+LOG_FILES = "log_files"
+MAX_WHOLE_BYTES = 2 * MEGABYTE
+# Whatever a binary file holds, no secret could be found in it. So it is not kept, and this takes its place.
+_BINARY = b"\x01" * 64
+
+
+def stored(scan: LogScan, contents: Mapping[LogFile, Object]) -> Object:
+    """All that the scan listed, with the `contents` of the files that it read."""
+    folders = []
+    for folder, found, failure in scan.listings:
+        files = [_listed(each, scan) | contents.get(each, {}) for each in found if isinstance(each, LogFile)]
+        skipped = [{"name": each.name, "cause": each.cause} for each in found if isinstance(each, SkippedPath)]
+        folders.append({"label": folder.label, "failure": failure, "files": files, "skipped": skipped})
+    return {"folders": folders}
+
+
+def whole(scan: LogScan, timeout: float) -> dict[LogFile, Object] | None:
+    """The contents of the files in the scan's scope, or None if they are too large or too slow to keep whole."""
+    if sum(file.size for file in scan.scope if file not in scan.binary) > MAX_WHOLE_BYTES:
+        return None
+    deadline, room, contents = Deadline(timeout, time.monotonic), MAX_WHOLE_BYTES, {}
+    for file in scan.scope:
+        data, details = bytearray(), dict[str, object]()
+        try:
+            for chunk in deadline.guard(_chunks(file, details)):
+                data += chunk
+                if len(data) > room:
+                    return None
+        except GZIP_DAMAGE:
+            details["damaged"] = True
+        except (OutOfTime, TimeoutError):
+            return None
+        except OSError as error:
+            details["failure"] = cause_of(error)
+        room -= len(data)
+        contents[file] = {"binary": False, "failure": None, "parts": list(_parts(bytes(data))), **details}
+    return contents
+
+
+def folders_of(answer: Object) -> list[MemoryFolder]:
+    folders = []
+    for folder in answer["folders"]:
+        files = [
+            MemoryFile(each["name"], each["size"], datetime.fromisoformat(each["modified"]), _content(each))
+            for each in folder["files"]
+        ]
+        skipped = [SkippedPath(each["name"], each["cause"]) for each in folder["skipped"]]
+        folders.append(MemoryFolder(folder["label"], [*files, *skipped], folder["failure"]))
+    return folders
+
+
+def files_in(answer: Object) -> list[Object]:
+    return [file for folder in answer["folders"] for file in folder["files"]]
+
+
+def with_texts(answer: Object, change: Callable[[str], str]) -> Object:
+    """The same log files, with `change` applied to their names and their text."""
+    changed = deepcopy(answer)
+    for file in files_in(changed):
+        file["name"] = change(file["name"])
+        for part in file.get("parts") or ():
+            part["text"] = sys.intern(change(part["text"]))
+    return changed
+
+
+def _listed(file: LogFile, scan: LogScan) -> Object:
+    listed = {"name": file.name, "size": file.size, "modified": file.modified.isoformat()}
+    return listed | {"binary": file in scan.binary, "failure": scan.unreadable.get(file)}
+
+
+def _chunks(file: LogFile, details: dict[str, object]) -> Generator[bytes, None, None]:
+    """Yields a text file's bytes, decompressed, and notes in `details` what kind of file it is."""
+    with file.content.open() as (raw, size):
+        if is_compressed(file, raw):
+            details["gzip"] = True
+            archive = gzip.GzipFile(fileobj=raw)
+            chunks: Iterator[bytes] = iter(lambda: archive.read1(BLOCK_BYTES), b"")
+        else:
+            chunks = (raw.read(min(BLOCK_BYTES, size - offset)) for offset in range(0, size, BLOCK_BYTES))
+        first = next(chunks, b"")
+        if detect(first[:HEAD_BYTES]) is None:
+            details["binary"] = True
+            return
+        yield first
+        yield from chunks
+
+
+def _parts(data: bytes) -> Iterator[Object]:
+    """The bytes as text, so that secrets can be found in any encoding: one part for each run of lines in the same."""
+    encoding = detect(data[:HEAD_BYTES])
+    if encoding and encoding.codec != "utf-8":
+        runs: list[tuple[str, str]] = [(encoding.codec, data.decode(encoding.codec, "replace"))]
+    else:
+        runs = list(_runs(data))
+    line = 1
+    for codec, text in runs:
+        # Calls on an unchanged file then share one copy of it.
+        yield {"line": line, "encoding": codec, "text": sys.intern(text)}
+        line += text.count("\n")
+
+
+def _runs(data: bytes) -> Iterator[tuple[str, str]]:
+    text, codec = decode(data)
+    if codec.startswith("utf-8"):
+        yield codec, text
+        return
+    # Lines of UTF-8 and of cp1252 can share a file. An ASCII line goes with the one before it.
+    lines = []
+    for line in data.splitlines(keepends=True):
+        text, codec = (line.decode(), codec) if line.isascii() else decode(line)
+        lines.append((codec, text))
+        codec = codec if codec == "cp1252" else "utf-8"
+    for codec, run in groupby(lines, key=lambda line: line[0]):
+        yield codec, "".join(text for _, text in run)
+
+
+def _content(file: Object) -> MemoryContent:
+    parts = file.get("parts") or []
+    data = b"".join(part["text"].encode(part["encoding"], "replace") for part in parts)
+    if file["binary"]:
+        data = _BINARY
+    if file.get("gzip") or file["name"].lower().endswith(".gz"):
+        data = gzip.compress(data, compresslevel=1, mtime=0)
+    if file.get("damaged"):
+        data = data[:-4]
+    stretches, line = [(1, 1)], 1
+    for part in parts:
+        stretches.append((line, part["line"]))
+        line += part["text"].count("\n")
+    return MemoryContent(data, file["failure"], bool(file.get("excerpt")), stretches)

@@ -1,0 +1,71 @@
+"""What a request of the contract asks for, whatever its wording: which rows, and which page of them."""
+
+from functools import partial
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl
+
+from wmsdiag.linq.normal_form import Query, normalised, portable
+from wmsdiag.linq.syntax import CSharpSyntaxError
+from wmsdiag.recording import requests
+from wmsdiag.recording.interactions import Request
+from wmsdiag.wms.contract import Contract, Endpoint
+
+_PAGED = ("query", "search", "dictionary")
+_TAKEN_OUT = ("{expression}", "{take}", "{skip}")
+
+
+class Meaning(NamedTuple):
+    """Two requests with the same `subject` ask for pages of the same list, or for the same value."""
+
+    # The request without its expression, Take and Skip, and the expression in normal form.
+    subject: tuple[str, str]
+    skip: int
+    take: int | None
+    is_ordered: bool
+
+    @property
+    def portable_subject(self) -> tuple[str, str]:
+        return self.subject[0], portable(self.subject[1])
+
+
+def meaning_of(request: Request, contract: Contract) -> Meaning | None:
+    """None for a request that can only be matched exactly."""
+    if request.endpoint not in (*_PAGED, "scalar"):
+        return None
+    rest, values = _split(request, contract[request.endpoint])
+    skip, take = _count(values.get("{skip}") or 0), _count(values.get("{take}"))
+    if skip is None or (take is None and values.get("{take}") is not None):
+        return None
+    if request.endpoint in ("search", "dictionary"):
+        return Meaning((rest, ""), skip, take, is_ordered=True)
+    try:
+        query: Query = normalised(values["{expression}"]).then(skip, take)
+    except (KeyError, AttributeError, CSharpSyntaxError, RecursionError):
+        return None
+    return Meaning((rest, query.rows), query.skip, query.take, query.is_ordered)
+
+
+def _split(request: Request, endpoint: Endpoint) -> tuple[str, dict[str, Any]]:
+    """The key of a request without the parts that its template names in `_TAKEN_OUT`, and those parts."""
+    values: dict[str, Any] = {}
+
+    def without(template: Any, sent: Any) -> Any:
+        if template in _TAKEN_OUT:
+            values[template] = sent
+            return template
+        if isinstance(template, dict) and isinstance(sent, dict):
+            members = {key: without(template.get(key), each) for key, each in sent.items()}
+            return {key: each for key, each in members.items() if template.get(key) not in _TAKEN_OUT}
+        if isinstance(template, list) and isinstance(sent, list) and len(template) == len(sent):
+            return [without(*pair) for pair in zip(template, sent, strict=True)]
+        return sent
+
+    query = dict(parse_qsl(endpoint.path.partition("?")[2]))
+    rest = requests.edited(request, query=partial(without, query), body=partial(without, endpoint.body))
+    return rest.key, values
+
+
+def _count(value: Any) -> int | None:
+    if isinstance(value, str) and value.isascii() and value.isdigit():
+        return int(value)
+    return value if type(value) is int and value >= 0 else None
