@@ -152,7 +152,9 @@ def test_what_a_recording_hides_is_left_to_fill_in(cli, recorded):
 
 def test_a_request_that_failed_proves_nothing(cli, recorded):
     cassette = recorded(("POST", "/guess", {"Expression": "Context.Tasks"}, {}), status=404)
-    assert "not tried    query: The client's own requests failed" in cli("doctor", "--against", cassette).out
+    out = cli("doctor", "--against", cassette).out
+    assert "not tried    query: The client's own requests failed" in out
+    assert "This confirmed nothing" in out
 
 
 def test_bad_usage_is_refused(cli, recorded, write):

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.edited import LARGER_PAGE, RENAMED_LAMBDA, edited_wmsdiag
+
 RELEASED = Path(__file__).with_name("0.1.0")
 
 
@@ -39,3 +41,29 @@ def test_pytest_passes(released):
 def test_its_config_still_loads(released, cli):
     profile = cli("call", "get_current_wms_profile").json
     assert (profile["name"], profile["url"], profile["writes"]) == ("acme", "https://wms.acme.example", "confirm")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        RENAMED_LAMBDA,
+        LARGER_PAGE,
+        ("tools/queries.py", ('{"table_name": table.name', '{"new": 1, "table_name": table.name')),
+    ],
+    ids=["lambda", "page", "key"],
+)
+def test_it_passes_when_a_request_is_reworded_or_a_key_is_added(released, wmsdiag, tmp_path, change):
+    assert "5 passed, 0 failed" in wmsdiag("run", command=edited_wmsdiag(tmp_path, *change))
+
+
+def test_its_snapshots_are_held_to_what_they_locked_until_an_update_upgrades_them(released, cli, workspace):
+    path = workspace / "scenarios/__snapshots__/paging.json"
+    original = path.read_bytes()
+    for old, new in ((b'"Products"', b'"Product"'), (b'"string"', b'"number"'), (b"Take(3)", b"Take(4)")):
+        path.write_bytes(original.replace(old, new))
+        assert "The snapshot differs" in cli("run", "paging", status=1).out
+    path.write_bytes(original)
+    assert "locks no answers" in cli("run").out
+    cli("run", "--update")
+    assert b'"columns"' in path.read_bytes()
+    assert "locks no answers" not in cli("run").out

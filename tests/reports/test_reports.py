@@ -116,7 +116,12 @@ def test_results_json_keeps_its_format(mixed):
         "format_version": 1,
         "command": "run",
         "ok": False,
-        "totals": {"passed": 1, "known failure": 1, "skipped": 0, "failed": 1, "unreadable": 1},
+        "verdict": "failed",
+        "strict": False,
+        "tenants": ["demo"],
+        "unreachable": {},
+        "totals": {"passed": 1, "known failure": 1, "skipped": 0, "failed": 1, "unreadable": 1}
+        | {"not compared": 0, "degraded": 0},
         "problems": [],
     }
     [step] = wrong.pop("steps")
@@ -127,6 +132,9 @@ def test_results_json_keeps_its_format(mixed):
         "path": "scenarios/wrong.yaml",
         "status": "failed",
         "origin": "demo",
+        "tenant": "demo",
+        "customer": None,
+        "faults": [],
         "problems": [],
         "changed_snapshot_steps": [],
         "drift": [],
@@ -138,6 +146,7 @@ def test_results_json_keeps_its_format(mixed):
         "number": 1,
         "call": "count_wms_entities",
         "status": "failed",
+        "inferred": False,
         "error": None,
         "budget": 25_000,
         "problems": [{"what": "result.table_name differs.", "expected": '"Boxes"', "actual": '"Containers"'}],
@@ -199,7 +208,7 @@ def test_a_snapshot_difference_is_coloured_even_for_a_step_that_is_gone(cli, wri
     cli("run", status=1)
     changed, gone = page().all("diff")
     assert changed.texts("bad") == ['-  "table_name": "Boxes",']
-    assert changed.texts("good") == ['+  "table_name": "Containers"']
+    assert changed.texts("good") == ['+  "table_name": "Containers",']
     assert '-  "call": "list_ad_types",' in gone.texts("bad")
     assert results()["scenarios"][0]["changed_snapshot_steps"] == [1, 2]
 
@@ -217,15 +226,15 @@ def test_a_workspace_problem_fails_every_report(cli, write):
     assert summary().texts("li") == [problem]
 
 
-def test_a_check_lists_a_failed_expect_and_stays_green(cli, write, tenant):
+def test_a_check_lists_a_failed_expect_as_degraded_and_still_exits_0(cli, write, tenant):
     write("scenarios/count.yaml", WRONG)
     cli("record", status=1)
     cli("record", "--check")
     assert results()["ok"]
-    assert verdicts() == {"count": ["system-out"]}
+    assert verdicts() == {"count": ["skipped", "system-out"]}
     for text in (junit().findtext("testcase/system-out"), summary().text, page().text):
         assert "result.table_name differs." in text
-    assert page().texts("h1") == ["wmsdiag record --check passed"]
+    assert page().texts("h1") == ["wmsdiag record --check degraded"]
 
 
 def test_a_check_is_red_on_contract_drift(cli, write, tenant):
@@ -336,3 +345,63 @@ def test_starting_the_command_line_does_not_import_jinja2():
     ).stderr
     assert "wmsdiag.cli.run" in imports
     assert "jinja2" not in imports
+
+
+def empty_every_table(tenant):
+    for entity in tenant.data.entities.values():
+        entity.rows.clear()
+
+
+@pytest.mark.parametrize("scenario", [COUNT, ROWS])
+@pytest.mark.parametrize(("status", "recorded_on"), [("degraded", "acme"), ("not compared", "demo")])
+def test_a_check_that_proves_little_says_so_in_every_report(cli, write, tenant, scenario, status, recorded_on):
+    write("scenarios/one.yaml", scenario)
+    cli("record", "--profile", recorded_on)
+    empty_every_table(tenant)
+    assert f"0 passed, 0 failed, 1 {status}" in cli("record", "--check").out
+    assert (results()["ok"], results()["verdict"], results()["scenarios"][0]["status"]) == (True, status, status)
+    assert junit().find("testcase/skipped").get("type") == status
+    assert page().texts("h1") == [f"wmsdiag record --check {status}"]
+    assert summary().texts("h1") == [f"wmsdiag record --check: {status}"]
+
+    assert "--strict fails" in cli("record", "--check", "--strict", status=1).out
+    assert junit().find("testcase/failure").get("type") == status
+
+
+def test_strict_passes_a_real_comparison_and_fails_on_a_skip(cli, write, tenant):
+    write("scenarios/one.yaml", COUNT)
+    cli("record")
+    cli("record", "--check", "--strict")
+    write("scenarios/other.yaml", COUNT.replace("Container", "Container, profile: demo"))
+    cli("record", "--check", "--strict", status=1)
+
+
+def test_reports_name_the_tenant_and_whether_it_was_asked(cli, write, tenant):
+    write("scenarios/one.yaml", COUNT)
+    cli("record")
+    cli("record", "--check")
+    for text in (page().text, summary().text):
+        assert ("Checked live against acme." in text, "replay" in text.lower()) == (True, False)
+    assert (junit().get("hostname"), results()["tenants"]) == ("acme", ["acme"])
+    cli("run")
+    assert "Replayed offline from recordings of acme." in page().text
+
+
+def test_coverage_names_what_no_passing_step_exercises(cli, write):
+    filtered = COUNT.replace("Container", "Container, filters: [{field: Height, op: gt, value: 1}]")
+    write(
+        "scenarios/one.yaml",
+        filtered + "  - {call: search_logs, args: {regex: true}, expect: {error: invalid_argument}}",
+    )
+    cli("record", "--profile", "demo")
+    out = cli("run", "--coverage").out
+    coverage = results()["coverage"]
+    assert {group: each["covered"] for group, each in coverage.items()} == {
+        "tools": ["count_wms_entities"],
+        "arguments": ["count_wms_entities.entity_type", "count_wms_entities.filters"],
+        "filter operators": ["gt"],
+        "error codes": ["invalid_argument"],
+    }
+    assert "search_logs.regex" in coverage["arguments"]["missing"]
+    for text in (out, page().text, summary().text):
+        assert "Coverage of filter operators: 1 of 10. Not exercised: eq, ne, ge," in text

@@ -51,7 +51,8 @@ def differences(stored: Object, steps: list[StepResult]) -> dict[int, str]:
             after = _comparable(before, after, new[number])
         # As text, because in Python true equals 1.
         if pretty(before, sort_keys=True) != pretty(after, sort_keys=True):
-            sentences = list(_sentences(before, after)) if before and after else []
+            both_answered = "shape" in before and "shape" in after
+            sentences = list(_sentences(before, after)) if both_answered else []
             found[number] = "\n".join([*sentences, *_diff(before, after)])
     return found
 

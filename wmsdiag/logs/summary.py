@@ -105,6 +105,12 @@ def _accepted_lines(scan: LogScan, file: LogFile, question: Summary) -> Iterator
         scan.warn_of_layout(file)
 
 
+def pattern_of(line: str) -> str:
+    """The pattern of the entry that a line starts, or else the line."""
+    entry = Entries().read(line.encode())
+    return _pattern(entry) if entry else line
+
+
 def _pattern(entry: LogEntry) -> str:
     general = " ".join(_VALUE.sub("<*>", entry.message.decode()).split())
     return f"{general[:_MAX_PATTERN_LENGTH]} {entry.status}".strip()

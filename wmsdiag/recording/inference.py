@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from http import HTTPStatus
 from typing import Any, NamedTuple
 
 from wmsdiag.base import jsontext
@@ -80,7 +81,7 @@ class Evidence:
         """A recorded request that only differs in its wording."""
         for meaning, exchange in self.recorded:
             is_same_page = (meaning.skip, meaning.take) == (self.wanted.skip, self.wanted.take)
-            if (is_same_page and not exchange.response.failure) or _fails_on_every_page(exchange):
+            if is_same_page or _fails_on_every_page(meaning, exchange.response):
                 return exchange.request
         return None
 
@@ -144,8 +145,11 @@ class Evidence:
         return jsontext.with_part(reply, self.endpoint.items(reply), items)
 
 
-def _fails_on_every_page(exchange: Exchange) -> bool:
-    return not exchange.response.is_success and causes.is_compile_error(causes.cause_of(exchange.response.text))
+def _fails_on_every_page(meaning: Meaning, response: Response) -> bool:
+    """Whether the expression does not compile, or the address does not exist."""
+    if response.status in (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED):
+        return meaning.skip == 0
+    return not response.is_success and causes.is_compile_error(causes.cause_of(response.text))
 
 
 def _agree(pages: list[_Page]) -> bool:

@@ -15,7 +15,7 @@ from wmsdiag.wms.network import NotSent, ReplyTooLarge
 
 # vcrpy needs a status even where no answer came.
 NO_ANSWER = 599
-# The response extension that holds `inferred_from`.
+# The request extension in which a replay leaves `inferred_from`.
 INFERRED_FROM = "wmsdiag.inferred_from"
 # The only ones that the client reads.
 _KEPT_HEADERS = ("content-type", "location")

@@ -148,11 +148,10 @@ class ReplayTransport(httpx.AsyncBaseTransport):
         sent = requests.request_of(request, self._url)
         asked = requests.anonymous(sent, self._contract, self._identities, self._secrets)
         response, sources = self._player.respond(self._profile, asked)
-        replayed = response.replay()
         if sources:
-            replayed.extensions[INFERRED_FROM] = sources
+            request.extensions[INFERRED_FROM] = sources
             current_call.get().notices.add(INFERRED_NOTICE)
-        return replayed
+        return response.replay()
 
 
 def _distance(step: int) -> tuple[bool, int]:

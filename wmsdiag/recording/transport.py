@@ -9,7 +9,7 @@ import httpx
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.text import decode
 from wmsdiag.privacy.secrets import is_secret_key
-from wmsdiag.recording.interactions import INFERRED_FROM, NO_ANSWER, Exchange, Request, Response
+from wmsdiag.recording.interactions import INFERRED_FROM, NO_ANSWER, Exchange, Response
 from wmsdiag.recording.requests import request_of
 
 # `lang=fr` is a cookie too.
@@ -29,24 +29,22 @@ class RecordingTransport(httpx.AsyncBaseTransport):
             response = await self._inner.handle_async_request(request)
             await response.aread()
         except httpx.RequestError as error:
-            self._add(request, Response(NO_ANSWER, str(error), failure=type(error).__name__), httpx.Headers(), ())
+            self._add(request, Response(NO_ANSWER, str(error), failure=type(error).__name__), httpx.Headers())
             raise
-        self._add(request, Response.of(response), response.headers, response.extensions.get(INFERRED_FROM, ()))
+        self._add(request, Response.of(response), response.headers)
         return response
 
     async def aclose(self) -> None:
         await self._inner.aclose()
 
-    def _add(
-        self, request: httpx.Request, response: Response, received: httpx.Headers, sources: tuple[Request, ...]
-    ) -> None:
+    def _add(self, request: httpx.Request, response: Response, received: httpx.Headers) -> None:
         call = current_call.get()
         exchange = Exchange(
             request_of(request, self._url),
             response,
             tokens=(*_tokens(request.headers), *_tokens(received)),
             cookies=_cookies(request.headers, received),
-            inferred_from=sources,
+            inferred_from=request.extensions.get(INFERRED_FROM, ()),
             step=call.number or None,
             profile=self._profile,
         )

@@ -26,7 +26,7 @@ def render(run: RunResult) -> str:
     parts = [
         f"# wmsdiag {run.command}: {wording.verdict(run)}",
         f"**{console.totals(run)}**",
-        _span(wording.source(run)) if wording.source(run) else "",
+        _sentence(wording.source(run)),
         wording.demo_notice(run),
         _block(console.overview(run)) if console.overview(run) else "",
         *_section("Failures", failed, _details),
@@ -69,6 +69,11 @@ def _problem(problem: Problem) -> str:
 
 def _reason(scenario: ScenarioResult) -> str:
     return f"- **{_span(scenario.label)}**: {_span(wording.reason(scenario))}"
+
+
+def _sentence(text: str) -> str:
+    """As it is if it holds nothing that Markdown reads, and else as code."""
+    return text if re.fullmatch(r"([A-Za-z0-9 ,-]*\.)?", text) else _span(text)
 
 
 def _span(text: str) -> str:

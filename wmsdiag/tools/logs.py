@@ -11,6 +11,7 @@ from wmsdiag.base.calls import current_call
 from wmsdiag.base.jsontext import Object, map_strings
 from wmsdiag.logs.questions import Answer, Level, ListFiles, Question, Search, Summary, Tail
 from wmsdiag.logs.reader import read
+from wmsdiag.logs.summary import pattern_of
 from wmsdiag.privacy.declarations import Holds
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.tools.arguments import Limit, ListArguments, OptionalName, TenantArguments
@@ -144,5 +145,5 @@ def _redacted(item: Object, secrets: Secrets) -> Object:
         first_line = redacted["example"].partition("\n")[0]
         # A pattern has lost the digits of a secret, and would show the rest.
         if first_line not in item["example"]:
-            redacted["pattern"] = first_line
+            redacted["pattern"] = pattern_of(first_line)
     return redacted

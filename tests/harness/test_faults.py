@@ -1,0 +1,89 @@
+import json
+import shlex
+import sys
+
+import pytest
+
+from tests.support import faulty_server
+from tests.support.edited import edited_wmsdiag
+
+PAGES = """
+steps:
+  - {call: query_wms_entities, args: {entity_type: Alias, limit: 2}}
+  - {call: query_wms_entities, args: {entity_type: Alias, limit: 2, offset: 2}}
+"""
+
+
+def injected(workspace):
+    return json.loads((workspace / "reports/latest/results.json").read_bytes())["scenarios"][0]["faults"]
+
+
+def test_each_fault_goes_into_each_reply_and_no_file_changes(tenant, cli, write, workspace):
+    write("scenarios/one.yaml", PAGES)
+    cli("record")
+    tenant.stop()
+    before = {path: path.read_bytes() for path in workspace.glob("[cs]*/**/*.*")}
+    assert ", 0 silent" in cli("run", "--faults").out
+    assert {each["fault"]: each["outcome"] for each in injected(workspace) if each["step"] == 2} == {
+        "HTTP 500": "loud",
+        "a timeout": "loud",
+        "an HTML page with status 200": "loud",
+        "half a body": "loud",
+        "the envelope key Table renamed": "loud",
+        "rows emptied to {}": "loud",
+        "the previous page again": "loud",
+    }
+    assert {each["outcome"] for each in injected(workspace) if "expires_in" in each["fault"]} == {"same"}
+    assert len({each["request"] for each in injected(workspace)}) == 5
+    assert {path: path.read_bytes() for path in workspace.glob("[cs]*/**/*.*")} == before
+
+
+@pytest.mark.parametrize(
+    ("change", "finding"),
+    [
+        (("self._recent_pages.check(expression, skip, rows)", "pass"), "silent: step 2 with the previous page again"),
+        (("items = reply.items()", 'items = reply.json["Table"]["Rows"]'), "internal_error: step 1 with the envelope"),
+    ],
+)
+def test_a_tool_that_fails_silently_or_crashes_fails_the_run(tenant, cli, write, wmsdiag, tmp_path, change, finding):
+    write("scenarios/one.yaml", PAGES)
+    cli("record")
+    command = edited_wmsdiag(tmp_path, "wms/client.py", change)
+    wmsdiag("run", command=command)
+    assert finding in wmsdiag("run", "--faults", command=command, status=1)
+
+
+def test_searches_commands_capped_pages_and_bare_numbers_are_never_silent(tenant, cli, write):
+    tenant.data.indexed = True
+    tenant.data.dictionary = {"Event": [{"id": number, "name": f"E{number}"} for number in range(1100)]}
+    tenant.answer("QueryScalar", 200, "1234")
+    write("wmsdiag.toml", tenant.profile(extra='writes = "confirm"'))
+    command = {
+        "command_name": "Mecalux.Demo.UnlockLocationCommand, Mecalux.Demo",
+        "properties": {"LocationCode": "A-03-02"},
+    }
+    steps = [
+        *({"call": "generic_search", "args": {"query": "C-", "limit": 2, "offset": offset}} for offset in (0, 2)),
+        {"call": "get_ad_elements", "args": {"element_type": "Event", "offset": 1050}},
+        {"call": "count_wms_entities", "args": {"entity_type": "Alias"}},
+        {"call": "execute_command", "args": command},
+    ]
+    write("scenarios/one.yaml", json.dumps({"steps": steps}))
+    cli("record", "--yes")
+    assert ", 0 silent" in cli("run", "--faults").out
+    assert len(tenant.data.commands) == 1
+
+
+def test_it_catches_a_faulty_server(tenant, cli, write):
+    server = ["--server", shlex.join([sys.executable, faulty_server.__file__]), "--env", "WMS_ADDRESS={url}"]
+    write("scenarios/one.yaml", "steps: [{call: get_entity_metadata}]")
+    cli("record", *server)
+    cli("run", *server)
+    assert "silent: step 1 with rows emptied to {}" in cli("run", "--faults", *server, status=1).out
+
+
+def test_a_run_that_injects_nothing_is_not_green(cli, write):
+    write("scenarios/one.yaml", "steps: [{call: list_ad_types}]")
+    cli("record", "--profile", "demo")
+    assert "No fault was injected" in cli("run", "--faults", status=1).out
+    assert "cannot go with --update" in cli("run", "--faults", "--update", status=2).err

@@ -1,0 +1,134 @@
+"""A cassette holds log files, and the log code runs on them."""
+
+import codecs
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.edited import edited_wmsdiag
+from tests.support.processes import call, served
+from tests.support.tenant import PASSWORD
+
+ENTRY = "2026-08-24 09:%02d:00,000 [14] %s Picking - %s\r\n"
+TEXT = ENTRY % (1, "INFO", "Größe") + ENTRY % (2, "ERROR", f"Échec with {PASSWORD}") + "   at Pick()\r\n"
+STEPS = [
+    {"call": "list_log_files", "args": {}},
+    {"call": "read_recent_logs", "args": {"level": "error"}},
+    {"call": "search_logs", "args": {"query": "échec"}},
+    {"call": "summarize_logs", "args": {}},
+]
+
+
+@pytest.fixture
+def logs(tenant, write, workspace):
+    write("wmsdiag.toml", tenant.profile(extra="log_dirs = ['logs']"))
+    (folder := workspace / "logs").mkdir()
+    return folder
+
+
+def answer(value):
+    return {key: each for key, each in value.items() if key not in ("call_id", "warnings")}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.log", TEXT.encode("utf-8-sig")),
+        ("a.log", TEXT.encode("utf-16")),
+        ("a.log", codecs.BOM_UTF16_BE + TEXT.encode("utf-16-be")),
+        ("a.log", TEXT.encode("utf-16-le")),
+        ("a.log", TEXT.encode("cp1252") + TEXT.encode() + b"no end of line"),
+        ("a.log.gz", gzip.compress(TEXT.encode("utf-16"))),
+        ("a.log.gz", gzip.compress(TEXT.encode() * 20)[:-8]),
+        ("a.dll", bytes(range(32)) * 9 + PASSWORD.encode()),
+    ],
+    ids=["bom", "utf-16", "utf-16-be", "unmarked", "mixed", "gzip", "damaged", "binary"],
+)
+def test_any_file_replays_as_it_read_and_without_its_secret(
+    logs, open_tools, cli, write, replayed, stored, name, content
+):
+    (logs / name).write_bytes(content)
+    write("scenarios/one.yaml", json.dumps({"steps": STEPS}))
+    live = [open_tools().ok(step["call"], **step["args"]) for step in STEPS]
+    assert "Raw log text is kept" in cli("record").err
+    (logs / name).unlink()
+    offline = replayed("one")
+    assert list(map(answer, offline)) == list(map(answer, live))
+    assert [each["warnings"][:-1] for each in offline] == [each["warnings"] for each in live]
+    assert "p@ss" not in stored().replace("\\u0000", "")
+
+
+def test_only_the_files_in_the_questions_scope_are_kept_and_each_once(logs, cli, write, workspace):
+    (logs / "a.log").write_text("asked for\n", encoding="utf-8")
+    (logs / "b.log").write_text("not wanted\n", encoding="utf-8")
+    tail = "{call: read_recent_logs, args: {file: %s.log, count: %d}}"
+    write("scenarios/one.yaml", f"steps: [{{call: list_log_files}}, {tail % ('a', 1)}, {tail % ('a', 2)}]")
+    cli("record")
+    cassette = (workspace / "cassettes/one.json").read_bytes()
+    assert (cassette.count(b"asked for"), cassette.count(b"not wanted")) == (1, 0)
+    write(
+        "scenarios/one.yaml",
+        "steps: [{call: search_logs, args: {file: A.LOG, query: asked}, expect: {result: {total: 1}}}]",
+    )
+    cli("run", "--update")
+    write("scenarios/one.yaml", f"steps: [{tail % ('b', 1)}]")
+    assert "cassette_miss" in cli("run", status=1).out
+
+
+@pytest.fixture
+def large(logs):
+    lines = [ENTRY % (number // 2000, "INFO", f"Task {number} moved") for number in range(60_000)]
+    for number in (7, 30_000, 50_000):
+        lines[number] = ENTRY % (number // 2000, "ERROR", "Deadlock")
+    (logs / "a.log").write_bytes("".join(lines).encode())
+    return logs
+
+
+def test_a_large_log_is_kept_as_an_excerpt_with_its_line_numbers(large, open_tools, cli, write, replayed, workspace):
+    steps = [
+        {"call": "search_logs", "args": {"query": "deadlock"}},
+        *STEPS[1::2],
+        {"call": "read_recent_logs", "args": {}},
+    ]
+    write("scenarios/one.yaml", json.dumps({"steps": steps}))
+    cli("record")
+    offline = replayed("one")
+    assert list(map(answer, offline)) == [answer(open_tools().ok(step["call"], **step["args"])) for step in steps]
+    assert [hit["line"] for hit in offline[0]["items"]] == [50_001, 30_001, 8]
+    assert all("Replayed from an excerpt" in each["warnings"][0] for each in offline)
+    assert (workspace / "cassettes/one.json").stat().st_size < 500_000
+
+
+@pytest.mark.anyio
+async def test_a_report_says_when_its_recording_gives_another_answer(large):
+    async with served() as client:
+        reports = []
+        for query in ("deadlock", "moved"):
+            found = await call(client, "search_logs", query=query)
+            reports.append(await call(client, "report_anomaly", call_id=found["call_id"], summary="Odd"))
+    assert ["does not reproduce the answer: offline, total" in str(each["warnings"]) for each in reports] == [
+        False,
+        True,
+    ]
+    assert "does not reproduce" in Path(reports[1]["report"]).read_text(encoding="utf-8")
+
+
+@pytest.mark.anyio
+async def test_a_log_bug_goes_from_a_report_to_fixed_and_locked(logs, wmsdiag, tmp_path):
+    (logs / "a.log").write_bytes(TEXT.encode())
+    faulty = edited_wmsdiag(tmp_path, "logs/matching.py", ("case_sensitive = False", "case_sensitive = True"))
+    async with served(command=faulty) as client:
+        wrong = await call(client, "search_logs", query="picking")
+        (logs / "a.log").unlink()
+        report = {"call_id": wrong["call_id"], "summary": "No hits", "expect": {"result": {"total": 2}}}
+        scenario = Path((await call(client, "report_anomaly", **report))["scenario"])
+    assert wrong["total"] == 0
+    assert "1 known to fail" in wmsdiag("run", command=faulty)
+
+    assert "This known failure now passes" in wmsdiag("run", status=1)
+    scenario.write_text(scenario.read_text(encoding="utf-8").replace("known_failure: true", ""), encoding="utf-8")
+    wmsdiag("run", "--update")
+    assert "1 passed" in wmsdiag("run")
+    wmsdiag("run", command=faulty, status=1)
