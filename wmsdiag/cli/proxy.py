@@ -25,7 +25,9 @@ from wmsdiag.cli.options import (
     tell_about_recording,
 )
 from wmsdiag.config.profiles import load_config
+from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording import storage
+from wmsdiag.recording.har import Har, RedactingTransport
 from wmsdiag.recording.interactions import Request, exchanges
 from wmsdiag.recording.player import Player
 from wmsdiag.recording.requests import without_named_secrets
@@ -38,7 +40,9 @@ def proxy(
     record: Annotated[
         Path | None, typer.Option(metavar="CASSETTE", help="Forward to the tenant, into this new file.")
     ] = None,
-    replay: Annotated[Path | None, typer.Option(metavar="CASSETTE", help="Answer from this file, offline.")] = None,
+    replay: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Answer from this cassette or HAR file, offline.")
+    ] = None,
     profile: ProfileOption = None,
     port: PortOption = 8766,
     https: Annotated[
@@ -55,10 +59,15 @@ def proxy(
     config_path: ConfigOption = None,
 ) -> None:
     """Record or replay the traffic of any WMS client, on loopback. Stop it with Ctrl+C."""
-    file = None
+    file, secrets = None, None
     if replay and not record and not profile:
         advice = "Record it with `wmsdiag proxy --record`."
-        pool = replay_pool(Player(storage.load(replay), advice, by_step=False, ignored_keys=ignore or ()))
+        traffic = storage.load_traffic(replay)
+        if isinstance(traffic, Har):
+            tell(traffic.summary)
+            secrets, traffic = traffic.secrets, traffic.cassette
+            advice = "Do it in the browser, and export the HAR again with its content."
+        pool = replay_pool(Player(traffic, advice, by_step=False, ignored_keys=ignore or ()))
     elif ignore:
         raise InputError("--ignore goes with --replay CASSETTE alone. A recording keeps every key.")
     elif record and not replay:
@@ -70,13 +79,22 @@ def proxy(
     else:
         raise InputError("Pass either --record CASSETTE with a --profile, or --replay CASSETTE alone.")
     try:
-        asyncio.run(_listen(pool, file, port, https=https, allow_commands=allow_commands or bool(replay)))
+        asyncio.run(_listen(pool, file, secrets, port, https=https, allow_commands=allow_commands or bool(replay)))
     finally:
         if file:
             tell(f"Recorded {file.close()} exchanges.")
 
 
-async def _listen(pool: SessionPool, file: TrafficFile | None, port: int, *, https: bool, allow_commands: bool) -> None:
+async def _listen(
+    pool: SessionPool,
+    file: TrafficFile | None,
+    secrets: Secrets | None,
+    port: int,
+    *,
+    https: bool,
+    allow_commands: bool,
+) -> None:
+    """`secrets` are those of a replayed HAR, which a client may send again."""
     from wmsdiag.base.listening import LOOPBACK, serving, until_stopped
     from wmsdiag.recording.proxy import Proxy
 
@@ -85,7 +103,8 @@ async def _listen(pool: SessionPool, file: TrafficFile | None, port: int, *, htt
     async def done(request: Request, error: WmsdiagError | None) -> None:
         interactions = current_call.get().interactions
         answers = [each.summary for each in exchanges(interactions)]
-        tell(f"{request.method} {request.path}: {error.message if error else answers[0]}")
+        path = secrets.redact(request.path) if secrets else request.path
+        tell(f"{request.method} {path}: {error.message if error else answers[0]}")
         try:
             if file:
                 file.add(interactions)
@@ -97,7 +116,8 @@ async def _listen(pool: SessionPool, file: TrafficFile | None, port: int, *, htt
         return Call(0, started=clock.monotonic())
 
     permit = _permit(session, allow_commands)
-    app = Proxy(session.backend.transport, session.profile.url, session.client.contract, call, permit, done)
+    transport = RedactingTransport(session.backend.transport, secrets) if secrets else session.backend.transport
+    app = Proxy(transport, session.profile.url, session.client.contract, call, permit, done)
     with _certificate(https) as options:
         async with aclosing(pool), serving(app, LOOPBACK, port, lifespan="off", **options) as url:
             await until_stopped(lambda: print(f"Listening on {url}"))

@@ -16,10 +16,11 @@ from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import Object, pretty
 from wmsdiag.base.text import Decoded, decode
 from wmsdiag.base.validation import REQUIRED, Invalid, dotted, validate
+from wmsdiag.config.profiles import Profile
 from wmsdiag.privacy import identities
 from wmsdiag.privacy.identities import Identities
 from wmsdiag.privacy.secrets import Secrets
-from wmsdiag.recording import requests
+from wmsdiag.recording import har, requests
 from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.interactions import Exchange, Interaction, Request, Response, SideCall, exchanges
 from wmsdiag.recording.log_files import LOG_FILES, files_in
@@ -122,7 +123,17 @@ def load(path: Path) -> Cassette:
     return parse(files.read_text(path, megabytes=MAX_MEGABYTES), str(path))
 
 
+def load_traffic(path: Path, profile: Profile | None = None) -> Cassette | har.Har:
+    """Reads a cassette, or a browser's HAR file."""
+    text = files.read_text(path, megabytes=MAX_MEGABYTES)
+    if har.is_har(text, str(path)):
+        return har.parse(text, str(path), profile)
+    return parse(text, str(path))
+
+
 def parse(text: str, where: str) -> Cassette:
+    if har.is_har(text, where):
+        raise InputError(f"{where}: is a HAR file, which only `doctor --against` and `proxy --replay` read.")
     try:
         return _from_document(_document(text))
     except _NewerFormat as newer:
