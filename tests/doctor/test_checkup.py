@@ -26,6 +26,10 @@ def rewrite(tenant, path, change):
     tenant.on(path, rule)
 
 
+def edit_expressions(tenant, pattern, new):
+    rewrite(tenant, "/QueryExecute", lambda body: body | {"Expression": re.sub(pattern, new, body["Expression"])})
+
+
 def reshape(tenant, path, change):
     def rule(connection):
         answer = connection.ask_tenant()
@@ -42,12 +46,13 @@ def paste(tenant, write):
 def test_a_tenant_that_keeps_the_contract_is_confirmed_with_a_few_small_reads(cli, tenant):
     tenant.data.indexed = True
     ran = cli("doctor")
-    assert [name for name, verdict in verdicts(ran).items() if verdict != "confirmed"] == ["TLS", "command", "logs"]
+    unconfirmed = [name for name, verdict in verdicts(ran).items() if verdict != "confirmed"]
+    assert unconfirmed == ["TLS", "other filters", "command", "logs"]
     assert tenant.data.logins == 1
     assert not tenant.requests("CommandExecute")
-    assert len(tenant.seen) <= 30
+    assert len(tenant.seen) <= 45
     assert all(seen.json[2] <= 2 for seen in tenant.requests("/AD/"))
-    assert all(".Take(4)" in expression for expression in tenant.expressions())
+    assert all(re.search(r"\.Take\([124]\)", expression) for expression in tenant.expressions())
 
 
 def test_the_demo_confirms_nothing_about_real_tenants(cli):
@@ -103,8 +108,14 @@ def test_a_login_reply_that_is_not_json_is_never_shown(cli, tenant, reply):
 
 
 @pytest.mark.parametrize("key", ["Take", "Skip"])
-def test_an_ignored_take_or_skip_is_found(cli, tenant, key):
+def test_a_query_needs_no_take_or_skip_parameter(cli, tenant, key):
     rewrite(tenant, "/QueryExecute", lambda body: body | {key: None})
+    assert verdicts(cli("doctor"))["query paging"] == "confirmed"
+
+
+@pytest.mark.parametrize("key", ["Take", "Skip"])
+def test_an_ignored_take_or_skip_in_the_expression_is_found(cli, tenant, key):
+    edit_expressions(tenant, rf"\.{key}\(\d+\)", "")
     assert f"contradicted query paging: {key} is ignored" in cli("doctor", status=1).out
 
 
@@ -123,6 +134,117 @@ def test_take_and_skip_in_the_other_order_are_mended(cli, tenant, paste):
 def test_one_kinds_404_names_the_setting_and_does_not_fail(cli, tenant):
     tenant.answer("/Workflow/", 404)
     assert 'endpoints.dictionary.kinds = { Workflow = "Workflow"' in cli("doctor").out
+
+
+def test_other_spellings_of_kinds_and_further_kinds_are_found_and_mended(cli, tenant, paste):
+    def respelt(connection):
+        connection.seen.path = re.sub("/(Dialog|View)/", "/WorkflowUICommand/", connection.seen.path)
+        connection.pass_on()
+
+    tenant.answer("/WorkflowUICommand/", 404)
+    tenant.on("/AD/", respelt)
+    ran = cli("doctor", status=1)
+    assert "WorkflowUICommand gives HTTP 404, but answers as Dialog." in ran.out
+    assert 'WorkflowUICommand = "Dialog", View = "View" }' in ran.out
+    assert "Report" not in ran.out
+    paste(ran)
+    assert "17 of 18 answer" in cli("doctor").out
+
+
+def test_a_wrong_spelling_in_the_profile_is_mended(cli, tenant, write):
+    write("wmsdiag.toml", tenant.profile(extra='endpoints.dictionary.kinds = { Event = "Evnt" }'))
+    assert 'Event = "Event"' in cli("doctor", status=1).out
+
+
+@pytest.mark.parametrize(
+    ("shape", "setting"),
+    [
+        (lambda names, rows: {"Table": {"Columns": names, "Rows": rows}}, None),
+        (lambda names, rows: {"Head": names, "Table": {"Rows": rows}}, '{ columns = "Head" }'),
+        (
+            lambda names, rows: {"Fields": [{"Name": name} for name in names], "Data": [{"C": row} for row in rows]},
+            '{ at = "Data", row = "C", columns = "Fields" }',
+        ),
+    ],
+)
+def test_rows_of_cells_are_read_or_mended(cli, tenant, paste, shape, setting):
+    def cells(reply):
+        rows = [row["Values"] for row in reply["Table"]["Rows"]]
+        return shape(list(rows[0]), [list(row.values()) for row in rows])
+
+    reshape(tenant, "/QueryExecute", cells)
+    if setting:
+        ran = cli("doctor", status=1)
+        assert contradictions(ran) == ["query"]
+        assert f"endpoints.query.reply = {setting}" in ran.out
+        paste(ran)
+    assert verdicts(cli("doctor"))["date filter"] == "confirmed"
+    assert "Code" in cli("call", "query_wms_entities", "entity_type=Container", "limit=2").json["items"][0]
+
+
+FILTERS = {f"{name} filter" for name in ("text", "GUID", "date", "integer", "decimal", "boolean")}
+
+
+def test_one_filter_of_each_type_is_tried_and_no_value_is_printed(cli, tenant):
+    ran = cli("doctor")
+    assert {name for name in verdicts(ran) if name.endswith(" filter")} == FILTERS
+    assert sum(".Where(" in expression for expression in tenant.expressions()) == len(FILTERS)
+    assert "ADJUSTMENTTYPE-" not in ran.out
+
+
+def test_ignored_filters_are_found(cli, tenant):
+    edit_expressions(tenant, r"\.Where\(.*(?=\.OrderBy)", "")
+    ran = cli("doctor", status=1)
+    assert {"text filter", "GUID filter", "date filter", "decimal filter"} <= set(contradictions(ran))
+    assert "gives a row that does not match" in ran.out
+
+
+@pytest.mark.parametrize(
+    ("pattern", "new", "subject", "problem"),
+    [("new Guid", "new Uuid", "GUID filter", "fails"), (r"DateTime\(2026", "DateTime(2006", "date filter", "misses")],
+)
+def test_one_type_of_filter_can_be_wrong_alone(cli, tenant, pattern, new, subject, problem):
+    edit_expressions(tenant, pattern, new)
+    ran = cli("doctor", status=1)
+    assert contradictions(ran) == [subject]
+    assert f") {problem}" in ran.out
+
+
+def retype(tenant, name, data_type):
+    def change(fields):
+        return [field | {"DataType": data_type} if field["Name"] == name else field for field in fields]
+
+    reshape(tenant, "/EntityProperties", change)
+
+
+@pytest.mark.parametrize("field", ["Status", "Height"])
+def test_an_enum_is_tried_by_the_name_or_number_that_rows_show(cli, tenant, field):
+    retype(tenant, field, "Wms.ContainerKind")
+    assert f"confirmed    enum filter: A filter on Containers.{field}" in cli("doctor").out
+
+
+def test_an_enum_that_is_not_found_by_name_may_be_a_number(cli, tenant):
+    retype(tenant, "Status", "Wms.ContainerStatus")
+    edit_expressions(tenant, r"x\.Status\.ToString\(\)", '"1"')
+    assert "stored as a number" in cli("doctor", status=1).out
+
+
+def test_a_value_that_no_filter_takes_is_reported(cli, tenant):
+    retype(tenant, "Code", "Decimal")
+    assert "Rows show AdjustmentTypes.Code (Decimal) in a form" in cli("doctor", status=1).out
+
+
+def test_filters_stop_at_the_first_that_gets_no_answer(cli, tenant, write):
+    write("wmsdiag.toml", tenant.profile(extra="endpoints.query.timeout = 1"))
+    tenant.on("/QueryExecute", lambda each: each.stall() if b".Where(" in each.seen.body else each.pass_on())
+    assert contradictions(cli("doctor", status=1)) == ["filters"]
+    assert len({expression for expression in tenant.expressions() if ".Where(" in expression}) == 1
+
+
+def test_a_masked_value_is_not_saved_in_its_filter(cli, tenant, write, workspace):
+    write("wmsdiag.toml", tenant.profile(extra='mask = ["Code"]'))
+    cli("doctor", "--save", "first.json")
+    assert "ADJUSTMENTTYPE-" not in (workspace / "first.json").read_text(encoding="utf-8")
 
 
 def test_no_demo_name_is_needed_and_missing_parameter_entities_are_reported(cli, tenant):

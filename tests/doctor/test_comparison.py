@@ -102,7 +102,7 @@ def test_pasting_the_suggestions_makes_the_doctor_confirm_a_foreign_tenant(cli, 
 
     write("wmsdiag.toml", tenant.profile(extra="\n".join(re.findall(r"(?m)^ +(\S+ = .*)", ran.out))))
     assert "7 confirmed, 0 contradicted" in cli("doctor", "--against", "client.json", "--profile", "acme").out
-    assert re.findall(r"(?m)^not tried +(\w+)", cli("doctor").out) == ["TLS", "command", "logs"]
+    assert re.findall(r"(?m)^not tried +(\w+)", cli("doctor").out) == ["TLS", "other", "command", "logs"]
     assert cli("call", "query_wms_entities", "entity_type=Container", "limit=2", "offset=1").json["count"] == 2
 
 
@@ -140,6 +140,21 @@ def test_a_command_is_known_by_its_assembly_qualified_name(cli, recorded):
     cassette = recorded(("POST", "/do", {"type": "Wms.UnlockCommand, Wms", "args": {"Code": "A"}}, {}))
     ran = cli("doctor", "--against", cassette, status=1)
     assert 'endpoints.command.body = { type = "{name}", args = "{properties}" }' in ran.out
+
+
+def test_a_numeric_command_id_is_suggested(cli, recorded, tenant, write):
+    command = [{"Id": 17, "Name": "Wms.UnlockCommand, Wms", "Properties": {"Code": "A"}}]
+    cassette = recorded(("POST", f"{API}/CommandExecute", command, {}))
+    setting = 'endpoints.command.body = [{ Id = "{number}", Name = "{name}", Properties = "{properties}" }]'
+    assert setting in cli("doctor", "--against", cassette, status=1).out
+    write("wmsdiag.toml", tenant.profile(extra=setting))
+    assert "confirmed    command" in cli("doctor", "--against", cassette, "--profile", "acme").out
+
+
+def test_a_clients_published_spellings_of_kinds_are_suggested(cli, recorded):
+    body, reply = ["EasyWMS", "ACME", 20, 0], {"entities": []}
+    cassette = recorded(*[("POST", f"/AD/api/{kind}/GetByApplication", body, reply) for kind in ("List", "Report")])
+    assert 'kinds = { Report = "Report", RecordList = "List" }' in cli("doctor", "--against", cassette, status=1).out
 
 
 def test_what_a_recording_hides_is_left_to_fill_in(cli, recorded):

@@ -28,7 +28,8 @@ def doctor(
         Path | None, typer.Option(metavar="CASSETTE", help="Write the traffic, redacted, to this new file.")
     ] = None,
     against: Annotated[
-        Path | None, typer.Option(metavar="CASSETTE", help="Check offline, against a `wmsdiag proxy` recording.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Check offline, against a `wmsdiag proxy` recording or a browser's HAR."),
     ] = None,
     workspace: WorkspaceOption = HERE,
     config_path: ConfigOption = None,
@@ -79,16 +80,22 @@ async def _examine(name: str, profile: Profile, save: Path | None) -> "list[Find
 def _compare(path: Path, profile: Profile | None) -> "list[Finding]":
     from wmsdiag.doctor.comparison import compare
     from wmsdiag.recording import storage
+    from wmsdiag.recording.har import Har
     from wmsdiag.recording.interactions import exchanges
 
-    cassette = storage.load(path)
-    if not (recorded := exchanges(cassette.interactions)):
+    traffic = storage.load_traffic(path, profile)
+    if isinstance(traffic, Har):
+        print(traffic.summary)
+        cassette, recorded, sent_to = traffic.cassette, traffic.exchanges, traffic.addresses
+    else:
+        cassette, recorded, sent_to = traffic, exchanges(traffic.interactions), {}
+    if not recorded:
         raise InputError(f"{path}: holds no request. Point a working client at `wmsdiag proxy --record`, and use it.")
     if cassette.origin == "demo":
         print(_MADE_UP)
     own = cassette.profiles.get(cassette.profile or recorded[0].profile or "", ReplaySettings())
     try:
-        findings = list(compare(recorded, profile or own))
+        findings = list(compare(recorded, profile or own, sent_to))
     except RecursionError:
         raise InputError(f"{path}: holds a request that is nested too deeply. Record the client again.") from None
     for finding in findings:

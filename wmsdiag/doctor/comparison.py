@@ -6,8 +6,9 @@ from urllib.parse import parse_qsl
 
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.config.profiles import Profile, ReplaySettings
+from wmsdiag.doctor import addresses
 from wmsdiag.doctor.findings import Finding, confirmed, contradicted, not_tried, toml
-from wmsdiag.doctor.recognition import kind_of, recognise, texts
+from wmsdiag.doctor.recognition import FURTHER_KINDS, OTHER_SPELLINGS, kind_of, recognise, texts
 from wmsdiag.doctor.reply_mapping import map_reply
 from wmsdiag.doctor.templates import PAGING, TemplateInferrer
 from wmsdiag.privacy.identities import REPLACEMENTS
@@ -17,18 +18,22 @@ from wmsdiag.wms.contract import REDACTED, Contract, Endpoint, contract_with, de
 _MAX_OTHER_REQUESTS = 30
 
 
-def compare(recorded: list[Exchange], settings: ReplaySettings) -> Iterator[Finding]:
+def compare(recorded: list[Exchange], settings: ReplaySettings, sent_to: Mapping[int, str]) -> Iterator[Finding]:
+    """`sent_to` has the address of each exchange by its serial, if the recording tells."""
     contract = contract_with(settings.endpoints)
     used: defaultdict[str | None, list[Exchange]] = defaultdict(list)
     for exchange in recorded:
         used[recognise(exchange, contract)].append(exchange)
     known = _known_values(settings, contract, used["entities"])
-    applications = set()
+    applications, reached = set(), {}
     for name, ours in contract.items():
         working = [each for each in used[name] if each.response.is_success]
         if working:
             inferrer = TemplateInferrer(ours, known)
-            yield _endpoint(inferrer, working)
+            theirs, sample = _best_sample(inferrer, working)
+            yield _endpoint(ours, theirs, sample, working)
+            if sample.serial in sent_to:
+                reached[name] = sent_to[sample.serial]
             applications.add(inferrer.application)
         elif used[name]:
             yield not_tried(
@@ -36,6 +41,7 @@ def compare(recorded: list[Exchange], settings: ReplaySettings) -> Iterator[Find
             )
         else:
             yield not_tried(name, "The client never used it.")
+    yield from addresses.compare(reached, contract, settings if isinstance(settings, Profile) else None)
     named = sorted(map(str, applications - {None}))
     if named and settings.application not in named:
         problem = f"The client names {', '.join(named)}, not {settings.application}."
@@ -53,22 +59,31 @@ def _known_values(settings: ReplaySettings, contract: Contract, entity_lists: li
     return known | {settings.application: "application"}
 
 
-def _endpoint(inferrer: TemplateInferrer, working: list[Exchange]) -> Finding:
-    ours, name = inferrer.ours, inferrer.ours.name
-    # One request in our form confirms it. Otherwise, the one that shows most.
-    theirs, sample = max(
+def _best_sample(inferrer: TemplateInferrer, working: list[Exchange]) -> tuple[Endpoint, Exchange]:
+    """The request that shows most, and its template. Of several, one in our form."""
+    return max(
         ((inferrer.template(each.request), each) for each in working),
-        key=lambda pair: (len(pair[0].placeholders), not _differences(ours, pair[0])),
+        key=lambda pair: (len(pair[0].placeholders), not _differences(inferrer.ours, pair[0])),
     )
+
+
+def _endpoint(ours: Endpoint, theirs: Endpoint, sample: Exchange, working: list[Exchange]) -> Finding:
+    name = ours.name
     alike = [each for each in working if name == "dictionary" or each.request.path == sample.request.path]
-    found = map_reply(ours, max((each.response.text for each in alike), key=len))
+    reply = max((each.response.text for each in alike), key=len)
     lines, settings = _differences(ours, theirs), _settings(ours, theirs)
     if name == "dictionary":
-        spellings = _spellings(ours.kinds, working)
+        spellings = _spellings(ours, working)
         if spellings != ours.kinds:
-            lines.append("kinds: the client spells some otherwise.")
+            lines.append("kinds: the client spells some otherwise, or has more.")
             settings["endpoints.dictionary.kinds"] = spellings
     summary = f"{theirs.method} {theirs.path.partition('?')[0]} (requests: {len(working)})."
+    if not reply and name != "command":
+        no_reply = "The recording does not hold its reply, so only the request was checked."
+        if not lines:
+            return not_tried(name, f"{summary} {no_reply} That is as the contract has it.")
+        return contradicted(name, summary, *lines, no_reply, *_left_to_do(theirs, settings), settings=settings)
+    found = map_reply(ours, reply)
     if not lines and found.is_as_expected:
         return confirmed(name, summary, *found.lines)
     lines += [*found.lines, *_left_to_do(theirs, settings)]
@@ -105,13 +120,22 @@ def _settings(ours: Endpoint, theirs: Endpoint) -> Object:
     return {f"endpoints.{ours.name}.{part}": value for part, value in changed.items()}
 
 
-def _spellings(ours: Mapping[str, str], working: list[Exchange]) -> dict[str, str]:
-    theirs = {}
+def _spellings(endpoint: Endpoint, working: list[Exchange]) -> dict[str, str]:
+    ours, theirs = endpoint.kinds, {}
+    published = {spelling: kind for kind, spelling in OTHER_SPELLINGS.items()}
+    further = {}
     for exchange in working:
+        # Words such as `List` and `View` name a kind only where the contract's path has one.
+        match = endpoint.path_pattern.fullmatch(exchange.request.path)
+        for text in match.groups() if match else ():
+            if text in published:
+                theirs[published[text]] = text
+            elif text in FURTHER_KINDS:
+                further[text] = text
         for text in texts(exchange.request):
             if kind := kind_of(text):
                 theirs[kind] = text
-    return {**ours, **{kind: text for kind, text in theirs.items() if text != ours.get(kind, kind)}}
+    return {**further, **ours, **{kind: text for kind, text in theirs.items() if text != ours.get(kind, kind)}}
 
 
 def _left_to_do(theirs: Endpoint, settings: Object) -> Iterator[str]:

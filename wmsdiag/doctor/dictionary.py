@@ -8,6 +8,7 @@ from http import HTTPStatus
 from wmsdiag.doctor.findings import Finding, confirmed, contradicted, not_tried
 from wmsdiag.doctor.paging import TAKE, paging
 from wmsdiag.doctor.probe import Contradiction, Probe
+from wmsdiag.doctor.recognition import FURTHER_KINDS, OTHER_SPELLINGS
 from wmsdiag.doctor.reply_mapping import ReplyMapping
 from wmsdiag.wms.dictionary import KINDS, OBSERVED_KINDS
 
@@ -51,23 +52,54 @@ async def _first_pages(probe: Probe, kind: str) -> tuple[Finding, Finding]:
 
 
 async def _kinds(probe: Probe) -> Finding:
-    """Checks which kinds answer. A tenant need not have every kind, so a 404 contradicts nothing."""
-    answering, unknown, failures = [], [], []
-    for kind in KINDS:
+    """Checks which kinds answer. A tenant need not have every kind, so a 404 alone contradicts nothing."""
+    spellings = _spellings(probe)
+    kinds = list(dict.fromkeys([*KINDS, *spellings]))
+    answering, missing, failures = [], [], []
+    is_reachable = True
+    for kind in kinds:
         try:
             await _page(probe, kind, 0, take=1)
             answering.append(kind)
         except Contradiction as contradiction:
             if contradiction.status == HTTPStatus.NOT_FOUND:
-                unknown.append(kind)
+                missing.append(kind)
                 continue
             failures.append(contradiction.finding.lines[0])
             if contradiction.status is None:
+                is_reachable = False
                 break  # Each of the others would wait as long.
-    lines = [f"{len(answering)} of {len(KINDS)} answer: {', '.join(answering)}.", *failures]
-    finding = contradicted(_KINDS, *lines) if failures else confirmed(_KINDS, *lines)
-    if not unknown:
+    respelt, further = {}, {}
+    if is_reachable:
+        respelt = await _answering(probe, [(kind, each) for kind in missing for each in _untried(kind, spellings)])
+        further = await _answering(probe, [(kind, kind) for kind in FURTHER_KINDS if kind not in kinds])
+    unknown = {kind: kind for kind in missing if kind not in respelt}
+
+    lines = [f"{len(answering)} of {len(kinds)} answer: {', '.join(answering)}.", *failures]
+    lines += [f"{kind} gives HTTP 404, but answers as {spelling}." for kind, spelling in respelt.items()]
+    if further:
+        lines.append(f"The tenant also has {' and '.join(further)}, which the setting below adds.")
+    if unknown:
+        lines.append(f"HTTP 404 for {', '.join(unknown)}. If the tenant spells one otherwise, put that in the quotes:")
+    finding = contradicted(_KINDS, *lines) if failures or respelt else confirmed(_KINDS, *lines)
+    if not missing and not further:
         return finding
-    lines.append(f"HTTP 404 for {', '.join(unknown)}. If the tenant spells one otherwise, put that in the quotes:")
-    spellings = {kind: kind for kind in unknown} | _spellings(probe)
-    return replace(finding, lines=lines, settings={"endpoints.dictionary.kinds": spellings})
+    return replace(finding, settings={"endpoints.dictionary.kinds": unknown | spellings | respelt | further})
+
+
+def _untried(kind: str, spellings: dict[str, str]) -> list[str]:
+    published = (kind, OTHER_SPELLINGS.get(kind))
+    return [each for each in published if each and each != spellings.get(kind, kind)]
+
+
+async def _answering(probe: Probe, guesses: list[tuple[str, str]]) -> dict[str, str]:
+    """Of some pairs of a kind and a spelling, those that the tenant answers to."""
+    found: dict[str, str] = {}
+    for kind, spelling in guesses:
+        try:
+            await probe.ask("dictionary", kind=spelling, take=1, skip=0)
+            found.setdefault(kind, spelling)
+        except Contradiction as contradiction:
+            if contradiction.status is None:
+                break
+    return found

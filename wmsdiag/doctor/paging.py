@@ -19,13 +19,15 @@ async def paging(first: ReplyMapping, ask: Callable[[int], Awaitable[ReplyMappin
     name, one = first.endpoint.name, first.items
     subject = f"{name} paging"
     advice = f"Put {{take}} and {{skip}} where the server reads them, in endpoints.{name}.body or .path. {LEARN_IT}"
+    if name == "query":
+        advice = "They are in the expression, so no setting mends this: narrow queries with filters, not offsets."
     if len(one) > TAKE:
         return contradicted(subject, f"Take is ignored: {len(one)} items came for a Take of {TAKE}.", advice)
     try:
         two = (await ask(1)).items
     except Contradiction as contradiction:
         return contradicted(subject, "A Skip of 1 fails.", *contradiction.finding.lines)
-    if two and not one:
+    if two and not one and name != "query":
         return contradicted(subject, "Take and Skip are read the other way round.", settings=_swapped(first.endpoint))
     if two and two[0] == one[0]:
         return contradicted(subject, "Skip is ignored: a Skip of 1 gave the first item again.", advice)

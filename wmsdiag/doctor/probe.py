@@ -10,7 +10,7 @@ from wmsdiag.backends.recording import recording
 from wmsdiag.base.calls import Call, current_call
 from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import RequestError
-from wmsdiag.base.jsontext import clip
+from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.config.profiles import Profile
 from wmsdiag.doctor.findings import Finding, confirmed, contradicted
 from wmsdiag.doctor.reply_mapping import ReplyMapping, map_reply
@@ -18,8 +18,10 @@ from wmsdiag.recording.interactions import Exchange, Interaction, exchanges
 from wmsdiag.wms import causes
 from wmsdiag.wms.client import Client
 from wmsdiag.wms.network import ENDPOINT, GATEWAY_STATUSES
+from wmsdiag.wms.replies import Reply
+from wmsdiag.wms.rows import rows_of
 
-LEARN_IT = "To learn it, record a working client with `wmsdiag proxy --record`, then run `wmsdiag doctor --against`."
+LEARN_IT = "To learn it, run `wmsdiag doctor --against` on a browser's HAR file or a `wmsdiag proxy` recording."
 
 
 class Contradiction(Exception):
@@ -58,6 +60,18 @@ class Probe:
 
     async def ask(self, name: str, **values: Any) -> ReplyMapping:
         """Sends a request and maps its reply. Raises Contradiction if no `reply` setting could make it readable."""
+        _, found = await self._ask(name, values)
+        return found
+
+    async def rows(self, **values: Any) -> list[Object]:
+        """A query's rows as the tools would show them, once any suggested `reply` is in the profile."""
+        reply, found = await self._ask("query", values)
+        try:
+            return rows_of(replace(reply, sent=replace(reply.sent, endpoint=found.endpoint)), found.items)
+        except RequestError as error:
+            raise Contradiction(contradicted("query", error.message), reply.status) from None
+
+    async def _ask(self, name: str, values: Object) -> tuple[Reply, ReplyMapping]:
         self.begin()
         try:
             reply = await self.client.read(name, **values)
@@ -67,7 +81,7 @@ class Probe:
         found = map_reply(reply.sent.endpoint, reply.text)
         if not found.is_usable:
             raise Contradiction(self.judge(found, "it answers"), reply.status)
-        return found
+        return reply, found
 
     def judge(self, found: ReplyMapping, summary: str) -> Finding:
         name, lines = found.endpoint.name, [f"{self._asked()}: {summary}.", *found.lines]

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from types import MappingProxyType
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -14,6 +15,12 @@ from wmsdiag.recording.interactions import Exchange, Request
 from wmsdiag.recording.requests import classified
 from wmsdiag.wms.contract import COMMAND_NAME, Contract
 from wmsdiag.wms.dictionary import KINDS
+
+# As EasyBuilder's export files have them.
+OTHER_SPELLINGS = MappingProxyType(
+    {"WorkflowCommand": "Command", "WorkflowQueryCommand": "Query", "WorkflowUICommand": "Dialog", "RecordList": "List"}
+)
+FURTHER_KINDS = ("View", "Report")
 
 
 def parameters(request: Request) -> dict[str, str]:

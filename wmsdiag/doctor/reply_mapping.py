@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 from types import MappingProxyType
 from typing import Any
 
 from wmsdiag.base.jsontext import Object, clip, loads_or_text
 from wmsdiag.harness.shapes import Shape
-from wmsdiag.wms.contract import Endpoint, default_contract
+from wmsdiag.wms.contract import Endpoint, default_contract, unwrapped
+from wmsdiag.wms.rows import column_names
 
 # For each part: its type, and what else its key may be called, likeliest first.
 _LIKENESSES: MappingProxyType[str, tuple[Any, tuple[str, ...]]] = MappingProxyType(
@@ -105,6 +107,9 @@ def _places(endpoint: Endpoint, document: Any) -> Iterator[tuple[str, Any]]:
     if endpoint.name in ("token", "scalar"):
         yield from ((part, _key(endpoint, part, [document])) for part in endpoint.reply)
         return
+    if endpoint.name == "query" and (places := _columns_and_cells(endpoint, document)) is not None:
+        yield from places.items()
+        return
     at = endpoint.reply["at"] if endpoint.items(document) is not None else _list(document)
     if endpoint.name == "search":
         yield "total", _key(endpoint, "total", [document])
@@ -129,6 +134,24 @@ def _places(endpoint: Endpoint, document: Any) -> Iterator[tuple[str, Any]]:
         # A row wrapped under another key would not fail: its fields would come out as `Wrapper.Code`.
         wrappers = (key for key, inner in row.items() if isinstance(inner, dict) and len(inner) >= len(row))
         yield "row", next(wrappers, endpoint.reply["row"])
+
+
+def _columns_and_cells(endpoint: Endpoint, document: Any) -> dict[str, str] | None:
+    """The parts that have moved, if each row is a list of cells and another list has as many names."""
+    lists = {path: found for path, each in _members(document) if isinstance(found := unwrapped(each), list) and found}
+    headings = {path: names for path, each in lists.items() if (names := column_names(each))}
+    for (at, items), (columns, names) in product(lists.items(), headings.items()):
+        holders = items[0] if isinstance(items[0], dict) else {endpoint.reply["row"]: items[0]}
+        for row, held in holders.items():
+            cells = unwrapped(held)
+            # A list under a column's name is only the value of a field.
+            if at == columns or row in names or not isinstance(cells, list) or len(cells) != len(names):
+                continue
+            places = {"at": at, "row": row}
+            if replace(endpoint, reply={**endpoint.reply, **places}).columns(document) is not lists[columns]:
+                places["columns"] = columns
+            return {part: path for part, path in places.items() if path.lower() != endpoint.reply[part].lower()}
+    return None
 
 
 def _key(endpoint: Endpoint, part: str, holders: list[Any]) -> str | None:

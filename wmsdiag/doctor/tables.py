@@ -5,6 +5,7 @@ from types import MappingProxyType
 
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.suggest import did_you_mean
+from wmsdiag.doctor import filters
 from wmsdiag.doctor.findings import Finding, confirmed, contradicted, not_tried
 from wmsdiag.doctor.paging import TAKE, paging
 from wmsdiag.doctor.probe import Contradiction, Probe
@@ -16,7 +17,7 @@ from wmsdiag.wms.catalog import Entity, find_entity
 # The entities that get_system_parameters reads, and the fields that it joins them by and shows.
 _PARAMETERS = MappingProxyType({"Parameter": ("Id", "Code"), "ParamValue": ("ParameterId", "WarehouseCode", "Value")})
 _MAX_TABLES = 3
-# In the expression itself, so that a server that ignores Take still sends next to nothing.
+# More than TAKE, so that an ignored Take in the expression shows, and still next to nothing.
 _MAX_ROWS = TAKE + 2
 
 
@@ -24,7 +25,7 @@ async def examine(probe: Probe) -> AsyncIterator[Finding]:
     finding, entities = await _entities(probe)
     yield finding
     if not entities:
-        for subject in ("fields", "query", "query paging", "scalar", *_PARAMETERS):
+        for subject in ("fields", "query", "query paging", "scalar", "filters", *_PARAMETERS):
             yield not_tried(subject, "It needs the list of entities.")
         return
     # Tables of types tend to be small, still, and free of customers' data.
@@ -32,13 +33,14 @@ async def examine(probe: Probe) -> AsyncIterator[Finding]:
     of_fields, table = await _fields(probe, candidates[0])
     yield of_fields
 
+    tables = {candidates[0]: table}
+
     async def table_of(entity: Entity) -> Table:
-        if entity == candidates[0]:
-            return table
         if not table.fields:
             return Table(entity.table_name, ())
-        _, found = await _fields(probe, entity)
-        return found
+        if entity not in tables:
+            _, tables[entity] = await _fields(probe, entity)
+        return tables[entity]
 
     for entity in candidates:
         of_query, of_paging = await _query(probe, await table_of(entity))
@@ -47,6 +49,11 @@ async def examine(probe: Probe) -> AsyncIterator[Finding]:
     yield of_query
     yield of_paging
     yield await _scalar(probe, entity)
+    if not table.fields or (of_query.status and not of_query.settings):
+        yield not_tried("filters", "It needs the fields, and a query that works.")
+    else:
+        async for finding in filters.examine(probe, entity, entities, table_of):
+            yield finding
     for name, needed in _PARAMETERS.items():
         try:
             yield _has_fields(name, await table_of(find_entity(entities, name)), needed)
@@ -73,7 +80,7 @@ async def _fields(probe: Probe, entity: Entity) -> tuple[Finding, Table]:
     except Contradiction as contradiction:
         return contradiction.finding, Table(entity.table_name, ())
     described = found.values("name", "type", "key")
-    fields = tuple(Field(name, str(kind), key is True) for name, kind, key in described if _is_name(name))
+    fields = tuple(Field(name, str(kind or ""), key is True) for name, kind, key in described if _is_name(name))
     finding = probe.judge(found, f"{len(fields)} fields of {entity.name}")
     if not fields:
         finding = contradicted("fields", f"The reply lists no field of {entity.name}. Check endpoints.fields.path.")
@@ -82,8 +89,9 @@ async def _fields(probe: Probe, entity: Entity) -> tuple[Finding, Table]:
 
 async def _query(probe: Probe, table: Table) -> tuple[Finding, Finding]:
     async def page(skip: int) -> ReplyMapping:
-        expression = f"{build.rows(table, (), ())}.Take({_MAX_ROWS})"
-        return await probe.ask("query", expression=expression, take=TAKE, skip=skip)
+        skipping = f".Skip({skip})" if skip else ""
+        expression = f"{build.rows(table, (), ())}{skipping}.Take({TAKE})"
+        return await probe.ask("query", expression=expression, take=_MAX_ROWS, skip=0)
 
     try:
         first = await page(0)
@@ -92,6 +100,8 @@ async def _query(probe: Probe, table: Table) -> tuple[Finding, Finding]:
     finding = probe.judge(first, f"{len(first.items)} rows of {table.name}")
     if first.items and not any(first.endpoint.find(item, "row", item) for item in first.items):
         finding = contradicted("query", f"The rows of {table.name} are empty. Check endpoints.query.reply.")
+    if not build.ordering(table):
+        return finding, not_tried("query paging", "It needs a field to order the rows by.")
     return finding, await paging(first, page)
 
 

@@ -73,6 +73,8 @@ class TemplateInferrer:
         if name := self._placeholder(key, sent, ours):
             if name == "application" and sent != REDACTED:
                 self.application = sent
+            if name == "id" and type(sent) is int:
+                return "{number}"
             return f"{{{name}}}"
         if isinstance(sent, dict):
             # A Select belongs to one query, and TOML has no null.
