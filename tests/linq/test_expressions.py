@@ -82,6 +82,13 @@ def test_tables_are_resolved_and_rows_are_ordered_and_capped(tenant, acme, expre
     assert (result["count"], result["truncated"]) == (2, True)
 
 
+def test_a_time_with_an_offset_is_sent(tenant, acme):
+    tenant.answer("QueryScalar", 200, 0)
+    expression = "Context.Alias.Count(x => x.At > new DateTimeOffset(639054432000000005L, new TimeSpan(0, -90, 0)))"
+    acme.ok("call_query_api", expression=expression)
+    assert tenant.expressions() == [expression]
+
+
 def test_the_cap_holds_when_the_server_ignores_it(tenant, acme):
     tenant.answer("QueryExecute", 200, [{"Values": {"N": number}} for number in range(100)])
     assert acme.ok("call_query_api", expression="Context.Alias", limit=2)["items"] == [{"N": 0}, {"N": 1}]

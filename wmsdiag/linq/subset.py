@@ -23,7 +23,7 @@ STATIC_METHODS = _names(
 STATIC_VALUES = _names(
     "string.Empty Guid.Empty DateTime.Now DateTime.UtcNow DateTime.Today DateTime.MinValue DateTime.MaxValue"
 )
-CONSTRUCTORS = _names("Guid DateTime")
+CONSTRUCTORS = _names("Guid DateTime DateTimeOffset TimeSpan")
 CAST_TYPES = _names("int long decimal double bool string Guid DateTime")
 
 BINARY_OPERATORS = _names("== != < <= > >= && || + - * / % ??")

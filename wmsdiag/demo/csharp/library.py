@@ -64,6 +64,10 @@ def _date(year: int, month: int, day: int, hour: int = 0, minute: int = 0, secon
         raise faults.out_of_range() from None
 
 
+def _span(days: int, hours: int, minutes: int, seconds: int, milli: int = 0) -> int:
+    return days * DAY + hours * HOUR + minutes * MINUTE + seconds * SECOND + milli * 10_000
+
+
 def _add_months(start: int, months: int) -> int:
     at = moment(start)
     year, month = divmod(at.year * 12 + at.month - 1 + months, 12)
@@ -145,6 +149,9 @@ STATIC: Library = MappingProxyType(
         "DateTime DateTime.new()": int,
         "DateTime DateTime.new(long)": partial(fit, DATETIME),
         **{f"DateTime DateTime.new({','.join(['int'] * count)})": _date for count in (3, 6, 7)},
+        "TimeSpan TimeSpan.new(long)": int,
+        "TimeSpan TimeSpan.new(int,int,int)": partial(_span, 0),
+        **{f"TimeSpan TimeSpan.new({','.join(['int'] * count)})": _span for count in (4, 5)},
         **{f"{type_} Math.Abs({type_})": abs for type_ in NUMBERS},
         **{f"{type_} Math.Min({type_},{type_})": min for type_ in NUMBERS},
         **{f"{type_} Math.Max({type_},{type_})": max for type_ in NUMBERS},
