@@ -33,18 +33,18 @@ def test_a_description_cannot_mislead(listed, name):
     jsonschema.validate(example := json.loads(parts["example"]), tool["inputSchema"])
     TOOLS[name].parse(example)
     assert len(tool["description"]) < 2000
-    assert tool["annotations"] == {
-        "readOnlyHint": name not in ("execute_command", "switch_wms_profile", "report_anomaly"),
-        "destructiveHint": name == "execute_command",
-    }
+    hints = tool["annotations"]
+    assert hints["readOnlyHint"] == (name not in ("execute_command", "switch_wms_profile", "report_anomaly"))
+    assert hints["destructiveHint"] == (name == "execute_command")
 
 
 @pytest.mark.parametrize("name", TOOLS)
 def test_a_schema_is_flat_closed_and_as_released(listed, name, snapshot):
     schema = listed[name]["inputSchema"]
-    assert not re.search(r'\$ref|\$defs|anyOf|"null"', json.dumps(schema))
+    assert not re.search(r'\$ref|\$defs|anyOf|"default":|"null"', json.dumps(schema))
     assert schema["additionalProperties"] is False
     assert all(each["description"] for each in schema["properties"].values())
+    assert all(each["description"].count("Default:") <= 1 for each in schema["properties"].values())
     assert schema == snapshot.use_extension(JSONSnapshotExtension)
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BeforeValidator, Field
 
 from wmsdiag.base.errors import ToolError
-from wmsdiag.base.jsontext import Numeral, Object, clip, loads, loads_or_text
+from wmsdiag.base.jsontext import Numeral, Object, clip, compact, loads, loads_or_text
 from wmsdiag.base.validation import Invalid, Location, Model, validate
 
 _ENVELOPES = ("arguments", "params", "data")
@@ -51,9 +51,10 @@ A = TypeVar("A", bound=Arguments)
 
 
 def flat_schema(model: type[Arguments]) -> Object:
-    """Builds a model's JSON schema without `$ref` or nullable `anyOf`.
+    """Builds a model's JSON schema without `$ref`, nullable `anyOf` or `default`.
 
-    Both make some clients send everything as strings.
+    The first two make some clients send everything as strings. The last has made a client require the argument, so a
+    default is stated in the description.
     """
     schema = model.model_json_schema()
 
@@ -64,6 +65,9 @@ def flat_schema(model: type[Arguments]) -> Object:
             (only,) = (option for option in node["anyOf"] if option != {"type": "null"})
             node = flatten(only) | {key: value for key, value in node.items() if key != "anyOf"}
         node = {key: value for key, value in node.items() if key not in _NOISE and value not in (None, [])}
+        if "default" in node:
+            default = compact(node.pop("default"))
+            node["description"] = f"{node['description']} Default: {default}."
         if "properties" in node:
             names = sorted(node["properties"], key=lambda name: _LAST.index(name) if name in _LAST else -1)
             names.sort(key=lambda name: name not in node.get("required", ()))

@@ -14,6 +14,7 @@ from wmsdiag.tools.budget import Page
 
 # Takes a Session if its arguments are TenantArguments, and else the SessionPool.
 Handler = Callable[[Any, Any], Awaitable[Page | Object]]
+_ACRONYMS = ("ad", "api", "wms")
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,20 @@ class Tool:
     model: type[Arguments]
     handler: Handler
     changes: Literal["nothing", "this server", "the warehouse"] = "nothing"
+    # Whether a second call with the same arguments changes nothing more.
+    idempotent: bool = True
     # The keys of its result that hold a customer's rows.
     rows: tuple[str, ...] = ()
 
     @cached_property
     def schema(self) -> Object:
         return arguments.flat_schema(self.model)
+
+    @property
+    def title(self) -> str:
+        """The name as a client shows it to a person, such as "Query WMS entities"."""
+        words = self.name.capitalize().split("_")
+        return " ".join(word.upper() if word in _ACRONYMS else word for word in words)
 
     @property
     def reaches_tenant(self) -> bool:
@@ -67,5 +76,5 @@ def returns_rows(*keys: str) -> Callable[[Tool], Tool]:
     return lambda declared: replace(declared, rows=keys)
 
 
-def changes(what: Literal["this server", "the warehouse"]) -> Callable[[Tool], Tool]:
-    return lambda declared: replace(declared, changes=what)
+def changes(what: Literal["this server", "the warehouse"], *, idempotent: bool = False) -> Callable[[Tool], Tool]:
+    return lambda declared: replace(declared, changes=what, idempotent=idempotent)

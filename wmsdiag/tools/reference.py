@@ -1,6 +1,6 @@
 """A tool's declaration, as text for `wmsdiag tools` and the reference page."""
 
-from wmsdiag.base.jsontext import Object, compact
+from wmsdiag.base.jsontext import Object
 from wmsdiag.tools.declaration import Tool
 
 
@@ -21,7 +21,8 @@ def parameters(schema: Object, prefix: str = "") -> list[str]:
         facts = [" | ".join(each.get("enum", ())) or each.get("type", "any")]
         if name in schema.get("required", ()):
             facts.append("required")
-        facts += [f"{key} {compact(each[key])}" for key in ("default", "maximum") if key in each]
+        if "maximum" in each:
+            facts.append(f"maximum {each['maximum']}")
         lines.append(f"- `{prefix}{name}` ({', '.join(facts)}): {each['description']}")
         lines += parameters(each.get("items", {}), f"{name}[].")
     return lines
