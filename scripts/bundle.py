@@ -30,10 +30,10 @@ def main() -> None:
     texts = {
         "manifest.json": json.dumps(manifest, indent=2),
         "pyproject.toml": PROJECT.format(version=__version__, wheel=wheel.name),
-        "server.py": "from wmsdiag.cli import main\n\nmain()\n",
     }
     with tempfile.TemporaryDirectory() as folder:
         shutil.copy(wheel, folder)
+        shutil.copy(ROOT / "bundle" / "server.py", folder)
         for name, text in texts.items():
             Path(folder, name).write_text(text, encoding="utf-8")
         # It validates the manifest first.

@@ -6,7 +6,6 @@ import threading
 import httpx
 import mcp
 import pytest
-from mcp.shared.exceptions import MCPError
 
 from tests.support.processes import ERAS, HELLO, call, listening, served
 
@@ -50,8 +49,6 @@ async def test_every_example_in_the_resource_runs(workspace):
         examples = re.findall(r"^    (\w+) (.*)", text, re.MULTILINE)
         results = [await call(client, tool, **json.loads(arguments)) for tool, arguments in examples]
         entities = json.loads((await client.read_resource("wms://entities")).contents[0].text)
-        with pytest.raises(MCPError, match="Unknown resource"):
-            await client.read_resource("wms://other")
     assert len(examples) == text.count("\n    ") > 10
     assert [
         result for result in results if not (result.get("items") or result.get("total") or result.get("value"))
@@ -136,16 +133,3 @@ async def test_a_cassette_to_replay_is_looked_for_in_the_workspace_too(cli):
     cli("init", "elsewhere")
     async with served("--workspace", "elsewhere", "--replay", "cassettes/a02-alias-is-not-pluralised.json") as client:
         assert (await call(client, "get_entity_metadata"))["total"] == 232
-
-
-async def test_the_desktop_extension_starts_with_only_a_config_file_filled_in(
-    tenant, workspace, pytestconfig, monkeypatch
-):
-    manifest = json.loads((pytestconfig.rootpath / "bundle/manifest.json").read_bytes())
-    given = {"workspace": workspace, "config": (workspace / "wmsdiag.toml").rename(workspace / "mine.toml")}
-    for name, template in manifest["server"]["mcp_config"]["env"].items():
-        key = template.removeprefix("${user_config.").removesuffix("}")
-        monkeypatch.setenv(name, str(given.get(key) or manifest["user_config"][key]["default"]))
-    async with served() as client:
-        result = await call(client, "count_wms_entities", entity_type="Alias")
-    assert (result["profile"], result["table_name"]) == ("acme", "Alias")

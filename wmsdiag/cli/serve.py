@@ -22,7 +22,7 @@ from wmsdiag.cli.options import (
     tell,
     tell_about_recording,
 )
-from wmsdiag.config.profiles import load_config
+from wmsdiag.config.profiles import Config, Settings, load_config
 from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.workspace import Workspace
 from wmsdiag.incidents.anomalies import Anomalies
@@ -30,6 +30,7 @@ from wmsdiag.incidents.conversations import Conversation, build_abandoned
 from wmsdiag.recording import storage
 from wmsdiag.recording.player import Player
 from wmsdiag.recording.sanitizer import Sanitizer
+from wmsdiag.server import extension
 from wmsdiag.tools.registry import CUSTOMER_DATA, Toolbox
 from wmsdiag.tools.session import SessionPool
 
@@ -43,6 +44,8 @@ def serve(
     port: PortOption = 8765,
     workspace: WorkspaceOption = HERE,
     config_path: ConfigOption = None,
+    # The desktop extension's host shows nothing of a server that exits but "Connection closed".
+    in_extension: Annotated[bool, typer.Option("--desktop-extension", hidden=True)] = False,
 ) -> None:
     """Run the MCP server."""
     if replay and profile:
@@ -54,15 +57,32 @@ def serve(
         replay = replay if replay.exists() else workspace / replay
         advice = "This server only replays a recording. Ask what was recorded, or start it with --profile."
         pool = replay_pool(Player(storage.load(replay), advice, by_step=False))
+    elif in_extension:
+        pool = _extension_pool(workspace, config_path, profile)
     else:
-        settings = load_config(workspace, config_path)
-        # With several customers and no default, none is active until a call names one.
-        undecided = settings.profiles and not (profile or settings.default)
-        active = None if undecided else chosen_profile(settings, profile)
-        pool = live_pool(profiles_of(settings), active, Clock())
+        pool = _configured_pool(load_config(workspace, config_path), profile)
     pool.switchable = not http
     runner = Runner(Workspace(workspace.resolve()))
     asyncio.run(_serve(pool, runner, (host, port) if http else None, record=record))
+
+
+def _configured_pool(settings: Config, profile: str | None) -> SessionPool:
+    # With several customers and no default, none is active until a call names one.
+    undecided = settings.profiles and not (profile or settings.default)
+    active = None if undecided else chosen_profile(settings, profile)
+    return live_pool(profiles_of(settings), active, Clock())
+
+
+def _extension_pool(workspace: Path, config_path: Path | None, profile: str | None) -> SessionPool:
+    """The configured profiles, or else only the demo tenant and advice on what to set."""
+    try:
+        return _configured_pool(extension.load_settings(workspace, config_path), profile)
+    except InputError as error:
+        # The demo is not made active: a question about a real warehouse must not get made-up rows.
+        pool = live_pool(profiles_of(Config({}, None, Settings(), workspace)), None, Clock())
+        pool.setup_advice = extension.setup_advice(error.message)
+        tell(pool.setup_advice)
+        return pool
 
 
 async def _serve(pool: SessionPool, runner: Runner, address: tuple[str, int] | None, *, record: bool) -> None:

@@ -1,1 +1,1 @@
-"""The MCP adapter. Only the commands that speak MCP import it, because the SDK takes a second to load."""
+"""The MCP adapter. Only the commands that speak MCP import the modules that use the SDK, which is slow to load."""

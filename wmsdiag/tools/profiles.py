@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.tools.arguments import Arguments, PageArguments
@@ -16,6 +17,8 @@ async def list_wms_profiles(pool: SessionPool, args: PageArguments) -> Page:
 
     Not for changing the active one: use switch_wms_profile. Example: {}
     """
+    if pool.setup_advice:
+        current_call.get().warnings.append(pool.setup_advice)
     return Page.of([_describe(pool, name) for name in pool.profiles], args.offset, args.limit)
 
 
@@ -34,7 +37,7 @@ class SwitchArguments(Arguments):
     profile: str = Field(description="A name from list_wms_profiles.")
 
 
-@changes("this server")
+@changes("this server", idempotent=True)
 @tool
 async def switch_wms_profile(pool: SessionPool, args: SwitchArguments) -> Object:
     """Make another profile the active one, with fresh caches and a new login. This affects every conversation that

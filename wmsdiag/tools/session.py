@@ -66,6 +66,8 @@ class SessionPool:
         self.secrets = secrets
         # By profile: a warning for every result whose data is not a live tenant's.
         self.notices = notices
+        # What the user must set, where a server stays up without a usable configuration.
+        self.setup_advice: str | None = None
         self.active = active and self.known(active)
         # False where several clients share the process, so that one cannot move the others.
         self.switchable = True
@@ -75,6 +77,8 @@ class SessionPool:
         self._sessions: dict[str, Session] = {}
 
     def known(self, name: str | None) -> str:
+        if self.setup_advice and name not in self.profiles:
+            raise ToolError("invalid_configuration", self.setup_advice)
         if name is None:
             choices = ", ".join(name for name, each in self.profiles.items() if each.kind != "demo")
             raise ToolError("unknown_profile", f"No profile is active. Pass `profile`, one of: {choices}.")
