@@ -87,6 +87,21 @@ async def test_one_yes_is_good_for_one_command_as_it_was_shown(tenant):
     assert len(tenant.requests("CommandExecute")) == 1
 
 
+@pytest.mark.parametrize("responses", [None, {}, {"other": YES["confirm"]}])
+async def test_a_retry_without_the_answer_is_asked_again(tenant, responses):
+    async with served(elicitation_callback=answering(None)) as client:
+
+        async def send(**round_trip):
+            return await client.session.call_tool("execute_command", UNLOCK, allow_input_required=True, **round_trip)
+
+        first = await send()
+        second = await send(input_responses=responses, request_state=first.request_state)
+        assert (second.input_requests, tenant.seen) == (first.input_requests, [])
+        assert not (await send(input_responses=YES, request_state=second.request_state)).is_error
+        assert (await send(input_responses=YES, request_state=first.request_state)).is_error
+    assert len(tenant.requests("CommandExecute")) == 1
+
+
 @pytest.mark.parametrize("era", ERAS)
 async def test_a_person_can_be_asked_over_http(tenant, era):
     with listening("serve", "--http") as (url, _):

@@ -47,6 +47,8 @@ class _Stage:
 
 @dataclass(frozen=True)
 class OtherServer:
+    """A server to start for each scenario, and to play its steps against."""
+
     command: Sequence[str]
     # `{url}` in a value is the proxy's address.
     env: Mapping[str, str]
@@ -124,6 +126,9 @@ async def _play(
         if error.code in (types.CONNECTION_CLOSED, types.REQUEST_TIMEOUT):
             return failure("not_callable", f"The server stopped answering: {error}")
         text = document = f"Unknown tool: {error}" if error.code == types.METHOD_NOT_FOUND else str(error)
+        if isinstance(error.data, dict) and member(error.data.get("error"), "message"):
+            # wmsdiag's own error object, which names the code.
+            text, document = compact(error.data), error.data
         failed = True
     # Whatever the server made of it, what the proxy turned away is the cause.
     turned_away, stage.errors = [each for each in stage.errors if isinstance(each, ToolError)], []

@@ -10,16 +10,20 @@ import mcp_types as types
 from mcp.server.lowlevel import Server
 from mcp.server.request_state import RequestStateBoundary, RequestStateSecurity
 from mcp.shared.exceptions import MCPError
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from wmsdiag import __version__
 from wmsdiag.base.calls import Consent
-from wmsdiag.base.jsontext import compact
+from wmsdiag.base.jsontext import clip, compact
 from wmsdiag.server.consent import ANSWER_SECONDS, Asker, Context
 from wmsdiag.tools.declaration import Tool
 from wmsdiag.tools.registry import Outcome, Toolbox
 
 NAME = "wmsdiag"
+TITLE = "wmsdiag for Easy WMS"
 EXAMPLES, ENTITIES = "wms://query-examples", "wms://entities"
+# The stateless era retired this code for INVALID_PARAMS, so the SDK has no name for it.
+_RESOURCE_NOT_FOUND = -32002
 INSTRUCTIONS = """\
 These tools diagnose Mecalux Easy WMS warehouses, usually in production. A profile is one customer's tenant. Every \
 result names its `profile`: check that it is the customer you mean, and pass `profile` when in doubt.
@@ -60,6 +64,8 @@ def create(toolbox: Toolbox) -> Server[Any]:
         outcome = await asker.run(ctx, params, start)
         if not isinstance(outcome, Outcome):
             return outcome
+        if outcome.error_code == "unknown_tool":
+            raise MCPError(types.INVALID_PARAMS, outcome.error_message, outcome.value)
         text = types.TextContent(text=compact(outcome.value))
         return types.CallToolResult(content=[text], structured_content=outcome.value, is_error=outcome.failed)
 
@@ -68,10 +74,21 @@ def create(toolbox: Toolbox) -> Server[Any]:
         entities = "The active profile's entities, each with its name and table_name."
         return types.ListResourcesResult(
             resources=[
-                types.Resource(uri=EXAMPLES, name="query-examples", description=examples, mime_type="text/markdown"),
-                types.Resource(uri=ENTITIES, name="entities", description=entities, mime_type="application/json"),
+                types.Resource(
+                    uri=EXAMPLES,
+                    name="query-examples",
+                    title="Query examples",
+                    description=examples,
+                    mime_type="text/markdown",
+                ),
+                types.Resource(
+                    uri=ENTITIES, name="entities", title="Entities", description=entities, mime_type="application/json"
+                ),
             ]
         )
+
+    async def list_resource_templates(ctx: Context, params: object) -> types.ListResourceTemplatesResult:
+        return types.ListResourceTemplatesResult(resource_templates=[])
 
     async def read_resource(ctx: Context, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
         if params.uri == EXAMPLES:
@@ -82,7 +99,7 @@ def create(toolbox: Toolbox) -> Server[Any]:
                 raise MCPError(types.INTERNAL_ERROR, outcome.value["error"]["message"])
             text, mime_type = compact(outcome.value), "application/json"
         else:
-            raise MCPError(types.INVALID_PARAMS, f"Unknown resource {params.uri}. There are {EXAMPLES} and {ENTITIES}.")
+            raise _unknown_resource(params.uri, ctx.protocol_version)
         return types.ReadResourceResult(
             contents=[types.TextResourceContents(uri=params.uri, text=text, mime_type=mime_type)]
         )
@@ -90,10 +107,12 @@ def create(toolbox: Toolbox) -> Server[Any]:
     server: Server[Any] = Server(
         NAME,
         version=__version__,
-        instructions=INSTRUCTIONS,
+        title=TITLE,
+        instructions=_instructions(toolbox.pool.setup_advice),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_resources=list_resources,
+        on_list_resource_templates=list_resource_templates,
         on_read_resource=read_resource,
     )
     server.middleware.append(
@@ -102,6 +121,29 @@ def create(toolbox: Toolbox) -> Server[Any]:
     return server
 
 
+def _instructions(setup_advice: str | None) -> str:
+    # First, because clients cut long instructions.
+    return f"{setup_advice}\n\n{INSTRUCTIONS}" if setup_advice else INSTRUCTIONS
+
+
+def _unknown_resource(uri: str, protocol_version: str) -> MCPError:
+    code = types.INVALID_PARAMS if protocol_version in MODERN_PROTOCOL_VERSIONS else _RESOURCE_NOT_FOUND
+    return MCPError(code, f"Unknown resource {clip(uri, 200)}. There are {EXAMPLES} and {ENTITIES}.", {"uri": uri})
+
+
 def _listing(tool: Tool) -> types.Tool:
-    annotations = types.ToolAnnotations(read_only_hint=tool.changes == "nothing", destructive_hint=tool.writes)
-    return types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema, annotations=annotations)
+    annotations = types.ToolAnnotations(
+        # Clients of 2025-03-26 know a title only here.
+        title=tool.title,
+        read_only_hint=tool.changes == "nothing",
+        destructive_hint=tool.writes,
+        idempotent_hint=tool.idempotent,
+        open_world_hint=tool.reaches_tenant,
+    )
+    return types.Tool(
+        name=tool.name,
+        title=tool.title,
+        description=tool.description,
+        input_schema=tool.schema,
+        annotations=annotations,
+    )

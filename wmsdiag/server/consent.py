@@ -26,7 +26,8 @@ class _Waiting:
     """A tool call that is paused until the person's answer comes."""
 
     call: asyncio.Task[Outcome]
-    answer: asyncio.Future[object]
+    proposal: Proposal
+    answer: asyncio.Future[types.ElicitResult]
 
 
 class Asker:
@@ -43,7 +44,7 @@ class Asker:
         self, ctx: Context, params: types.CallToolRequestParams, start: Start
     ) -> Outcome | types.InputRequiredResult:
         if params.request_state is not None:
-            return await self._resume(params, start)
+            return await self._resume(params.request_state, params, start)
         asked = asyncio.get_running_loop().create_future()
         answer = asyncio.get_running_loop().create_future()
 
@@ -70,22 +71,29 @@ class Asker:
         if not asked.done():
             return call.result()
         state = secrets.token_urlsafe()
-        self._waiting[state] = _Waiting(call, answer)
+        self._waiting[state] = _Waiting(call, asked.result(), answer)
         call.add_done_callback(lambda _: self._waiting.pop(state, None))
-        question = types.ElicitRequestFormParams(message=str(asked.result()), requested_schema=_form())
-        return types.InputRequiredResult(
-            input_requests={_QUESTION: types.ElicitRequest(params=question)}, request_state=state
-        )
+        return _question(asked.result(), state)
 
-    async def _resume(self, params: types.CallToolRequestParams, start: Start) -> Outcome:
+    async def _resume(
+        self, state: str, params: types.CallToolRequestParams, start: Start
+    ) -> Outcome | types.InputRequiredResult:
         async def too_late(proposal: Proposal) -> None:
             raise refusal("that confirmation has expired or was already used. Call again to ask anew.")
 
-        waiting = self._waiting.pop(str(params.request_state), None)
+        waiting = self._waiting.get(state)
         if waiting is None or waiting.answer.done():
             return await start(too_late)
-        waiting.answer.set_result((params.input_responses or {}).get(_QUESTION))
+        answer = (params.input_responses or {}).get(_QUESTION)
+        if not isinstance(answer, types.ElicitResult):
+            return _question(waiting.proposal, state)
+        waiting.answer.set_result(answer)
         return await waiting.call
+
+
+def _question(proposal: Proposal, state: str) -> types.InputRequiredResult:
+    form = types.ElicitRequestFormParams(message=str(proposal), requested_schema=_form())
+    return types.InputRequiredResult(input_requests={_QUESTION: types.ElicitRequest(params=form)}, request_state=state)
 
 
 def _form() -> dict[str, Any]:
@@ -101,8 +109,8 @@ def _require_elicitation(ctx: Context) -> None:
         raise refusal("this client cannot ask a person. The user can run it at a terminal with `wmsdiag call`.")
 
 
-def _require_yes(answer: object) -> None:
-    if not isinstance(answer, types.ElicitResult) or answer.action == "cancel":
+def _require_yes(answer: types.ElicitResult) -> None:
+    if answer.action == "cancel":
         raise refusal("the person cancelled. Do not try again unasked.")
     if answer.action != "accept" or (answer.content or {}).get(_QUESTION) is not True:
         raise refusal("the person declined, or did not tick the box. Do not try again unasked.")

@@ -5,9 +5,9 @@ from typing import Any
 
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
-from mcp.server.transport_security import TransportSecuritySettings
-from starlette.datastructures import Headers
-from starlette.responses import PlainTextResponse
+from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from wmsdiag.base.errors import InputError
@@ -31,27 +31,35 @@ def http_app(server: Server[Any], host: str, token: str | None) -> ASGIApp:
         raise InputError(f"{host} is open to other machines, so it needs a bearer token. Set {TOKEN_VARIABLE}.")
     if token and len(token) < _MIN_TOKEN_LENGTH:
         raise InputError(f"{TOKEN_VARIABLE} is easy to guess. Give it at least {_MIN_TOKEN_LENGTH} characters.")
-    # With no token, the Host and Origin checks are all that keeps a web page out.
     hosts = [f"{each}{port}" for each in (host, "127.0.0.1", "localhost", "[::1]") for port in ("", ":*")]
     security = TransportSecuritySettings(
-        enable_dns_rebinding_protection=not token,
+        # Behind a reverse proxy the Host can be anything, and the token does that check's job.
+        validate_host=not token,
         allowed_hosts=hosts,
         allowed_origins=[f"http://{each}" for each in hosts],
     )
-    app = server.streamable_http_app(transport_security=security)
-    return _guarded(app, token) if token else app
+    return _guarded(server.streamable_http_app(transport_security=security), security, token)
 
 
-def _guarded(app: ASGIApp, token: str) -> ASGIApp:
-    def has_token(scope: Scope) -> bool:
-        scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
-        return scheme.lower() == "bearer" and hmac.compare_digest(given.encode(), token.encode())
+def _guarded(app: ASGIApp, security: TransportSecuritySettings, token: str | None) -> ASGIApp:
+    """Checks the Host and Origin of every request, whatever its path, session or token, and then its token."""
+    checks = TransportSecurityMiddleware(security)
+
+    async def refusal_of(request: Request) -> Response | None:
+        if refusal := await checks.validate_request(request):
+            return refusal
+        if token and not _has_token(request, token):
+            return PlainTextResponse("A bearer token is required.", 401, {"WWW-Authenticate": "Bearer"})
+        return None
 
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or has_token(scope):
-            await app(scope, receive, send)
-        else:
-            refusal = PlainTextResponse("A bearer token is required.", 401, {"WWW-Authenticate": "Bearer"})
-            await refusal(scope, receive, send)
+        # The app has no WebSocket route, so any other scope reaches nothing.
+        refusal = await refusal_of(Request(scope)) if scope["type"] == "http" else None
+        await (refusal or app)(scope, receive, send)
 
     return guard
+
+
+def _has_token(request: Request, token: str) -> bool:
+    scheme, _, given = request.headers.get("authorization", "").partition(" ")
+    return scheme.lower() == "bearer" and hmac.compare_digest(given.encode(), token.encode())
