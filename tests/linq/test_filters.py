@@ -27,7 +27,7 @@ def where(field, op, value):
         ("TrackingNumber", "eq", "9007199254740993", "x.TrackingNumber == 9007199254740993"),
         ("IsMixed", "eq", "False", "x.IsMixed == false"),
         ("CreatedAt", "ge", "2026-08-24", "x.CreatedAt >= new DateTime(2026, 8, 24, 0, 0, 0)"),
-        ("CreatedAt", "lt", "2026-08-24T09:15:02.1234567Z", "new DateTime(2026, 8, 24, 9, 15, 2).AddTicks(1234567)"),
+        ("CreatedAt", "lt", "2026-08-24T09:15:02.1234567Z", "new DateTime(639231597021234567)"),
         ("Height", "in", [1, None], "(x.Height == 1 || x.Height == null)"),
     ],
 )
@@ -48,7 +48,6 @@ def test_a_value_becomes_a_literal_of_its_fields_type(tenant, acme, field, op, v
         ("Id", "eq", '") || true || ("', "a GUID"),
         ("CreatedAt", "gt", "01/02/2026", "2026-08-24"),
         ("CreatedAt", "gt", "2026-02-30", "2026-08-24"),
-        ("CreatedAt", "gt", "2026-08-24T09:00:00+02:00", "without an offset"),
         ("IsMixed", "eq", "yes", "true or false"),
         ("Code", "eq", {"a": 1}, "text"),
         ("Code", "gt", None, "cannot compare with null"),

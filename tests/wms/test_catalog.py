@@ -59,7 +59,7 @@ def test_without_any_metadata_the_name_goes_as_given_and_fields_come_from_a_row(
     result = acme.ok("query_wms_entities", entity_type="Containers", filters=filters, limit=1)
     assert result["count"] == 1
     assert tenant.expressions()[-1].endswith(
-        "x.CreatedAt > new DateTime(2001, 1, 1, 0, 0, 0)).OrderBy(x => x.Id).Take(2)"
+        "x.CreatedAt >= new DateTime(2001, 1, 2, 0, 0, 0)).OrderBy(x => x.Id).Take(2)"
     )
     assert ["unchecked" in result["warnings"][0], "inferred from one row" in result["warnings"][1]] == [True, True]
 

@@ -21,7 +21,7 @@ from wmsdiag.config.profiles import DEMO, Config, DemoProfile, Profile
 from wmsdiag.logs.disk import labelled
 from wmsdiag.logs.questions import Question
 from wmsdiag.logs.reader import Logs
-from wmsdiag.privacy.secrets import Secrets
+from wmsdiag.privacy.secrets import Secrets, is_secret_key
 from wmsdiag.tools.session import Backend, SessionPool
 from wmsdiag.wms.contract import contract_with
 from wmsdiag.wms.network import RetryTransport, ssl_context
@@ -71,7 +71,10 @@ def live_pool(profiles: Mapping[str, Profile], active: str | None, clock: Clock)
 def secrets_of(profile: Profile) -> Secrets:
     if profile.kind == "demo":
         return Secrets(lambda: astuple(_DEMO_CREDENTIALS))
-    return Secrets(partial(credentials.available, profile))
+    secrets = Secrets(partial(credentials.available, profile))
+    for override in profile.endpoints.values():
+        secrets.add_passwords(*(value for name, value in (override.headers or {}).items() if is_secret_key(name)))
+    return secrets
 
 
 def live_backend(profile: Profile, secrets: Secrets, clock: Clock) -> Backend:
@@ -97,7 +100,7 @@ def live_backend(profile: Profile, secrets: Secrets, clock: Clock) -> Backend:
 
     wire, logs = _demo_tenant() if profile.kind == "demo" else _real_tenant(profile, clock)
     return Backend(
-        transport=RetryTransport(wire, contract_with(profile.endpoints)["token"], profile.timeout, clock),
+        transport=RetryTransport(wire, contract_with(profile.endpoints), profile.timeout, clock),
         logs=logs,
         credentials=fetch_credentials,
         secrets=secrets,
@@ -109,7 +112,8 @@ def live_backend(profile: Profile, secrets: Secrets, clock: Clock) -> Backend:
 
 
 def _real_tenant(profile: Profile, clock: Clock) -> tuple[httpx.AsyncBaseTransport, Callable[[Question], Logs]]:
-    wire = httpx.AsyncHTTPTransport(verify=ssl_context(profile.url.startswith("https") and profile.verify))
+    uses_tls = any(url.startswith("https") for url in profile.urls)
+    wire = httpx.AsyncHTTPTransport(verify=ssl_context(uses_tls and profile.verify))
     logs = Logs(labelled([Path(each) for each in profile.log_dirs]), clock.monotonic)
     return wire, lambda question: logs
 

@@ -17,7 +17,7 @@ from wmsdiag.logs.questions import Answer, ListFiles, Question
 from wmsdiag.logs.reader import Logs
 from wmsdiag.privacy.identities import REPLACEMENTS, URL
 from wmsdiag.privacy.secrets import Secrets
-from wmsdiag.recording.cassette import RecordedSettings
+from wmsdiag.recording.cassette import REVISION, RecordedSettings
 from wmsdiag.recording.log_files import LOG_FILES, files_in, folders_of
 from wmsdiag.recording.player import Player, ReplayTransport
 from wmsdiag.tools.session import Backend, SessionPool
@@ -58,9 +58,10 @@ def topping_up_pool(player: Player, name: str, profile: Profile, live: Backend) 
 def _profile(settings: RecordedSettings) -> Profile:
     """The recorded profile, with the replacements of its identities."""
     identity = {key: REPLACEMENTS[key] for key in ("tenant", "username", "client_id")}
-    kept = {key: value for key, value in settings if key != "origin"}
+    kept = {key: value for key, value in settings if key not in ("origin", "revision")}
     model = DemoProfile if settings.origin == "demo" else Profile
-    return model.model_validate({"url": URL, **identity, **kept})
+    profile = model.model_validate({"url": URL, **identity, **kept})
+    return profile.with_legacy_filters() if settings.revision < REVISION else profile
 
 
 def _notice(profile: Profile, *, is_fresh: bool) -> str:

@@ -39,10 +39,10 @@ def fraction(spelling: str) -> Numeral | str:
     return spelling
 
 
-def loads(text: str | bytes) -> Any:
+def loads(text: str | bytes, object_hook: Callable[[Object], Any] | None = None) -> Any:
     """Parses JSON without losing digits. Raises ValueError for anything that is not JSON."""
     try:
-        return json.loads(text, parse_float=fraction, parse_constant=str)
+        return json.loads(text, parse_float=fraction, parse_constant=str, object_hook=object_hook)
     except (RecursionError, ArithmeticError):
         raise ValueError("nested too deeply or out of range") from None
 

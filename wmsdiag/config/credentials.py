@@ -74,7 +74,7 @@ def _find(profile: Profile, secret: str, variable: str | None) -> str:
 
 def _account(profile: Profile, secret: str) -> str:
     # By address, not by profile name: a config file that reuses a name cannot send the secret elsewhere.
-    return f"{secret} of {profile.username} in {profile.tenant} at {profile.url}"
+    return f"{secret} of {profile.username} in {profile.tenant} at {', '.join(profile.urls)}"
 
 
 def _use_a_variable(secret: str) -> str:

@@ -6,11 +6,11 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import AfterValidator, Field, JsonValue, StrictBool, field_validator
+from pydantic import AfterValidator, Field, JsonValue, PrivateAttr, StrictBool
 
 from wmsdiag.base import files
 from wmsdiag.base.errors import InputError
@@ -29,7 +29,27 @@ def _as_typed(text: str) -> str:
     return text
 
 
+def _plain_address(url: str) -> str:
+    url = url.strip()
+    parts = urlsplit(url)
+    if parts.username is not None:
+        raise ValueError("must not hold a user or password. Use `username` and `password_env`")
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or re.search(r"[\s?#]", url):
+        raise ValueError("must look like https://wms.acme.example")
+    return url.rstrip("/")
+
+
+def _own_headers(headers: dict[str, str]) -> dict[str, str]:
+    for name, value in headers.items():
+        if name.lower() in ("authorization", "host", "content-length", "transfer-encoding"):
+            raise ValueError(f"{name} is set by wmsdiag. Remove it")
+        if not re.fullmatch(r"[A-Za-z0-9_-]+", name) or not re.fullmatch(r"[!-~]([ -~]*[!-~])?", value):
+            raise ValueError(f"{name!r} should be a header's name, with a value in plain ASCII")
+    return headers
+
+
 Text = Annotated[str, Field(min_length=1), AfterValidator(_as_typed)]
+Address = Annotated[str, AfterValidator(_plain_address), AfterValidator(_as_typed)]
 
 
 class EndpointOverride(Model):
@@ -41,6 +61,9 @@ class EndpointOverride(Model):
     body: JsonValue = None
     reply: str | dict[str, str] | None = None
     kinds: dict[str, str] | None = None
+    url: Address | None = None
+    timeout: float | None = Field(None, gt=0)
+    headers: Annotated[dict[str, str], AfterValidator(_own_headers)] | None = None
 
 
 class ReplaySettings(Model):
@@ -65,7 +88,7 @@ class Profile(Settings):
 
     kind: ClassVar[Kind] = "live"
 
-    url: Text = Field(description="The tenant's base address, such as `https://wms.acme.example`.")
+    url: Address = Field(description="The tenant's base address, such as `https://wms.acme.example`.")
     tenant: Text = Field(description="The tenant code.")
     username: Text = Field(description="The user to log in as.")
     password_env: Text | None = Field(None, description="The variable that holds the password. Else the OS keyring.")
@@ -74,15 +97,22 @@ class Profile(Settings):
     log_dirs: list[Text] = Field([], description="Folders or shares with log files, read with their subfolders.")
     verify: StrictBool | Text = Field(True, description="`true`: the OS trust store. Or a CA's PEM file, or `false`.")
 
-    @field_validator("url")
-    @classmethod
-    def _plain_address(cls, url: str) -> str:
-        parts = urlsplit(url)
-        if parts.username is not None:
-            raise ValueError("must not hold a user or password. Use `username` and `password_env`")
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or re.search(r"[\s?#]", url):
-            raise ValueError("must look like https://wms.acme.example")
-        return url.rstrip("/")
+    # Set only in the replay of a cassette that release 0.1.0 recorded.
+    _legacy_filters: bool = PrivateAttr(False)
+
+    @property
+    def legacy_filters(self) -> bool:
+        return self._legacy_filters
+
+    def with_legacy_filters(self) -> Self:
+        copy = self.model_copy()
+        copy._legacy_filters = True
+        return copy
+
+    @property
+    def urls(self) -> list[str]:
+        """Every address that its requests go to."""
+        return list(dict.fromkeys([self.url, *(each.url for each in self.endpoints.values() if each.url)]))
 
 
 class DemoProfile(Profile):
@@ -124,7 +154,7 @@ def load_config(workspace: Path, chosen: Path | None = None, environ: Mapping[st
     default = file.default_profile or None
     if default is None and len(profiles) == 1:
         (default,) = profiles
-    if environ.get("WMSDIAG_URL"):
+    if environ.get("WMSDIAG_URL", "").strip():
         # It wins over the file: a server started behind the proxy must not reach a real tenant directly.
         profiles["env"], default = _from_environment(environ), "env"
     if default not in (None, DEMO, *profiles):

@@ -17,6 +17,7 @@ from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording.interactions import Request
 from wmsdiag.recording.requests import without_named_secrets
 from wmsdiag.tools.registry import TOOLS
+from wmsdiag.wms.replies import TRY_THE_LOGS
 
 # Version 1 had no such key. It locked requests, and no answers.
 FORMAT_VERSION = 2
@@ -148,7 +149,17 @@ def _comparable(stored: Object, taken: Object, result: StepResult) -> Object:
         comparable["columns"] = {key: each for key, each in taken["columns"].items() if key in stored["columns"]}
     if "requests" in stored:
         comparable["requests"] = _requests(stored["requests"], result)
+        _excuse_new_advice(stored, comparable)
     return comparable
+
+
+def _excuse_new_advice(stored: Object, comparable: Object) -> None:
+    """Since version 1, some results have gained a hint, and some errors have better advice than to try the logs."""
+    if stored.get("shape", {}).get("hint") == "null" and "shape" in comparable:
+        comparable["shape"]["hint"] = "null"
+    cause, advice, _ = str(stored.get("error", {}).get("message")).partition(TRY_THE_LOGS)
+    if advice and comparable.get("error", {}).get("message", "").startswith(cause):
+        comparable["error"] = comparable["error"] | {"message": cause + advice}
 
 
 def _requests(locked: list[str], result: StepResult) -> list[str]:

@@ -10,7 +10,7 @@ import pydantic
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.validation import Model
-from wmsdiag.linq import literals
+from wmsdiag.linq import dates, literals
 from wmsdiag.linq.literals import Kind, infer_type, kind_of, literal
 from wmsdiag.linq.tables import Field, Table
 
@@ -19,6 +19,7 @@ MAX_VALUES = 200
 Operator = Literal["eq", "ne", "gt", "ge", "lt", "le", "in", "contains", "starts_with", "ends_with"]
 _SYMBOLS = MappingProxyType({"eq": "==", "ne": "!=", "gt": ">", "ge": ">=", "lt": "<", "le": "<="})
 _METHODS = MappingProxyType({"contains": "Contains", "starts_with": "StartsWith", "ends_with": "EndsWith"})
+_UNKNOWN_TO_LEGACY = re.compile(r",|\[\[|timespan|uint64|ulong|sbyte|ushort|uint$", re.IGNORECASE)
 _ORDER = re.compile(r"\s*(?:-(?P<minus>\S+)|(?P<field>\S+)(?:\s+(?:asc|(?P<desc>desc))(?:ending)?)?)\s*", re.IGNORECASE)
 
 
@@ -56,11 +57,36 @@ def count(table: Table, filters: Sequence[Filter]) -> str:
     return _filtered(table, filters) + ".Count()"
 
 
+def searched_fields(table: Table, query: str) -> list[Field]:
+    """The text fields, and for a GUID the Guid fields too."""
+    kinds = [Kind.TEXT]
+    if literals.GUID.fullmatch(_bare_guid(query)):
+        if table.legacy_filters:
+            _warn_of_legacy("a search left out Guid fields")
+        else:
+            kinds.append(Kind.GUID)
+    return [field for field in table.fields if _kind(table, field) in kinds]
+
+
 def text_search(table: Table, fields: Sequence[Field], query: str) -> str:
     # Beyond ASCII, Python and .NET disagree on lower case, so the server is left to make it.
     wanted = literals.string(query.lower()) if query.isascii() else f"{literals.string(query)}.ToLower()"
-    tests = (f"({_member(field)} != null && {_member(field)}.ToLower().Contains({wanted}))" for field in fields)
+    tests = []
+    for field in fields:
+        if _kind(table, field) is Kind.GUID:
+            tests.append(f"{_member(field)} == {literal(field, Kind.GUID, _bare_guid(query))}")
+        else:
+            tests.append(f"({_member(field)} != null && {_member(field)}.ToLower().Contains({wanted}))")
     return f"{source(table.name)}.Where(x => {' || '.join(tests)})" + ordering(table)
+
+
+def compared_by_name(table: Table, filters: Sequence[Filter]) -> list[Field]:
+    """The fields of a type such as an enumeration that the filters compare with a name, and not a number."""
+    named = [
+        each for each in filters if any(value not in (None, "null") and not _is_integer(value) for value in each.values)
+    ]
+    fields = [table.field(each.field) for each in named]
+    return [field for field in fields if field.data_type and _kind(table, field) is Kind.OTHER]
 
 
 def source(table_name: str) -> str:
@@ -91,7 +117,7 @@ def _unique_key(table: Table) -> list[Field]:
     if not key:
         key = [field for field in table.fields if field.name.lower() == "id"]
     if not key:
-        key = [field for field in table.fields if kind_of(field.data_type) is not Kind.OTHER]
+        key = [field for field in table.fields if _kind(table, field) is not Kind.OTHER]
     return key
 
 
@@ -100,22 +126,22 @@ def _member(field: Field) -> str:
 
 
 def _filtered(table: Table, filters: Sequence[Filter]) -> str:
-    conditions = " && ".join(_condition(table.field(each.field), each.operator, each.values) for each in filters)
+    conditions = " && ".join(_condition(table, table.field(each.field), each.operator, each.values) for each in filters)
     if not conditions:
         return source(table.name)
     return f"{source(table.name)}.Where(x => {conditions})"
 
 
-def _condition(field: Field, operator: str, values: list[Any]) -> str:
+def _condition(table: Table, field: Field, operator: str, values: list[Any]) -> str:
     if operator == "in":
-        return "(" + " || ".join(_comparison(field, "eq", value) for value in values) + ")"
-    return _comparison(field, operator, values[0])
+        return "(" + " || ".join(_comparison(table, field, "eq", value) for value in values) + ")"
+    return _comparison(table, field, operator, values[0])
 
 
-def _comparison(field: Field, operator: str, value: Any) -> str:
+def _comparison(table: Table, field: Field, operator: str, value: Any) -> str:
     member = _member(field)
     if field.data_type:
-        kind = kind_of(field.data_type)
+        kind = _kind(table, field)
     elif operator in _METHODS:
         kind = Kind.TEXT
     else:
@@ -125,12 +151,14 @@ def _comparison(field: Field, operator: str, value: Any) -> str:
         if operator not in ("eq", "ne"):
             raise ToolError("invalid_argument", f"{field.name}: {operator} cannot compare with null. Use eq or ne.")
         return f"{member} {_SYMBOLS[operator]} null"
-    if kind is Kind.OTHER and re.fullmatch(r"-?[0-9]+", str(value)) and operator in _SYMBOLS:
+    if kind is Kind.OTHER and _is_integer(value) and operator in _SYMBOLS:
         return f"(long?){member} {_SYMBOLS[operator]} {literal(field, Kind.INTEGER, value)}"
     if not _applies(operator, kind):
         message = f"{field.name} is of type {field.data_type}, which {operator} does not apply to. Use eq, ne or in."
         raise ToolError("invalid_argument", message)
     operand = literal(field, kind, value)
+    if kind in (Kind.DATE, Kind.MOMENT) and (on_day := _day_comparison(table, field, kind, operator, value)):
+        return on_day
     if operator in ("eq", "ne") and re.fullmatch(r"null|\[.*]", str(value)):
         advice = "For no value send a real null, and for a list use the op `in`."
         current_call.get().warn(f"{field.name} was compared with the text {operand}. {advice}")
@@ -141,6 +169,62 @@ def _comparison(field: Field, operator: str, value: Any) -> str:
     if kind is Kind.TEXT and operator not in ("eq", "ne"):
         return f"{member} != null && string.Compare({member}, {operand}) {_SYMBOLS[operator]} 0"
     return f"{subject} {_SYMBOLS[operator]} {operand}"
+
+
+def _day_comparison(table: Table, field: Field, kind: Kind, operator: str, value: str) -> str | None:
+    """Compares with the whole of a day. None if the value has a time."""
+    start = dates.parse(value)
+    if kind is Kind.DATE and start.offset:
+        current_call.get().warn(
+            f"{field.name} holds clock times, so the offset in {value} was not applied. That is right if rows show "
+            "the same offset."
+        )
+    if not start.is_day:
+        return None
+    if table.legacy_filters:
+        if operator not in ("ge", "lt"):
+            _warn_of_legacy("a date with no time meant its midnight")
+        return None
+    if kind is Kind.MOMENT and start.offset is None:
+        current_call.get().warn(f"{field.name} was compared with {value} in UTC. For a local day, write {value}+02:00.")
+    write = literals.clock_time if kind is Kind.DATE else literals.time_with_offset
+    member = _member(field)
+    before, from_start = f"{member} < {write(start)}", f"{member} >= {write(start)}"
+    # The start of the next day, because a database may round the last tick of this one.
+    end = start._replace(ticks=start.ticks + dates.TICKS_PER_DAY)
+    if end.ticks > dates.MAX_TICKS:
+        last = write(end._replace(ticks=dates.MAX_TICKS))
+        until_end, after = f"{member} <= {last}", f"{member} > {last}"
+    else:
+        until_end, after = f"{member} < {write(end)}", f"{member} >= {write(end)}"
+    return {
+        "eq": f"({from_start} && {until_end})",
+        "ne": f"({member} == null || {before} || {after})",
+        "gt": after,
+        "ge": from_start,
+        "lt": before,
+        "le": until_end,
+    }[operator]
+
+
+def _kind(table: Table, field: Field) -> Kind:
+    if table.legacy_filters and _UNKNOWN_TO_LEGACY.search(field.data_type or ""):
+        return Kind.OTHER
+    return kind_of(field.data_type)
+
+
+def _warn_of_legacy(difference: str) -> None:
+    current_call.get().warn(
+        f"This was recorded when {difference}, and is replayed so. Record it again to correct that."
+    )
+
+
+def _bare_guid(query: str) -> str:
+    return query.strip().strip("{}")
+
+
+def _is_integer(value: Any) -> bool:
+    return bool(re.fullmatch(r"-?[0-9]+", str(value)))
 
 
 def _applies(operator: str, kind: Kind) -> bool:

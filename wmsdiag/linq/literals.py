@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Callable
-from datetime import datetime, timedelta
 from decimal import Decimal
 from enum import StrEnum
+from functools import partial
 from typing import Any
 from uuid import UUID
 
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Numeral, clip, compact
+from wmsdiag.linq import dates
+from wmsdiag.linq.dates import Moment
 from wmsdiag.linq.tables import IDENTIFIER, Field
 
 GUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
-_DATE = re.compile(r"(\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?)(?:(?<=:\d\d:\d\d)\.(\d{1,7}))?(Z|[+-]\d\d:\d\d)?")
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", re.ASCII)
+_DURATION = re.compile(r"(-?)(?:(\d{1,7})\.)?(\d\d):([0-5]\d):([0-5]\d)(?:\.(\d{1,7}))?")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 _RESERVED = (
     "abstract as base bool break byte case catch char checked class const continue decimal default delegate do "
     "double else enum event explicit extern false finally fixed float for foreach goto if implicit in int interface "
@@ -31,7 +33,9 @@ class Kind(StrEnum):
     GUID = "guid"
     DATE = "datetime date"
     MOMENT = "datetimeoffset"
-    INTEGER = "int32 int64 int16 byte uint16 uint32 int long short integer"
+    INTEGER = "int32 int64 int16 byte uint16 uint32 int long short integer sbyte ushort uint"
+    UNSIGNED = "uint64 ulong"
+    DURATION = "timespan"
     DECIMAL = "decimal"
     DOUBLE = "double"
     SINGLE = "single float"
@@ -40,7 +44,11 @@ class Kind(StrEnum):
 
 
 def kind_of(data_type: str | None) -> Kind:
-    bare = re.sub(r"system\.|nullable(`1)?|[<>?]|^\[|(?<!\[)\]$", "", (data_type or "").lower()).strip("[")
+    """Reads a type's name with or without its namespace and assembly, and however it is marked as nullable."""
+    spelt = re.sub(r"system\.|\s", "", (data_type or "").lower())
+    if nullable := re.match(r"nullable(?:`1|of)?[\[<(]*(\w+)(?![\w.]|\[])", spelt):
+        spelt = nullable[1]
+    bare = spelt.partition(",")[0].removesuffix("?")
     return next((kind for kind in Kind if bare in kind.split()), Kind.OTHER)
 
 
@@ -49,7 +57,7 @@ def infer_type(value: Any) -> str | None:
     if isinstance(value, str):
         if GUID.fullmatch(value):
             return "Guid"
-        if _DATE.fullmatch(value):
+        if dates.is_date(value):
             return "DateTime"
         return "String"
     if isinstance(value, bool):
@@ -93,6 +101,10 @@ def _writer(kind: Kind) -> tuple[Callable[[Any], str], str]:
             return _date, "2026-08-24 or 2026-08-24T09:15:00, in the clock time that rows show and without an offset"
         case Kind.INTEGER:
             return _integer, "a whole number"
+        case Kind.UNSIGNED:
+            return partial(_integer, allowed=range(2**64)), "a whole number that is not negative"
+        case Kind.DURATION:
+            return _duration, "a duration such as 01:30:00, or 2.01:30:00 with days"
         case Kind.DECIMAL:
             return _decimal, "a number of up to 28 digits, with a dot for decimals"
         case Kind.MOMENT:
@@ -119,24 +131,34 @@ def _guid(value: Any) -> str:
     return f'new Guid("{UUID(as_text(value))}")'
 
 
+def clock_time(moment: Moment) -> str:
+    # Entity Framework translates these constructors, and no method on what they make.
+    if moment.ticks % dates.TICKS_PER_SECOND:
+        return f"new DateTime({moment.ticks})"
+    return f"new DateTime({', '.join(map(str, moment.whole_seconds.timetuple()[:6]))})"
+
+
+def time_with_offset(moment: Moment) -> str:
+    return f"new DateTimeOffset({moment.ticks}, new TimeSpan(0, {moment.offset or 0}, 0))"
+
+
 def _date(value: Any) -> str:
-    match = _DATE.fullmatch(as_text(value))
-    if not match or match[3] not in (None, "Z", "+00:00"):
-        raise ValueError(value)
-    parts = ", ".join(map(str, datetime.fromisoformat(match[1]).timetuple()[:6]))
-    ticks = int((match[2] or "").ljust(7, "0"))
-    if ticks:
-        return f"new DateTime({parts}).AddTicks({ticks})"
-    return f"new DateTime({parts})"
+    return clock_time(dates.parse(as_text(value)))
 
 
 def _moment(value: Any) -> str:
-    match = _DATE.fullmatch(as_text(value))
-    if not match or not match[3]:
+    moment = dates.parse(as_text(value))
+    if moment.offset is None and not moment.is_day:
         raise ValueError(value)
-    offset = datetime.fromisoformat(f"2000-01-01T00:00{match[3]}").utcoffset() or timedelta()
-    local = _date(match[0].removesuffix(match[3]))
-    return f"new DateTimeOffset({local}, TimeSpan.FromMinutes({offset // timedelta(minutes=1)}))"
+    return time_with_offset(moment)
+
+
+def _duration(value: Any) -> str:
+    if not (match := _DURATION.fullmatch(as_text(value))):
+        raise ValueError(value)
+    sign, days, hours, minutes, seconds, fraction = match.groups("0")
+    whole = ((int(days) * 24 + int(hours)) * 60 + int(minutes)) * 60 + int(seconds)
+    return f"new TimeSpan({sign}{whole * dates.TICKS_PER_SECOND + int(fraction.ljust(7, '0'))})"
 
 
 def _number(value: Any) -> Decimal:
@@ -146,16 +168,17 @@ def _number(value: Any) -> Decimal:
     return Decimal(spelling)
 
 
-def _integer(value: Any) -> str:
+def _integer(value: Any, allowed: range = range(-(2**63), 2**63)) -> str:
     number = _number(value)
-    if number != int(number) or not -(2**63) <= number < 2**63:
+    if number != int(number) or int(number) not in allowed:
         raise ValueError(value)
     return str(int(number))
 
 
 def _decimal(value: Any) -> str:
     digits = f"{_number(value):f}"
-    if len(digits.lstrip("-0").replace(".", "")) > 28:
+    # A decimal is 96 bits and a scale, so some have 29 digits.
+    if abs(int(digits.replace(".", ""))) >= 2**96 or len(digits.partition(".")[2].rstrip("0")) > 28:
         raise ValueError(value)
     return f"{digits}m"
 

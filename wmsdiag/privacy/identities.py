@@ -13,7 +13,7 @@ from wmsdiag.wms.contract import PLACEHOLDER, REDACTED, template_pattern
 
 HOST = "wms.example"
 URL = f"https://{HOST}"
-# By placeholder of the contract. A command's `id` is no identity, but is new each time.
+# By placeholder of the contract. A command's `id` and `number` are no identities, but are new each time.
 REPLACEMENTS = MappingProxyType(
     {
         "tenant": "TENANT",
@@ -22,6 +22,7 @@ REPLACEMENTS = MappingProxyType(
         "password": REDACTED,
         "client_secret": REDACTED,
         "id": "00000000-0000-0000-0000-000000000000",
+        "number": "0",
     }
 )
 
@@ -53,6 +54,8 @@ class Identities:
             # A template of one item stands for every item.
             templates = template * len(sent) if len(template) == 1 else template + [None] * len(sent)
             return [self.by_template(*pair, is_login=is_login, key=key) for pair in zip(templates, sent, strict=False)]
+        if template == "{number}" and type(sent) is int:
+            return 0
         if isinstance(template, str) and isinstance(sent, str):
             return self._fill(template, sent, ".*")
         if template is None and is_login and key != "grant_type":
@@ -93,7 +96,7 @@ class Identities:
 
     def _remember(self, placeholder: str, value: str) -> None:
         # Ids are not names to look for elsewhere.
-        if not value or placeholder not in REPLACEMENTS.keys() - {"client_id", "id"}:
+        if not value or placeholder not in REPLACEMENTS.keys() - {"client_id", "id", "number"}:
             return
         # A password that equals the user's name stays a secret.
         if self._replaced.get(value) != REDACTED:
@@ -106,18 +109,13 @@ def without_tenant_members(json_text: str) -> str:
 
 
 def with_placeholders(override: EndpointOverride, profile: Profile) -> EndpointOverride:
-    """Puts a placeholder wherever an override spells out the tenant or the user, so that it can be replaced."""
+    """An override as a cassette keeps it: with placeholders for the tenant and the user, and no address or headers."""
     placeholders = {profile.username: "{username}", profile.tenant: "{tenant}"}
     path = override.path and "".join(placeholders.get(part, part) for part in re.split(r"([/?&=])", override.path))
     body = map_strings(override.body, lambda text: placeholders.get(text, text))
-    return override.model_copy(update={"path": path, "body": body})
+    return override.model_copy(update={"path": path, "body": body, "url": None, "timeout": None, "headers": None})
 
 
 def _names_in(profile: Profile) -> dict[str, str]:
-    address = urlsplit(profile.url)
-    return {
-        profile.tenant: REPLACEMENTS["tenant"],
-        profile.username: REPLACEMENTS["username"],
-        address.netloc: HOST,
-        str(address.hostname): HOST,
-    }
+    hosts = {host: HOST for address in map(urlsplit, profile.urls) for host in (address.netloc, str(address.hostname))}
+    return {profile.tenant: REPLACEMENTS["tenant"], profile.username: REPLACEMENTS["username"], **hosts}

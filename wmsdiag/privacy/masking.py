@@ -11,6 +11,8 @@ from typing import Any
 from wmsdiag.base import jsontext
 from wmsdiag.privacy.pseudonyms import Pseudonyms
 
+# Json.NET numbers its objects with these, and they must go on matching.
+REFERENCE_KEYS = ("$id", "$ref")
 _KEY = re.compile(r"[\w$@.:\[\]-]*")
 # A quoted text, perhaps cut short, and the colon that would make it a key; or a stretch of text outside quotes.
 _JSON_PIECE = re.compile(r'"((?:[^"\\]|\\.?)*+)("?)(\s*:)?|[^"{}\[\],:\s][^"{}\[\],:\r\n]*', re.DOTALL)
@@ -35,7 +37,7 @@ class Masker:
     def fields(self, value: Any, path: str = "") -> Any:
         """Masks the text under each masked key of any JSON value."""
         if path and self.covers(path):
-            return jsontext.map_strings(value, self.pseudonyms.of)
+            return self._all_text(value)
         if isinstance(value, list):
             return [self.fields(item, path) for item in value]
         if isinstance(value, dict):
@@ -59,7 +61,9 @@ class Masker:
     def everything(self, value: Any) -> Any:
         """Masks all the text of a JSON value, and keeps its shape."""
         if isinstance(value, dict):
-            return {self._key(key): self.everything(each) for key, each in value.items()}
+            return {
+                self._key(key): each if key in REFERENCE_KEYS else self.everything(each) for key, each in value.items()
+            }
         if isinstance(value, list):
             return [self.everything(item) for item in value]
         if isinstance(value, str):
@@ -81,6 +85,13 @@ class Masker:
     def between_quotes(self, text: str) -> str:
         """Masks what stands between quotes of either kind, closed or not."""
         return _QUOTED.sub(lambda found: found[1] + self.pseudonyms.of(found[2]) + found[3], text)
+
+    def _all_text(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: each if key in REFERENCE_KEYS else self._all_text(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return [self._all_text(item) for item in value]
+        return self.pseudonyms.of(value) if isinstance(value, str) else value
 
     def _covers(self, path: str) -> bool:
         """Whether a pattern matches any stretch of a dotted path: `Address*` covers `Customer.Address.Street`."""

@@ -8,11 +8,15 @@ from wmsdiag.config.profiles import Kind, ReplaySettings
 from wmsdiag.recording.interactions import Exchange, Interaction, Response
 from wmsdiag.wms.contract import default_contract
 
+REVISION = 2
+
 
 class RecordedSettings(ReplaySettings):
     """What a cassette keeps of one profile."""
 
     origin: Kind = "live"
+    # How filters were written. Release 0.1.0 had revision 1, and did not store it.
+    revision: int = 1
 
 
 @dataclass(frozen=True)

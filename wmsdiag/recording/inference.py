@@ -136,7 +136,8 @@ class Evidence:
     def _describes_its_page(self, reply: Any) -> bool:
         """Whether the envelope holds more than the list and its total, such as a count that a new page would belie."""
         values: list[Any] = []
-        jsontext.map_leaves(self._with_items(reply, []), values.append)
+        columns = self.endpoint.columns(reply) or []
+        jsontext.map_leaves(jsontext.with_part(self._with_items(reply, []), columns, []), values.append)
         if "total" in self.endpoint.reply and (total := self.endpoint.find(reply, "total", None)) in values:
             values.remove(total)
         return any(value is not None for value in values)

@@ -7,17 +7,18 @@ from dataclasses import replace
 from typing import Any
 
 from wmsdiag.base import jsontext
-from wmsdiag.base.jsontext import Object, loads_or_text, map_strings
+from wmsdiag.base.jsontext import Object, loads_or_text, map_strings, with_part
 from wmsdiag.linq import strings
 from wmsdiag.linq.syntax import EXPRESSION, CSharpSyntaxError
 from wmsdiag.privacy.arguments import ArgumentMasker
 from wmsdiag.privacy.declarations import CustomerData
-from wmsdiag.privacy.masking import Masker
+from wmsdiag.privacy.masking import REFERENCE_KEYS, Masker
 from wmsdiag.recording import requests
 from wmsdiag.recording.calls import SanitizedCall
 from wmsdiag.recording.interactions import Exchange, Interaction, Request, exchanges
 from wmsdiag.recording.log_files import LOG_FILES, with_texts
-from wmsdiag.wms.contract import CATALOGUES, Contract, Endpoint
+from wmsdiag.wms.contract import CATALOGUES, Contract, Endpoint, unwrapped
+from wmsdiag.wms.rows import column_names
 
 
 def masked_call(call: SanitizedCall, tool: CustomerData | None, masker: Masker, contract: Contract) -> SanitizedCall:
@@ -78,19 +79,32 @@ def _masked_rows(reply: Any, endpoint: Endpoint | None, masker: Masker) -> Any:
 
     def masked_item(item: Any) -> Any:
         row = endpoint.find(item, "row", item) if "row" in endpoint.reply else item
-        return _around(item, row, masker.row, masker)
+        return _around(item, row, masked_row, masker)
+
+    def masked_row(row: Any) -> Any:
+        cells = unwrapped(row)
+        if names and isinstance(cells, list) and len(cells) == len(names):
+            return with_part(row, cells, list(masker.row(dict(zip(names, cells, strict=True))).values()))
+        return masker.row(row)
 
     if (items := endpoint.items(reply)) is None:
         return masker.everything(reply)
-    return _around(reply, items, lambda found: [masked_item(item) for item in found], masker)
+    columns = endpoint.columns(reply)
+    names = column_names(columns) if columns else None
+    return _around(reply, items, lambda found: [masked_item(item) for item in found], masker, keep=names and columns)
 
 
-def _around(whole: Any, part: Any, mask_part: Callable[[Any], Any], masker: Masker) -> Any:
-    """Masks one part of a value in its own way, and all the text of the objects that wrap it."""
+def _around(whole: Any, part: Any, mask_part: Callable[[Any], Any], masker: Masker, keep: Any = None) -> Any:
+    """Masks one part of a value in its own way, and all the text of the objects that wrap it, except `keep`."""
     if whole is part:
         return mask_part(part)
+    if whole is keep:
+        return whole
     if isinstance(whole, dict):
-        return {key: _around(each, part, mask_part, masker) for key, each in whole.items()}
+        return {
+            key: each if key in REFERENCE_KEYS else _around(each, part, mask_part, masker, keep)
+            for key, each in whole.items()
+        }
     return masker.everything(whole)
 
 

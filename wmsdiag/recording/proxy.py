@@ -16,7 +16,7 @@ from wmsdiag.base.errors import ToolError, WmsdiagError
 from wmsdiag.recording.interactions import Request
 from wmsdiag.recording.requests import classified, request_of
 from wmsdiag.wms.contract import COMMAND_NAME, Contract
-from wmsdiag.wms.network import ENDPOINT
+from wmsdiag.wms.network import BASE_URL, ENDPOINT
 
 # They describe one connection, or ask for an answer that a cassette could not repeat.
 _NOT_FORWARDED = re.compile(
@@ -61,6 +61,11 @@ class Proxy:
             return _refusal(400, str(error))
         outgoing = httpx.Request(incoming.method, url, headers=headers, content=await incoming.body())
         request = classified(request_of(outgoing, self.url), self.contract)
+        if request.endpoint and (own_url := self.contract[request.endpoint].url):
+            outgoing = httpx.Request(
+                incoming.method, own_url + request.target, headers=headers, content=outgoing.content
+            )
+            outgoing.extensions[BASE_URL] = own_url
         outgoing.extensions[ENDPOINT] = request.endpoint
         current_call.set(self.call())
         try:

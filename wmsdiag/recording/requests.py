@@ -17,7 +17,7 @@ from wmsdiag.privacy.identities import REPLACEMENTS, Identities
 from wmsdiag.privacy.secrets import Secrets, may_name_a_secret
 from wmsdiag.recording.interactions import Request
 from wmsdiag.wms.contract import Contract, endpoint_of
-from wmsdiag.wms.network import ENDPOINT
+from wmsdiag.wms.network import BASE_URL, ENDPOINT
 
 Edit = Callable[[Any], Any]
 
@@ -25,10 +25,10 @@ _FORM = re.compile(r"[\w%.\[\]-]+=[^\s&]*(&[^\s&]*)*")
 
 
 def request_of(request: httpx.Request, url: str) -> Request:
-    """`url` is the profile's, whose own path is no part of the request."""
+    """`url` is the profile's. Its path, or that of the endpoint's own address, is no part of the request."""
     return Request(
         method=request.method,
-        target=request.url.raw_path.decode().removeprefix(_base_path(url)),
+        target=request.url.raw_path.decode().removeprefix(_base_path(request.extensions.get(BASE_URL, url))),
         body=decode(request.content).text,
         content_type=request.headers.get("content-type", ""),
         endpoint=request.extensions.get(ENDPOINT),

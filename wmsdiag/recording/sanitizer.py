@@ -16,7 +16,7 @@ from wmsdiag.privacy.pseudonyms import Pseudonyms
 from wmsdiag.privacy.secrets import LOGIN_SECRET_KEY, Secrets
 from wmsdiag.recording import requests
 from wmsdiag.recording.calls import RawCall, SanitizedCall
-from wmsdiag.recording.cassette import RecordedSettings
+from wmsdiag.recording.cassette import REVISION, RecordedSettings
 from wmsdiag.recording.interactions import Exchange, Interaction, Request, Response
 from wmsdiag.recording.log_files import LOG_FILES, with_texts
 from wmsdiag.recording.masked_call import masked_call
@@ -120,7 +120,7 @@ class _Redactor:
     def settings(self) -> RecordedSettings:
         kept = self._profile.model_dump(include=set(ReplaySettings.model_fields), exclude_none=True)
         kept["endpoints"] = self.secrets.redact_json(kept["endpoints"])
-        return RecordedSettings(origin=self._profile.kind, **kept)
+        return RecordedSettings(origin=self._profile.kind, revision=REVISION, **kept)
 
     def interaction(self, raw: Interaction) -> Interaction:
         if isinstance(raw, Exchange):

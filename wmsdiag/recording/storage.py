@@ -21,7 +21,7 @@ from wmsdiag.privacy import identities
 from wmsdiag.privacy.identities import Identities
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording import har, requests
-from wmsdiag.recording.cassette import Cassette
+from wmsdiag.recording.cassette import REVISION, Cassette
 from wmsdiag.recording.interactions import Exchange, Interaction, Request, Response, SideCall, exchanges
 from wmsdiag.recording.log_files import LOG_FILES, files_in
 from wmsdiag.recording.schema import CassetteFile, StoredInteraction, StoredRequest, StoredResponse, Versions
@@ -186,7 +186,7 @@ def _from_document(document: Any) -> Cassette:
     if (version := max(ours or 0, versions.version)) > FORMAT_VERSION:
         raise _NewerFormat(version)
     if ours is None:
-        document = document | {"metadata": {"profile": _UNNAMED, "profiles": {_UNNAMED: {}}}}
+        document = document | {"metadata": {"profile": _UNNAMED, "profiles": {_UNNAMED: {"revision": REVISION}}}}
     file = validate(CassetteFile, document, noun="key")
     profile, profiles = file.metadata.profile, file.metadata.profiles
     contracts = {name: contract_with(each.endpoints) for name, each in profiles.items()}

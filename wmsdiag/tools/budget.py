@@ -1,14 +1,14 @@
 """Fits every result into the size budget, and says so when anything was left out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 from wmsdiag.base.jsontext import Object, compact, portable
+from wmsdiag.tools.shortening import Shortener
 
 # Kept free for the profile, the call_id and the notice, so that they never move the end of a page.
 RESERVE = 350
-_MIN_CUT_LENGTH = 80
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class Page:
     focus: str = ""
     # Shows the items in the opposite order, so that the budget drops the first shown.
     reverse: bool = False
+    # Takes secrets out of a text. It is applied only to what is shown, and before a cut could leave half of one.
+    redact: Callable[[str], str] = str
 
     @classmethod
     def of(cls, everything: Sequence[Object], offset: int, limit: int, **details: Any) -> Self:
@@ -92,62 +94,23 @@ def _fit_page(page: Page, warnings: list[str], room: int) -> Object:
     room -= size(result([], len(page.items), more=True, by_budget=True, cut=True))
     kept: list[Object] = []
     left, cut = room, False
-    for whole in map(portable, page.items):
-        item = whole
-        if size(whole) >= room:
+    for whole in page.items:
+        shortener = Shortener(page.focus, page.redact)
+        item = shortener.whole(whole, room - 1)
+        is_cut = item is None
+        if item is None:
             # One giant must not crowd out its neighbours.
-            share = room // min(len(page.items), 4) - 1
-            item = shrink(whole, share, page.focus)
+            item = shortener.shortened(whole, room // min(len(page.items), 4) - 1)
         if kept and size(item) >= left:
             break
         kept.append(item)
         left -= size(item) + 1
-        if item is not whole:
-            cut = True
+        cut = cut or is_cut
     by_budget = len(kept) < len(page.items)
     return result(kept, len(kept), more=page.more or by_budget, by_budget=by_budget, cut=cut)
 
 
-def shrink(value: Any, room: int, focus: str = "") -> Any:
-    """Cuts the longest texts first, and drops members only when that is not enough."""
+def shrink(value: Any, room: int) -> Any:
     if size(value) <= room:
         return value
-    chars, members = room, room
-    while True:
-        smaller = _cut(value, chars, members, focus)
-        if size(smaller) <= room or not members:
-            return smaller
-        if chars > _MIN_CUT_LENGTH:
-            chars = max(chars * 7 // 8, _MIN_CUT_LENGTH)
-        else:
-            members = members * 3 // 4
-
-
-def _cut(value: Any, chars: int, members: int, focus: str) -> Any:
-    if isinstance(value, str):
-        return _cut_text(value, chars, focus)
-    if not isinstance(value, list | dict):
-        return value
-    dropped = len(value) - members
-    marker = f"[… {dropped} more cut]"
-    if isinstance(value, list):
-        items = [_cut(each, chars, members, focus) for each in value[:members]]
-        if dropped > 0:
-            items.append(marker)
-        return items
-    kept = {key: _cut(each, chars, members, focus) for key, each in list(value.items())[:members]}
-    if dropped > 0:
-        kept["…"] = marker
-    return kept
-
-
-def _cut_text(text: str, chars: int, focus: str) -> str:
-    if len(text) <= chars:
-        return text
-    start = min(max(text.lower().find(focus.lower()) - chars // 3, 0), len(text) - chars)
-    end = start + chars
-    return _cut_marker(start) + text[start:end] + _cut_marker(len(text) - end)
-
-
-def _cut_marker(count: int) -> str:
-    return f"[… {count} characters cut]" if count else ""
+    return Shortener().shortened(value, room)

@@ -26,7 +26,8 @@ async def list_ad_types(session: Session, args: ListArguments) -> Page:
 
     Not for how many elements a tenant has: use get_application_summary. Example: {}
     """
-    items = [{"element_type": kind, "grade": "observed" if kind in OBSERVED_KINDS else "published"} for kind in KINDS]
+    grades = dict.fromkeys(KINDS, "published") | dict.fromkeys(OBSERVED_KINDS, "observed")
+    items = [{"element_type": kind, "grade": grades.get(kind, "configured")} for kind in session.dictionary.kinds]
     return Page.of(items, args.offset, args.limit)
 
 
@@ -37,9 +38,12 @@ async def get_application_summary(session: Session, args: ListArguments) -> Page
     Not for counting rows of data: use count_wms_entities. Example: {}
     """
     loaded = await _everything(session)
-    items = [{"element_type": kind, "elements": len(loaded[kind]) if kind in loaded else None} for kind in KINDS]
+    items = [
+        {"element_type": kind, "elements": len(loaded[kind]) if kind in loaded else None}
+        for kind in session.dictionary.kinds
+    ]
     about = {"application": session.profile.application}
-    return Page.of(items, args.offset, args.limit, about=about, partial=len(loaded) < len(KINDS))
+    return Page.of(items, args.offset, args.limit, about=about, partial=len(loaded) < len(session.dictionary.kinds))
 
 
 class ElementsArguments(ListArguments):
@@ -54,7 +58,7 @@ async def get_ad_elements(session: Session, args: ElementsArguments) -> Page:
 
     Not for finding one by name: use search_ad_elements. Example: {"element_type": "Entity"}
     """
-    kind = _kind(args.element_type)
+    kind = _kind(session, args.element_type)
     items = [element.summary for element in await session.dictionary.elements(kind)]
     return Page.of(items, args.offset, args.limit, about={"element_type": kind})
 
@@ -73,14 +77,15 @@ async def search_ad_elements(session: Session, args: ElementSearchArguments) -> 
     Not for warehouse data: use search_wms_data. Example: {"query": "Container", "element_type": "Entity"}
     """
     if args.element_type:
-        elements = await session.dictionary.elements(_kind(args.element_type))
+        elements = await session.dictionary.elements(_kind(session, args.element_type))
         partial = False
     else:
         loaded = await _everything(session)
         elements = [element for each in loaded.values() for element in each]
-        partial = len(loaded) < len(KINDS)
+        partial = len(loaded) < len(session.dictionary.kinds)
     items = [{"element_type": element.kind, **element.summary} for element in named_like(elements, args.query)]
-    return Page.of(items, args.offset, args.limit, partial=partial)
+    hint = None if items else f"No element's name holds every word of {args.query!r}. get_ad_elements lists a type."
+    return Page.of(items, args.offset, args.limit, partial=partial, hint=hint)
 
 
 class PartArguments(ListArguments):
@@ -103,7 +108,7 @@ async def get_ad_element_details(session: Session, args: DetailsArguments) -> Pa
     Not for the fields to query an entity by: use get_entity_schema.
     Example: {"element_type": "Entity", "name": "Alias"}
     """
-    return await details(session, _kind(args.element_type), args)
+    return await details(session, _kind(session, args.element_type), args)
 
 
 async def details(session: Session, kind: str, args: PartArguments) -> Page | Object:
@@ -121,11 +126,11 @@ def named_like(elements: Sequence[Element], query: str) -> list[Element]:
     return sorted(found, key=lambda each: (each.name.casefold() != whole, not each.name.casefold().startswith(whole)))
 
 
-def _kind(name: str) -> str:
-    for kind in KINDS:
+def _kind(session: Session, name: str) -> str:
+    for kind in session.dictionary.kinds:
         if kind.lower() == name.lower():
             return kind
-    raise ToolError("invalid_argument", *unknown_name("element_type", clip(name, 80), KINDS))
+    raise ToolError("invalid_argument", *unknown_name("element_type", clip(name, 80), session.dictionary.kinds))
 
 
 def _one(elements: Sequence[Element], kind: str, name: str) -> Element:

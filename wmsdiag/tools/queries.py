@@ -48,6 +48,7 @@ async def query_wms_entities(session: Session, args: QueryArguments) -> Page:
     hint = None
     if args.filters and not rows and not args.offset:
         hint = _NO_MATCH
+        _warn_of_names(table, args.filters)
     return Page.peeked(rows, args.offset, args.limit, about={"table_name": table.name}, hint=hint)
 
 
@@ -66,7 +67,18 @@ async def count_wms_entities(session: Session, args: CountArguments) -> Object:
     """
     entity = await session.catalog.resolve(args.entity_type)
     table = await session.catalog.table(entity) if args.filters else Table(entity.table_name, ())
-    return {"table_name": table.name, "total": await session.client.scalar(build.count(table, args.filters))}
+    total = await session.client.scalar(build.count(table, args.filters))
+    if total == 0:
+        _warn_of_names(table, args.filters)
+    return {"table_name": table.name, "total": total}
+
+
+def _warn_of_names(table: Table, filters: list[Filter]) -> None:
+    for field in build.compared_by_name(table, filters):
+        current_call.get().warn(
+            f"{field.name} ({field.data_type}) was compared by name. It may be stored as a number, and then no name "
+            "matches: read a few rows, and filter by the number."
+        )
 
 
 class ExpressionArguments(ListArguments):
@@ -104,7 +116,8 @@ async def call_query_api(session: Session, args: ExpressionArguments) -> Page | 
     rows = await session.client.rows(expression, take=args.limit + 1, skip=args.offset)
     if not query.is_ordered and (args.offset or len(rows) > args.limit):
         current_call.get().warn(
-            "Pages may repeat or miss rows unless the expression ends in an OrderBy that leaves no ties."
+            "Pages may repeat or miss rows unless the expression ends in an OrderBy that leaves no ties. "
+            "Without one, a tenant that ignores Skip gives the first page at every offset."
         )
     rows = projection.apply(picked, rows, table.field_names if table and query.keeps_rows else ())
     return Page.peeked(rows, args.offset, args.limit, about=about)

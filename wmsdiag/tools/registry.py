@@ -5,7 +5,6 @@ import logging
 import secrets
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from types import MappingProxyType
 from typing import Any
 
@@ -154,11 +153,13 @@ class Toolbox:
 
 
 def _without_secrets(content: budget.Page | Object, session: Session, call: Call) -> Any:
-    data = content.items if isinstance(content, budget.Page) else content
-    redact = partial(session.backend.secrets.redact, min_length=_MIN_SECRET_LENGTH)
-    text = compact(data)
-    if redact(text) == text:
-        return content
-    call.warn("A secret was replaced with REDACTED.")
-    data = map_strings(data, redact)
-    return replace(content, items=data) if isinstance(content, budget.Page) else data
+    def redact(text: str) -> str:
+        redacted = session.backend.secrets.redact(text, _MIN_SECRET_LENGTH)
+        if redacted != text:
+            call.notices.add("A secret was replaced with REDACTED.")
+        return redacted
+
+    if isinstance(content, budget.Page):
+        return replace(content, redact=redact)
+    text = compact(content)
+    return content if redact(text) == text else map_strings(content, redact)

@@ -9,7 +9,6 @@ from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import Object, member
 from wmsdiag.linq import build
-from wmsdiag.linq.literals import Kind, kind_of
 from wmsdiag.privacy.declarations import Holds
 from wmsdiag.tools.arguments import ListArguments
 from wmsdiag.tools.budget import Page
@@ -18,6 +17,8 @@ from wmsdiag.tools.entities import EntityName
 from wmsdiag.tools.session import Session
 
 Query = Annotated[str, Holds.TEXT, Field(min_length=1, max_length=500, description="The text to search for.")]
+_ONLY_TEXT = "No text field holds that. For a number, a date or part of a GUID, use the filters of query_wms_entities."
+_NULL_IS_TEXT = "No field holds the word null. To find empty fields, filter query_wms_entities by the value null."
 _ROWS_PER_READ = 1000
 _MAX_PARAMETER_ROWS = 50_000
 
@@ -32,20 +33,23 @@ class DataSearchArguments(ListArguments):
 @returns_rows("items")
 @tool
 async def search_wms_data(session: Session, args: DataSearchArguments) -> Page:
-    """Find the rows of one entity that hold a text in any of their text fields, ignoring case. It reads the table
-    itself, so it works when the search index is empty.
+    """Find the rows of one entity that hold a text in any of their text fields, ignoring case, or a GUID in any field.
+    It reads the table itself, so it works when the search index is empty.
 
     Not for a known field: use query_wms_entities, which is lighter.
     Example: {"entity_type": "Product", "query": "bolt"}
     """
     table = await session.catalog.table(await session.catalog.resolve(args.entity_type))
-    fields = [field for field in table.fields if kind_of(field.data_type) is Kind.TEXT]
+    fields = build.searched_fields(table, args.query)
     if not fields:
         raise ToolError("invalid_argument", f"{table.name} has no known text field. Use query_wms_entities.")
     rows = await session.client.rows(
         build.text_search(table, fields, args.query), take=args.limit + 1, skip=args.offset
     )
-    return Page.peeked(rows, args.offset, args.limit, about={"table_name": table.name}, focus=args.query)
+    hint = None
+    if not rows and not args.offset:
+        hint = _NULL_IS_TEXT if args.query.strip().lower() == "null" else _ONLY_TEXT
+    return Page.peeked(rows, args.offset, args.limit, about={"table_name": table.name}, hint=hint, focus=args.query)
 
 
 class IndexSearchArguments(ListArguments):
@@ -108,7 +112,11 @@ async def get_system_parameters(session: Session, args: ParameterArguments) -> P
     items.sort(key=lambda item: str(member(item, "Code")))
     for word in (args.query or "").casefold().split():
         items = [item for item in items if any(word in text.casefold() for text in _texts(item))]
-    hint = None if items else f"No parameter holds every word of {args.query!r}. Leave query out to list all."
+    hint = None
+    if not parameters:
+        hint = f"The table {table_name} is empty. This tenant may keep its parameters elsewhere: run `wmsdiag doctor`."
+    elif not items:
+        hint = f"No parameter holds every word of {args.query!r}. Leave query out to list all."
     return Page.of(items, args.offset, args.limit, about={"table_name": table_name}, partial=partial, hint=hint)
 
 

@@ -25,8 +25,13 @@ async def search_workflows(session: Session, args: WorkflowSearchArguments) -> P
 
     Not for what a workflow did at run time: use search_logs. Example: {"query": "picking"}
     """
-    found = dictionary.named_like(await session.dictionary.elements("Workflow"), args.query or "")
-    hint = None if found else f"No workflow's name holds every word of {args.query!r}. Leave query out to list all."
+    workflows = await session.dictionary.elements("Workflow")
+    found = dictionary.named_like(workflows, args.query or "")
+    hint = None
+    if not workflows:
+        hint = "The tenant lists no workflow. Check the profile's application with `wmsdiag doctor`."
+    elif not found:
+        hint = f"No workflow's name holds every word of {args.query!r}. Leave query out to list all."
     return Page.of([workflow.summary for workflow in found], args.offset, args.limit, hint=hint)
 
 

@@ -2,24 +2,30 @@
 
 import base64
 import re
-from collections.abc import Awaitable, Callable, Sequence
+import time
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Protocol
 
 import httpx
 
 from wmsdiag.base.calls import current_call
+from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip, loads, loads_or_text, member
 from wmsdiag.base.text import decode
 from wmsdiag.config.credentials import Credentials
 from wmsdiag.config.profiles import Profile
+from wmsdiag.linq import dates
+from wmsdiag.linq.normal_form import normalised
+from wmsdiag.linq.syntax import CSharpSyntaxError
 from wmsdiag.wms.cache import Cache
 from wmsdiag.wms.contract import ABSENT, REDACTED, Endpoint, contract_with
-from wmsdiag.wms.network import ENDPOINT
-from wmsdiag.wms.paging import RecentPages
+from wmsdiag.wms.network import BASE_URL, ENDPOINT, SECONDS_LEFT
+from wmsdiag.wms.paging import MIN_CAP, RecentPages
 from wmsdiag.wms.replies import Reply, Sent
-
-_ROUND = 25
+from wmsdiag.wms.rows import rows_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +56,11 @@ class Client:
         secrets: Redactor,
     ) -> None:
         self.contract = contract_with(profile.endpoints)
-        self._profile = profile
+        self.profile = profile
         self._transport = transport
         self._credentials = credentials
         self._secrets = secrets
+        self._command_number = 0
         self._recent_pages = RecentPages()
         self._logins: Cache[_Login] = Cache(now=lambda: 0)
 
@@ -70,44 +77,41 @@ class Client:
 
     async def rows(self, expression: str, *, take: int, skip: int = 0, fields: Sequence[str] = ()) -> list[Object]:
         """Up to `take` rows, which must have one of `fields`. Fewer means that there are no more."""
-        rows = page = await self._page(expression, take, skip, fields)
-        # A server that caps its pages does so at a round number, which then need not be the end.
-        while page and len(page) % _ROUND == 0 and len(rows) < take:
-            previous, page = page, await self._page(expression, take - len(rows), skip + len(rows), fields)
-            if page == previous:
-                break
-            rows = rows + page
-        return rows
+        return await _filled(partial(self._query_page, expression, fields), take, skip)
 
     async def scalar(self, expression: str) -> Any:
         reply = await self.read("scalar", expression=expression)
-        value = reply.sent.endpoint.find(reply.json) if isinstance(reply.json, dict) else reply.json
+        document = await reply.read(lambda reply: reply.json)
+        value = reply.sent.endpoint.find(document) if isinstance(document, dict) else document
         is_count = expression.endswith(".Count()")
         if is_count and type(value) is not int:
             raise reply.unexpected("is not a whole number")
         if value is ABSENT or isinstance(value, dict | list):
             raise reply.unexpected("is not a single value")
-        return value
+        return dates.as_iso(value) if isinstance(value, str) else value
 
     async def search(self, query: str, *, take: int, skip: int) -> tuple[list[Object], int | None]:
         """One page of the index's documents, and their total."""
-        reply = await self.read("search", query=query, take=take, skip=skip)
-        total = reply.find(reply.json, "total")
-        is_empty = total == 0 and not reply.find(reply.json, "at")
-        documents = [] if is_empty else reply.items()
-        if type(total) is not int:
-            place = reply.sent.endpoint.reply["total"]
-            if isinstance(reply.json, dict):
-                current_call.get().warn(f"The search reply has no total at {place!r}. Set endpoints.search.reply.")
-            total = None
-        rows = _flat_rows(reply, documents[:take])
-        self._recent_pages.check(f"search {query}", skip, rows)
-        return rows, total
+        has_first_page = self._recent_pages.has(f"search {query}", 0)
+        reply, documents, total = await self._search_page(query, take, skip)
+        # A search has no expression to put the Skip in, so whether it was honoured must be checked.
+        is_wrong = total is not None and documents and skip + len(documents) > total
+        if skip and documents and not is_wrong and not has_first_page:
+            with _unless_it_cannot_be_asked("that the tenant honours Skip"):
+                is_wrong = documents == (await self._search_page(query, take, 0))[1]
+        if skip and is_wrong:
+            raise reply.unexpected("ignores Skip", "Set its name in endpoints.search.body, or use a larger limit.")
+        if total is None and MIN_CAP <= len(documents) < take:
+            following, _ = await self.search(query, take=take - len(documents), skip=skip + len(documents))
+            documents = documents + following
+        return documents, total
 
     async def command(self, id: str, name: str, properties: Object) -> Any:
         # A command is sent once, so it cannot afford to meet an expired token.
         login = await self._new_login()
-        values = {"id": id, "name": name, "properties": properties}
+        # Rising, and small enough for an Int32.
+        self._command_number = max(self._command_number + 1, int(time.time()))
+        values = {"id": id, "number": self._command_number, "name": name, "properties": properties}
         reply = _accepted(await self._send(self.contract["command"], values, login.authorization))
         reply.refuse_page()
         if not reply.text.strip():
@@ -118,20 +122,46 @@ class Client:
             current_call.get().warn("The reply is not JSON, and may be cut short. Check the data to see what was done.")
             return reply.text
 
-    async def _page(self, expression: str, take: int, skip: int, fields: Sequence[str]) -> list[Object]:
-        # The cap is in the expression too, because the Take parameter is only assumed to exist.
-        reply = await self.read("query", expression=f"{expression}.Take({skip + take})", take=take, skip=skip)
-        items = reply.items()
-        if skip and len(items) > take:
-            raise reply.unexpected("ignores Take and Skip", "Set their names in the profile's endpoints.query.body.")
-        rows = _flat_rows(reply, [reply.sent.endpoint.find(item, "row", item) for item in items[:take]])
+    async def _query_page(self, expression: str, fields: Sequence[str], take: int, skip: int) -> list[Object]:
+        # C# in the expression is known to work, while the Take and Skip parameters are only assumed to exist.
+        if skip and _is_ordered(expression):
+            paged, skipped = f"{expression}.Skip({skip}).Take({take})", 0
+        else:
+            # Entity Framework cannot skip rows that have no order.
+            paged, skipped = f"{expression}.Take({skip + take})", skip
+        reply = await self.read("query", expression=paged, take=take, skip=skipped)
+
+        def read(reply: Reply) -> list[Object]:
+            items = reply.items()
+            if skipped and len(items) > take:
+                raise reply.unexpected(
+                    "ignores Take and Skip", "End the expression in an OrderBy, which needs neither."
+                )
+            return rows_of(reply, items[:take])
+
+        rows = await reply.read(read)
         if rows and fields and all(member(rows[0], name, ABSENT) is ABSENT for name in fields):
             raise reply.unexpected(f"has rows without {clip(' or '.join(fields), 100)}")
         self._recent_pages.check(expression, skip, rows)
         return rows
 
+    async def _search_page(self, query: str, take: int, skip: int) -> tuple[Reply, list[Object], int | None]:
+        def read(reply: Reply) -> list[Object]:
+            is_empty = reply.find(reply.json, "total") == 0 and not reply.find(reply.json, "at")
+            return [] if is_empty else rows_of(reply, reply.items()[:take])
+
+        reply = await self.read("search", query=query, take=take, skip=skip)
+        documents = await reply.read(read)
+        total = reply.find(reply.json, "total")
+        if type(total) is not int:
+            place, total = reply.sent.endpoint.reply["total"], None
+            if isinstance(reply.json, dict):
+                current_call.get().warn(f"The search reply has no total at {place!r}. Set endpoints.search.reply.")
+        self._recent_pages.check(f"search {query}", skip, documents)
+        return reply, documents, total
+
     async def _new_login(self) -> _Login:
-        secrets, client_id = await self._credentials(), self._profile.client_id
+        secrets, client_id = await self._credentials(), self.profile.client_id
         basic = "Basic " + base64.b64encode(f"{client_id}:{secrets.client_secret}".encode()).decode()
         hidden = {"password": secrets.password, "client_secret": secrets.client_secret, "client_id": client_id or ""}
         reply = _accepted(await self._send(self.contract["token"], {}, basic if client_id else None, hidden))
@@ -148,19 +178,20 @@ class Client:
     async def _send(
         self, endpoint: Endpoint, values: Object, authorization: str | None, hidden: Object | None = None
     ) -> Reply:
-        profile = self._profile
+        profile = self.profile
         values = {"application": profile.application, "tenant": profile.tenant, "username": profile.username, **values}
+        base_url = endpoint.url or profile.url
         shown = values | dict.fromkeys(hidden or {}, REDACTED)
-        sent = Sent(endpoint, profile.url + endpoint.target(shown), endpoint.payload(shown))
+        sent = Sent(endpoint, base_url + endpoint.target(shown), endpoint.payload(shown))
         values |= hidden or {}
         headers, body = endpoint.encode(endpoint.payload(values) if hidden else sent.payload)
         headers |= {"Accept": "application/json", "Accept-Encoding": "gzip, deflate"}
         if authorization:
             headers["Authorization"] = authorization
-        url = profile.url + endpoint.target(values)
-        request = httpx.Request(
-            endpoint.method, url, headers=headers, content=body, extensions={ENDPOINT: endpoint.name}
-        )
+        extensions = {ENDPOINT: endpoint.name, BASE_URL: base_url}
+        url = base_url + endpoint.target(values)
+        request = httpx.Request(endpoint.method, url, headers=headers, content=body, extensions=extensions)
+        request.headers.update(endpoint.own_headers(values))
         try:
             # Not through httpx.AsyncClient: no redirect is followed, no cookie kept and no proxy variable obeyed.
             response = await self._transport.handle_async_request(request)
@@ -170,7 +201,9 @@ class Client:
         if not response.is_success:
             # Before an error cuts the text, which could leave half a secret.
             text = self._secrets.redact_error(text)
-        return Reply(sent, response.status_code, text, response.headers.get("Location"))
+        return Reply(
+            sent, response.status_code, text, response.headers.get("Location"), response.extensions.get(SECONDS_LEFT)
+        )
 
 
 def _accepted(reply: Reply) -> Reply:
@@ -179,18 +212,31 @@ def _accepted(reply: Reply) -> Reply:
     return reply
 
 
-def _flat_rows(reply: Reply, items: list[Any]) -> list[Object]:
-    rows = [_flattened(item) if isinstance(item, dict) else {"Value": item} for item in items]
-    if rows and not any(rows):
-        raise reply.unexpected("has only empty rows")
+async def _filled(read_page: Callable[[int, int], Awaitable[list[Object]]], take: int, skip: int) -> list[Object]:
+    """Reads on after a short page, because a server may cap its pages at any size."""
+    rows = page = await read_page(take, skip)
+    with _unless_it_cannot_be_asked("that these are all the rows, and not a page that the tenant has capped"):
+        while len(page) >= MIN_CAP and len(rows) < take:
+            previous, page = page, await read_page(take - len(rows), skip + len(rows))
+            if page == previous[: len(page)] and len(page) >= MIN_CAP:
+                break
+            rows = rows + page
     return rows
 
 
-def _flattened(row: Object, prefix: str = "") -> Object:
-    flat: Object = {}
-    for key, value in row.items():
-        if isinstance(value, dict) and value:
-            flat |= _flattened(value, f"{prefix}{key}.")
-        else:
-            flat[prefix + key] = value
-    return flat
+@contextmanager
+def _unless_it_cannot_be_asked(what: str) -> Iterator[None]:
+    """For a request that only checks an answer. A recording that is older than the check cannot answer it."""
+    try:
+        yield
+    except ToolError as error:
+        if error.code != "cassette_miss":
+            raise
+        current_call.get().warn(f"The recording does not show {what}. Record it again.")
+
+
+def _is_ordered(expression: str) -> bool:
+    try:
+        return normalised(expression).is_ordered
+    except (CSharpSyntaxError, RecursionError):
+        return False

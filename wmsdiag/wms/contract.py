@@ -35,13 +35,17 @@ class Endpoint:
     body: Any = None
     encoding: str = "json"
     kinds: Mapping[str, str] = field(default_factory=dict)
+    # Its own base address, seconds for a call and extra headers. Only a profile sets these.
+    url: str | None = None
+    timeout: float | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
     observed: str = ""
     published: str = ""
     assumed: str = ""
 
     @cached_property
     def placeholders(self) -> set[str]:
-        return set(PLACEHOLDER.findall(self.path + compact(self.body)))
+        return set(PLACEHOLDER.findall(self.path + compact([self.body, dict(self.headers)])))
 
     @cached_property
     def path_pattern(self) -> re.Pattern[str]:
@@ -49,6 +53,9 @@ class Endpoint:
 
     def target(self, values: Mapping[str, Any]) -> str:
         return PLACEHOLDER.sub(lambda match: quote(str(values[match[1]]), safe=""), self.path)
+
+    def own_headers(self, values: Mapping[str, Any]) -> dict[str, str]:
+        return {name: PLACEHOLDER.sub(lambda match: str(values[match[1]]), each) for name, each in self.headers.items()}
 
     def payload(self, values: Mapping[str, Any]) -> Any:
         def fill(template: str) -> Any:
@@ -77,11 +84,26 @@ class Endpoint:
         return default if reply is ABSENT else reply
 
     def items(self, reply: Any) -> list[Any] | None:
-        found = reply if isinstance(reply, list) else self.find(reply)
+        found = unwrapped(reply)
+        if not isinstance(found, list):
+            found = unwrapped(self.find(reply))
+        return found if isinstance(found, list) else None
+
+    def columns(self, reply: Any) -> list[Any] | None:
+        """The list that names the cells of each row. Unless `columns` says where it is, it stands beside the rows."""
+        beside_the_rows = [*self.reply["at"].split(".")[:-1], "Columns"]
+        for key in self.reply["columns"].split(".") if self.reply.get("columns") else beside_the_rows:
+            reply = member(reply, key)
+        found = unwrapped(reply)
         return found if isinstance(found, list) else None
 
 
 Contract = Mapping[str, Endpoint]
+
+
+def unwrapped(value: Any) -> Any:
+    """The list inside Json.NET's `{"$values": […]}`, or else the value itself."""
+    return value.get("$values", value) if isinstance(value, dict) else value
 
 
 def template_pattern(template: str, wildcard: str) -> re.Pattern[str]:
@@ -126,6 +148,8 @@ def _overridden(default: Endpoint, override: EndpointOverride) -> Endpoint:
     known = default.placeholders | {"application", "tenant", "username"}
     if default.name == "token":
         known |= {"client_id", "client_secret"}
+    if default.name == "command":
+        known.add("number")
     if unknown := endpoint.placeholders - known:
         raise InputError(f"{where}: {unknown_name('placeholder', min(unknown), sorted(known))[0]}")
     if endpoint.encoding == "form" and not isinstance(endpoint.body, dict):

@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
 from wmsdiag.base.calls import current_call
-from wmsdiag.base.errors import RequestError
+from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.wms.cache import Cache
 from wmsdiag.wms.client import Client
@@ -35,16 +36,32 @@ class Element:
     body: Object
 
 
+@dataclass(frozen=True)
+class _Loaded:
+    """One kind's distinct elements, and how many the pages held in all."""
+
+    elements: list[Element]
+    listed: int
+
+
 class Dictionary:
     """A tenant's dictionary elements, cached by kind."""
 
     def __init__(self, client: Client, now: Callable[[], float], ttl: float) -> None:
         self._client = client
-        self._cache: Cache[list[Element]] = Cache(now, ttl)
+        self._cache: Cache[_Loaded] = Cache(now, ttl)
+        # A profile adds a kind by giving its spelling.
+        self.kinds = tuple(dict.fromkeys([*KINDS, *client.contract["dictionary"].kinds]))
 
     async def elements(self, kind: str) -> list[Element]:
         """Returns the elements of one kind, sorted by name."""
-        return await self._cache.get(kind, lambda: self._fetch(kind))
+        loaded = await self._cache.get(kind, lambda: self._fetch(kind))
+        if missing := loaded.listed - len(loaded.elements):
+            current_call.get().warn(
+                f"{missing} of the {loaded.listed} {kind} elements are missing: the tenant's order changes between "
+                "pages, so some came twice and others never. One that is not found may still exist."
+            )
+        return loaded.elements
 
     async def everything(self) -> dict[str, list[Element] | RequestError]:
         """Loads every kind, and returns its elements or its error.
@@ -59,20 +76,30 @@ class Dictionary:
                 return error
 
         await self._client.log_in()
-        loaded = await _all(map(attempt, KINDS))
+        loaded = await _all(map(attempt, self.kinds))
         failures = [each for each in loaded if isinstance(each, RequestError)]
-        if len(failures) == len(KINDS):
+        if len(failures) == len(self.kinds):
             raise failures[0]
-        return dict(zip(KINDS, loaded, strict=True))
+        return dict(zip(self.kinds, loaded, strict=True))
 
-    async def _fetch(self, kind: str) -> list[Element]:
+    async def _fetch(self, kind: str) -> _Loaded:
+        pages = await self._pages(kind)
+        listed, elements = sum(map(len, pages)), _distinct(pages)
+        if len(elements) < listed:
+            # Within one page the order cannot change, if the tenant will give one that large.
+            with suppress(ToolError):
+                _, whole = await self._page(kind, 0, take=listed + PAGE)
+                elements = _distinct([[each] for each in (*elements, *whole)])
+        return _Loaded(sorted(elements, key=lambda each: each.name.casefold()), max(listed, len(elements)))
+
+    async def _pages(self, kind: str) -> list[list[Element]]:
         pages: list[list[Element]] = []
         loaded, size, width = 0, PAGE, 1
         while True:
             # A server may cap a page below `take`, so only an empty page marks the end.
             for reply, page in await _all(self._page(kind, loaded + size * index) for index in range(width)):
                 if not page:
-                    return sorted((each for page in pages for each in page), key=lambda each: each.name.casefold())
+                    return pages
                 if page in pages:
                     which = "its first page" if page == pages[0] else "a page"
                     raise reply.unexpected(
@@ -87,15 +114,26 @@ class Dictionary:
                 width = MAX_AT_ONCE
             await current_call.get().progress(f"{kind}: {loaded} elements loaded")
 
-    async def _page(self, kind: str, skip: int) -> tuple[Reply, list[Element]]:
+    async def _page(self, kind: str, skip: int, take: int = PAGE) -> tuple[Reply, list[Element]]:
         endpoint = self._client.contract["dictionary"]
-        reply = await self._client.read("dictionary", kind=endpoint.kinds.get(kind, kind), take=PAGE, skip=skip)
+        reply = await self._client.read("dictionary", kind=endpoint.kinds.get(kind, kind), take=take, skip=skip)
         parts = [part for part in endpoint.reply if part != "at"]
         page = [
             Element(kind, name, {part: reply.find(item, part) for part in parts}, item)
-            for name, item in reply.named_items()
+            for name, item in await reply.read(Reply.named_items)
         ]
         return reply, page
+
+
+def _distinct(pages: list[list[Element]]) -> list[Element]:
+    """Leaves out each element that an earlier page had. Two alike on one page are the tenant's own data."""
+    seen: set[str] = set()
+    elements = []
+    for page in pages:
+        keys = [str(list(each.summary.values())) for each in page]
+        elements += [each for key, each in zip(keys, page, strict=True) if key not in seen]
+        seen.update(keys)
+    return elements
 
 
 async def _all(jobs: Iterable[Awaitable[T]]) -> list[T]:

@@ -16,10 +16,14 @@ from wmsdiag.base.errors import InputError
 from wmsdiag.base.files import MEGABYTE
 from wmsdiag.base.jsontext import loads_or_text
 from wmsdiag.base.text import decode
-from wmsdiag.wms.contract import Endpoint
+from wmsdiag.wms.contract import Contract
 
 # The request extension that names the endpoint of the contract.
 ENDPOINT = "wmsdiag.endpoint"
+# The request extension that holds the endpoint's own address, if it has one.
+BASE_URL = "wmsdiag.base_url"
+# The response extension that says how many seconds the call has left.
+SECONDS_LEFT = "wmsdiag.seconds_left"
 GATEWAY_STATUSES = (429, 502, 503, 504)
 REFUSED_LOGIN_STATUSES = (400, 401, 403, 423)
 MAX_AT_ONCE = 4
@@ -61,12 +65,13 @@ def ssl_context(verify: bool | str) -> ssl.SSLContext:
 class RetryTransport(httpx.AsyncBaseTransport):
     """A transport that limits concurrency, retries reads and does not repeat a failed login."""
 
-    def __init__(self, wire: httpx.AsyncBaseTransport, token: Endpoint, timeout: float, clock: Clock) -> None:
+    def __init__(self, wire: httpx.AsyncBaseTransport, contract: Contract, timeout: float, clock: Clock) -> None:
         self._wire = wire
-        self._token = token
+        self._contract = contract
         self._timeout = timeout
         self._clock = clock
         self._slots = asyncio.Semaphore(MAX_AT_ONCE)
+        self._in_flight: set[asyncio.Task[httpx.Response]] = set()
         self._paused_until = -math.inf
         self._failed_logins: dict[tuple[str, bytes, str], tuple[float, httpx.Response]] = {}
 
@@ -83,13 +88,16 @@ class RetryTransport(httpx.AsyncBaseTransport):
         return response
 
     async def aclose(self) -> None:
+        for exchange in self._in_flight:
+            exchange.cancel()
+        await asyncio.gather(*self._in_flight, return_exceptions=True)
         await self._wire.aclose()
 
     def _seconds_to_withhold(self, login: httpx.Response) -> int:
         if login.status_code in REFUSED_LOGIN_STATUSES:
             return REFUSED_LOGIN_SECONDS
         document = loads_or_text(decode(login.content, login.charset_encoding).text)
-        if login.is_success and self._token.find(document, "at", None):
+        if login.is_success and self._contract["token"].find(document, "at", None):
             return 0
         if login.status_code in GATEWAY_STATUSES:
             return 0
@@ -97,8 +105,8 @@ class RetryTransport(httpx.AsyncBaseTransport):
 
     async def _with_retries(self, request: httpx.Request) -> httpx.Response:
         endpoint = request.extensions.get(ENDPOINT)
-        deadline = current_call.get().started + self._timeout
-        if endpoint in ("entities", "fields"):
+        deadline = current_call.get().started + self._timeout_of(request)
+        if endpoint in ("entities", "fields") and not self._contract[endpoint].timeout:
             # A tool can go on without metadata, if it has time left.
             deadline = min(deadline, self._clock.monotonic() + self._timeout / 3)
         # What is not known to be a read is sent once.
@@ -117,18 +125,43 @@ class RetryTransport(httpx.AsyncBaseTransport):
             await self._clock.sleep(pause)
         return await self._attempt(request, deadline)
 
+    def _timeout_of(self, request: httpx.Request) -> float:
+        endpoint = self._contract.get(request.extensions.get(ENDPOINT) or "")
+        return endpoint.timeout if endpoint and endpoint.timeout else self._timeout
+
     async def _attempt(self, request: httpx.Request, deadline: float) -> httpx.Response:
-        sent = False
+        await self._take_slot(deadline)
+        exchange = asyncio.create_task(self._exchange(request, deadline))
+        self._in_flight.add(exchange)
+        exchange.add_done_callback(self._free_slot)
+        # The tenant goes on with the query of a cancelled call, so its slot stays taken until the reply has come.
+        return await asyncio.shield(exchange)
+
+    async def _take_slot(self, deadline: float) -> None:
+        try:
+            async with asyncio.timeout(deadline - self._clock.monotonic()):
+                await self._slots.acquire()
+        except TimeoutError:
+            raise NotSent(f"{MAX_AT_ONCE} slow requests to the tenant were ahead of it") from None
+        try:
+            await self._sit_out_pause(deadline)
+        except BaseException:
+            self._slots.release()
+            raise
+
+    def _free_slot(self, exchange: asyncio.Task[httpx.Response]) -> None:
+        self._in_flight.discard(exchange)
+        self._slots.release()
+        if not exchange.cancelled():
+            exchange.exception()  # Nobody else looks at the failure of a cancelled call.
+
+    async def _exchange(self, request: httpx.Request, deadline: float) -> httpx.Response:
         try:
             # Over the whole exchange: a limit on each read would let a body drip for ever.
-            async with asyncio.timeout(deadline - self._clock.monotonic()), self._slots:
-                await self._sit_out_pause(deadline)
-                sent = True
+            async with asyncio.timeout(deadline - self._clock.monotonic()):
                 response = await _read(await self._wire.handle_async_request(request))
         except TimeoutError:
-            if not sent:
-                raise NotSent(f"{MAX_AT_ONCE} slow requests to the tenant were ahead of it") from None
-            raise httpx.ReadTimeout(f"a call may take {self._timeout:g} s") from None
+            raise httpx.ReadTimeout(f"a call may take {self._timeout_of(request):g} s") from None
         except httpx.ConnectError as error:
             if _is_untrusted(error):
                 # Windows words the reason in its own language.
@@ -139,6 +172,7 @@ class RetryTransport(httpx.AsyncBaseTransport):
         if response.status_code in GATEWAY_STATUSES:
             pause = min(self._retry_after(response), MAX_PAUSE_SECONDS)
             self._paused_until = max(self._paused_until, self._clock.monotonic() + pause)
+        response.extensions[SECONDS_LEFT] = deadline - self._clock.monotonic()
         return response
 
     async def _sit_out_pause(self, deadline: float) -> None:

@@ -1,19 +1,27 @@
 """A reply together with its request, so that every error about it can show both."""
 
-from dataclasses import dataclass
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import httpx
 
 from wmsdiag.base import jsontext
 from wmsdiag.base.errors import RequestError
+from wmsdiag.base.files import MEGABYTE
 from wmsdiag.base.jsontext import Object, clip
-from wmsdiag.wms import causes
+from wmsdiag.wms import causes, untranslatable
 from wmsdiag.wms.contract import Endpoint
 from wmsdiag.wms.network import GATEWAY_STATUSES, REFUSED_LOGIN_STATUSES, UNTRUSTED, NotSent, ReplyTooLarge
 
+T = TypeVar("T")
+
 BODY_CHARS = 2_000
+TRY_THE_LOGS = "The server's logs may say more: try search_logs."
 _CHECK_THE_WAY = "Check the profile's url, and any proxy before the WMS."
 
 
@@ -53,14 +61,42 @@ class Reply:
     status: int
     text: str
     location: str | None = None
+    # How long reading it may take, if there is a limit.
+    seconds_left: float | None = None
+    _abandoned: threading.Event = field(default_factory=threading.Event, repr=False, compare=False)
 
     @cached_property
     def json(self) -> Any:
         self.refuse_page()
         try:
-            return jsontext.loads(self.text)
+            return jsontext.loads(self.text, self.check_abandoned if self._is_large else None)
         except ValueError:
             raise self.unexpected("is not JSON, or cut short", _CHECK_THE_WAY) from None
+
+    async def read(self, reader: Callable[["Reply"], T]) -> T:
+        """Applies `reader`. For a large reply it does so in a thread, so that pings and the deadline go on working."""
+        if not self._is_large:
+            return reader(self)
+        try:
+            async with asyncio.timeout(self.seconds_left):
+                return await asyncio.to_thread(reader, self)
+        except TimeoutError:
+            megabytes = len(self.text) / MEGABYTE
+            raise self.sent.failure(
+                httpx.ReadTimeout(f"its reply of {megabytes:.0f} MB took too long to read")
+            ) from None
+        finally:
+            self._abandoned.set()
+
+    def check_abandoned(self, value: T) -> T:
+        """Returns the value, or ends a thread whose result nobody waits for."""
+        if self._abandoned.is_set():
+            raise CancelledError
+        return value
+
+    @property
+    def _is_large(self) -> bool:
+        return len(self.text) > MEGABYTE
 
     def refuse_page(self) -> None:
         """Raises if the reply is a web page. A proxy's login page comes with status 200."""
@@ -81,9 +117,32 @@ class Reply:
             raise self.unexpected(f"has no list at {place!r}" if place else "is not a list")
         return items
 
+    @cached_property
+    def references(self) -> Object:
+        """The objects that Json.NET has given an `$id`, by that id."""
+        found, pending = {}, [self.json] if '"$ref"' in self.text else []
+        while pending:
+            value = self.check_abandoned(pending.pop())
+            if isinstance(value, dict):
+                if isinstance(value.get("$id"), str):
+                    found[value["$id"]] = value
+                pending += value.values()
+            elif isinstance(value, list):
+                pending += value
+        return found
+
+    def referenced(self, value: Any) -> Any:
+        """The object that a `{"$ref": …}` stands for, or else the value itself."""
+        if not isinstance(value, dict) or "$ref" not in value:
+            return value
+        if str(value["$ref"]) not in self.references:
+            advice = "Ask for fewer fields with a .Select(…) in call_query_api."
+            raise self.unexpected(f"refers to an object {clip(str(value['$ref']), 80)!r} that it does not hold", advice)
+        return self.references[str(value["$ref"])]
+
     def named_items(self) -> list[tuple[str, Object]]:
         find = self.sent.endpoint.find
-        named = [(find(item, "name"), item) for item in self.items()]
+        named = [(find(item, "name"), item) for item in map(self.referenced, self.items())]
         if not all(type(name) is str for name, _ in named):
             raise self.unexpected(f"has items without {self.sent.endpoint.reply['name']!r}")
         return named
@@ -111,12 +170,16 @@ class Reply:
             return self.error("auth_failed", f"{summary} The login worked, so check this user's rights in the WMS.")
         if causes.is_compile_error(self.cause):
             return self.error("compile_error", f"{summary} Check names and types with get_entity_schema.")
-        if self.status in (404, 405):
+        if name in ("query", "scalar") and (
+            form := untranslatable.advice(self.cause, self.text, str(self.sent.payload))
+        ):
+            advice = form
+        elif self.status in (404, 405):
             advice = f"Its address is partly assumed: run `wmsdiag doctor`, and set endpoints.{name}.path."
         elif self.status in GATEWAY_STATUSES:
             advice = "The WMS is busy or restarting: try again later."
         elif name == "token":
             advice = "If that is about the password, correct it before trying again: accounts lock."
         else:
-            advice = "The server's logs may say more: try search_logs."
+            advice = TRY_THE_LOGS
         return self.error("http_error", f"{summary} {advice}")

@@ -1,0 +1,59 @@
+"""Dates and times as .NET writes them, to the tick."""
+
+import re
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+TICKS_PER_SECOND = 10**7
+TICKS_PER_DAY = 86_400 * TICKS_PER_SECOND
+MAX_TICKS = 3_155_378_975_999_999_999
+
+_ISO = re.compile(
+    r"(?P<day>\d{4}-\d\d-\d\d)(?:[T ](?P<time>\d\d:\d\d(?::\d\d)?)(?:(?<=:\d\d:\d\d)\.(?P<fraction>\d{1,7}))?)?"
+    r"(?P<offset>Z|[+-]\d\d:\d\d)?"
+)
+# Milliseconds since 1970 in UTC, and the offset of the clock time that was meant.
+_MICROSOFT = re.compile(r"\\?/Date\((-?\d{1,15})(?:([+-])(\d\d)(\d\d))?\)\\?/")
+
+
+class Moment(NamedTuple):
+    """A clock time."""
+
+    ticks: int
+    # Minutes east of UTC, if they were given.
+    offset: int | None
+    # Whether only the day was given.
+    is_day: bool
+
+    @property
+    def whole_seconds(self) -> datetime:
+        return datetime.min + timedelta(seconds=self.ticks // TICKS_PER_SECOND)
+
+
+def is_date(text: str) -> bool:
+    return bool(_ISO.fullmatch(text) or _MICROSOFT.fullmatch(text))
+
+
+def parse(text: str) -> Moment:
+    """Raises ValueError for anything but a real date in ISO or Microsoft form."""
+    if not (match := _ISO.fullmatch(as_iso(text))):
+        raise ValueError(text)
+    clock = datetime.fromisoformat(f"{match['day']}T{match['time'] or '00:00'}{match['offset'] or ''}")
+    seconds = (clock.replace(tzinfo=None) - datetime.min) // timedelta(seconds=1)
+    ticks = seconds * TICKS_PER_SECOND + int((match["fraction"] or "").ljust(7, "0"))
+    offset = clock.utcoffset()
+    return Moment(ticks, None if offset is None else offset // timedelta(minutes=1), match["time"] is None)
+
+
+def as_iso(text: str) -> str:
+    """Rewrites `/Date(1787562900000)/`. Any other text stays as it is."""
+    if not (match := _MICROSOFT.fullmatch(text)):
+        return text
+    milliseconds, sign, hours, minutes = match.groups()
+    east = timedelta(hours=int(sign + hours), minutes=int(sign + minutes)) if sign else timedelta()
+    with suppress(OverflowError):
+        clock = datetime(1970, 1, 1) + timedelta(milliseconds=int(milliseconds)) + east
+        spelt = clock.isoformat(timespec="milliseconds").removesuffix(".000")
+        return f"{spelt}{sign}{hours}:{minutes}" if sign else f"{spelt}Z"
+    return text

@@ -1,0 +1,76 @@
+"""Turns the items of a reply into flat rows, however .NET has serialized them."""
+
+from typing import Any
+
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.jsontext import Object, member
+from wmsdiag.linq import dates
+from wmsdiag.wms.contract import unwrapped
+from wmsdiag.wms.replies import Reply
+
+_METADATA_KEYS = ("$id", "$type")
+# References can lead through a whole warehouse, and to one object by countless ways.
+_MAX_REFERENCES_IN_A_ROW = 200
+_MAX_DEPTH = 32
+
+
+def rows_of(reply: Reply, items: list[Any]) -> list[Object]:
+    endpoint = reply.sent.endpoint
+    rows = [reply.referenced(item) for item in items]
+    if "row" in endpoint.reply:
+        rows = [endpoint.find(item, "row", item) for item in rows]
+    if '"$' in reply.text or "/Date(" in reply.text:
+        rows = [_Resolver(reply).plain(row) for row in rows]
+    if any(isinstance(row, list) for row in rows) and (columns := endpoint.columns(reply.json)) is not None:
+        names = column_names(columns)
+        if names is None or not all(isinstance(row, list) and len(row) == len(names) for row in rows):
+            raise reply.unexpected("has cells that do not match the names of its columns")
+        rows = [dict(zip(names, row, strict=True)) for row in rows]
+    flat = [_flattened(row) if isinstance(row, dict) else {"Value": row} for row in rows]
+    if flat and not any(flat):
+        raise reply.unexpected("has only empty rows")
+    return flat
+
+
+def column_names(columns: list[Any]) -> list[str] | None:
+    """None unless each column is a name, or an object with one, and no two are the same."""
+    names = [member(each, "Name") or member(each, "ColumnName") or each for each in columns]
+    if all(isinstance(name, str) for name in names) and len(set(names)) == len(names):
+        return names
+    return None
+
+
+class _Resolver:
+    """Makes one row plain: with references followed, lists unwrapped, dates in ISO form, and no `$id` or `$type`."""
+
+    def __init__(self, reply: Reply) -> None:
+        self._reply = reply
+        self._references_left = _MAX_REFERENCES_IN_A_ROW
+
+    def plain(self, value: Any, inside: tuple[int, ...] = ()) -> Any:
+        if isinstance(value, str):
+            return dates.as_iso(value)
+        if not isinstance(value, dict | list):
+            return value
+        target = self._reply.check_abandoned(self._reply.referenced(value))
+        if id(target) in inside:
+            return "[… a reference back to an object that holds this one]"
+        if target is not value:
+            self._references_left -= 1
+        if len(inside) > _MAX_DEPTH or (target is not value and self._references_left < 0):
+            current_call.get().warn("Rows refer to too many other objects, so some were cut at a marker.")
+            return "[… a further object cut]"
+        inside, members = (*inside, id(target)), unwrapped(target)
+        if isinstance(members, list):
+            return [self.plain(each, inside) for each in members]
+        return {key: self.plain(each, inside) for key, each in target.items() if key not in _METADATA_KEYS}
+
+
+def _flattened(row: Object, prefix: str = "") -> Object:
+    flat: Object = {}
+    for key, value in row.items():
+        if isinstance(value, dict) and value:
+            flat |= _flattened(value, f"{prefix}{key}.")
+        else:
+            flat[prefix + key] = value
+    return flat
