@@ -18,7 +18,7 @@ from wmsdiag.base.text import decode
 from wmsdiag.config.credentials import Credentials
 from wmsdiag.config.profiles import Profile
 from wmsdiag.linq import dates
-from wmsdiag.linq.normal_form import normalised
+from wmsdiag.linq.normal_form import Query, normalised
 from wmsdiag.linq.syntax import CSharpSyntaxError
 from wmsdiag.wms.cache import Cache
 from wmsdiag.wms.contract import ABSENT, REDACTED, Endpoint, contract_with
@@ -124,7 +124,8 @@ class Client:
 
     async def _query_page(self, expression: str, fields: Sequence[str], take: int, skip: int) -> list[Object]:
         # C# in the expression is known to work, while the Take and Skip parameters are only assumed to exist.
-        if skip and _is_ordered(expression):
+        query = _meaning(expression)
+        if skip and query.is_ordered:
             paged, skipped = f"{expression}.Skip({skip}).Take({take})", 0
         else:
             # Entity Framework cannot skip rows that have no order.
@@ -142,7 +143,7 @@ class Client:
         rows = await reply.read(read)
         if rows and fields and all(member(rows[0], name, ABSENT) is ABSENT for name in fields):
             raise reply.unexpected(f"has rows without {clip(' or '.join(fields), 100)}")
-        self._recent_pages.check(expression, skip, rows)
+        self._recent_pages.check(query.rows, query.skip + skip, rows)
         return rows
 
     async def _search_page(self, query: str, take: int, skip: int) -> tuple[Reply, list[Object], int | None]:
@@ -235,8 +236,8 @@ def _unless_it_cannot_be_asked(what: str) -> Iterator[None]:
         current_call.get().warn(f"The recording does not show {what}. Record it again.")
 
 
-def _is_ordered(expression: str) -> bool:
+def _meaning(expression: str) -> Query:
     try:
-        return normalised(expression).is_ordered
+        return normalised(expression)
     except (CSharpSyntaxError, RecursionError):
-        return False
+        return Query(expression, 0, None, is_ordered=False)

@@ -26,6 +26,9 @@ def rows_of(reply: Reply, items: list[Any]) -> list[Object]:
         if names is None or not all(isinstance(row, list) and len(row) == len(names) for row in rows):
             raise reply.unexpected("has cells that do not match the names of its columns")
         rows = [dict(zip(names, row, strict=True)) for row in rows]
+    elif any(isinstance(row, list) for row in rows):
+        advice = f"If they are cells, say where their names are in endpoints.{endpoint.name}.reply.columns."
+        current_call.get().warn(f"Rows came as lists, and are shown under Value. {advice}")
     flat = [_flattened(row) if isinstance(row, dict) else {"Value": row} for row in rows]
     if flat and not any(flat):
         raise reply.unexpected("has only empty rows")

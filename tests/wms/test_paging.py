@@ -1,0 +1,107 @@
+"""Tenants that ignore the paging parameters, cap their pages or change their order."""
+
+import json
+import random
+
+import pytest
+
+ORDERED = "Context.Containers.OrderBy(x => x.Id)"
+UNORDERED = "Context.Containers.GroupBy(x => x.Code).Select(g => new { g.Key, Count = g.Count() })"
+
+
+def ignoring(*parameters):
+    def rule(connection):
+        body = {key: value for key, value in connection.seen.json.items() if key not in parameters}
+        connection.seen.body = json.dumps(body).encode()
+        connection.pass_on()
+
+    return rule
+
+
+def capped_at(cap):
+    def rule(connection):
+        reply = connection.ask_tenant().json()
+        del reply["Table"]["Rows"][cap:]
+        connection.reply(200, reply)
+
+    return rule
+
+
+def containers(tools, **arguments):
+    return tools.ok("query_wms_entities", entity_type="Container", fields=["Code"], **arguments)
+
+
+@pytest.mark.parametrize("ignored", [("Skip",), ("Take",), ("Skip", "Take")])
+@pytest.mark.parametrize(("offset", "limit"), [(0, 10), (10, 10), (20, 50), (120, 50), (5000, 10)])
+def test_rows_are_right_whichever_parameters_the_tenant_ignores(tenant, acme, demo, ignored, offset, limit):
+    tenant.on("QueryExecute", ignoring(*ignored))
+    page, right = (containers(tools, offset=offset, limit=limit) for tools in (acme, demo))
+    assert [page[key] for key in ("items", "total", "next_offset")] == [
+        right[key] for key in ("items", "total", "next_offset")
+    ]
+
+
+def test_an_ordered_expression_is_paged_without_the_parameters(tenant, acme, demo):
+    tenant.on("QueryExecute", ignoring("Skip", "Take"))
+    page, right = (tools.ok("call_query_api", expression=ORDERED, offset=20, limit=5) for tools in (acme, demo))
+    assert (page["items"], page["warnings"]) == (right["items"], [])
+
+
+def test_an_unordered_expression_cannot_be_paged_in_silence(tenant, acme):
+    tenant.on("QueryExecute", ignoring("Skip"), times=1)
+    tenant.on("QueryExecute", ignoring("Skip", "Take"))
+    arguments = {"expression": UNORDERED, "offset": 20, "limit": 5}
+    assert "ignores Skip" in " ".join(acme.ok("call_query_api", **arguments)["warnings"])
+    assert "ignores Take and Skip" in acme.error("call_query_api", **arguments)["message"]
+
+
+def test_a_repeated_page_is_noticed_when_the_expression_does_its_own_paging(tenant, acme):
+    first = acme.ok("call_query_api", expression=f"{ORDERED}.Take(5)")
+    tenant.answer("QueryExecute", 200, {"Table": {"Rows": [{"Values": row} for row in first["items"]]}})
+    second = acme.ok("call_query_api", expression=f"{ORDERED}.Skip(5).Take(5)")
+    assert "the same rows at offset 5 as at offset 0" in " ".join(second["warnings"])
+
+
+@pytest.mark.parametrize("offset", [10, 5000])
+@pytest.mark.parametrize("has_total", [True, False])
+def test_a_search_that_ignores_skip_is_an_error(tenant, acme, offset, has_total):
+    total = {"TotalDocuments": 30} if has_total else {}
+    tenant.answer("GenericSearch", 200, {"Documents": [{"Code": f"C{n}"} for n in range(5)], **total})
+    assert "ignores Skip" in acme.error("generic_search", query="C", offset=offset, limit=5)["message"]
+
+
+@pytest.mark.parametrize("cap", [10, 37, 64, 100])
+def test_capped_pages_lose_no_rows(tenant, acme, demo, cap):
+    tenant.on("QueryExecute", capped_at(cap))
+    page = containers(acme, limit=200)
+    assert (page["items"], page["total"]) == (containers(demo, limit=200)["items"], 130)
+    assert containers(acme, limit=110)["next_offset"] == 110
+
+
+def shuffled_workflows(cap):
+    """2,000 workflows, in another order for each request."""
+    workflows = [{"id": f"id-{n}", "name": f"Flow{n}", "version": 1} for n in range(2000)]
+
+    def rule(connection):
+        _, _, take, skip = connection.seen.json
+        order = random.Random(skip).sample(workflows, len(workflows))
+        connection.reply(200, {"entities": order[skip : skip + min(take, cap)]})
+
+    return rule
+
+
+def test_a_dictionary_in_unstable_order_is_read_in_one_page(tenant, acme):
+    tenant.on("Workflow/GetByApplication", shuffled_workflows(cap=10_000))
+    pages = acme.pages("get_ad_elements", element_type="Workflow", limit=1000)
+    assert {item["name"] for page in pages for item in page["items"]} == {f"Flow{n}" for n in range(2000)}
+    assert (pages[0]["total"], pages[0]["warnings"]) == (2000, [])
+
+
+def test_an_unstable_dictionary_with_capped_pages_says_how_many_are_missing(tenant, acme):
+    tenant.on("Workflow/GetByApplication", shuffled_workflows(cap=500))
+    pages = acme.pages("get_ad_elements", element_type="Workflow", limit=1000)
+    names = [item["name"] for page in pages for item in page["items"]]
+    assert len(names) == len(set(names)) == pages[0]["total"] < 2000
+    assert f"{2000 - len(names)} of the 2000 Workflow elements are missing" in pages[0]["warnings"][0]
+    lost = next(f"Flow{n}" for n in range(1000, 2000) if f"Flow{n}" not in names)
+    assert "may still exist" in json.dumps(acme.run(acme.call("get_workflow_details", {"name": lost})))
