@@ -22,7 +22,7 @@ HOSTILE = [
 ]
 TYPES = {"String": "string", "Guid": "Guid", "Int32": "int", "Int64": "long", "Decimal": "decimal", "Boolean": "bool"}
 PROGRAM = """
-using System; using System.Linq; using System.Globalization;
+using System; using System.Collections.Generic; using System.Linq; using System.Globalization;
 static class Program {
     static string Text(string hex) {
         var units = Enumerable.Range(0, hex.Length / 4).Select(i => (char)Convert.ToInt32(hex.Substring(i * 4, 4), 16));
@@ -132,11 +132,51 @@ def test_generated_queries_give_the_rows_that_the_demo_tenant_gives(csharp, tena
 
     found, printed = [], []
     for tool, given in calls:
+        # Later requests of a call only check that no more rows follow.
+        first = len(tenant.expressions())
         found.append(",".join(row["Id"] for row in acme.ok(tool, **given, limit=200)["items"]))
-        printed.append(f'string.Join(",", {tenant.expressions()[-1]}.Select(row => row.Id))')
+        printed.append(f'string.Join(",", {tenant.expressions()[first]}.Select(row => row.Id))')
 
     assert csharp(printed, tables(tenant, "Container", "Location")) == found
     assert sum(map(bool, found)) > len(found) * 0.9
+
+
+def test_ordinary_linq_means_what_the_compiler_makes_of_it_as_written(csharp, tenant, acme):
+    sums = [
+        "(x.Weight) - 1",
+        "2 * (x.Weight) - 1 * 3",
+        "-(x.Weight) + (x.Height) - (x.Weight) * (x.Height) - -1",
+        "(x.Weight) * x.Height",
+        "(decimal)(x.TrackingNumber) - 1",
+        "(int)-1.5 + (int.MaxValue) - int.MaxValue",
+        'x.Code.IndexOf("c-", StringComparison.OrdinalIgnoreCase)',
+        "Context.Containers.Single(y => y.Id == x.Id).Height",
+        "Context.Locations.SingleOrDefault(l => l.Id == x.LocationId) == null ? 1 : 0",
+        "(Context.Locations.Where(l => l.Id == x.LocationId)).Count()",
+    ]
+    conditions = [
+        'string.Equals(x.Code, "C-00001") || String.Equals(x.Comment, null)',
+        'string.Equals(x.Code, "c-00001", StringComparison.OrdinalIgnoreCase)',
+        'x.Code.Equals("c-00001", StringComparison.Ordinal)',
+        'x.Code.StartsWith("c-0001", StringComparison.InvariantCultureIgnoreCase)',
+        'x.Code.EndsWith("7", StringComparison.CurrentCulture)',
+        'string.Compare(x.Code, "c-00050", StringComparison.OrdinalIgnoreCase) < 0',
+        "x.ClosedAt - x.CreatedAt > TimeSpan.FromHours(30.5)",
+        "x.CreatedAt + TimeSpan.FromDays(2) - new TimeSpan(0, 90, 0) > new DateTime(639211392000000001L)",
+        "TimeSpan.FromMinutes(1) - TimeSpan.FromSeconds(59) - TimeSpan.FromMilliseconds(1000) == TimeSpan.Zero",
+        "(x.Height ?? int.MaxValue) == Int32.MaxValue && x.Weight < decimal.MaxValue && long.MinValue < 0",
+        'new List<string> { "C-00001", "C-00002" }.Contains(x.Code)',
+        "new List<int?>() { null, 120 }.Contains(x.Height)",
+    ]
+    expressions = [f"Context.Containers.Where(x => x.Code != null).Sum(x => (long?)({each}) % 1000)" for each in sums]
+    expressions += [f"(Context.Containers.Where(x => {each})).Count()" for each in conditions]
+    expressions += [
+        "Context.Containers.GroupBy(x => x.Status, x => x.Height, (key, heights) => heights.Sum()).Max()",
+        'Context.Containers.Max(x => (-7).ToString("D3") + 1234.565m.ToString("N") + 2.5.ToString("F0"))',
+    ]
+    found = [str(acme.ok("call_query_api", expression=each)["value"]) for each in expressions]
+    sent = tenant.expressions()[-len(expressions) :]
+    assert csharp(expressions + sent, tables(tenant, "Container", "Location")) == found + found
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 UNSAFE = [
@@ -33,6 +35,16 @@ UNSAFE = [
     "Context.Database.Connection.ConnectionString",
     'Context.Database.ExecuteSqlCommand("drop")',
     "Context.SaveChanges()",
+    "(Context.Containers.Where(x => true)).Provider",
+    "Context.Containers.Select(x => (x.Code)(x.Id))",
+    "Context.Containers.Select(x => (System.Environment.TickCount) - 1)",
+    "Context.Containers.Select(x => new[] { 999999999 }.Select(x.Code.PadLeft).First())",
+    "Context.Containers.Select(x => new List<string>(999999999) { })",
+    "Context.Containers.Select(x => new List<string> { Capacity = 999999999 })",
+    "Context.Containers.Select(x => new List<System.Net.WebClient> { })",
+    "Context.Containers.Select(x => new List<string> { System.Environment.MachineName })",
+    "Context.Containers.Select(TimeSpan => TimeSpan.Zero)",
+    "Context.Containers.Join(x => x, x => x, x => x, x => x)",
     "Context.Containers.GroupBy(x => 1).Take(1)",
     "Context.Containers.Select(x => Context.Alias.GroupBy(y => 1).First())",
     "Context.Containers.ToString()",
@@ -57,9 +69,145 @@ def test_what_is_not_listed_is_refused_before_anything_is_sent(tenant, acme, exp
     assert tenant.seen == []
 
 
+GROUPS = "Context.Containers.GroupBy(x => 1)"
+KEPT_GROUP = "Context.Locations.GroupJoin(Context.Containers, l => l.Id, c => c.LocationId, "
+ROWS_IN_A_ROW = [
+    f"{GROUPS}.Select(g => g)",
+    f"{GROUPS}.Select(g => new {{ g.Key, Rows = g }})",
+    f"{GROUPS}.Select(g => new {{ A = new {{ g }} }}).Select(t => t.A)",
+    f"{GROUPS}.Select(g => g.Select(x => x.Code))",
+    f"{GROUPS}.Select(g => new[] {{ g }})",
+    f"{GROUPS}.Select(g => g.Key == 1 ? null : g)",
+    f"{GROUPS}.Select(g => g ?? g).Single()",
+    f"{GROUPS}.Select(g => g).First().Where(x => true)",
+    f"{GROUPS}.Select(g => new[] {{ 1 }}.Select(n => g))",
+    f"{GROUPS}.SelectMany(g => g, (g, x) => g)",
+    f"{GROUPS}.GroupBy(g => g).Select(h => h.Key)",
+    f"{GROUPS}.Max(g => g)",
+    f"({GROUPS}).Concat({GROUPS})",
+    f"Context.Alias.Join({GROUPS}, a => a.Id, g => g.Key, (a, g) => g)",
+    "Context.Containers.GroupBy(x => 1, (k, rows) => rows)",
+    "Context.Containers.GroupBy(x => 1, x => x.Code, (k, rows) => new { k, rows })",
+    "Context.Containers.Select(x => x.Lines.Where(l => true))",
+    KEPT_GROUP + "(l, g) => new { l.Code, g })",
+]
+CROSS_JOINS = [
+    "Context.Containers" + ".SelectMany(x => Context.Stocks)" * 3 + ".Count()",
+    "Context.Containers.SelectMany(c => Context.Stocks, (c, s) => s.Id)",
+    "Context.Containers.SelectMany(c => Context.Stocks.Take(999999999))",
+    "Context.Containers.SelectMany(c => Context.Stocks.Where(s => s.ContainerId != c.Id))",
+    "Context.Containers.SelectMany(c => Context.Stocks.Where(s => s.ContainerId == c.Id || true))",
+    "Context.Containers.SelectMany(c => Context.Stocks.Where(s => s.Id == s.Id && c.Id == c.Id))",
+    "Context.Containers.Join(Context.Stocks, c => 1, s => 1, (c, s) => s.Id)",
+    "Context.Containers.Join(Context.Stocks, c => c.Height * 0, s => s.Quantity * 0, (c, s) => s.Id)",
+    "Context.Containers.Select(c => new { K = 1 }).Join(Context.Stocks, c => c.K, s => s.Id, (c, s) => s.Id)",
+    "Context.Containers.GroupJoin(Context.Stocks, c => 1, s => 1, (c, g) => g).SelectMany(g => g)",
+    f"{GROUPS}.SelectMany(g => g.SelectMany(x => g))",
+    f"{GROUPS}.SelectMany(g => g, (g, x) => g).SelectMany(g => g)",
+    GROUPS + ".Select(g => g.Concat(g))" * 30 + ".Select(g => g.Count())",
+    "Context.Containers" + ".SelectMany(x => new[] { x, x, x, x })" * 15,
+    "Context.Containers" + ".SelectMany(x => x.Code, (x, c) => x)" * 9,
+]
+NESTED_SCANS = [
+    GROUPS + ".Select(g => g.Where(a => g.All(b => true)))" * 9 + ".Select(g => g.Count())",
+    GROUPS + ".Select(g => g.Intersect(g))" * 30 + ".Select(g => g.Count())",
+    "Context.Containers.Count(a => Context.Stocks.Any(b => Context.Tasks.Any(c => false)))",
+    f"{GROUPS}.Select(g => g.Sum(a => g.Sum(b => g.Count())))",
+    "Context.Containers.Select(x => " + "".join(f'"0123456789".Sum(c{n} => ' for n in range(9)) + "1" + ")" * 10,
+]
+LONG_VALUES = [
+    'Context.Containers.Select(x => "a"' + '.Replace("a", "aaaaaaaaaa")' * 9 + ")",
+    'Context.Containers.Where(x => x.Code.Replace("0", x.Code).Replace("0", x.Code).Length > 0)',
+    "Context.Containers.Select(x => x.Code)" + ".Select(s => s + s)" * 30,
+    "Context.Containers.Select(x => x.Code)" + ".Select(s => string.Concat(s, s).Trim())" * 30,
+    "Context.Containers.Select(x => x.Code)" + ".Select(s => string.Concat(new[] { s, s }))" * 30,
+    "Context.Containers" + ".Select(x => new { A = x, B = x })" * 30,
+]
+FORMATS = [
+    'Context.Containers.Select(x => x.Height.Value.ToString("D999999999"))',
+    'Context.Containers.Select(x => 1.ToString(@"f0999"))',
+    'Context.Containers.Select(x => 1.ToString("D" + 999999999))',
+    "Context.Containers.Select(x => 1.ToString(x.Code))",
+]
+COSTLY = {
+    "new { g.Key, N = g.Count() }": ROWS_IN_A_ROW,
+    ".SelectMany(g => g.Take(3))": [f"{GROUPS}.Select(g => string.Concat(g.Select(x => x.Code)))"],
+    ".Join(Context.B, a => a.BId": CROSS_JOINS,
+    "Context.B.Any(b => b.Id == a.BId)": NESTED_SCANS,
+    "select the plain fields": LONG_VALUES,
+    'ToString("D8")': FORMATS,
+}
+
+
+@pytest.mark.parametrize(("expression", "form"), [(each, form) for form, kind in COSTLY.items() for each in kind])
+def test_what_would_blow_up_is_refused_with_the_form_to_use(tenant, acme, expression, form):
+    error = acme.error("call_query_api", expression=expression)
+    assert (error["code"], tenant.seen) == ("unsafe_expression", [])
+    assert form in error["message"]
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "Context.Containers.GroupBy(x => x.Status).Select(g => new { g.Key, N = g.Count(), W = g.Sum(x => x.Weight) })",
+        "Context.Containers.GroupBy(x => x.Status).Select(g => g.OrderBy(x => x.Code).First())",
+        "Context.Containers.GroupBy(x => x.Status).Select(g => new { g.Key, g }).Select(t => t.g.Count())",
+        "Context.Containers.GroupBy(x => x.Status).SelectMany(g => g.Take(500))",
+        "Context.Containers.GroupBy(x => x.Status).SelectMany(g => g.Where(x => x.Code == g.Max(y => y.Code)))",
+        "Context.Containers.GroupBy(x => x.Status, g => g.Code).Select(g => g.Max())"
+        ".Join(Context.Containers, code => code, c => c.Code, (code, c) => c.Id)",
+        KEPT_GROUP + "(l, g) => new { l.Code, N = g.Count() })",
+        KEPT_GROUP + "(l, g) => new { l, g }).SelectMany(t => t.g.DefaultIfEmpty(), (t, c) => new { t.l.Code, c })",
+        "Context.Stocks.Join(Context.Containers, s => s.ContainerId, c => c.Id, (s, c) => new { s, c })"
+        ".Join(Context.Products, t => t.s.ProductId, p => p.Id, (t, p) => new { t.c, p })"
+        ".Join(Context.Locations, t => new { K = t.c.LocationCode }, l => new { K = l.Code }, (t, l) => t.p.Code)",
+        "Context.Containers.SelectMany(c => Context.Stocks.Where(s => s.Quantity > 0 && s.ContainerId == c.Id))",
+        "Context.Containers.SelectMany(c => Context.Stocks, (c, s) => new { c, s })"
+        ".Where(t => t.c.Id == t.s.ContainerId)",
+        "Context.Containers.SelectMany(c => Context.Locations.Take(3), (c, l) => l.Code)",
+        "Context.Containers.Select(c => c.Code).Concat(Context.Locations.Select(l => l.Code))"
+        ".Join(Context.Locations, code => code, l => l.Code, (code, l) => l.Id)",
+        "Context.Locations.Select(l => l.Code).Except(Context.Containers.Select(c => c.Code))",
+        "Context.Containers.Where(c => c.Weight > Context.Containers.Average(x => x.Weight))",
+        "Context.Locations.Where(l => Context.Containers.Any(c => c.LocationId == l.Id"
+        " && Context.Stocks.Any(s => s.ContainerId == c.Id && Context.Products.Any(p => p.Id == s.ProductId))))",
+        "Context.Containers.Take(500).Where(c => Context.Stocks.Take(9).Where(s => Context.Products"
+        ".Select(p => p.Code).Contains(s.ProductCode)).Select(s => s.ContainerId).Contains(c.Id) || true)",
+        'Context.Containers.Select(x => x.Code.Replace("&", "&amp;").Replace("<", "&lt;").Replace("C", "Container"))',
+        "Context.Containers.Select(x => new { Codes = new[] { x.Code, x.LocationCode } })",
+    ],
+)
+def test_ordinary_joins_groups_and_text_are_sent_as_written(tenant, acme, expression):
+    assert acme.ok("call_query_api", expression=expression, limit=2)["items"]
+    assert re.sub(r"\.OrderBy\(x => x.Id\)|\.Take\(3\)$", "", tenant.expressions()[-1]) == expression
+
+
+def test_single_asks_for_a_second_row(tenant, acme):
+    result = acme.ok("call_query_api", expression='Context.Containers.Single(x => x.Code == "C-00077")', limit=1)
+    assert [row["Code"] for row in result["items"]] == ["C-00077"]
+    assert '.Where(x => x.Code == "C-00077").Take(2)' in tenant.expressions()[-1]
+    assert acme.ok("call_query_api", expression="Context.Containers.SingleOrDefault(x => false)")["items"] == []
+
+
+@pytest.mark.xfail(strict=True, reason="call_query_api does not call RawQuery.check_single")
+@pytest.mark.parametrize(
+    ("call", "offset", "message"),
+    [
+        ("Single()", 0, "more than one row"),
+        ("SingleOrDefault(x => true)", 0, "more than one row"),
+        ("Single(x => false)", 0, "no row"),
+        ("Single()", 1, "Leave offset out"),
+    ],
+)
+def test_single_is_never_the_first_of_many(acme, call, offset, message):
+    error = acme.error("call_query_api", expression=f"Context.Containers.{call}", limit=1, offset=offset)
+    assert message in error["message"]
+
+
 @pytest.mark.parametrize(
     ("expression", "sent"),
     [
+        ("(Context.container.Where(c => true))", "Context.Containers.Where(c => true).OrderBy(x => x.Id).Take(3)"),
         ("Context.container", "Context.Containers.OrderBy(x => x.Id).Take(3)"),
         ("Context.Containers.Take(100000).ToList();", "Context.Containers.OrderBy(x => x.Id).Take(100000).Take(3)"),
         (
@@ -92,7 +240,9 @@ def test_a_time_with_an_offset_is_sent(tenant, acme):
 def test_the_cap_holds_when_the_server_ignores_it(tenant, acme):
     tenant.answer("QueryExecute", 200, [{"Values": {"N": number}} for number in range(100)])
     assert acme.ok("call_query_api", expression="Context.Alias", limit=2)["items"] == [{"N": 0}, {"N": 1}]
-    assert "ignores Take and Skip" in acme.error("call_query_api", expression="Context.Alias", offset=2)["message"]
+    assert "ignores Skip" in acme.ok("call_query_api", expression="Context.Alias", offset=2, limit=2)["warnings"][0]
+    unordered = "Context.Alias.Distinct()"
+    assert "ignores Take and Skip" in acme.error("call_query_api", expression=unordered, offset=2)["message"]
 
 
 def test_an_unknown_table_anywhere_in_it_is_refused(tenant, acme):

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 from tree_sitter import Node
 
-from wmsdiag.linq import build, check, literals, subset, syntax
+from wmsdiag.base.errors import ToolError
+from wmsdiag.linq import build, check, cost, literals, subset, syntax
 from wmsdiag.linq.check import method_name, receiver
 from wmsdiag.linq.syntax import identifier, part, text
 from wmsdiag.linq.tables import Table
@@ -19,6 +20,7 @@ class RawQuery:
     def __init__(self, expression: str) -> None:
         # Left in, a closing ToList() would load the whole table before the row cap applies.
         self._root = check.checked(re.sub(r"(\.To(List|Array)\(\))?;?$", "", expression.strip()))
+        cost.check_cost(self._root)
         self._start, *self._calls = check.chain(self._root)
         self._methods = [method_name(call) for call in self._calls]
 
@@ -66,7 +68,8 @@ class RawQuery:
                 written = write(receiver(node))
                 if predicate.named_children:
                     written += f".Where{write(predicate)}"
-                written += ".Take(1)"
+                # A second row shows that there is not just one.
+                written += ".Take(2)" if self._ends_in_single else ".Take(1)"
             elif node.children:
                 written = write(node.children[0])
                 for before, child in zip(node.children, node.children[1:], strict=False):
@@ -80,6 +83,22 @@ class RawQuery:
             return written
 
         return write(self._root)
+
+    def check_single(self, found: int, offset: int) -> None:
+        """Fails where a closing Single or SingleOrDefault would, given how many rows the rendered query found."""
+        if not self._ends_in_single:
+            return
+        method = self._methods[-1]
+        if offset:
+            raise ToolError("invalid_argument", f"{method}() gives at most one row. Leave offset out.")
+        if found > 1:
+            raise ToolError("invalid_argument", f"{method}() found more than one row. Use Where(…) to see them all.")
+        if not found and method == "Single":
+            raise ToolError("invalid_argument", "Single() found no row. Use SingleOrDefault(…) if there may be none.")
+
+    @property
+    def _ends_in_single(self) -> bool:
+        return self._ends_in_element and self._methods[-1].startswith("Single")
 
     @property
     def _ends_in_element(self) -> bool:

@@ -1,5 +1,7 @@
 """The read-only part of C# that `call_query_api` lets through. What is not listed here is refused."""
 
+from types import MappingProxyType
+
 
 def _names(names: str) -> frozenset[str]:
     return frozenset(names.split())
@@ -8,9 +10,11 @@ def _names(names: str) -> frozenset[str]:
 ORDERINGS = _names("OrderBy OrderByDescending ThenBy ThenByDescending")
 COMBINERS = _names("Join GroupJoin Concat Union Intersect Except")
 SEQUENCE_OPERATORS = ORDERINGS | COMBINERS | _names("Where Select SelectMany GroupBy Distinct Skip Take DefaultIfEmpty")
-ELEMENT_OPERATORS = _names("First FirstOrDefault")
+ELEMENT_OPERATORS = _names("First FirstOrDefault Single SingleOrDefault")
 AGGREGATES = _names("Count LongCount Sum Min Max Average Any All Contains")
 LINQ_OPERATORS = SEQUENCE_OPERATORS | ELEMENT_OPERATORS | AGGREGATES
+# The others take lambdas, apart from the sequence that is combined.
+TAKE_VALUES = _names("Skip Take DefaultIfEmpty Contains")
 
 VALUE_METHODS = _names(
     "Contains StartsWith EndsWith IndexOf Substring Replace ToLower ToUpper Trim TrimStart TrimEnd "
@@ -18,13 +22,24 @@ VALUE_METHODS = _names(
 )
 STATIC_METHODS = _names(
     "string.IsNullOrEmpty string.IsNullOrWhiteSpace string.Compare string.Concat Guid.Parse DateTime.Parse "
-    "Math.Abs Math.Round Math.Floor Math.Ceiling Math.Min Math.Max"
+    "Math.Abs Math.Round Math.Floor Math.Ceiling Math.Min Math.Max string.Equals "
+    "TimeSpan.FromDays TimeSpan.FromHours TimeSpan.FromMinutes TimeSpan.FromSeconds TimeSpan.FromMilliseconds "
+    "TimeSpan.FromTicks"
 )
 STATIC_VALUES = _names(
-    "string.Empty Guid.Empty DateTime.Now DateTime.UtcNow DateTime.Today DateTime.MinValue DateTime.MaxValue"
+    "string.Empty Guid.Empty DateTime.Now DateTime.UtcNow DateTime.Today DateTime.MinValue DateTime.MaxValue "
+    "int.MinValue int.MaxValue long.MinValue long.MaxValue decimal.MinValue decimal.MaxValue "
+    "double.MinValue double.MaxValue TimeSpan.Zero TimeSpan.MinValue TimeSpan.MaxValue "
+    "StringComparison.Ordinal StringComparison.OrdinalIgnoreCase "
+    "StringComparison.InvariantCulture StringComparison.InvariantCultureIgnoreCase "
+    "StringComparison.CurrentCulture StringComparison.CurrentCultureIgnoreCase"
 )
+ALIASES = MappingProxyType(
+    {"String": "string", "Int32": "int", "Int64": "long", "Decimal": "decimal", "Double": "double"}
+)
+STATIC_TYPES = frozenset(name.partition(".")[0] for name in STATIC_METHODS | STATIC_VALUES) | frozenset(ALIASES)
 CONSTRUCTORS = _names("Guid DateTime DateTimeOffset TimeSpan")
-CAST_TYPES = _names("int long decimal double bool string Guid DateTime")
+CAST_TYPES = _names("int long decimal double bool string Guid DateTime DateTimeOffset TimeSpan")
 
 BINARY_OPERATORS = _names("== != < <= > >= && || + - * / % ??")
 UNARY_OPERATORS = _names("! - +")

@@ -6,10 +6,13 @@ from collections.abc import Iterator
 import tree_sitter_c_sharp
 from tree_sitter import Language, Node, Parser
 
+from wmsdiag.linq import subset
+
 PREFIX = b"_ = "
 # Found in any text that is a query.
 EXPRESSION = re.compile(r"(?<![\w.])Context\.@?\w")
 
+_NAME = re.compile(r"@?\w+(\s*\.\s*@?\w+)*")
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|x[0-9a-fA-F]{1,4}|.)", re.DOTALL)
 _SIMPLE_ESCAPES = dict(zip("'\"\\0abfnrtv", "'\"\\\0\a\b\f\n\r\t\v", strict=True))
 
@@ -24,6 +27,29 @@ def parse(source: str) -> Node:
         code = PREFIX + source.encode() + b";"
     except UnicodeEncodeError:
         raise CSharpSyntaxError("it holds half a surrogate pair") from None
+    expression = _expression(code)
+    if text(expression) != source.strip():
+        raise CSharpSyntaxError("it must be one expression, with no statement, comment or directive around it")
+    # Brackets around a name change nothing, and spaces in their place keep every offset.
+    while misread := [node for node in walk(expression) if _is_misread_as_cast(node)]:
+        blanked = bytearray(code)
+        for cast in misread:
+            blanked[cast.children[0].start_byte] = blanked[cast.children[2].start_byte] = ord(" ")
+        code = bytes(blanked)
+        expression = _expression(code)
+    return expression
+
+
+def _is_misread_as_cast(node: Node) -> bool:
+    """The grammar takes `(x.Weight) - 1` for a cast of -1. To a compiler it is a subtraction."""
+    if node.type != "cast_expression" or [child.type for child in node.children[:3:2]] != ["(", ")"]:
+        return False
+    name = part(node, "type")
+    is_name = name.type != "predefined_type" and bool(_NAME.fullmatch(text(name)))
+    return is_name and text(name) not in subset.CAST_TYPES and text(part(node, "value"))[0] in "+-*"
+
+
+def _expression(code: bytes) -> Node:
     root = Parser(Language(tree_sitter_c_sharp.language())).parse(code).root_node
     if root.has_error:
         broken = next((node for node in walk(root) if node.is_error or node.is_missing), root)
@@ -34,10 +60,13 @@ def parse(source: str) -> Node:
         if [child.type for child in node.named_children] != [expected]:
             raise CSharpSyntaxError("it must be one expression, with no statement, comment or directive around it")
         node = node.named_children[0]
-    expression = part(node, "right")
-    if text(expression) != source.strip():
-        raise CSharpSyntaxError("it must be one expression, with no statement, comment or directive around it")
-    return expression
+    return part(node, "right")
+
+
+def unbracketed(node: Node) -> Node:
+    while node.type == "parenthesized_expression":
+        node = node.named_children[0]
+    return node
 
 
 def walk(node: Node) -> Iterator[Node]:

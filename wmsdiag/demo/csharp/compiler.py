@@ -13,10 +13,8 @@ from wmsdiag.demo import faults
 from wmsdiag.demo.csharp import members, operators, types, values
 from wmsdiag.demo.csharp.types import Code, Lambda, Type, apply, constant
 from wmsdiag.demo.model import StoredTable
-from wmsdiag.linq import syntax
+from wmsdiag.linq import subset, syntax
 from wmsdiag.linq.syntax import identifier, part, text
-
-_STATIC_CLASSES = frozenset({"string", "String", "Guid", "DateTime", "Math"})
 
 
 @dataclass(frozen=True)
@@ -50,6 +48,9 @@ class Compiler:
                 return operators.cast(self.compile(part(node, "value")), _type(part(node, "type")))
             case "object_creation_expression" if node.child_by_field_name("initializer") is None:
                 return members.static(_type(part(node, "type")).name, "new", self._arguments(node))
+            case "object_creation_expression" if text(part(node, "type")).startswith("List<"):
+                element = _type(part(node, "type").children[-1].named_children[0])
+                return Code(types.sequence(element, "List"), self._array(node.children[-1], element).run)
             case "anonymous_object_creation_expression":
                 return self._anonymous(node)
             case "implicit_array_creation_expression":
@@ -64,7 +65,7 @@ class Compiler:
         if root not in self.parameters:
             if root == "Context" and arguments is None:
                 return self._table(name)
-            if root in _STATIC_CLASSES:
+            if root in subset.STATIC_TYPES:
                 return members.static(types.named(root).name, name, arguments)
         target = self.compile(owner)
         return members.read(target, name) if arguments is None else members.call(target, name, arguments)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial, reduce
+from itertools import islice
 from typing import Any
 
 from wmsdiag.demo import faults
@@ -99,6 +100,13 @@ def first(rows: Rows) -> Any:
     for row in rows:
         return row
     raise faults.no_elements()
+
+
+def at_most_one(rows: Rows) -> Rows:
+    found = list(islice(rows, 2))
+    if len(found) > 1:
+        raise faults.DotNetError("InvalidOperationException", "La séquence contient plusieurs éléments.")
+    return found
 
 
 def aggregate(name: str, result: Type, values: Rows) -> Any:

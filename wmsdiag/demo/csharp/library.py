@@ -6,9 +6,11 @@ The first overload that fits is taken. A `string` parameter throws on null, and 
 import calendar
 import math
 import operator
+import re
+import sys
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 from functools import partial
 from types import MappingProxyType
 from typing import Any
@@ -32,7 +34,7 @@ from wmsdiag.demo.model import NOW
 
 Library = Mapping[str, Callable[..., Any]]
 
-_UNITS = (("Days", DAY), ("Hours", HOUR), ("Minutes", MINUTE), ("Seconds", SECOND))
+_UNITS = (("Days", DAY), ("Hours", HOUR), ("Minutes", MINUTE), ("Seconds", SECOND), ("Milliseconds", 10_000))
 
 
 def _recase(change: Callable[[str], str], text: str) -> str:
@@ -42,6 +44,26 @@ def _recase(change: Callable[[str], str], text: str) -> str:
         changed = change(char)
         characters.append(changed if len(changed) == 1 else char)
     return "".join(characters)
+
+
+def _compared(function: Callable[[Any, Any], Any], one: str | None, other: str | None, ignore_case: bool) -> Any:
+    """Applies a function of two texts under a StringComparison. Every culture compares as Ordinal does."""
+    if ignore_case:
+        one, other = (text and _recase(str.upper, text) for text in (one, other))
+    return function(one, other)
+
+
+def _format_number(number: float | Decimal, pattern: str) -> str:
+    """The standard formats D, F and N, in the invariant culture."""
+    if not (match := re.fullmatch(r"([DFN])(\d{0,2})", pattern.upper())):
+        raise faults.unsupported(pattern)
+    kind, digits = match.groups()
+    if kind == "D":
+        if not isinstance(number, int):
+            raise ValueError(pattern)
+        return ("-" if number < 0 else "") + str(abs(number)).zfill(int(digits or 0))
+    rounded = Decimal(str(number)).quantize(Decimal(1).scaleb(-int(digits or 2)), ROUND_HALF_UP, Context(prec=500))
+    return format(rounded or abs(rounded), ",f" if kind == "N" else "f")
 
 
 def _substring(text: str, start: int, length: int | None = None) -> str:
@@ -74,9 +96,13 @@ def _add_months(start: int, months: int) -> int:
     return _date(year, month + 1, min(at.day, calendar.monthrange(year, month + 1)[1])) + start % DAY
 
 
+def _duration(unit: int, amount: float) -> int:
+    """An amount of a unit in ticks. The .NET Framework rounds it to whole milliseconds."""
+    return int(amount * (unit // 10_000) + math.copysign(0.5, amount)) * 10_000
+
+
 def _add(unit: int, start: int, amount: float) -> Any:
-    """Adds an amount of a unit to a time. The .NET Framework rounds it to whole milliseconds."""
-    return fit(DATETIME, start + int(amount * (unit // 10_000) + math.copysign(0.5, amount)) * 10_000)
+    return fit(DATETIME, start + _duration(unit, amount))
 
 
 def _round(number: Decimal, places: int = 0) -> Decimal:
@@ -97,6 +123,12 @@ INSTANCE: Library = MappingProxyType(
         "bool string.StartsWith(string)": str.startswith,
         "bool string.EndsWith(string)": str.endswith,
         **{f"int string.IndexOf({part})": str.find for part in ("string", "char", "string,int", "char,int")},
+        "bool string.Equals(string?,StringComparison)": partial(_compared, operator.eq),
+        "bool string.Contains(string,StringComparison)": partial(_compared, operator.contains),
+        "bool string.StartsWith(string,StringComparison)": partial(_compared, str.startswith),
+        "bool string.EndsWith(string,StringComparison)": partial(_compared, str.endswith),
+        "int string.IndexOf(string,StringComparison)": partial(_compared, str.find),
+        **{f"string {type_}.ToString(string)": _format_number for type_ in NUMBERS},
         "string string.Substring(int)": _substring,
         "string string.Substring(int,int)": _substring,
         "string string.Replace(string,string?)": _replace,
@@ -137,6 +169,23 @@ STATIC: Library = MappingProxyType(
         "bool string.IsNullOrEmpty(string?)": operator.not_,
         "bool string.IsNullOrWhiteSpace(string?)": lambda text: not text or text.isspace(),
         "int string.Compare(string?,string?)": compare,
+        "int string.Compare(string?,string?,StringComparison)": partial(_compared, compare),
+        "bool string.Equals(string?,string?)": operator.eq,
+        "bool string.Equals(string?,string?,StringComparison)": partial(_compared, operator.eq),
+        # At run time a StringComparison is whether it ignores case.
+        **{
+            f"StringComparison StringComparison.{culture}{case}": partial(bool, case)
+            for culture in ("Ordinal", "InvariantCulture", "CurrentCulture")
+            for case in ("", "IgnoreCase")
+        },
+        "int int.MinValue": lambda: -(2**31),
+        "int int.MaxValue": lambda: 2**31 - 1,
+        **{f"{type_} {type_}.MinValue": lambda: -(2**63) for type_ in ("long", "TimeSpan")},
+        **{f"{type_} {type_}.MaxValue": lambda: 2**63 - 1 for type_ in ("long", "TimeSpan")},
+        "decimal decimal.MinValue": lambda: Decimal(1 - 2**96),
+        "decimal decimal.MaxValue": lambda: Decimal(2**96 - 1),
+        "double double.MinValue": lambda: -sys.float_info.max,
+        "double double.MaxValue": lambda: sys.float_info.max,
         "Guid Guid.Empty": int,
         "Guid Guid.new()": int,
         **{f"Guid Guid.{name}(string)": lambda text: UUID(text.strip()).int for name in ("new", "Parse")},
@@ -149,7 +198,9 @@ STATIC: Library = MappingProxyType(
         "DateTime DateTime.new()": int,
         "DateTime DateTime.new(long)": partial(fit, DATETIME),
         **{f"DateTime DateTime.new({','.join(['int'] * count)})": _date for count in (3, 6, 7)},
-        "TimeSpan TimeSpan.new(long)": int,
+        "TimeSpan TimeSpan.Zero": int,
+        **{f"TimeSpan TimeSpan.From{name}(double)": partial(_duration, unit) for name, unit in _UNITS},
+        **{f"TimeSpan TimeSpan.{name}(long)": int for name in ("new", "FromTicks")},
         "TimeSpan TimeSpan.new(int,int,int)": partial(_span, 0),
         **{f"TimeSpan TimeSpan.new({','.join(['int'] * count)})": _span for count in (4, 5)},
         **{f"{type_} Math.Abs({type_})": abs for type_ in NUMBERS},

@@ -1,6 +1,7 @@
 """Type-checks calls of LINQ's operators."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from typing import Any
@@ -30,7 +31,8 @@ OPERATORS = frozenset(
     {"Where", "Select", "SelectMany", "GroupBy", "Distinct", "Skip", "Take", "DefaultIfEmpty", "ToList", "ToArray"}
     | {"OrderBy", "OrderByDescending", "ThenBy", "ThenByDescending"}
     | {"Join", "GroupJoin", "Concat", "Union", "Intersect", "Except"}
-    | {"First", "FirstOrDefault", "Count", "LongCount", "Sum", "Min", "Max", "Average", "Any", "All", "Contains"}
+    | {"First", "FirstOrDefault", "Single", "SingleOrDefault"}
+    | {"Count", "LongCount", "Sum", "Min", "Max", "Average", "Any", "All", "Contains"}
 )
 _ORDERED = "IOrderedEnumerable"
 
@@ -68,6 +70,11 @@ def _reshape(source: Code, row: Type, name: str, arguments: Sequence[Code | Lamb
         case "GroupBy", [Lambda(bind), Lambda(bind_result)]:
             key = bind(row)
             groups, select = _lazy(row, enumerable.group_by, source, key), bind_result(key.type, sequence(row))
+            return _lazy(select.type, lambda each, f: (f(group.key, group) for group in each), groups, select)
+        case "GroupBy", [Lambda() as key_of, Lambda() as element_of, Lambda(bind_result)]:
+            groups = call(source, row, name, [key_of, element_of])
+            group = _element(groups)
+            select = bind_result(dict(group.members)["Key"], replace(group, name="IEnumerable", members=()))
             return _lazy(select.type, lambda each, f: (f(group.key, group) for group in each), groups, select)
         case "OrderBy" | "OrderByDescending" | "ThenBy" | "ThenByDescending", [Lambda(bind)]:
             return apply(sequence(row, _ORDERED), partial(_order, name), source, _comparable(bind(row)))
@@ -109,7 +116,7 @@ def _combine(source: Code, row: Type, name: str, arguments: Sequence[Code | Lamb
 
 def _reduce(source: Code, row: Type, name: str, arguments: Sequence[Code | Lambda]) -> Code | None:
     match name, arguments:
-        case "First" | "FirstOrDefault" | "Count" | "LongCount" | "Any", [Lambda()]:
+        case "First" | "FirstOrDefault" | "Single" | "SingleOrDefault" | "Count" | "LongCount" | "Any", [Lambda()]:
             return _reduce(call(source, row, "Where", arguments), row, name, [])
         case "Sum" | "Average" | "Min" | "Max", [Lambda()]:
             selected = call(source, row, "Select", arguments)
@@ -118,6 +125,10 @@ def _reduce(source: Code, row: Type, name: str, arguments: Sequence[Code | Lambd
             return apply(row, enumerable.first, source)
         case "FirstOrDefault", []:
             return apply(row, lambda rows: next(iter(rows), row.default), source)
+        case "Single", []:
+            return apply(row, lambda rows: enumerable.first(enumerable.at_most_one(rows)), source)
+        case "SingleOrDefault", []:
+            return apply(row, lambda rows: next(iter(enumerable.at_most_one(rows)), row.default), source)
         case "Count" | "LongCount", []:
             return apply(INT if name == "Count" else LONG, lambda rows: sum(1 for _ in rows), source)
         case "Any", []:
