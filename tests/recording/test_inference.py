@@ -95,9 +95,31 @@ def test_a_dictionary_read_whole_answers_any_page(ask, size, cap, skip, take):
     while not recorded or json.loads(recorded[-1].response.text)["entities"]:
         recorded.append(ask(elements(loaded, size), cap))
         loaded += len(json.loads(recorded[-1].response.text)["entities"])
-    # Pages no larger than the cap cannot have shown it.
-    shown = cap if cap and size > cap else None
-    assert inferred(recorded, elements(skip, take)) == json.loads(ask(elements(skip, take), shown).response.text)
+    # Pages no larger than the cap cannot have shown it, so the tenant may give no more than it was seen to.
+    longest = min(size, cap or size)
+    assert inferred(recorded, elements(skip, take)) == json.loads(ask(elements(skip, take), longest).response.text)
+
+
+def test_full_dictionary_pages_are_not_joined_past_a_cap_that_they_hide(ask):
+    recorded = [ask(elements(skip, 10), cap=10) for skip in (0, 10, 20, 23)]
+    assert inferred(recorded, elements(0, 20)) == json.loads(ask(elements(0, 20), cap=10).response.text)
+
+
+@pytest.mark.parametrize(
+    ("recorded", "asked", "is_answered"),
+    [
+        ("x.N > 3m", "x.N > 3", True),
+        ("x.N > 3", "x.N > 3L", True),
+        # It would not compile if N were a Double.
+        ("x.N > 3", "x.N > 3m", False),
+        ("x.N > 3.5m", "x.N > 3", False),
+        ("x.N / 2m > 3", "x.N / 2 > 3", False),
+    ],
+)
+def test_a_suffix_is_ignored_only_where_it_cannot_matter(ask, recorded, asked, is_answered):
+    recorded, asked = (query(f"Context.Bins.Where(x => {each})", 0, 50) for each in (recorded, asked))
+    expected = json.loads(ask(asked).response.text) if is_answered else None
+    assert inferred([ask(recorded)], asked) == expected
 
 
 ORDERED = "Context.Bins.OrderBy(x => x.N)"

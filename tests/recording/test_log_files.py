@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.edited import edited_wmsdiag
 from tests.support.processes import call, served
-from tests.support.tenant import PASSWORD
+from tests.support.tenant import CLIENT_SECRET, PASSWORD
 
 ENTRY = "2026-08-24 09:%02d:00,000 [14] %s Picking - %s\r\n"
 TEXT = ENTRY % (1, "INFO", "Größe") + ENTRY % (2, "ERROR", f"Échec with {PASSWORD}") + "   at Pick()\r\n"
@@ -99,6 +99,60 @@ def test_a_large_log_is_kept_as_an_excerpt_with_its_line_numbers(large, open_too
     assert [hit["line"] for hit in offline[0]["items"]] == [50_001, 30_001, 8]
     assert all("Replayed from an excerpt" in each["warnings"][0] for each in offline)
     assert (workspace / "cassettes/one.json").stat().st_size < 500_000
+
+
+@pytest.fixture
+def searched(logs, cli, write, replayed):
+    """Records a search in a file, and gives its replay."""
+
+    def searched(content, query):
+        (logs / "a.log").write_bytes(content)
+        step = {"call": "search_logs", "args": {"query": query, "max_results": 2, "context_lines": 0}}
+        write("scenarios/one.yaml", json.dumps({"steps": [step]}))
+        cli("record")
+        return replayed("one")[0]
+
+    return searched
+
+
+def kept_text(workspace):
+    return "".join(json.loads((workspace / "cassettes/one.json").read_bytes())["metadata"]["log_texts"].values())
+
+
+def test_long_lines_are_kept_whole_and_the_cited_ones_first(searched):
+    result = searched((ENTRY % (1, "ERROR", "x" * 80_000 + " NEEDLE")).encode() * 30, "needle")
+    assert [hit["line"] for hit in result["items"]] == [30, 29]
+    assert "Replayed from an excerpt" in result["warnings"][0]
+
+
+@pytest.mark.parametrize("rest", [0, 2_200_000], ids=["fits", "too long to keep"])
+def test_no_part_of_a_secret_survives_in_a_long_line(searched, workspace, rest):
+    line = "hit ".ljust(8001 - len(CLIENT_SECRET), "x") + CLIENT_SECRET + "x" * rest + "\n"
+    result = searched(((ENTRY % (1, "INFO", "ok")) * (3 if rest else 60_000) + line).encode(), "hit")
+    assert CLIENT_SECRET[:6] not in kept_text(workspace)
+    assert result["total"] == (0 if rest else 1)
+    assert "Replayed from an excerpt" in result["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("codec", "count", "appended"),
+    [
+        ("utf-16-le", 1, (ENTRY % (2, "INFO", f"é {CLIENT_SECRET}")).encode() * 3),
+        ("utf-16-be", 1, f"é{CLIENT_SECRET}".encode("cp1252")),
+        ("utf-16-le", 1, b"\n" + f"{CLIENT_SECRET}\n".encode("utf-16-le")),
+        ("utf-16-le", 30_000, (ENTRY % (2, "INFO", CLIENT_SECRET)).encode() * 3),
+    ],
+    ids=["utf-8", "cp1252", "out of step", "excerpt"],
+)
+def test_other_text_in_a_utf16_file_is_not_kept(searched, workspace, codec, count, appended):
+    result = searched(("\ufeff" + ENTRY % (1, "INFO", "Склад 仓库") * count).encode(codec) + appended, "仓库")
+    assert CLIENT_SECRET[2:8].encode() not in kept_text(workspace).encode(codec).replace(b"\0", b"")
+    assert "Склад 仓库" in result["items"][0]["text"]
+    assert "Replayed from an excerpt" in result["warnings"][0]
+
+
+def test_an_excerpt_of_utf8_keeps_lines_in_any_script(searched):
+    assert searched(((ENTRY % (1, "INFO", "ok")) * 60_000 + "仓库已满\n").encode(), "仓库")["total"] == 1
 
 
 @pytest.mark.anyio

@@ -67,6 +67,14 @@ def portable(rows: str) -> str:
     return rows
 
 
+def with_integers(rows: str) -> str:
+    """A normal form that compares with `100` where `rows` has `100m`. If `rows` worked, this has the same answer.
+
+    The reverse does not hold: a Double can be compared with `100`, but with `100m` it does not compile.
+    """
+    return re.sub(r"(#\d{1,9})/1m", r"\1", rows)
+
+
 def _rewritten(rewrite: Callable[..., str | None], found: re.Match[str]) -> str:
     return rewrite(*found.groups()) or found[0]
 
@@ -91,6 +99,8 @@ def _write(node: Node, scope: tuple[str, ...]) -> str:
             return f"new{{{','.join(f'{_member_name(*each)}={_write(each[1], scope)}' for each in members)}}}"
         case "binary_expression" if (operator := part(node, "operator").type) in ("&&", "||"):
             return f"({f' {operator} '.join(_write(each, scope) for each in _operands(node, operator))})"
+        case "initializer_expression" if node.named_children:
+            return f"({{{','.join(_write(each, scope) for each in node.named_children)}}})"
         case "integer_literal" | "real_literal":
             return _number(node)
         case "object_creation_expression" if constant := _constant(node):
@@ -139,7 +149,9 @@ def _number(node: Node) -> str:
         return text(node)
     digits, suffix = match.groups()
     if node.type == "integer_literal":
-        return f"#{int(digits, 0 if digits[:2] in ('0x', '0b') else 10)}{suffix}"
+        whole = int(digits, 0 if digits[:2] in ("0x", "0b") else 10)
+        # Whatever can be compared with an int can be compared with the same long.
+        return f"#{whole}{'' if suffix == 'l' and whole < 2**31 and _is_compared(node) else suffix}"
     value = Decimal(digits)
     # A decimal keeps its trailing zeros, which can show in a result unless it is only compared.
     if suffix == "m" and not _is_compared(node):
@@ -180,9 +192,15 @@ def _guid(spelt: str) -> str | None:
 
 def _unbracketed(node: Node) -> Node:
     # Brackets end a chain of `?.`, so they matter there.
-    while node.type == "parenthesized_expression" and not re.search(r"\?\s*[.\[]", text(node)):
+    while node.type == "parenthesized_expression" and not _has_conditional_access(node):
         node = node.named_children[0]
     return node
+
+
+def _has_conditional_access(node: Node) -> bool:
+    if "?" not in text(node):
+        return False
+    return node.type == "conditional_access_expression" or any(map(_has_conditional_access, node.named_children))
 
 
 def _method(node: Node) -> str | None:

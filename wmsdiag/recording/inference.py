@@ -54,7 +54,7 @@ class Inference:
             if meaning := meaning_of(exchange.request, contract):
                 subjects = {meaning.subject}
                 if exchange.response.is_success:
-                    subjects.add(meaning.portable_subject)
+                    subjects |= meaning.vouches_for
                 for subject in subjects:
                     self._by_subject[subject].append((meaning, exchange))
 
@@ -104,6 +104,9 @@ class Evidence:
                 break
             else:
                 return None
+        if self.endpoint.name == "dictionary":
+            # Full pages do not show that the tenant would give a longer one. Its client reads on after a short page.
+            items = items[: max(len(page.items) for page in pages)]
         first = (sources or pages)[0].exchange.response
         text = jsontext.edit(first.text, lambda reply: self._with_items(reply, items[:take]))
         return Inferred(replace(first, text=text), tuple(dict.fromkeys(page.exchange.request for page in sources)))

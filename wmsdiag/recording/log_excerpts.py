@@ -17,6 +17,7 @@ from wmsdiag.logs.files import LogFile
 from wmsdiag.logs.lines import MAX_LINE_LENGTH, join
 from wmsdiag.logs.questions import Answer, Question, Search, Summary, Tail
 from wmsdiag.logs.scan import LogScan
+from wmsdiag.recording.log_files import may_be_misread, may_be_utf16
 
 MAX_EXCERPT_BYTES = MEGABYTE
 # Around a line: enough for the start of its entry and its stack trace, or for a little context.
@@ -52,14 +53,19 @@ def _excerpt(
     """Some lines of one file by their numbers, and how many it has if it was read to the end."""
     matches, total = _find(scan, file, _pattern(question, cited))
     context = getattr(question, "context_lines", 0)
-    essential = [_around(item["line"], _AROUND_CITED + context) for item in cited if "line" in item]
+    shown = {item["line"] for item in cited if "line" in item}
+    # The cited lines go first, since long lines around them could take all the room.
+    essential = [_around(line, count) for count in (0, _AROUND_CITED + context) for line in sorted(shown, reverse=True)]
     if isinstance(question, Tail):
         essential.append(range(total, total - question.offset - question.limit - _AROUND_CITED, -1))
     optional = [range(1, _FIRST_LINES + 1), *(_around(line, _AROUND_MATCH + context) for line in reversed(matches))]
     optional.append(range(total, total - _LAST_LINES, -1))
     is_complete = not scan.warnings
     scan.deadline.allow_finishing()
-    texts = _read(scan, file, {number for span in (*essential, *optional) for number in span})
+    texts = _read(scan, file, {number for span in (*essential, *optional) for number in span}, shown)
+    misread = {number for number, text in texts.items() if may_be_misread(text.decode(errors="ignore"))}
+    if misread and may_be_utf16(scan, file):
+        texts = {number: text for number, text in texts.items() if number not in misread}
     lines = _fitting(essential, texts, room)
     # Other files need room too.
     lines |= _fitting(optional, texts, (room - sum(map(len, lines.values()))) // 3)
@@ -96,16 +102,18 @@ def _find(scan: LogScan, file: LogFile, pattern: Any) -> tuple[deque[int], int]:
     return matches, line - 1
 
 
-def _read(scan: LogScan, file: LogFile, numbers: set[int]) -> dict[int, bytes]:
+def _read(scan: LogScan, file: LogFile, numbers: set[int], shown: set[int]) -> dict[int, bytes]:
+    """Each line whole or not at all: redaction comes later, and would not know a secret that was cut in two."""
     texts, pending, first, size = {}, deque(sorted(number for number in numbers if number > 0)), 1, 0
-    for data, _, _ in join(scan.read(file, forward(file))):
+    for data, _, cut in join(scan.read(file, forward(file))):
         following = first + data.count(b"\n")
         lines = data.split(b"\n") if pending and pending[0] < following else []
         while pending and pending[0] < following:
             number = pending.popleft()
-            texts[number] = lines[number - first][: 4 * MAX_LINE_LENGTH] + b"\n"
-            size += len(texts[number])
-        if not pending or size > _MAX_BYTES_READ:
+            if not cut and (size <= _MAX_BYTES_READ or number in shown):
+                texts[number] = lines[number - first] + b"\n"
+                size += len(texts[number])
+        if not pending:
             break
         first = following
     return texts
@@ -119,11 +127,14 @@ def _fitting(spans: Iterable[range], texts: dict[int, bytes], room: int) -> dict
     """The lines of the first spans, as far as there is room."""
     lines: dict[int, bytes] = {}
     for number in (number for span in spans for number in span if number in texts):
-        if number not in lines:
+        if number in lines:
+            continue
+        if len(texts[number]) <= room:
             room -= len(texts[number])
-            if room < 0:
-                break
             lines[number] = texts[number]
+        # One long line must not keep out the ordinary ones after it.
+        elif len(texts[number]) <= MAX_LINE_LENGTH:
+            break
     return lines
 
 

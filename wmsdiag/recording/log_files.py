@@ -1,9 +1,11 @@
 """Turns the log files behind an answer into what a cassette holds of them, and that back into folders."""
 
 import gzip
+import re
 import sys
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import closing
 from copy import deepcopy
 from datetime import datetime
 from itertools import groupby
@@ -11,18 +13,23 @@ from itertools import groupby
 from wmsdiag.base.files import MEGABYTE
 from wmsdiag.base.jsontext import Object
 from wmsdiag.base.text import decode
-from wmsdiag.logs.blocks import BLOCK_BYTES, GZIP_DAMAGE, HEAD_BYTES, cause_of, is_compressed
+from wmsdiag.logs.blocks import BLOCK_BYTES, GZIP_DAMAGE, HEAD_BYTES, Block, cause_of, is_compressed
 from wmsdiag.logs.deadline import Deadline, OutOfTime
 from wmsdiag.logs.encoding import detect
 from wmsdiag.logs.files import LogFile, SkippedPath
 from wmsdiag.logs.memory import MemoryContent, MemoryFile, MemoryFolder
 from wmsdiag.logs.scan import LogScan
+from wmsdiag.wms.contract import REDACTED
 
 # The kind of side call that holds them.
 LOG_FILES = "log_files"
 MAX_WHOLE_BYTES = 2 * MEGABYTE
 # Whatever a binary file holds, no secret could be found in it. So it is not kept, and this takes its place.
 _BINARY = b"\x01" * 64
+# Read as UTF-16, two ASCII bytes make one of these characters. So does UTF-16 that is out of step by a byte.
+_ASCII_PAIR = "".join(rf"\u{high:02x}00-\u{high:02x}7e" for high in (*b"\t\n\r", *range(0x20, 0x7F)))
+# Real Chinese or Japanese has some too, but seldom so many in a row, and a log entry starts with its time.
+_MISREAD = re.compile(rf"^[\u0900-\u0dff\u2000-\U0010ffff]{{2}}|[{_ASCII_PAIR}]{{8}}")
 
 
 def stored(scan: LogScan, contents: Mapping[LogFile, Object]) -> Object:
@@ -54,7 +61,8 @@ def whole(scan: LogScan, timeout: float) -> dict[LogFile, Object] | None:
         except OSError as error:
             details["failure"] = cause_of(error)
         room -= len(data)
-        contents[file] = {"binary": False, "failure": None, "parts": list(_parts(bytes(data))), **details}
+        parts = list(_parts(bytes(data), details))
+        contents[file] = {"binary": False, "failure": None, "parts": parts, **details}
     return contents
 
 
@@ -84,6 +92,23 @@ def with_texts(answer: Object, change: Callable[[str], str]) -> Object:
     return changed
 
 
+def may_be_misread(line: str) -> bool:
+    """Whether a line that was read as UTF-16 looks written in something else, where redaction would miss a secret."""
+    return not line.isascii() and bool(_MISREAD.search(line.removeprefix("\ufeff")))
+
+
+def may_be_utf16(scan: LogScan, file: LogFile) -> bool:
+    """False only for a file that is seen to be in another encoding."""
+
+    def head() -> Generator[Block, None, None]:
+        with closing(_chunks(file, {})) as chunks:
+            yield Block(next(chunks, b"")[:HEAD_BYTES])
+
+    data = b"".join(block.data for block in scan.read(file, head()))
+    encoding = detect(data) if data else None
+    return encoding is None or encoding.codec != "utf-8"
+
+
 def _listed(file: LogFile, scan: LogScan) -> Object:
     listed = {"name": file.name, "size": file.size, "modified": file.modified.isoformat()}
     return listed | {"binary": file in scan.binary, "failure": scan.unreadable.get(file)}
@@ -106,7 +131,7 @@ def _chunks(file: LogFile, details: dict[str, object]) -> Generator[bytes, None,
         yield from chunks
 
 
-def _parts(data: bytes) -> Iterator[Object]:
+def _parts(data: bytes, details: dict[str, object]) -> Iterator[Object]:
     """The bytes as text, so that secrets can be found in any encoding: one part for each run of lines in the same."""
     encoding = detect(data[:HEAD_BYTES])
     if encoding and encoding.codec != "utf-8":
@@ -114,10 +139,19 @@ def _parts(data: bytes) -> Iterator[Object]:
     else:
         runs = list(_runs(data))
     line = 1
-    for codec, text in runs:
+    for codec, read in runs:
+        text = _without_misread_lines(read) if codec.startswith("utf-16") else read
+        if text != read:
+            details["excerpt"] = True
         # Calls on an unchanged file then share one copy of it.
         yield {"line": line, "encoding": codec, "text": sys.intern(text)}
         line += text.count("\n")
+
+
+def _without_misread_lines(text: str) -> str:
+    mark = "\ufeff" if text.startswith("\ufeff") else ""
+    lines = text.removeprefix(mark).split("\n")
+    return mark + "\n".join(REDACTED if may_be_misread(line) else line for line in lines)
 
 
 def _runs(data: bytes) -> Iterator[tuple[str, str]]:

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
-from wmsdiag.linq.normal_form import Query, normalised, portable
+from wmsdiag.linq.normal_form import Query, normalised, portable, with_integers
 from wmsdiag.linq.syntax import CSharpSyntaxError
 from wmsdiag.recording import requests
 from wmsdiag.recording.interactions import Request
@@ -24,8 +24,10 @@ class Meaning(NamedTuple):
     is_ordered: bool
 
     @property
-    def portable_subject(self) -> tuple[str, str]:
-        return self.subject[0], portable(self.subject[1])
+    def vouches_for(self) -> set[tuple[str, str]]:
+        """The subjects that have the same answer, provided that this one worked."""
+        rest, rows = self.subject
+        return {(rest, each) for form in (rows, portable(rows)) for each in (form, with_integers(form))}
 
 
 def meaning_of(request: Request, contract: Contract) -> Meaning | None:
