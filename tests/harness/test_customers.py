@@ -34,7 +34,6 @@ def test_run_replays_every_customer_offline(customers, cli, workspace):
     assert re.search(r"skipped +deep/alias \[globex]\n.*needs an entity that this customer lacks. 'Alias'", out)
     assert b"LoadUnits" in (workspace / "cassettes/__profiles__/globex/containers.json").read_bytes()
     assert "2 passed, 0 failed\n" in cli("run", "--profile", "acme", "--strict").out
-    cli("run", "--strict", status=1)
     assert "Did you mean acme?" in cli("run", "--profile", "acne", status=2).err
 
 
@@ -83,3 +82,45 @@ def test_one_customers_mask_never_rewrites_a_shared_scenario(customers, cli, wri
     path = write("scenarios/named.yaml", text)
     assert "a value that this customer masks" in cli("record", "named", "--per-profile").out
     assert path.read_text(encoding="utf-8") == text
+
+
+@pytest.mark.parametrize("command", [["run"], ["record", "--per-profile"], ["record", "--per-profile", "--check"]])
+def test_strict_shows_and_accepts_a_recorded_lack_of_an_entity(customers, cli, command):
+    assert "3 passed, 0 failed, 1 skipped" in cli(*command, "--strict").out
+
+
+def test_strict_fails_on_a_lack_that_is_not_on_record(customers, cli, workspace):
+    (workspace / "cassettes/__profiles__/globex/deep/alias.json").unlink()
+    cli("run", "--strict", status=1)
+    cli("record", "--per-profile", "--check", "--strict", status=1)
+
+
+@pytest.mark.parametrize("step", ["count_wms_entities, args: {entity_type: Misspelt}", "read_recent_logs"])
+def test_strict_fails_on_a_stored_skip_that_leaves_a_scenario_unplayed(customers, cli, write, step):
+    write("scenarios/new.yaml", f"steps: [{{call: {step}}}]")
+    cli("record", "--per-profile")
+    assert "3 passed, 0 failed, 3 skipped" in cli("run", "--strict", status=1).out
+
+
+@pytest.mark.parametrize("selection", [[], ["deep"], ["--profile", "globex"]])
+@pytest.mark.parametrize(
+    "path",
+    [
+        "cassettes/containers.json",
+        "cassettes/__profiles__/acme/containers.json",
+        "scenarios/__snapshots__/__profiles__/acme/containers.json",
+    ],
+)
+def test_half_a_recording_fails_whatever_is_selected(customers, cli, workspace, path, selection):
+    cli("record", "containers", "--profile", "acme")
+    (workspace / path).unlink()
+    assert cli("run", *selection, status=1).out.count(f"{path} is missing") == 1
+
+
+def test_a_recording_of_a_scenario_that_is_no_longer_shared_shows_as_skipped(customers, cli, write):
+    count = "call: count_wms_entities, args: {entity_type: Container}"
+    write("scenarios/containers.yaml", f"steps: [{{{count}}}, {{{count}, known_failure: true}}]")
+    cli("record", "containers", "--profile", "acme")
+    out = cli("run", "containers").out
+    assert re.findall(r"skipped +containers \[(\w+)]\n.*now holds a known failure", out) == ["acme", "globex"]
+    cli("run", "containers", "--strict", status=1)

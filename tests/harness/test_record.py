@@ -1,4 +1,12 @@
+import json
+import shutil
+from pathlib import Path
+
 import pytest
+
+from tests.support.tenant import PASSWORD
+
+RELEASED = Path(__file__).parents[1] / "released/0.1.0"
 
 COMMAND = """
 steps:
@@ -132,3 +140,73 @@ def test_a_log_share_that_is_down_costs_no_recording_and_stops_no_other(tenant, 
     assert path.read_bytes() == before
     del tenant.data.entities["Alias"]
     assert "0 passed, 2 failed" in cli("record", "--check", status=1).out
+
+
+def test_a_snapshot_that_locks_no_answers_is_renewed_only_with_update(tenant, cli, write):
+    write("scenarios/one.yaml", "steps: [{call: query_wms_entities, args: {entity_type: Alias}}]")
+    cli("record")
+    old = json.dumps({"steps": [{"step": 1, "call": "query_wms_entities", "truncated": False}]})
+    snapshot = write("scenarios/__snapshots__/one.json", old)
+    cli("run")
+    rows = tenant.data.entities["Alias"].rows
+    rows += [rows[0] | {"Code": f"NEW{number}"} for number in range(200)]
+    assert "locks no answers, so today's answers are unproven" in cli("record", status=1).out
+    cli("record", status=1)
+    assert snapshot.read_text(encoding="utf-8") == old
+    cli("record", "--update")
+    cli("run")
+
+
+def test_a_pass_on_stored_log_answers_does_not_renew_the_snapshot(tenant, cli, write, workspace):
+    write("wmsdiag.toml", tenant.profile(extra='log_dirs = ["logs"]'))
+    write("logs/app.log", "2026-08-24 09:15:02,123 [14] ERROR Db - Timeout\n")
+    write("scenarios/logs.yaml", "steps: [{call: list_log_files}]")
+    (workspace / "cassettes").mkdir()
+    shutil.copy(RELEASED / "cassettes/logs.json", workspace / "cassettes")
+    cli("run", "--update")
+    before = (snapshot := workspace / "scenarios/__snapshots__/logs.json").read_bytes()
+    assert "never ran the log code" in cli("record", status=1).out
+    cli("record", status=1)
+    assert snapshot.read_bytes() == before
+    cli("record", "--update")
+    write("logs/other.log", "2026-08-24 09:15:03,123 [14] ERROR Db - Timeout\n")
+    cli("record")
+
+
+def test_a_recording_that_replays_another_total_is_not_written(tenant, cli, write, workspace):
+    write("wmsdiag.toml", tenant.profile(extra='log_dirs = ["logs"]'))
+    write("logs/app.log", f"2026-08-24 09:15:02,123 [14] ERROR Db - Refused {PASSWORD}\n")
+    write("scenarios/one.yaml", json.dumps({"steps": [{"call": "search_logs", "args": {"query": PASSWORD[:5]}}]}))
+    assert "step 1 gave total 1 on the tenant but 0 in replay" in cli("record", status=1).out
+    assert not (workspace / "cassettes/one.json").exists()
+    assert "1 degraded" in cli("record", "--check").out
+
+
+@pytest.mark.parametrize("profile", ["acme", "demo"])
+def test_a_step_that_was_never_recorded_is_not_compared_and_missing_fetches_it(tenant, cli, write, profile):
+    page = "  - {call: query_wms_entities, args: {entity_type: Container, limit: %d, offset: %d}}\n"
+    write("scenarios/one.yaml", "steps:\n" + page % (20, 0))
+    cli("record", "--profile", profile)
+    write("scenarios/one.yaml", "steps:\n" + page % (20, 0) + page % (3, 4))
+    assert "inferred: step 2" in cli("run", "--update").out
+    assert "Step 2 was not compared" in cli("record", "--profile", profile, "--check", "--strict", status=1).out
+    assert "Fetched 1 missing" in cli("record", "--profile", profile, "--missing").out
+    cli("run", "--strict")
+    cli("record", "--profile", profile, "--check", "--strict")
+
+
+def test_missing_keeps_the_answers_of_an_inferred_step_that_has_its_own(tenant, cli, write):
+    scenario = "steps: [{call: call_query_api, args: {expression: 'Context.Containers.Max(%s => %s.Height)'}}]"
+    write("scenarios/one.yaml", scenario % ("x", "x"))
+    cli("record")
+    write("scenarios/one.yaml", scenario % ("y", "y"))
+    tenant.seen.clear()
+    out = cli("record", "--missing").out
+    assert ("Step 1 stays inferred" in out, "Nothing is missing" in out, tenant.seen) == (True, False, [])
+
+
+def test_an_excerpt_of_a_large_log_may_replay_another_total(tenant, cli, write):
+    write("wmsdiag.toml", tenant.profile(extra='log_dirs = ["logs"]'))
+    write("logs/app.log", "2026-08-24 09:15:02,123 [14] ERROR Db - Timeout\n" * 50_000 + f"Timeout {PASSWORD}\n")
+    write("scenarios/one.yaml", "steps: [{call: search_logs, args: {query: Timeout}}]")
+    assert "1 passed" in cli("record").out

@@ -49,7 +49,7 @@ def run(
         recordings = _recordings(runner, selected(runner, paths, outcome), profile)
         play = run_with_faults if faults else partial(Runner.run, update=update)
         asyncio.run(play_all([partial(play, *recording) for recording in recordings], outcome))
-        played = {each.name for each in outcome.scenarios if not each.customer}
+        played = {each.label for each in outcome.scenarios}
         outcome.problems += runner.folder_problems(played, update=update)
         if all(each.status == "skipped" for each in outcome.scenarios) and not outcome.problems:
             outcome.problems.append(Problem("Nothing was replayed: every scenario was skipped."))

@@ -9,7 +9,7 @@ from typing import Any
 from wmsdiag.backends.live import live_backend, live_pool, secrets_of
 from wmsdiag.backends.replay import topping_up_pool
 from wmsdiag.base import yamltext
-from wmsdiag.base.calls import Call, Consent, Proposal, refusal
+from wmsdiag.base.calls import Call, Consent, Proposal, current_call, refusal
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, compact
 from wmsdiag.base.validation import Location
@@ -21,7 +21,8 @@ from wmsdiag.harness.scenario import Scenario, Step
 from wmsdiag.privacy.pseudonyms import PSEUDONYM
 from wmsdiag.recording.calls import RawCall
 from wmsdiag.recording.cassette import Cassette
-from wmsdiag.recording.interactions import exchanges
+from wmsdiag.recording.inference import Inferred
+from wmsdiag.recording.interactions import Request, exchanges
 from wmsdiag.recording.player import Player
 from wmsdiag.recording.recorder import Recorder, Recording
 from wmsdiag.recording.sanitizer import Sanitizer
@@ -31,10 +32,25 @@ from wmsdiag.wms.contract import REDACTED
 from wmsdiag.wms.network import GATEWAY_STATUSES
 
 _UNSENDABLE = "its arguments hold a pseudonym or REDACTED, which the tenant does not know. Put the real value in."
+_KEPT = "--missing keeps the answers that it has. To replace them, record without --missing."
 
 
 class ScenarioSkipped(Exception):
     """Says why this scenario cannot be recorded on this tenant."""
+
+
+class _ToppingUpPlayer(Player):
+    """Infers nothing for the `new` steps, so that the tenant is asked instead."""
+
+    def __init__(self, cassette: Cassette, advice: str, new: Collection[int]) -> None:
+        super().__init__(cassette, advice, by_step=True)
+        self._new = new
+
+    def respond(self, profile: str, request: Request) -> Inferred:
+        answer = super().respond(profile, request)
+        if answer.sources and current_call.get().number in self._new:
+            raise self._miss(profile, request.key)
+        return answer
 
 
 @dataclass(frozen=True)
@@ -78,21 +94,28 @@ class LiveRunner:
     async def top_up(self, scenario: Scenario, old: Cassette) -> LiveRun:
         """Fetches only what the cassette lacks, and keeps all it has."""
         replayed = await self.runner.replay(scenario, old)
-        if not (lacking := [each.step for each in replayed if each.outcome.error_code == "cassette_miss"]):
-            return LiveRun(scenario, old, [], ["Nothing is missing."])
+        # A step with answers of its own keeps them, even if reworded: they may be all that is left of an incident.
+        recorded = {each.step for each in old.interactions}
+        inferred = [each.step.number for each in replayed if each.is_inferred]
+        new = [number for number in inferred if recorded.isdisjoint({number, None})]
+        kept = [f"Step {number} stays inferred: {_KEPT}" for number in inferred if number not in new]
+        lacking = [s.step for s in replayed if s.outcome.error_code == "cassette_miss" or s.step.number in new]
+        if not lacking:
+            return LiveRun(scenario, old, [], kept or ["Nothing is missing."])
         name = self._name_in(old)
         if len(unsendable := _unsendable(lacking)) == len(lacking):
             raise ScenarioSkipped(f"step {unsendable[0]} cannot be sent: {_UNSENDABLE}")
         profile = self._steady_profile()
         advice = "Only `record` without --missing sends a command or reaches another profile."
         backend = live_backend(profile, secrets_of(profile), self.runner.clock)
-        pool = topping_up_pool(Player(old, advice, by_step=True), name, profile, backend)
+        pool = topping_up_pool(_ToppingUpPlayer(old, advice, new), name, profile, backend)
         steps = await self._play(scenario, pool, replaces=True)
         if missed := next((each for each in steps if each.outcome.error_code == "cassette_miss"), None):
             raise ScenarioSkipped(f"step {missed.step.number} cannot be fetched. {missed.outcome.error_message}")
         stored, recording = self._record(scenario, steps, pool, name)
         notes = [
             *_notes(_unsendable(scenario.steps)),
+            *kept,
             f"Fetched {sum(len(s.requests) for s in steps)} missing answers.",
         ]
         return LiveRun(stored, recording.cassette(onto=old), steps, notes)

@@ -4,13 +4,17 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from wmsdiag.base import files
-from wmsdiag.harness import drift
+from wmsdiag.base.jsontext import Object
+from wmsdiag.harness import drift, snapshots
 from wmsdiag.harness.live_run import LiveRun, LiveRunner, ScenarioSkipped
 from wmsdiag.harness.results import ScenarioResult
-from wmsdiag.harness.runner import Runner, conclude
+from wmsdiag.harness.runner import LACKS_ENTITY, Runner, conclude
 from wmsdiag.harness.scenario import Scenario
 from wmsdiag.recording import storage
 from wmsdiag.recording.cassette import Cassette
+from wmsdiag.recording.interactions import SideCall
+
+_UNPROVEN = "so today's answers are unproven. Check them, then accept them with --update"
 
 
 @dataclass(frozen=True)
@@ -32,11 +36,14 @@ class RecordCommand:
         with self.runner.result_for(name) as result:
             scenario = self.runner.load(name)
             result.title, result.tenant = scenario.title, self.live.name
-            old = self._old_cassette(result)
+            stored = self._stored(result)
+            old = None if stored and stored.skipped else stored
             try:
                 run = await self._run(scenario, old)
             except ScenarioSkipped as reason:
-                result.skip(reason)
+                # A check accepts only a lack that is on record.
+                is_on_record = not self.check or bool(stored and LACKS_ENTITY in (stored.skipped or ""))
+                result.skip(reason, is_expected=is_on_record and LACKS_ENTITY in str(reason))
                 if self.runner.workspace.customer and old is None and not self.check:
                     storage.save(Cassette(None, {}, [], str(reason)), self.runner.workspace.cassette(name))
                 return result
@@ -45,23 +52,24 @@ class RecordCommand:
             conclude(result, cassette, await self.runner.replay(run.scenario, cassette, is_fresh=not self.missing))
             result.notes += run.notes
             is_compared = self._compare(result, run, old, before)
+            if difference := _difference_in_replay(run, result):
+                result.fail(f"Nothing was written: {difference}")
             if self.check:
                 _conclude_check(result, is_compared=is_compared)
-            elif _replays(run, result):
+            elif not difference:
                 self._write(scenario, run, result)
-                self._lock(result, before)
+                self._lock(result, old, before)
         return result
 
-    def _old_cassette(self, result: ScenarioResult) -> Cassette | None:
+    def _stored(self, result: ScenarioResult) -> Cassette | None:
         path = self.runner.workspace.cassette(result.name)
         try:
-            old = storage.load(path) if path.exists() else None
+            return storage.load(path) if path.exists() else None
         except storage.DamagedCassette as error:
             if self.check or self.missing:
                 raise
             result.notes.append(f"The old cassette was not compared: {error.message}")
             return None
-        return None if old and old.skipped else old
 
     async def _run(self, scenario: Scenario, old: Cassette | None) -> LiveRun:
         """Raises ScenarioSkipped if the scenario cannot be recorded here, or a recording would be lost."""
@@ -112,7 +120,8 @@ class RecordCommand:
             result.notes += losses
             if not result.failed:
                 result.status = "degraded"
-        uncompared = [each.step.number for each in before.steps if each.outcome.error_code == "cassette_miss"]
+        # Drift is found between recorded replies, and an inferred step has none to its requests.
+        uncompared = [s.step.number for s in before.steps if s.outcome.error_code == "cassette_miss" or s.is_inferred]
         if uncompared and self.check:
             result.notes.append(f"Step {uncompared[0]} was not compared: the cassette lacks its requests.")
         return not uncompared and len(run.steps) == len(run.scenario.steps)
@@ -127,15 +136,19 @@ class RecordCommand:
             files.write_text(workspace.scenario(result.name), run.scenario.text)
             result.notes.append(f"Replaced masked or secret values in {result.path}.")
 
-    def _lock(self, result: ScenarioResult, before: ScenarioResult | None) -> None:
+    def _lock(self, result: ScenarioResult, old: Cassette | None, before: ScenarioResult | None) -> None:
         """Renews the snapshot if only the data can have changed it. A bug would have failed on the old cassette."""
         if self.update or not self.runner.workspace.snapshot(result.name).exists():
             self.runner.lock(result, update=True)
             return
-        if before is None or before.failed:
+        if old is None or before is None or before.failed:
             obstacle = "the scenario did not pass on its old cassette, so the code may be what changed"
         elif any(change.kind == "contract" for change in result.drift):
             obstacle = "the tenant's contract has changed"
+        elif not self._locks_answers(result.name):
+            obstacle = f"it is in an older format that locks no answers, {_UNPROVEN}"
+        elif any(isinstance(each, SideCall) and each.kind == "logs" for each in old.interactions):
+            obstacle = f"the old cassette held finished log answers, which never ran the log code, {_UNPROVEN}"
         else:
             obstacle = ""
         compared = replace(result, problems=[], notes=[])
@@ -143,6 +156,11 @@ class RecordCommand:
         self.runner.lock(result, update=bool(compared.snapshot_diffs) and not obstacle)
         if result.snapshot_diffs and obstacle:
             result.notes.append(f"The snapshot was not renewed, because {obstacle}.")
+
+    def _locks_answers(self, name: str) -> bool:
+        # Another server is not held to our snapshots, so they are not read for it.
+        workspace = self.runner.workspace
+        return workspace.for_other_server or snapshots.locks_answers(snapshots.read(workspace.snapshot(name)) or {})
 
 
 def _conclude_check(result: ScenarioResult, *, is_compared: bool) -> None:
@@ -155,18 +173,35 @@ def _conclude_check(result: ScenarioResult, *, is_compared: bool) -> None:
         result.status = "not compared"
 
 
-def _replays(run: LiveRun, result: ScenarioResult) -> bool:
+def _difference_in_replay(run: LiveRun, result: ScenarioResult) -> str | None:
+    """Says so if the new cassette does not give what the tenant gave."""
     replayed = {each.step.number: each.outcome for each in result.steps}
+    cause = "a password, a client secret or a masked value is also ordinary text, which is then removed"
+    advice = "Use another secret, or a narrower `mask`."
     for live in run.steps:
-        was, now = live.outcome.error_code, replayed[live.step.number].error_code
-        if was != now or now == "cassette_miss":
-            result.fail(
-                f"Nothing was written: step {live.step.number} gave {was or 'success'} on the tenant but "
-                f"{now or 'success'} in replay. This happens when a password, a client secret or a masked value is "
-                "also ordinary text, which is then removed. Use another secret, or a narrower `mask`."
+        number, was, now = live.step.number, live.outcome, replayed[live.step.number]
+        if was.error_code != now.error_code or now.error_code == "cassette_miss":
+            return (
+                f"step {number} gave {was.error_code or 'success'} on the tenant but {now.error_code or 'success'} "
+                f"in replay. This happens when {cause}. {advice}"
             )
-            return False
-    return True
+        if key := _unexplained_number(was.value, now.value):
+            return (
+                f"step {number} gave {key} {was.value.get(key)} on the tenant but {now.value.get(key)} in replay. "
+                f"If a log grew meanwhile, try again. It also happens when {cause}. {advice}"
+            )
+    return None
+
+
+def _unexplained_number(live: Object, replayed: Object) -> str | None:
+    """The key of a number that differs, though the replay adds no warning. Text is left out: masking changes it."""
+    warned = live.get("warnings") or ()
+    if any(each not in warned for each in replayed.get("warnings") or ()):
+        return None
+    # A pseudonym has another length than its value, so another number of rows may fit.
+    is_cut = any("size budget" in str(each.get("hint")) for each in (live, replayed))
+    keys = ("total",) if is_cut else ("total", "count")
+    return next((key for key in keys if live.get(key) != replayed.get(key)), None)
 
 
 def _require_replaceable(scenario: Scenario, other_owner: str | None) -> None:
@@ -188,7 +223,7 @@ def _require_shareable(scenario: Scenario, run: LiveRun, *, is_new: bool) -> Non
     # An entity that this customer once had is drift instead.
     for live in run.steps:
         if is_new and live.failed_unexpectedly_with("unknown_entity"):
-            lack = f"step {live.step.number} needs an entity that this customer lacks."
+            lack = f"step {live.step.number} {LACKS_ENTITY}"
             raise ScenarioSkipped(f"{lack} {live.outcome.error_message}")
     if run.scenario.text != scenario.text:
         raise ScenarioSkipped("it holds a value that this customer masks, and other customers share its file.")

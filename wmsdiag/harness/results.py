@@ -13,6 +13,11 @@ Status = Literal["passed", "known failure", "skipped", "not compared", "degraded
 FaultOutcome = Literal["loud", "same", "silent", "internal_error"]
 
 
+def label_of(name: str, customer: str | None) -> str:
+    """Tells apart the recordings of one scenario."""
+    return f"{name} [{customer}]" if customer else name
+
+
 @dataclass(frozen=True)
 class Problem:
     """Something that is wrong, with what was expected and what came, if those can be shown."""
@@ -103,10 +108,12 @@ class ScenarioResult:
     notes: list[str] = field(default_factory=list)
     faults: list[FaultResult] = field(default_factory=list)
     seconds: float = 0.0
+    # Skipped because the customer is known to lack an entity, which no recording can mend.
+    is_expected_skip: bool = False
 
     @property
     def label(self) -> str:
-        return f"{self.name} [{self.customer}]" if self.customer else self.name
+        return label_of(self.name, self.customer)
 
     @property
     def inferred_steps(self) -> list[int]:
@@ -115,7 +122,9 @@ class ScenarioResult:
     @property
     def is_doubtful(self) -> bool:
         """Whether it did not fail, and yet proves less than a pass. `--strict` fails on that."""
-        return not self.failed and (self.status in ("skipped", "not compared", "degraded") or bool(self.inferred_steps))
+        if self.failed or self.is_expected_skip:
+            return False
+        return self.status in ("skipped", "not compared", "degraded") or bool(self.inferred_steps)
 
     @property
     def failed(self) -> bool:
@@ -125,9 +134,9 @@ class ScenarioResult:
         self.problems.append(Problem(what))
         self.status = status
 
-    def skip(self, reason: object) -> None:
+    def skip(self, reason: object, *, is_expected: bool = False) -> None:
         self.notes.append(f"Skipped: {reason}")
-        self.status = "skipped"
+        self.status, self.is_expected_skip = "skipped", is_expected
 
 
 @dataclass

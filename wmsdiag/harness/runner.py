@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import aclosing, contextmanager
+from contextlib import aclosing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError
 from wmsdiag.harness import checks, snapshots
 from wmsdiag.harness import scenario as scenarios
-from wmsdiag.harness.results import Problem, ScenarioResult, StepResult
+from wmsdiag.harness.results import Problem, ScenarioResult, StepResult, label_of
 from wmsdiag.harness.scenario import Scenario, Step
 from wmsdiag.harness.workspace import Workspace
 from wmsdiag.recording import storage
@@ -25,6 +25,13 @@ from wmsdiag.tools.session import SessionPool
 CallFor = Callable[[Step], Call]
 # Plays a scenario's steps on a pool: with our tools, or with another server's.
 Performer = Callable[[Scenario, SessionPool, CallFor], Awaitable[list[StepResult]]]
+
+# Customers' cassettes hold these words, so they must not change.
+LACKS_ENTITY = "needs an entity that this customer lacks."
+_NO_LONGER_SHARED = (
+    "it now holds a known failure or names another profile, so this customer's recording is not replayed. "
+    "Move that step to a scenario of its own, or delete the recording."
+)
 
 
 async def with_our_tools(scenario: Scenario, pool: SessionPool, call_for: CallFor) -> list[StepResult]:
@@ -52,9 +59,11 @@ class Runner:
             scenario = self.load(name)
         except InputError:
             return [self]
-        customers = [each for each in self.workspace.customers if scenario.is_shared_with(str(each.customer))]
+        sharing = [each for each in self.workspace.customers if scenario.is_shared_with(str(each.customer))]
+        # A recording that is no longer replayed must not drop out of the run without a word.
+        customers = [each for each in self.workspace.customers if each in sharing or each.was_recorded(name)]
         runners = [replace(self, workspace=each) for each in customers]
-        if self.workspace.cassette(name).exists() or not any(each.cassette(name).exists() for each in customers):
+        if self.workspace.was_recorded(name) or not any(each.was_recorded(name) for each in sharing):
             runners.insert(0, self)
         return runners
 
@@ -62,7 +71,10 @@ class Runner:
         with self.result_for(name) as result:
             scenario = self.load(name)
             result.title = scenario.title
-            if cassette := self.cassette_for(result):
+            cassette, customer = self.cassette_for(result), self.workspace.customer
+            if cassette and customer and not scenario.is_shared_with(customer):
+                result.skip(_NO_LONGER_SHARED)
+            elif cassette:
                 conclude(result, cassette, await self.replay(scenario, cassette))
                 self.lock(result, update=update)
         return result
@@ -89,8 +101,10 @@ class Runner:
             cassette = storage.load(path)
             if not cassette.skipped:
                 return cassette
-            result.skip(cassette.skipped)
-        elif self.workspace.customer:
+            # An entity that every customer lacks may well be misspelt.
+            is_expected = LACKS_ENTITY in cassette.skipped and self._is_recorded_anywhere(result.name)
+            result.skip(cassette.skipped, is_expected=is_expected)
+        elif self.workspace.customer and not self.workspace.was_recorded(result.name):
             result.skip(f"it is not recorded for this customer. Run `{self._record_command(result.name)}`.")
         else:
             result.fail(self._no_cassette(result.name))
@@ -127,7 +141,7 @@ class Runner:
             )
 
     def folder_problems(self, played: set[str], *, update: bool) -> list[Problem]:
-        """Files without a partner, whatever was selected. Those of `played` scenarios were reported with them."""
+        """Files without a partner, whatever was selected. `played` has the labels of those already reported."""
         workspace = self.workspace
         if not (names := workspace.names()):
             return [Problem(f"There is no scenario in {workspace.scenarios}. Run `wmsdiag init`, or pass --workspace.")]
@@ -137,10 +151,25 @@ class Runner:
             unplayed = [name for name in names if name not in played and self in self.runners_for(name)]
             problems += [self._no_cassette(name) for name in unplayed if not workspace.cassette(name).exists()]
             problems += [self._no_snapshot(name) for name in unplayed if self._lacks_snapshot(name)]
+            for customer in workspace.customers:
+                unplayed = [name for name in names if label_of(name, customer.customer) not in played]
+                problems += replace(self, workspace=customer)._half_recorded(unplayed)
         for each in (workspace, *workspace.customers):
             for path in _orphans(each, update=update):
                 problems.append(f"{workspace.shown(path)} is orphaned: it has no scenario. Delete or rename it.")
         return [Problem(problem) for problem in problems]
+
+    def _half_recorded(self, names: list[str]) -> Iterator[str]:
+        """A customer need not have a recording of every scenario, but each one that it has takes both files."""
+        for name in filter(self.workspace.was_recorded, names):
+            if not self.workspace.cassette(name).exists():
+                yield self._no_cassette(name)
+            elif self._lacks_snapshot(name) and _has_answers(self.workspace.cassette(name)):
+                yield self._no_snapshot(name)
+
+    def _is_recorded_anywhere(self, name: str) -> bool:
+        own = replace(self.workspace, customer=None)
+        return any(_has_answers(each.cassette(name)) for each in (own, *own.customers))
 
     def _lacks_snapshot(self, name: str) -> bool:
         try:
@@ -164,6 +193,13 @@ class Runner:
     def _no_snapshot(self, name: str) -> str:
         path = self.workspace.shown(self.workspace.snapshot(name))
         return f"The snapshot {path} is missing. Write it with `wmsdiag run --update`."
+
+
+def _has_answers(cassette: Path) -> bool:
+    # A damaged one is reported when it is played.
+    with suppress(InputError):
+        return cassette.exists() and not storage.load(cassette).skipped
+    return False
 
 
 def _orphans(workspace: Workspace, *, update: bool) -> list[Path]:

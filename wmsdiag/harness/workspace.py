@@ -76,6 +76,10 @@ class Workspace:
     def snapshot(self, name: str) -> Path:
         return self.snapshots / f"{name}.json"
 
+    def was_recorded(self, name: str) -> bool:
+        """A snapshot shows that there was a cassette, but not one of another server, which has no snapshots."""
+        return self.cassette(name).exists() or (not self.for_other_server and self.snapshot(name).exists())
+
     def shown(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
 
