@@ -20,6 +20,7 @@ Operator = Literal["eq", "ne", "gt", "ge", "lt", "le", "in", "contains", "starts
 _SYMBOLS = MappingProxyType({"eq": "==", "ne": "!=", "gt": ">", "ge": ">=", "lt": "<", "le": "<="})
 _METHODS = MappingProxyType({"contains": "Contains", "starts_with": "StartsWith", "ends_with": "EndsWith"})
 _UNKNOWN_TO_LEGACY = re.compile(r",|\[\[|timespan|uint64|ulong|sbyte|ushort|uint$", re.IGNORECASE)
+_AROUND_A_GUID = "{}() \t\r\n"
 _ORDER = re.compile(r"\s*(?:-(?P<minus>\S+)|(?P<field>\S+)(?:\s+(?:asc|(?P<desc>desc))(?:ending)?)?)\s*", re.IGNORECASE)
 
 
@@ -60,7 +61,7 @@ def count(table: Table, filters: Sequence[Filter]) -> str:
 def searched_fields(table: Table, query: str) -> list[Field]:
     """The text fields, and for a GUID the Guid fields too."""
     kinds = [Kind.TEXT]
-    if literals.GUID.fullmatch(_bare_guid(query)):
+    if _as_guid(query):
         if table.legacy_filters:
             _warn_of_legacy("a search left out Guid fields")
         else:
@@ -69,12 +70,14 @@ def searched_fields(table: Table, query: str) -> list[Field]:
 
 
 def text_search(table: Table, fields: Sequence[Field], query: str) -> str:
+    if not table.legacy_filters and literals.GUID.fullmatch(query.strip(_AROUND_A_GUID)):
+        query = query.strip(_AROUND_A_GUID)
     # Beyond ASCII, Python and .NET disagree on lower case, so the server is left to make it.
     wanted = literals.string(query.lower()) if query.isascii() else f"{literals.string(query)}.ToLower()"
     tests = []
     for field in fields:
         if _kind(table, field) is Kind.GUID:
-            tests.append(f"{_member(field)} == {literal(field, Kind.GUID, _bare_guid(query))}")
+            tests.append(f"{_member(field)} == {literal(field, Kind.GUID, _as_guid(query))}")
         else:
             tests.append(f"({_member(field)} != null && {_member(field)}.ToLower().Contains({wanted}))")
     return f"{source(table.name)}.Where(x => {' || '.join(tests)})" + ordering(table)
@@ -176,7 +179,7 @@ def _day_comparison(table: Table, field: Field, kind: Kind, operator: str, value
     start = dates.parse(value)
     if kind is Kind.DATE and start.offset:
         current_call.get().warn(
-            f"{field.name} holds clock times, so the offset in {value} was not applied. That is right if rows show "
+            f"{field.name} holds clock times, so the filter's offset was not applied. That is right if rows show "
             "the same offset."
         )
     if not start.is_day:
@@ -186,7 +189,9 @@ def _day_comparison(table: Table, field: Field, kind: Kind, operator: str, value
             _warn_of_legacy("a date with no time meant its midnight")
         return None
     if kind is Kind.MOMENT and start.offset is None:
-        current_call.get().warn(f"{field.name} was compared with {value} in UTC. For a local day, write {value}+02:00.")
+        current_call.get().warn(
+            f"{field.name} was compared with a day in UTC. For a local day, add its offset: 2026-08-24+02:00."
+        )
     write = literals.clock_time if kind is Kind.DATE else literals.time_with_offset
     member = _member(field)
     before, from_start = f"{member} < {write(start)}", f"{member} >= {write(start)}"
@@ -219,8 +224,10 @@ def _warn_of_legacy(difference: str) -> None:
     )
 
 
-def _bare_guid(query: str) -> str:
-    return query.strip().strip("{}")
+def _as_guid(query: str) -> str | None:
+    """The GUID that a query is, with or without brackets and hyphens."""
+    bare = query.strip(_AROUND_A_GUID)
+    return bare if literals.GUID.fullmatch(bare) or re.fullmatch(r"[0-9a-fA-F]{32}", bare) else None
 
 
 def _is_integer(value: Any) -> bool:

@@ -11,7 +11,7 @@ MAX_TICKS = 3_155_378_975_999_999_999
 
 _ISO = re.compile(
     r"(?P<day>\d{4}-\d\d-\d\d)(?:[T ](?P<time>\d\d:\d\d(?::\d\d)?)(?:(?<=:\d\d:\d\d)\.(?P<fraction>\d{1,7}))?)?"
-    r"(?P<offset>Z|[+-]\d\d:\d\d)?"
+    r"(?P<offset>Z|[+-](?:(?:0\d|1[0-3]):?[0-5]\d|14:?00))?"
 )
 # Milliseconds since 1970 in UTC, and the offset of the clock time that was meant.
 _MICROSOFT = re.compile(r"\\?/Date\((-?\d{1,15})(?:([+-])(\d\d)(\d\d))?\)\\?/")

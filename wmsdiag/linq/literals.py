@@ -16,6 +16,10 @@ from wmsdiag.linq.tables import IDENTIFIER, Field
 
 GUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _DURATION = re.compile(r"(-?)(?:(\d{1,7})\.)?(\d\d):([0-5]\d):([0-5]\d)(?:\.(\d{1,7}))?")
+# As DataContractJsonSerializer writes one: P2DT1H30M.
+_ISO_DURATION = re.compile(
+    r"(-?)P(?=T?\d)(?:(\d{1,7})D)?(?:T(?:(\d{1,4})H)?(?:(\d{1,4})M)?(?:(\d{1,4})(?:\.(\d{1,7}))?S)?)?"
+)
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 _RESERVED = (
     "abstract as base bool break byte case catch char checked class const continue decimal default delegate do "
@@ -46,7 +50,7 @@ class Kind(StrEnum):
 def kind_of(data_type: str | None) -> Kind:
     """Reads a type's name with or without its namespace and assembly, and however it is marked as nullable."""
     spelt = re.sub(r"system\.|\s", "", (data_type or "").lower())
-    if nullable := re.match(r"nullable(?:`1|of)?[\[<(]*(\w+)(?![\w.]|\[])", spelt):
+    if nullable := re.match(r"nullable(?:`1|\(?of)?[\[<(]*(\w+)(?![\w.]|\[])", spelt):
         spelt = nullable[1]
     bare = spelt.partition(",")[0].removesuffix("?")
     return next((kind for kind in Kind if bare in kind.split()), Kind.OTHER)
@@ -98,7 +102,7 @@ def _writer(kind: Kind) -> tuple[Callable[[Any], str], str]:
         case Kind.GUID:
             return _guid, "a GUID such as 3f2504e0-4f89-41d3-9a0c-0305e82c3301"
         case Kind.DATE:
-            return _date, "2026-08-24 or 2026-08-24T09:15:00, in the clock time that rows show and without an offset"
+            return _date, "2026-08-24 or 2026-08-24T09:15:00, in the clock time that rows show"
         case Kind.INTEGER:
             return _integer, "a whole number"
         case Kind.UNSIGNED:
@@ -154,7 +158,7 @@ def _moment(value: Any) -> str:
 
 
 def _duration(value: Any) -> str:
-    if not (match := _DURATION.fullmatch(as_text(value))):
+    if not (match := _DURATION.fullmatch(as_text(value)) or _ISO_DURATION.fullmatch(as_text(value))):
         raise ValueError(value)
     sign, days, hours, minutes, seconds, fraction = match.groups("0")
     whole = ((int(days) * 24 + int(hours)) * 60 + int(minutes)) * 60 + int(seconds)

@@ -48,7 +48,7 @@ async def query_wms_entities(session: Session, args: QueryArguments) -> Page:
     hint = None
     if args.filters and not rows and not args.offset:
         hint = _NO_MATCH
-        _warn_of_names(table, args.filters)
+    _warn_of_names(table, args.filters, found_nothing=hint is not None)
     return Page.peeked(rows, args.offset, args.limit, about={"table_name": table.name}, hint=hint)
 
 
@@ -68,13 +68,14 @@ async def count_wms_entities(session: Session, args: CountArguments) -> Object:
     entity = await session.catalog.resolve(args.entity_type)
     table = await session.catalog.table(entity) if args.filters else Table(entity.table_name, ())
     total = await session.client.scalar(build.count(table, args.filters))
-    if total == 0:
-        _warn_of_names(table, args.filters)
+    _warn_of_names(table, args.filters, found_nothing=total == 0)
     return {"table_name": table.name, "total": total}
 
 
-def _warn_of_names(table: Table, filters: list[Filter]) -> None:
-    for field in build.compared_by_name(table, filters):
+def _warn_of_names(table: Table, filters: list[Filter], *, found_nothing: bool) -> None:
+    # Where no name matches, `ne` lets every row through, and that looks like an answer.
+    doubtful = [each for each in filters if found_nothing or each.operator == "ne"]
+    for field in build.compared_by_name(table, doubtful):
         current_call.get().warn(
             f"{field.name} ({field.data_type}) was compared by name. It may be stored as a number, and then no name "
             "matches: read a few rows, and filter by the number."

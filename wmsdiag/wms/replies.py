@@ -7,6 +7,7 @@ from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
+from urllib.parse import unquote
 
 import httpx
 
@@ -170,9 +171,8 @@ class Reply:
             return self.error("auth_failed", f"{summary} The login worked, so check this user's rights in the WMS.")
         if causes.is_compile_error(self.cause):
             return self.error("compile_error", f"{summary} Check names and types with get_entity_schema.")
-        if name in ("query", "scalar") and (
-            form := untranslatable.advice(self.cause, self.text, str(self.sent.payload))
-        ):
+        expression = " ".join(jsontext.strings(self.sent.payload)) or unquote(self.sent.url)
+        if name in ("query", "scalar") and (form := untranslatable.advice(self.cause, self.text, expression)):
             advice = form
         elif self.status in (404, 405):
             advice = f"Its address is partly assumed: run `wmsdiag doctor`, and set endpoints.{name}.path."

@@ -10,15 +10,15 @@ from wmsdiag.wms.replies import Reply
 
 _METADATA_KEYS = ("$id", "$type")
 # References can lead through a whole warehouse, and to one object by countless ways.
-_MAX_REFERENCES_IN_A_ROW = 200
-_MAX_DEPTH = 32
+_MAX_BORROWED_VALUES = 500
+_MAX_DEPTH = 64
 
 
 def rows_of(reply: Reply, items: list[Any]) -> list[Object]:
     endpoint = reply.sent.endpoint
-    rows = [reply.referenced(item) for item in items]
+    rows = items
     if "row" in endpoint.reply:
-        rows = [endpoint.find(item, "row", item) for item in rows]
+        rows = [endpoint.find(reply.referenced(item), "row", item) for item in items]
     if '"$' in reply.text or "/Date(" in reply.text:
         rows = [_Resolver(reply).plain(row) for row in rows]
     if any(isinstance(row, list) for row in rows) and (columns := endpoint.columns(reply.json)) is not None:
@@ -48,9 +48,10 @@ class _Resolver:
 
     def __init__(self, reply: Reply) -> None:
         self._reply = reply
-        self._references_left = _MAX_REFERENCES_IN_A_ROW
+        self._values_left = _MAX_BORROWED_VALUES
 
-    def plain(self, value: Any, inside: tuple[int, ...] = ()) -> Any:
+    def plain(self, value: Any, inside: tuple[int, ...] = (), *, borrowed: bool = False) -> Any:
+        """`borrowed` is for what a reference leads to. Any number of rows may repeat that, so it is rationed."""
         if isinstance(value, str):
             return dates.as_iso(value)
         if not isinstance(value, dict | list):
@@ -58,15 +59,26 @@ class _Resolver:
         target = self._reply.check_abandoned(self._reply.referenced(value))
         if id(target) in inside:
             return "[… a reference back to an object that holds this one]"
-        if target is not value:
-            self._references_left -= 1
-        if len(inside) > _MAX_DEPTH or (target is not value and self._references_left < 0):
+        members, borrowed = unwrapped(target), borrowed or target is not value
+        if not isinstance(members, list):
+            members = target
+        # The row, and each object that it names itself, always show their own fields.
+        is_rationed = borrowed and len(inside) > (0 if isinstance(members, list) else 1)
+        if len(inside) > _MAX_DEPTH or (is_rationed and len(members) > self._values_left):
             current_call.get().warn("Rows refer to too many other objects, so some were cut at a marker.")
             return "[… a further object cut]"
-        inside, members = (*inside, id(target)), unwrapped(target)
+        if is_rationed:
+            self._values_left -= len(members)
+        inside = (*inside, id(target))
         if isinstance(members, list):
-            return [self.plain(each, inside) for each in members]
-        return {key: self.plain(each, inside) for key, each in target.items() if key not in _METADATA_KEYS}
+            return [self.plain(each, inside, borrowed=borrowed) for each in members]
+        if members.keys() == {"$type", "$value"}:
+            return self.plain(members["$value"], inside, borrowed=borrowed)
+        return {
+            key: self.plain(each, inside, borrowed=borrowed)
+            for key, each in members.items()
+            if key not in _METADATA_KEYS
+        }
 
 
 def _flattened(row: Object, prefix: str = "") -> Object:
