@@ -189,7 +189,6 @@ def test_single_asks_for_a_second_row(tenant, acme):
     assert acme.ok("call_query_api", expression="Context.Containers.SingleOrDefault(x => false)")["items"] == []
 
 
-@pytest.mark.xfail(strict=True, reason="call_query_api does not call RawQuery.check_single")
 @pytest.mark.parametrize(
     ("call", "offset", "message"),
     [
@@ -240,7 +239,10 @@ def test_a_time_with_an_offset_is_sent(tenant, acme):
 def test_the_cap_holds_when_the_server_ignores_it(tenant, acme):
     tenant.answer("QueryExecute", 200, [{"Values": {"N": number}} for number in range(100)])
     assert acme.ok("call_query_api", expression="Context.Alias", limit=2)["items"] == [{"N": 0}, {"N": 1}]
-    assert "ignores Skip" in acme.ok("call_query_api", expression="Context.Alias", offset=2, limit=2)["warnings"][0]
+    assert (
+        "ignores Take and Skip"
+        in acme.error("call_query_api", expression="Context.Alias", offset=2, limit=2)["message"]
+    )
     unordered = "Context.Alias.Distinct()"
     assert "ignores Take and Skip" in acme.error("call_query_api", expression=unordered, offset=2)["message"]
 

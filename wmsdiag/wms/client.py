@@ -134,10 +134,9 @@ class Client:
 
         def read(reply: Reply) -> list[Object]:
             items = reply.items()
-            if skipped and len(items) > take:
-                raise reply.unexpected(
-                    "ignores Take and Skip", "End the expression in an OrderBy, which needs neither."
-                )
+            if skip and len(items) > take:
+                advice = "End the expression in an OrderBy, to need neither." if skipped else "Run `wmsdiag doctor`."
+                raise reply.unexpected("ignores Take and Skip", advice)
             return rows_of(reply, items[:take])
 
         rows = await reply.read(read)
