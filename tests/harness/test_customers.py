@@ -85,21 +85,8 @@ def test_one_customers_mask_never_rewrites_a_shared_scenario(customers, cli, wri
 
 
 @pytest.mark.parametrize("command", [["run"], ["record", "--per-profile"], ["record", "--per-profile", "--check"]])
-def test_strict_shows_and_accepts_a_recorded_lack_of_an_entity(customers, cli, command):
-    assert "3 passed, 0 failed, 1 skipped" in cli(*command, "--strict").out
-
-
-def test_strict_fails_on_a_lack_that_is_not_on_record(customers, cli, workspace):
-    (workspace / "cassettes/__profiles__/globex/deep/alias.json").unlink()
-    cli("run", "--strict", status=1)
-    cli("record", "--per-profile", "--check", "--strict", status=1)
-
-
-@pytest.mark.parametrize("step", ["count_wms_entities, args: {entity_type: Misspelt}", "read_recent_logs"])
-def test_strict_fails_on_a_stored_skip_that_leaves_a_scenario_unplayed(customers, cli, write, step):
-    write("scenarios/new.yaml", f"steps: [{{call: {step}}}]")
-    cli("record", "--per-profile")
-    assert "3 passed, 0 failed, 3 skipped" in cli("run", "--strict", status=1).out
+def test_strict_fails_on_a_customer_that_lacks_an_entity(customers, cli, command):
+    assert "3 passed, 0 failed, 1 skipped" in cli(*command, "--strict", status=1).out
 
 
 @pytest.mark.parametrize("selection", [[], ["deep"], ["--profile", "globex"]])

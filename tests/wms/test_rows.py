@@ -84,9 +84,6 @@ def test_metadata_may_come_with_references_too(tenant, acme):
     assert (result["items"][0]["Code"], result["warnings"]) == ("C-00001", [])
 
 
-ALIASED = pytest.mark.xfail(strict=True, reason="The masker does not follow references, or look through $values.")
-
-
 @pytest.mark.parametrize(
     ("mask", "column"),
     [
@@ -94,8 +91,8 @@ ALIASED = pytest.mark.xfail(strict=True, reason="The masker does not follow refe
         ("Payer*", "Owner.Name"),
         ("Notes", "Notes"),
         ("Phone", "Contacts"),
-        pytest.param("Owner*", "Owner.Name", marks=ALIASED),
-        pytest.param("Contacts.Phone", "Contacts", marks=ALIASED),
+        ("Owner*", "Owner.Name"),
+        ("Contacts.Phone", "Contacts"),
     ],
 )
 def test_a_masked_field_stays_masked_in_a_recording_with_references(tenant, write, cli, stored, replayed, mask, column):

@@ -8,7 +8,7 @@ from wmsdiag.base.jsontext import Object
 from wmsdiag.harness import drift, snapshots
 from wmsdiag.harness.live_run import LiveRun, LiveRunner, ScenarioSkipped
 from wmsdiag.harness.results import ScenarioResult
-from wmsdiag.harness.runner import LACKS_ENTITY, Runner, conclude
+from wmsdiag.harness.runner import Runner, conclude
 from wmsdiag.harness.scenario import Scenario
 from wmsdiag.recording import storage
 from wmsdiag.recording.cassette import Cassette
@@ -36,14 +36,11 @@ class RecordCommand:
         with self.runner.result_for(name) as result:
             scenario = self.runner.load(name)
             result.title, result.tenant = scenario.title, self.live.name
-            stored = self._stored(result)
-            old = None if stored and stored.skipped else stored
+            old = self._old_cassette(result)
             try:
                 run = await self._run(scenario, old)
             except ScenarioSkipped as reason:
-                # A check accepts only a lack that is on record.
-                is_on_record = not self.check or bool(stored and LACKS_ENTITY in (stored.skipped or ""))
-                result.skip(reason, is_expected=is_on_record and LACKS_ENTITY in str(reason))
+                result.skip(reason)
                 if self.runner.workspace.customer and old is None and not self.check:
                     storage.save(Cassette(None, {}, [], str(reason)), self.runner.workspace.cassette(name))
                 return result
@@ -61,15 +58,16 @@ class RecordCommand:
                 self._lock(result, old, before)
         return result
 
-    def _stored(self, result: ScenarioResult) -> Cassette | None:
+    def _old_cassette(self, result: ScenarioResult) -> Cassette | None:
         path = self.runner.workspace.cassette(result.name)
         try:
-            return storage.load(path) if path.exists() else None
+            old = storage.load(path) if path.exists() else None
         except storage.DamagedCassette as error:
             if self.check or self.missing:
                 raise
             result.notes.append(f"The old cassette was not compared: {error.message}")
             return None
+        return None if old and old.skipped else old
 
     async def _run(self, scenario: Scenario, old: Cassette | None) -> LiveRun:
         """Raises ScenarioSkipped if the scenario cannot be recorded here, or a recording would be lost."""
@@ -223,7 +221,7 @@ def _require_shareable(scenario: Scenario, run: LiveRun, *, is_new: bool) -> Non
     # An entity that this customer once had is drift instead.
     for live in run.steps:
         if is_new and live.failed_unexpectedly_with("unknown_entity"):
-            lack = f"step {live.step.number} {LACKS_ENTITY}"
+            lack = f"step {live.step.number} needs an entity that this customer lacks."
             raise ScenarioSkipped(f"{lack} {live.outcome.error_message}")
     if run.scenario.text != scenario.text:
         raise ScenarioSkipped("it holds a value that this customer masks, and other customers share its file.")

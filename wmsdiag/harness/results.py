@@ -108,8 +108,6 @@ class ScenarioResult:
     notes: list[str] = field(default_factory=list)
     faults: list[FaultResult] = field(default_factory=list)
     seconds: float = 0.0
-    # Skipped because the customer is known to lack an entity, which no recording can mend.
-    is_expected_skip: bool = False
 
     @property
     def label(self) -> str:
@@ -122,9 +120,7 @@ class ScenarioResult:
     @property
     def is_doubtful(self) -> bool:
         """Whether it did not fail, and yet proves less than a pass. `--strict` fails on that."""
-        if self.failed or self.is_expected_skip:
-            return False
-        return self.status in ("skipped", "not compared", "degraded") or bool(self.inferred_steps)
+        return not self.failed and (self.status in ("skipped", "not compared", "degraded") or bool(self.inferred_steps))
 
     @property
     def failed(self) -> bool:
@@ -134,9 +130,9 @@ class ScenarioResult:
         self.problems.append(Problem(what))
         self.status = status
 
-    def skip(self, reason: object, *, is_expected: bool = False) -> None:
+    def skip(self, reason: object) -> None:
         self.notes.append(f"Skipped: {reason}")
-        self.status, self.is_expected_skip = "skipped", is_expected
+        self.status = "skipped"
 
 
 @dataclass

@@ -26,8 +26,6 @@ CallFor = Callable[[Step], Call]
 # Plays a scenario's steps on a pool: with our tools, or with another server's.
 Performer = Callable[[Scenario, SessionPool, CallFor], Awaitable[list[StepResult]]]
 
-# Customers' cassettes hold these words, so they must not change.
-LACKS_ENTITY = "needs an entity that this customer lacks."
 _NO_LONGER_SHARED = (
     "it now holds a known failure or names another profile, so this customer's recording is not replayed. "
     "Move that step to a scenario of its own, or delete the recording."
@@ -101,9 +99,7 @@ class Runner:
             cassette = storage.load(path)
             if not cassette.skipped:
                 return cassette
-            # An entity that every customer lacks may well be misspelt.
-            is_expected = LACKS_ENTITY in cassette.skipped and self._is_recorded_anywhere(result.name)
-            result.skip(cassette.skipped, is_expected=is_expected)
+            result.skip(cassette.skipped)
         elif self.workspace.customer and not self.workspace.was_recorded(result.name):
             result.skip(f"it is not recorded for this customer. Run `{self._record_command(result.name)}`.")
         else:
@@ -166,10 +162,6 @@ class Runner:
                 yield self._no_cassette(name)
             elif self._lacks_snapshot(name) and _has_answers(self.workspace.cassette(name)):
                 yield self._no_snapshot(name)
-
-    def _is_recorded_anywhere(self, name: str) -> bool:
-        own = replace(self.workspace, customer=None)
-        return any(_has_answers(each.cassette(name)) for each in (own, *own.customers))
 
     def _lacks_snapshot(self, name: str) -> bool:
         try:

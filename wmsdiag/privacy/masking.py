@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from copy import deepcopy
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import Any
@@ -13,6 +14,8 @@ from wmsdiag.privacy.pseudonyms import Pseudonyms
 
 # Json.NET numbers its objects with these, and they must go on matching.
 REFERENCE_KEYS = ("$id", "$ref")
+# A cycle has paths of any length, so only their ends are told apart.
+_STEPS_KEPT = 4
 _KEY = re.compile(r"[\w$@.:\[\]-]*")
 # A quoted text, perhaps cut short, and the colon that would make it a key; or a stretch of text outside quotes.
 _JSON_PIECE = re.compile(r'"((?:[^"\\]|\\.?)*+)("?)(\s*:)?|[^"{}\[\],:\s][^"{}\[\],:\r\n]*', re.DOTALL)
@@ -41,10 +44,38 @@ class Masker:
         if isinstance(value, list):
             return [self.fields(item, path) for item in value]
         if isinstance(value, dict):
-            return {self._quoted(key): self.fields(each, f"{path}.{key}".lstrip(".")) for key, each in value.items()}
+            return {self._quoted(key): self.fields(each, _path_to(path, key)) for key, each in value.items()}
         if isinstance(value, str):
             return _in_json_text(value, self.fields, otherwise=self.in_text)
         return value
+
+    def behind_references(self, document: Any) -> Any:
+        """Masks what a `$ref` brings under a masked key, though it is written out under another."""
+        document = deepcopy(document)
+        objects, pending = {}, [document]
+        while pending:
+            if isinstance(value := pending.pop(), dict):
+                objects[str(value.get("$id"))] = value
+                pending += value.values()
+            elif isinstance(value, list):
+                pending += value
+        seen, places = set(), [(document, "", False, False)]
+        while places:
+            value, path, is_covered, is_borrowed = places.pop()
+            if isinstance(value, dict) and "$ref" in value:
+                value, is_borrowed = objects.get(str(value["$ref"])), True
+            if not isinstance(value, dict | list) or (id(value), path, is_covered, is_borrowed) in seen:
+                continue
+            seen.add((id(value), path, is_covered, is_borrowed))
+            members: Any = list(value.items() if isinstance(value, dict) else enumerate(value))
+            for key, each in members:
+                inner = path if isinstance(key, int) else ".".join(_path_to(path, key).split(".")[-_STEPS_KEPT:])
+                covered = is_covered or self.covers(inner)
+                if not isinstance(each, str):
+                    places.append((each, inner, covered, is_borrowed))
+                elif covered and is_borrowed and key not in REFERENCE_KEYS:
+                    value[key] = self.pseudonyms.of(each)
+        return document
 
     def in_text(self, text: str) -> str:
         """Masks a text of any syntax: what follows the name of a masked field, and what was masked before."""
@@ -138,6 +169,11 @@ class Masker:
     def _between_tags(self, text: str) -> str:
         opening = "<" if text.lstrip().startswith("<") else ""
         return opening + self.pseudonyms.of(text.strip()) if text.strip() else text
+
+
+def _path_to(path: str, key: str) -> str:
+    """Json.NET's wrapper of a list is no step, because rows do not show it."""
+    return path if key == "$values" else f"{path}.{key}".lstrip(".")
 
 
 def _in_json_text(text: str, change: Callable[[Any], Any], otherwise: Callable[[str], str]) -> str:

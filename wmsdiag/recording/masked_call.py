@@ -61,7 +61,10 @@ def _with_masked_reply(interaction: Interaction, masker: Masker, contract: Contr
         text = _edited(response.text, masker.everything, otherwise=masker.unreadable)
     else:
         endpoint = contract.get(request.endpoint or "")
-        text = _edited(response.text, lambda reply: _masked_rows(reply, endpoint, masker), otherwise=masker.unreadable)
+        text = response.text
+        if '"$ref"' in text:
+            text = _edited(text, masker.behind_references, otherwise=str)
+        text = _edited(text, lambda reply: _masked_rows(reply, endpoint, masker), otherwise=masker.unreadable)
     headers = dict(response.headers)
     if "location" in headers:
         headers["location"] = masker.pseudonyms.in_text(headers["location"])

@@ -115,6 +115,7 @@ async def call_query_api(session: Session, args: ExpressionArguments) -> Page | 
     if query.is_scalar:
         return about | {"value": await session.client.scalar(expression)}
     rows = await session.client.rows(expression, take=args.limit + 1, skip=args.offset)
+    query.check_single(len(rows), args.offset)
     if not query.is_ordered and (args.offset or len(rows) > args.limit):
         current_call.get().warn(
             "Pages may repeat or miss rows unless the expression ends in an OrderBy that leaves no ties. "
