@@ -3,7 +3,7 @@ report: reports/field-report.md
 steps:
   - call: call_query_api
     args:
-      expression: Context.Containers.Where(x => x.Cdoe == "C1")
+      expression: Context.Containers.Where(x => x.Cdoe != null)
     expect:
       error: compile_error
       contains: [Compile Error, System.AggregateException]

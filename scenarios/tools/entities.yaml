@@ -11,7 +11,7 @@ steps:
   - call: search_wms_data
     args: {entity_type: Product, query: bolt, limit: 3}
   - call: call_query_api
-    args: {expression: 'System.IO.File.ReadAllText("web.config")'}
+    args: {expression: System.IO.Directory.GetCurrentDirectory()}
     expect:
       error: unsafe_expression
       requests: 0

@@ -1,4 +1,4 @@
-title: A workflow larger than the budget comes as an outline
+title: A workflow larger than the budget comes as an outline, and long lists come in pages
 steps:
   # This workflow is the demo tenant's own. Naming the profile makes `record` skip the scenario on any other.
   - call: get_workflow_details
@@ -9,3 +9,40 @@ steps:
     args: {name: Outbound_AssignStock, path: activities/0, profile: demo}
     expect:
       requests: 0
+  - call: get_workflow_details
+    args: {name: Outbound_AssignStock, path: activities, limit: 2, offset: 1}
+    expect:
+      result: {items: [{path: activities/1, name: FilterCandidates}, {path: activities/2}], total: 118, next_offset: 3}
+  - call: get_workflow_details
+    args: {name: Outbound_AssignStock, path: activities/1/script}
+    expect:
+      result: {items: [{start: 0}], truncated: true}
+      contains: [ALLOW_PICKING_FROM_LOCKED_LOCATION, The size budget ended this page early]
+  # Nothing is left out of this last page.
+  - call: get_workflow_details
+    args: {name: Outbound_AssignStock, path: transitions, offset: 116}
+    expect:
+      result: {items: [{value: {from: a116, to: a117}}], truncated: false}
+  - call: search_workflows
+    args: {query: stock OUTBOUND, limit: 2, offset: 1, profile: demo}
+    expect:
+      result: {total: 16, items: [{name: Outbound_CancelStock}, {name: Outbound_CheckStock}], next_offset: 3}
+  - call: search_workflows
+    args: {query: teleport}
+    expect:
+      result: {total: 0}
+      contains: [Leave query out]
+  - call: list_workflow_categories
+    args: {limit: 1, offset: 0, profile: demo}
+    expect:
+      result: {items: [{applicationName: EasyWMS, workflows: 4012}]}
+  # The demo tenant has no WorkstationJob, so these two answers are partial.
+  - call: get_application_summary
+    args: {limit: 20, offset: 1, profile: demo}
+    expect:
+      result: {items: [{element_type: Event, elements: 4}], truncated: true, next_offset: null}
+      contains: [WorkstationJob elements are left out]
+  - call: search_ad_elements
+    args: {query: PickingLine}
+    expect:
+      result: {items: [{element_type: Record, name: PickingLine}, {name: PickingLines}], total: 2, truncated: true}

@@ -3,6 +3,7 @@ import json
 from hashlib import sha256
 
 from wmsdiag.demo.logs import files
+from wmsdiag.demo.odd_logs import older_files
 from wmsdiag.demo.tenant import Tenant
 
 
@@ -46,7 +47,7 @@ def test_the_data_is_the_same_on_every_machine(tenant):
     logs = [(file.name, file.size, file.modified, text_of(file)) for file in files()]
     tables = {name: entity.rows for name, entity in tenant.entities.items()}
     everything = json.dumps([tables, tenant.dictionary, logs], default=str)
-    assert sha256(everything.encode()).hexdigest()[:16] == "05de1b65b56bfc04"
+    assert sha256(everything.encode()).hexdigest()[:16] == "29fc4ab2e6398fe7"
 
 
 def text_of(file):
@@ -63,3 +64,8 @@ def test_the_newest_log_tells_the_story_at_a_length_that_overflows_a_result():
 def test_the_rotated_log_says_who_locked_the_location():
     [rotated] = (file for file in files() if file.name.endswith(".gz"))
     assert "A-03-02 locked by supervisor01" in text_of(rotated)
+
+
+def test_the_awkward_logs_are_older_than_those_of_the_story():
+    story = files()[: -len(older_files())]
+    assert max(file.modified for file in older_files()) < min(file.modified for file in story)

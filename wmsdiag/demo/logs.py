@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 
 from wmsdiag.demo.model import NOW
+from wmsdiag.demo.odd_logs import older_files, troubled_file
 from wmsdiag.demo.seed import CONTAINER, LOCATION, ORDER, PARAMETER, PRODUCT, TASK, WORKFLOW
 from wmsdiag.demo.seed.operations import pickings
 from wmsdiag.demo.seed.tables import guid, number
@@ -33,9 +34,11 @@ _ASSIGNMENT_TRACE = (
 
 
 def folder(question: Question) -> MemoryFolder:
-    if getattr(question, "file", None) == _OFFLINE:
+    name = getattr(question, "file", None)
+    if name == _OFFLINE:
         return MemoryFolder("", failure="The network path was not found")
-    return MemoryFolder("", files())
+    troubled = troubled_file(name)
+    return MemoryFolder("", [troubled] if troubled else files())
 
 
 @cache
@@ -46,6 +49,7 @@ def files() -> tuple[MemoryFile, ...]:
         _file("Integration/erp.log", NOW - timedelta(minutes=10), _erp()),
         _file("EasySts/sts-20260824.log", NOW - timedelta(minutes=20), _logins()),
         _file("IIS/W3SVC1/u_ex260824.log", NOW - timedelta(minutes=5), _web()),
+        *older_files(),
     )
 
 

@@ -1,0 +1,143 @@
+title: Arguments are understood in the forms that clients send, and refused beyond their limits
+steps:
+  - call: query_wms_entities
+    args: {entity_type: Product, fields: "Code, IsActive", order_by: Code desc, limit: "2", offset: 1.0, profile: demo}
+    expect:
+      result: {items: [{Code: P-0039, IsActive: true}, {Code: P-0038}], next_offset: 3}
+  - call: count_wms_entities
+    args: {entity_type: Product, filters: '[{"field": "Code", "op": "LE", "value": "P-0007"}]'}
+    expect:
+      result: {total: 7}
+  - call: count_wms_entities
+    args: {entity_type: Product, filters: {field: Code, op: in, value: '["P-0001", "P-0002"]'}}
+    expect:
+      result: {total: 2}
+  - call: count_wms_entities
+    args: {entity_type: Product, filters: {field: Code, op: in, value: P-0001}}
+    expect:
+      result: {total: 1}
+  - call: count_wms_entities
+    args: {entity_type: Product, filters: {field: Code, value: '["P-0001"]'}}
+    expect:
+      result: {total: 0}
+      contains: [for a list use the op]
+  - call: count_wms_entities
+    args: {entity_type: Product, filters: "null", profile: ""}
+    expect:
+      result: {total: 40}
+  - call: count_wms_entities
+    args: {arguments: {entity_type: Product, filters: null}}
+    expect:
+      result: {total: 40}
+  - call: count_wms_entities
+    args: {params: '{"entity_type": "Product"}'}
+    expect:
+      result: {total: 40}
+  - call: search_wms_data
+    args: {entity_type: Product, query: 125, limit: 1}
+    expect:
+      result: {count: 1, next_offset: 1}
+  - call: list_ad_types
+    args: {limit: 1000, offset: 1000000000}
+    expect:
+      result: {items: []}
+  - call: count_wms_entities
+    args:
+      entity_type: Product
+      filters: '[{"field": "Code", "op": "starts_with", "value": "P-00"}, {"field": "IsActive", "value": tru'
+    expect:
+      error: invalid_argument
+      contains: [starts like JSON]
+  - call: count_wms_entities
+    args: {entity_type: null}
+    expect:
+      error: invalid_argument
+  - call: count_wms_entities
+    args: {entity_type: ""}
+    expect:
+      error: invalid_argument
+  - call: count_wms_entities
+    args: {entity_type: Product, where: null}
+    expect:
+      error: unknown_parameter
+  - call: count_wms_entities
+    args: {data: Product}
+    expect:
+      error: unknown_parameter
+  - call: list_ad_types
+    args: {limit: 0}
+    expect:
+      error: invalid_argument
+  - call: list_ad_types
+    args: {limit: 1001}
+    expect:
+      error: invalid_argument
+  - call: list_ad_types
+    args: {limit: 1.5}
+    expect:
+      error: invalid_argument
+  - call: list_ad_types
+    args: {offset: -1}
+    expect:
+      error: invalid_argument
+  - call: list_ad_types
+    args: {offset: 1000000001}
+    expect:
+      error: invalid_argument
+  - call: generic_search
+    args: {query: ""}
+    expect:
+      error: invalid_argument
+  - call: search_ad_elements
+    args: {query: ""}
+    expect:
+      error: invalid_argument
+  - call: get_workflow_details
+    args: {name: ""}
+    expect:
+      error: invalid_argument
+  - call: search_logs
+    args: {query: ""}
+    expect:
+      error: invalid_argument
+  - call: search_logs
+    args: {query: a, max_results: 0}
+    expect:
+      error: invalid_argument
+  - call: search_logs
+    args: {query: a, max_results: 1001}
+    expect:
+      error: invalid_argument
+  - call: search_logs
+    args: {query: a, context_lines: -1}
+    expect:
+      error: invalid_argument
+  - call: search_logs
+    args: {query: a, context_lines: 51}
+    expect:
+      error: invalid_argument
+  - call: read_recent_logs
+    args: {count: 0}
+    expect:
+      error: invalid_argument
+  - call: read_recent_logs
+    args: {count: 1001}
+    expect:
+      error: invalid_argument
+  - call: read_recent_logs
+    args: {offset: -1}
+    expect:
+      error: invalid_argument
+  - call: read_recent_logs
+    args: {offset: 100001}
+    expect:
+      error: invalid_argument
+  - call: read_recent_logs
+    args: {since: yesterday}
+    expect:
+      error: invalid_argument
+  - call: read_recent_logs
+    args: {since: 2026-08-24, until: 2026-08-23}
+    expect:
+      error: invalid_argument
+      contains: [Swap them]

@@ -1,0 +1,90 @@
+title: Logs are listed, read, searched and summarised, in every layout and encoding
+steps:
+  # The binary dump is not listed.
+  - call: list_log_files
+    args: {limit: 2, profile: demo}
+    expect:
+      result:
+        items: [{file: ApplicationService/application.log}, {file: IIS/W3SVC1/u_ex260824.log}]
+        total: 10
+        next_offset: 2
+  - call: list_log_files
+    args: {limit: 8, offset: 2}
+    expect:
+      result:
+        items: [{file: Integration/erp.log}, {file: Printing/labels.log}, {file: RF/gateway.log}]
+        next_offset: null
+  - call: read_recent_logs
+    args: {profile: demo}
+    expect:
+      result: {count: 100, total: null, next_offset: 100}
+  - call: read_recent_logs
+    args: {count: 1000}
+    expect:
+      contains: [The size budget ended this page early]
+  - call: search_logs
+    args: {query: so-1042, max_results: 2, profile: demo}
+    expect:
+      result: {items: [{line: 909}, {line: 908}], total: 167, next_offset: 2}
+  - call: search_logs
+    args: {query: so-1042, max_results: 2, offset: 2, context_lines: 0}
+    expect:
+      result: {items: [{line: 903, before: [], after: []}, {line: 898}], next_offset: 4}
+  - call: search_logs
+    args: {query: operator07, context_lines: 0}
+    expect:
+      result: {count: 50, total: 91}
+  - call: search_logs
+    args: {query: locked by, context_lines: 1}
+    expect:
+      result: {items: [{file: ApplicationService/archive/application.2026-08-23.log.gz, line: 3}], total: 1}
+      contains: [an impact in aisle 3, Archived 212]
+  # The widest context is too large for the budget, and is cut.
+  - call: search_logs
+    args: {query: is locked), context_lines: 50, max_results: 1000}
+    expect:
+      result: {truncated: true, total: 83}
+  - call: search_logs
+    args: {query: 'attempt \d$', regex: "True", max_results: 1}
+    expect:
+      result: {total: 9}
+  - call: search_logs
+    args: {query: 'attempt \d$'}
+    expect:
+      result: {total: 0}
+  - call: search_logs
+    args: {query: '\A   à system.*\)\z', regex: true, context_lines: 0}
+    expect:
+      result: {total: 3}
+  - call: search_logs
+    args: {query: (?<=a)b, regex: true}
+    expect:
+      error: invalid_argument
+      contains: [RE2]
+  # A line of a stack trace has the time and level of its entry.
+  - call: search_logs
+    args: {query: exception, level: error, since: "2026-08-24T08:00", until: "2026-08-24T08:59", context_lines: 0}
+    expect:
+      result: {items: [{file: EasySts/sts-20260824.log}, {file: Integration/erp.log}], total: 19}
+  # Hits of two files are merged by their times.
+  - call: search_logs
+    args: {query: 2026-08-21 08, context_lines: 0}
+    expect:
+      result:
+        items: [{file: Scales/scale.log, line: 2}, {line: 7}, {line: 6}, {file: Scales/scale.log, line: 1}, {line: 5}]
+        total: 6
+  - call: summarize_logs
+    args: {profile: demo}
+    expect:
+      result: {items: [{level: error, count: 83, line: 908}, {file: Integration/erp.log, count: 3}, {level: fatal}]}
+  - call: summarize_logs
+    args: {level: error, since: 2026-08-24, until: 2026-08-24, limit: 2, offset: 1}
+    expect:
+      result:
+        items: [{file: Integration/erp.log}, {pattern: POST /ApplicationService/api/CommandExecute 500, count: 3}]
+        total: 4
+        next_offset: 3
+  - call: summarize_logs
+    args: {level: trace}
+    expect:
+      result: {count: 20, next_offset: 20}
