@@ -41,7 +41,10 @@ def test_each_fault_goes_into_each_reply_and_no_file_changes(tenant, cli, write,
 @pytest.mark.parametrize(
     ("change", "finding"),
     [
-        (("self._recent_pages.check(expression, skip, rows)", "pass"), "silent: step 2 with the previous page again"),
+        (
+            ("self._recent_pages.check(query.rows, query.skip + skip, rows)", "pass"),
+            "silent: step 2 with the previous page again",
+        ),
         (("items = reply.items()", 'items = reply.json["Table"]["Rows"]'), "internal_error: step 1 with the envelope"),
     ],
 )

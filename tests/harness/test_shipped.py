@@ -14,7 +14,7 @@ BUGS = {
         ('"gt": ">", "ge": ">=", "lt": "<"', '"gt": "<", "ge": ">=", "lt": ">"'),
     ),
     "booleans in rows are flipped": (
-        "wms/client.py",
+        "wms/rows.py",
         ("flat[prefix + key] = value", "flat[prefix + key] = not value if isinstance(value, bool) else value"),
     ),
     "next_offset skips a row": ("tools/budget.py", ("page.offset + count", "page.offset + count + 1")),

@@ -8,6 +8,7 @@ import threading
 from contextlib import contextmanager
 
 import pytest
+from mcp.shared.exceptions import MCPError
 from mcp.types import ElicitResult
 
 from tests.support.processes import HELLO, WMSDIAG, call, limit_file_size, served
@@ -40,7 +41,8 @@ async def test_a_conversation_replays_unedited(tenant, start_tenant, write, work
         tenant.data.entities["Drone"] = StoredTable("Drones", [], [])
         assert (await call(client, "count_wms_entities", entity_type="Drone"))["total"] == 0
         await call(client, "execute_command", **UNLOCK)
-        await call(client, "no_such_tool")
+        with pytest.raises(MCPError):
+            await call(client, "no_such_tool")
         await call(client, "get_entity_metadata", profile="unready")
         await call(client, "switch_wms_profile", profile="globex")
         await call(client, "count_wms_entities", entity_type="Alias", filters={"field": "Code", "value": "NO\u2028007"})

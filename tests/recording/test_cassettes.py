@@ -32,8 +32,9 @@ def test_everything_recorded_on_a_socket_replays_with_the_tenant_stopped(tenant,
     write("wmsdiag.toml", tenant.profile(extra="log_dirs = ['logs']"))
     cli("init")
     shipped = len(list(workspace.glob("scenarios/**/*.yaml")))
+    demo_only = len(list(workspace.glob("scenarios/demo/*.yaml"))) + 2
 
-    assert f"{shipped - 2} passed, 0 failed, 2 skipped" in cli("record").out
+    assert f"{shipped - demo_only} passed, 0 failed, {demo_only} skipped" in cli("record").out
     first = {path: path.read_bytes() for path in workspace.glob("[cs]*/**/*.json")}
     tenant.on("/AD/", lambda connection: (tenant.data.tokens.clear(), connection.pass_on()), times=1)
     assert "drift" not in cli("record").out

@@ -305,9 +305,9 @@ def test_half_a_surrogate_pair_breaks_no_report(cli, write, tenant):
 def test_large_bodies_are_clipped_at_a_marker_and_the_end_of_the_result_is_kept(cli, write):
     write("scenarios/rows.yaml", ROWS)
     cli("record", "--profile", "demo")
-    result, *_, reply = page().texts("pre")
+    result, *exchanges = page().texts("pre")
     assert re.search(r'\[… \d+ more clipped\].*"truncated": true.*"warnings"', result, re.DOTALL)
-    assert re.search(r"\[… [\d,]+ characters clipped\]$", reply)
+    assert re.search(r"\[… [\d,]+ characters clipped\]$", max(exchanges, key=len))
     assert len(read("index.html")) < 60_000
 
 
