@@ -27,6 +27,9 @@ from wmsdiag.wms.paging import MIN_CAP, RecentPages
 from wmsdiag.wms.replies import Reply, Sent
 from wmsdiag.wms.rows import rows_of
 
+# Searching more of an error for secrets and causes would keep the server from answering pings.
+_MAX_ERROR_CHARACTERS = 1_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class _Login:
@@ -77,7 +80,8 @@ class Client:
 
     async def rows(self, expression: str, *, take: int, skip: int = 0, fields: Sequence[str] = ()) -> list[Object]:
         """Up to `take` rows, which must have one of `fields`. Fewer means that there are no more."""
-        return await _filled(partial(self._query_page, expression, fields), take, skip)
+        read_page = partial(self._query_page, expression, fields)
+        return await _filled(read_page, take, skip, _meaning(expression).is_ordered)
 
     async def scalar(self, expression: str) -> Any:
         reply = await self.read("scalar", expression=expression)
@@ -200,7 +204,10 @@ class Client:
             raise sent.failure(failure) from failure
         if not response.is_success:
             # Before an error cuts the text, which could leave half a secret.
-            text = self._secrets.redact_error(text)
+            is_long = len(text) > _MAX_ERROR_CHARACTERS
+            text = self._secrets.redact_error(text[:_MAX_ERROR_CHARACTERS])
+            if is_long:
+                text = text[: len(text) // 2]  # Its own end may hold half a secret too.
         return Reply(
             sent, response.status_code, text, response.headers.get("Location"), response.extensions.get(SECONDS_LEFT)
         )
@@ -212,14 +219,21 @@ def _accepted(reply: Reply) -> Reply:
     return reply
 
 
-async def _filled(read_page: Callable[[int, int], Awaitable[list[Object]]], take: int, skip: int) -> list[Object]:
+async def _filled(
+    read_page: Callable[[int, int], Awaitable[list[Object]]], take: int, skip: int, is_ordered: bool
+) -> list[Object]:
     """Reads on after a short page, because a server may cap its pages at any size."""
     rows = page = await read_page(take, skip)
     with _unless_it_cannot_be_asked("that these are all the rows, and not a page that the tenant has capped"):
         while len(page) >= MIN_CAP and len(rows) < take:
             previous, page = page, await read_page(take - len(rows), skip + len(rows))
-            if page == previous[: len(page)] and len(page) >= MIN_CAP:
+            if not is_ordered and page == previous[: len(page)] and len(page) >= MIN_CAP:
                 break
+            if page and not is_ordered:
+                current_call.get().warn(
+                    "The tenant caps its pages, and rows with no order may repeat or be missed from one page to the "
+                    "next. End the expression in an OrderBy that leaves no ties."
+                )
             rows = rows + page
     return rows
 

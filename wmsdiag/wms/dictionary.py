@@ -23,6 +23,7 @@ PUBLISHED_KINDS = (
 )
 KINDS = OBSERVED_KINDS + PUBLISHED_KINDS
 PAGE = 500
+_MAX_REPEATS = 4
 
 
 @dataclass(frozen=True)
@@ -95,12 +96,15 @@ class Dictionary:
     async def _pages(self, kind: str) -> list[list[Element]]:
         pages: list[list[Element]] = []
         loaded, size, width = 0, PAGE, 1
+        seen: set[str] = set()
         while True:
             # A server may cap a page below `take`, so only an empty page marks the end.
             for reply, page in await _all(self._page(kind, loaded + size * index) for index in range(width)):
                 if not page:
                     return pages
-                if page in pages:
+                seen.update(str(each.summary) for each in page)
+                # No change of order between pages explains so many repeats.
+                if page in pages or (len(pages) >= _MAX_REPEATS and loaded > _MAX_REPEATS * len(seen)):
                     which = "its first page" if page == pages[0] else "a page"
                     raise reply.unexpected(
                         f"repeats {which}", "Set the order of skip and take in endpoints.dictionary.body."
