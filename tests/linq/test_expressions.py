@@ -165,6 +165,8 @@ def test_what_would_blow_up_is_refused_with_the_form_to_use(tenant, acme, expres
         "Context.Containers.SelectMany(c => Context.Stocks, (c, s) => new { c, s })"
         ".Where(t => t.c.Id == t.s.ContainerId)",
         "Context.Containers.SelectMany(c => Context.Locations.Take(3), (c, l) => l.Code)",
+        "Context.Containers.GroupBy(x => x.IsMixed).Select(g => new { g.Key, Top = g.Take(3).Select(x => x.Code) })",
+        "Context.Containers.Join(Context.Containers, a => a.Weight * 10, b => b.Weight * 20 / 2, (a, b) => b.Id)",
         "Context.Containers.Select(c => c.Code).Concat(Context.Locations.Select(l => l.Code))"
         ".Join(Context.Locations, code => code, l => l.Code, (code, l) => l.Id)",
         "Context.Locations.Select(l => l.Code).Except(Context.Containers.Select(c => c.Code))",

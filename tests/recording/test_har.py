@@ -168,13 +168,14 @@ def test_no_secret_is_printed_or_replayed(cli, har):
     cookie, jwt = "hush-cookie-0123456789", "eyJhush.eyJhush.hush"
     headers = {"Authorization": "Bearer hush-bearer", "Cookie": f"lang=fr; s={cookie}", "X-Api-Key": "hush-key"}
     query = urlencode({"access_token": "hush-query", "sid": "hush-sid", "c": cookie, "j": jwt, "late": "hush-reply"})
+    query += "&key=hush-0123456789abcdef"
     body = QUERY | {"Password": "hush-body", "SessionId": "hush-session", "Who": "hush-bearer hush-key"}
     name = har(
         entry(f"https://ann:hush-url@wms.acme.example/(S(hush))/model;jsessionid=hush?{query}", NAMES, headers=headers),
         entry(f"{WMS}/rows", {"hush-bearer": [], "Echo": cookie}, body, headers=headers),
         entry(f"{WMS}/me/hush-bearer", {"refresh_token": "hush-reply"}),
         entry(f"{WMS}/in", {"access_token": "hush-login"}, {"grant_type": "password", "pin": "hush", "pwd": "hush-pw"}),
-        entry(f"{WMS}/fail", {"Message": "hush-pw hush-login hush-url"}, status=500),
+        entry(f"{WMS}/fail", {"Message": "hush-pw hush-login hush-url Server=db;Password=hush-db;"}, status=500),
     )
     ran = cli("doctor", "--against", name, status=1)
     assert "/model?access_token=REDACTED" in ran.out

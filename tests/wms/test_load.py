@@ -85,3 +85,8 @@ def test_cancelled_calls_keep_their_places_among_the_four_requests(tenant, acme)
     assert "was not sent: 4 slow requests" in fifth["error"]["message"]
     assert after_the_replies["total"] == 130
     assert len(tenant.requests("QueryScalar")) == 5
+
+
+def test_a_huge_error_still_leads_with_its_cause(tenant, acme):
+    tenant.answer("QueryScalar", 500, {"Message": "The pool is exhausted.", "StackTrace": "at Wms.Run()\n" * 200_000})
+    assert "The pool is exhausted." in acme.error(COUNT[0], **COUNT[1])["message"]

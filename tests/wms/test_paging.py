@@ -105,3 +105,33 @@ def test_an_unstable_dictionary_with_capped_pages_says_how_many_are_missing(tena
     assert f"{2000 - len(names)} of the 2000 Workflow elements are missing" in pages[0]["warnings"][0]
     lost = next(f"Flow{n}" for n in range(1000, 2000) if f"Flow{n}" not in names)
     assert "may still exist" in json.dumps(acme.run(acme.call("get_workflow_details", {"name": lost})))
+
+
+def test_capped_pages_with_no_order_carry_a_warning(tenant, acme):
+    def rule(connection):
+        rows = [{"Values": {"Key": number}} for number in range(200)]
+        random.Random(len(tenant.seen)).shuffle(rows)
+        connection.reply(200, {"Table": {"Rows": rows[connection.seen.json["Skip"] :][:64]}})
+
+    tenant.on("QueryExecute", rule)
+    result = acme.ok("call_query_api", expression="Context.Containers.Select(x => x.Code).Distinct()", limit=1000)
+    assert "caps its pages" in str(result["warnings"])
+
+
+def test_alike_rows_are_read_past_a_cap(tenant, acme):
+    def rule(connection):
+        connection.reply(200, {"Table": {"Rows": connection.ask_tenant().json()["Table"]["Rows"][:64]}})
+
+    tenant.on("QueryExecute", rule)
+    assert acme.ok("call_query_api", expression="Context.Containers.Select(x => 1)", limit=1000)["total"] == 130
+
+
+def test_a_dictionary_that_shuffles_and_ignores_skip_is_not_asked_for_ever(tenant, acme):
+    def rule(connection):
+        elements = [{"id": str(number), "name": f"W{number}"} for number in range(30)]
+        random.Random(len(tenant.seen)).shuffle(elements)
+        connection.reply(200, {"entities": elements if len(tenant.seen) < 100 else []})
+
+    tenant.on("/AD/", rule)
+    assert "repeats a page" in acme.error("get_ad_elements", element_type="Workflow")["message"]
+    assert len(tenant.seen) < 20

@@ -8,9 +8,7 @@ from functools import reduce
 
 from tree_sitter import Node
 
-from wmsdiag.base.errors import ToolError
-from wmsdiag.base.jsontext import clip
-from wmsdiag.linq import check, subset, syntax
+from wmsdiag.linq import check, refusals, subset, syntax
 from wmsdiag.linq.shapes import (
     FIELD_CHARACTERS,
     Shape,
@@ -29,28 +27,12 @@ TABLE_ROWS = 1_000
 MAX_ROWS = 100 * TABLE_ROWS
 MAX_WORK = 100 * TABLE_ROWS**2
 MAX_TEXT = 1_000 * FIELD_CHARACTERS
+MAX_ROWS_IN_A_ROW = 10
 
 _TEXTS = (*check.STRINGS, "character_literal")
+_NOT_ZERO = re.compile(r"[1-9][\d.]*[a-zA-Z]?")
 _MATCHING_METHODS = ("Equals", "StartsWith", "EndsWith", "Contains")
 _FILTERS = subset.ELEMENT_OPERATORS | {"Where", "Any", "Count", "LongCount"}
-_WHOLE_GROUPS = (
-    "a group holds all its rows, past the row cap; follow GroupBy with .Select(g => new { g.Key, N = g.Count() })"
-)
-_ROWS_IN_A_ROW = (
-    "a group or sequence inside the result holds all its rows, past the row cap; aggregate it, as in "
-    ".Select(g => new { g.Key, N = g.Count() }), or list its rows, as in .SelectMany(g => g.Take(3))"
-)
-_ROWS_AS_TEXT = "puts a whole sequence into one text; list its rows instead, as in .SelectMany(g => g.Take(3))"
-_CROSS_JOIN = (
-    "pairs every row with every other; match them by a key, as in "
-    ".Join(Context.B, a => a.BId, b => b.Id, (a, b) => new { a.Code, b.Name }), or cut one side with .Take(10)"
-)
-_NESTED_SCANS = (
-    "is read again for every combination of the rows around it; match it by a key, as in "
-    "Context.B.Any(b => b.Id == a.BId), or run it as a query of its own"
-)
-_LONG_TEXT = "can build a huge value; select the plain fields, as in x => new { x.A, x.B }, and rework them afterwards"
-_FORMAT = 'needs a literal format with a precision under 100, as in ToString("D8")'
 
 
 def check_cost(root: Node) -> None:
@@ -60,21 +42,14 @@ def check_cost(root: Node) -> None:
     returned = result.row if check.is_query(root) else result
     if returned.holds_rows:
         is_group = returned.element and "Key" in returned.members
-        raise check.unsafe(_WHOLE_GROUPS if is_group else _ROWS_IN_A_ROW)
+        raise check.unsafe(refusals.WHOLE_GROUPS if is_group else refusals.ROWS_IN_A_ROW)
     # Only now, because a later Where may supply the key of an earlier SelectMany.
     for node, around, sources in estimate.passes:
         if estimate.rows_for_each(around, sources) > MAX_ROWS:
-            raise _refusal(node, _CROSS_JOIN)
+            raise refusals.of(node, refusals.CROSS_JOIN)
     for node, around, sources in estimate.passes:
         if estimate.rows(around | sources) > MAX_WORK:
-            raise _refusal(node, _NESTED_SCANS)
-
-
-def _refusal(node: Node, reason: str) -> ToolError:
-    written = text(node)
-    if len(check.chain(node)) > 1:
-        written = check.method_name(node) + text(part(node, "arguments"))
-    return check.unsafe(f"`{clip(written, 80)}` {reason}")
+            raise refusals.of(node, refusals.NESTED_SCANS)
 
 
 @dataclass(frozen=True)
@@ -117,7 +92,7 @@ class _Estimate:
         node = syntax.unbracketed(node)
         shape = self._unmeasured(node, scope)
         if shape.characters > MAX_TEXT:
-            raise _refusal(node, _LONG_TEXT)
+            raise refusals.of(node, refusals.LONG_TEXT)
         return shape
 
     def _unmeasured(self, node: Node, scope: _Scope) -> Shape:
@@ -172,6 +147,8 @@ class _Estimate:
                 return _concatenated(node, [left, right])
             case "-":
                 return Shape(origins=left.origins ^ right.origins)
+            case "*" | "/" if _NOT_ZERO.fullmatch(text(part(node, "right"))):
+                return Shape(origins=left.origins)
         return Shape()
 
     def _call(self, call: Node, scope: _Scope) -> Shape:
@@ -190,8 +167,8 @@ class _Estimate:
         rereads = self._rereads
         result = self._reshaped(method, rows, operands, scope)
         # Sequences are lazy: a kept one repeats that work whenever it is read, and each further step compounds it.
-        if result.row.holds_rows and self._rereads > rereads:
-            raise _refusal(call, _NESTED_SCANS)
+        if (result.row.element or result.row.holds_rows) and self._rereads > rereads:
+            raise refusals.of(call, refusals.NESTED_SCANS)
         self.passes.append((call, scope.around, result.sources))
         return result
 
@@ -225,6 +202,8 @@ class _Estimate:
             case "DefaultIfEmpty", [default]:
                 return sequence(either(rows.row, self.shape(default, scope)), rows.sources, rows.listed)
             case "Take", [count] if text(count).isdecimal():
+                if scope.around and float(text(count)) <= MAX_ROWS_IN_A_ROW:
+                    rows = sequence(rows.row, rows.sources, int(float(text(count))))
                 if float(text(count)) < self.rows_for_each(scope.around, rows.sources):
                     return _moved(rows, self._source(float(text(count))))
         self._consider(method, rows, operands, scope)
@@ -323,7 +302,7 @@ def _moved(rows: Shape, sources: Sources) -> Shape:
 
 def _concatenated(node: Node, parts: list[Shape]) -> Shape:
     if any(each.holds_rows for each in parts):
-        raise _refusal(node, _ROWS_AS_TEXT)
+        raise refusals.of(node, refusals.ROWS_AS_TEXT)
     return Shape(sum(each.characters for each in parts), origins_of(parts))
 
 
@@ -335,7 +314,7 @@ def _method_result(call: Node, values: list[Shape]) -> Shape:
             return _concatenated(call, values)
         case "ToString", [_, _, *_]:
             if operands[0].type not in check.STRINGS or re.match(r"[A-Za-z]0*[1-9]\d\d", _literal(operands[0])):
-                raise _refusal(call, _FORMAT)
+                raise refusals.of(call, refusals.FORMAT)
             return _concatenated(call, values)
         case "Replace", [target, _, new, *_]:
             growth = max(1, new.characters / max(1, len(_literal(operands[0]))))

@@ -28,7 +28,7 @@ class Shape:
     element: "Shape | None" = None
     # For a sequence: it has a row for each combination of these.
     sources: Sources = frozenset()
-    # For a list written out in the expression: the number of its items.
+    # For a list that is written out, or cut to a few rows: the number of its items.
     listed: int | None = None
 
     @property

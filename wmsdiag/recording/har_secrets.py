@@ -15,6 +15,9 @@ from wmsdiag.recording.har_entries import Entry
 # What a browser's session goes by, besides the names that are secret everywhere.
 _SESSION_KEY = re.compile(r"(session[-_]?(id|key)?|^sid|^sig|signature|ticket|[cx]srf)$", re.IGNORECASE)
 _JSON_MEMBER = re.compile(r'"([\w-]{1,100})"\s*:\s*"([^"\\]+)"')
+# Short values under these names are a warehouse's own codes.
+_KEY_IN_QUERY = re.compile(r"(?:^|&)(?:key|code)=([^&]{16,})", re.IGNORECASE)
+_IN_CONNECTION_STRING = re.compile(r'\b(?:password|pwd)=([^;&"\\\s]+)', re.IGNORECASE)
 _JWT = re.compile(r"\beyJ[\w-]+\.[\w-]+\.[\w-]*")
 # A shorter value, such as that of `lang=fr`, would be found all over the data.
 MIN_SECRET_LENGTH = 6
@@ -42,6 +45,8 @@ def tokens_of(entry: Entry) -> Iterator[str]:
     yield unquote(entry.url.password or "")
     texts = f"{entry.url.query} {entry.sent.decoded} {entry.received.decoded}"
     yield from _JWT.findall(texts)
+    yield from _IN_CONNECTION_STRING.findall(entry.received.decoded)
+    yield from map(unquote, _KEY_IN_QUERY.findall(entry.url.query))
     named = [*parse_qsl(entry.url.query), *parse_qsl(entry.sent.decoded), *_JSON_MEMBER.findall(texts)]
     yield from (value for name, value in named if _SESSION_KEY.search(name))
     for header in (*entry.request.headers, *entry.response.headers):
