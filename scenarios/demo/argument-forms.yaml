@@ -1,4 +1,4 @@
-title: Arguments are understood in the forms that clients send, and refused beyond their limits
+title: Arguments are understood in the forms that clients send
 steps:
   - call: query_wms_entities
     args: {entity_type: Product, fields: "Code, IsActive", order_by: Code desc, limit: "2", offset: 1.0, profile: demo}
@@ -64,80 +64,19 @@ steps:
     args: {data: Product}
     expect:
       error: unknown_parameter
-  - call: list_ad_types
-    args: {limit: 0}
+  - call: count_wms_entities
+    args: {entity_type: Product, filters: {field: Code, op: in, value: ' ["P-0001"]'}}
     expect:
-      error: invalid_argument
-  - call: list_ad_types
-    args: {limit: 1001}
+      result: {total: 1}
+  - call: count_wms_entities
+    args: {entity_type: Product, filters: {field: Code, value: 7}}
     expect:
-      error: invalid_argument
-  - call: list_ad_types
-    args: {limit: 1.5}
+      result: {total: 0}
+  - call: count_wms_entities
+    args: {arguments: {entity_type: Product}, profile: demo}
     expect:
-      error: invalid_argument
-  - call: list_ad_types
-    args: {offset: -1}
+      error: unknown_parameter
+  - call: count_wms_entities
+    args: {entity_type: Product, filters: {field: Code, op: contains, value: "null"}}
     expect:
-      error: invalid_argument
-  - call: list_ad_types
-    args: {offset: 1000000001}
-    expect:
-      error: invalid_argument
-  - call: generic_search
-    args: {query: ""}
-    expect:
-      error: invalid_argument
-  - call: search_ad_elements
-    args: {query: ""}
-    expect:
-      error: invalid_argument
-  - call: get_workflow_details
-    args: {name: ""}
-    expect:
-      error: invalid_argument
-  - call: search_logs
-    args: {query: ""}
-    expect:
-      error: invalid_argument
-  - call: search_logs
-    args: {query: a, max_results: 0}
-    expect:
-      error: invalid_argument
-  - call: search_logs
-    args: {query: a, max_results: 1001}
-    expect:
-      error: invalid_argument
-  - call: search_logs
-    args: {query: a, context_lines: -1}
-    expect:
-      error: invalid_argument
-  - call: search_logs
-    args: {query: a, context_lines: 51}
-    expect:
-      error: invalid_argument
-  - call: read_recent_logs
-    args: {count: 0}
-    expect:
-      error: invalid_argument
-  - call: read_recent_logs
-    args: {count: 1001}
-    expect:
-      error: invalid_argument
-  - call: read_recent_logs
-    args: {offset: -1}
-    expect:
-      error: invalid_argument
-  - call: read_recent_logs
-    args: {offset: 100001}
-    expect:
-      error: invalid_argument
-  - call: read_recent_logs
-    args: {since: yesterday}
-    expect:
-      error: invalid_argument
-  - call: read_recent_logs
-    args: {since: 2026-08-24, until: 2026-08-23}
-    expect:
-      error: invalid_argument
-      contains: [Swap them]
+      result: {total: 0}

@@ -70,3 +70,56 @@ steps:
       result:
         items: [{pattern: GET /SmartUI/ 200, count: 2}, {level: error}, {level: warning}, {level: info}]
         total: 4
+  # Entries out of order: the example is the latest by its time, and a search keeps the file's order.
+  - call: summarize_logs
+    args: {file: "demo:clock-change"}
+    expect:
+      result:
+        items: [{count: 3, first: "2025-10-26T02:01:00.000000", last: "2025-10-26T02:59:00.123456", line: 4}]
+        total: 1
+      contains: [Jobs.Second()]
+  - call: search_logs
+    args: {file: "demo:clock-change", query: timed out, context_lines: 1}
+    expect:
+      result: {items: [{line: 6}, {line: 4, before: [""]}, {line: 1, before: []}]}
+  - call: search_logs
+    args: {file: "demo:clock-change", query: ^$, regex: true}
+    expect:
+      result: {items: [{line: 3}], total: 1}
+  - call: search_logs
+    args: {file: "demo:clock-change", query: (, max_results: 1, level: error}
+    expect:
+      result: {items: [{line: 7}], total: 3}
+  # An entry without a level has a time all the same.
+  - call: search_logs
+    args: {file: "demo:clock-change", query: Main, until: "2025-10-26T02:02"}
+    expect:
+      result: {items: [{line: 10}], total: 1}
+  - call: read_recent_logs
+    args: {file: "demo:clock-change", since: "2025-10-26T02:02", until: "2025-10-26T02:03"}
+    expect:
+      result: {total: 3}
+  - call: read_recent_logs
+    args: {file: "demo:clock-change", level: trace}
+    expect:
+      result: {total: 9}
+  - call: search_logs
+    args: {file: u_ex260819.log, query: events, since: "2026-08-19T09:30:02"}
+    expect:
+      result: {items: [{line: 10}], total: 1}
+  - call: search_logs
+    args: {file: u_ex260819.log, query: "#", since: 2026-08-19}
+    expect:
+      result: {total: 0, truncated: false}
+  - call: search_logs
+    args: {file: Conveyor/gateway.log, query: nothing, level: info}
+    expect:
+      result: {total: 0, truncated: false}
+  - call: search_logs
+    args: {file: Conveyor/gateway.log, query: IOException, level: fatal}
+    expect:
+      result: {items: [{line: 9}], total: 1}
+  - call: search_logs
+    args: {file: Conveyor/gateway.log, query: e, max_results: 1, offset: 7}
+    expect:
+      result: {items: [{line: 2}], total: 9, next_offset: 8}

@@ -39,7 +39,7 @@ steps:
     expect:
       result: {items: [{file: ApplicationService/archive/application.2026-08-23.log.gz, line: 3}], total: 1}
       contains: [an impact in aisle 3, Archived 212]
-  # The widest context is too large for the budget, and is cut.
+  # With the widest context, one hit fills the budget.
   - call: search_logs
     args: {query: is locked), context_lines: 50, max_results: 1000}
     expect:

@@ -34,6 +34,10 @@ steps:
     args: {file: labels.log, level: debug}
     expect:
       result: {items: [{level: warning, line: 3}], total: 5, truncated: true}
+  - call: search_logs
+    args: {file: labels.log, query: 'ÉPUIS. sur', regex: true, context_lines: 0}
+    expect:
+      result: {items: [{line: 3}], total: 1}
   - call: read_recent_logs
     args: {file: gateway.log}
     expect:
@@ -54,6 +58,22 @@ steps:
     args: {file: "demo:offline"}
     expect:
       error: logs_unavailable
+      contains: [The network path was not found]
+  - call: search_logs
+    args: {file: "demo:dropped", query: RF-03}
+    expect:
+      result: {total: 1, truncated: true}
+      contains: [The log folder could not be fully read]
+  - call: read_recent_logs
+    args: {file: "demo:denied"}
+    expect:
+      result: {count: 2, truncated: true}
+      contains: [Site10 and 2 more.]
+  - call: read_recent_logs
+    args: {file: "demo:link"}
+    expect:
+      result: {total: 2, truncated: false}
+      contains: ["Links are not followed: Current."]
   - call: read_recent_logs
     args: {file: "demo:locked"}
     expect:

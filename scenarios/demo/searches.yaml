@@ -17,6 +17,10 @@ steps:
     expect:
       result: {items: [{Code: CU-003}], total: 1}
   # The demo tenant's index is empty. Only a first page can show that.
+  - call: search_wms_data
+    args: {entity_type: Customer, query: cu-00, limit: 5}
+    expect:
+      result: {count: 5, total: null, next_offset: 5}
   - call: generic_search
     args: {query: SO-1042, limit: 2, profile: demo}
     expect:

@@ -23,6 +23,32 @@ steps:
     args: {name: Outbound_AssignStock, path: transitions, offset: 116}
     expect:
       result: {items: [{value: {from: a116, to: a117}}], truncated: false}
+  # A small part is shown in place, and a larger one by its name.
+  - call: get_workflow_details
+    args: {name: Outbound_AssignStock, path: activities, limit: 118}
+    expect:
+      result: {total: 118, truncated: true}
+  - call: get_workflow_details
+    args: {name: Outbound_AssignStock, path: activities/1, offset: 1, limit: 4}
+    expect:
+      result: {items: [{path: activities/1/name, value: FilterCandidates}], count: 4}
+  - call: get_workflow_details
+    args: {name: Outbound_AssignStock, path: activities/1, offset: 5}
+    expect:
+      result: {items: [{path: activities/1/script, type: string}], truncated: true, next_offset: null}
+  - call: get_workflow_details
+    args: {name: Outbound_AssignStock, path: activities/1/script, offset: 12}
+    expect:
+      result: {next_offset: null}
+      contains: [return candidates.Best();]
+  - call: get_workflow_details
+    args: {name: Outbound_AssignStock, path: activities/118}
+    expect:
+      error: invalid_argument
+  - call: get_workflow_details
+    args: {name: picking_confirmtask}
+    expect:
+      result: {name: Picking_ConfirmTask, truncated: false}
   - call: search_workflows
     args: {query: stock OUTBOUND, limit: 2, offset: 1, profile: demo}
     expect:
@@ -42,6 +68,10 @@ steps:
     expect:
       result: {items: [{element_type: Event, elements: 4}], truncated: true, next_offset: null}
       contains: [WorkstationJob elements are left out]
+  - call: get_application_summary
+    args: {limit: 1}
+    expect:
+      result: {items: [{elements: 4012}], next_offset: 1}
   - call: search_ad_elements
     args: {query: PickingLine}
     expect:

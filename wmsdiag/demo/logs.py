@@ -6,15 +6,13 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 
 from wmsdiag.demo.model import NOW
-from wmsdiag.demo.odd_logs import older_files, troubled_file
+from wmsdiag.demo.odd_logs import older_files, troubled_folder
 from wmsdiag.demo.seed import CONTAINER, LOCATION, ORDER, PARAMETER, PRODUCT, TASK, WORKFLOW
 from wmsdiag.demo.seed.operations import pickings
 from wmsdiag.demo.seed.tables import guid, number
 from wmsdiag.logs.memory import MemoryContent, MemoryFile, MemoryFolder
 from wmsdiag.logs.questions import Question
 
-# Asking for this file shows what happens when a share is down.
-_OFFLINE = "demo:offline"
 _START = NOW - timedelta(hours=5)
 _LOCKED_AT = datetime(2026, 8, 23, 16, 42, 10)
 _ASSIGNMENT_TRACE = (
@@ -34,11 +32,7 @@ _ASSIGNMENT_TRACE = (
 
 
 def folder(question: Question) -> MemoryFolder:
-    name = getattr(question, "file", None)
-    if name == _OFFLINE:
-        return MemoryFolder("", failure="The network path was not found")
-    troubled = troubled_file(name)
-    return MemoryFolder("", [troubled] if troubled else files())
+    return troubled_folder(getattr(question, "file", None)) or MemoryFolder("", files())
 
 
 @cache

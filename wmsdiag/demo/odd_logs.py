@@ -5,7 +5,8 @@ import gzip
 from datetime import UTC, timedelta
 
 from wmsdiag.demo.model import NOW
-from wmsdiag.logs.memory import MemoryContent, MemoryFile
+from wmsdiag.logs.files import SkippedPath
+from wmsdiag.logs.memory import MemoryContent, MemoryFile, MemoryFolder
 
 _CONVEYOR = """\
 2026-08-21 07:00:00.0000|TRACE|Plc|Telegram \x02LIFE\x03 received
@@ -47,6 +48,20 @@ Action 22:00:04: Copying files
 Action 22:00:41: Error 1920, the service did not start
 === Setup ended: 18/08/2026 22:01:10 ===
 """
+# Summer time ends, and a crash leaves NULs.
+_CLOCK_CHANGE = """\
+2025-10-26 02:59:00.1234567|ERROR|Jobs|Job 1 timed out
+   at Jobs.First()
+
+2025-10-26 02:59:00.1234567|ERROR|Jobs|Job 2 timed out
+   at Jobs.Second()
+2025-10-26 02:01:00.0000000|ERROR|Jobs|Job 3 timed out
+   at Jobs.Third()
+\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0
+2025-10-26 02:02:00.0000000 Service restarted
+#1 Jobs.Main()
+2025-10-26 02:03:00.0000000|INFO|Jobs|Job 4 started
+"""
 
 
 def older_files() -> tuple[MemoryFile, ...]:
@@ -61,23 +76,44 @@ def older_files() -> tuple[MemoryFile, ...]:
     )
 
 
-def troubled_file(name: str | None) -> MemoryFile | None:
-    """A file that is there only when asked for by name, as it would put a warning or its bulk into every answer."""
+def troubled_folder(name: str | None) -> MemoryFolder | None:
+    """What a question about the file `name` finds, if that names a trouble.
+
+    These files are not listed, as they would put a warning or their bulk into every answer.
+    """
+    content = MemoryContent(_written(_TERMINALS))
+    skipped: list[SkippedPath] = []
+    failure = None
     match name:
+        case "demo:offline":
+            return MemoryFolder("", failure="The network path was not found")
+        case "demo:dropped":
+            failure = "The network name is no longer available"
+        case "demo:denied":
+            skipped = [SkippedPath(f"Site{number:02}", "Access is denied") for number in range(1, 13)]
+        case "demo:link":
+            skipped = [SkippedPath("Current", None)]
         case "demo:locked":
-            return _file(name, 1, b"", failure="The file is being used by another process")
+            content.failure = "The file is being used by another process"
         case "demo:damaged":
-            return _file(name, 1, gzip.compress(_written(_TERMINALS), compresslevel=0, mtime=0)[:-4])
+            content.data = gzip.compress(content.data, compresslevel=0, mtime=0)[:-4]
         case "demo:unknown-layout":
-            return _file(name, 1, _written(_INSTALLER))
+            content.data = _written(_INSTALLER)
+        case "demo:clock-change":
+            content.data = _written(_CLOCK_CHANGE)
+        case "demo:wide-lines":
+            content.data = _written(_telegrams())
         case "demo:long-line":
-            return _file(name, 1, codecs.BOM_UTF16_LE + _written(_message_dump(), "utf-16-le"))
-    return None
+            content.data = codecs.BOM_UTF16_LE + _written(_message_dump(), "utf-16-le")
+        case _:
+            return None
+    file = MemoryFile(name, len(content.data), NOW.replace(tzinfo=UTC), content)
+    return MemoryFolder("", [file, *skipped], failure)
 
 
-def _file(name: str, days_old: int, data: bytes, failure: str | None = None) -> MemoryFile:
+def _file(name: str, days_old: int, data: bytes) -> MemoryFile:
     modified = NOW.replace(tzinfo=UTC) - timedelta(days=days_old)
-    return MemoryFile(name, len(data), modified, MemoryContent(data, failure))
+    return MemoryFile(name, len(data), modified, MemoryContent(data))
 
 
 def _written(text: str, codec: str = "utf-8") -> bytes:
@@ -96,6 +132,12 @@ def _labels() -> bytes:
     )
     after = "2026-08-20 11:00:00,000 [9] INFO  Printing - Étiquette imprimée après la mise à jour\n"
     return _written(before, "cp1252") + _written(after)
+
+
+def _telegrams() -> str:
+    """Lines of 1,988 to 2,001 characters, each with its result near its end."""
+    starts = (f"2026-08-23 03:00:{second:02}.0000|TRACE|Plc|Buffer " for second in range(14))
+    return "".join(f"{start:0<{1900 + index}} result={index:02} {'F' * 77}\n" for index, start in enumerate(starts))
 
 
 def _message_dump() -> str:
