@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test check docs bench wheel bundle
+.PHONY: run test check docs bench mutate wheel bundle
 
 run: $(READY)
 	$(BIN)/wmsdiag run
@@ -23,6 +23,9 @@ docs: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks
+
+mutate: $(READY)
+	$(BIN)/python scripts/mutate.py
 
 wheel: $(READY)
 	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir dist .
