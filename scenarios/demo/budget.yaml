@@ -1,10 +1,11 @@
 title: A value too large for the budget is cut at a marker, and keeps what was searched for
 steps:
-  # One row with three lists of every parameter's code: items are dropped, as they are too short to cut.
+  # One row with three lists of 100 containers: items are dropped, as they are too short to cut.
   - call: call_query_api
     args:
-      expression: Context.Parameters.GroupBy(p => 1).Select(g => new { Codes = g.Select(p => p.Code) })
-      select_expression: x => new { A = x.Codes, B = x.Codes, C = x.Codes }
+      expression: >-
+        Context.Alias.Take(1).Select(a => new { Rows = Context.Alias.Take(10).Select(b => Context.Containers.Take(10)) })
+      select_expression: x => new { A = x.Rows, B = x.Rows, C = x.Rows }
       profile: demo
     expect:
       result: {count: 1, truncated: true, next_offset: null}
