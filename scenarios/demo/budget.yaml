@@ -1,11 +1,11 @@
 title: A value too large for the budget is cut at a marker, and keeps what was searched for
 steps:
-  # One row with three lists of 100 containers: items are dropped, as they are too short to cut.
+  # One row with ten lists of containers: members are dropped, as they are too short to cut.
   - call: call_query_api
     args:
-      expression: >-
-        Context.Alias.Take(1).Select(a => new { Rows = Context.Alias.Take(10).Select(b => Context.Containers.Take(10)) })
-      select_expression: x => new { A = x.Rows, B = x.Rows, C = x.Rows }
+      expression: Context.Containers.GroupBy(c => 1).Select(g => new { R = g.OrderBy(c => c.Code).Take(10) })
+      select_expression: >-
+        x => new { A = x.R, B = x.R, C = x.R, D = x.R, E = x.R, F = x.R, G = x.R, H = x.R, I = x.R, J = x.R }
       profile: demo
     expect:
       result: {count: 1, truncated: true, next_offset: null}

@@ -44,3 +44,12 @@ steps:
     expect:
       error: unknown_element
       result: {error: {suggestions: [LocationLocked]}}
+  - call: get_ad_element_details
+    args: {element_type: Event, name: locationlocked}
+    expect:
+      result: {name: LocationLocked}
+  - call: search_ad_elements
+    args: {query: no such name, element_type: Event}
+    expect:
+      result: {total: 0}
+      contains: [No element's name holds every word]

@@ -45,3 +45,12 @@ steps:
     expect:
       error: http_error
       result: {error: {http: {status: 500}}}
+  - call: call_query_api
+    args: {expression: 'Context.Products.Single(p => p.Code == "P-0001")', select_expression: p => p.Code}
+    expect:
+      result: {items: [{Code: P-0001}], total: 1}
+  - call: call_query_api
+    args: {expression: Context.Products.Single(p => p.IsActive), limit: 1}
+    expect:
+      error: invalid_argument
+      contains: [more than one row]

@@ -9,3 +9,8 @@ steps:
           - {Code: SHIPPING_AUTO_CLOSE}
         total: 4
         next_offset: 3
+  - call: get_system_parameters
+    args: {query: no such words}
+    expect:
+      result: {total: 0}
+      contains: [No parameter holds every word]

@@ -30,3 +30,26 @@ steps:
     args: {query: SO-1042, limit: 2, offset: 2}
     expect:
       result: {items: [], total: 0, next_offset: null, hint: null}
+  # A GUID is found in Guid fields, however it is spelt.
+  - call: search_wms_data
+    args: {entity_type: Container, query: "{794EF00A-2604-48E1-83AB-858F3C3B2B39}"}
+    expect:
+      result: {items: [{Code: C-00077}], total: 1, hint: null}
+  - call: search_wms_data
+    args: {entity_type: Container, query: 794ef00a260448e183ab858f3c3b2b39}
+    expect:
+      result: {items: [{Code: C-00077}], total: 1}
+  - call: search_wms_data
+    args: {entity_type: Customer, query: "null"}
+    expect:
+      result: {total: 0}
+      contains: [To find empty fields]
+  - call: search_wms_data
+    args: {entity_type: Customer, query: no such text}
+    expect:
+      result: {total: 0}
+      contains: [No text field holds that]
+  - call: search_wms_data
+    args: {entity_type: Customer, query: no such text, offset: 1}
+    expect:
+      result: {total: null, hint: null}
