@@ -1,11 +1,14 @@
 """The command line: parses, calls, prints."""
 
 import gc
+import sys
 
 
 def main() -> None:
     # Imports and cassettes make many objects and little garbage. The default of 700 spends a tenth of a run looking.
     gc.set_threshold(50_000)
+    # httpx takes 50 ms to import its own command line, unless that is missing.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     from wmsdiag.cli import app
 
     app.main()
