@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -287,3 +288,21 @@ def test_other_selections_are_refused_with_the_forms_that_work(tenant, acme, sel
     error = acme.error("call_query_api", expression="Context.Alias", select_expression=select)
     assert "x => new { x.A, B = x.C }" in error["message"]
     assert tenant.seen == []
+
+
+def test_a_costly_expression_that_release_0_1_0_recorded_still_replays(tenant, cli, write, workspace, replayed):
+    scenario = "steps: [{call: call_query_api, args: {expression: '%s'}}]"
+    allowed = "Context.Alias.GroupBy(x => 1).Select(g => g.Key)"
+    write("scenarios/one.yaml", scenario % allowed)
+    cli("record")
+    path = workspace / "cassettes/one.json"
+    cassette = json.loads(path.read_text(encoding="utf-8").replace("g => g.Key", "g => g"))
+    write("scenarios/one.yaml", scenario % allowed.replace("g => g.Key", "g => g"))
+    path.write_text(json.dumps(cassette), encoding="utf-8")
+    assert replayed("one")[0]["error"]["code"] == "unsafe_expression"
+
+    del cassette["metadata"]["profiles"]["acme"]["revision"]
+    path.write_text(json.dumps(cassette), encoding="utf-8")
+    (result,) = replayed("one")
+    assert result["count"] == 1
+    assert "a live call is now refused" in result["warnings"][0]
