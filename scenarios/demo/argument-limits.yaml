@@ -2,7 +2,6 @@ title: Arguments beyond their limits are refused, and a long one is not echoed w
 steps:
   - call: search_logs
     args:
-      profile: demo
       query: &pasted |
         at Mecalux.Demo.Workflows.ScriptActivity.Execute(WorkflowContext context, CancellationToken cancellationToken)
         at Mecalux.Demo.Workflows.ScriptActivity.Prepare(WorkflowContext context, CancellationToken cancellationToken)
@@ -40,7 +39,7 @@ steps:
     expect:
       error: invalid_argument
   - call: get_ad_elements
-    args: {element_type: *pasted}
+    args: {element_type: *pasted, profile: demo}
     expect:
       error: invalid_argument
   - call: get_ad_element_details
