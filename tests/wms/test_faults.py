@@ -175,7 +175,8 @@ def test_an_empty_password_is_not_sent(tenant, acme, monkeypatch):
     assert tenant.seen == []
 
 
-def test_four_requests_run_at_once_and_a_fifth_is_not_sent(tenant, acme):
+async def four_held_calls(tenant, acme):
+    """Four calls whose requests the tenant holds, and the event that lets it answer them."""
     four, go_on = threading.Barrier(5, timeout=30), threading.Event()
 
     def hold(connection):
@@ -183,21 +184,46 @@ def test_four_requests_run_at_once_and_a_fifth_is_not_sent(tenant, acme):
         go_on.wait()
         connection.reply(200, 1)
 
-    async def five():
-        held = asyncio.gather(*(acme.call(*COUNT) for _ in range(4)))
-        await asyncio.to_thread(four.wait)
-        # The fifth call began so long ago that it has little time left to wait for its turn.
-        readings = iter([-44.7])
-        acme.clock.monotonic = lambda: next(readings, 0)
-        fifth = await acme.call(*COUNT)
-        go_on.set()
-        return await held, fifth
-
     tenant.on("QueryScalar", hold, times=4)
+    calls = [asyncio.create_task(acme.call(*COUNT)) for _ in range(4)]
+    await asyncio.to_thread(four.wait)
+    return calls, go_on
+
+
+async def late_call(acme):
+    """A call that began so long ago that it has little time left to wait for its turn."""
+    readings = iter([-44.7])
+    acme.clock.monotonic = lambda: next(readings, 0)
+    return await acme.call(*COUNT)
+
+
+def test_four_requests_run_at_once_and_a_fifth_is_not_sent(tenant, acme):
+    async def five():
+        calls, go_on = await four_held_calls(tenant, acme)
+        fifth = await late_call(acme)
+        go_on.set()
+        return await asyncio.gather(*calls), fifth
+
     held, fifth = acme.run(five())
     assert [result["total"] for result in held] == [1] * 4
     assert "was not sent: 4 slow requests" in fifth["error"]["message"]
     assert len(tenant.requests("QueryScalar")) == 4
+
+
+def test_cancelled_calls_keep_their_places_among_the_four_requests(tenant, acme):
+    async def cancel_four_and_call_again():
+        calls, go_on = await four_held_calls(tenant, acme)
+        for each in calls:
+            each.cancel()
+        await asyncio.wait(calls)
+        fifth = await late_call(acme)
+        go_on.set()
+        return fifth, await acme.call("count_wms_entities", {"entity_type": "Container"})
+
+    fifth, after_the_replies = acme.run(cancel_four_and_call_again())
+    assert "was not sent: 4 slow requests" in fifth["error"]["message"]
+    assert after_the_replies["total"] == 130
+    assert len(tenant.requests("QueryScalar")) == 5
 
 
 def test_cancelling_the_call_that_logs_in_does_not_fail_the_others(tenant, acme):

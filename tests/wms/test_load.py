@@ -1,4 +1,4 @@
-"""Large replies and cancelled calls."""
+"""Large replies."""
 
 import asyncio
 import cProfile
@@ -10,7 +10,6 @@ import pytest
 
 from tests.support.processes import call, served
 
-COUNT = ("count_wms_entities", {"entity_type": "Container"})
 EXPRESSION = "Context.Containers.Select(x => new { x.Code })"
 
 
@@ -59,34 +58,6 @@ async def test_pings_are_answered_while_a_large_reply_is_read(tenant):
         assert (await large)["truncated"]
 
 
-def test_cancelled_calls_keep_their_places_among_the_four_requests(tenant, acme):
-    four, go_on = threading.Barrier(5, timeout=30), threading.Event()
-
-    def hold(connection):
-        four.wait()
-        go_on.wait()
-        connection.reply(200, 1)
-
-    async def cancel_four_and_call_again():
-        calls = [asyncio.create_task(acme.call(*COUNT)) for _ in range(4)]
-        await asyncio.to_thread(four.wait)
-        for each in calls:
-            each.cancel()
-        await asyncio.wait(calls)
-        # The fifth call began so long ago that it has little time left to wait for its turn.
-        readings = iter([-44.7])
-        acme.clock.monotonic = lambda: next(readings, 0)
-        fifth = await acme.call(*COUNT)
-        go_on.set()
-        return fifth, await acme.call(*COUNT)
-
-    tenant.on("QueryScalar", hold, times=4)
-    fifth, after_the_replies = acme.run(cancel_four_and_call_again())
-    assert "was not sent: 4 slow requests" in fifth["error"]["message"]
-    assert after_the_replies["total"] == 130
-    assert len(tenant.requests("QueryScalar")) == 5
-
-
 def test_a_huge_error_still_leads_with_its_cause(tenant, acme):
     tenant.answer("QueryScalar", 500, {"Message": "The pool is exhausted.", "StackTrace": "at Wms.Run()\n" * 200_000})
-    assert "The pool is exhausted." in acme.error(COUNT[0], **COUNT[1])["message"]
+    assert "The pool is exhausted." in acme.error("count_wms_entities", entity_type="Container")["message"]

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any, Self
 
@@ -169,3 +169,12 @@ def printable(text: str) -> str:
     if text.replace("\n", "").isprintable():
         return text
     return "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in text)
+
+
+def walk(value: Any) -> Iterator[Any]:
+    """The value and all that it holds, at any depth."""
+    pending = [value]
+    while pending:
+        yield (part := pending.pop())
+        if isinstance(part, dict | list):
+            pending += part.values() if isinstance(part, dict) else part

@@ -52,13 +52,7 @@ class Masker:
     def behind_references(self, document: Any) -> Any:
         """Masks what a `$ref` brings under a masked key, though it is written out under another."""
         document = deepcopy(document)
-        objects, pending = {}, [document]
-        while pending:
-            if isinstance(value := pending.pop(), dict):
-                objects[str(value.get("$id"))] = value
-                pending += value.values()
-            elif isinstance(value, list):
-                pending += value
+        objects = {str(each.get("$id")): each for each in jsontext.walk(document) if isinstance(each, dict)}
         seen, places = set(), [(document, "", False, False)]
         while places:
             value, path, is_covered, is_borrowed = places.pop()

@@ -80,8 +80,8 @@ class Client:
 
     async def rows(self, expression: str, *, take: int, skip: int = 0, fields: Sequence[str] = ()) -> list[Object]:
         """Up to `take` rows, which must have one of `fields`. Fewer means that there are no more."""
-        read_page = partial(self._query_page, expression, fields)
-        return await _filled(read_page, take, skip, _meaning(expression).is_ordered)
+        query = _meaning(expression)
+        return await _filled(partial(self._query_page, expression, query, fields), take, skip, query.is_ordered)
 
     async def scalar(self, expression: str) -> Any:
         reply = await self.read("scalar", expression=expression)
@@ -126,9 +126,10 @@ class Client:
             current_call.get().warn("The reply is not JSON, and may be cut short. Check the data to see what was done.")
             return reply.text
 
-    async def _query_page(self, expression: str, fields: Sequence[str], take: int, skip: int) -> list[Object]:
+    async def _query_page(
+        self, expression: str, query: Query, fields: Sequence[str], take: int, skip: int
+    ) -> list[Object]:
         # C# in the expression is known to work, while the Take and Skip parameters are only assumed to exist.
-        query = _meaning(expression)
         if skip and query.is_ordered:
             paged, skipped = f"{expression}.Skip({skip}).Take({take})", 0
         else:

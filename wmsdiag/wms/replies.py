@@ -121,16 +121,10 @@ class Reply:
     @cached_property
     def references(self) -> Object:
         """The objects that Json.NET has given an `$id`, by that id."""
-        found, pending = {}, [self.json] if '"$ref"' in self.text else []
-        while pending:
-            value = self.check_abandoned(pending.pop())
-            if isinstance(value, dict):
-                if isinstance(value.get("$id"), str):
-                    found[value["$id"]] = value
-                pending += value.values()
-            elif isinstance(value, list):
-                pending += value
-        return found
+        if '"$ref"' not in self.text:
+            return {}
+        values = map(self.check_abandoned, jsontext.walk(self.json))
+        return {each["$id"]: each for each in values if isinstance(each, dict) and isinstance(each.get("$id"), str)}
 
     def referenced(self, value: Any) -> Any:
         """The object that a `{"$ref": …}` stands for, or else the value itself."""

@@ -21,18 +21,25 @@ def rows_of(reply: Reply, items: list[Any]) -> list[Object]:
         rows = [endpoint.find(reply.referenced(item), "row", item) for item in items]
     if '"$' in reply.text or "/Date(" in reply.text:
         rows = [_Resolver(reply).plain(row) for row in rows]
-    if any(isinstance(row, list) for row in rows) and (columns := endpoint.columns(reply.json)) is not None:
-        names = column_names(columns)
-        if names is None or not all(isinstance(row, list) and len(row) == len(names) for row in rows):
-            raise reply.unexpected("has cells that do not match the names of its columns")
-        rows = [dict(zip(names, row, strict=True)) for row in rows]
-    elif any(isinstance(row, list) for row in rows):
-        advice = f"If they are cells, say where their names are in endpoints.{endpoint.name}.reply.columns."
-        current_call.get().warn(f"Rows came as lists, and are shown under Value. {advice}")
+    if any(isinstance(row, list) for row in rows):
+        rows = _with_column_names(reply, rows)
     flat = [_flattened(row) if isinstance(row, dict) else {"Value": row} for row in rows]
     if flat and not any(flat):
         raise reply.unexpected("has only empty rows")
     return flat
+
+
+def _with_column_names(reply: Reply, rows: list[Any]) -> list[Any]:
+    """Turns lists of cells into rows, or warns if the reply names no columns."""
+    endpoint = reply.sent.endpoint
+    if (columns := endpoint.columns(reply.json)) is None:
+        advice = f"If they are cells, say where their names are in endpoints.{endpoint.name}.reply.columns."
+        current_call.get().warn(f"Rows came as lists, and are shown under Value. {advice}")
+        return rows
+    names = column_names(columns)
+    if names is None or not all(isinstance(row, list) and len(row) == len(names) for row in rows):
+        raise reply.unexpected("has cells that do not match the names of its columns")
+    return [dict(zip(names, row, strict=True)) for row in rows]
 
 
 def column_names(columns: list[Any]) -> list[str] | None:
