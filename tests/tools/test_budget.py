@@ -111,3 +111,8 @@ def test_a_large_workflow_can_be_put_together_from_its_parts(tenant, acme):
     (workflow,) = (each for each in tenant.data.dictionary["Workflow"] if each["name"] == "Outbound_AssignStock")
     assert fetch("") == workflow
     assert acme.error("get_workflow_details", name=workflow["id"], path="activites")["suggestions"] == ["activities"]
+
+
+def test_a_hint_that_quotes_a_long_query_fits_the_budget(small):
+    result = small.ok("get_system_parameters", query="unheard " * 500)
+    assert (size(result) <= 2000, result["hint"].startswith("No parameter holds")) == (True, True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from wmsdiag.base.jsontext import Object, compact, portable
-from wmsdiag.tools.shortening import Shortener
+from wmsdiag.tools.shortening import Shortener, whole
 
 # Kept free for the profile, the call_id and the notice, so that they never move the end of a page.
 RESERVE = 350
@@ -55,9 +55,9 @@ def fit(result: Page | Object, warnings: list[str], budget: int) -> Object:
     warnings = shrink(portable(warnings), room // 4)
     if isinstance(result, Page):
         return _fit_page(result, warnings, room)
-    whole = portable(result)
-    fitted: Object = shrink(whole, room - size(warnings) - 50)
-    if fitted != whole:
+    result = portable(result)
+    fitted: Object = shrink(result, room - size(warnings) - 50)
+    if fitted != result:
         fitted = fitted | {"truncated": True}
     return fitted | {"warnings": warnings}
 
@@ -70,11 +70,14 @@ def fit_error(result: Any, warnings: list[str], budget: int) -> Object:
 
 
 def _fit_page(page: Page, warnings: list[str], room: int) -> Object:
-    about: Object = shrink(portable(page.about), room // 4)
+    share = room // 4
+    about: Object = shrink(portable(page.about), share)
+    # A hint may quote an argument.
+    hint = shrink(portable(page.hint), share)
 
     def result(items: list[Object], count: int, *, more: bool, by_budget: bool, cut: bool) -> Object:
         next_offset = page.offset + count if more else None
-        hints = [page.hint] if page.hint else []
+        hints = [hint] if hint else []
         if by_budget:
             hints.append("The size budget ended this page early.")
         if more:
@@ -94,13 +97,12 @@ def _fit_page(page: Page, warnings: list[str], room: int) -> Object:
     room -= size(result([], len(page.items), more=True, by_budget=True, cut=True))
     kept: list[Object] = []
     left, cut = room, False
-    for whole in page.items:
-        shortener = Shortener(page.focus, page.redact)
-        item = shortener.whole(whole, room - 1)
+    for each in page.items:
+        item = whole(each, room - 1, page.redact)
         is_cut = item is None
         if item is None:
             # One giant must not crowd out its neighbours.
-            item = shortener.shortened(whole, room // min(len(page.items), 4) - 1)
+            item = Shortener(room // min(len(page.items), 4) - 1, page.focus, page.redact).shortened(each)
         if kept and size(item) >= left:
             break
         kept.append(item)
@@ -113,4 +115,4 @@ def _fit_page(page: Page, warnings: list[str], room: int) -> Object:
 def shrink(value: Any, room: int) -> Any:
     if size(value) <= room:
         return value
-    return Shortener().shortened(value, room)
+    return Shortener(room).shortened(value)

@@ -11,7 +11,7 @@ from typing import Any
 from wmsdiag.base.calls import Call, current_call
 from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError, RequestError, ToolError
-from wmsdiag.base.jsontext import Object, clip, compact, map_strings
+from wmsdiag.base.jsontext import Object, clip, map_strings
 from wmsdiag.base.suggest import unknown_name
 from wmsdiag.config.profiles import ReplaySettings
 from wmsdiag.privacy.declarations import CustomerData
@@ -161,5 +161,4 @@ def _without_secrets(content: budget.Page | Object, session: Session, call: Call
 
     if isinstance(content, budget.Page):
         return replace(content, redact=redact)
-    text = compact(content)
-    return content if redact(text) == text else map_strings(content, redact)
+    return map_strings(content, redact)

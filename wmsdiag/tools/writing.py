@@ -68,7 +68,8 @@ async def _send(session: Session, proposal: Proposal) -> Any:
     except RequestError as error:
         # A gateway's status or a web server's page is no verdict of the WMS on the command.
         status, body = error.http["status"] or 0, error.http["body"] or ""
-        answered = 400 <= status < 500 or (status == 500 and body.lstrip().startswith("{"))
+        is_exception = status == httpx.codes.INTERNAL_SERVER_ERROR and body.lstrip().startswith("{")
+        answered = is_exception or httpx.codes.is_client_error(status)
         if error.endpoint != "command" or answered or isinstance(error.__cause__, httpx.ConnectError):
             raise
         message = (
