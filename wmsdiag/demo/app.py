@@ -68,7 +68,7 @@ def _guarded(method: str, path: str, answer: Callable[..., Any]) -> Route:
             return JSONResponse(denial, 401, {"WWW-Authenticate": "Bearer"})
         try:
             sent = await request.json() if method == "POST" else dict(request.query_params)
-            if answer is endpoints.search and (trouble := _trouble(sent)):
+            if trouble := _trouble(sent):
                 return trouble
             return _json(answer(tenant, sent, **request.path_params))
         except DotNetError as error:
@@ -79,9 +79,20 @@ def _guarded(method: str, path: str, answer: Callable[..., Any]) -> Route:
     return Route(path, endpoint, methods=[method])
 
 
-def _trouble(search: Any) -> Response | None:
-    """Searching for one of these words shows an error that the demo tenant has no other cause for."""
-    match search.get("Query") if isinstance(search, dict) else None:
+def _trouble(sent: Any) -> Response | None:
+    """A search for one of these words, or a command of that name, shows an error that has no other cause here."""
+    match sent:
+        case {"Query": word} | [{"Name": word}]:
+            pass
+        case _:
+            return None
+    match word:
+        case "demo:no-connection":
+            raise httpx.ConnectError("the demo tenant was asked not to accept the connection")
+        case "demo:error-page":
+            return HTMLResponse("<html><head><title>500 - Erreur interne au serveur.</title></head></html>", 500)
+        case "demo:gateway":
+            return _json({"Message": "Le serveur en amont n'a pas répondu."}, 502)
         case "demo:timeout":
             raise httpx.ReadTimeout("the demo tenant was asked not to answer")
         case "demo:forbidden":

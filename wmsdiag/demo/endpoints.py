@@ -6,10 +6,12 @@ from starlette.exceptions import HTTPException
 
 from wmsdiag.demo.csharp import evaluate
 from wmsdiag.demo.faults import CompileError, DotNetError
-from wmsdiag.demo.model import APPLICATION, Row
+from wmsdiag.demo.model import APPLICATION, YARD, Row, StoredTable
+from wmsdiag.demo.seed.yard import seed_yard_dictionary, seed_yard_entities, seed_yard_index
 from wmsdiag.demo.tenant import Tenant
 
 PAGE_CAP = 500
+YARD_SEARCH_CAP = 3
 UNLOCK_LOCATION = "Mecalux.Demo.UnlockLocationCommand, Mecalux.Demo"
 
 _INDEXED = (
@@ -19,14 +21,14 @@ _INDEXED = (
 
 
 def entities(tenant: Tenant, sent: Row) -> list[Row]:
-    _check_application(sent.get("applicationName"))
-    return [{"Name": name, "TableName": entity.table_name} for name, entity in tenant.entities.items()]
+    tables = _tables(tenant, sent.get("applicationName"))
+    return [{"Name": name, "TableName": entity.table_name} for name, entity in tables.items()]
 
 
 def fields(tenant: Tenant, sent: Row) -> list[Row]:
-    _check_application(sent.get("applicationName"))
+    tables = _tables(tenant, sent.get("applicationName"))
     name = _text(sent, "entityName")
-    if name not in tenant.entities:
+    if name not in tables:
         raise DotNetError("ArgumentException", f"L'entité '{name}' est introuvable.")
     return [
         {
@@ -36,21 +38,25 @@ def fields(tenant: Tenant, sent: Row) -> list[Row]:
             "IsRequiered": field.required,
             "Lenght": 255 if field.data_type == "String" else 0,
         }
-        for field in tenant.entities[name].fields
+        for field in tables[name].fields
     ]
 
 
 def query(tenant: Tenant, sent: Any) -> Row:
-    rows = evaluate.rows(_expression(sent), tenant.entities, _page(sent.get("Take"), sent.get("Skip")))
+    rows = evaluate.rows(*_query(tenant, sent), _page(sent.get("Take"), sent.get("Skip")))
     return {"Table": {"Rows": [{"Values": row if isinstance(row, dict) else {"Value": row}} for row in rows]}}
 
 
 def scalar(tenant: Tenant, sent: Any) -> Row:
-    return {"Value": evaluate.scalar(_expression(sent), tenant.entities)}
+    return {"Value": evaluate.scalar(*_query(tenant, sent))}
 
 
 def search(tenant: Tenant, sent: Any) -> Row:
     wanted = _text(sent, "Query").casefold()
+    page = _page(sent.get("Take"), sent.get("Skip"))
+    if sent.get("Application") == YARD:
+        documents = [each for each in seed_yard_index() if wanted in each["Text"].casefold()]
+        return {"TotalDocuments": len(documents), "Documents": documents[page][:YARD_SEARCH_CAP]}
     documents = [
         {"EntityName": name, "Id": row.get("Id"), "Code": row.get("Code")}
         for name, entity in tenant.entities.items()
@@ -58,15 +64,17 @@ def search(tenant: Tenant, sent: Any) -> Row:
         for row in entity.rows
         if any(isinstance(value, str) and wanted in value.casefold() for value in row.values())
     ]
-    return {"TotalDocuments": len(documents), "Documents": documents[_page(sent.get("Take"), sent.get("Skip"))]}
+    return {"TotalDocuments": len(documents), "Documents": documents[page]}
 
 
 def dictionary(tenant: Tenant, sent: Any, kind: str) -> Row:
-    if kind not in tenant.dictionary:
+    is_yard = isinstance(sent, list) and sent[:1] == [YARD]
+    kinds = seed_yard_dictionary() if is_yard else tenant.dictionary
+    if kind not in kinds:
         raise HTTPException(404)
     match sent:
         case [application, name, take, skip]:
-            elements = tenant.dictionary[kind] if (application, name) == (APPLICATION, tenant.name) else []
+            elements = kinds[kind] if application in (APPLICATION, YARD) and name == tenant.name else []
             return {"entities": elements[_page(take, skip)][:PAGE_CAP]}
     raise ValueError(sent)
 
@@ -91,19 +99,22 @@ def _execute(tenant: Tenant, command: Any) -> Row:
     return {"Id": command.get("Id"), "Succeeded": True}
 
 
-def _expression(sent: Any) -> str:
+def _query(tenant: Tenant, sent: Any) -> tuple[str, dict[str, StoredTable]]:
     expression = _text(sent, "Expression")
-    _check_application(sent.get("Application"))
+    tables = _tables(tenant, sent.get("Application"))
     if sent.get("QueryType", 0) != 0:
         raise DotNetError("NotSupportedException", "Seul le modèle Reading peut être interrogé.")
     if sent.get("Select"):
         raise CompileError("Impossible de déduire les arguments de type pour la méthode 'Queryable.Select'")
-    return expression
+    return expression, tables
 
 
-def _check_application(name: object) -> None:
-    if name != APPLICATION:
-        raise DotNetError("ArgumentException", f"L'application '{name or ''}' est introuvable.")
+def _tables(tenant: Tenant, application: object) -> dict[str, StoredTable]:
+    if application == APPLICATION:
+        return tenant.entities
+    if application == YARD:
+        return seed_yard_entities()
+    raise DotNetError("ArgumentException", f"L'application '{application or ''}' est introuvable.")
 
 
 def _text(sent: Any, key: str) -> str:

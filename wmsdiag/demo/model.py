@@ -2,12 +2,22 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import IntEnum
 from typing import Any
 
 APPLICATION = "EasyWMS"
+YARD = "DemoYard"
 NOW = datetime(2026, 8, 24, 12)
 
 Row = dict[str, Any]
+
+
+class VisitStatus(IntEnum):
+    """A .NET enumeration. Rows show its number, and `ToString` gives its name."""
+
+    Expected = 0
+    Docked = 1
+    Left = 2
 
 
 @dataclass

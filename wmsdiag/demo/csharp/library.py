@@ -198,6 +198,7 @@ STATIC: Library = MappingProxyType(
         "DateTime DateTime.new()": int,
         "DateTime DateTime.new(long)": partial(fit, DATETIME),
         **{f"DateTime DateTime.new({','.join(['int'] * count)})": _date for count in (3, 6, 7)},
+        "DateTimeOffset DateTimeOffset.new(long,TimeSpan)": lambda clock, offset: fit(DATETIME, clock - offset),
         "TimeSpan TimeSpan.Zero": int,
         **{f"TimeSpan TimeSpan.From{name}(double)": partial(_duration, unit) for name, unit in _UNITS},
         **{f"TimeSpan TimeSpan.{name}(long)": int for name in ("new", "FromTicks")},

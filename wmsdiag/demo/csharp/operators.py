@@ -15,8 +15,10 @@ from wmsdiag.demo.csharp.types import (
     BOOL,
     CHAR,
     DATETIME,
+    DATETIMEOFFSET,
     DECIMAL,
     DOUBLE,
+    ENUMERATION,
     NULL,
     NUMBERS,
     SCALARS,
@@ -60,7 +62,7 @@ def binary(symbol: str, left: Code, right: Code) -> Code:
         a, b = convert(left, shared), convert(right, shared)
         if symbol in _EQUALITIES:
             return apply(BOOL, _EQUALITIES[symbol], a, b)
-        if symbol in _ORDERS and shared.plain in (*NUMBERS, CHAR, DATETIME, TIMESPAN):
+        if symbol in _ORDERS and shared.plain in (*NUMBERS, CHAR, DATETIME, DATETIMEOFFSET, TIMESPAN):
             return apply(BOOL, bool, lift(BOOL, _ORDERS[symbol], a, b))
         if symbol in _DECIMAL_METHODS and shared.plain in NUMBERS:
             return lift(shared, partial(calculate, symbol, shared.plain), a, b)
@@ -117,7 +119,7 @@ def conditional(test: Code, yes: Code, no: Code) -> Code:
 def cast(code: Code, target: Type) -> Code:
     if converts(code.type, target):
         return convert(code, target)
-    if code.type.plain in NUMBERS and target.plain in NUMBERS:
+    if code.type.plain in (*NUMBERS, ENUMERATION) and target.plain in NUMBERS:
         code = lift(target, partial(_renumber, target.plain), code)
     elif code.type.plain != target.plain or target.plain not in SCALARS:
         raise faults.no_conversion(code.type, target)

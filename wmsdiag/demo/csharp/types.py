@@ -40,14 +40,16 @@ class Type:
 
 
 # At run time a Guid is its 128 bits, which sort as .NET sorts them, and a DateTime or TimeSpan is its ticks.
+# A DateTimeOffset is its ticks in UTC.
 _ZEROS = MappingProxyType(
-    dict.fromkeys(("int", "long", "Guid", "DateTime", "TimeSpan"), 0)
+    dict.fromkeys(("int", "long", "Guid", "DateTime", "DateTimeOffset", "TimeSpan", "VisitStatus"), 0)
     | {"decimal": Decimal(0), "double": 0.0, "bool": False, "char": "\0"}
 )
 INT, LONG, DECIMAL, DOUBLE = NUMBERS = Type("int"), Type("long"), Type("decimal"), Type("double")
 BOOL, CHAR, STRING, NULL = Type("bool"), Type("char"), Type("string"), Type("<null>")
 GUID, DATETIME, TIMESPAN = Type("Guid"), Type("DateTime"), Type("TimeSpan")
-SCALARS = (*NUMBERS, BOOL, CHAR, STRING, GUID, DATETIME, TIMESPAN)
+DATETIMEOFFSET, ENUMERATION = Type("DateTimeOffset"), Type("VisitStatus")
+SCALARS = (*NUMBERS, BOOL, CHAR, STRING, GUID, DATETIME, DATETIMEOFFSET, TIMESPAN, ENUMERATION)
 
 _ALIASES = MappingProxyType(
     {"Int32": INT, "Int64": LONG, "Decimal": DECIMAL, "Double": DOUBLE, "Boolean": BOOL, "String": STRING}

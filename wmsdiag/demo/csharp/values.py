@@ -9,7 +9,19 @@ from typing import Any
 from uuid import UUID
 
 from wmsdiag.demo import faults
-from wmsdiag.demo.csharp.types import DATETIME, DECIMAL, DOUBLE, GUID, INT, LONG, TIMESPAN, Type
+from wmsdiag.demo.csharp.types import (
+    DATETIME,
+    DATETIMEOFFSET,
+    DECIMAL,
+    DOUBLE,
+    ENUMERATION,
+    GUID,
+    INT,
+    LONG,
+    TIMESPAN,
+    Type,
+)
+from wmsdiag.demo.model import VisitStatus
 
 SECOND = 10_000_000
 MINUTE, HOUR, DAY = 60 * SECOND, 3600 * SECOND, 86400 * SECOND
@@ -68,6 +80,10 @@ def to_string(type_: Type, value: Any) -> str:
         return ""
     if type_.plain == DATETIME:
         return format_date(value, "MM/dd/yyyy HH:mm:ss")
+    if type_.plain == DATETIMEOFFSET:
+        return format_date(value, "MM/dd/yyyy HH:mm:ss +00:00")
+    if type_.plain == ENUMERATION:
+        return VisitStatus(value).name
     if type_.plain == DOUBLE:
         return f"{value:.15G}"
     return f"{value:f}" if isinstance(value, Decimal) else str(export(type_, value))
@@ -83,6 +99,8 @@ def load(type_: Type, value: Any) -> Any:
     """A stored value as queries hold it."""
     if isinstance(value, datetime):
         return ticks(value)
+    if isinstance(value, timedelta):
+        return value // timedelta(microseconds=1) * 10
     if type_.plain == GUID and value is not None:
         return UUID(str(value)).int
     if type_.plain == DECIMAL and value is not None:
@@ -100,6 +118,8 @@ def export(type_: Type, value: Any) -> Any:
         return {name: export(member, value[name]) for name, member in type_.members}
     if type_.plain == DATETIME:
         return moment(value).isoformat(timespec="seconds") + f".{value % SECOND:07}".rstrip(".0")
+    if type_.plain == DATETIMEOFFSET:
+        return f"{export(DATETIME, value)}+00:00"
     if type_.plain == TIMESPAN:
         days, time = divmod(abs(value), DAY)
         text = format_date(time, "HH:mm:ss")
