@@ -196,3 +196,12 @@ def test_two_files_of_one_name_fail_that_scenario_alone(recorded, cli, write):
     out = cli("run", status=2).out
     assert "one.yml: has the same name as one.yaml" in out
     assert "1 passed, 1 failed" in out
+
+
+@pytest.mark.parametrize(("value", "status"), [("P-0001", 0), ("null", 1)])
+def test_a_step_that_expects_no_warning_overlooks_only_where_its_result_comes_from(cli, write, value, status):
+    args = f'{{entity_type: Product, filters: [{{field: Code, value: "{value}"}}]}}'
+    expect = "{result: {warnings: []}}"
+    write("scenarios/one.yaml", f"steps: [{{call: count_wms_entities, args: {args}, expect: {expect}}}]")
+    cli("record", "--profile", "demo", status=status)
+    assert ("result.warnings differs" in cli("run", status=status).out) == bool(status)

@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from wmsdiag.base.jsontext import Numeral, clip, compact, loads_or_text, strings
+from wmsdiag.backends.live import DEMO_NOTICE
+from wmsdiag.backends.replay import REPLAY_NOTICE
+from wmsdiag.base.jsontext import Numeral, Object, clip, compact, loads_or_text, strings
 from wmsdiag.harness.results import Problem, Status, StepResult
 from wmsdiag.harness.scenario import Expect, Step
 from wmsdiag.recording.interactions import Exchange, Interaction, exchanges
+from wmsdiag.recording.player import INFERRED_NOTICE
 from wmsdiag.tools.registry import Outcome
 
 _SHOWN = 600
@@ -70,11 +73,19 @@ def _holds(value: Any, text: str) -> bool:
 
 def _shape_problems(expect: Expect, outcome: Outcome, requests: list[Exchange]) -> Iterator[Problem]:
     if expect.result is not None:
-        yield from _differences(expect.result, outcome.value, "result")
+        wants_no_warning = expect.result.get("warnings") == []
+        actual = _without_notices(outcome.value) if wants_no_warning else outcome.value
+        yield from _differences(expect.result, actual, "result")
     recorded = {request for each in requests for request in each.inferred_from or [each.request]}
     counts = {len(requests), len(recorded)} if any(each.inferred_from for each in requests) else {len(requests)}
     if expect.requests is not None and expect.requests not in counts:
         yield Problem("The number of requests differs.", str(expect.requests), str(len(requests)))
+
+
+def _without_notices(result: Object) -> Object:
+    """Leaves out the warnings that only say where a result comes from, since every replay has one."""
+    notices = (REPLAY_NOTICE, DEMO_NOTICE, INFERRED_NOTICE)
+    return result | {"warnings": [each for each in result["warnings"] if not each.startswith(notices)]}
 
 
 def _differences(expected: Any, actual: Any, path: str) -> Iterator[Problem]:

@@ -76,6 +76,12 @@ class LiveRunner:
     # The names of the real tenants' profiles.
     configured: Collection[str]
 
+    def for_scenario(self, scenario: Scenario) -> "LiveRunner":
+        """With the scenario's own settings, which never apply to a real tenant."""
+        if self.profile.kind != "demo":
+            return self
+        return replace(self, profile=self.profile.model_copy(update=scenario.demo))
+
     async def run(self, scenario: Scenario, old: Cassette | None) -> LiveRun:
         """Sends every step that can be sent. The others keep what `old` has for them."""
         if others := sorted(scenario.profiles - {self.name}):

@@ -77,10 +77,11 @@ class RecordCommand:
             )
         if old and not (self.check or self.missing or scenario.name in self.named):
             _require_replaceable(scenario, self._other_owner(old))
+        live = self.live.for_scenario(scenario)
         if old and self.missing:
-            run = await self.live.top_up(scenario, old)
+            run = await live.top_up(scenario, old)
         else:
-            run = await self.live.run(scenario, old)
+            run = await live.run(scenario, old)
         if not self.check:
             _require_logs(run)
         if self.runner.workspace.customer:

@@ -13,7 +13,9 @@ from wmsdiag.base.errors import InputError, ToolError
 from wmsdiag.base.jsontext import Numeral, Object, compact
 from wmsdiag.base.suggest import closest, did_you_mean
 from wmsdiag.base.validation import Invalid, Location, Model, validate
+from wmsdiag.config.profiles import DEMO, ReplaySettings
 from wmsdiag.tools.registry import TOOLS
+from wmsdiag.wms.contract import contract_with
 
 MAX_MEGABYTES = 8
 # Errors that come from how a server was started, which a scenario does not hold.
@@ -53,6 +55,7 @@ class _Step(Model):
 class _File(Model):
     title: Text | None = Field(None, description="Its name or description.")
     report: str | None = None
+    demo: ReplaySettings | None = Field(None, description="Settings of the demo profile to record it with.")
     steps: list[_Step] = Field(min_length=1, fail_fast=True)
 
 
@@ -90,10 +93,13 @@ class Scenario:
     steps: tuple[Step, ...]
     # The file's content.
     text: str = ""
+    # Settings of the demo profile to record it with. A replay has them from the cassette.
+    demo: Object = field(default_factory=dict)
 
     @property
     def profiles(self) -> set[str]:
-        return {name for step in self.steps if (name := step.profile)}
+        named = {name for step in self.steps if (name := step.profile)}
+        return named | {DEMO} if self.demo else named
 
     def is_shared_with(self, customer: str) -> bool:
         """Whether it can be recorded for a customer. A known failure is the evidence of one incident."""
@@ -114,10 +120,19 @@ def parse(text: str, name: str, where: str, *, any_tool: bool = False) -> Scenar
         raise InputError(f"{where}:1: is not a scenario. It needs a `title` and a list of `steps`.")
     try:
         file = validate(_File, document.value, noun="key")
+        demo = _demo_settings(file.demo) if file.demo else {}
         steps = tuple(_step(index, step, document, any_tool) for index, step in enumerate(file.steps))
     except Invalid as invalid:
         raise InputError(f"{where}:{document.line_of(invalid.location)}: {invalid}") from None
-    return Scenario(name, file.title or name, steps, text)
+    return Scenario(name, file.title or name, steps, text, demo)
+
+
+def _demo_settings(settings: ReplaySettings) -> Object:
+    try:
+        contract_with(settings.endpoints)
+    except InputError as error:
+        raise Invalid(("demo",), error.message) from None
+    return {key: getattr(settings, key) for key in settings.model_fields_set}
 
 
 def _step(index: int, step: _Step, document: yamltext.Document, any_tool: bool) -> Step:
