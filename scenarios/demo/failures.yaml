@@ -1,6 +1,6 @@
 title: Each way that a tenant can fail has its own error code
 steps:
-  # The demo tenant fails on purpose for these three words.
+  # The demo tenant fails on purpose for these words.
   - call: generic_search
     args: {query: "demo:timeout", profile: demo}
     expect:
@@ -41,3 +41,16 @@ steps:
     args: {arguments: {command_name: "Mecalux.Demo.UnlockLocationCommand, Mecalux.Demo", properties: {}}}
     expect:
       error: unknown_parameter
+  # No profile here may write, so that tool is not on offer.
+  - call: execute_comand
+    expect:
+      error: unknown_tool
+      result: {error: {suggestions: []}}
+  - call: get_every_container_that_is_on_a_locked_location_in_the_warehouse_with_its_stock_and_its_tasks
+    expect:
+      error: unknown_tool
+  - call: list_ad_types
+    args: {profile: [demo]}
+    expect:
+      error: invalid_argument
+      result: {profile: demo}

@@ -159,7 +159,7 @@ def test_the_shipped_scenarios_pass_with_no_network_and_no_config(cli, workspace
 def test_the_shipped_cassettes_are_what_the_demo_tenant_answers(cli, workspace):
     cli("init")
     shipped = {path: path.read_bytes() for path in workspace.glob("cassettes/**/*.json")}
-    cli("record", "--profile", "demo")
+    assert "skipped" not in cli("record", "--profile", "demo", "--yes").out
     assert [path.name for path, content in shipped.items() if path.read_bytes() != content] == []
 
 
@@ -167,7 +167,7 @@ def test_every_tool_has_a_scenario(cli, workspace):
     cli("init")
     called = {step.call for path in workspace.glob("scenarios/**/*.yaml") for step in scenario.load(path, "").steps}
     # It needs a server's memory of earlier calls.
-    assert called == set(registry.TOOLS) - {"report_anomaly"}
+    assert set(registry.TOOLS) - called == {"report_anomaly"}
 
 
 def test_the_report_links_each_finding_to_its_scenario(cli, workspace):
