@@ -54,3 +54,8 @@ steps:
     expect:
       error: invalid_argument
       contains: [more than one row]
+  # The table has this field, but the rows no longer do. It must not come back as a column of nulls.
+  - call: call_query_api
+    args: {expression: "Context.Products.Select(p => new { p.Code })", select_expression: p => p.IsActive, limit: 1}
+    expect:
+      error: unknown_field

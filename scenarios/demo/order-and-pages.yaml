@@ -62,4 +62,4 @@ steps:
   - call: list_wms_profiles
     args: {limit: 1, offset: 0}
     expect:
-      result: {items: [{name: demo, active: true}], total: 1}
+      result: {items: [{name: demo, active: true}], total: 1, warnings: []}

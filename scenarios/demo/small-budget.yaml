@@ -15,7 +15,7 @@ steps:
     args:
       expression: >-
         Context.Visits.OrderBy(v => v.Code).GroupBy(v => 1)
-        .Select(g => new { A = g.Take(5), B = g.Take(5), C = g.Take(3) })
+        .Select(g => new { A = g.Take(5), B = g.Take(4), C = g.Take(3) })
     expect:
       result: {count: 1, truncated: true}
       contains: [2 more cut]
@@ -93,3 +93,26 @@ steps:
     expect:
       result: {total: 0}
       contains: [No parameter holds every word, characters cut]
+  # Texts are cut to 80 characters, and no further, before a member is dropped.
+  - call: call_query_api
+    args:
+      expression: >-
+        Context.Inspections.Where(i => i.Code == "I-2").Select(i => i.Report.Substring(0, 160))
+        .Select(r => new { A = r, B = r, C = r, D = r, E = r, F = r, G = r, H = r, I = r, J = r, K = r, L = r, M = r })
+    expect:
+      result: {count: 1, truncated: true}
+      contains: ["[… 80 characters cut]", more cut]
+  # Warnings get a quarter of the budget, so one that quotes a long value leaves room for the answer.
+  - call: count_wms_entities
+    args:
+      entity_type: Visit
+      filters:
+        - field: Carrier
+          value: >-
+            [Northway, Northway Express, Northway Cold Chain, Northway Parcels, Northway Bulk, Northway Overnight,
+            Rutas Demo, Rutas Demo Norte, Rutas Demo Sur, Rutas Demo Levante, Rutas Demo Frio, Rutas Demo Urgente,
+            Transports Exemple, Transports Exemple Lyon, Transports Exemple Lille, Transports Exemple Frais,
+            Muster Spedition, Muster Spedition Nord, Muster Spedition West, Muster Spedition Express]
+    expect:
+      result: {total: 0}
+      contains: [was compared with the text, Transports Exemple Frais, characters cut]
