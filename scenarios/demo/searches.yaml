@@ -53,3 +53,8 @@ steps:
     args: {entity_type: Customer, query: no such text, offset: 1}
     expect:
       result: {total: null, hint: null}
+  # Brackets are dropped only around a GUID.
+  - call: search_wms_data
+    args: {entity_type: Customer, query: (CU-003)}
+    expect:
+      result: {total: 0}

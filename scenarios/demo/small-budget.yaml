@@ -10,12 +10,12 @@ steps:
     args: {entity_type: Inspection, query: doors closed}
     expect:
       contains: ['Doors closed."', characters cut]
-  # Texts this short are not cut, so members are dropped. A list that keeps all of them gets no marker.
+  # Texts this short are not cut, so members are dropped. A list or an object that keeps them all gets no marker.
   - call: call_query_api
     args:
       expression: >-
         Context.Visits.OrderBy(v => v.Code).GroupBy(v => 1)
-        .Select(g => new { A = g.Take(5), B = g.Take(4), C = g.Take(3) })
+        .Select(g => new { A = g.Take(5), B = g.Take(4), C = g.Take(3), D = g.Count() })
     expect:
       result: {count: 1, truncated: true}
       contains: [2 more cut]
