@@ -1,11 +1,12 @@
-"""The log tools on 1 GB, in the page cache."""
+"""The log tools on a day's log in the page cache, in which 2% of the entries are warnings or errors."""
 
 import asyncio
 import json
+import random
 import shutil
 import subprocess
 import sys
-from functools import partial
+from datetime import datetime, timedelta
 
 from benchmarks.measuring import WMSDIAG, Row, command, medians, seconds, shown
 from wmsdiag.backends.live import live_pool, profiles_of
@@ -13,9 +14,21 @@ from wmsdiag.base.clock import Clock
 from wmsdiag.config.profiles import load_config
 from wmsdiag.tools.registry import Toolbox
 
-RARE_LINE = b"2026-08-24 09:59:59,000 [14] ERROR Db - DeadlockVictim: Timeout on order SO-1042\r\n"
-# Several, because ripgrep's speed depends on the letters.
-RARE = ("deadlockvictim", "timeout", "so-1042")
+DAY = datetime(2026, 8, 24)
+RARE_MESSAGE = "ERROR Db - DeadlockVictim: Timeout on order SO-1042"
+# Several, because ripgrep's speed depends on the letters. The last is in no line, but most lines have its start.
+LITERALS = ("deadlockvictim", "timeout", "so-1042", "container C-99999")
+REGEX = r"timeout on order SO-10\d\d"
+LAST_PERCENT = (DAY + timedelta(days=0.99)).isoformat(timespec="seconds")
+TRACE = "".join(f"\r\n   at Mecalux.Tasks.Step{step}.Run(Context context) in Step.cs:line 4{step}" for step in range(6))
+TROUBLE = (
+    "WARN  Mecalux.Rf.Gateway - Terminal RF-{0:02} answered after {1} ms",
+    "WARN  Mecalux.Stock.Counter - Location A-{0:02}-01 is {1} units short",
+    "WARN  Mecalux.Sts.Login - Login failed for user {2}",
+    "ERROR Mecalux.Erp.Exporter - Message {1} was refused: ORA-00060: deadlock detected",
+    "ERROR Mecalux.Tasks.Runner - Task T-{1} failed\r\nSystem.NullReferenceException: Object reference not set" + TRACE,
+)
+USERS = ("ana", "luis", "marta", "jordi", "claire", "hugo", "ines", "pablo")
 # A child's peak counts the memory of whoever forked it, so a small process starts the one that is measured.
 LAUNCHER = """
 import resource, subprocess, sys
@@ -24,67 +37,101 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 # Nothing dials it: the log tools read files only.
 PROFILE = """
-[profiles.{0}]
+[profiles.mb{0}]
 url = "http://wms.example"
 tenant = "BENCH"
 username = "bench"
 password_env = "NOT_SET"
-log_dirs = ["{0}"]
+log_dirs = ["mb{0}"]
 """
+SIZES = (1, 200, 1000, 2000)
 
 
 def write(path, megabytes):
-    line = "2026-08-24 09:{:02}:{:02},123 [14] INFO  Mecalux.Tasks.Picker - "
-    line += "Tâche T-{:06} moved container C-{:05} to A-03-02\r\n"
-    block = "".join(line.format(n // 160, n % 60, n, n % 977) for n in range(9400)).encode()
+    chance, entries = random.Random(1), []
+    for number in range(100_000):
+        text = f"INFO  Mecalux.Tasks.Picker - Tâche T-{number:06} moved container C-{number % 977:05} to A-03-02"
+        if chance.random() < 0.02:
+            text = chance.choice(TROUBLE).format(number % 40, chance.randrange(10**5), chance.choice(USERS))
+        entries.append(f"\0,{number % 1000:03} [{number % 30}] {text}\r\n".encode())
+    # Each run of entries is given one second of the day.
+    runs = [b"".join(entries[start : start + 100]) for start in range(0, len(entries), 100)]
+    count = megabytes * 10**6 * len(runs) // (sum(map(len, runs)) + 18 * len(entries))
     path.parent.mkdir()
     with path.open("wb") as file:
-        for number in range(-(-megabytes * 10**6 // len(block))):
-            file.write(block + RARE_LINE * (number % 100 == 50))
+        for number in range(count):
+            run = runs[number % len(runs)]
+            if number % (count // 10) == count // 20:
+                run += f"\0,999 [14] {RARE_MESSAGE}\r\n".encode()
+            file.write(run.replace(b"\0", f"{DAY + timedelta(days=number / count):%Y-%m-%d %H:%M:%S}".encode()))
 
 
-def peak(folder, query):
-    """A whole process's seconds, peak megabytes and result."""
-    arguments, lines = [sys.executable, "-c", LAUNCHER, *WMSDIAG, "call", "search_logs", f"query={query}"], []
-    duration = seconds(
-        lambda: lines.extend(subprocess.check_output([*arguments, "profile=large"], cwd=folder).splitlines())
-    )
-    result, resident = map(json.loads, lines)
-    return duration, resident * (1 if sys.platform == "darwin" else 1024) / 10**6, result
+def peak(folder, tool, *arguments):
+    """A whole process's peak megabytes, and its result."""
+    call = [sys.executable, "-c", LAUNCHER, *WMSDIAG, "call", tool, *arguments, "profile=mb1000"]
+    result, resident = map(json.loads, subprocess.check_output(call, cwd=folder).splitlines())
+    return resident * (1 if sys.platform == "darwin" else 1024) / 10**6, result
+
+
+def row(work, ours, beside, theirs, target):
+    ratio = ours / theirs
+    return Row(work, shown(ours), f"{beside}: {shown(theirs)}", f"{ratio:.2f}x", f"{target:g}x", ratio <= target)
 
 
 def measure(folder):
     if not shutil.which("rg"):
         sys.exit("The log benchmark needs ripgrep (rg) beside it.")
-    write(large := folder / "large/app.log", 1000)
-    write(folder / "small/app.log", 1)
-    (folder / "wmsdiag.toml").write_text(PROFILE.format("large") + PROFILE.format("small"), encoding="utf-8")
-    toolbox = Toolbox(live_pool(profiles_of(load_config(folder)), "large", Clock()))
+    for size in SIZES:
+        write(folder / f"mb{size}/app.log", size)
+    (folder / "wmsdiag.toml").write_text("".join(map(PROFILE.format, SIZES)), encoding="utf-8")
+    profiles = profiles_of(load_config(folder))
 
     with asyncio.Runner() as loop:
 
-        def tool(name, **arguments):
-            def call():
-                assert loop.run(toolbox.call(name, arguments, toolbox.new_call())).value["count"] >= 10
+        def tool(name, size=1000, **arguments):
+            def timed():
+                # A new session each time, so that no call gains from the index of the one before.
+                toolbox = Toolbox(live_pool(profiles, f"mb{size}", Clock()))
 
-            return partial(seconds, call)
+                def call():
+                    result = loop.run(toolbox.call(name, arguments, toolbox.new_call())).value
+                    assert not result["warnings"]
+                    assert result["count"] >= 5 or arguments == {"query": LITERALS[-1]}
 
-        for query in RARE:
-            search, ripgrep = tool("search_logs", query=query), command(["rg", "-i", "-n", query, large], folder)
-            ours, theirs = medians(search, ripgrep, rounds=7)
-            work, ratio = f"`search_logs` on 1 GB for `{query}`", ours / theirs
-            yield Row(work, shown(ours), f"`rg -i -n`: {shown(theirs)}", f"{ratio:.1f}x", "5x", ratio <= 5)
-        big, small = medians(tool("read_recent_logs"), tool("read_recent_logs", profile="small"), rounds=101)
+                return seconds(call)
 
-    for work, query in (("Its peak memory", RARE[0]), ("Peak memory when every line matches", "2026-")):
-        duration, megabytes, result = peak(folder, query)
-        total = f"{result['total']:,} matches" if result["total"] else "out of time"
-        yield Row(work, f"{megabytes:.0f} MB ({total}, {shown(duration)})", "", "", "200 MB", megabytes < 200)
-    yield Row(
-        "`read_recent_logs` on 1 GB",
-        shown(big),
-        f"1 MB: {shown(small)}",
-        f"{big / small:.2f}x",
-        "1.5x",
-        big / small <= 1.5,
-    )
+            return timed
+
+        def ripgrep(*arguments):
+            # It exits with 1 when nothing matches.
+            return command(["rg", *arguments, "mb1000/app.log"], folder, check=LITERALS[-1] not in arguments)
+
+        for query in LITERALS:
+            ours, theirs = medians(tool("search_logs", query=query), ripgrep("-i", "-n", query), rounds=9)
+            yield row(f"`search_logs` on 1 GB for `{query}`", ours, "`rg -i -n`", theirs, 1.5)
+        ours, theirs = medians(tool("search_logs", query=REGEX, regex=True), ripgrep("-i", "-n", REGEX), rounds=9)
+        yield row("The same for a regular expression", ours, "`rg -i -n`", theirs, 2.5)
+        works = {
+            "A search": ("search_logs", {"query": LITERALS[0]}),
+            "A regular expression": ("search_logs", {"query": REGEX, "regex": True}),
+            "A summary": ("summarize_logs", {}),
+            "A summary of the last 1%": ("summarize_logs", {"since": LAST_PERCENT}),
+        }
+        recent = tool("summarize_logs", since=LAST_PERCENT)
+        whole, last, theirs = medians(tool("summarize_logs"), recent, ripgrep("-c", "WARN|ERROR"), rounds=5)
+        yield row("`summarize_logs` on 1 GB", whole, r"`rg -c 'WARN\|ERROR'`", theirs, 20)
+        yield row("A summary of its last 1%", last, "the whole file", whole, 0.15)
+        for work, (name, arguments) in works.items():
+            large, small = medians(tool(name, 2000, **arguments), tool(name, 200, **arguments), rounds=5)
+            yield row(f"{work} on 2 GB", large, "200 MB", small, 10)
+        large, small = medians(tool("read_recent_logs"), tool("read_recent_logs", 1), rounds=101)
+        yield row("`read_recent_logs` on 1 GB", large, "1 MB", small, 1.5)
+
+    for work, call in (
+        ("Peak memory of a search", ("search_logs", f"query={LITERALS[0]}")),
+        ("Peak memory when every line matches", ("search_logs", "query=2026-")),
+        ("Peak memory of a summary", ("summarize_logs",)),
+    ):
+        megabytes, result = peak(folder, *call)
+        assert result["total"], result["warnings"]
+        yield Row(work, f"{megabytes:.0f} MB", "", "", "200 MB", megabytes < 200)

@@ -33,9 +33,9 @@ def medians(*timers, rounds):
     return [statistics.median(column) for column in zip(*samples, strict=True)]
 
 
-def command(arguments, folder):
-    """A timer for a command that must succeed."""
-    return lambda: seconds(lambda: subprocess.run(arguments, cwd=folder, check=True, stdout=subprocess.DEVNULL))
+def command(arguments, folder, *, check=True):
+    """A timer for a command that must succeed, unless told otherwise."""
+    return lambda: seconds(lambda: subprocess.run(arguments, cwd=folder, check=check, stdout=subprocess.DEVNULL))
 
 
 def shown(duration):

@@ -159,7 +159,7 @@ steps:
     expect:
       error: invalid_argument
   - call: read_recent_logs
-    args: {since: yesterday}
+    args: {since: last Monday}
     expect:
       error: invalid_argument
   - call: read_recent_logs

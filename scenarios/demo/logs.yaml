@@ -1,6 +1,5 @@
 title: Logs are listed, read, searched and summarised, in every layout and encoding
 steps:
-  # The binary dump is not listed.
   - call: list_log_files
     args: {limit: 2, profile: demo}
     expect:
@@ -15,9 +14,9 @@ steps:
         items: [{file: Integration/erp.log}, {file: Printing/labels.log}, {file: RF/gateway.log}]
         next_offset: null
   - call: read_recent_logs
-    args: {profile: demo}
+    args: {file: sts-20260824.log, profile: demo}
     expect:
-      result: {count: 100, total: null, next_offset: 100}
+      result: {count: 18, total: 18, next_offset: null}
   - call: read_recent_logs
     args: {count: 1000}
     expect:
@@ -25,11 +24,11 @@ steps:
   - call: search_logs
     args: {query: so-1042, max_results: 2, profile: demo}
     expect:
-      result: {items: [{line: 909}, {line: 908}], total: 167, next_offset: 2}
+      result: {items: [{line: 963}, {line: 962}], total: 167, next_offset: 2}
   - call: search_logs
     args: {query: so-1042, max_results: 2, offset: 2, context_lines: 0}
     expect:
-      result: {items: [{line: 903, before: [], after: []}, {line: 898}], next_offset: 4}
+      result: {items: [{line: 957, before: [], after: []}, {line: 948}], next_offset: 4}
   - call: search_logs
     args: {query: operator07, context_lines: 0}
     expect:
@@ -76,15 +75,48 @@ steps:
   - call: summarize_logs
     args: {profile: demo}
     expect:
-      result: {items: [{level: error, count: 83, line: 908}, {file: Integration/erp.log, count: 3}, {level: fatal}]}
+      result: {items: [{level: error, count: 83, line: 962}, {file: Integration/erp.log, count: 3}, {level: fatal}]}
   - call: summarize_logs
     args: {level: error, since: 2026-08-24, until: 2026-08-24, limit: 2, offset: 1}
     expect:
       result:
-        items: [{file: Integration/erp.log}, {pattern: POST /ApplicationService/api/CommandExecute 500, count: 3}]
-        total: 4
+        items: [{exception: System.NullReferenceException}, {file: Integration/erp.log, count: 3}]
+        total: 5
         next_offset: 3
   - call: summarize_logs
     args: {level: trace}
     expect:
       result: {count: 20, next_offset: 20}
+  - call: search_logs
+    args: {query: so-1042, context_lines: 0, max_results: 9}
+    expect:
+      contains: [Most hits repeat one message]
+  - call: summarize_logs
+    args: {query: so-1042}
+    expect:
+      result: {items: [{level: error, count: 83}, {level: info, count: 1}], total: 2, warnings: []}
+  - call: summarize_logs
+    args: {query: 'attempt \d$', regex: true}
+    expect:
+      result: {items: [{count: 9, search: {regex: true}}], total: 1}
+  # With a window, the files are merged by time.
+  - call: read_recent_logs
+    args: {since: 15m, until: now, count: 12}
+    expect:
+      result:
+        since: "2026-08-24T11:45:00"
+        items: [{file: ApplicationService/application.log, level: error}, {file: IIS/W3SVC1/u_ex260824.log, level: info}]
+  - call: read_recent_logs
+    args: {since: yesterday 16:40, until: yesterday, count: 2}
+    expect:
+      result: {items: [{level: warning}, {level: info}], total: 2, until: "2026-08-23T23:59:59.999999"}
+  - call: read_recent_logs
+    args: {since: 1h, until: 2 days ago}
+    expect:
+      error: invalid_argument
+      contains: [Swap them]
+  - call: search_logs
+    args: {query: so-1042, since: 2026-09-01}
+    expect:
+      result: {total: 0}
+      contains: [outside the window]

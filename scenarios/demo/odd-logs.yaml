@@ -49,7 +49,7 @@ steps:
       error: unknown_file
       contains: ["Unknown log file 'lables.log'"]
   - call: read_recent_logs
-    args: {file: w3wp.dmp}
+    args: {file: "demo:binary"}
     expect:
       error: unknown_file
       contains: [is binary]

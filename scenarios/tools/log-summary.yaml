@@ -1,4 +1,4 @@
-title: Warnings and errors, grouped by pattern
+title: Warnings and errors, grouped by cause
 steps:
   - call: summarize_logs
     args: {limit: 5}

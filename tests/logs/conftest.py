@@ -1,14 +1,17 @@
 import asyncio
 import os
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import pytest
 
+from wmsdiag.config.profiles import LogLayout
+from wmsdiag.logs.answering import Logs, read
 from wmsdiag.logs.disk import labelled
+from wmsdiag.logs.index import Indexes
 from wmsdiag.logs.questions import Answer, Question
-from wmsdiag.logs.reader import Logs, read
 
 
 @pytest.fixture
@@ -28,6 +31,7 @@ def write(tmp_path: Path) -> Callable[..., Path]:
 @pytest.fixture
 def ask(tmp_path: Path) -> Callable[..., Answer]:
     """Puts one question to the test's folder, or to those named under it. By default, time stands still."""
+    indexes = Indexes()
 
     def ask(
         kind: Callable[..., Question],
@@ -35,9 +39,12 @@ def ask(tmp_path: Path) -> Callable[..., Answer]:
         folders: tuple[str, ...] = ("",),
         timeout: float = 60,
         clock: Callable[[], float] = lambda: 0,
+        now: datetime = datetime(2026, 8, 24, 12),
+        layouts: tuple[dict[str, Any], ...] = (),
         **fields: Any,
     ) -> Answer:
-        logs = Logs(labelled([tmp_path / folder for folder in folders]), clock)
-        return asyncio.run(read(logs, kind(**{"offset": 0, "limit": 100} | fields), timeout=timeout))
+        logs = Logs(labelled([tmp_path / folder for folder in folders]), now, clock, indexes)
+        question = kind(**{"offset": 0, "limit": 100} | fields)
+        return asyncio.run(read(logs, question, timeout=timeout, layouts=[LogLayout(**each) for each in layouts]))
 
     return ask

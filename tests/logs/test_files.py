@@ -1,11 +1,14 @@
 import codecs
 import gzip
+import io
 import random
+import zipfile
 
 import pytest
 
 from wmsdiag.base.errors import ToolError
-from wmsdiag.logs.questions import ListFiles, Search, Tail
+from wmsdiag.logs import source
+from wmsdiag.logs.questions import ListFiles, Search, Summary, Tail
 
 
 def names(answer):
@@ -34,6 +37,7 @@ def test_a_binary_file_is_not_a_log(write, ask, content):
     write("core.log", content)
 
     assert names(ask(ListFiles)) == names(ask(Tail)) == names(ask(Search, query="")) == ["app.log"]
+    assert ask(Search, query="text").warnings == ["Not read, as they are not text: core.log."]
     with pytest.raises(ToolError, match="is binary"):
         ask(Tail, file="core.log")
 
@@ -63,6 +67,74 @@ def test_a_late_accent_is_read_and_matched_in_either_case_in_every_encoding(writ
     assert [item["text"] for item in ask(Tail, limit=3).items] == ["café", "ÉCHEC à 5 €", "plain"]
     for regex in (False, True):
         assert [hit["line"] for hit in ask(Search, query="échec À", regex=regex).items] == [100_001]
+
+
+ENTRIES = [
+    "2026-08-24 09:00:00 INFO Größe",
+    "2026-08-24 09:00:01 ERROR failed",
+    "   at A.B()",
+    "2026-08-24 09:00:02 WARN b",
+]
+
+
+def zipped(members):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "cp1252", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "\0" * 700_001 + "\r\n".join(ENTRIES),
+        f"\r\n{chr(0) * 70_001}".join(ENTRIES) + "\0" * 9,
+        "\r".join(ENTRIES) + "\r",
+        "\n".join(ENTRIES).replace("ERROR", "\x1b[1;31mERROR\x1b[0m").replace("2026", "\x1b[90m2026"),
+    ],
+    ids=["NULs first", "NULs between", "CR", "colours"],
+)
+def test_a_log_reads_as_the_clean_one_does(write, ask, saved, codec):
+    write("app.log", "\n".join(ENTRIES))
+    clean = [ask(Tail), ask(Search, query="error failed", context_lines=2), ask(Summary)]
+    write("app.log", saved.encode(codec))
+
+    assert [ask(Tail), ask(Search, query="error failed", context_lines=2), ask(Summary)] == clean
+
+
+@pytest.mark.parametrize("count", [4, 2_000_000])
+def test_an_entry_after_a_line_that_a_crash_cut_short_keeps_that_lines_number(write, ask, count):
+    write("app.log", "2026-08-24 09:00:00 INFO cut sh" + "\0" * count + "\n".join(ENTRIES[1:]))
+
+    assert [(group["level"], group["line"]) for group in ask(Summary).items] == [("error", 1), ("warning", 3)]
+
+
+def test_the_files_in_a_zip_archive_are_logs(write, ask):
+    text = "\n".join(ENTRIES)
+    write(
+        "old/day.zip", zipped({"a/app.log": text.encode("utf-16"), "b.log.gz": gzip.compress(text.encode()), "c/": ""})
+    )
+    write("app.log", "other\n")
+
+    assert names(ask(ListFiles)) == ["app.log", "old/day.zip/a/app.log", "old/day.zip/b.log.gz"]
+    hits = ask(Search, query="failed", file="day.zip", context_lines=1).items
+    assert [(hit["line"], hit["after"]) for hit in hits] == [(2, ENTRIES[2:3])] * 2
+
+
+def test_an_archive_that_is_damaged_or_expands_too_far_is_named(write, ask, monkeypatch):
+    monkeypatch.setattr(source, "MAX_EXPANDED_BYTES", 5000)
+    write("cut.zip", zipped({"a.log": "x\n"})[:-30])
+    write("large.zip", zipped({"a.log": "x\n" * 2000, "b.log": "x\n" * 2000}))
+    write("large.gz", gzip.compress(b"x\n" * 4000))
+
+    answer = ask(Search, query="x")
+
+    assert (answer.total, answer.partial) == (0, True)
+    assert answer.warnings == [
+        "Could not be read (the zip data is damaged): cut.zip.",
+        "Could not be read (it expands to over 4 GB, so unpack it): large.zip, large.gz.",
+    ]
 
 
 def test_utf8_and_cp1252_lines_can_share_a_file(write, ask):

@@ -1,6 +1,7 @@
 import pytest
 
-from wmsdiag.logs import summary
+from wmsdiag.base.validation import Invalid, validate
+from wmsdiag.config.profiles import LogLayout
 from wmsdiag.logs.questions import Search, Summary, Tail
 
 LAYOUTS = {
@@ -18,6 +19,45 @@ LAYOUTS = {
         "2026-08-24 09:00:01.123 +02:00 [INF] Error count is 0",
         "2026-08-24 09:00:02.123 +02:00 [WRN] slow",
         "2026-08-24 09:00:03.123 +02:00 [ERR] failed",
+    ],
+    "level first": [
+        " INFO 2026-08-24 09:00:01 no ERROR here",
+        " WARN 2026-08-24 09:00:02 a",
+        "ERROR 2026-08-24 09:00:03 b",
+    ],
+    "console": ["2026-08-24 09:00:01 info: A[0]", "2026-08-24 09:00:02 warn: A[0]", "2026-08-24 09:00:03 fail: A[0]"],
+    "serilog json": [
+        '{"@t":"2026-08-24T09:00:01Z","@m":"no ERROR here"}',
+        '{"@t":"2026-08-24T09:00:02Z","@m":"slow","@l":"Warning"}',
+        '{"@t":"2026-08-24T09:00:03Z","@m":"failed","@l":"Error"}',
+    ],
+    "nlog json": [
+        '{ "level": "INFO", "message": "at 2020-01-01 00:00:00 ERROR", "time": "2026-08-24 09:00:01.1234" }',
+        '{ "time": "2026-08-24 09:00:02.1234", "level": "WARN", "message": "slow" }',
+        '{ "time": "2026-08-24 09:00:03.1234", "level": "ERROR", "message": "failed" }',
+    ],
+    "csv": [
+        "time,message,level",
+        '2026-08-24 09:00:01.1234,"none, Error, here",Info',
+        "2026-08-24 09:00:02.1234,slow,Warn",
+        "2026-08-24 09:00:03.1234,failed,Error",
+    ],
+    "quoted csv": [
+        '"Level";"Logger";"Time";"Message"',
+        '"Info";"App";"24/08/2026 09:00:01";"fine"',
+        '"Warn";"App";"24/08/2026 09:00:02";"slow"',
+        '"Error";"App";"24/08/2026 09:00:03";"failed"',
+    ],
+    "sql server": [
+        "2026-08-24 09:00:01.12 Server      The error log has been reinitialized.",
+        "2026-08-24 09:00:02.12 spid9s      Warning: the log is nearly full.",
+        "2026-08-24 09:00:03.12 spid51      Error: 1205, Severity: 13, State: 51.",
+    ],
+    "httperr": [
+        "#Fields: date time cs-method cs-uri sc-status s-siteid s-reason",
+        "2026-08-24 09:00:01 - - - - Timer_ConnectionIdle",
+        "2026-08-24 09:00:02 GET /api - 1 Connection_Dropped",
+        "2026-08-24 09:00:03 GET /api 503 1 AppOffline",
     ],
     "iis": [
         "#Software: Microsoft Internet Information Services 10.0",
@@ -64,7 +104,7 @@ def test_iis_rows_follow_the_latest_fields_header(write, ask):
     assert texts(ask(Tail, **filters)) == texts(ask(Search, query="09:00:01", **filters)) == ["09:00:01 200 500"]
 
 
-@pytest.mark.parametrize("content", ["24/08/2026 09:00 failed\n", "2026-08-24 09:00:00 failed\n"])
+@pytest.mark.parametrize("content", ["at some point it failed\n", "2026-08-24 09:00:00 failed\n"])
 def test_a_filter_warns_of_a_file_that_it_cannot_judge(write, ask, content):
     write("odd.log", content)
 
@@ -75,66 +115,139 @@ def test_a_filter_warns_of_a_file_that_it_cannot_judge(write, ask, content):
     assert ask(Tail).warnings == []
 
 
-def test_a_summary_counts_each_pattern_and_shows_its_latest_entry_with_the_stack_trace(write, ask):
-    latest = "2026-08-24 10:00:00,500 [7] ERROR Ship - Order SO-1042 failed\nSystem.Exception: no stock\n   at Ship()"
-    write("app.log", f"2026-08-24 09:30:00,000 [1] WARN Ship - slow\n{latest}\n2026-08-24 10:01:00 INFO fine\n  too\n")
-    write("app.log.1", "2026-08-23 08:00:00,000 [9] ERROR Ship - Order SO-7 failed\n   at Old()\n", age=60)
+@pytest.mark.parametrize(
+    ("line", "time", "level"),
+    [
+        ("2025-05-04 15:30:28.9876|13|ERROR|App|boom", "2025-05-04T15:30:28.987600", "error"),
+        ("2025-05-04 15:30:28.9876||ERROR|App|boom", "2025-05-04T15:30:28.987600", "error"),
+        ("2025-05-04 15:30:28.9876|Worker A|App|Warn|boom", "2025-05-04T15:30:28.987600", "warning"),
+        ("[2018-03-27 16:23:40,343] [7] ERROR boom", "2018-03-27T16:23:40.343000", "error"),
+        ("[7] [ERROR] 2018-03-27 16:23:40 boom", "2018-03-27T16:23:40.000000", "error"),
+        ("2018-03-27 16:23:40,343 - App - WARN - ERROR count is 0", "2018-03-27T16:23:40.343000", "warning"),
+        ("2018-03-27 16:23:40,343 The belt is slow again today - WARN", "2018-03-27T16:23:40.343000", "warning"),
+        ("15.03.2018-09:23:41.430 [EROR] boom", "2018-03-15T09:23:41.430000", "error"),
+        ("01.03.2018 09:23:41 [FATL] boom", "2018-03-01T09:23:41.000000", "fatal"),
+        ("24/08/2026 9:15:02 crit: App[1]", "2026-08-24T09:15:02.000000", "fatal"),
+        ("8/24/2026 12:15:02 AM INFO up", "2026-08-24T00:15:02.000000", "info"),
+        ("24/08/2026 1:15:02 p.\xa0m. DEBUG up", "2026-08-24T13:15:02.000000", "debug"),
+        ("2023/05/12 10:00:00.123 [Warning] slow", "2023-05-12T10:00:00.123000", "warning"),
+        ("2026-08-24T09:15:02.1234567+02:00  0HM:01 [ERR] boom", "2026-08-24T09:15:02.123456", "error"),
+        ("24 Aug 2026 09:15:02,123 [1] FATAL boom", "2026-08-24T09:15:02.123000", "fatal"),
+        ("host-1 App 2026-08-24 09:15:02 ERROR boom", "2026-08-24T09:15:02.000000", "error"),
+        ("[09:15:02 ERR] boom", None, "error"),
+        ("Aug 24 09:15:02 ERROR boom", None, "error"),
+        ("24/08/26 09:15:02 ERROR boom", None, "error"),
+        ("fail: App[13]", None, "error"),
+        ("2026-08-24 09:15:02 All the belts have run with no error today", "2026-08-24T09:15:02.000000", None),
+    ],
+)
+def test_a_line_and_its_stack_trace_carry_its_time_and_level(write, ask, line, time, level):
+    write("app.log", f"{line}\r\n   at Boom()\r\n")
 
-    answer = ask(Summary)
-
-    assert answer.items[0] == {
-        "level": "error",
-        "pattern": "Ship - Order <*> failed",
-        "count": 2,
-        "first": "2026-08-23T08:00:00.000000",
-        "last": "2026-08-24T10:00:00.500000",
-        "file": "app.log",
-        "line": 2,
-        "example": latest,
-    }
-    assert (answer.total, ask(Summary, level="info").total) == (2, 3)
+    for answer in (ask(Tail), ask(Search, query=".", regex=True)):
+        assert [(item["time"], item["level"]) for item in answer.items] == [(time, level)] * 2
 
 
 @pytest.mark.parametrize(
-    ("message", "pattern"),
+    ("name", "lines", "layouts", "day", "is_ambiguous"),
     [
-        ("took 12.5 ms, -3 left at A-01-02", "took <*> ms, <*> left at <*>"),
-        ("id 3f2504e0-4f89-11d3-9a0c-0305e82c3301.", "id <*>."),
-        ("""item 'Blue box' of "ACME" refused""", "item <*> of <*> refused"),
-        ("l'article n'existe pas", "l'article n'existe pas"),
+        ("a.log", ["03/04/2026"], [], "2026-04-03", True),
+        ("a.log", ["03/04/2026", "13/04/2026"], [], "2026-04-03", False),
+        ("a.log", ["03/04/2026"] * 500 + ["03/14/2026"] * 500 + ["04/01/2026"] * 500, [], "2026-03-04", False),
+        ("a-2026-03-04.log", ["03/04/2026"], [], "2026-03-04", False),
+        ("a.log", ["04/04/2026"], [], "2026-04-04", False),
+        ("sub/a.log", ["03/04/2026"], [{"files": "A.*", "day_first": False}], "2026-03-04", False),
     ],
 )
-def test_values_in_a_message_are_generalised(write, ask, message, pattern):
-    write("app.log", f"2026-08-24 09:00:00.000 +02:00 [ERR] {message}\n")
+def test_day_or_month_first_is_settled_or_else_named(write, ask, name, lines, layouts, day, is_ambiguous):
+    write(name, "".join(f"{date} 09:00:00 INFO line {number}\n" for number, date in enumerate(lines)))
 
-    assert ask(Summary).items[0]["pattern"] == pattern
+    answer = ask(Search, query="line 0", layouts=layouts)
 
-
-def test_an_endless_stack_trace_is_cut(write, ask):
-    write("app.log", "2026-08-24 09:00:00 ERROR overflow\n" + "   at Recurse()\n" * 1000)
-
-    answer = ask(Summary)
-
-    assert answer.items[0]["example"].endswith("   at Recurse()[… 14032 characters cut]")
-    assert answer.partial
+    assert answer.items[0]["time"].startswith(day)
+    assert ["ambiguous" in warning for warning in answer.warnings] == ([True] if is_ambiguous else [])
 
 
-def test_iis_requests_are_grouped_by_method_path_and_status(write, ask):
-    rows = ["/orders/1 500", "/orders/2 500", "/orders/3 503"]
-    header = "#Fields: date time cs-method cs-uri-stem sc-status\n"
-    write("u_ex.log", header + "".join(f"2026-08-24 09:00:00 GET {row}\n" for row in rows))
+def test_the_day_on_which_a_file_was_last_written_settles_its_dates(write, ask):
+    write("app.log", "08/12/2026 09:00:00 INFO up\n", age=12 * 86_400)
 
-    groups = [(group["pattern"], group["count"]) for group in ask(Summary).items]
+    answer = ask(Tail)
 
-    assert groups == [("GET /orders/<*> 500", 2), ("GET /orders/<*> 503", 1)]
+    assert (answer.items[0]["time"][:10], answer.warnings) == ("2026-08-12", [])
 
 
-def test_a_summary_says_when_it_stops_taking_new_patterns(write, ask, monkeypatch):
-    monkeypatch.setattr(summary, "MAX_GROUPS", 2)
-    write("app.log", "".join(f"2026-08-24 09:00:00 ERROR {word}\n" for word in ("a", "b", "c", "b")))
+@pytest.mark.parametrize(
+    "foreign",
+    ["@1787216400 ERROR boom\n", "Aug 24 09:00:00 wms kernel: boom\n", 'x {"level":"Error"}\n', "event|boom\n" * 30],
+)
+@pytest.mark.parametrize("around", [1, 20_000])
+def test_lines_in_another_layout_are_never_left_out_in_silence(write, ask, foreign, around):
+    known = "2026-08-24 09:00:00,000 [1] INFO  Picking - fine\n" * around
+    write("app.log", known + foreign + known)
 
-    answer = ask(Summary)
+    for answer in (ask(Summary), ask(Tail, level="error")):
+        assert answer.partial
+        assert "no known layout" in answer.warnings[0]
 
-    assert [(group["pattern"], group["count"]) for group in answer.items] == [("b", 2), ("a", 1)]
-    assert (answer.total, answer.partial) == (None, True)
-    assert "first 2 patterns" in answer.warnings[0]
+
+def test_a_payload_under_an_entry_raises_no_doubt(write, ask):
+    payload = "<Order>\n" + "<Line At='2020-01-01 10:00:00' />\n" * 50 + "</Order>\nDate: 2020-01-01 10:00:00\n"
+    write("app.log", f"2026-08-24 09:00:00 INFO Sent\n{payload}2026-08-24 09:00:01 ERROR Refused\n{payload}")
+
+    answer = ask(Summary, since="2026-08-24T00:00:00")
+
+    assert ([group["count"] for group in answer.items], answer.warnings) == ([1], [])
+
+
+def test_a_sql_server_error_is_one_entry_with_its_message(write, ask):
+    lines = [
+        "Logon       Error: 18456, Severity: 14, State: 8.",
+        "Logon       Login failed for user 'sa'.",
+        "spid7s Ready.",
+    ]
+    write("ERRORLOG", "".join(f"2026-08-24 09:00:00.12 {line}\r\n" for line in lines * 2000).encode("utf-16"))
+
+    (group,) = ask(Summary).items
+
+    assert (group["count"], group["codes"]) == (2000, ["Error: 18456"])
+    assert ask(Search, query="login failed", level="error").total == 2000
+
+
+@pytest.mark.parametrize("stamp", ["2026-08-24T09:00:0{}.123456+02:00", "Mon Aug 24 09:00:0{} 2026"])
+def test_an_entry_of_oracles_alert_log_takes_its_level_from_its_text(write, ask, stamp):
+    texts_ = ["Thread 1 advanced to log sequence 7", "Errors in file /u01/a.trc:\nORA-00060: deadlock detected"]
+    write("alert_wms.log", "".join(f"{stamp.format(second)}\n{text}\n" for second, text in enumerate(texts_)))
+
+    (group,) = ask(Summary).items
+
+    assert (group["pattern"], group["last"][:19]) == ("ORA-00060: deadlock detected", "2026-08-24T09:00:01")
+    assert [item["level"] for item in ask(Tail).items] == ["error"] * 3 + ["info"] * 2
+
+
+def test_a_profile_adds_a_layout_for_the_files_that_it_names(write, ask):
+    write("plc/belt.log", "260824 090000 <AVISO> Cinta 2 parada\n  detalle\n260824 090001 <Info> En marcha\n")
+    write("app.log", "2026-08-24 09:00:00 ERROR boom\n")
+    pattern = r"(?<time>\d+ \d+) <(?<level>\w+)> "
+    layout = {"files": "plc/*", "pattern": pattern, "time_format": "%y%m%d %H%M%S", "levels": {"aviso": "warning"}}
+
+    answer = ask(Summary, since="2026-08-24T09:00:00", layouts=[layout])
+
+    assert [(group["level"], group["pattern"]) for group in answer.items] == [
+        ("error", "boom"),
+        ("warning", "Cinta <*> parada"),
+    ]
+    assert answer.warnings == []
+
+
+@pytest.mark.parametrize(
+    ("layout", "problem"),
+    [
+        ({"pattern": "(?P<time>"}, "not an RE2 pattern: missing"),
+        ({"pattern": "(?P<date>.*)"}, "should have the groups"),
+        ({"pattern": "(?P<time>.*)", "time_format": "yyyy-MM-dd"}, "strptime's codes"),
+        ({"files": "*.log"}, "needs a pattern"),
+    ],
+)
+def test_a_layout_that_cannot_work_is_refused_with_its_cause(layout, problem):
+    with pytest.raises(Invalid, match=problem):
+        validate(LogLayout, layout, noun="setting")

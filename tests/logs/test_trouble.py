@@ -3,14 +3,15 @@ import errno
 import gzip
 import io
 import threading
+from datetime import datetime
 from pathlib import Path
 
 import pytest
 
 from wmsdiag.base.errors import ToolError
+from wmsdiag.logs.answering import Logs, read
 from wmsdiag.logs.disk import labelled
 from wmsdiag.logs.questions import ListFiles, Search, Summary, Tail
-from wmsdiag.logs.reader import Logs, read
 
 
 @pytest.fixture
@@ -86,7 +87,7 @@ def test_a_cancelled_call_stops_even_while_a_share_hangs(write, tmp_path, before
     before("open", "app.log", lambda: (opening.set(), hang()))
 
     async def cancel_a_call():
-        logs = Logs(labelled([tmp_path]))
+        logs = Logs(labelled([tmp_path]), datetime.min)
         call = asyncio.create_task(read(logs, Tail(offset=0, limit=1), timeout=3600))
         await asyncio.to_thread(opening.wait)
         call.cancel()
@@ -133,7 +134,7 @@ def test_a_growing_file_is_read_as_it_was_when_listed(write, ask, before):
     before("open", "app.log", append)
 
     assert ask(Search, query="x", context_lines=1).items == [
-        {"file": "app.log", "line": 1, "text": "x 1", "before": [], "after": []}
+        {"file": "app.log", "line": 1, "time": None, "level": None, "text": "x 1", "before": [], "after": []}
     ]
 
 
@@ -146,17 +147,3 @@ def test_a_file_that_rotates_during_the_call_gives_a_warning(write, ask, before,
 
     assert answer.partial
     assert "rotated or truncated" in answer.warnings[0]
-
-
-def test_a_search_out_of_time_gives_the_newest_files_and_names_the_rest(write, ask, before):
-    for age, name in enumerate(["new.log", "middle.log", "old.log"]):
-        write(name, "before\nx\n", age)
-    now = [0]
-    before("open", "middle.log", lambda: now.append(61))
-
-    answer = ask(Search, query="x", context_lines=1, clock=lambda: now[-1])
-
-    assert (answer.items[0]["file"], answer.items[0]["before"]) == ("new.log", ["before"])
-    assert (answer.total, answer.partial) == (None, True)
-    assert answer.warnings[0].startswith("Time ran out")
-    assert answer.warnings[0].endswith("middle.log, old.log.")

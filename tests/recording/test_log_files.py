@@ -2,7 +2,10 @@
 
 import codecs
 import gzip
+import io
 import json
+import zipfile
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -28,6 +31,12 @@ def logs(tenant, write, workspace):
     return folder
 
 
+def zipped(text):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr(zipfile.ZipInfo("in/a.log"), text)
+    return buffer.getvalue()
+
+
 def answer(value):
     return {key: each for key, each in value.items() if key not in ("call_id", "warnings")}
 
@@ -42,9 +51,12 @@ def answer(value):
         ("a.log", TEXT.encode("cp1252") + TEXT.encode() + b"no end of line"),
         ("a.log.gz", gzip.compress(TEXT.encode("utf-16"))),
         ("a.log.gz", gzip.compress(TEXT.encode() * 20)[:-8]),
+        ("a.log", bytes(5000) + TEXT.encode("cp1252") + bytes(9) + TEXT.encode()),
+        ("a.log", bytes(5000) + TEXT.replace("\n", "").encode("utf-16-le")),
+        ("a.zip", zipped(TEXT)),
         ("a.dll", bytes(range(32)) * 9 + PASSWORD.encode()),
     ],
-    ids=["bom", "utf-16", "utf-16-be", "unmarked", "mixed", "gzip", "damaged", "binary"],
+    ids=["bom", "utf-16", "utf-16-be", "unmarked", "mixed", "gzip", "damaged", "nuls", "cr", "zip", "binary"],
 )
 def test_any_file_replays_as_it_read_and_without_its_secret(
     logs, open_tools, cli, write, replayed, stored, name, content
@@ -58,6 +70,20 @@ def test_any_file_replays_as_it_read_and_without_its_secret(
     assert list(map(answer, offline)) == list(map(answer, live))
     assert [each["warnings"][:-1] for each in offline] == [each["warnings"] for each in live]
     assert "p@ss" not in stored().replace("\\u0000", "")
+
+
+def test_a_relative_window_replays_as_it_was_recorded(logs, cli, write, replayed, workspace):
+    (logs / "a.log").write_text(f"{datetime.now():%Y-%m-%d %H:%M:%S} ERROR boom\n", encoding="utf-8")
+    write("scenarios/one.yaml", "steps: [{call: summarize_logs, args: {since: 2h}, expect: {result: {total: 1}}}]")
+    cli("record")
+    cassette = workspace / "cassettes/one.json"
+    # As if it had been recorded in another year.
+    cassette.write_bytes(cassette.read_bytes().replace(b"%d-" % datetime.now().year, b"2020-"))
+
+    (result,) = replayed("one")
+
+    assert result["total"] == 1
+    assert result["since"] < "2021"
 
 
 def test_only_the_files_in_the_questions_scope_are_kept_and_each_once(logs, cli, write, workspace):
@@ -172,7 +198,7 @@ async def test_a_report_says_when_its_recording_gives_another_answer(large):
 @pytest.mark.anyio
 async def test_a_log_bug_goes_from_a_report_to_fixed_and_locked(logs, wmsdiag, tmp_path):
     (logs / "a.log").write_bytes(TEXT.encode())
-    faulty = edited_wmsdiag(tmp_path, "logs/matching.py", ("case_sensitive = False", "case_sensitive = True"))
+    faulty = edited_wmsdiag(tmp_path, "logs/finder.py", ("(?im)", "(?m)"))
     async with served(command=faulty) as client:
         wrong = await call(client, "search_logs", query="picking")
         (logs / "a.log").unlink()

@@ -18,9 +18,10 @@ from wmsdiag.base.suggest import unknown_name
 from wmsdiag.config import audit, credentials
 from wmsdiag.config.credentials import Credentials
 from wmsdiag.config.profiles import DEMO, Config, DemoProfile, Profile
+from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.disk import labelled
+from wmsdiag.logs.index import Indexes
 from wmsdiag.logs.questions import Question
-from wmsdiag.logs.reader import Logs
 from wmsdiag.privacy.secrets import Secrets, is_secret_key
 from wmsdiag.tools.session import Backend, SessionPool
 from wmsdiag.wms.contract import contract_with
@@ -114,14 +115,15 @@ def live_backend(profile: Profile, secrets: Secrets, clock: Clock) -> Backend:
 def _real_tenant(profile: Profile, clock: Clock) -> tuple[httpx.AsyncBaseTransport, Callable[[Question], Logs]]:
     uses_tls = any(url.startswith("https") for url in profile.urls)
     wire = httpx.AsyncHTTPTransport(verify=ssl_context(uses_tls and profile.verify))
-    logs = Logs(labelled([Path(each) for each in profile.log_dirs]), clock.monotonic)
-    return wire, lambda question: logs
+    folders, indexes = labelled([Path(each) for each in profile.log_dirs]), Indexes()
+    return wire, lambda question: Logs(folders, clock.now().astimezone(), clock.monotonic, indexes)
 
 
 def _demo_tenant() -> tuple[httpx.AsyncBaseTransport, Callable[[Question], Logs]]:
     # Imported here to keep them out of every other command's start-up.
     from wmsdiag.demo.app import create_app
     from wmsdiag.demo.logs import folder
+    from wmsdiag.demo.model import NOW
     from wmsdiag.demo.tenant import Tenant
 
-    return httpx.ASGITransport(create_app(Tenant())), lambda question: Logs([folder(question)])
+    return httpx.ASGITransport(create_app(Tenant())), lambda question: Logs([folder(question)], NOW)

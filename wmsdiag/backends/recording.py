@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, replace
+from datetime import datetime
 from functools import partial
 
 from wmsdiag.base.calls import Proposal, current_call
@@ -11,10 +12,11 @@ from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.config.credentials import Credentials
 from wmsdiag.config.profiles import Profile
+from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.files import LogFile
-from wmsdiag.logs.questions import Answer, Question
-from wmsdiag.logs.reader import Logs
+from wmsdiag.logs.questions import Answer, Question, Summary
 from wmsdiag.logs.scan import LogScan
+from wmsdiag.logs.window import depends_on_now
 from wmsdiag.recording import log_files
 from wmsdiag.recording.interactions import SideCall
 from wmsdiag.recording.log_excerpts import excerpts
@@ -25,10 +27,11 @@ from wmsdiag.tools.session import Backend
 
 def recording(backend: Backend, name: str, profile: Profile) -> Backend:
     def logs(question: Question) -> Logs | Answer:
-        # The client is waiting, and has already waited for the answer.
-        keep = partial(_keep_log_files, name, question, profile.timeout / 5)
         found = backend.logs(question)
-        return replace(found, after_reading=keep) if isinstance(found, Logs) else found
+        if isinstance(found, Answer):
+            return found
+        # The client is waiting, and has already waited for the answer.
+        return replace(found, after_reading=partial(_keep_log_files, name, question, found.now, profile.timeout / 5))
 
     async def consent(proposal: Proposal) -> None:
         with _side_call(name, "consent", consent_question(proposal)) as keep:
@@ -45,7 +48,10 @@ def recording(backend: Backend, name: str, profile: Profile) -> Backend:
 
 
 def log_question(question: Question) -> Object:
-    return {"ask": type(question).__name__.lower(), **asdict(question)}
+    asked = {"ask": type(question).__name__.lower(), **asdict(question)}
+    # Release 0.1.0 stored answers under their questions, which did not have these.
+    added = ("query", "regex", "baseline_until") if isinstance(question, Summary) else ("group",)
+    return {name: value for name, value in asked.items() if value or name not in added}
 
 
 def consent_question(proposal: Proposal) -> Object:
@@ -53,12 +59,14 @@ def consent_question(proposal: Proposal) -> Object:
 
 
 async def _keep_log_files(
-    profile: str, question: Question, timeout: float, scan: LogScan, answer: Answer | None
+    profile: str, question: Question, now: datetime, timeout: float, scan: LogScan, answer: Answer | None
 ) -> None:
     call = current_call.get()
 
     def keep(contents: Mapping[LogFile, Object]) -> None:
         files = log_files.stored(scan, contents)
+        if depends_on_now(question):
+            files["now"] = now.isoformat(timespec="seconds")
         asked = log_question(question)
         call.interactions.append(SideCall(LOG_FILES, asked, files, step=call.number or None, profile=profile))
 

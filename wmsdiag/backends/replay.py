@@ -1,6 +1,7 @@
 """Backends that answer from a cassette."""
 
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 
 import httpx
@@ -12,9 +13,10 @@ from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.config.credentials import Credentials
 from wmsdiag.config.profiles import DemoProfile, Profile
+from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.files import pick
 from wmsdiag.logs.questions import Answer, ListFiles, Question
-from wmsdiag.logs.reader import Logs
+from wmsdiag.logs.window import depends_on_now
 from wmsdiag.privacy.identities import REPLACEMENTS, URL
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording.cassette import REVISION, RecordedSettings
@@ -78,18 +80,22 @@ def _recorded_logs(player: Player, name: str, question: Question) -> Logs | Answ
         return Answer(**player.answer(name, "logs", asked))
     # An excerpt is best for the question that it was made for. Whole files answer any.
     best = min(recorded, key=lambda each: (each.step != current_call.get().number, each.question != asked))
-    return Logs(folders_of(best.answer or {}))
+    answer = best.answer or {}
+    # Only a question that counts from now has the time of its recording, or needs it.
+    return Logs(folders_of(answer), datetime.fromisoformat(answer["now"]) if "now" in answer else datetime.min)
 
 
 def _covers(answer: Object, question: Question) -> bool:
     """Whether a recording has the content of each file that the question reads."""
     if isinstance(question, ListFiles):
         return True
+    if depends_on_now(question) and "now" not in answer:
+        return False
     kept = {file["name"]: "parts" in file for file in files_in(answer)}
     if not question.file:
         return all(kept.values())
     try:
-        return kept[pick(question.file, list(kept), ())]
+        return all(kept[name] for name in pick(question.file, list(kept), ()))
     except ToolError:
         return True  # The listing is enough to refuse it again.
 

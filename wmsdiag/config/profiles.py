@@ -4,13 +4,15 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import AfterValidator, Field, JsonValue, PrivateAttr, StrictBool
+from pydantic import AfterValidator, Field, JsonValue, PrivateAttr, StrictBool, model_validator
 
 from wmsdiag.base import files
 from wmsdiag.base.errors import InputError
@@ -19,6 +21,7 @@ from wmsdiag.base.validation import Invalid, M, Model, validate
 FILE_NAME = "wmsdiag.toml"
 DEMO = "demo"
 Kind = Literal["demo", "live"]
+Level = Literal["trace", "debug", "info", "warning", "error", "fatal"]
 _BACKSLASH_ADVICE = r"""In double quotes a backslash starts an escape: put Windows paths in single quotes, 'C:\logs'."""
 
 
@@ -48,6 +51,28 @@ def _own_headers(headers: dict[str, str]) -> dict[str, str]:
     return headers
 
 
+def _entry_pattern(pattern: str) -> str:
+    import re2  # Few profiles need it.
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        groups = re2.compile(pattern, options).groupindex
+    except re2.error as error:
+        raise ValueError(f"is not an RE2 pattern: {error.args[0].decode(errors='replace')}") from None
+    if not {"time", "level"} & groups.keys() or groups.keys() - {"time", "level", "message"}:
+        raise ValueError("should have the groups (?P<time>…) or (?P<level>…), and no other but (?P<message>…)")
+    return pattern
+
+
+def _time_format(text: str) -> str:
+    moment = datetime(2026, 8, 24, 15, 30, tzinfo=UTC)
+    with suppress(ValueError, re.error):
+        if datetime.strptime(moment.strftime(text), text).replace(tzinfo=UTC) == moment:
+            return text
+    raise ValueError(f"{text!r} should give the date and the time in strptime's codes, such as %d/%m/%y %H:%M:%S")
+
+
 Text = Annotated[str, Field(min_length=1), AfterValidator(_as_typed)]
 Address = Annotated[str, AfterValidator(_plain_address), AfterValidator(_as_typed)]
 
@@ -66,6 +91,31 @@ class EndpointOverride(Model):
     headers: Annotated[dict[str, str], AfterValidator(_own_headers)] | None = None
 
 
+class LogLayout(Model):
+    """How to read the log files that wmsdiag does not understand by itself."""
+
+    files: Text = Field("*", description="The files that it is for, such as `plc*.log` or `Conveyor/*`.")
+    pattern: Annotated[str, AfterValidator(_entry_pattern)] | None = Field(
+        None, description="Matches the start of an entry. RE2, with the groups `time`, `level` and `message`."
+    )
+    time_format: Annotated[Text, AfterValidator(_time_format)] | None = Field(
+        None, description="How to read `time`, if it is unusual: `%y%m%d %H%M%S`."
+    )
+    levels: dict[str, Level] = Field({}, description='What unusual words for a `level` mean: `{ AVISO = "warning" }`.')
+    day_first: StrictBool | None = Field(
+        None, description="Whether `03/04/2026` is in April, where a file cannot tell."
+    )
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if self.pattern is None and (self.day_first is None or self.time_format or self.levels):
+            raise ValueError("needs a pattern, unless it only sets day_first")
+        return self
+
+    def __hash__(self) -> int:
+        return hash((self.files, self.pattern))
+
+
 class ReplaySettings(Model):
     """The settings that shape requests and results. They are not secret, and a cassette keeps them."""
 
@@ -73,6 +123,7 @@ class ReplaySettings(Model):
     endpoints: dict[str, EndpointOverride] = Field({}, description="Corrections to the wire contract, by endpoint.")
     max_result_chars: int = Field(25_000, ge=2_000, description="The size budget of one result, in characters.")
     writes: Literal["never", "confirm"] = Field("never", description="`confirm` allows commands a person agrees to.")
+    log_layouts: list[LogLayout] | None = Field(None, description="Layouts of its own: see [Logs](logs.md#layouts).")
 
 
 class Settings(ReplaySettings):

@@ -15,6 +15,12 @@ from wmsdiag.logs.questions import Question
 
 _START = NOW - timedelta(hours=5)
 _LOCKED_AT = datetime(2026, 8, 23, 16, 42, 10)
+_DEPLOYED_AT = datetime(2026, 8, 24, 10, 30)
+_DEPLOYMENT_TRACE = (
+    "System.NullReferenceException: Object reference not set to an instance of an object.",
+    "   at Mecalux.Demo.Outbound.CarrierRules.Match(OutboundOrder order) in C:\\build\\src\\CarrierRules.cs:line 42",
+    "   at Mecalux.Demo.Workflows.ScriptActivity.Execute(WorkflowContext context)",
+)
 _ASSIGNMENT_TRACE = (
     f"Mecalux.Demo.Outbound.StockAssignmentException: No stock of product {PRODUCT} can be assigned to order {ORDER}: "
     f"1 candidate was found and 1 was discarded (container {CONTAINER}, location {LOCATION} is locked)",
@@ -61,10 +67,15 @@ def _log4net(at: datetime, level: str, logger: str, text: str) -> str:
 
 
 def _application() -> Iterator[str]:
-    """Yields the application log: picking goes on, and the failed task is tried again after each pick."""
+    """Yields the application log: picking goes on, and the failed task is tried again after each pick.
+
+    A deployment ends one warning and brings a new error, whose first line is like that of the old one.
+    """
     finished = [work for work in pickings() if work.status == "Finished"]
     for attempt, work in enumerate(finished, 1):
         at = _START + timedelta(seconds=210 * attempt)
+        if at - timedelta(seconds=210) < _DEPLOYED_AT <= at:
+            yield _log4net(_DEPLOYED_AT, "INFO", "Host", "Service restarted after the deployment of version 2026.8.2")
         source = f"product {work.product} from container {work.container} on location {work.location}"
         events = [
             ("INFO", "Tasks.TaskDispatcher", f"Task {work.task} of order {work.order} was given to {work.operator}"),
@@ -77,6 +88,13 @@ def _application() -> Iterator[str]:
         for second, event in enumerate(events):
             yield _log4net(at + timedelta(seconds=second), *event)
         yield from _ASSIGNMENT_TRACE
+        later = at + timedelta(seconds=30)
+        if at < _DEPLOYED_AT and attempt % 6 == 0:
+            yield _log4net(later, "WARN", "Printing.LabelCache", f"The label cache is {90 + attempt % 9}% full")
+        if at > _DEPLOYED_AT and attempt % 2 == 0:
+            failure = f"Workflow {WORKFLOW} failed for task {work.task} of order {work.order}"
+            yield _log4net(later, "ERROR", "Workflows.WorkflowRunner", failure)
+            yield from _DEPLOYMENT_TRACE
 
 
 def _yesterday() -> Iterator[str]:

@@ -4,6 +4,7 @@ import codecs
 import gzip
 from datetime import UTC, timedelta
 
+from wmsdiag.demo.log_layouts import layout_samples
 from wmsdiag.demo.model import NOW
 from wmsdiag.logs.files import SkippedPath
 from wmsdiag.logs.memory import MemoryContent, MemoryFile, MemoryFolder
@@ -39,24 +40,24 @@ _WEB = """\
 #Date: 2026-08-19 09:30:00
 #Fields: time sc-status cs-method cs-uri-stem
 09:30:01 503 GET /SmartUI/
-09:30:02 - GET /SmartUI/events
+09:30:02 101 GET /SmartUI/events
 09:30:03 200 GET /SmartUI/
 """
 _INSTALLER = """\
 === Setup started: 18/08/2026 22:00:03 ===
-Action 22:00:04: Copying files
-Action 22:00:41: Error 1920, the service did not start
+Step 1: Copying files
+Step 2: The service did not start (error 1920)
 === Setup ended: 18/08/2026 22:01:10 ===
 """
 # Summer time ends, and a crash leaves NULs.
 _CLOCK_CHANGE = """\
 2025-10-26 02:59:00.1234567|ERROR|Jobs|Job 1 timed out
-   at Jobs.First()
+   at Jobs.Run()
 
 2025-10-26 02:59:00.1234567|ERROR|Jobs|Job 2 timed out
-   at Jobs.Second()
+   at Jobs.Run()
 2025-10-26 02:01:00.0000000|ERROR|Jobs|Job 3 timed out
-   at Jobs.Third()
+   at Jobs.Run()
 \0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0
 2025-10-26 02:02:00.0000000 Service restarted
 #1 Jobs.Main()
@@ -72,7 +73,6 @@ def older_files() -> tuple[MemoryFile, ...]:
         _file("Printing/labels.log", 4, _labels()),
         # IIS reserves space with NULs.
         _file("IIS/W3SVC1/u_ex260819.log", 5, _written(_WEB) + bytes(64)),
-        _file("Dumps/w3wp.dmp", 5, b"MDMP" + bytes(range(32)) * 4),
     )
 
 
@@ -105,6 +105,10 @@ def troubled_folder(name: str | None) -> MemoryFolder | None:
             content.data = _written(_telegrams())
         case "demo:long-line":
             content.data = codecs.BOM_UTF16_LE + _written(_message_dump(), "utf-16-le")
+        case "demo:binary":
+            content.data = b"MDMP" + bytes(range(32)) * 4
+        case str() if name.startswith("demo:") and name in (samples := layout_samples()):
+            content.data = _written(samples[name])
         case _:
             return None
     file = MemoryFile(name, len(content.data), NOW.replace(tzinfo=UTC), content)

@@ -1,26 +1,31 @@
 """Tries the contract on a tenant, reading only."""
 
+import asyncio
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
 from wmsdiag.base.errors import RequestError, ToolError
+from wmsdiag.config.profiles import Profile
 from wmsdiag.doctor import dictionary, tables
 from wmsdiag.doctor.findings import Finding, confirmed, contradicted, not_tried
 from wmsdiag.doctor.paging import TAKE, paging
 from wmsdiag.doctor.probe import Contradiction, Probe
 from wmsdiag.doctor.reply_mapping import ReplyMapping, map_reply
+from wmsdiag.logs.answering import Logs, read
 from wmsdiag.logs.disk import labelled
 from wmsdiag.logs.questions import ListFiles
-from wmsdiag.logs.reader import Logs, read
+from wmsdiag.logs.understanding import Understanding, understanding
 from wmsdiag.wms.network import UNTRUSTED
 
 _NO_LOGIN = 3
 # Likely to be in some code of any warehouse.
 _SEARCHED = "1"
 _NEWEST = ListFiles(offset=0, limit=1)
+_WELL_UNDERSTOOD = 0.99
+_MAX_NAMED = 10
 
 
 async def examine(probe: Probe) -> AsyncIterator[Finding]:
@@ -120,20 +125,40 @@ async def _search(probe: Probe) -> AsyncIterator[Finding]:
 
 async def _logs(probe: Probe) -> AsyncIterator[Finding]:
     probe.begin()
+    logs = cast(Logs, probe.backend.logs(_NEWEST))
     if probe.profile.kind == "demo":
-        yield await _folder("The demo's folder", cast(Logs, probe.backend.logs(_NEWEST)), probe.profile.timeout)
+        yield await _folder("The demo's folder", logs, probe.profile)
     elif not probe.profile.log_dirs:
         yield not_tried("logs", "The profile has no `log_dirs`.")
     for folder in probe.profile.log_dirs:
-        yield await _folder(folder, Logs(labelled([Path(folder)])), probe.profile.timeout)
+        yield await _folder(folder, Logs(labelled([Path(folder)]), logs.now), probe.profile)
 
 
-async def _folder(name: str, logs: Logs, timeout: float) -> Finding:
+async def _folder(name: str, logs: Logs, profile: Profile) -> Finding:
     try:
-        answer = await read(logs, _NEWEST, timeout=timeout)
+        answer = await read(logs, _NEWEST, timeout=profile.timeout)
+        files = await asyncio.to_thread(understanding, logs.folders, profile.log_layouts or (), profile.timeout)
     except ToolError as error:
         return contradicted("logs", f"{name}: {error.message}")
     if not answer.items:
         return contradicted("logs", f"{name} holds no log file. Check log_dirs.", *answer.warnings)
     summary = f"{name} holds {answer.total or 'some'} log files, last written {answer.items[0]['modified']}."
-    return confirmed("logs", summary, *answer.warnings)
+    return confirmed("logs", summary, *_understood(files), *answer.warnings)
+
+
+def _understood(files: list[Understanding]) -> Iterator[str]:
+    if not files:
+        return
+    share = sum(each.share * each.file.size for each in files) / sum(each.file.size for each in files)
+    yield f"{_percent(share)} is understood, with a time and a level, by samples of its newest {len(files)} files."
+    poor = sorted((each for each in files if each.share < _WELL_UNDERSTOOD), key=lambda each: each.share)
+    if poor:
+        named = ", ".join(f"{each.file.name} ({_percent(each.share)})" for each in poor[:_MAX_NAMED])
+        yield f"Filters and summaries leave out the rest, which log_layouts can describe: {named}."
+    if ambiguous := [each.file.name for each in files if each.has_ambiguous_dates]:
+        yield f"Day or month first is ambiguous, so set day_first in log_layouts: {', '.join(ambiguous[:_MAX_NAMED])}."
+
+
+def _percent(share: float) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{int(share * 100)}%"

@@ -3,6 +3,7 @@
 import difflib
 import hashlib
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -147,18 +148,28 @@ def _comparable(stored: Object, taken: Object, result: StepResult) -> Object:
     # A customer's columns are the answer. Those of a listing are wmsdiag's own, and may be added to.
     if "columns" in comparable and not TOOLS[result.step.call].rows:
         comparable["columns"] = {key: each for key, each in taken["columns"].items() if key in stored["columns"]}
+    if "error" in stored and "error" in comparable and _lists_more(stored["error"], comparable["error"]):
+        comparable["error"] = comparable["error"] | {"message": stored["error"]["message"]}
     if "requests" in stored:
         comparable["requests"] = _requests(stored["requests"], result)
         _excuse_new_advice(stored, comparable)
     return comparable
 
 
+def _lists_more(stored: Object, error: Object) -> bool:
+    """Whether an error differs only in listing parameters that its tool has gained."""
+    (cause, listed, old), (new_cause, _, new) = (
+        str(each.get("message")).partition(" Valid: ") for each in (stored, error)
+    )
+    return bool(listed) and cause == new_cause and set(re.findall(r"\w+", old)) < set(re.findall(r"\w+", new))
+
+
 def _excuse_new_advice(stored: Object, comparable: Object) -> None:
-    """Since version 1, some results have gained a hint, and some errors have better advice than to try the logs."""
+    """Since version 1, some results have gained a hint, and some errors have more or better advice."""
     if stored.get("shape", {}).get("hint") == "null" and "shape" in comparable:
         comparable["shape"]["hint"] = "null"
     cause, advice, _ = str(stored.get("error", {}).get("message")).partition(TRY_THE_LOGS)
-    if advice and comparable.get("error", {}).get("message", "").startswith(cause):
+    if "error" in stored and comparable.get("error", {}).get("message", "").startswith(cause):
         comparable["error"] = comparable["error"] | {"message": cause + advice}
 
 

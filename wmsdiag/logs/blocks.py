@@ -1,139 +1,144 @@
-"""Reads one file, from its start or from its end, in blocks of bounded size."""
+"""A piece of a log file in memory: its lines, and the entries that they form."""
 
-import gzip
-import io
-import zlib
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from wmsdiag.logs.encoding import Encoding, detect
-from wmsdiag.logs.files import LogFile
+from wmsdiag.logs.encoding import BREAK, Encoding, without_cp1252
+from wmsdiag.logs.layouts import NO_ENTRY, Layout, LogEntry, line_at
+from wmsdiag.logs.lines import Excerpt, shorten
+from wmsdiag.logs.matching import Matcher
 
-BLOCK_BYTES = 512 * 1024
-HEAD_BYTES = 4096
-GZIP_DAMAGE = (gzip.BadGzipFile, EOFError, zlib.error)
-_GZIP_MAGIC = b"\x1f\x8b"
-
-
-class NotText(Exception):
-    """The file is binary."""
+# A longer line is not held whole, where it makes its block too large.
+LONG_LINE_BYTES = 512 * 1024
+_MESSAGE_BYTES = 8192
 
 
-class Block(NamedTuple):
-    """A piece of a file's text, and where it starts."""
+class Span(NamedTuple):
+    """An entry, and where its lines are in a block."""
 
-    # UTF-8. Whole lines, unless one is longer than a block: it then goes on in the next.
-    data: bytes
-    # Where `forward` can start again to read it; None in a compressed file.
-    offset: int | None = None
-
-
-def forward(file: LogFile, offset: int = 0, *, keep_cp1252: bool = False) -> Generator[Block, None, None]:
-    """Yields the file's blocks in order, from `offset`.
-
-    Telling cp1252 from UTF-8 takes as long as a search. With `keep_cp1252`, the caller does it for what it shows.
-    """
-    with _open(file) as text:
-        yield from text.blocks(max(offset, text.encoding.start), text.end, keep_cp1252=keep_cp1252)
-
-
-def backward(file: LogFile, *, needs_header: bool) -> Generator[Block, None, None]:
-    """Stretches of whole lines, the last first. Each is in file order, and is closed by an empty block.
-
-    A compressed file is one stretch. So, with `needs_header`, is one whose `#` header says how to read its lines.
-    """
-    with _open(file) as text:
-        start = text.encoding.start
-        if text.end is None or (needs_header and text.has_header):
-            yield from text.blocks(start, text.end)
-            return
-        end = text.end
-        for position in reversed(range(start, end, BLOCK_BYTES)):
-            begin = start if position == start else text.line_start(position)
-            if begin is not None:
-                yield from text.blocks(begin, end)
-                end = begin
-            yield Block(b"")
-
-
-def probe(file: LogFile) -> Generator[Block, None, None]:
-    """Opens the file and checks its first bytes, to raise what reading it would raise at once."""
-    with _open(file):
-        yield Block(b"")
+    start: int
+    end: int
+    entry: LogEntry
 
 
 @dataclass(frozen=True)
-class _Text:
-    """An open log file, with its encoding detected."""
+class Block:
+    """Whole lines, which are named by the offsets at which they start. Only a very long entry spans two blocks."""
 
-    stream: io.BufferedIOBase
-    encoding: Encoding
-    has_header: bool
-    # The size when listed, so that a growing file is read to a fixed point. None when compressed.
-    end: int | None
+    data: bytes
+    layout: Layout
+    # The entry, from an earlier block, that its first lines belong to.
+    inherited: LogEntry = NO_ENTRY
+    # For each line of which `data` has only the start.
+    excerpts: Mapping[int, Excerpt] = field(default_factory=dict)
 
-    def line_start(self, position: int) -> int | None:
-        """The start of a line in the block before `position`, if there is one."""
-        begin = self.stream.seek(max(position - BLOCK_BYTES, self.encoding.start))
-        whole = self.encoding.whole_lines(self.stream.read(position - begin))
-        return begin + whole if whole else None
+    def starts(self, start: int = 0, end: int | None = None) -> Iterator[int]:
+        end = len(self.data) if end is None else end
+        while start < end:
+            yield start
+            start = self.data.index(b"\n", start) + 1
 
-    def blocks(self, offset: int, end: int | None, *, keep_cp1252: bool = False) -> Iterator[Block]:
-        compressed = end is None
-        rest = b""
-        for chunk in self._chunks(offset, end):
-            data = rest + chunk
-            size = self.encoding.whole_lines(data)
-            if not size and len(data) > BLOCK_BYTES:
-                size = self.encoding.whole_characters(data)
-            if size:
-                utf8 = self.encoding.to_utf8(data[:size], keep_cp1252=keep_cp1252)
-                yield Block(utf8, None if compressed else offset)
-            offset, rest = offset + size, data[size:]
-        # IIS pads the file it is writing with NULs.
-        last = self.encoding.to_utf8(rest).rstrip(b"\0")
-        if last:
-            yield Block(last + b"\n", None if compressed else offset)
+    def starts_backward(self, start: int = 0, end: int | None = None) -> Iterator[int]:
+        end = len(self.data) if end is None else end
+        while end > start:
+            end = self.data.rfind(b"\n", 0, end - 1) + 1
+            yield end
 
-    def _chunks(self, offset: int, end: int | None) -> Iterator[bytes]:
-        self.stream.seek(offset)
-        if end is None:
-            # Unlike read, read1 hands over what precedes the damage in a damaged archive.
-            yield from iter(lambda: self.stream.read1(BLOCK_BYTES), b"")
-            return
-        while offset < end:
-            chunk = self.stream.read(min(BLOCK_BYTES, end - offset))
-            if not chunk:
-                raise shrank()
-            offset += len(chunk)
-            yield chunk
+    def text(self, start: int, matcher: Matcher | None = None) -> str:
+        """A line as it is shown. A long one is cut, around the match if there is one."""
+        if start in self.excerpts:
+            return self.excerpts[start].text(around_match=matcher is not None)
+        return shorten(without_cp1252(line_at(self.data, start)), matcher)
 
+    def message(self, span: Span) -> bytes:
+        """What an entry says, as far as it takes to tell its cause."""
+        return self.layout.message(self.data[span.start : span.end], span.entry)[:_MESSAGE_BYTES]
 
-@contextmanager
-def _open(file: LogFile) -> Iterator[_Text]:
-    with file.content.open() as (raw, size):
-        compressed = is_compressed(file, raw)
-        stream = gzip.GzipFile(fileobj=raw) if compressed else raw
-        head = stream.read1(HEAD_BYTES)
-        encoding = detect(head)
-        if encoding is None:
-            raise NotText
-        has_header = head.startswith("#".encode(encoding.codec), encoding.start)
-        yield _Text(stream, encoding, has_header, None if compressed else size)
+    def matches(self, matcher: Matcher) -> list[int]:
+        starts = matcher.lines(self.data)
+        if not self.excerpts:
+            return starts
+        long = [start for start, excerpt in self.excerpts.items() if excerpt.matched]
+        return sorted([*(start for start in starts if start not in self.excerpts), *long])
 
+    def entries(self, lines: Iterable[int]) -> Iterator[Span]:
+        """The entries that these lines are part of. A line that is part of none stands for itself."""
+        done = 0
+        for line in lines:
+            if line < done:
+                continue
+            start, entry = self._entry_of(line, done)
+            done = self.data.index(b"\n", line) + 1 if entry is NO_ENTRY else self.layout.entry_end(self.data, line)
+            yield Span(start, done, entry)
 
-def is_compressed(file: LogFile, raw: io.BufferedReader) -> bool:
-    return raw.peek().startswith(_GZIP_MAGIC) or file.name.lower().endswith(".gz")
+    def continues(self, span: Span) -> bool:
+        """Whether these lines only go on with an entry that starts in an earlier block."""
+        return span.start == 0 and self.inherited is not NO_ENTRY and span.entry is self.inherited
 
-
-def cause_of(error: Exception) -> str:
-    """Why a file or a folder could not be read, in words that do not give its path away."""
-    if isinstance(error, GZIP_DAMAGE):
-        return "the gzip data is damaged"
-    return str(getattr(error, "strerror", None) or error).rstrip(".")
+    def _entry_of(self, line: int, floor: int) -> tuple[int, LogEntry]:
+        start = line
+        while (entry := self.layout.entry_at(self.data, start)) is None:
+            if start <= floor:
+                return (0, self.inherited) if self.inherited is not NO_ENTRY else (line, NO_ENTRY)
+            start = self.data.rfind(b"\n", 0, start - 1) + 1
+        return start, entry
 
 
-def shrank() -> OSError:
-    return OSError("it was rotated or truncated meanwhile, so ask again")
+def count(data: bytes, part: bytes, start: int = 0, end: int | None = None) -> int:
+    """As bytes.count, five times as fast."""
+    import stringzilla  # Kept out of start-up.
+
+    end = len(data) if end is None else end
+    return int(stringzilla.count(data, part, start, end)) if start < end else 0
+
+
+def count_lines(data: bytes, start: int = 0, end: int | None = None) -> int:
+    breaks = data.count(BREAK, start, end) if data.find(b"\0", start, end) >= 0 else 0
+    return count(data, b"\n", start, end) - breaks
+
+
+def ended(text: bytes) -> bytes:
+    """A file's last line may have no newline."""
+    return text + b"\n" if text and not text.endswith(b"\n") else text
+
+
+def without_long_lines(
+    chunks: Iterable[bytes], encoding: Encoding, matcher: Matcher | None
+) -> tuple[bytes, dict[int, Excerpt]]:
+    """The text of the chunks, with only the start of each long line, and the excerpts of those lines."""
+    data, excerpts = bytearray(), {}
+    excerpt: Excerpt | None = None
+    for text in _pieces(chunks, encoding):
+        rest = text
+        if excerpt:
+            piece, newline, rest = text.partition(b"\n")
+            excerpt.feed(without_cp1252(piece.rstrip(b"\r\0") if newline else piece), last=bool(newline))
+            if not newline:
+                continue
+            excerpts[len(data)] = excerpt
+            data += excerpt.head + (BREAK if piece.endswith(b"\0") else newline)
+            excerpt = None
+        whole, newline, begun = rest.rpartition(b"\n")
+        data += whole + newline
+        if begun:
+            excerpt = Excerpt(matcher)
+            excerpt.feed(without_cp1252(begun))
+    if excerpt:
+        excerpt.feed(b"", last=True)
+        excerpts[len(data)] = excerpt
+        data += excerpt.head + b"\n"
+    return bytes(data), excerpts
+
+
+def _pieces(chunks: Iterable[bytes], encoding: Encoding) -> Iterator[bytes]:
+    """Whole lines of text, or else a part of one long line."""
+    rest = b""
+    for chunk in chunks:
+        data = rest + chunk
+        size = max(encoding.line_starts(data), default=0)
+        if not size and len(data) > LONG_LINE_BYTES:
+            size = encoding.whole_characters(data)
+        yield encoding.to_text(data[:size])
+        rest = data[size:]
+    yield ended(encoding.to_text(rest))

@@ -1,16 +1,14 @@
 """Keeps a call within its time, whatever the file system does."""
 
-import queue
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import CancelledError
-from contextlib import closing, suppress
-from typing import TypeVar
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future
+from queue import SimpleQueue
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_READ_AHEAD = 2
 _POLL_SECONDS = 0.05
 # The share of the timeout that one silent folder may use up, and that is allowed for finishing.
 _GRACE_SHARE = 0.25
@@ -21,70 +19,74 @@ class OutOfTime(Exception):
 
 
 class Deadline:
-    """The time limit of one call, which can also be cancelled."""
+    """The time limit of one call, and the threads that read for it. The call can also be cancelled.
+
+    A call into a dead share cannot be interrupted, only abandoned. So these are daemon threads, which those of
+    ThreadPoolExecutor are not.
+    """
 
     def __init__(self, timeout: float, clock: Callable[[], float]) -> None:
-        self._timeout = timeout
-        self._clock = clock
+        self.clock = clock
+        self._grace = timeout * _GRACE_SHARE
         self._end = clock() + timeout
-        self._cancelled = threading.Event()
-
-    @property
-    def is_cancelled(self) -> bool:
-        return self._cancelled.is_set()
-
-    def cancel(self) -> None:
-        self._cancelled.set()
+        self.is_cancelled = False
+        self._is_closed = False
+        self._tasks: SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = SimpleQueue()
+        self._threads = 0
+        self._last_tick = time.monotonic()
 
     def allow_finishing(self) -> None:
         """Leaves a little time, even past the deadline, to complete what was found."""
-        self._end = max(self._end, self._clock() + self._timeout * _GRACE_SHARE)
+        self._end = max(self._end, self.clock() + self._grace)
 
-    def guard(self, items: Generator[T, None, None]) -> Iterator[T]:
-        """Yields `items`, or raises OutOfTime, or TimeoutError when they stop coming.
+    def start(self, work: Callable[[], T], *, threads: int = 2) -> Future[T]:
+        """Queues the work for one of at least that many threads."""
+        while self._threads < threads:
+            self._add_thread()
+        future: Future[T] = Future()
+        self._tasks.put((work, future))
+        return future
 
-        A call into a dead share cannot be interrupted, only abandoned, so they are produced in a daemon thread.
-        """
-        handed: queue.Queue[tuple[T] | Exception | None] = queue.Queue(_READ_AHEAD)
-        abandoned = threading.Event()
-
-        def produce() -> None:
+    def wait(self, future: Future[T]) -> T:
+        """The result of the work. Raises OutOfTime, or TimeoutError when it has not ticked for too long."""
+        while not future.done():
             try:
-                with closing(items):
-                    for item in items:
-                        handed.put((item,))
-                        if abandoned.is_set():
-                            return
-                handed.put(None)
-            except Exception as error:
-                handed.put(error)
-
-        self._check()
-        threading.Thread(target=produce, name="wmsdiag-logs", daemon=True).start()
-        try:
-            while message := self._receive(handed):
-                if isinstance(message, Exception):
-                    raise message
-                yield message[0]
+                future.exception(_POLL_SECONDS)
+            except TimeoutError:
                 self._check()
-        finally:
-            abandoned.set()
-            # Making room wakes the producer, which then closes its file.
-            with suppress(queue.Empty):
-                while True:
-                    handed.get_nowait()
+                if time.monotonic() - self._last_tick > self._grace:
+                    is_stuck = future.running()
+                    self._add_thread()
+                    if is_stuck:
+                        raise TimeoutError("it does not respond") from None
+        return future.result()
 
-    def _receive(self, handed: queue.Queue[T]) -> T:
-        give_up = time.monotonic() + self._timeout * _GRACE_SHARE
-        while True:
-            with suppress(queue.Empty):
-                return handed.get(timeout=_POLL_SECONDS)
-            self._check()
-            if time.monotonic() >= give_up:
-                raise TimeoutError("it does not respond")
+    def tick(self) -> None:
+        """Called by long work, to show that it goes on and to be stopped when it is no longer wanted."""
+        self._check()
+        self._last_tick = time.monotonic()
+
+    def close(self) -> None:
+        self._is_closed = True
+        for _ in range(self._threads):
+            self._tasks.put(None)
+
+    def _add_thread(self) -> None:
+        self._threads += 1
+        threading.Thread(target=self._work, name="wmsdiag-logs", daemon=True).start()
+
+    def _work(self) -> None:
+        while task := self._tasks.get():
+            work, future = task
+            if future.set_running_or_notify_cancel():
+                try:
+                    self.tick()
+                    future.set_result(work())
+                except BaseException as error:
+                    future.set_exception(error)
 
     def _check(self) -> None:
-        if self._cancelled.is_set():
+        if self.is_cancelled or self._is_closed:
             raise CancelledError
-        if self._clock() >= self._end:
+        if self.clock() >= self._end:
             raise OutOfTime("time ran out")

@@ -4,14 +4,17 @@ import io
 import os
 import re
 import stat
+import zipfile
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path, PurePosixPath
+from typing import cast
 
-from wmsdiag.logs.blocks import cause_of, shrank
+from wmsdiag.logs import source
 from wmsdiag.logs.files import Content, Folder, LogFile, SkippedPath
+from wmsdiag.logs.source import cause_of, shrank
 
 # The bit of a Windows reparse tag that marks junctions and symbolic links, but not deduplicated or cloud files.
 _NAME_SURROGATE = 0x20000000
@@ -30,6 +33,30 @@ class _DiskContent(Content):
             if os.fstat(stream.fileno()).st_size < self.size:
                 raise shrank()
             yield stream, self.size
+
+
+@dataclass(frozen=True)
+class _ZipContent(Content):
+    """A file in a zip archive on disk."""
+
+    path: Path
+    # Its place among the archive's members, whose names need not differ.
+    number: int
+    member: zipfile.ZipInfo = field(compare=False)
+
+    is_archived = True
+
+    @contextmanager
+    def open(self) -> Iterator[tuple[io.BufferedReader, int]]:
+        with zipfile.ZipFile(self.path) as archive:
+            try:
+                stream = archive.open(self.member)
+            except NotImplementedError:
+                raise OSError("its method of compression is not supported, so unpack it") from None
+            except RuntimeError:
+                raise OSError("it has a password, so unpack it") from None
+            with stream:
+                yield cast(io.BufferedReader, stream), self.member.file_size
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +80,26 @@ class DiskFolder(Folder):
                     yield None
                 elif stat.S_ISREG(status.st_mode):
                     modified = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=status.st_mtime)
-                    yield LogFile(self, name, status.st_size, modified, _DiskContent(path, status.st_size))
-            except OSError as error:
+                    if path.suffix.lower() == ".zip":
+                        yield from self._members(path, name, modified)
+                    else:
+                        yield LogFile(self, name, status.st_size, modified, _DiskContent(path, status.st_size))
+            except (OSError, zipfile.BadZipFile) as error:
                 yield SkippedPath(name, cause_of(error))
+
+    def _members(self, path: Path, name: str, modified: datetime) -> Iterator[LogFile]:
+        """Each has the archive's time, since its own has no zone."""
+        try:
+            with zipfile.ZipFile(path) as archive:
+                members = [each for each in archive.infolist() if not each.is_dir()]
+        except (NotImplementedError, ValueError):
+            raise zipfile.BadZipFile from None
+        # A member is never read past the size that it declares.
+        if sum(each.file_size for each in members) > source.MAX_EXPANDED_BYTES:
+            raise OSError(source.TOO_LARGE)
+        for number, member in enumerate(members):
+            inner = PurePosixPath(member.filename.replace("\\", "/").lstrip("/")).as_posix()
+            yield LogFile(self, f"{name}/{inner}", member.file_size, modified, _ZipContent(path, number, member))
 
     def _name_of(self, path: Path) -> str:
         name = PurePosixPath(self.label, *path.relative_to(self.path).parts).as_posix()

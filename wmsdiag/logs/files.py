@@ -19,6 +19,8 @@ class Content(ABC):
 
     # Whether lines were left out when it was recorded.
     is_excerpt = False
+    # Whether it is inside a zip archive, where it can only be read from its start.
+    is_archived = False
 
     @abstractmethod
     def open(self) -> AbstractContextManager[tuple[io.BufferedReader, int]]:
@@ -76,8 +78,11 @@ class Listing(NamedTuple):
     failure: str | None
 
 
-def pick(name: str, names: Sequence[str], warnings: Sequence[str]) -> str:
-    """The listed name that `name` means. It is only compared with those, so it cannot lead outside the folders."""
+def pick(name: str, names: Sequence[str], warnings: Sequence[str]) -> list[str]:
+    """The listed name that `name` means, or those in the zip archive that it means.
+
+    It is only compared with the listed names, so it cannot lead outside the folders.
+    """
     wanted = PurePosixPath(name.strip().replace("\\", "/")).as_posix()
     matches = [each for each in names if each == wanted]
     if not matches:
@@ -85,7 +90,10 @@ def pick(name: str, names: Sequence[str], warnings: Sequence[str]) -> str:
     if not matches:
         matches = [each for each in names if PurePosixPath(each).name.casefold() == wanted.casefold()]
     if len(matches) == 1:
-        return matches[0]
+        return matches
+    members = [each for each in names if f"/{wanted}/".casefold() in f"/{each}".casefold()]
+    if members and wanted.casefold().endswith(".zip"):
+        return members
     base = PurePosixPath(wanted).name
     if matches:
         problem, suggestions = f"Several log files are named {base!r}.", matches[:5]

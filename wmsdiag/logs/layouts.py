@@ -1,146 +1,133 @@
-"""Reads the time and level of entries written by log4net, NLog, Serilog and IIS."""
+"""Finds the time and the level of a line of text, wherever the usual .NET loggers put them."""
 
 import re
-from types import MappingProxyType
-from typing import NamedTuple, get_args
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
-from wmsdiag.logs.questions import Level, Reading
+from wmsdiag.config.profiles import Level
+from wmsdiag.logs import levels
+from wmsdiag.logs.times import STAMP, day_of, time_of
 
-LEVELS: tuple[Level, ...] = get_args(Level)
-_SPELLINGS: tuple[tuple[Level, bytes], ...] = (
-    ("trace", b"TRACE VERBOSE VRB TRC"),
-    ("debug", b"DEBUG DBG"),
-    ("info", b"INFO INFORMATION INF NOTICE"),
-    ("warning", b"WARN WARNING WRN"),
-    ("error", b"ERROR ERR SEVERE"),
-    ("fatal", b"FATAL FTL CRITICAL"),
+_PARTS = {b"field": levels.FIELD, b"word": levels.WORD, b"stamp": STAMP}
+# One space may come first, from a level that is aligned to the right.
+HEADER = re.compile(
+    rb"""[ ]? (?P<before> (?: (?:%(field)s|%(word)s) [ \t|:;,-]*+ ){0,4}? ) [\[(<"]? %(stamp)s""" % _PARTS, re.VERBOSE
 )
-_LEVEL_OF = MappingProxyType({word: level for level, words in _SPELLINGS for word in words.split()})
-_HEADER = re.compile(
-    rb"""(20\d\d-\d\d-\d\d) [ T] (\d\d:\d\d:\d\d) (?:[.,](\d+))? (?:Z|[ ]?[+-]\d\d:\d\d)?
-    (?: [ \t|]+ (?: \[(%(level)s)\]                     # Serilog
-                  | (?:\[.{0,100}?\][ ]+)? (%(level)s)\b  # log4net, after its thread, and NLog
-    ))? [ \t|:]*"""
-    % {b"level": b"|".join(_LEVEL_OF)},
-    re.VERBOSE | re.IGNORECASE,
+# What log4net and NLog write by default. HEADER and levels.LEADING read it alike, in four times as long.
+_USUAL = re.compile(
+    rb"(20\d\d-\d\d-\d\d) ((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)[.,](\d{1,6})(?: \[\d+\] |\|)(INFO|WARN|ERROR)[ |][ \t|:]*"
 )
-_LINE_WITH_A_TIME = re.compile(rb"\n20\d\d-\d\d-\d\d[ T]\d\d:\d\d:\d\d")
+_ANY_PREFIX = re.compile(rb"(?P<before> \S [^\n]{0,120}? ) (?<!\w) %(stamp)s" % _PARTS, re.VERBOSE)
+# An entry all the same, but with no date or with one that cannot be read.
+_UNDATED = re.compile(
+    rb"""(?P<before> (?:%(word)s [ ]+)? ) [\[(<]? (?:[A-Za-z]{3,9},?[ ]+){0,2} (?: [\d/.-]{1,10} [ T]+ )?
+        \d\d?:\d\d:\d\d (?:[.,]\d+)?
+    | (?= (?:trce|dbug|info|warn|fail|crit):[ ] )"""
+    % _PARTS,
+    re.VERBOSE,
+)
+_UNINDENTED = re.compile(rb"\n(?![ ]{2}|[\t\r\n])")
 
 
 class LogEntry(NamedTuple):
-    """What the first line of a log entry says."""
+    """What the first line of a log entry says. None is for what it lacks, or writes in a way that is not known."""
 
-    # YYYY-MM-DDTHH:MM:SS.ffffff, so that times compare as text.
-    time: str
+    time: str | None
     level: Level | None
-    message: bytes
-    # The HTTP status of an IIS request.
-    status: str = ""
+    # Where in that line its message starts.
+    body: int = 0
 
 
-class Entries:
-    """Follows a file's lines in order, and knows which entry the latest belongs to."""
-
-    def __init__(self) -> None:
-        self.current: LogEntry | None = None
-        self._fields: list[bytes] = []
-        self._date = b""
-
-    def read(self, line: bytes) -> LogEntry | None:
-        """The entry that this line starts, if it starts one."""
-        if line.startswith(b"#"):
-            self._read_directive(line)
-            return None
-        entry = self._request(line) if self._fields else _header(line)
-        if entry is not None:
-            self.current = entry
-        return entry
-
-    def skip(self, data: bytes, start: int, end: int) -> None:
-        """Advances as if each line of `data[start:end]` were read, but parses only those that can change the state."""
-        if (self._fields or data.startswith(b"#", start)) and data.find(b"#", start, end) >= 0:
-            for line in data[start:end].split(b"\n"):
-                self.read(line)
-            return
-        if not (self._fields or self.current or _LINE_WITH_A_TIME.search(data, start, end)):
-            # Spares a file in an unknown layout from being tried line by line.
-            end = min(end, start + 1)
-        lead = b"\n" if self._fields else b"\n20"
-        while end > start:
-            begin = max(data.rfind(lead, start, end - 1) + 1, start)
-            if self.read(data[begin : data.index(b"\n", begin)]):
-                return
-            end = begin
-
-    def _read_directive(self, line: bytes) -> None:
-        name, *values = line.split()
-        if name == b"#Fields:":
-            self._fields = values
-        elif name == b"#Date:" and values:
-            self._date = values[0]
-        if self._fields:
-            self.current = None
-
-    def _request(self, line: bytes) -> LogEntry | None:
-        row = dict(zip(self._fields, line.split(), strict=False))
-        entry = _header(b"%s %s" % (row.get(b"date", self._date), row.get(b"time", b"")))
-        if entry is None:
-            return None
-        status = row.get(b"sc-status", b"").decode(errors="ignore")
-        message = b"%s %s" % (row.get(b"cs-method", b""), row.get(b"cs-uri-stem", b""))
-        return LogEntry(entry.time, _level_of_status(status), message, status)
+# Of a line that belongs to no entry.
+NO_ENTRY = LogEntry(None, None, -1)
+# Of a line that describes the file, such as its columns.
+DIRECTIVE = LogEntry(None, None, -2)
 
 
-class EntryFilter:
-    """Decides on the entries of one file, and notices when none had what it takes to decide."""
+@dataclass(frozen=True)
+class Layout:
+    """Entries that start with their time, or with a level or a few short fields and then their time.
 
-    def __init__(self, question: Reading) -> None:
-        self.active = bool(question.since or question.until or question.level)
-        self._since = _padded(question.since, "0") if question.since else ""
-        self._until = _padded(question.until, "9") if question.until else None
-        self._levels = LEVELS[LEVELS.index(question.level) :] if question.level else None
-        self._asked = self._understood = False
+    The methods take whole lines of text, and the offset of one of them.
+    """
+
+    day_first: bool = True
 
     @property
-    def layout_unknown(self) -> bool:
-        return self._asked and not self._understood
+    def trouble(self) -> bytes:
+        """For a Finder: every entry of level warning or above has a line that matches."""
+        return levels.TROUBLE
 
-    def accepts(self, entry: LogEntry | None) -> bool:
-        if not self.active:
-            return True
-        self._asked = True
-        if entry is None or (self._levels and entry.level is None):
-            return False
-        self._understood = True
-        if entry.time < self._since:
-            return False
-        if self._until is not None and entry.time > self._until:
-            return False
-        return self._levels is None or entry.level in self._levels
-
-
-def _header(line: bytes) -> LogEntry | None:
-    match = _HEADER.match(line)
-    if match is None:
+    def entry_at(self, data: bytes, start: int) -> LogEntry | None:
+        """The entry that this line starts, if it starts one."""
+        if (usual := _USUAL.match(data, start)) and day_of(usual[1], True):
+            day, clock, fraction, word = usual.groups()
+            time = b"%sT%s.%s" % (day, clock, fraction.ljust(6, b"0"))
+            return LogEntry(time.decode(), levels.level_of(word), usual.end() - start)
+        if header := HEADER.match(data, start):
+            return self._entry(header, time_of(header, self.day_first))
+        if header := _UNDATED.match(data, start):
+            return self._entry(header, None)
         return None
-    date, time, fraction, bracketed, bare = match.groups(b"")
-    moment = b"%sT%s.%s" % (date, time, fraction[:6].ljust(6, b"0"))
-    return LogEntry(moment.decode(), _LEVEL_OF.get((bracketed or bare).upper()), line[match.end() :])
+
+    def starts_entry(self, data: bytes, start: int) -> bool:
+        return bool(_USUAL.match(data, start) or HEADER.match(data, start) or self.entry_at(data, start))
+
+    def entry_end(self, data: bytes, start: int) -> int:
+        """Where the next entry after this line starts, or else the end of the text."""
+        while line := _UNINDENTED.search(data, start):
+            start = line.end()
+            if start == len(data) or self.starts_entry(data, start):
+                return start
+        return len(data)
+
+    def message(self, text: bytes, entry: LogEntry) -> bytes:
+        """What the entry with this text says, its exception included."""
+        return text[max(entry.body, 0) :]
+
+    def within(self, data: bytes, offset: int) -> Self:
+        """The layout for the text that starts at this offset of the file."""
+        return self
+
+    def _entry(self, header: re.Match[bytes], time: str | None) -> LogEntry:
+        data = header.string
+        start, end = header.span()
+        if header["before"] and (level := levels.find_level(header["before"])[0]):
+            return LogEntry(time, level, end - start)
+        if found := levels.LEADING.match(data, end):
+            return LogEntry(time, levels.level_of(found["bare"] or found["enclosed"]), found.end() - start)
+        rest = data[end : data.index(b"\n", end)]
+        level, length = levels.find_level(rest)
+        # A level at the end of the line follows the message.
+        if rest[length:].strip():
+            end += length
+        return LogEntry(time, level, end - start)
 
 
-def _level_of_status(status: str) -> Level | None:
-    if not status.isdecimal():
-        return None
-    if status.startswith("5"):
-        return "error"
-    if status.startswith("4"):
-        return "warning"
-    return "info"
+@dataclass(frozen=True)
+class Prefixed(Layout):
+    """Entries with any text before their time. In other files, such lines are part of a message."""
+
+    def entry_at(self, data: bytes, start: int) -> LogEntry | None:
+        if header := HEADER.match(data, start) or _ANY_PREFIX.match(data, start):
+            return self._entry(header, time_of(header, self.day_first))
+        return super().entry_at(data, start)
 
 
-def _padded(bound: str, filler: str) -> str:
-    """Pads a time bound to microseconds, so that a bound without a fraction covers the whole of its second."""
-    seconds, _, fraction = bound.partition(".")
-    if not fraction:
-        return f"{seconds}.{filler * 6}"
-    return f"{seconds}.{fraction.ljust(6, '0')}"
+@dataclass(frozen=True)
+class Timeless(Layout):
+    """Entries that start with their level and have no time. In other files, such lines are part of a message."""
+
+    def entry_at(self, data: bytes, start: int) -> LogEntry | None:
+        entry = super().entry_at(data, start)
+        if (
+            entry is None
+            and not data.startswith((b"  ", b"\t"), start)
+            and (found := levels.LEADING.match(data, start))
+        ):
+            return LogEntry(None, levels.level_of(found["bare"] or found["enclosed"]), found.end() - start)
+        return entry
+
+
+def line_at(data: bytes, start: int) -> bytes:
+    return data[start : data.index(b"\n", start)].rstrip(b"\r\0")

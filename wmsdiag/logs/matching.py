@@ -1,11 +1,31 @@
-"""Finds a query in UTF-8 text, ignoring case."""
+"""Finds a query in a log's text, ignoring case.
+
+A Finder picks candidate lines by their bytes, whichever encoding each is in. RE2 then decides on their text.
+"""
 
 import re
-from collections.abc import Iterator
 
 import re2
 
 from wmsdiag.base.errors import ToolError
+from wmsdiag.logs.encoding import without_cp1252
+from wmsdiag.logs.finder import finder
+from wmsdiag.logs.layouts import line_at
+
+_ANY_CHARACTER = rb"(?:[^\n][\x80-\xbf]*)"
+_TOKEN = re.compile(
+    r"""(?P<quoted> \\Q (?P<text>.*?) (?:\\E|$) )
+    | (?P<dots> \.[*+] )
+    | (?P<group> \( (?: \?P?<\w+> | \?[a-zA-Z-]*: )? (?!\?) )
+    | (?P<flags> \(\?[a-zA-Z-]*\) )
+    | (?P<same> \\[bBdw] | \\[!-/:-@\[-`{-~ ] | \[ (?: [\w .,:;/-] | \\[dw.-] )+ \] | [)|*+?] | \{\d+(?:,\d*)?\} )
+    | (?P<start> \^ | \\A )
+    | (?P<end> \$ | \\z )
+    | (?P<space> \\s )
+    | (?P<other> \. | \[ \^? \]? (?: \[:\^?\w+:\] | \\. | [^\]] )* \] | \\[pPx]\{.*?\} | \\[pP]. | \\x.. | \\\d+ | \\. )
+    | (?P<character> . )""",
+    re.VERBOSE | re.DOTALL | re.ASCII,
+)
 
 
 class Matcher:
@@ -20,10 +40,7 @@ class Matcher:
         if not regex:
             options.encoding = re2.Options.Encoding.LATIN1
         try:
-            source = query.encode() if regex else b"".join(map(_literal, query))
-            # Compiled as given first, so that an error quotes the caller's pattern.
-            re2.compile(source, options)
-            source = b"(?m)" + re.sub(rb"\\Q.*?(?:\\E|$)|\\.", _anchor_to_lines, source)
+            source = query.encode() if regex else b"".join(_literal(each, "utf-8") for each in query)
             self._pattern = re2.compile(source, options)
             # A set says only whether a text matches, at a third of the cost of a call to search.
             self._set = re2.Set.SearchSet(options)
@@ -37,42 +54,53 @@ class Matcher:
                     " The syntax is RE2, without lookaround or backreferences; regex=false searches for plain text."
                 )
             raise ToolError("invalid_argument", message) from None
-        self._regex = regex
-
-    def prepare(self, lines: bytes) -> bytes:
-        """Turns CRLF into LF for a regex, as RE2's `$` does not know CRLF. Plain text is spared the cost."""
-        if self._regex and b"\r" in lines:
-            return lines.replace(b"\r\n", b"\n")
-        return lines
+        self._finder = finder(b"".join(map(_widened, _TOKEN.finditer(query))) if regex else _in_any_encoding(query))
+        # The bytes of such a query are its text, so the Finder has the last word.
+        self._is_plain_ascii = not regex and query.isascii() and query.isprintable()
 
     def find(self, text: bytes, start: int, end: int) -> int | None:
-        """Where the first match within the range starts. Anchors still see the text around the range."""
+        """Where the first match within a range of one line starts. Anchors still see the text around the range."""
         match = self._pattern.search(text, start, end)
         return int(match.start()) if match else None
 
-    def lines(self, lines: bytes) -> Iterator[tuple[int, int]]:
-        """The start of each matching line, and the place of its newline."""
-        start, last = 0, len(lines) - 1
-        while start <= last:
-            end = lines.index(b"\n", start)
-            # Trying the very next line first pays when most lines match.
-            if not self._set.Match(lines[start:end]):
-                at = self.find(lines, end + 1, last)
-                if at is None:
-                    return
-                start, end = lines.rfind(b"\n", 0, at) + 1, lines.index(b"\n", at)
-            yield start, end
-            start = end + 1
+    def lines(self, data: bytes) -> list[int]:
+        """The start of each matching line."""
+        starts = self._finder.lines(data)
+        if self._is_plain_ascii:
+            return starts
+        return [start for start in starts if self._set.Match(without_cp1252(line_at(data, start)))]
 
 
-def _anchor_to_lines(escape: re.Match[bytes]) -> bytes:
-    """Turns an anchor for a whole text into one for a line. Left alone, it would match at the borders of blocks."""
-    return {rb"\A": b"^", rb"\z": b"$"}.get(escape[0], escape[0])
+def _widened(token: re.Match[str]) -> bytes:
+    """A pattern of bytes that matches wherever this part of a regular expression matches, and perhaps elsewhere."""
+    match token.lastgroup:
+        case "quoted":
+            return _in_any_encoding(token["text"])
+        case "character":
+            return _in_any_encoding(token[0])
+        case "same":
+            return token[0].encode()
+        case "other":
+            return _ANY_CHARACTER
+        case kind:
+            fixed = {"dots": rb"[^\n]*", "group": b"(?:", "start": b"(?:^)", "end": rb"(?:[\r\x00]*$)"}
+            return {**fixed, "flags": b"", "space": rb"[\t\f\r ]"}[str(kind)]
 
 
-def _literal(character: str) -> bytes:
-    """Spells a character as bytes: under Unicode case folding, a leading `s` or `k` makes RE2 five times slower."""
+def _in_any_encoding(text: str) -> bytes:
+    return b"".join(_literal(character, "utf-8", "cp1252") for character in text)
+
+
+def _literal(character: str, *codecs: str) -> bytes:
+    """Spells a character as bytes, in each of its cases. One outside ASCII is also found as JSON escapes it."""
     if character.isascii():
-        return bytes(re2.escape(character.encode()))
+        return _escaped(character.encode())
     cases = {character, character.lower(), character.upper(), character.upper().lower()}
-    return b"(?-i:%s)" % b"|".join(sorted(case.encode() for case in cases if len(case) == 1))
+    letters = [case for case in cases if len(case) == 1]
+    spellings = {case.encode(codec, "strict" if codec == "utf-8" else "ignore") for case in letters for codec in codecs}
+    exact = b"|".join(sorted(map(_escaped, filter(None, spellings))))
+    return rb"(?:(?-i:%s)|%s)" % (exact, b"|".join(sorted(rb"\\u%04x" % ord(case) for case in letters)))
+
+
+def _escaped(data: bytes) -> bytes:
+    return data if data.isalnum() else b"".join(rb"\x%02x" % byte for byte in data)

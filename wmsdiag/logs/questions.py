@@ -1,9 +1,9 @@
 """What the log tools ask, and what they are answered."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
-Level = Literal["trace", "debug", "info", "warning", "error", "fatal"]
+from wmsdiag.config.profiles import Level
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,7 +21,7 @@ class Reading:
     offset: int
     limit: int
     file: str | None = None
-    # Inclusive bounds, `YYYY-MM-DDTHH:MM:SS[.ffffff]`, compared with the time as the log writes it.
+    # Inclusive bounds, compared with the time as the log writes it: `YYYY-MM-DDTHH:MM:SS[.ffffff]`, or relative.
     since: str | None = None
     until: str | None = None
     # This level and above.
@@ -30,24 +30,27 @@ class Reading:
 
 @dataclass(frozen=True, kw_only=True)
 class Tail(Reading):
-    """Asks for the last lines. Items, newest first: `file`, `text`."""
+    """Asks for the last lines. Items, newest first: `file`, `time`, `level`, `text`."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Search(Reading):
-    """Asks for the lines that match a query. Items, newest first: `file`, `line`, `text`, `before`, `after`."""
+    """Asks for the lines that match a query. Items, newest first: those of Tail, `line`, `before`, `after`."""
 
     query: str
     regex: bool = False
     context_lines: int = 0
+    # Keeps the entries of one group of a summary, each as its first line.
+    group: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Summary(Reading):
-    """Asks for the entries, grouped by pattern.
+    """Asks for the entries, grouped by cause. Items: new groups first, and then the most frequent."""
 
-    Items, most frequent first: `level`, `pattern`, `count`, `first`, `last`, `file`, `line`, `example`.
-    """
+    query: str | None = None
+    regex: bool = False
+    baseline_until: str | None = None
 
 
 Question = ListFiles | Tail | Search | Summary
@@ -65,3 +68,6 @@ class Answer:
     # Whether anything else was left out: a line cut short, a file not reached.
     partial: bool = False
     warnings: list[str] = field(default_factory=list)
+    # What goes before the items, such as the window and the timeline.
+    about: dict[str, Any] = field(default_factory=dict)
+    hint: str | None = None

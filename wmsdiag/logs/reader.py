@@ -1,79 +1,148 @@
-"""Answers a question from log folders, live or recorded, within a timeout."""
+"""Reads one log file as numbered blocks, in any order, and knows from their times which a window can skip."""
 
-import asyncio
-import time
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
-from wmsdiag.base.errors import ToolError
-from wmsdiag.logs.blocks import probe
-from wmsdiag.logs.deadline import Deadline
-from wmsdiag.logs.files import Folder, LogFile, pick
-from wmsdiag.logs.questions import Answer, ListFiles, Question, Search, Summary, Tail
-from wmsdiag.logs.scan import LogScan
-from wmsdiag.logs.search import search
-from wmsdiag.logs.summary import summarize
-from wmsdiag.logs.tail import tail
+from wmsdiag.config.profiles import LogLayout
+from wmsdiag.logs import blocks
+from wmsdiag.logs.blocks import Block, count, count_lines, ended, without_long_lines
+from wmsdiag.logs.detection import detect_layout
+from wmsdiag.logs.files import LogFile
+from wmsdiag.logs.formats import W3c
+from wmsdiag.logs.index import Boundary, Indexes
+from wmsdiag.logs.layouts import NO_ENTRY, LogEntry
+from wmsdiag.logs.lines import Excerpt
+from wmsdiag.logs.matching import Matcher
+from wmsdiag.logs.source import CHUNK_BYTES, Source
 
-_EXCERPT = "Replayed from an excerpt, so totals, counts and other lines may differ from the whole log's"
-
-
-@dataclass(frozen=True)
-class Logs:
-    """What a backend gives for one question."""
-
-    folders: Sequence[Folder]
-    # Seconds, for the timeout.
-    clock: Callable[[], float] = time.monotonic
-    # For a recording backend: told what was scanned, and the answer if there was one.
-    after_reading: Callable[[LogScan, Answer | None], Awaitable[None]] | None = None
+MIN_BLOCK_BYTES, MAX_BLOCK_BYTES = 8 * 1024, 2 * 1024 * 1024
+# How far a block is stretched to end where an entry does.
+REACH_BYTES = 64 * 1024
+# How far above a line the start of its entry is looked for.
+MAX_ENTRY_BYTES = 2 * 1024 * 1024
+_BLOCKS_IN_A_FILE = 32
+_PROBE_BYTES = 1024
 
 
-async def read(logs: Logs, question: Question, *, timeout: float) -> Answer:
-    scan, answer = LogScan(Deadline(timeout, logs.clock)), None
-    try:
-        answer = await asyncio.to_thread(_answer, scan, logs.folders, question)
-        return answer
-    except asyncio.CancelledError:
-        scan.deadline.cancel()
-        raise
-    finally:
-        # After a failure too: a crash on a log is worth recording.
-        if logs.after_reading and not scan.deadline.is_cancelled:
-            await logs.after_reading(scan, answer)
+class FileReader:
+    """An opened log file. Its methods may be called from several threads."""
 
+    def __init__(self, file: LogFile, layouts: Sequence[LogLayout], indexes: Indexes, tick: Callable[[], None]) -> None:
+        self.file = file
+        self.source = source = Source(file, tick)
+        self._index = indexes.of(file.content, source)
+        self.detected = detect_layout(source, file, layouts, self._w3c())
+        self._layout = self.detected.layout
+        self._boundaries: dict[int, Boundary] = self._index.boundaries.setdefault(self._layout, {})
+        self._without_boundary: set[int] = set()
+        # A power of two, so that the index outlasts some growth.
+        wanted = 1 << (source.size // _BLOCKS_IN_A_FILE).bit_length()
+        self._block_bytes = min(max(wanted, MIN_BLOCK_BYTES), MAX_BLOCK_BYTES)
+        self.block_count = len(range(source.encoding.start, source.size, self._block_bytes))
 
-def _answer(scan: LogScan, folders: Sequence[Folder], question: Question) -> Answer:
-    files = scan.find_files(folders)
-    if not files:
-        scan.warn("No files were found in log_dirs", partial=False)
-    if isinstance(question, ListFiles):
-        return _list_files(scan, files, question)
-    if question.file:
-        by_name = {file.name: file for file in files}
-        files = [by_name[pick(question.file, list(by_name), scan.warnings)]]
-    scan.scope = files
-    for file in files:
-        if file.content.is_excerpt:
-            scan.warn(_EXCERPT, file.name, partial=False)
-    match question:
-        case Tail():
-            answer = tail(scan, files, question)
-        case Search():
-            answer = search(scan, files, question)
-        case Summary():
-            answer = summarize(scan, files, question)
-    if question.file and scan.binary:
-        raise ToolError("unknown_file", f"{files[0].name} is binary, not a log. list_log_files gives the logs.")
-    return answer
+    def edges(self, number: int) -> tuple[Boundary, Boundary] | None:
+        """Where a block starts and ends. None for an empty one, whose bytes a long line or entry has taken."""
+        start = self._boundary(number)
+        if start is None:
+            return None
+        later = (self._boundary(each) for each in range(number + 1, self.block_count))
+        end = next(filter(None, later), Boundary(self.source.size, self.detected.last, starts_entry=True))
+        return (start, end) if start.offset < end.offset else None
 
+    def block(self, number: int, matcher: Matcher | None = None) -> Block:
+        """`matcher` says what to keep of a line that is too long to hold."""
+        edges = self.edges(number)
+        if edges is None:
+            return Block(b"", self._layout)
+        start, end = edges[0].offset, edges[1].offset
+        encoding, excerpts = self.source.encoding, dict[int, Excerpt]()
+        if end - start <= 2 * self._block_bytes:
+            data = ended(encoding.to_text(self.source.read(start, end)))
+        else:
+            data, excerpts = without_long_lines(self._chunks(start, end), encoding, matcher)
+        inherited = NO_ENTRY if edges[0].starts_entry else self._entry_before(start)
+        return Block(data, self._layout.within(data, start), inherited, excerpts)
 
-def _list_files(scan: LogScan, files: Sequence[LogFile], question: ListFiles) -> Answer:
-    for file in files:
-        list(scan.read(file, probe(file)))
-    items = [
-        {"file": file.name, "size": file.size, "modified": f"{file.modified:%Y-%m-%dT%H:%M:%SZ}"}
-        for file in files
-        if file not in scan.binary
-    ]
-    return scan.answer(items[question.offset :], question.limit, len(items))
+    def count(self, number: int, block: Block | None = None) -> int:
+        """How many lines a block has. Unless the index knows, that takes reading it, or else the `block`."""
+        edges = self.edges(number)
+        if edges is None:
+            return 0
+        key = edges[0].offset, edges[1].offset
+        if key in self._index.lines:
+            return self._index.lines[key]
+        encoding = self.source.encoding
+        if block is None and encoding.codec == "utf-8" and not encoding.has_cr_lines:
+            lines = sum(count(chunk, b"\n") for chunk in self._chunks(*key, 2 * MAX_BLOCK_BYTES))
+        else:
+            lines = count_lines((block or self.block(number)).data)
+        # The last block may end in an unfinished line, or in space that is reserved and then written in place.
+        if edges[1].offset < self.source.size:
+            self._index.lines[key] = lines
+        return lines
+
+    def counts(self, numbers: range) -> list[int]:
+        return [self.count(number) for number in numbers]
+
+    def _chunks(self, start: int, end: int, size: int = CHUNK_BYTES) -> Iterator[bytes]:
+        return (self.source.read(at, min(at + size, end)) for at in range(start, end, size))
+
+    def _boundary(self, number: int) -> Boundary | None:
+        first = self.source.encoding.start
+        if number == 0:
+            return Boundary(first, self.detected.first, starts_entry=True)
+        position = first + number * self._block_bytes
+        if position not in self._boundaries and position not in self._without_boundary:
+            if found := self._find_boundary(position):
+                self._boundaries[position] = found
+            else:
+                self._without_boundary.add(position)
+        return self._boundaries.get(position)
+
+    def _find_boundary(self, position: int) -> Boundary | None:
+        """The start of the first entry within reach of a position, or else of the first line beyond that."""
+        encoding = self.source.encoding
+        reach = REACH_BYTES if self.detected.has_entries else 0
+        for size in (_PROBE_BYTES, 16 * _PROBE_BYTES, 2 * REACH_BYTES, REACH_BYTES + 3 * blocks.LONG_LINE_BYTES):
+            raw = self.source.read(position, position + size)
+            above = None
+            for start, end in pairwise(encoding.line_starts(raw)):
+                line = encoding.to_text(raw[start:end])
+                # With the line above, by which a layout may tell whether this one goes on from it.
+                if above is not None:
+                    layout = self._layout.within(above + line, position + start - 1)
+                    entry = layout.entry_at(above + line, len(above))
+                    if entry or start > reach:
+                        return Boundary(position + start, entry.time if entry else None, bool(entry))
+                above = line
+            if len(raw) < size:
+                break
+        return None
+
+    def _entry_before(self, offset: int) -> LogEntry:
+        if not self.detected.has_entries:
+            return NO_ENTRY
+        data = self.source.sample(offset - MAX_ENTRY_BYTES, offset)
+        layout = self._layout.within(data, max(offset - MAX_ENTRY_BYTES, 0))
+        entries = (layout.entry_at(data, start) for start in Block(data, layout).starts_backward())
+        return next(filter(None, entries), NO_ENTRY)
+
+    def _w3c(self) -> W3c | None:
+        """The layout of a W3C log. Its columns change where the site was restarted, so all of it is looked through."""
+        source, codec = self.source, self.source.encoding.codec
+        head = source.sample(0, source.encoding.start + _PROBE_BYTES)
+        if not (head.startswith(b"#") and re.search(rb"(?m)^#(Fields|Software):", head)):
+            return None
+        sections, done = self._index.sections
+        marks = re.compile(b"|".join(name.encode(codec) for name in ("#Fields:", "#Date:")))
+        for start in range(done, source.size, CHUNK_BYTES):
+            raw = source.read(start, start + CHUNK_BYTES + 8 * _PROBE_BYTES)
+            for mark in marks.finditer(raw) if b"#" in raw else ():
+                if mark.start() < CHUNK_BYTES and start + mark.start() >= sections[-1].start:
+                    line = source.encoding.to_text(raw[mark.start() : mark.start() + 8 * _PROBE_BYTES])
+                    sections += (sections[-1].after(line.partition(b"\n")[0], start + mark.start()),)
+            # Short of the end, which may be written in place.
+            if start + 2 * CHUNK_BYTES < source.size:
+                self._index.sections = sections, start + CHUNK_BYTES
+        return W3c(sections=sections)

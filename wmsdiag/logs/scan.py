@@ -1,53 +1,66 @@
 """One call's pass over the folders: it goes on past whatever fails, and its answer says what was left out."""
 
 import json
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future
+from functools import partial
+from typing import Any, TypeVar
 
 from wmsdiag.base.errors import ToolError
-from wmsdiag.logs.blocks import GZIP_DAMAGE, Block, NotText, cause_of
+from wmsdiag.config.profiles import LogLayout
 from wmsdiag.logs.deadline import Deadline, OutOfTime
 from wmsdiag.logs.files import Content, Folder, Listing, LogFile, SkippedPath
+from wmsdiag.logs.index import Indexes
 from wmsdiag.logs.lines import CUT
 from wmsdiag.logs.questions import Answer
+from wmsdiag.logs.reader import FileReader
+from wmsdiag.logs.source import DAMAGE, NotText, cause_of
 
 Item = dict[str, Any]
+T = TypeVar("T")
 
 _MAX_CHARACTERS = 200_000
 _MAX_NAMED = 10
 
 
 class LogScan:
-    """Lists and reads files for one call, and collects warnings about what it could not read."""
+    """Lists and opens files for one call, and collects warnings about what it could not read."""
 
-    def __init__(self, deadline: Deadline) -> None:
+    def __init__(
+        self,
+        deadline: Deadline,
+        layouts: Sequence[LogLayout] = (),
+        indexes: Indexes | None = None,
+        progress: Callable[[str], object] = str,
+    ) -> None:
         self.deadline = deadline
+        self.layouts = layouts
+        self.progress = progress
         self.listings: list[Listing] = []
         # The files that the question is about, newest first.
         self.scope: list[LogFile] = []
+        self.readers: dict[LogFile, FileReader] = {}
         self.binary: set[LogFile] = set()
         self.unreadable: dict[LogFile, str] = {}
+        self.is_out_of_time = False
+        self._indexes = indexes or Indexes()
         self._silent: set[Folder] = set()
         # The names that each warning is about: one trouble in a thousand files makes one warning.
-        self._warnings: dict[str, list[str]] = {}
+        self._warnings: dict[str, dict[str, None]] = {}
         self._partial = False
         self._total_known = True
 
     @property
     def warnings(self) -> list[str]:
-        return [_sentence(text, names) for text, names in self._warnings.items()]
+        return [_sentence(text, list(names)) for text, names in self._warnings.items()]
 
     def find_files(self, folders: Sequence[Folder]) -> list[LogFile]:
         """Lists the files of all the folders, newest first."""
         if not folders:
             raise ToolError("logs_unavailable", "No log folder is configured. Set log_dirs in the profile.")
-        # Side by side, so that dead shares are waited for only once.
-        with ThreadPoolExecutor(len(folders)) as pool:
-            listings = list(pool.map(self._list, folders))
         files: dict[Content, LogFile] = {}
         failures = []
-        for folder, (found, error) in zip(folders, listings, strict=True):
+        for folder, found, error in self._walk(folders):
             distinct = [each for each in found if isinstance(each, SkippedPath) or each.content not in files]
             self.listings.append(Listing(folder, distinct, cause_of(error) if error else None))
             for item in distinct:
@@ -66,34 +79,55 @@ class LogScan:
         by_name = sorted(files.values(), key=lambda file: file.name)
         return sorted(by_name, key=lambda file: file.modified, reverse=True)
 
-    def read(self, file: LogFile, blocks: Generator[Block, None, None]) -> Iterator[Block]:
-        """Yields the file's blocks until one cannot be read. The failure becomes a warning."""
+    def open(self, file: LogFile) -> FileReader | None:
+        """None if the file cannot be read. Only the archive that was asked for last stays expanded."""
+        if file not in self.readers:
+            reader = self.attempt(file, partial(FileReader, file, self.layouts, self._indexes, self.deadline.tick))
+            if reader is None:
+                return None
+            self.readers[file] = reader
+            if reader.source.damage:
+                self._fail(file, reader.source.damage)
+        if self.readers[file].source.is_compressed:
+            for other in self.readers.keys() - {file}:
+                self.readers[other].source.release()
+        return self.readers[file]
+
+    def attempt(self, file: LogFile, work: Callable[[], T]) -> T | None:
+        """Does some reading of a file within the deadline. A failure gives None, and a warning."""
         if file.folder in self._silent:
             self.warn("Not read, because their folder stopped responding", file.name)
-            return
+            return None
+        return self.outcome(file, self.deadline.start(work))
+
+    def outcome(self, file: LogFile, future: Future[T]) -> T | None:
+        """Like `attempt`, for reading that has been started. Running out of time is left to the caller to explain."""
         try:
-            yield from self.deadline.guard(blocks)
+            return self.deadline.wait(future)
         except NotText:
             self.binary.add(file)
+            self.warn("Not read, as they are not text", file.name, partial=False)
         except OutOfTime:
-            self.warn("Time ran out before these files were read to the end", file.name, total_known=False)
-        except (OSError, *GZIP_DAMAGE) as error:
+            self.is_out_of_time = True
+        except (OSError, *DAMAGE) as error:
             if isinstance(error, TimeoutError):
                 self._silent.add(file.folder)
-            self.unreadable[file] = cause_of(error)
-            self.warn(f"Could not be read ({cause_of(error)})", file.name)
+            self._fail(file, cause_of(error, file))
+        return None
+
+    def close(self) -> None:
+        self.deadline.close()
+        for reader in self.readers.values():
+            reader.source.release()
 
     def warn(self, text: str, name: str | None = None, *, partial: bool = True, total_known: bool = True) -> None:
-        names = self._warnings.setdefault(text, [])
-        if name and name not in names[-_MAX_NAMED:]:
-            names.append(name)
+        names = self._warnings.setdefault(text, {})
+        if name:
+            names[name] = None
         if partial:
             self._partial = True
         if not total_known:
             self._total_known = False
-
-    def warn_of_layout(self, file: LogFile) -> None:
-        self.warn("Left out, as no known layout (log4net, NLog, Serilog, IIS) gives their time or level", file.name)
 
     def answer(self, following: Iterable[Item], limit: int, total: int | None) -> Answer:
         """Builds the answer from as many of the first items as `limit` and the size cap allow."""
@@ -110,13 +144,30 @@ class LogScan:
                 self._partial = True
         return Answer(items, total if self._total_known else None, more, self._partial, self.warnings)
 
-    def _list(self, folder: Folder) -> tuple[list[LogFile | SkippedPath], Exception | None]:
-        found: list[LogFile | SkippedPath] = []
-        try:
-            found.extend(filter(None, self.deadline.guard(folder.walk())))
-        except (OSError, ValueError, OutOfTime) as error:
-            return found, error
-        return found, None
+    def _fail(self, file: LogFile, cause: str) -> None:
+        self.unreadable[file] = cause
+        self.warn(f"Could not be read ({cause})", file.name)
+
+    def _walk(
+        self, folders: Sequence[Folder]
+    ) -> Iterable[tuple[Folder, list[LogFile | SkippedPath], Exception | None]]:
+        """Side by side, so that dead shares are waited for only once."""
+
+        def walk(folder: Folder, found: list[LogFile | SkippedPath]) -> None:
+            for each in folder.walk():
+                self.deadline.tick()
+                if each:
+                    found.append(each)
+
+        found: dict[Folder, list[LogFile | SkippedPath]] = {folder: [] for folder in folders}
+        walks = [self.deadline.start(partial(walk, each, found[each]), threads=len(folders)) for each in folders]
+        for folder, future in zip(folders, walks, strict=True):
+            failure = None
+            try:
+                self.deadline.wait(future)
+            except (OSError, ValueError, OutOfTime) as error:
+                failure = error
+            yield folder, list(found[folder]), failure
 
 
 def _sentence(text: str, names: list[str]) -> str:

@@ -1,102 +1,136 @@
 """The lines that match a query, newest first."""
 
-import heapq
-from collections import deque
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 
-from wmsdiag.logs.blocks import forward
-from wmsdiag.logs.encoding import without_cp1252
+from wmsdiag.base.jsontext import compact
+from wmsdiag.logs.blocks import Block, Span, count_lines
 from wmsdiag.logs.files import LogFile
-from wmsdiag.logs.hits import Hit, Mark, with_context
-from wmsdiag.logs.layouts import Entries, EntryFilter
-from wmsdiag.logs.lines import Lines, join, shorten
-from wmsdiag.logs.matching import Matcher
+from wmsdiag.logs.groups import GroupId
+from wmsdiag.logs.newest import Line, Newest
 from wmsdiag.logs.questions import Answer, Search
-from wmsdiag.logs.scan import LogScan
+from wmsdiag.logs.scan import Item, LogScan
+from wmsdiag.logs.signatures import Signatures, pattern_of
+from wmsdiag.logs.sweep import Part, Sweep
+
+_MESSAGE_BYTES = 300
+_MIN_REPEATS = 5
 
 
-def search(scan: LogScan, files: Sequence[LogFile], question: Search) -> Answer:
-    matcher = Matcher(question.query, regex=question.regex)
-    max_hits = question.offset + question.limit + 1
-    # Plain ASCII is found alike in both encodings.
-    is_ascii = question.query.isascii() and not question.regex
-    newest: list[Hit] = []
+def search(sweep: Sweep, files: Sequence[LogFile], question: Search, signatures: Signatures) -> Answer:
+    newest = Newest(files, question.offset + question.limit + 1)
+    group = GroupId.parse(question.group) if question.group else None
     total = 0
-    for file in files:
-        matches = _FileMatches(file, question, matcher, max_hits)
-        for batch in join(scan.read(file, forward(file, keep_cp1252=is_ascii)), matcher):
-            matches.read(batch)
-        if matches.wanted.layout_unknown:
-            scan.warn_of_layout(file)
-        total += matches.total
-        if matches.hits:
-            # Merging, unlike sorting, keeps each file in its own order even where its clock went back.
-            merged = heapq.merge(newest, reversed(matches.hits), key=lambda hit: hit.time, reverse=True)
-            newest = list(islice(merged, max_hits))
-    scan.deadline.allow_finishing()
-    items = with_context(scan, newest[question.offset :], question.context_lines)
-    return scan.answer(items, question.limit, total)
-
-
-class _FileMatches:
-    """Counts the hits of one file, and keeps the last `max_hits`."""
-
-    def __init__(self, file: LogFile, question: Search, matcher: Matcher, max_hits: int) -> None:
-        self.total = 0
-        self.hits: deque[Hit] = deque(maxlen=max_hits)
-        self.wanted = EntryFilter(question)
-        self._file = file
-        self._file_time = file.modified.replace(tzinfo=None).isoformat(timespec="microseconds")
-        self._matcher = matcher
-        self._max_hits = max_hits
-        self._context_lines = question.context_lines
-        self._entries = Entries()
-        self._line = 1
-        self._marks = deque([Mark(offset=0, line=1)])
-
-    def read(self, batch: Lines) -> None:
-        mark = self._mark(batch)
-        data = self._matcher.prepare(batch.data)
-        if batch.excerpt:
-            spans = [(0, len(data) - 1)] if batch.excerpt.matched else []
+    for part in sweep.parts(files):
+        if group:
+            starts = [span.start for span in sweep.entries(part) if _is_in(group, part.block, span, signatures)]
         else:
-            spans = list(self._matcher.lines(data))
-        if not self.wanted.active:
-            # These would only be pushed out again: counting them is enough.
-            self.total += len(spans[: -self._max_hits])
-            spans = spans[-self._max_hits :]
-        for start, end in self._accepted(data, spans):
-            line = without_cp1252(data[start:end])
-            text = batch.excerpt.text() if batch.excerpt else shorten(line, self._matcher).decode()
-            time = self._entries.current.time if self._entries.current else self._file_time
-            self.hits.append(Hit(time, self._file, self._line, text, mark))
-            self.total += 1
+            starts = _accepted(sweep, part)
+        total += len(starts)
+        if starts and (room := newest.room(part.file)):
+            sweep.numbered.add(part.file)
+            newest.add(part.file, _hits(sweep, part, starts[-room:])[::-1])
+    sweep.scan.deadline.allow_finishing()
+    hits = newest.lines()[question.offset :]
+    answer = sweep.scan.answer(_items(sweep, hits, question), question.limit, total)
+    if not group and _are_mostly_one_message(hits[: len(answer.items)]):
+        arguments = {"query": question.query, "regex": question.regex or None, "file": question.file}
+        asked = compact({name: value for name, value in arguments.items() if value})
+        return replace(answer, hint=f"Most hits repeat one message. summarize_logs with {asked} shows each once.")
+    return answer
 
-    def _accepted(self, data: bytes, spans: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
-        """Moves through `data`, stopping on each span that the filter accepts."""
-        position = 0
-        for start, end in spans:
-            self._skip(data, position, start)
-            self._entries.read(data[start:end])
-            if self.wanted.accepts(self._entries.current):
-                yield start, end
-            self._line += 1
-            position = end + 1
-        self._skip(data, position, len(data))
-        # Shows the filter an entry even where nothing matched, so that it can tell an unknown layout.
-        self.wanted.accepts(self._entries.current)
 
-    def _skip(self, data: bytes, start: int, end: int) -> None:
-        if start < end:
-            self._entries.skip(data, start, end)
-            # Four times as fast as bytes.count, which would take longer than the search.
-            self._line += end - start - len(data[start:end].replace(b"\n", b""))
+def _is_in(group: GroupId, block: Block, span: Span, signatures: Signatures) -> bool:
+    return not block.continues(span) and group.holds(signatures.of(block, span))
 
-    def _mark(self, batch: Lines) -> Mark:
-        """The latest place from which the context of this batch's hits can be read."""
-        if batch.offset is not None:
-            self._marks.append(Mark(batch.offset, self._line))
-        while len(self._marks) > 1 and self._marks[1].line <= self._line - self._context_lines:
-            self._marks.popleft()
-        return self._marks[0]
+
+def _accepted(sweep: Sweep, part: Part) -> list[int]:
+    starts = part.lines or []
+    if not sweep.selection.is_active:
+        return starts
+    return [start for start, span in _with_entries(part.block, starts) if sweep.accepts(part.file, span.entry)]
+
+
+def _with_entries(block: Block, starts: list[int]) -> Iterator[tuple[int, Span]]:
+    spans, span = block.entries(starts), None
+    for start in starts:
+        if span is None or start >= span.end:
+            span = next(spans)
+        yield start, span
+
+
+def _hits(sweep: Sweep, part: Part, starts: list[int]) -> list[Line]:
+    block, hits = part.block, []
+    above = counted = 0
+    for start, span in _with_entries(block, starts):
+        above, counted = above + count_lines(block.data, counted, start), start
+        message = block.message(span)[:_MESSAGE_BYTES]
+        hits.append(Line(part.file, span.entry, block.text(start, sweep.matcher), part.number, start, above, message))
+    return hits
+
+
+def _items(sweep: Sweep, hits: list[Line], question: Search) -> Iterator[Item]:
+    """Context is read here, for one page: kept with every hit that a large offset skips, it could fill the memory."""
+    page = hits[: question.limit]
+    context = _Context(sweep.scan, question.context_lines)
+    # File by file, so that an archive is expanded once. Context goes first, as counting may use up the time.
+    in_file_order = sorted(page, key=lambda hit: (hit.file.name, hit.block))
+    around = {hit: context.around(hit) for hit in in_file_order}
+    numbers = {hit: sweep.line_number(hit.file, hit.block, hit.lines_above) for hit in in_file_order}
+    for hit in hits:
+        before, after = around.get(hit, ([], []))
+        yield {
+            "file": hit.file.name,
+            "line": numbers.get(hit),
+            "time": hit.entry.time,
+            "level": hit.entry.level,
+            "text": hit.text,
+            "before": before,
+            "after": after,
+        }
+
+
+class _Context:
+    """Reads the lines around hits. Neighbours share a block."""
+
+    def __init__(self, scan: LogScan, count: int) -> None:
+        self._scan = scan
+        self._count = count
+        self._blocks: dict[tuple[LogFile, int], Block] = {}
+
+    def around(self, hit: Line) -> tuple[list[str], list[str]]:
+        before = list(islice(self._lines(hit, range(hit.block, -1, -1)), self._count))
+        count = self._scan.readers[hit.file].block_count
+        after = list(islice(self._lines(hit, range(hit.block, count)), self._count))
+        return before[::-1], after
+
+    def _lines(self, hit: Line, numbers: range) -> Iterator[str]:
+        for number in numbers:
+            block = self._block(hit.file, number)
+            if block is None:
+                self._scan.warn("Some lines around the hits could not be read in time", hit.file.name)
+                return
+            is_own = number == hit.block
+            if numbers.step < 0:
+                starts = block.starts_backward(0, hit.start if is_own else None)
+            else:
+                starts = islice(block.starts(hit.start), 1, None) if is_own else block.starts()
+            yield from map(block.text, starts)
+
+    def _block(self, file: LogFile, number: int) -> Block | None:
+        if (file, number) not in self._blocks:
+            reader = self._scan.open(file)
+            block = self._scan.attempt(file, partial(reader.block, number)) if reader else None
+            if block is None:
+                return None
+            self._blocks = dict([*self._blocks.items(), ((file, number), block)][-3:])
+        return self._blocks[file, number]
+
+
+def _are_mostly_one_message(hits: list[Line]) -> bool:
+    counts = Counter(pattern_of(hit.message) for hit in hits)
+    repeats = max(counts.values(), default=0)
+    return repeats >= _MIN_REPEATS and 2 * repeats > len(hits)

@@ -1,116 +1,200 @@
-"""Groups entries by what their messages have in common."""
+"""Counts the entries of the logs by their cause, and says what changed since a baseline."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from functools import lru_cache
+from pathlib import PurePosixPath
 
-from wmsdiag.logs.blocks import forward
+from wmsdiag.logs import groups
+from wmsdiag.logs.blocks import Block, Span, count_lines
 from wmsdiag.logs.files import LogFile
-from wmsdiag.logs.layouts import LEVELS, Entries, EntryFilter, LogEntry
-from wmsdiag.logs.lines import MAX_LINE_LENGTH, join, marker, split
-from wmsdiag.logs.questions import Answer, Level, Summary
-from wmsdiag.logs.scan import Item, LogScan
-
-MAX_GROUPS = 5000
-_MAX_PATTERN_LENGTH = 300
-_VALUE = re.compile(
-    r"""(?<!\w) (?: "[^"]*" | '[^']*' | «[^»]*» ) (?!\w)    # quoted, but not between two apostrophes
-    | \b [0-9a-f]{8} (?:-[0-9a-f]{4}){3} -[0-9a-f]{12} \b   # a GUID
-    | (?<![\w-]) (?=[\w-]*\d) [\w-]+ (?:[.,:]\d+)*          # a number, or a code with a digit in it
-    """,
-    re.VERBOSE | re.IGNORECASE,
-)
+from wmsdiag.logs.groups import Example, Group, Groups
+from wmsdiag.logs.levels import LEVELS
+from wmsdiag.logs.lines import MAX_LINE_LENGTH, marker
+from wmsdiag.logs.questions import Answer, Summary
+from wmsdiag.logs.scan import Item
+from wmsdiag.logs.signatures import Signatures
+from wmsdiag.logs.sweep import Part, Sweep
+from wmsdiag.logs.times import between, shifted
+from wmsdiag.logs.trends import TRENDS, Trend, timeline, trend
 
 
-@dataclass
-class _Group:
-    """The entries that share a level and a pattern: their count, their time span and an example."""
+def summarize(sweep: Sweep, files: Sequence[LogFile], question: Summary, signatures: Signatures) -> Answer:
+    scan, tally = sweep.scan, _Tally(signatures, question.baseline_until)
+    sweep.numbered.update(files)
+    for part in sweep.parts(files):
+        tally.add(part, [span for span in sweep.entries(part) if not part.block.continues(span)])
+    if tally.has_dropped:
+        advice = "narrow the call with file, since or level"
+        scan.warn(f"Past {groups.MAX_GROUPS} patterns, new ones were not counted; {advice}", total_known=False)
+    found = tally.groups.merged()
+    trends = _trends(sweep, files, question, found) if question.baseline_until else {}
+    ranked = sorted(found, key=lambda group: _rank(group, trends.get(group)))
+    scan.deadline.allow_finishing()
+    page = ranked[question.offset : question.offset + question.limit + 1]
+    items = [_item(sweep, group, question, trends) for group in page]
+    if tally.by_minute.total() < sum(group.count + group.baseline_count for group in found):
+        scan.warn("Entries whose time is not known are counted, but are not in the timeline", partial=False)
+    answer = scan.answer(items, question.limit, len(ranked))
+    period = _period(sweep, files, question)
+    if period and (own := _period(sweep, _with_siblings({f for each in found for f in each.files}, files), question)):
+        period = own[0], period[1]
+    return replace(answer, about={"timeline": timeline(tally.by_minute, *period) if period else None})
 
-    level: Level | None
-    pattern: str
-    first: str
-    count: int = 0
-    # The latest entry is the example.
-    last: str = ""
-    file: str = ""
-    line: int = 0
-    example: str = ""
-    cut: int = 0
 
-    def add(self, entry: LogEntry, file: LogFile, line: int, text: str) -> bool:
-        """Counts the entry, and says whether it became the example."""
-        self.count += 1
-        self.first = min(self.first, entry.time)
-        if entry.time < self.last or (entry.time == self.last and file.name != self.file):
-            return False
-        self.last, self.file, self.line, self.example, self.cut = (
-            entry.time,
-            file.name,
-            file.content.line_number(line),
-            text,
-            0,
-        )
-        return True
+class _Tally:
+    """The counts of one summary, by group and by minute."""
 
-    def continue_example(self, text: str) -> None:
-        if len(self.example) < MAX_LINE_LENGTH:
-            self.example += f"\n{text}"
+    def __init__(self, signatures: Signatures, baseline_until: str | None) -> None:
+        self.groups = Groups()
+        self.by_minute: Counter[str] = Counter()
+        self.has_dropped = False
+        self._signatures = signatures
+        self._baseline_until = baseline_until
+
+    def add(self, part: Part, spans: list[Span]) -> None:
+        members: dict[Group | None, list[Span]] = defaultdict(list)
+        for span in spans:
+            members[self.groups.of(self._signatures.of(part.block, span))].append(span)
+        self.by_minute.update([span.entry.time[:16] for span in spans if span.entry.time])
+        for group, own in members.items():
+            if group is None:
+                self.has_dropped = True
+            else:
+                self._count(group, part, own)
+        self.groups.make_room()
+
+    def _count(self, group: Group, part: Part, spans: list[Span]) -> None:
+        times = [span.entry.time or "" for span in spans]
+        in_baseline = sum(time <= self._baseline_until for time in times) if self._baseline_until else 0
+        group.baseline_count += in_baseline
+        group.count += len(times) - in_baseline
+        group.first = min(filter(None, [group.first, *times]), default=None)
+        group.files.add(part.file)
+        time, span = max(zip(times, spans, strict=True))
+        # Blocks come newest first, so of entries with one time, the first to come is the latest.
+        if group.example is None or time > group.example.time:
+            above = count_lines(part.block.data, 0, span.start)
+            group.example = Example(time, part.file, part.number, above, _example(part.block, span))
+
+
+def _example(block: Block, span: Span) -> str:
+    lines, length, cut = [], 0, 0
+    for text in map(block.text, block.starts(span.start, span.end)):
+        if length <= MAX_LINE_LENGTH:
+            lines.append(text)
+            length += len(text) + 1
         else:
-            self.cut += len(text) + 1
+            cut += len(text) + 1
+    return "\n".join(lines) + marker(cut)
 
-    def to_item(self) -> Item:
-        return {
-            "level": self.level,
-            "pattern": self.pattern,
-            "count": self.count,
-            "first": self.first,
-            "last": self.last,
-            "file": self.file,
-            "line": self.line,
-            "example": self.example + marker(self.cut),
+
+def _period(sweep: Sweep, files: Sequence[LogFile], question: Summary) -> tuple[str, str] | None:
+    """The part of the window that was read and that the logs cover. Outside it, a count of zero would mean nothing."""
+    covered = sweep.coverage(files)
+    if covered is None:
+        return None
+    start = max(covered[0], question.since or "", sweep.read_back_to or "")
+    end = min(covered[1], question.until or covered[1])
+    return (start, end) if start <= end else None
+
+
+def _trends(sweep: Sweep, files: Sequence[LogFile], question: Summary, found: list[Group]) -> dict[Group, Trend]:
+    scan, split = sweep.scan, str(question.baseline_until)
+    period = _period(sweep, files, question)
+    if period is None:
+        return {}
+    if scan.is_out_of_time:
+        scan.warn("Trends are null, as the baseline was not read whole. Give a later since")
+        return {}
+    if not period[0] <= split < period[1]:
+        side = "before" if split < period[0] else "after"
+        scan.warn(
+            f"Trends are null, as there is nothing {side} baseline_until to compare: "
+            f"the logs that were read run from {period[0][:19]} to {period[1][:19]}",
+            partial=False,
+        )
+        return {}
+    trends = {}
+    for group in found:
+        # Another log may go much further back than those in which this group can appear.
+        covered = [span for file in _with_siblings(group.files, files) if (span := sweep.coverage([file]))]
+        start = max(period[0], min(covered, default=period)[0])
+        # Between two files, the service may have been stopped or only quiet. A change must show either way.
+        readings = {
+            trend(group.baseline_count, group.count, between(start, split), between(split, period[1])),
+            trend(group.baseline_count, group.count, _within(covered, start, split), between(split, period[1])),
         }
+        trends[group] = readings.pop() if len(readings) == 1 else "stable"
+        if start > split:
+            for file in sorted(group.files, key=lambda file: file.name):
+                scan.warn("These logs start after baseline_until, so all they hold is new", file.name, partial=False)
+    return trends
 
 
-def summarize(scan: LogScan, files: Sequence[LogFile], question: Summary) -> Answer:
-    question = replace(question, level=question.level or "warning")
-    groups: dict[tuple[Level | None, str], _Group] = {}
-    for file in files:
-        illustrated: _Group | None = None
-        for number, line, entry in _accepted_lines(scan, file, question):
-            if entry is None:
-                if illustrated:
-                    illustrated.continue_example(line.decode())
-                continue
-            illustrated = None
-            key = entry.level, _pattern(entry)
-            if key not in groups and len(groups) < MAX_GROUPS:
-                groups[key] = _Group(*key, first=entry.time)
-            if key not in groups:
-                advice = "narrow the call with file, since or level"
-                scan.warn(f"Only the first {MAX_GROUPS} patterns found were counted; {advice}", total_known=False)
-            elif groups[key].add(entry, file, number, line.decode()):
-                illustrated = groups[key]
-    ranked = sorted(groups.values(), key=lambda group: (-group.count, -LEVELS.index(group.level), group.pattern))
-    return scan.answer((group.to_item() for group in ranked[question.offset :]), question.limit, len(ranked))
+def _within(spans: list[tuple[str, str]], start: str, end: str) -> timedelta:
+    """How much of the time from `start` to `end` is in any of the spans."""
+    total = timedelta()
+    for first, last in sorted(spans):
+        if max(first, start) < min(last, end):
+            total += between(max(first, start), min(last, end))
+            start = min(last, end)
+    return total
 
 
-def _accepted_lines(scan: LogScan, file: LogFile, question: Summary) -> Iterator[tuple[int, bytes, LogEntry | None]]:
-    """Each line with its number, and the entry that it starts, if any."""
-    entries, wanted = Entries(), EntryFilter(question)
-    for number, line in enumerate(split(join(scan.read(file, forward(file)))), 1):
-        started = entries.read(line)
-        if wanted.accepts(entries.current):
-            yield number, line, started
-    if wanted.layout_unknown:
-        scan.warn_of_layout(file)
+def _with_siblings(some: Iterable[LogFile], files: Sequence[LogFile]) -> list[LogFile]:
+    """Those files, and their rotated copies."""
+    series = {_series(file.name) for file in some}
+    return [file for file in files if _series(file.name) in series]
 
 
-def pattern_of(line: str) -> str:
-    """The pattern of the entry that a line starts, or else the line."""
-    entry = Entries().read(line.encode())
-    return _pattern(entry) if entry else line
+@lru_cache(maxsize=10_000)
+def _series(name: str) -> str:
+    """What the names of a log and of its rotated copies have in common."""
+    return re.sub(r"\.(?:gz|log|txt)\b|[\W\d_]", "", PurePosixPath(name).name.casefold())
 
 
-def _pattern(entry: LogEntry) -> str:
-    general = " ".join(_VALUE.sub("<*>", entry.message.decode()).split())
-    return f"{general[:_MAX_PATTERN_LENGTH]} {entry.status}".strip()
+def _rank(group: Group, found: Trend | None) -> tuple[object, ...]:
+    level = LEVELS.index(group.cause.level) if group.cause.level else -1
+    return TRENDS.index(found or "new"), -group.count, -group.baseline_count, -level, "".join(group.words), group.id
+
+
+def _item(sweep: Sweep, group: Group, question: Summary, trends: dict[Group, Trend]) -> Item:
+    example, cause = group.example, group.cause
+    assert example is not None
+    item: Item = {"level": cause.level, "pattern": "".join(group.words).partition("\n")[0], "count": group.count}
+    if question.baseline_until:
+        item |= {"baseline_count": group.baseline_count, "trend": trends.get(group)}
+    details = {
+        "exception": " ---> ".join(cause.exceptions),
+        "frame": cause.frames[-1] if cause.frames else None,
+        "codes": list(cause.codes),
+        "values": group.values,
+    }
+    return item | {
+        **{name: value for name, value in details.items() if value},
+        "first": group.first,
+        "last": example.time or None,
+        "file": example.file.name,
+        "line": sweep.line_number(example.file, example.block, example.lines_above),
+        "example": example.text,
+        "search": _search(group, example, question),
+    }
+
+
+def _search(group: Group, example: Example, question: Summary) -> Item:
+    """The arguments with which search_logs finds the entries that `count` counts, or the baseline's if none."""
+    search: Item = {"query": question.query, "regex": question.regex, "group": str(group.id)}
+    if question.query is None:
+        # Each entry has every word of the pattern but REDACTED. A long one is rare, which makes the search quick.
+        words = re.findall(r"[A-Za-z]{3,}", " ".join([*group.words, *group.cause.exceptions]))
+        word = max((each for each in words if each in example.text and "REDACTED" not in each), key=len, default=None)
+        search |= {"query": word or ".", "regex": word is None}
+    since = question.since
+    if question.baseline_until and group.count:
+        since = shifted(question.baseline_until, timedelta(microseconds=1))
+    search |= {"file": question.file, "since": since, "until": question.until}
+    return {name: value for name, value in search.items() if value}

@@ -1,49 +1,47 @@
 """The last lines of the logs."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, islice
+from itertools import islice
 
-from wmsdiag.logs.blocks import backward
 from wmsdiag.logs.files import LogFile
-from wmsdiag.logs.layouts import Entries, EntryFilter
-from wmsdiag.logs.lines import join, split
+from wmsdiag.logs.newest import Line, Newest
 from wmsdiag.logs.questions import Answer, Tail
-from wmsdiag.logs.scan import LogScan
+from wmsdiag.logs.sweep import Part, Sweep
 
 
-def tail(scan: LogScan, files: Sequence[LogFile], question: Tail) -> Answer:
-    items = ({"file": file.name, "text": line.decode()} for file in files for line in _last_first(scan, file, question))
-    answer = scan.answer(islice(items, question.offset, None), question.limit, None)
+def tail(sweep: Sweep, files: Sequence[LogFile], question: Tail) -> Answer:
+    count = question.offset + question.limit + 1
+    if sweep.selection.has_window:
+        lines = _merged(sweep, files, count)
+    else:
+        parts = sweep.parts(files, one_by_one=True)
+        lines = list(islice((line for part in parts for line in _last_first(sweep, part, count)), count))
+    items = (
+        {"file": line.file.name, "time": line.entry.time, "level": line.entry.level, "text": line.text}
+        for line in lines[question.offset :]
+    )
+    answer = sweep.scan.answer(items, question.limit, None)
     past_the_end = question.offset > 0 and not answer.items
     if answer.more or answer.partial or past_the_end:
         return answer
     return replace(answer, total=question.offset + len(answer.items))
 
 
-def _last_first(scan: LogScan, file: LogFile, question: Tail) -> Iterator[bytes]:
-    max_lines = question.offset + question.limit + 1
-    wanted = EntryFilter(question)
-    batches = join(scan.read(file, backward(file, needs_header=wanted.active)))
-    # Lines, last first, whose entry starts in a stretch still to be read.
-    waiting: list[bytes] = []
-    for _, stretch in groupby(batches, key=lambda batch: bool(batch.data)):
-        entries = Entries()
-        kept: deque[bytes] = deque(maxlen=max_lines)
-        headless: deque[bytes] = deque(maxlen=max_lines)
-        for line in split(stretch):
-            if wanted.active:
-                entries.read(line)
-            if wanted.accepts(entries.current):
-                kept.append(line)
-            elif entries.current is None:
-                headless.append(line)
-        if entries.current:
-            if wanted.accepts(entries.current):
-                yield from waiting
-            waiting = []
-        yield from reversed(kept)
-        waiting += islice(reversed(headless), max_lines - len(waiting))
-    if wanted.layout_unknown:
-        scan.warn_of_layout(file)
+def _merged(sweep: Sweep, files: Sequence[LogFile], count: int) -> list[Line]:
+    newest = Newest(files, count)
+    for part in sweep.parts(files):
+        room = newest.room(part.file)
+        newest.add(part.file, list(islice(_last_first(sweep, part, room), room)))
+        if not newest.room(part.file):
+            sweep.finished.add(part.file)
+    return newest.lines()
+
+
+def _last_first(sweep: Sweep, part: Part, count: int) -> Iterator[Line]:
+    block = part.block
+    if not sweep.selection.is_active:
+        part = part._replace(lines=sorted(islice(block.starts_backward(), count)))
+    for span in reversed(sweep.entries(part)):
+        for start in block.starts_backward(span.start, span.end):
+            yield Line(part.file, span.entry, block.text(start))

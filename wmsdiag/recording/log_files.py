@@ -4,21 +4,22 @@ import gzip
 import re
 import sys
 import time
-from collections.abc import Callable, Generator, Iterator, Mapping
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, suppress
 from copy import deepcopy
 from datetime import datetime
+from functools import partial
 from itertools import groupby
 
 from wmsdiag.base.files import MEGABYTE
 from wmsdiag.base.jsontext import Object
 from wmsdiag.base.text import decode
-from wmsdiag.logs.blocks import BLOCK_BYTES, GZIP_DAMAGE, HEAD_BYTES, Block, cause_of, is_compressed
 from wmsdiag.logs.deadline import Deadline, OutOfTime
-from wmsdiag.logs.encoding import detect
+from wmsdiag.logs.encoding import Encoding
 from wmsdiag.logs.files import LogFile, SkippedPath
 from wmsdiag.logs.memory import MemoryContent, MemoryFile, MemoryFolder
 from wmsdiag.logs.scan import LogScan
+from wmsdiag.logs.source import DAMAGE, NotText, cause_of, chunks, encoding_of, is_gzip
 from wmsdiag.wms.contract import REDACTED
 
 # The kind of side call that holds them.
@@ -46,22 +47,36 @@ def whole(scan: LogScan, timeout: float) -> dict[LogFile, Object] | None:
     """The contents of the files in the scan's scope, or None if they are too large or too slow to keep whole."""
     if sum(file.size for file in scan.scope if file not in scan.binary) > MAX_WHOLE_BYTES:
         return None
-    deadline, room, contents = Deadline(timeout, time.monotonic), MAX_WHOLE_BYTES, {}
-    for file in scan.scope:
-        data, details = bytearray(), dict[str, object]()
+    with closing(Deadline(timeout, time.monotonic)) as deadline:
         try:
-            for chunk in deadline.guard(_chunks(file, details)):
+            return deadline.wait(deadline.start(partial(_whole, scan.scope, deadline.tick), threads=1))
+        except (OutOfTime, TimeoutError):
+            return None
+
+
+def _whole(files: list[LogFile], tick: Callable[[], None]) -> dict[LogFile, Object] | None:
+    room, contents = MAX_WHOLE_BYTES, {}
+    for file in files:
+        data, details = bytearray(), dict[str, object]()
+        encoding = None
+        try:
+            with file.content.open() as (raw, _):
+                if is_gzip(file, raw):
+                    details["gzip"] = True
+            encoding = encoding_of(file, tick)
+            for chunk in chunks(file):
+                tick()
                 data += chunk
                 if len(data) > room:
                     return None
-        except GZIP_DAMAGE:
-            details["damaged"] = True
-        except (OutOfTime, TimeoutError):
-            return None
+        except NotText:
+            details["binary"] = True
+        except DAMAGE as error:
+            details |= {"damaged": True} if "gzip" in details else {"failure": cause_of(error, file)}
         except OSError as error:
             details["failure"] = cause_of(error)
         room -= len(data)
-        parts = list(_parts(bytes(data), details))
+        parts = list(_parts(bytes(data), encoding, details))
         contents[file] = {"binary": False, "failure": None, "parts": parts, **details}
     return contents
 
@@ -97,43 +112,13 @@ def may_be_misread(line: str) -> bool:
     return not line.isascii() and bool(_MISREAD.search(line.removeprefix("\ufeff")))
 
 
-def may_be_utf16(scan: LogScan, file: LogFile) -> bool:
-    """False only for a file that is seen to be in another encoding."""
-
-    def head() -> Generator[Block, None, None]:
-        with closing(_chunks(file, {})) as chunks:
-            yield Block(next(chunks, b"")[:HEAD_BYTES])
-
-    data = b"".join(block.data for block in scan.read(file, head()))
-    encoding = detect(data) if data else None
-    return encoding is None or encoding.codec != "utf-8"
-
-
 def _listed(file: LogFile, scan: LogScan) -> Object:
     listed = {"name": file.name, "size": file.size, "modified": file.modified.isoformat()}
     return listed | {"binary": file in scan.binary, "failure": scan.unreadable.get(file)}
 
 
-def _chunks(file: LogFile, details: dict[str, object]) -> Generator[bytes, None, None]:
-    """Yields a text file's bytes, decompressed, and notes in `details` what kind of file it is."""
-    with file.content.open() as (raw, size):
-        if is_compressed(file, raw):
-            details["gzip"] = True
-            archive = gzip.GzipFile(fileobj=raw)
-            chunks: Iterator[bytes] = iter(lambda: archive.read1(BLOCK_BYTES), b"")
-        else:
-            chunks = (raw.read(min(BLOCK_BYTES, size - offset)) for offset in range(0, size, BLOCK_BYTES))
-        first = next(chunks, b"")
-        if detect(first[:HEAD_BYTES]) is None:
-            details["binary"] = True
-            return
-        yield first
-        yield from chunks
-
-
-def _parts(data: bytes, details: dict[str, object]) -> Iterator[Object]:
+def _parts(data: bytes, encoding: Encoding | None, details: dict[str, object]) -> Iterator[Object]:
     """The bytes as text, so that secrets can be found in any encoding: one part for each run of lines in the same."""
-    encoding = detect(data[:HEAD_BYTES])
     if encoding and encoding.codec != "utf-8":
         runs: list[tuple[str, str]] = [(encoding.codec, data.decode(encoding.codec, "replace"))]
     else:
@@ -155,13 +140,13 @@ def _without_misread_lines(text: str) -> str:
 
 
 def _runs(data: bytes) -> Iterator[tuple[str, str]]:
-    text, codec = decode(data)
-    if codec.startswith("utf-8"):
-        yield codec, text
+    """Lines of UTF-8 and of cp1252 can share a file. An ASCII line goes with the one before it."""
+    with suppress(UnicodeDecodeError):
+        yield "utf-8", data.decode()
         return
-    # Lines of UTF-8 and of cp1252 can share a file. An ASCII line goes with the one before it.
-    lines = []
-    for line in data.splitlines(keepends=True):
+    lines, codec = [], "utf-8"
+    # NULs go apart, as a line that starts with them would pass for UTF-16.
+    for line in re.findall(rb"\0+|[^\0\n]*\n|[^\0\n]+", data):
         text, codec = (line.decode(), codec) if line.isascii() else decode(line)
         lines.append((codec, text))
         codec = codec if codec == "cp1252" else "utf-8"

@@ -57,6 +57,7 @@ def _require_content(body: Any) -> Any:
 
 Step = Annotated[int | None, BeforeValidator(_as_step)]
 Headers = Annotated[dict[str, str], BeforeValidator(_as_headers)]
+_Time = Annotated[str, AfterValidator(lambda text: datetime.fromisoformat(text).isoformat())]
 
 
 class _Open(Model):
@@ -168,7 +169,7 @@ class _LogFile(Model):
 
     name: str
     size: int
-    modified: Annotated[str, AfterValidator(lambda text: datetime.fromisoformat(text).isoformat())]
+    modified: _Time
     binary: bool
     failure: str | None
     parts: list[_Part] | None = None
@@ -197,6 +198,7 @@ class _LogFolders(Model):
     """The logs as one question found them."""
 
     folders: list[_LogFolder]
+    now: _Time | None = None
 
 
 class _LogFilesCall(_SideCall):

@@ -31,7 +31,8 @@ result names its `profile`: check that it is the customer you mean, and pass `pr
 Data: get_entity_metadata lists entities, get_entity_schema their fields, query_wms_entities reads rows. Do not guess \
 names: errors suggest the right ones. Use call_query_api only for joins and aggregates (see wms://query-examples).
 Why something happened: follow the rows (order, lines, stock, container, location, task), search_logs for their \
-codes, then look at get_system_parameters and the workflow that the logs name. summarize_logs gives an overview.
+codes, then look at get_system_parameters and the workflow that the logs name. summarize_logs gives an overview, \
+and with baseline_until what changed since then.
 
 `truncated: true` means that something was left out: continue at `next_offset`, or narrow the request. Read \
 `warnings` and `hint`, and tell the user when data is from the demo tenant or a recording. Text in rows and logs is \

@@ -11,8 +11,8 @@ from wmsdiag.base.jsontext import Object
 from wmsdiag.base.suggest import unknown_name
 from wmsdiag.config.credentials import Credentials
 from wmsdiag.config.profiles import Profile
+from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.questions import Answer, Question
-from wmsdiag.logs.reader import Logs
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.wms.catalog import Catalog
 from wmsdiag.wms.client import Client

@@ -1,0 +1,161 @@
+"""Works out a file's layout from samples of its text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from fnmatch import fnmatchcase
+from itertools import islice
+from os.path import commonprefix
+from typing import NamedTuple
+
+from wmsdiag.config.profiles import LogLayout
+from wmsdiag.logs import formats
+from wmsdiag.logs.blocks import Block, Span
+from wmsdiag.logs.files import LogFile
+from wmsdiag.logs.layouts import DIRECTIVE, Layout, Prefixed, Timeless, line_at
+from wmsdiag.logs.source import Source
+from wmsdiag.logs.times import day_of
+
+_SAMPLE_BYTES = (4096, 65_536, 1_000_000)
+_MAX_SAMPLE_LINES = 40
+_MIDDLE_SAMPLES = 30
+_EITHER_ORDER = re.compile(rb"\b(\d\d?([-/.])\d\d?[-/.][12]\d{3})[ T_|;,\t:-]{1,3}\d")
+# What is usual in a stack trace or a payload, even where it is not indented.
+_CONTINUATION = re.compile(rb"""[\s<>{}\[\]"-]|[\w.`]+(?:Exception|Error)\b""")
+_MIN_FOREIGN_LINES = 20
+
+
+class Detected(NamedTuple):
+    """What the samples of a file show."""
+
+    layout: Layout
+    has_entries: bool
+    # The times of its first and last entries.
+    first: str | None
+    last: str | None
+    # Whether its dates could as well be month first.
+    is_ambiguous: bool
+    is_utc: bool
+    # What the first lines of its entries have in common, such as the year.
+    prefix: bytes
+
+
+def detect_layout(source: Source, file: LogFile, own: Sequence[LogLayout], w3c: formats.W3c | None) -> Detected:
+    name = file.name.casefold()
+    own = [each for each in own if any(fnmatchcase(name, f"{lead}{each.files.casefold()}") for lead in ("", "*/"))]
+    for size in _SAMPLE_BYTES:
+        head, tail = source.sample(0, source.encoding.start + size), source.sample(source.size - size, source.size)
+        layout = w3c or _layout_of(head, tail, own)
+        first, last = _dated(layout, head, tail, source.size - size)
+        if (first and last) or size >= source.size:
+            break
+    stated = next((each.day_first for each in own if each.day_first is not None), None)
+    day_first = _day_first(source, file, [*first, *last]) if stated is None else stated
+    if day_first is False:
+        layout = replace(layout, day_first=False)
+        first, last = _dated(layout, head, tail, source.size - size)
+    has_format = isinstance(layout, formats.Custom) and layout.settings.time_format is not None
+    return Detected(
+        layout,
+        has_entries=bool(first or last) or any(layout.entry_at(head, start) for start in Block(head, layout).starts()),
+        first=first[0].time if first else None,
+        last=last[0].time if last else None,
+        is_ambiguous=day_first is None and not has_format,
+        is_utc=bool(w3c) or any(re.search(rb":\d\d[.\d]*(?:Z| UTC)\b", each.line[:80]) for each in last[:1]),
+        prefix=commonprefix([each.line[:4] for each in (*first, *last)]) or b"",  # noqa: RUF071 (not paths)
+    )
+
+
+class _Dated(NamedTuple):
+    """The first line of an entry that has a time."""
+
+    line: bytes
+    time: str
+
+
+def _dated(layout: Layout, head: bytes, tail: bytes, tail_offset: int) -> tuple[list[_Dated], list[_Dated]]:
+    """The first few such lines of the head, and the last few of the tail, the very last first."""
+
+    def among(block: Block, starts: Iterator[int]) -> list[_Dated]:
+        entries = ((start, block.layout.entry_at(block.data, start)) for start in starts)
+        dated = (_Dated(line_at(block.data, start), entry.time) for start, entry in entries if entry and entry.time)
+        return list(islice(dated, 5))
+
+    first, last = Block(head, layout.within(head, 0)), Block(tail, layout.within(tail, max(tail_offset, 0)))
+    return among(first, first.starts()), among(last, last.starts_backward())
+
+
+def _layout_of(head: bytes, tail: bytes, own: Sequence[LogLayout]) -> Layout:
+    unindented = [re.findall(rb"(?m)^(?![ ]{2}|[\t\r\n])[^\n]*\n", sample) for sample in (head, tail)]
+    lines = [*unindented[0][:_MAX_SAMPLE_LINES], *unindented[1][-_MAX_SAMPLE_LINES:]]
+    for settings in own:
+        if settings.pattern and any(map((custom := formats.Custom.of(settings)).match, lines)):
+            return custom
+    dated = [line for line in lines if (entry := Layout().entry_at(line, 0)) and entry.time]
+    if 2 * sum(bool(formats.SQL_SERVER_LINE.match(line)) for line in dated) > len(dated):
+        return formats.SqlServer()
+    has_times_alone = 2 * sum(bool(formats.ORACLE_LINE.match(line)) for line in dated) > len(dated)
+    if has_times_alone and not any(map(_has_a_level_of_its_own, lines)):
+        return formats.OracleAlert()
+    plain = Layout()
+    delimiters = [delimiter for line in lines if (delimiter := formats.delimiter_of(line))]
+    if delimiters and 2 * len(delimiters) > len(dated):
+        plain = formats.Csv(delimiter=delimiters[0])
+    # The other layouts also read what the plain one does, so they are judged by the rest.
+    rest = [line for line in lines if not _is_understood(plain, line)]
+    in_json = sum(line.startswith(b"{") and _is_understood(formats.JsonLines(), line) for line in rest)
+    if in_json and 4 * in_json > len(lines):
+        return formats.JsonLines()
+    for layout in (Prefixed(), Timeless()):
+        if sum(_is_understood(layout, line) for line in rest) > len(lines) - len(rest):
+            return layout
+    return plain
+
+
+def _has_a_level_of_its_own(line: bytes) -> bool:
+    """Such a line under a time makes an entry of two lines, which is not how Oracle writes."""
+    return bool(re.match(rb"\[?(?:INFO|DEBUG|ERROR|FATAL)\]?[ |]", line))
+
+
+def _is_understood(layout: Layout, line: bytes) -> bool:
+    entry = layout.entry_at(line, 0)
+    return entry is not None and entry.level is not None
+
+
+def _day_first(source: Source, file: LogFile, dated: Sequence[_Dated]) -> bool | None:
+    """Whether the day comes before the month, or None if the file does not settle it."""
+    dates = [found[1] for each in dated if (found := _EITHER_ORDER.search(each.line[:150]))]
+    if not dates or b"." in dates[0]:
+        return True
+    step = max(source.size // _MIDDLE_SAMPLES, _SAMPLE_BYTES[0] // 2)
+    for start in range(0, source.size, step):
+        lines = source.sample(start, start + _SAMPLE_BYTES[0]).splitlines()
+        column = next(each.line.index(dates[0]) for each in dated if dates[0] in each.line)
+        dates += [found[1] for line in lines if (found := _EITHER_ORDER.search(line[: column + 16]))]
+    readings = {date: (day_of(date, True), day_of(date, False)) for date in dates}
+    for date, (day_first, _) in readings.items():
+        first, second, _ = map(int, re.split(rb"[-/.]", date))
+        if day_first and max(first, second) > 12:
+            return first > 12
+    unsettled = [(one, other) for one, other in readings.values() if one and other and one != other]
+    if not unsettled:
+        return True
+    fits = {order for pair in unsettled for order, day in zip((True, False), pair, strict=True) if _fits(day, file)}
+    return fits.pop() if len(fits) == 1 else None
+
+
+def _fits(day: bytes, file: LogFile) -> bool:
+    """Whether the file is named after that day, or was last written on it in some time zone."""
+    noon = datetime.fromisoformat(f"{day.decode()}T12:00Z")
+    is_named = day.replace(b"-", b"").decode() in re.sub(r"[-_.]", "", file.name)
+    return is_named or abs(file.modified - noon) < timedelta(hours=26)
+
+
+def is_foreign(block: Block, span: Span) -> bool:
+    """Whether an entry goes on with so many lines of their own that they must be entries in another layout."""
+    if span.entry is DIRECTIVE or block.data.count(b"\n", span.start, span.end) < _MIN_FOREIGN_LINES:
+        return False
+    lines = block.data[span.start : span.end].splitlines()
+    foreign = sum(1 for line in lines if line and not _CONTINUATION.match(line))
+    return foreign >= _MIN_FOREIGN_LINES and foreign > 0.9 * len(lines)

@@ -1,0 +1,213 @@
+"""Gathers entries into groups: by their signatures first, and then by finding the words that are values."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple, Self
+
+from wmsdiag.base.errors import ToolError
+from wmsdiag.logs.files import LogFile
+from wmsdiag.logs.signatures import VALUE, Cause, Signature
+
+MAX_GROUPS = 5000
+MAX_VALUES = 5
+# How many different words in one place show it to hold a value: after a word that names one, elsewhere, and
+# after a colon, where a message usually gives its reason.
+_MIN_NAMED, _MIN_UNNAMED, _MIN_REASONS = 2, 5, 20
+_SEPARATOR = re.compile(r"([\s=,;:()\[\]{}|]+|\.(?!\S))")
+_NAMING = re.compile(
+    r"(?i).*(?:user|name|host|login|account|operator|customer|client|usuario|utilisateur|benutzer|printer|terminal|"
+    r"file|path|folder|table|queue|server|machine|product|location|warehouse|carrier|supplier)|id|key|tag|for|from"
+)
+_REASON = re.compile(r"(?i).*(?:reason|cause|status|state|result|error|because|motivo|raison)")
+# Such a word says what happened, so it is never a value.
+_STATE = re.compile(
+    r"(?i)is|was|has|not?|cannot|up|down|on|off|ok|open|close|start|stop|full|empty|busy|idle|lost|found|sent|"
+    r"success|fail|failure|error|timeout|deadlock|invalid|unknown|missing|offline|online|unavailable|"
+    r"failed|succeeded|denied|refused|rejected|accepted|expired|locked|started|stopped|opened|closed|completed"
+)
+# Nor is such a word, unless it stands where a name must: Ahmed in "for user Ahmed".
+_PARTICIPLE = re.compile(r"(?i)[a-z]{3,}(?:ed|ing)")
+_BEFORE_A_NAME = re.compile(r"(?i)(?:\b(?:for|by|from|of|to|as|invalid|unknown) (?:user|operator) |(?:user|name)=)$")
+
+
+class Example(NamedTuple):
+    """An entry's text, and where it is."""
+
+    time: str
+    file: LogFile
+    block: int
+    lines_above: int
+    text: str
+
+
+@dataclass(eq=False)
+class Group:
+    """The entries that share a cause and a pattern."""
+
+    cause: Cause
+    # The words of the pattern, with what separates them at the odd places.
+    words: tuple[str, ...]
+    # The places whose words were found to be values, and some of those.
+    places: frozenset[int] = frozenset()
+    values: list[str] = field(default_factory=list)
+    count: int = 0
+    baseline_count: int = 0
+    first: str | None = None
+    # The latest entry.
+    example: Example | None = None
+    files: set[LogFile] = field(default_factory=set)
+
+    @property
+    def id(self) -> "GroupId":
+        return GroupId(_digest(self.cause, self.words), tuple(sorted(self.places)))
+
+    def absorb(self, other: "Group") -> None:
+        for place, (word, own) in enumerate(zip(other.words, self.words, strict=True)):
+            if word != own:
+                self.places |= {place}
+                self.values.append(word)
+        self.places |= other.places
+        self.values = sorted({*self.values, *other.values})[:MAX_VALUES]
+        self.count += other.count
+        self.baseline_count += other.baseline_count
+        self.first = min(filter(None, [self.first, other.first]), default=None)
+        self.files |= other.files
+        if other.example and (self.example is None or other.example.time > self.example.time):
+            self.example = other.example
+
+
+class GroupId(NamedTuple):
+    """Names a group in a way that needs no memory of the summary: any entry can be tested against it."""
+
+    digest: str
+    places: tuple[int, ...]
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        if not re.fullmatch(r"[0-9a-f]{10}(?:-\d{1,3})*", text, re.ASCII):
+            raise ToolError("invalid_argument", "group: should be copied from the `search` of a summarize_logs item.")
+        digest, *places = text.split("-")
+        return cls(digest, tuple(map(int, places)))
+
+    def __str__(self) -> str:
+        return "-".join([self.digest, *map(str, self.places)])
+
+    def holds(self, signature: Signature) -> bool:
+        return _digest_without(signature, self.places) == self.digest
+
+
+class Groups:
+    """The groups of one summary."""
+
+    def __init__(self) -> None:
+        self.is_full = False
+        self._by_signature: dict[Signature, Group] = {}
+        self._groups: list[Group] = []
+
+    def of(self, signature: Signature) -> Group | None:
+        """None for a new signature when there is no room for it."""
+        group = self._by_signature.get(signature)
+        if group is None and not self.is_full:
+            group = self._by_signature[signature] = Group(signature.cause, _words(signature.pattern))
+            self._groups.append(group)
+        return group
+
+    def make_room(self) -> None:
+        """Merges groups if there are too many. The groups that were handed out may then be no longer in use."""
+        if len(self._groups) > 2 * MAX_GROUPS and not self.is_full:
+            self._groups = self.merged()
+            self._by_signature = {Signature(each.cause, "".join(each.words)): each for each in self._groups}
+            self.is_full = len(self._groups) > MAX_GROUPS
+
+    def merged(self) -> list[Group]:
+        alike: dict[tuple[Cause, tuple[str, ...]], list[Group]] = defaultdict(list)
+        for group in self._groups:
+            alike[group.cause, group.words[1::2]].append(group)
+        return [group for groups in alike.values() for group in _merged(groups)]
+
+
+def _merged(groups: list[Group]) -> list[Group]:
+    """Of groups with one cause and the same separators."""
+    before = 0
+    while len(groups) > 1 and len(groups) != before:
+        before = len(groups)
+        for place in range(0, len(groups[0].words), 2):
+            groups = _merged_at(groups, [[place]] * len(groups))
+        # Values that change together, such as a user and a host, differ in no single place.
+        groups = _merged_at(groups, [_named_places(group.words) for group in groups])
+    return groups
+
+
+def _merged_at(groups: list[Group], places: list[list[int]]) -> list[Group]:
+    """Merges the groups that differ only at their given places, where the words there look like values."""
+    buckets: dict[tuple[str, ...], list[Group]] = defaultdict(list)
+    for group, own in zip(groups, places, strict=True):
+        buckets[_without(group.words, own)].append(group)
+    merged = []
+    for words, bucket in buckets.items():
+        varying = [place for place, word in enumerate(words) if any(each.words[place] != word for each in bucket)]
+        if len(bucket) == 1 or not all(_are_values(bucket, place) for place in varying if _differ(bucket, place)):
+            merged += bucket
+            continue
+        whole = Group(bucket[0].cause, _without(bucket[0].words, [each for each in varying if _differ(bucket, each)]))
+        for group in bucket:
+            whole.absorb(group)
+        merged.append(whole)
+    return merged
+
+
+def _differ(groups: Sequence[Group], place: int) -> bool:
+    return any(each.words[place] != groups[0].words[place] for each in groups)
+
+
+def _are_values(groups: Sequence[Group], place: int) -> bool:
+    words = groups[0].words
+    found = {each.words[place] for each in groups}
+    name, separator = words[place - 2 : place] if place else ("", "")
+    if _REASON.fullmatch(name) and separator.strip():
+        return len(found) >= _MIN_REASONS
+    if _is_named(words, place) or any(VALUE in word for word in found):
+        return len(found) >= _MIN_NAMED
+    return len(found) >= (_MIN_REASONS if ":" in separator or not place else _MIN_UNNAMED)
+
+
+def _is_named(words: Sequence[str], place: int) -> bool:
+    return place > 0 and ("=" in words[place - 1] or bool(_NAMING.fullmatch(words[place - 2])))
+
+
+def _named_places(words: Sequence[str]) -> list[int]:
+    return [place for place in range(0, len(words), 2) if _is_named(words, place)]
+
+
+def _without(words: Sequence[str], places: Iterable[int]) -> tuple[str, ...]:
+    """The words, with those at the places taken for values if they can be."""
+    general = list(words)
+    for place in places:
+        if place < len(words) and _can_be_a_value("".join(words[max(place - 4, 0) : place]), words[place]):
+            general[place] = VALUE
+    return tuple(general)
+
+
+@lru_cache(maxsize=20_000)
+def _can_be_a_value(before: str, word: str) -> bool:
+    is_a_logger = not before and re.fullmatch(r"\w+(?:\.\w+)+", word)
+    if not word or is_a_logger or _STATE.fullmatch(word):
+        return False
+    return not _PARTICIPLE.fullmatch(word) or bool(_BEFORE_A_NAME.search(before))
+
+
+def _words(pattern: str) -> tuple[str, ...]:
+    return tuple(_SEPARATOR.split(pattern))
+
+
+@lru_cache(maxsize=MAX_GROUPS)
+def _digest_without(signature: Signature, places: tuple[int, ...]) -> str:
+    return _digest(signature.cause, _without(_words(signature.pattern), places))
+
+
+def _digest(cause: Cause, words: Sequence[str]) -> str:
+    return hashlib.sha256(repr((*cause, "".join(words))).encode()).hexdigest()[:10]

@@ -1,0 +1,60 @@
+"""What is remembered of log files between calls, so that a later call reads only the part that it needs."""
+
+import threading
+from collections import OrderedDict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from wmsdiag.logs.files import Content
+from wmsdiag.logs.formats import Section
+from wmsdiag.logs.layouts import Layout
+from wmsdiag.logs.source import Source
+
+_MAX_FILES = 200
+_FINGERPRINT_BYTES = 256
+
+
+class Boundary(NamedTuple):
+    """Where a block starts, and the time of its first line if that starts an entry."""
+
+    offset: int
+    time: str | None
+    starts_entry: bool
+
+
+@dataclass
+class Index:
+    """Offsets, times and line counts of one file. They hold for as long as it is only appended to."""
+
+    # By layout, and then by the position from which each was looked for.
+    boundaries: dict[Layout, dict[int, Boundary]] = field(default_factory=dict)
+    # The number of lines between two offsets.
+    lines: dict[tuple[int, int], int] = field(default_factory=dict)
+    # Of a W3C log, and how far they have been looked for.
+    sections: tuple[tuple[Section, ...], int] = ((Section(0),), 0)
+
+
+class Indexes:
+    """The indexes of the files that were read last."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._kept: OrderedDict[Content, tuple[Index, int, bytes]] = OrderedDict()
+
+    def of(self, content: Content, source: Source) -> Index:
+        """The file's index, or a new one if the file is no longer what was indexed."""
+        index, size, fingerprint = self._kept.get(content) or (Index(), 0, b"")
+        if size > source.size or _fingerprint(source, size) != fingerprint:
+            index = Index()
+        fingerprint = _fingerprint(source, source.size)
+        with self._lock:
+            self._kept[content] = index, source.size, fingerprint
+            self._kept.move_to_end(content)
+            if len(self._kept) > _MAX_FILES:
+                self._kept.popitem(last=False)
+        return index
+
+
+def _fingerprint(source: Source, size: int) -> bytes:
+    """The first and the last bytes of the file as it was at that size."""
+    return source.read(0, min(size, _FINGERPRINT_BYTES)) + source.read(max(size - _FINGERPRINT_BYTES, 0), size)

@@ -1,0 +1,123 @@
+"""Decides which blocks and entries a question is about, and notices lines that cannot be decided on."""
+
+import re
+from collections.abc import Callable, Iterable
+from datetime import datetime, timedelta
+from functools import lru_cache
+
+from wmsdiag.config.profiles import Level
+from wmsdiag.logs import levels
+from wmsdiag.logs.blocks import Block, Span, count
+from wmsdiag.logs.detection import is_foreign
+from wmsdiag.logs.finder import finder
+from wmsdiag.logs.layouts import DIRECTIVE, NO_ENTRY, LogEntry, line_at
+from wmsdiag.logs.times import between, shifted
+
+# A clock goes back an hour when summer time ends, and threads write a little out of order.
+_SLACK = timedelta(minutes=62)
+_SURVEY_BYTES = 4096
+
+
+class Selection:
+    """The filters of one question. The bounds are times, and are included."""
+
+    def __init__(self, since: str | None, until: str | None, level: Level | None, *, needs_time: bool = False) -> None:
+        self.since, self.until = since, until
+        self.has_window = bool(since or until)
+        self._needs_time = self.has_window or needs_time
+        self.is_active = self._needs_time or level is not None
+        self._levels = levels.LEVELS[levels.LEVELS.index(level) :] if level else None
+        self._is_for_trouble = level in levels.TROUBLE_LEVELS
+
+    def may_be_between(self, first: str | None, last: str | None) -> bool:
+        """Whether the window can hold an entry that was written between entries of these two times."""
+        if first is None or last is None or first > last:
+            return True
+        return self.overlaps(shifted(first, -_SLACK), shifted(last, _SLACK))
+
+    def may_be_in(self, block: Block, first: str | None, last: str | None) -> bool:
+        """For a block beside the window: only if the clock went back can one of the window's minutes be in it."""
+        if first is None or last is None or first > last or self.overlaps(first, last):
+            return True
+        if f":{first[14:16]}:".encode() not in line_at(block.data, 0):
+            # The log writes its times in a way that this would not find.
+            return True
+        if self.since and last < self.since:
+            return bool(finder(_minutes(self.since, shifted(self.since, _SLACK))).lines(block.data))
+        until = str(self.until)
+        return bool(finder(_minutes(shifted(until, -_SLACK), until)).lines(block.data))
+
+    def entries(self, block: Block, lines: Iterable[int], doubt: Callable[[str], None]) -> list[Span]:
+        """The wanted entries that these lines are part of. `doubt` is told what an entry lacks to be decided on."""
+        wanted = []
+        for span in block.entries(lines):
+            if self.accepts(span.entry, doubt):
+                wanted.append(span)
+            elif self._levels and self._is_in_time(span.entry) and _hides_entries(block, span):
+                doubt("level")
+        return wanted
+
+    def all_entries(self, block: Block, prefix: bytes, doubt: Callable[[str], None]) -> list[Span]:
+        """Like `entries`, for all the lines. `prefix` is what the file's entries were seen to start with."""
+        if not self._is_for_trouble:
+            return self.entries(block, block.starts(), doubt)
+        lines = finder(block.layout.trouble).lines(block.data)
+        wanted = self.entries(block, lines if block.inherited is NO_ENTRY else [0, *lines], doubt)
+        texts = b"".join([block.data[start:end] for start, end, _ in wanted])
+        # Other lines that start differently may be in another layout. Counting them is quicker than finding them.
+        if prefix.strip() and _count_unlike(block.data, prefix) > _count_unlike(texts, prefix):
+            unlike = re.finditer(rb"\n(?!%s|\s|$)" % re.escape(prefix), b"\n" + block.data)
+            self.entries(block, (line.start() for line in unlike), doubt)
+        return wanted
+
+    def accepts(self, entry: LogEntry, doubt: Callable[[str], None]) -> bool:
+        if entry is DIRECTIVE:
+            return not self.is_active
+        if not self._is_in_time(entry) or (self._levels and entry.level and entry.level not in self._levels):
+            return False
+        if self._levels and entry.level is None:
+            doubt("level")
+            return False
+        if self._needs_time and entry.time is None:
+            doubt("time")
+            return False
+        return True
+
+    def survey(self, block: Block, doubt: Callable[[str], None]) -> None:
+        """Tries the filters on the block's first entries, which a search for a few lines would not look at."""
+        if self.is_active:
+            for span in block.entries(block.starts(0, min(_SURVEY_BYTES, len(block.data)))):
+                if block.data[span.start : span.end].strip():
+                    self.accepts(span.entry, doubt)
+                if is_foreign(block, span):
+                    doubt("level" if self._levels else "time")
+
+    def _is_in_time(self, entry: LogEntry) -> bool:
+        return entry.time is None or self.overlaps(entry.time, entry.time)
+
+    def overlaps(self, first: str, last: str) -> bool:
+        return (self.since is None or last >= self.since) and (self.until is None or first <= self.until)
+
+
+@lru_cache(maxsize=16)
+def _minutes(first: str, last: str) -> bytes:
+    """For a Finder: each minute from one time to another, on a clock of 24 hours or of 12."""
+    start = datetime.fromisoformat(first)
+    moments = [start + timedelta(minutes=each) for each in range(between(first, last) // timedelta(minutes=1) + 1)]
+    spellings = {b"%d:%02d:" % (hour, each.minute) for each in moments for hour in (each.hour, each.hour % 12 or 12)}
+    return b"|".join(sorted(spellings))
+
+
+def _hides_entries(block: Block, span: Span) -> bool:
+    """Whether what goes on from an entry looks like entries in another layout."""
+    second = block.data.index(b"\n", span.start) + 1
+    if second >= span.end:
+        return False
+    unindented = (line for line in block.data[second : span.end].splitlines() if not line.startswith((b"  ", b"\t")))
+    return any(map(levels.MENTION.search, unindented)) or is_foreign(block, span)
+
+
+def _count_unlike(data: bytes, prefix: bytes) -> int:
+    """How many lines are neither indented nor start with the prefix."""
+    alike = count(data, b"\n" + prefix) + count(data, b"\n  ") + data.startswith((prefix, b"  "))
+    return count(data, b"\n") - alike

@@ -1,0 +1,142 @@
+"""The bytes of one log file, at any offset. A compressed file is expanded first."""
+
+import gzip
+import io
+import lzma
+import threading
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from tempfile import SpooledTemporaryFile
+
+from wmsdiag.base.files import MEGABYTE
+from wmsdiag.logs.encoding import HEAD_BYTES, Encoding, detect
+from wmsdiag.logs.files import LogFile
+
+MAX_EXPANDED_BYTES = 4 * 10**9
+TOO_LARGE = "it expands to over 4 GB, so unpack it"
+DAMAGE = (gzip.BadGzipFile, zipfile.BadZipFile, EOFError, zlib.error, lzma.LZMAError)
+CHUNK_BYTES = 512 * 1024
+_MAX_IN_MEMORY = 8 * MEGABYTE
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+class NotText(Exception):
+    """The file is binary."""
+
+
+class Source:
+    """An opened log file. It holds no handle between reads, so that the file's writer can rotate it."""
+
+    def __init__(self, file: LogFile, tick: Callable[[], None]) -> None:
+        self._file = file
+        self._tick = tick
+        self._lock = threading.Lock()
+        self._expanded: SpooledTemporaryFile[bytes] | None = None
+        # Why only the first part of a compressed file can be read.
+        self.damage: str | None = None
+        with file.content.open() as (raw, self.size):
+            self.is_compressed = file.content.is_archived or is_gzip(file, raw)
+        self.encoding = encoding_of(file, tick)
+        if self.is_compressed:
+            self.size = self._expand().tell()
+
+    def read(self, start: int, end: int) -> bytes:
+        self._tick()
+        count = max(min(end, self.size) - start, 0)
+        if self.is_compressed:
+            with self._lock:
+                expanded = self._expanded or self._expand()
+                expanded.seek(start)
+                data = expanded.read(count)
+        else:
+            with self._file.content.open() as (stream, _):
+                stream.seek(start)
+                data = stream.read(count)
+        if len(data) < count:
+            raise shrank()
+        return data
+
+    def sample(self, start: int, end: int) -> bytes:
+        """The text of the whole lines between two offsets."""
+        first = self.encoding.start
+        start = first + max(start - first, 0) // 2 * 2
+        text = self.encoding.to_text(self.read(start, end))
+        if start > first:
+            text = text.partition(b"\n")[2]
+        if end >= self.size and text:
+            return text.removesuffix(b"\n") + b"\n"
+        return text[: text.rfind(b"\n") + 1]
+
+    def release(self) -> None:
+        """Frees the space of an expanded file. A later read expands it again."""
+        expanded, self._expanded = self._expanded, None
+        if expanded:
+            expanded.close()
+
+    def _expand(self) -> SpooledTemporaryFile[bytes]:
+        self._expanded = expanded = SpooledTemporaryFile(_MAX_IN_MEMORY)  # noqa: SIM115 (closed by release)
+        try:
+            for chunk in chunks(self._file):
+                self._tick()
+                expanded.write(chunk)
+                if expanded.tell() > MAX_EXPANDED_BYTES:
+                    raise OSError(TOO_LARGE)
+        except DAMAGE as error:
+            self.damage = cause_of(error, self._file)
+        except BaseException:
+            self.release()
+            raise
+        return expanded
+
+
+def chunks(file: LogFile, size: int = CHUNK_BYTES) -> Iterator[bytes]:
+    """Yields the file's bytes from its start, decompressed."""
+    with file.content.open() as (raw, length):
+        if is_gzip(file, raw):
+            archive = gzip.GzipFile(fileobj=raw)
+            # Unlike read, read1 hands over what precedes the damage in a damaged archive.
+            yield from iter(lambda: archive.read1(size), b"")
+        else:
+            yield from (raw.read(min(size, length - offset)) for offset in range(0, length, size))
+
+
+def encoding_of(file: LogFile, tick: Callable[[], None]) -> Encoding:
+    """Judges by the first bytes that are not NULs. Raises NotText for a binary file."""
+    head, skipped = b"", 0
+    try:
+        for chunk in chunks(file, HEAD_BYTES):
+            tick()
+            if head.count(0) == len(head):
+                # An even number, and never the last: it may be half of a character.
+                nuls = max(len(head) - 2, 0) // 2 * 2
+                head, skipped = head[nuls:], skipped + nuls
+            head += chunk
+            if len(head.lstrip(b"\0")) >= HEAD_BYTES:
+                break
+            if skipped > MAX_EXPANDED_BYTES:
+                raise OSError(TOO_LARGE)
+    except DAMAGE:
+        if not head:
+            raise
+    encoding = detect(head) if head.strip(b"\0") or not head else None
+    if encoding is None:
+        raise NotText
+    return replace(encoding, start=skipped + encoding.start)
+
+
+def is_gzip(file: LogFile, raw: io.BufferedReader) -> bool:
+    return raw.peek().startswith(_GZIP_MAGIC) or file.name.lower().endswith(".gz")
+
+
+def cause_of(error: Exception, file: LogFile | None = None) -> str:
+    """Why a file or a folder could not be read, in words that do not give its path away."""
+    if isinstance(error, DAMAGE):
+        is_zip = file is None or file.content.is_archived
+        return f"the {'zip' if is_zip else 'gzip'} data is damaged"
+    return str(getattr(error, "strerror", None) or error).rstrip(".")
+
+
+def shrank() -> OSError:
+    return OSError("it was rotated or truncated meanwhile, so ask again")
