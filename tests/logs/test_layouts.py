@@ -251,3 +251,12 @@ def test_a_profile_adds_a_layout_for_the_files_that_it_names(write, ask):
 def test_a_layout_that_cannot_work_is_refused_with_its_cause(layout, problem):
     with pytest.raises(Invalid, match=problem):
         validate(LogLayout, layout, noun="setting")
+
+
+@pytest.mark.parametrize("row", ['Error,"Failed, twice\n{}"', "Error,Failed twice\n{}"])
+def test_an_exception_in_csv_is_found_within_quotes_or_after_the_row(write, ask, row):
+    write("app.csv", "2026-08-24 09:00:00," + row.format("A.BException: no\n   at A.B()") + "\n")
+
+    (group,) = ask(Summary).items
+
+    assert (group["exception"], group["frame"]) == ("A.BException", "A.B")

@@ -110,3 +110,10 @@ def test_the_tail_goes_on_into_the_next_newest_file(write, ask):
     assert texts(ask(Tail, limit=3)) == ["4", "3", "2"]
     assert texts(ask(Tail, file="app.log")) == ["4", "3"]
     assert (ask(Tail, limit=3).total, ask(Tail, offset=3).total, ask(Tail, offset=9).total) == (None, 4, None)
+
+
+@pytest.mark.parametrize("query", ["échec", "e\u0301chec"])
+def test_an_accent_is_found_composed_decomposed_or_escaped_as_in_json(write, ask, query):
+    write("app.log", "Échec\nE\u0301chec\n\\u00C9chec\nechec\n")
+
+    assert [hit["line"] for hit in ask(Search, query=query).items] == [3, 2, 1]

@@ -1,6 +1,7 @@
 """Layouts that are more than a time and a level in a line of text."""
 
 import csv
+import io
 import json
 import re
 from bisect import bisect_right
@@ -91,17 +92,20 @@ class Csv(Layout):
     def message(self, text: bytes, entry: LogEntry) -> bytes:
         if entry.body:
             return super().message(text, entry)
-        cells = self._cells(text.rstrip())
+        cells = self._cells(text)
         return b" ".join(
             cell for cell in cells if not (_whole_stamp(cell) or levels.level_of(cell[:20]) or cell.isdigit())
         )
 
     def _cells(self, row: bytes) -> list[bytes]:
         try:
-            cells = next(csv.reader(row.decode("latin-1").splitlines(keepends=True), delimiter=self.delimiter), [])
+            reader = csv.reader(io.StringIO(row.decode("latin-1"), newline=""), delimiter=self.delimiter)
+            cells = next(reader, [])
         except csv.Error:
             return []
-        return [cell.strip().encode("latin-1") for cell in cells]
+        # An exception may follow the row, outside any quotes.
+        rest = row.split(b"\n", reader.line_num)[reader.line_num :]
+        return [*(cell.encode("latin-1").strip() for cell in cells), *(b"\n" + each for each in rest if each)]
 
 
 _whole_stamp = re.compile(STAMP, re.VERBOSE).fullmatch

@@ -4,6 +4,7 @@ A Finder picks candidate lines by their bytes, whichever encoding each is in. RE
 """
 
 import re
+import unicodedata
 
 import re2
 
@@ -32,6 +33,8 @@ class Matcher:
     """A compiled query: plain text or an RE2 pattern."""
 
     def __init__(self, query: str, *, regex: bool) -> None:
+        if not regex:
+            query = unicodedata.normalize("NFC", query)
         options = re2.Options()
         options.case_sensitive = False
         options.never_nl = True
@@ -92,12 +95,13 @@ def _in_any_encoding(text: str) -> bytes:
 
 
 def _literal(character: str, *codecs: str) -> bytes:
-    """Spells a character as bytes, in each of its cases. One outside ASCII is also found as JSON escapes it."""
+    """Spells a character as bytes, in each of its cases. One outside ASCII is also found decomposed, or escaped."""
     if character.isascii():
         return _escaped(character.encode())
     cases = {character, character.lower(), character.upper(), character.upper().lower()}
     letters = [case for case in cases if len(case) == 1]
     spellings = {case.encode(codec, "strict" if codec == "utf-8" else "ignore") for case in letters for codec in codecs}
+    spellings |= {unicodedata.normalize("NFD", case).encode() for case in letters}
     exact = b"|".join(sorted(map(_escaped, filter(None, spellings))))
     return rb"(?:(?-i:%s)|%s)" % (exact, b"|".join(sorted(rb"\\u%04x" % ord(case) for case in letters)))
 
