@@ -134,6 +134,9 @@ def test_a_filter_warns_of_a_file_that_it_cannot_judge(write, ask, content):
         ("2026-08-24T09:15:02.1234567+02:00  0HM:01 [ERR] boom", "2026-08-24T09:15:02.123456", "error"),
         ("24 Aug 2026 09:15:02,123 [1] FATAL boom", "2026-08-24T09:15:02.123000", "fatal"),
         ("host-1 App 2026-08-24 09:15:02 ERROR boom", "2026-08-24T09:15:02.000000", "error"),
+        ("2026-08-24 09:15:02.123|Trace|ERROR|boom", "2026-08-24T09:15:02.123000", "error"),
+        ("2026-08-24 09:15:02 [E] INFO  App - fine", "2026-08-24T09:15:02.000000", "info"),
+        ("2026-08-24 09:15:02fail: App[0]", "2026-08-24T09:15:02.000000", "error"),
         ("[09:15:02 ERR] boom", None, "error"),
         ("Aug 24 09:15:02 ERROR boom", None, "error"),
         ("24/08/26 09:15:02 ERROR boom", None, "error"),
@@ -146,6 +149,7 @@ def test_a_line_and_its_stack_trace_carry_its_time_and_level(write, ask, line, t
 
     for answer in (ask(Tail), ask(Search, query=".", regex=True)):
         assert [(item["time"], item["level"]) for item in answer.items] == [(time, level)] * 2
+    assert ask(Summary).total == (level in ("warning", "error", "fatal"))
 
 
 @pytest.mark.parametrize(
@@ -178,21 +182,44 @@ def test_the_day_on_which_a_file_was_last_written_settles_its_dates(write, ask):
 
 @pytest.mark.parametrize(
     "foreign",
-    ["@1787216400 ERROR boom\n", "Aug 24 09:00:00 wms kernel: boom\n", 'x {"level":"Error"}\n', "event|boom\n" * 30],
+    [
+        "@1787216400 ERROR boom\n",
+        "Aug 24 09:00:00 wms kernel: boom\n",
+        'x {"level":"Error"}\n',
+        "event|boom\n" * 30,
+        "Aug 24 10:01 wms ERROR boom\n",
+    ],
 )
+@pytest.mark.parametrize("level", ["INFO", "ERROR"])
 @pytest.mark.parametrize("around", [1, 20_000])
-def test_lines_in_another_layout_are_never_left_out_in_silence(write, ask, foreign, around):
-    known = "2026-08-24 09:00:00,000 [1] INFO  Picking - fine\n" * around
+def test_lines_in_another_layout_are_never_left_out_in_silence(write, ask, foreign, around, level):
+    known = f"2026-08-24 09:00:00,000 [1] {level} Picking - fine\n" * around
     write("app.log", known + foreign + known)
 
-    for answer in (ask(Summary), ask(Tail, level="error")):
-        assert answer.partial
-        assert "no known layout" in answer.warnings[0]
+    assert "no known layout" in ask(Summary).warnings[0]
+
+
+@pytest.mark.parametrize("rest", ["\nUnhandled exception. A.BException: x", "2026-08-24 09:00:01,000 [1] ERROR boom"])
+def test_trouble_within_an_entry_of_a_lower_level_is_not_lost_in_silence(write, ask, rest):
+    write("app.log", f"2026-08-24 09:00:00,000 [1] INFO half{rest}\n")
+
+    assert "no known layout" in ask(Tail, level="error").warnings[0]
+
+
+def test_a_date_in_a_message_does_not_decide_the_order_of_day_and_month(write, ask):
+    write("a-2026-04-03.log", "03/04/2026 10:00:00 ERROR Bad row\n  12/31/2025 08:00;SO-1\n")
+
+    assert ask(Tail).items[0]["time"].startswith("2026-04-03")
 
 
 def test_a_payload_under_an_entry_raises_no_doubt(write, ask):
     payload = "<Order>\n" + "<Line At='2020-01-01 10:00:00' />\n" * 50 + "</Order>\nDate: 2020-01-01 10:00:00\n"
-    write("app.log", f"2026-08-24 09:00:00 INFO Sent\n{payload}2026-08-24 09:00:01 ERROR Refused\n{payload}")
+    payload += "<Status>ERROR</Status>\n09:58:01 picked\n"
+    write(
+        "app.log",
+        f"[Header]\n2026-08-24 09:00:00 INFO Due 03/04/2026 10:00\n{payload}"
+        f"\ufeff2026-08-24 09:00:01 ERROR Refused\n{payload}",
+    )
 
     answer = ask(Summary, since="2026-08-24T00:00:00")
 

@@ -76,6 +76,25 @@ def test_values_in_a_message_are_generalised(write, ask, message, pattern):
         ["Query 1 failed\nA.OracleException: ORA-00060", "Query 1 failed\nA.OracleException: ORA-01555"],
         ["COM call 1 failed (0x80070005)", "COM call 1 failed (0x80070006)", "COM call 1 failed (0x8007007E)"],
         ["Printer 1 gave error code 22", "Printer 1 gave error code 23"],
+        ["Job 1 failed\nA.BException: x\n   at A.Step2.Run()", "Job 1 failed\nA.BException: x\n   at A.Step3.Run()"],
+        [
+            f"Job 1 failed\nA.UpdateException: See inner\n ---> A.SqlException: {said}"
+            for said in ("Deadlock", "Too long")
+        ],
+        [f"Job 1 failed\nA.BException: x\n   at OracleInternal.X.Verify()\n   at A.{name}()" for name in "BC"],
+        [f"Job 1 failed\n<a>{'é' * 9000}</a>\nA.{name}Exception: x" for name in "BC"],
+        ['Job 1|"database is down"', 'Job 1|"printer jammed"', 'n 1 msg="disk is full"', 'n 1 msg="belt is off"'],
+        ["Import 1 failed:\nDisk is full", "Import 1 failed:\nAccess is denied"],
+        [f"A.Svc[0]\n      => SpanId:a 1\n      {said}" for said in ("database is down", "disk is full")],
+        [f"{logger} - Link 1 lost" for logger in ("Acme.S7Driver", "Acme.S5Driver", "Plc2Driver", "ErpLink")],
+        ["Job 1 waits for lock", "Job 1 waits for database", "Job 1: File corrupt", "Job 1: File exists"],
+        [f"Call 1 POST /api/{name} failed" for name in NAMES[:30]],
+        [
+            "Call 1 responded 500",
+            "Call 1 responded 503",
+            "Call 1: A.SocketException (20054): x",
+            "Call 1: A.SocketException (20061): x",
+        ],
         [f"Belt 1 stopped: {cause}" for cause in ("jam", "heat", "door", "sensor", "button", "air")],
         [f"User {state} at gate 1" for state in ("locked", "expired", "disabled", "rejected", "unknown")],
         [f"Wms.{logger} - Call 1 failed" for logger in NAMES[:30]],
@@ -107,6 +126,36 @@ def test_entries_that_differ_in_a_name_are_one_group(write, ask, texts, pattern)
 
     assert (group["pattern"], group["count"]) == (pattern, len(texts))
     assert ask(Search, **group["search"]).total == len(texts)
+
+
+def test_groups_do_not_overlap_so_that_each_search_finds_its_count(write, ask):
+    docks = [f"Refused user ana on dock {name}" for name in NAMES[:6]]
+    write("app.log", entries(*docks, f"Refused user luis on dock {NAMES[0]}"))
+
+    assert [(group["count"], ask(Search, **group["search"]).total) for group in ask(Summary).items] == [(7, 7)]
+
+
+def test_a_value_that_the_baseline_lacks_is_named(write, ask):
+    write(
+        "app.log", entries("No user ana", "No user luis") + entries("No user ana", "No user eva").replace("09:", "10:")
+    )
+
+    assert ask(Summary, baseline_until="2026-08-24T09:30:00").items[0]["new_values"] == ["eva"]
+
+
+@pytest.mark.parametrize(
+    "member",
+    [
+        '"exception":{"type":"A.OuterException","message":"x","innerException":{"type":"A.%sException"}}',
+        '"error":{"type":"A.%sException"}',
+        '"exceptionType":"A.%sException"',
+    ],
+)
+def test_json_keeps_its_exceptions_wherever_it_has_them(write, ask, member):
+    line = '{"time":"2026-08-24 09:00:00","level":"Error","message":"Failed",' + member + "}\n"
+    write("app.json", line % "B" + line % "C")
+
+    assert ask(Summary).total == 2
 
 
 def test_an_endless_stack_trace_is_cut(write, ask):
@@ -170,9 +219,18 @@ def test_a_baseline_gives_trends_by_rate_with_new_groups_first(day, ask):
     assert answer.warnings == []
 
 
-def test_neither_an_older_log_nor_a_gap_between_files_makes_a_steady_rate_rise(day, write, ask):
-    write("other.log", "2026-01-01 00:00:00 INFO installed\n2026-08-24 00:00:00 INFO up\n", age=60)
-    write("app.log.1", "2026-08-20 00:00:00 INFO up\n2026-08-20 00:10:00 INFO down\n", age=90)
+@pytest.mark.parametrize(
+    ("name", "first", "last"),
+    [
+        ("other.log", "2026-01-01 00:00", "2026-08-24 00:00"),
+        ("other.log", "2026-08-24 00:00", "2026-08-26 00:00"),
+        ("other/app.log", "2026-08-20 00:00", "2026-08-24 00:00"),
+        ("archive/app.log.1", "2026-08-20 00:00", "2026-08-20 00:10"),
+        ("app.2026-08-27.log", "2026-08-27 00:00", "2026-08-27 00:10"),
+    ],
+)
+def test_neither_another_log_nor_a_gap_between_files_changes_a_steady_rate(day, write, ask, name, first, last):
+    write(name, f"{first}:00 INFO up\n{last}:00 INFO down\n", age=60)
 
     (group,) = ask(Summary, query="same rate", baseline_until="2026-08-24T09:59:59").items
 

@@ -86,6 +86,16 @@ def test_a_relative_window_replays_as_it_was_recorded(logs, cli, write, replayed
     assert result["since"] < "2021"
 
 
+@pytest.mark.parametrize("rest", [100, 3_000_000])
+def test_no_cut_leaves_part_of_a_secret(logs, open_tools, rest):
+    (logs / "a.log").write_text((ENTRY % (1, "ERROR", "x"))[:-2].ljust(1992, "x") + CLIENT_SECRET + "x" * rest, "utf-8")
+
+    results = [open_tools().ok(step["call"], **step["args"]) for step in (STEPS[1], STEPS[3])]
+    results.append(open_tools().ok("search_logs", query="picking"))
+
+    assert ["REDACTED" in str(each) and CLIENT_SECRET[:6] not in str(each) for each in results] == [True] * 3
+
+
 def test_only_the_files_in_the_questions_scope_are_kept_and_each_once(logs, cli, write, workspace):
     (logs / "a.log").write_text("asked for\n", encoding="utf-8")
     (logs / "b.log").write_text("not wanted\n", encoding="utf-8")

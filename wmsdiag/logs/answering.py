@@ -18,7 +18,6 @@ from wmsdiag.logs.questions import Answer, ListFiles, Question, Search, Summary,
 from wmsdiag.logs.scan import LogScan
 from wmsdiag.logs.search import search
 from wmsdiag.logs.selection import Selection
-from wmsdiag.logs.signatures import Signatures
 from wmsdiag.logs.source import encoding_of
 from wmsdiag.logs.summary import summarize
 from wmsdiag.logs.sweep import Sweep
@@ -52,9 +51,9 @@ async def read(
     progress: Callable[[str], object] = str,
 ) -> Answer:
     """`progress` is called from another thread."""
-    scan, answer = LogScan(Deadline(timeout, logs.clock), layouts, logs.indexes, progress), None
+    scan, answer = LogScan(Deadline(timeout, logs.clock), layouts, logs.indexes, progress, redact), None
     try:
-        answer = await asyncio.to_thread(_answer, scan, logs, question, Signatures(redact))
+        answer = await asyncio.to_thread(_answer, scan, logs, question)
         return answer
     except asyncio.CancelledError:
         scan.deadline.is_cancelled = True
@@ -65,7 +64,7 @@ async def read(
             await logs.after_reading(scan, answer)
 
 
-def _answer(scan: LogScan, logs: Logs, question: Question, signatures: Signatures) -> Answer:
+def _answer(scan: LogScan, logs: Logs, question: Question) -> Answer:
     with closing(scan):
         files = scan.find_files(logs.folders)
         if not files:
@@ -76,7 +75,7 @@ def _answer(scan: LogScan, logs: Logs, question: Question, signatures: Signature
         for file in scan.scope:
             if file.content.is_excerpt:
                 scan.warn(_EXCERPT, file.name, partial=False)
-        answer = _read(scan, resolved(question, logs.now), signatures)
+        answer = _read(scan, resolved(question, logs.now))
         if question.file and len(scan.scope) == 1 and scan.binary:
             message = f"{scan.scope[0].name} is binary, not a log. list_log_files gives the logs."
             raise ToolError("unknown_file", message)
@@ -92,7 +91,7 @@ def _named(scan: LogScan, files: list[LogFile], name: str) -> list[LogFile]:
     return [file for file in files if file.name in names]
 
 
-def _read(scan: LogScan, question: Tail | Search | Summary, signatures: Signatures) -> Answer:
+def _read(scan: LogScan, question: Tail | Search | Summary) -> Answer:
     matcher, level = None, question.level
     if not isinstance(question, Tail) and question.query is not None:
         matcher = Matcher(question.query, regex=question.regex)
@@ -104,9 +103,9 @@ def _read(scan: LogScan, question: Tail | Search | Summary, signatures: Signatur
         case Tail():
             answer = tail(sweep, scan.scope, question)
         case Search():
-            answer = search(sweep, scan.scope, question, signatures)
+            answer = search(sweep, scan.scope, question)
         case Summary():
-            answer = summarize(sweep, scan.scope, question, signatures)
+            answer = summarize(sweep, scan.scope, question)
     covered = sweep.coverage(scan.scope)
     if covered and not answer.items and not sweep.selection.overlaps(*covered):
         scan.warn(f"The logs run from {covered[0][:19]} to {covered[1][:19]}, outside the window", partial=False)

@@ -1,6 +1,6 @@
 """A piece of a log file in memory: its lines, and the entries that they form."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -32,6 +32,8 @@ class Block:
     inherited: LogEntry = NO_ENTRY
     # For each line of which `data` has only the start.
     excerpts: Mapping[int, Excerpt] = field(default_factory=dict)
+    # Takes secrets out of a line that is about to be cut.
+    redact: Callable[[str], str] = str
 
     def starts(self, start: int = 0, end: int | None = None) -> Iterator[int]:
         end = len(self.data) if end is None else end
@@ -49,11 +51,18 @@ class Block:
         """A line as it is shown. A long one is cut, around the match if there is one."""
         if start in self.excerpts:
             return self.excerpts[start].text(around_match=matcher is not None)
-        return shorten(without_cp1252(line_at(self.data, start)), matcher)
+        return shorten(without_cp1252(line_at(self.data, start)), matcher, self.redact)
 
     def message(self, span: Span) -> bytes:
         """What an entry says, as far as it takes to tell its cause."""
-        return self.layout.message(self.data[span.start : span.end], span.entry)[:_MESSAGE_BYTES]
+        message = self.layout.message(self.data[span.start : span.end], span.entry)
+        if len(message) <= _MESSAGE_BYTES:
+            return message
+        # A payload must not crowd out the exception that follows it.
+        lines = without_cp1252(message).split(b"\n")
+        kept = [lines[0], *(line for line in lines[1:] if not line.lstrip().startswith((b"<", b'"', b"{", b"}")))]
+        cut = (line[: _MESSAGE_BYTES // 4].decode(errors="ignore").encode() for line in kept)
+        return b"\n".join(cut)[:_MESSAGE_BYTES]
 
     def matches(self, matcher: Matcher) -> list[int]:
         starts = matcher.lines(self.data)
@@ -104,7 +113,7 @@ def ended(text: bytes) -> bytes:
 
 
 def without_long_lines(
-    chunks: Iterable[bytes], encoding: Encoding, matcher: Matcher | None
+    chunks: Iterable[bytes], encoding: Encoding, new_excerpt: Callable[[], Excerpt]
 ) -> tuple[bytes, dict[int, Excerpt]]:
     """The text of the chunks, with only the start of each long line, and the excerpts of those lines."""
     data, excerpts = bytearray(), {}
@@ -122,7 +131,7 @@ def without_long_lines(
         whole, newline, begun = rest.rpartition(b"\n")
         data += whole + newline
         if begun:
-            excerpt = Excerpt(matcher)
+            excerpt = new_excerpt()
             excerpt.feed(without_cp1252(begun))
     if excerpt:
         excerpt.feed(b"", last=True)

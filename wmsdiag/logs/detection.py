@@ -15,7 +15,7 @@ from wmsdiag.logs.blocks import Block, Span
 from wmsdiag.logs.files import LogFile
 from wmsdiag.logs.layouts import DIRECTIVE, Layout, Prefixed, Timeless, line_at
 from wmsdiag.logs.source import Source
-from wmsdiag.logs.times import day_of
+from wmsdiag.logs.times import between, day_of
 
 _SAMPLE_BYTES = (4096, 65_536, 1_000_000)
 _MAX_SAMPLE_LINES = 40
@@ -51,7 +51,7 @@ def detect_layout(source: Source, file: LogFile, own: Sequence[LogLayout], w3c: 
         if (first and last) or size >= source.size:
             break
     stated = next((each.day_first for each in own if each.day_first is not None), None)
-    day_first = _day_first(source, file, [*first, *last]) if stated is None else stated
+    day_first = _day_first(source, file, layout, [*first, *last]) if stated is None else stated
     if day_first is False:
         layout = replace(layout, day_first=False)
         first, last = _dated(layout, head, tail, source.size - size)
@@ -59,8 +59,8 @@ def detect_layout(source: Source, file: LogFile, own: Sequence[LogLayout], w3c: 
     return Detected(
         layout,
         has_entries=bool(first or last) or any(layout.entry_at(head, start) for start in Block(head, layout).starts()),
-        first=first[0].time if first else None,
-        last=last[0].time if last else None,
+        first=_first_time(first),
+        last=max((each.time for each in last), default=None),
         is_ambiguous=day_first is None and not has_format,
         is_utc=bool(w3c) or any(re.search(rb":\d\d[.\d]*(?:Z| UTC)\b", each.line[:80]) for each in last[:1]),
         prefix=commonprefix([each.line[:4] for each in (*first, *last)]) or b"",  # noqa: RUF071 (not paths)
@@ -84,6 +84,11 @@ def _dated(layout: Layout, head: bytes, tail: bytes, tail_offset: int) -> tuple[
 
     first, last = Block(head, layout.within(head, 0)), Block(tail, layout.within(tail, max(tail_offset, 0)))
     return among(first, first.starts()), among(last, last.starts_backward())
+
+
+def _first_time(first: list[_Dated]) -> str | None:
+    """Passes over an entry from a clock that had not been set."""
+    return next((each.time for each in first if between(each.time, first[-1].time).days < 365), None)
 
 
 def _layout_of(head: bytes, tail: bytes, own: Sequence[LogLayout]) -> Layout:
@@ -123,16 +128,15 @@ def _is_understood(layout: Layout, line: bytes) -> bool:
     return entry is not None and entry.level is not None
 
 
-def _day_first(source: Source, file: LogFile, dated: Sequence[_Dated]) -> bool | None:
+def _day_first(source: Source, file: LogFile, layout: Layout, dated: Sequence[_Dated]) -> bool | None:
     """Whether the day comes before the month, or None if the file does not settle it."""
-    dates = [found[1] for each in dated if (found := _EITHER_ORDER.search(each.line[:150]))]
+    dates = _in_either_order(dated)
     if not dates or b"." in dates[0]:
         return True
-    step = max(source.size // _MIDDLE_SAMPLES, _SAMPLE_BYTES[0] // 2)
-    for start in range(0, source.size, step):
-        lines = source.sample(start, start + _SAMPLE_BYTES[0]).splitlines()
-        column = next(each.line.index(dates[0]) for each in dated if dates[0] in each.line)
-        dates += [found[1] for line in lines if (found := _EITHER_ORDER.search(line[: column + 16]))]
+    for start in range(0, source.size, max(source.size // _MIDDLE_SAMPLES, _SAMPLE_BYTES[0] // 2)):
+        sample = source.sample(start, start + _SAMPLE_BYTES[0])
+        for lines in _dated(layout, sample, sample, start):
+            dates += _in_either_order(lines)
     readings = {date: (day_of(date, True), day_of(date, False)) for date in dates}
     for date, (day_first, _) in readings.items():
         first, second, _ = map(int, re.split(rb"[-/.]", date))
@@ -143,6 +147,12 @@ def _day_first(source: Source, file: LogFile, dated: Sequence[_Dated]) -> bool |
         return True
     fits = {order for pair in unsettled for order, day in zip((True, False), pair, strict=True) if _fits(day, file)}
     return fits.pop() if len(fits) == 1 else None
+
+
+def _in_either_order(dated: Sequence[_Dated]) -> list[bytes]:
+    """The entries' own dates, where the year comes last. Others in their messages say nothing of the layout."""
+    written = ((found[1], each.time) for each in dated for found in _EITHER_ORDER.finditer(each.line))
+    return [date for date, time in written if day_of(date, True) == time[:10].encode()]
 
 
 def _fits(day: bytes, file: LogFile) -> bool:

@@ -35,6 +35,34 @@ class _DiskContent(Content):
             yield stream, self.size
 
 
+class _Reopened(io.RawIOBase):
+    """A file that is open only during a read, so that an archive's directory can be kept without locking it."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._position = 0
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        if whence == os.SEEK_END:
+            offset += self._path.stat().st_size
+        elif whence == os.SEEK_CUR:
+            offset += self._position
+        if offset < 0:
+            raise OSError("it is too short")
+        self._position = offset
+        return offset
+
+    def read(self, size: int = -1) -> bytes:
+        with self._path.open("rb") as stream:
+            stream.seek(self._position)
+            data = stream.read(size)
+        self._position += len(data)
+        return data
+
+
 @dataclass(frozen=True)
 class _ZipContent(Content):
     """A file in a zip archive on disk."""
@@ -42,21 +70,21 @@ class _ZipContent(Content):
     path: Path
     # Its place among the archive's members, whose names need not differ.
     number: int
-    member: zipfile.ZipInfo = field(compare=False)
+    archive: zipfile.ZipFile = field(compare=False)
 
     is_archived = True
 
     @contextmanager
     def open(self) -> Iterator[tuple[io.BufferedReader, int]]:
-        with zipfile.ZipFile(self.path) as archive:
-            try:
-                stream = archive.open(self.member)
-            except NotImplementedError:
-                raise OSError("its method of compression is not supported, so unpack it") from None
-            except RuntimeError:
-                raise OSError("it has a password, so unpack it") from None
-            with stream:
-                yield cast(io.BufferedReader, stream), self.member.file_size
+        member = self.archive.infolist()[self.number]
+        try:
+            stream = self.archive.open(member)
+        except NotImplementedError:
+            raise OSError("its method of compression is not supported, so unpack it") from None
+        except RuntimeError:
+            raise OSError("it has a password, so unpack it") from None
+        with stream:
+            yield cast(io.BufferedReader, stream), member.file_size
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,16 +118,17 @@ class DiskFolder(Folder):
     def _members(self, path: Path, name: str, modified: datetime) -> Iterator[LogFile]:
         """Each has the archive's time, since its own has no zone."""
         try:
-            with zipfile.ZipFile(path) as archive:
-                members = [each for each in archive.infolist() if not each.is_dir()]
+            archive = zipfile.ZipFile(_Reopened(path))
         except (NotImplementedError, ValueError):
             raise zipfile.BadZipFile from None
         # A member is never read past the size that it declares.
-        if sum(each.file_size for each in members) > source.MAX_EXPANDED_BYTES:
+        if sum(each.file_size for each in archive.infolist()) > source.MAX_EXPANDED_BYTES:
             raise OSError(source.TOO_LARGE)
-        for number, member in enumerate(members):
+        for number, member in enumerate(archive.infolist()):
+            if member.is_dir():
+                continue
             inner = PurePosixPath(member.filename.replace("\\", "/").lstrip("/")).as_posix()
-            yield LogFile(self, f"{name}/{inner}", member.file_size, modified, _ZipContent(path, number, member))
+            yield LogFile(self, f"{name}/{inner}", member.file_size, modified, _ZipContent(path, number, archive))
 
     def _name_of(self, path: Path) -> str:
         name = PurePosixPath(self.label, *path.relative_to(self.path).parts).as_posix()

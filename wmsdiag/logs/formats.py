@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self
 
 import re2
 
+from wmsdiag.base.jsontext import walk
 from wmsdiag.config.profiles import Level, LogLayout
 from wmsdiag.logs import levels
 from wmsdiag.logs.encoding import without_cp1252
@@ -21,7 +22,7 @@ _TIME_KEYS = ("@t", "time", "timestamp", "@timestamp", "date", "datetime", "long
 _LEVEL_KEYS = ("@l", "level", "loglevel", "log.level", "severity", "lvl")
 _LOGGER_KEYS = ("logger", "category", "sourcecontext")
 _MESSAGE_KEYS = ("@m", "message", "renderedmessage", "@mt", "messagetemplate", "msg")
-_EXCEPTION_KEYS = ("@x", "exception")
+_EXCEPTION_KEY = re.compile("@x|exception|error|stack")
 SQL_SERVER_LINE = re.compile(
     rb"(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d\d (?:spid\d+s?|Server|Logon|Backup) +)(?:Error: \d+, Severity: (\d+))?"
 )
@@ -51,7 +52,10 @@ class JsonLines(Layout):
 
     def message(self, text: bytes, entry: LogEntry) -> bytes:
         values = _json_object(text.partition(b"\n")[0])
-        logger, message, exception = (_text_of(values, keys) for keys in (_LOGGER_KEYS, _MESSAGE_KEYS, _EXCEPTION_KEYS))
+        logger, message = _text_of(values, _LOGGER_KEYS), _text_of(values, _MESSAGE_KEYS)
+        exception = _flat([value for key, value in values.items() if _EXCEPTION_KEY.search(key)]).encode(
+            errors="replace"
+        )
         if not (message or exception):
             return super().message(text, entry)
         return b"%s\n%s" % (b" - ".join(filter(None, [logger, message])), exception)
@@ -66,11 +70,13 @@ def _json_object(line: bytes) -> dict[str, Any]:
 
 
 def _text_of(values: dict[str, Any], keys: tuple[str, ...]) -> bytes:
-    value = next((values[key] for key in keys if values.get(key)), "")
-    if isinstance(value, dict):
-        # An exception, as its type, its message and its stack trace.
-        value = "\n".join(each for each in value.values() if isinstance(each, str)).replace("\n", ": ", 1)
-    return str(value).encode(errors="replace")
+    return _flat(next((values[key] for key in keys if values.get(key)), "")).encode(errors="replace")
+
+
+def _flat(value: Any) -> str:
+    """The texts in a value, one to a line. An exception's type is joined to its message, as .NET prints them."""
+    texts = "\n".join(each for each in walk(value) if isinstance(each, str))
+    return re.sub(r"(?m)^([\w.]+Exception)\n(?=\S)", r"\1: ", texts)
 
 
 @dataclass(frozen=True)
@@ -137,7 +143,7 @@ class SqlServer(Layout):
         return self.entry_at(data, start) is not None
 
     def message(self, text: bytes, entry: LogEntry) -> bytes:
-        first, _, rest = text[max(entry.body, 0) :].partition(b"\n")
+        first, _, rest = text[entry.body :].partition(b"\n")
         if line := SQL_SERVER_LINE.match(rest):
             return b"%s %s" % (first.rstrip(), rest[line.end() :])
         return super().message(text, entry)
@@ -221,11 +227,10 @@ class W3c(Layout):
         section = self._section(start)
         row = dict(zip(section.fields, line.split(), strict=False))
         time = find_time(b"%s %s" % (row.get(b"date", section.date), row.get(b"time", b"")), self.day_first)
-        # `body` is the section, since `message` is given the row alone.
-        return LogEntry(time, _level_of_request(row), self.sections.index(section)) if row else None
+        return LogEntry(time, _level_of_request(row), columns=section.fields) if row else None
 
     def message(self, text: bytes, entry: LogEntry) -> bytes:
-        row = dict(zip(self.sections[max(entry.body, 0)].fields, text.split(), strict=False))
+        row = dict(zip(entry.columns, text.split(), strict=False))
         path = row.get(b"cs-uri-stem") or row.get(b"cs-uri", b"").partition(b"?")[0]
         words = [row.get(b"cs-method"), path, CODE_MARK + row.get(b"sc-status", b"-")]
         if b"s-reason" in row:

@@ -19,9 +19,9 @@ MAX_VALUES = 5
 _MIN_NAMED, _MIN_UNNAMED, _MIN_REASONS = 2, 5, 20
 _SEPARATOR = re.compile(r"([\s=,;:()\[\]{}|]+|\.(?!\S))")
 _NAMING = re.compile(
-    r"(?i).*(?:user|name|host|login|account|operator|customer|client|usuario|utilisateur|benutzer|printer|terminal|"
-    r"file|path|folder|table|queue|server|machine|product|location|warehouse|carrier|supplier)|id|key|tag|for|from"
+    r"(?i).*(?:user|name|host|login|account|operator|customer|usuario|utilisateur|benutzer)|id|key|tag"
 )
+_HTTP_METHOD = re.compile("(?:GET|POST|PUT|PATCH|DELETE|HEAD) $")
 _REASON = re.compile(r"(?i).*(?:reason|cause|status|state|result|error|because|motivo|raison)")
 # Such a word says what happened, so it is never a value.
 _STATE = re.compile(
@@ -54,6 +54,8 @@ class Group:
     # The places whose words were found to be values, and some of those.
     places: frozenset[int] = frozenset()
     values: list[str] = field(default_factory=list)
+    # Those of them that the baseline does not have.
+    new_values: list[str] = field(default_factory=list)
     count: int = 0
     baseline_count: int = 0
     first: str | None = None
@@ -70,6 +72,9 @@ class Group:
             if word != own:
                 self.places |= {place}
                 self.values.append(word)
+                if not other.baseline_count:
+                    self.new_values.append(word)
+        self.new_values = sorted({*self.new_values, *other.new_values})[:MAX_VALUES]
         self.places |= other.places
         self.values = sorted({*self.values, *other.values})[:MAX_VALUES]
         self.count += other.count
@@ -139,7 +144,25 @@ def _merged(groups: list[Group]) -> list[Group]:
             groups = _merged_at(groups, [[place]] * len(groups))
         # Values that change together, such as a user and a host, differ in no single place.
         groups = _merged_at(groups, [_named_places(group.words) for group in groups])
+        groups = _without_overlaps(groups)
     return groups
+
+
+def _without_overlaps(groups: list[Group]) -> list[Group]:
+    """Merges any two that could hold the same entry, since a group's id must find its own entries and no others."""
+    merged = [group for group in groups if not group.places]
+    general: list[Group] = []
+    for group in (each for each in groups if each.places):
+        for index, other in enumerate(general):
+            places = group.places | other.places
+            if _without(group.words, places) == _without(other.words, places):
+                general[index] = Group(group.cause, _without(group.words, places))
+                general[index].absorb(other)
+                general[index].absorb(group)
+                break
+        else:
+            general.append(group)
+    return merged + general
 
 
 def _merged_at(groups: list[Group], places: list[list[int]]) -> list[Group]:
@@ -170,13 +193,16 @@ def _are_values(groups: Sequence[Group], place: int) -> bool:
     name, separator = words[place - 2 : place] if place else ("", "")
     if _REASON.fullmatch(name) and separator.strip():
         return len(found) >= _MIN_REASONS
-    if _is_named(words, place) or any(VALUE in word for word in found):
+    if place and (_is_named(words, place) or any(VALUE in word for word in found)):
         return len(found) >= _MIN_NAMED
     return len(found) >= (_MIN_REASONS if ":" in separator or not place else _MIN_UNNAMED)
 
 
 def _is_named(words: Sequence[str], place: int) -> bool:
-    return place > 0 and ("=" in words[place - 1] or bool(_NAMING.fullmatch(words[place - 2])))
+    if not place:
+        return False
+    is_someone = words[place - 2] == "for" and "from" in words[place + 2 : place + 3]
+    return is_someone or "=" in words[place - 1] or bool(_NAMING.fullmatch(words[place - 2]))
 
 
 def _named_places(words: Sequence[str]) -> list[int]:
@@ -195,7 +221,7 @@ def _without(words: Sequence[str], places: Iterable[int]) -> tuple[str, ...]:
 @lru_cache(maxsize=20_000)
 def _can_be_a_value(before: str, word: str) -> bool:
     is_a_logger = not before and re.fullmatch(r"\w+(?:\.\w+)+", word)
-    if not word or is_a_logger or _STATE.fullmatch(word):
+    if not word or is_a_logger or _HTTP_METHOD.search(before) or _STATE.fullmatch(word):
         return False
     return not _PARTICIPLE.fullmatch(word) or bool(_BEFORE_A_NAME.search(before))
 

@@ -9,9 +9,11 @@ from wmsdiag.logs import levels
 from wmsdiag.logs.times import STAMP, day_of, time_of
 
 _PARTS = {b"field": levels.FIELD, b"word": levels.WORD, b"stamp": STAMP}
-# One space may come first, from a level that is aligned to the right.
+# A space may come first, from a level that is aligned to the right, or the byte order mark of an appended file.
 HEADER = re.compile(
-    rb"""[ ]? (?P<before> (?: (?:%(field)s|%(word)s) [ \t|:;,-]*+ ){0,4}? ) [\[(<"]? %(stamp)s""" % _PARTS, re.VERBOSE
+    rb"""(?:[ ]|\xef\xbb\xbf)? (?P<before> (?: (?:%(field)s|%(word)s) [ \t|:;,-]*+ ){0,4}? ) [\[(<"]? %(stamp)s"""
+    % _PARTS,
+    re.VERBOSE,
 )
 # What log4net and NLog write by default. HEADER and levels.LEADING read it alike, in four times as long.
 _USUAL = re.compile(
@@ -20,12 +22,14 @@ _USUAL = re.compile(
 _ANY_PREFIX = re.compile(rb"(?P<before> \S [^\n]{0,120}? ) (?<!\w) %(stamp)s" % _PARTS, re.VERBOSE)
 # An entry all the same, but with no date or with one that cannot be read.
 _UNDATED = re.compile(
-    rb"""(?P<before> (?:%(word)s [ ]+)? ) [\[(<]? (?:[A-Za-z]{3,9},?[ ]+){0,2} (?: [\d/.-]{1,10} [ T]+ )?
+    rb"""(?P<before> (?:%(word)s [ ]+)? ) [\[(<]? (?:[A-Za-z]{3,9},?[ ]+){0,2} (?P<day> [\d/.-]{1,10} [ T]+ )?
         \d\d?:\d\d:\d\d (?:[.,]\d+)?
     | (?= (?:trce|dbug|info|warn|fail|crit):[ ] )"""
     % _PARTS,
     re.VERBOSE,
 )
+_REAL_LEVEL = re.compile(rb"(TRACE|DEBUG|INFO|WARN|ERROR|FATAL)(?:\||[ ]+(?=\S+ - ))")
+_LOG4NET_MARKS = (b"[Header]", b"[Footer]")
 _UNINDENTED = re.compile(rb"\n(?![ ]{2}|[\t\r\n])")
 
 
@@ -36,12 +40,14 @@ class LogEntry(NamedTuple):
     level: Level | None
     # Where in that line its message starts.
     body: int = 0
+    # In a W3C log, the names of its columns.
+    columns: tuple[bytes, ...] = ()
 
 
-# Of a line that belongs to no entry.
-NO_ENTRY = LogEntry(None, None, -1)
+# These two are told by their identity. Of a line that belongs to no entry.
+NO_ENTRY = LogEntry(None, None)
 # Of a line that describes the file, such as its columns.
-DIRECTIVE = LogEntry(None, None, -2)
+DIRECTIVE = LogEntry(None, None)
 
 
 @dataclass(frozen=True)
@@ -67,8 +73,10 @@ class Layout:
         if header := HEADER.match(data, start):
             return self._entry(header, time_of(header, self.day_first))
         if header := _UNDATED.match(data, start):
-            return self._entry(header, None)
-        return None
+            entry = self._entry(header, None)
+            # A clock alone may well be part of a message.
+            return entry if entry.level or header["day"] else None
+        return DIRECTIVE if data.startswith(_LOG4NET_MARKS, start) else None
 
     def starts_entry(self, data: bytes, start: int) -> bool:
         return bool(_USUAL.match(data, start) or HEADER.match(data, start) or self.entry_at(data, start))
@@ -83,7 +91,7 @@ class Layout:
 
     def message(self, text: bytes, entry: LogEntry) -> bytes:
         """What the entry with this text says, its exception included."""
-        return text[max(entry.body, 0) :]
+        return text[entry.body :]
 
     def within(self, data: bytes, offset: int) -> Self:
         """The layout for the text that starts at this offset of the file."""
@@ -95,6 +103,10 @@ class Layout:
         if header["before"] and (level := levels.find_level(header["before"])[0]):
             return LogEntry(time, level, end - start)
         if found := levels.LEADING.match(data, end):
+            # What looks like a level may be the name of a logger or a thread, if the real one follows.
+            is_doubtful = found["bare"] and found["bare"].istitle() and data.startswith(b"|", found.end("bare"))
+            if (is_doubtful or len(found["enclosed"] or b"") == 1) and (real := _REAL_LEVEL.match(data, found.end())):
+                return LogEntry(time, levels.level_of(real[1]), real.end() - start)
             return LogEntry(time, levels.level_of(found["bare"] or found["enclosed"]), found.end() - start)
         rest = data[end : data.index(b"\n", end)]
         level, length = levels.find_level(rest)

@@ -42,9 +42,10 @@ _SET_APART = re.compile(
 )
 _TROUBLE = [word for word, level in _LEVEL_OF.items() if level in TROUBLE_LEVELS]
 # For a Finder: whatever could be read as a warning or worse.
-TROUBLE = rb"\b(?:%s)\b|[\[(<|] *[WEF] *[\])>|]" % b"|".join(word for word in _TROUBLE if len(word) > 1)
+TROUBLE = rb"(?:\b|\d|\dZ)(?:%s)\b|[\[(<|] *[WEF] *[\])>|]" % b"|".join(word for word in _TROUBLE if len(word) > 1)
 # In a line that starts no entry, this suggests that it should have.
-MENTION = re.compile(rb"""\b(?:WARN|WARNING|ERROR|FATAL)\b|"(?i:level|@l)": ?"(?i:warn|err|fatal|crit)""")
+MENTION = re.compile(rb"""^Unhandled [eE]xception|(?<![>"'\w])(?:WARN|WARNING|ERROR|FATAL)\b""")
+JSON_MENTION = re.compile(rb"""\{.*"(?i:level|@l)": ?"(?i:warn|err|fatal|crit)""")
 
 
 @lru_cache(maxsize=256)

@@ -1,5 +1,7 @@
 """Cuts lines to a length that can be shown."""
 
+from collections.abc import Callable
+
 from wmsdiag.logs.matching import Matcher
 
 MAX_LINE_LENGTH = 2000
@@ -11,7 +13,9 @@ _MARGIN = 4 * MAX_LINE_LENGTH
 class Excerpt:
     """What is kept of a line of any length, fed to it in pieces: its start, and what surrounds its first match."""
 
-    def __init__(self, matcher: Matcher | None = None) -> None:
+    def __init__(self, matcher: Matcher | None, redact: Callable[[str], str]) -> None:
+        """Secrets are redacted before a cut, which could leave half of one."""
+        self._redact = redact
         self.head = b""
         self._matcher = matcher
         self._length = 0
@@ -35,27 +39,29 @@ class Excerpt:
         at = self._matcher.find(window, self._search_from, end) if end >= 0 else None
         if at is not None:
             before, after = window[:at].decode(errors="ignore"), window[at:].decode(errors="ignore")
+            at = self._length - len(after)
+            before, after = self._redact(before), self._redact(after)
             before = before[-max(MAX_LINE_LENGTH // 4, MAX_LINE_LENGTH - len(after)) :]
-            self._around = self._length - len(after) - len(before), (before + after)[:MAX_LINE_LENGTH]
+            self._around = at - len(before), (before + after)[:MAX_LINE_LENGTH]
         self._window = b"" if last else window[-4 * _MARGIN :]
         if len(window) > len(self._window):
             self._search_from = _MARGIN
 
     def text(self, *, around_match: bool) -> str:
         if self._around is None or not around_match:
-            skipped, kept = 0, self.head.decode(errors="ignore")[:MAX_LINE_LENGTH]
+            skipped, kept = 0, self._redact(self.head.decode(errors="ignore"))[:MAX_LINE_LENGTH]
         else:
             skipped, kept = self._around
         return marker(skipped) + kept + marker(self._length - skipped - len(kept))
 
 
-def shorten(line: bytes, matcher: Matcher | None = None) -> str:
+def shorten(line: bytes, matcher: Matcher | None, redact: Callable[[str], str]) -> str:
     if len(line) <= MAX_LINE_LENGTH:
         return line.decode()
-    excerpt = Excerpt(matcher)
+    excerpt = Excerpt(matcher, redact)
     excerpt.feed(line, last=True)
     return excerpt.text(around_match=True)
 
 
 def marker(count: int) -> str:
-    return f"[… {count}{CUT}" if count else ""
+    return f"[… {count}{CUT}" if count > 0 else ""

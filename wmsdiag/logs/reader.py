@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 
 from wmsdiag.config.profiles import LogLayout
@@ -50,7 +51,7 @@ class FileReader:
         end = next(filter(None, later), Boundary(self.source.size, self.detected.last, starts_entry=True))
         return (start, end) if start.offset < end.offset else None
 
-    def block(self, number: int, matcher: Matcher | None = None) -> Block:
+    def block(self, number: int, matcher: Matcher | None = None, redact: Callable[[str], str] = str) -> Block:
         """`matcher` says what to keep of a line that is too long to hold."""
         edges = self.edges(number)
         if edges is None:
@@ -60,9 +61,9 @@ class FileReader:
         if end - start <= 2 * self._block_bytes:
             data = ended(encoding.to_text(self.source.read(start, end)))
         else:
-            data, excerpts = without_long_lines(self._chunks(start, end), encoding, matcher)
+            data, excerpts = without_long_lines(self._chunks(start, end), encoding, partial(Excerpt, matcher, redact))
         inherited = NO_ENTRY if edges[0].starts_entry else self._entry_before(start)
-        return Block(data, self._layout.within(data, start), inherited, excerpts)
+        return Block(data, self._layout.within(data, start), inherited, excerpts, redact)
 
     def count(self, number: int, block: Block | None = None) -> int:
         """How many lines a block has. Unless the index knows, that takes reading it, or else the `block`."""

@@ -14,7 +14,7 @@ from wmsdiag.logs.index import Indexes
 from wmsdiag.logs.lines import CUT
 from wmsdiag.logs.questions import Answer
 from wmsdiag.logs.reader import FileReader
-from wmsdiag.logs.source import DAMAGE, NotText, cause_of
+from wmsdiag.logs.source import DAMAGE, NotText, Source, cause_of
 
 Item = dict[str, Any]
 T = TypeVar("T")
@@ -32,10 +32,12 @@ class LogScan:
         layouts: Sequence[LogLayout] = (),
         indexes: Indexes | None = None,
         progress: Callable[[str], object] = str,
+        redact: Callable[[str], str] = str,
     ) -> None:
         self.deadline = deadline
         self.layouts = layouts
         self.progress = progress
+        self.redact = redact
         self.listings: list[Listing] = []
         # The files that the question is about, newest first.
         self.scope: list[LogFile] = []
@@ -44,6 +46,7 @@ class LogScan:
         self.unreadable: dict[LogFile, str] = {}
         self.is_out_of_time = False
         self._indexes = indexes or Indexes()
+        self._expanded: Source | None = None
         self._silent: set[Folder] = set()
         # The names that each warning is about: one trouble in a thousand files makes one warning.
         self._warnings: dict[str, dict[str, None]] = {}
@@ -88,9 +91,10 @@ class LogScan:
             self.readers[file] = reader
             if reader.source.damage:
                 self._fail(file, reader.source.damage)
-        if self.readers[file].source.is_compressed:
-            for other in self.readers.keys() - {file}:
-                self.readers[other].source.release()
+        source = self.readers[file].source
+        if source.is_compressed and source is not self._expanded:
+            self._release()
+            self._expanded = source
         return self.readers[file]
 
     def attempt(self, file: LogFile, work: Callable[[], T]) -> T | None:
@@ -117,8 +121,7 @@ class LogScan:
 
     def close(self) -> None:
         self.deadline.close()
-        for reader in self.readers.values():
-            reader.source.release()
+        self._release()
 
     def warn(self, text: str, name: str | None = None, *, partial: bool = True, total_known: bool = True) -> None:
         names = self._warnings.setdefault(text, {})
@@ -143,6 +146,10 @@ class LogScan:
             if CUT in text:
                 self._partial = True
         return Answer(items, total if self._total_known else None, more, self._partial, self.warnings)
+
+    def _release(self) -> None:
+        if self._expanded:
+            self._expanded.release()
 
     def _fail(self, file: LogFile, cause: str) -> None:
         self.unreadable[file] = cause

@@ -20,7 +20,8 @@ _MESSAGE_BYTES = 300
 _MIN_REPEATS = 5
 
 
-def search(sweep: Sweep, files: Sequence[LogFile], question: Search, signatures: Signatures) -> Answer:
+def search(sweep: Sweep, files: Sequence[LogFile], question: Search) -> Answer:
+    signatures = Signatures(sweep.scan.redact)
     newest = Newest(files, question.offset + question.limit + 1)
     group = GroupId.parse(question.group) if question.group else None
     total = 0
@@ -38,6 +39,7 @@ def search(sweep: Sweep, files: Sequence[LogFile], question: Search, signatures:
     answer = sweep.scan.answer(_items(sweep, hits, question), question.limit, total)
     if not group and _are_mostly_one_message(hits[: len(answer.items)]):
         arguments = {"query": question.query, "regex": question.regex or None, "file": question.file}
+        arguments |= {"since": question.since, "until": question.until, "level": question.level}
         asked = compact({name: value for name, value in arguments.items() if value})
         return replace(answer, hint=f"Most hits repeat one message. summarize_logs with {asked} shows each once.")
     return answer
@@ -123,7 +125,9 @@ class _Context:
     def _block(self, file: LogFile, number: int) -> Block | None:
         if (file, number) not in self._blocks:
             reader = self._scan.open(file)
-            block = self._scan.attempt(file, partial(reader.block, number)) if reader else None
+            block = (
+                self._scan.attempt(file, partial(reader.block, number, redact=self._scan.redact)) if reader else None
+            )
             if block is None:
                 return None
             self._blocks = dict([*self._blocks.items(), ((file, number), block)][-3:])

@@ -16,6 +16,10 @@ from wmsdiag.logs.times import between, shifted
 # A clock goes back an hour when summer time ends, and threads write a little out of order.
 _SLACK = timedelta(minutes=62)
 _SURVEY_BYTES = 4096
+_UNINDENTED = re.compile(rb"\n([^\s][^\n]*)")
+_CLOCK = re.compile(rb"\d:\d\d|^\W?\d{10}")
+# An entry that was written straight after half of another.
+_JOINED = re.compile(rb"[^\s\"'(\[=]20\d\d-\d\d-\d\d[ T]\d\d:\d\d:\d\d.{0,40}\b(?:WARN|ERROR|FATAL)\b")
 
 
 class Selection:
@@ -53,7 +57,9 @@ class Selection:
         for span in block.entries(lines):
             if self.accepts(span.entry, doubt):
                 wanted.append(span)
-            elif self._levels and self._is_in_time(span.entry) and _hides_entries(block, span):
+                if self.is_active and _holds_entries(block, span):
+                    doubt("level" if self._levels else "time")
+            elif self._levels and self._is_in_time(span.entry) and _hides_trouble(block, span):
                 doubt("level")
         return wanted
 
@@ -108,13 +114,20 @@ def _minutes(first: str, last: str) -> bytes:
     return b"|".join(sorted(spellings))
 
 
-def _hides_entries(block: Block, span: Span) -> bool:
-    """Whether what goes on from an entry looks like entries in another layout."""
-    second = block.data.index(b"\n", span.start) + 1
-    if second >= span.end:
-        return False
-    unindented = (line for line in block.data[second : span.end].splitlines() if not line.startswith((b"  ", b"\t")))
-    return any(map(levels.MENTION.search, unindented)) or is_foreign(block, span)
+def _holds_entries(block: Block, span: Span) -> bool:
+    """Whether lines that go on from an entry look like entries of their own, in another layout."""
+    lines = _UNINDENTED.findall(block.data, span.start, span.end)
+    for line in lines:
+        if levels.JSON_MENTION.search(line) or (_CLOCK.search(line, 0, 40) and levels.MENTION.search(line)):
+            return True
+    return bool(lines) and is_foreign(block, span)
+
+
+def _hides_trouble(block: Block, span: Span) -> bool:
+    """For an entry whose level is too low, where a mere mention of trouble would be lost."""
+    lines = _UNINDENTED.findall(block.data, span.start, span.end)
+    is_joined = _JOINED.search(block.data, span.start + 4, span.end)
+    return bool(is_joined) or any(map(levels.MENTION.search, lines)) or _holds_entries(block, span)
 
 
 def _count_unlike(data: bytes, prefix: bytes) -> int:

@@ -17,14 +17,15 @@ _MARK = CODE_MARK.decode()
 _ZEROS = bytes.maketrans(b"123456789", b"000000000")
 # A code's digits say what went wrong, where those of any other number say to what.
 _CODE = rf"""(?:{_MARK})\S+
-    | \b (?:ORA|TNS|PLS) -\d{{4,5}} \b
-    | \b (?i: 0x80[0-3][0-9a-f]{{5}} | 0xc000[0-9a-f]{{4}} ) \b
+    | \b (?i:ORA|TNS|PLS) -\d{{4,5}} \b
+    | \b (?i: 0x8[08][0-9a-f]{{6}} | 0xc000[0-9a-f]{{4}} ) \b
+    | (?<=Exception[ ]\() -?\d{{1,10}} (?=\)) | \b (?:responded|returned) [ ] \d{{3}} (?![\w.,]|[ ][a-z]+s\b)
     | \b (?i: hresult | hr | errno | sqlstate | winerror | http (?:[ ]status)? | status | error
             | (?:error|status|exit|result|return|reason) [ _]? (?:code|number) )
         [ ]? [:=#]? [ ]? \(? (?:0x[0-9a-fA-F]+|-?\d{{1,10}}) (?![\w/-]|[.:,]\d) \)?"""
 _CODES = re.compile(_CODE, re.VERBOSE)
 # Where a code may be in a text whose digits are all zeros.
-_ZEROED_CODES = re.compile(_CODE.replace("0x80", "0x00").encode(), re.VERBOSE)
+_ZEROED_CODES = re.compile(_CODE.replace("0x8[08]", "0x00"), re.VERBOSE)
 _DAY = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)"
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _VALUES = re.compile(
@@ -47,7 +48,21 @@ _VALUE_RUN = re.compile(r"<\*>(?:(?:,? |[,/:.])<\*>| \((?:<\*>)?\))+")
 _EXCEPTION = re.compile(r"(?<![\w.])((?:\w+\.)+\w*Exception|[A-Z]\w+Exception(?=:|$))(?![\w.(])", re.MULTILINE)
 # In the languages of .NET's own messages.
 _FRAME = re.compile(r"(?:^| )[ \t]+(?:at|à|en|bei|em|in|w|в) ([^\s(]+\.[^\s(]+) ?\(", re.MULTILINE)
-_FRAMEWORK = ("System.", "Microsoft.")
+# .NET itself, and the libraries in which an application's failures usually surface.
+_LIBRARIES = (
+    "System.",
+    "Microsoft.",
+    "Oracle",
+    "NHibernate.",
+    "Dapper.",
+    "Newtonsoft.",
+    "Npgsql.",
+    "Castle.",
+    "Polly.",
+)
+_LOGGER = re.compile(r"\A[ |-]*[A-Z]\w*(?:\.[A-Z]\w*)+(?= - |\||: |\[)")
+# Quotes around the whole message, not around a value in it.
+_QUOTED_MESSAGE = re.compile(r"""(^|\|| - |\b(?i:msg|message|error|err)=)"([^"]* [^"]*)"(?=$| \w+=)""")
 
 
 class Cause(NamedTuple):
@@ -56,13 +71,13 @@ class Cause(NamedTuple):
     level: Level | None
     # Their types, the outermost first.
     exceptions: tuple[str, ...]
-    # The first frame, and the first that is not .NET's own.
+    # The first frame, and the first that is not a library's.
     frames: tuple[str, ...]
     codes: tuple[str, ...]
 
 
 class Signature(NamedTuple):
-    """An entry's cause, and its pattern: its first line and, on a second, what its exception says."""
+    """An entry's cause, and its pattern: its first line and, on further lines, what its exceptions say."""
 
     cause: Cause
     pattern: str
@@ -73,7 +88,7 @@ class Signatures:
 
     def __init__(self, redact: Callable[[str], str]) -> None:
         self._redact = redact
-        self._code_spans: dict[int, list[tuple[int, int]]] = {}
+        self._spans: dict[int, list[tuple[int, int]]] = {}
         self._by_shape: dict[tuple[object, ...], Signature] = {}
         self._redacted: dict[Signature, Signature] = {}
 
@@ -81,11 +96,11 @@ class Signatures:
         message = block.message(span)
         zeroed = message.translate(_ZEROS)
         shape = hash(zeroed)
-        spans = self._code_spans.get(shape)
+        spans = self._spans.get(shape)
         if spans is None:
             if len(self._by_shape) > _MAX_CACHED:
-                self._code_spans, self._by_shape, self._redacted = {}, {}, {}
-            spans = self._code_spans[shape] = [code.span() for code in _ZEROED_CODES.finditer(zeroed)]
+                self._spans, self._by_shape, self._redacted = {}, {}, {}
+            spans = self._spans[shape] = _telling_spans(zeroed.decode("latin-1"))
         key = (shape, span.entry.level, *[message[start:end] for start, end in spans])
         signature = self._by_shape.get(key)
         if signature is None:
@@ -101,6 +116,12 @@ class Signatures:
         return self._redacted[signature]
 
 
+def _telling_spans(zeroed: str) -> list[tuple[int, int]]:
+    """Where digits tell causes apart: in codes, and in the names of loggers, exceptions and frames."""
+    found = (each for pattern in (_ZEROED_CODES, _LOGGER, _EXCEPTION, _FRAME) for each in pattern.finditer(zeroed))
+    return [each.span() for each in found if "0" in each[0] or each.re is _ZEROED_CODES]
+
+
 def pattern_of(message: bytes) -> str:
     return _generalised(_first_line(_decoded(message)))
 
@@ -109,17 +130,19 @@ def _signature(text: str, level: Level | None) -> Signature:
     first = _first_line(text)
     pattern = _generalised(first)
     exceptions = list(_EXCEPTION.finditer(text)) if "Exception" in text else []
-    if exceptions and exceptions[0].start() > len(first):
-        said = text[exceptions[0].end() :].partition("\n")[0]
-        pattern += "\n" + _generalised(said.partition("   at ")[0].lstrip(": "))
+    # What each exception says on a line of its own. An inner one may also share its outer one's line.
+    starts = [each.end() for each in exceptions if each.start() > len(first)]
+    lines = {text.rfind("\n", 0, start): start for start in reversed(starts)}
+    for start in sorted(lines.values())[:_MAX_EXCEPTIONS]:
+        pattern += "\n" + _generalised(text[start:].partition("\n")[0].partition("   at ")[0].lstrip(": "))
     frames = [re.sub(r"\d+", "", frame) if "<" in frame else frame for frame in _FRAME.findall(text)]
-    own = [frame for frame in frames if not frame.startswith(_FRAMEWORK)]
+    own = [frame for frame in frames if not frame.startswith(_LIBRARIES)]
     unframed = "\n".join(line for line in text.split("\n") if not _FRAME.match(line)) if frames else text
     cause = Cause(
         level,
         _distinct([each[1] for each in exceptions])[:_MAX_EXCEPTIONS],
         _distinct([*frames[:1], *own[:1]]),
-        _distinct([code.removeprefix(_MARK).strip("()") for code in _CODES.findall(unframed)]),
+        _distinct([re.sub(f"[(){_MARK}]", "", code) for code in _CODES.findall(unframed)]),
     )
     return Signature(cause, pattern)
 
@@ -131,15 +154,19 @@ def _decoded(message: bytes) -> str:
 
 
 def _first_line(text: str) -> str:
-    """Microsoft's console logger has only a category and an event there, and the message on the next line."""
-    first, _, rest = text.lstrip().removeprefix("- ").partition("\n")
-    if re.fullmatch(r"[\w.+`]+\[\d+\]", first):
-        return f"{first} " + rest.partition("\n")[0].strip()
+    """With the next, if it only leads up to that. Microsoft's console logger has a category there, and then scopes."""
+    first, *rest = text.lstrip().removeprefix("- ").split("\n", 3)
+    if first.rstrip().endswith(":") or re.fullmatch(r"[\w.+`]+\[\d+\]", first):
+        following = next((line.strip() for line in rest[:2] if not line.lstrip().startswith("=>")), "")
+        if not (_EXCEPTION.match(following) or following.startswith(("<", "{"))):
+            return f"{first} {following}"
     return first
 
 
 def _generalised(line: str) -> str:
-    general = _VALUES.sub(lambda found: found["code"] or VALUE, line[: 4 * _MAX_PATTERN_LENGTH])
+    line = _QUOTED_MESSAGE.sub(r"\1\2", line[: 4 * _MAX_PATTERN_LENGTH])
+    logger = found[0] if (found := _LOGGER.match(line)) else ""
+    general = logger + _VALUES.sub(lambda found: found["code"] or VALUE, line[len(logger) :])
     return _VALUE_RUN.sub(VALUE, " ".join(general.replace(_MARK, "").split()))[:_MAX_PATTERN_LENGTH]
 
 

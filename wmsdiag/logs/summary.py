@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import lru_cache
-from pathlib import PurePosixPath
 
 from wmsdiag.logs import groups
 from wmsdiag.logs.blocks import Block, Span, count_lines
@@ -22,8 +21,8 @@ from wmsdiag.logs.times import between, shifted
 from wmsdiag.logs.trends import TRENDS, Trend, timeline, trend
 
 
-def summarize(sweep: Sweep, files: Sequence[LogFile], question: Summary, signatures: Signatures) -> Answer:
-    scan, tally = sweep.scan, _Tally(signatures, question.baseline_until)
+def summarize(sweep: Sweep, files: Sequence[LogFile], question: Summary) -> Answer:
+    scan, tally = sweep.scan, _Tally(Signatures(sweep.scan.redact), question.baseline_until)
     sweep.numbered.update(files)
     for part in sweep.parts(files):
         tally.add(part, [span for span in sweep.entries(part) if not part.block.continues(span)])
@@ -123,11 +122,13 @@ def _trends(sweep: Sweep, files: Sequence[LogFile], question: Summary, found: li
         # Another log may go much further back than those in which this group can appear.
         covered = [span for file in _with_siblings(group.files, files) if (span := sweep.coverage([file]))]
         start = max(period[0], min(covered, default=period)[0])
-        # Between two files, the service may have been stopped or only quiet. A change must show either way.
-        readings = {
-            trend(group.baseline_count, group.count, between(start, split), between(split, period[1])),
-            trend(group.baseline_count, group.count, _within(covered, start, split), between(split, period[1])),
-        }
+        end = min(period[1], max((last for _, last in covered), default=period[1]))
+        # Where its logs have nothing, the service may have been stopped or only quiet. A change must show either way.
+        lengths = [
+            (between(start, split), between(split, period[1])),
+            (_within(covered, start, split), _within(covered, split, end)),
+        ]
+        readings = {trend(group.baseline_count, group.count, *each) for each in lengths}
         trends[group] = readings.pop() if len(readings) == 1 else "stable"
         if start > split:
             for file in sorted(group.files, key=lambda file: file.name):
@@ -154,7 +155,7 @@ def _with_siblings(some: Iterable[LogFile], files: Sequence[LogFile]) -> list[Lo
 @lru_cache(maxsize=10_000)
 def _series(name: str) -> str:
     """What the names of a log and of its rotated copies have in common."""
-    return re.sub(r"\.(?:gz|log|txt)\b|[\W\d_]", "", PurePosixPath(name).name.casefold())
+    return re.sub(r"[^/]*\.zip/|\b(?:archives?|old|backup|history|gz|log|txt)\b|[\W\d_]", "", name.casefold())
 
 
 def _rank(group: Group, found: Trend | None) -> tuple[object, ...]:
@@ -173,6 +174,7 @@ def _item(sweep: Sweep, group: Group, question: Summary, trends: dict[Group, Tre
         "frame": cause.frames[-1] if cause.frames else None,
         "codes": list(cause.codes),
         "values": group.values,
+        "new_values": group.new_values if group.baseline_count else None,
     }
     return item | {
         **{name: value for name, value in details.items() if value},

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from typing import NamedTuple
 
@@ -147,7 +147,8 @@ class Sweep:
             cursor.unstarted -= 1
             future = self.scan.deadline.start(partial(self._read, cursor.reader, cursor.unstarted))
         if cursor.reader and cursor.reader.source.is_compressed:
-            cursor.priority = "9999"
+            # It is read to its start at once, so that only one archive is expanded at a time.
+            cursor.priority = as_time(datetime.max)
         elif cursor.time:
             cursor.priority = cursor.time
         return future
@@ -172,7 +173,7 @@ class Sweep:
         first, last = edges[0].time, edges[1].time
         if not self.selection.may_be_between(first, last):
             return None, first
-        block = reader.block(number, self.matcher)
+        block = reader.block(number, self.matcher, self.scan.redact)
         if reader.file in self.numbered:
             reader.count(number, block)
         if not self.selection.may_be_in(block, first, last):
