@@ -21,7 +21,7 @@ from wmsdiag.config.profiles import DEMO, Config, DemoProfile, Profile
 from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.disk import labelled
 from wmsdiag.logs.index import Indexes
-from wmsdiag.logs.questions import Question
+from wmsdiag.logs.questions import ListFiles, Question
 from wmsdiag.privacy.secrets import Secrets, is_secret_key
 from wmsdiag.tools.session import Backend, SessionPool
 from wmsdiag.wms.contract import contract_with
@@ -109,6 +109,7 @@ def live_backend(profile: Profile, secrets: Secrets, clock: Clock) -> Backend:
         audit=append_to_audit_log,
         now=clock.monotonic,
         new_id=lambda: str(uuid.uuid4()),
+        local_time=lambda: logs(ListFiles(offset=0, limit=1)).now,
     )
 
 

@@ -118,6 +118,7 @@ def _replay_backend(player: Player, name: str, url: str, secrets: Secrets) -> Ba
         audit=lambda *_: None,
         now=partial(player.now, name),
         new_id=lambda: REPLACEMENTS["id"],
+        local_time=datetime.now,
     )
 
 

@@ -58,6 +58,8 @@ class Call:
     cached: list[Any] = field(default_factory=list)
     # Where its answer comes from. Unlike warnings, these take no room from the result.
     notices: set[str] = field(default_factory=set)
+    # For each table of a dump that it has read: whether the dump has all its rows.
+    dumped_tables: dict[str, bool] = field(default_factory=dict)
     # Adds the interactions that are too slow to keep unless the call is recorded.
     deferred: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
 

@@ -10,7 +10,9 @@ from wmsdiag import __version__
 from wmsdiag.base.errors import InputError, ToolError
 from wmsdiag.base.jsontext import printable
 from wmsdiag.cli.call import call
+from wmsdiag.cli.diff import diff
 from wmsdiag.cli.doctor import doctor
+from wmsdiag.cli.dump import dump
 from wmsdiag.cli.import_ import import_
 from wmsdiag.cli.init import init
 from wmsdiag.cli.login import login
@@ -20,7 +22,7 @@ from wmsdiag.cli.run import run
 from wmsdiag.cli.serve import serve
 from wmsdiag.cli.tools import tools
 
-_COMMANDS = (init, run, record, serve, call, tools, login, doctor, import_, proxy)
+_COMMANDS = (init, run, record, serve, call, tools, dump, diff, login, doctor, import_, proxy)
 _ANYWHERE = ("--workspace", "--config")
 
 

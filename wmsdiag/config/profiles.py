@@ -20,7 +20,7 @@ from wmsdiag.base.validation import Invalid, M, Model, validate
 
 FILE_NAME = "wmsdiag.toml"
 DEMO = "demo"
-Kind = Literal["demo", "live"]
+Kind = Literal["demo", "live", "dump"]
 Level = Literal["trace", "debug", "info", "warning", "error", "fatal"]
 _BACKSLASH_ADVICE = r"""In double quotes a backslash starts an escape: put Windows paths in single quotes, 'C:\logs'."""
 
@@ -124,6 +124,9 @@ class ReplaySettings(Model):
     max_result_chars: int = Field(25_000, ge=2_000, description="The size budget of one result, in characters.")
     writes: Literal["never", "confirm"] = Field("never", description="`confirm` allows commands a person agrees to.")
     log_layouts: list[LogLayout] | None = Field(None, description="Layouts of its own: see [Logs](logs.md#layouts).")
+    relations: dict[str, Text | Literal[False]] | None = Field(
+        None, description='Adds or removes relations: `{ "Task.Pallet" = "Container.Code", "Stock.LotId" = false }`.'
+    )
 
 
 class Settings(ReplaySettings):

@@ -15,12 +15,39 @@ from wmsdiag.base.jsontext import Object, clip, map_strings
 from wmsdiag.base.suggest import unknown_name
 from wmsdiag.config.profiles import ReplaySettings
 from wmsdiag.privacy.declarations import CustomerData
-from wmsdiag.tools import anomalies, budget, dictionary, entities, logs, profiles, queries, searches, workflows, writing
+from wmsdiag.tools import (
+    anomalies,
+    budget,
+    capturing,
+    comparing,
+    dictionary,
+    entities,
+    logs,
+    profiles,
+    queries,
+    searches,
+    tracing,
+    workflows,
+    writing,
+)
 from wmsdiag.tools.arguments import TenantArguments, unwrapped
 from wmsdiag.tools.declaration import Tool
 from wmsdiag.tools.session import Session, SessionPool
 
-_FAMILIES = (entities, queries, searches, dictionary, workflows, logs, profiles, writing, anomalies)
+_FAMILIES = (
+    entities,
+    queries,
+    searches,
+    dictionary,
+    workflows,
+    logs,
+    tracing,
+    comparing,
+    capturing,
+    profiles,
+    writing,
+    anomalies,
+)
 TOOLS: Mapping[str, Tool] = MappingProxyType(
     {each.name: each for family in _FAMILIES for each in vars(family).values() if isinstance(each, Tool)}
 )

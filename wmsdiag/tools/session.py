@@ -2,6 +2,8 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
 
 import httpx
 
@@ -37,6 +39,8 @@ class Backend:
     now: Callable[[], float]
     # For a command.
     new_id: Callable[[], str]
+    # What time it is for the tenant. The demo's stands still, and a dump's is when it was taken.
+    local_time: Callable[[], datetime]
 
 
 class Session:
@@ -72,6 +76,8 @@ class SessionPool:
         # False where several clients share the process, so that one cannot move the others.
         self.switchable = True
         self.reporter: Reporter | None = None
+        # Where new dumps go. None in a scenario, which must leave no file behind.
+        self.dumps: Path | None = None
         self._connect = connect
         self._backends: dict[str, Backend] = {}
         self._sessions: dict[str, Session] = {}

@@ -1,0 +1,1 @@
+"""Saving an incident as a dump."""

@@ -1,0 +1,1 @@
+"""Following one code through the warehouse."""
