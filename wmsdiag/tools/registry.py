@@ -114,6 +114,7 @@ class Toolbox:
         session = None
         context = current_call.set(call)
         try:
+            self.pool.refresh()
             tool = self._tool(name)
             args = tool.parse(arguments)
             session = self.pool.session(args.profile) if isinstance(args, TenantArguments) else None

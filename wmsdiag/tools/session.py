@@ -78,6 +78,8 @@ class SessionPool:
         self.reporter: Reporter | None = None
         # Where new dumps go. None in a scenario, which must leave no file behind.
         self.dumps: Path | None = None
+        # Brings the profiles that are files up to date. It is called before each call.
+        self.refresh: Callable[[], None] = lambda: None
         self._connect = connect
         self._backends: dict[str, Backend] = {}
         self._sessions: dict[str, Session] = {}
@@ -106,6 +108,11 @@ class SessionPool:
         self._sessions.pop(self.known(name), None)
         self._sessions.pop(self.active or name, None)
         self.active = name
+
+    def forget(self, name: str) -> None:
+        """For a profile that has changed or gone."""
+        self._sessions.pop(name, None)
+        self._backends.pop(name, None)
 
     async def aclose(self) -> None:
         for backend in self._backends.values():
