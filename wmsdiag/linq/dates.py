@@ -6,15 +6,22 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 TICKS_PER_SECOND = 10**7
+TICKS_PER_MINUTE = 60 * TICKS_PER_SECOND
 TICKS_PER_DAY = 86_400 * TICKS_PER_SECOND
 MAX_TICKS = 3_155_378_975_999_999_999
 
+_MICROSECOND = timedelta(microseconds=1)
 _ISO = re.compile(
     r"(?P<day>\d{4}-\d\d-\d\d)(?:[T ](?P<time>\d\d:\d\d(?::\d\d)?)(?:(?<=:\d\d:\d\d)\.(?P<fraction>\d{1,7}))?)?"
     r"(?P<offset>Z|[+-](?:(?:0\d|1[0-3]):?[0-5]\d|14:?00))?"
 )
 # Milliseconds since 1970 in UTC, and the offset of the clock time that was meant.
 _MICROSOFT = re.compile(r"\\?/Date\((-?\d{1,15})(?:([+-])(\d\d)(\d\d))?\)\\?/")
+_DURATION = re.compile(r"(-?)(?:(\d{1,7})\.)?(\d\d):([0-5]\d):([0-5]\d)(?:\.(\d{1,7}))?")
+# As DataContractJsonSerializer writes one: P2DT1H30M.
+_ISO_DURATION = re.compile(
+    r"(-?)P(?=T?\d)(?:(\d{1,7})D)?(?:T(?:(\d{1,4})H)?(?:(\d{1,4})M)?(?:(\d{1,4})(?:\.(\d{1,7}))?S)?)?"
+)
 
 
 class Moment(NamedTuple):
@@ -57,3 +64,43 @@ def as_iso(text: str) -> str:
         spelt = clock.isoformat(timespec="milliseconds").removesuffix(".000")
         return f"{spelt}{sign}{hours}:{minutes}" if sign else f"{spelt}Z"
     return text
+
+
+def parse_duration(text: str) -> int:
+    """The ticks of a TimeSpan. Raises ValueError for any other text."""
+    if not (match := _DURATION.fullmatch(text) or _ISO_DURATION.fullmatch(text)):
+        raise ValueError(text)
+    sign, days, hours, minutes, seconds, fraction = match.groups("0")
+    whole = ((int(days) * 24 + int(hours)) * 60 + int(minutes)) * 60 + int(seconds)
+    count = whole * TICKS_PER_SECOND + int(fraction.ljust(7, "0"))
+    return -count if sign else count
+
+
+def ticks_of(clock: datetime) -> int:
+    """The ticks of a clock time, whatever its offset."""
+    return (clock.replace(tzinfo=None) - datetime.min) // _MICROSECOND * 10
+
+
+def clock_of(ticks: int) -> datetime:
+    return datetime.min + ticks // 10 * _MICROSECOND
+
+
+def time_text(ticks: int) -> str:
+    """A DateTime as Json.NET writes it."""
+    return clock_of(ticks).isoformat(timespec="seconds") + f".{ticks % TICKS_PER_SECOND:07}".rstrip(".0")
+
+
+def offset_text(minutes: int) -> str:
+    sign = "-" if minutes < 0 else "+"
+    return f"{sign}{abs(minutes) // 60:02}:{abs(minutes) % 60:02}"
+
+
+def duration_text(ticks: int) -> str:
+    """A TimeSpan as Json.NET writes it."""
+    days, time = divmod(abs(ticks), TICKS_PER_DAY)
+    text = f"{clock_of(time):%H:%M:%S}"
+    if days:
+        text = f"{days}.{text}"
+    if time % TICKS_PER_SECOND:
+        text += f".{time % TICKS_PER_SECOND:07}"
+    return f"-{text}" if ticks < 0 else text

@@ -15,11 +15,6 @@ from wmsdiag.linq.dates import Moment
 from wmsdiag.linq.tables import IDENTIFIER, Field
 
 GUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
-_DURATION = re.compile(r"(-?)(?:(\d{1,7})\.)?(\d\d):([0-5]\d):([0-5]\d)(?:\.(\d{1,7}))?")
-# As DataContractJsonSerializer writes one: P2DT1H30M.
-_ISO_DURATION = re.compile(
-    r"(-?)P(?=T?\d)(?:(\d{1,7})D)?(?:T(?:(\d{1,4})H)?(?:(\d{1,4})M)?(?:(\d{1,4})(?:\.(\d{1,7}))?S)?)?"
-)
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 _RESERVED = (
     "abstract as base bool break byte case catch char checked class const continue decimal default delegate do "
@@ -47,12 +42,16 @@ class Kind(StrEnum):
     OTHER = ""
 
 
-def kind_of(data_type: str | None) -> Kind:
-    """Reads a type's name with or without its namespace and assembly, and however it is marked as nullable."""
+def bare_type(data_type: str | None) -> str:
+    """A type's name in lower case, without `System.`, its assembly, or whatever marks it as nullable."""
     spelt = re.sub(r"system\.|\s", "", (data_type or "").lower())
     if nullable := re.match(r"nullable(?:`1|\(?of)?[\[<(]*(\w+)(?![\w.]|\[])", spelt):
         spelt = nullable[1]
-    bare = spelt.partition(",")[0].removesuffix("?")
+    return spelt.partition(",")[0].removesuffix("?")
+
+
+def kind_of(data_type: str | None) -> Kind:
+    bare = bare_type(data_type)
     return next((kind for kind in Kind if bare in kind.split()), Kind.OTHER)
 
 
@@ -158,11 +157,7 @@ def _moment(value: Any) -> str:
 
 
 def _duration(value: Any) -> str:
-    if not (match := _DURATION.fullmatch(as_text(value)) or _ISO_DURATION.fullmatch(as_text(value))):
-        raise ValueError(value)
-    sign, days, hours, minutes, seconds, fraction = match.groups("0")
-    whole = ((int(days) * 24 + int(hours)) * 60 + int(minutes)) * 60 + int(seconds)
-    return f"new TimeSpan({sign}{whole * dates.TICKS_PER_SECOND + int(fraction.ljust(7, '0'))})"
+    return f"new TimeSpan({dates.parse_duration(as_text(value))})"
 
 
 def _number(value: Any) -> Decimal:
