@@ -17,11 +17,11 @@ def closest(name: str, candidates: Iterable[str]) -> list[str]:
 
     First the same name but for case, separators or number; then names holding its words; then typos.
     """
-    wanted = _words(name[:200])
+    wanted = words_of(name[:200])
     # Scoring is slow, so a rough match in C goes first. Among its ties, the shortest names are kept.
     by_length = sorted(sorted(candidates), key=len)
     likely = process.extract("".join(wanted), by_length, scorer=fuzz.partial_ratio, processor=str.lower, limit=_LIKELY)
-    scores = {candidate: _score(wanted, _words(candidate)) for candidate, _, _ in likely}
+    scores = {candidate: _score(wanted, words_of(candidate)) for candidate, _, _ in likely}
     close = [candidate for candidate, score in scores.items() if score >= _CLOSE_ENOUGH]
     return sorted(close, key=lambda candidate: (-scores[candidate], len(candidate), candidate))[:_MAX_SUGGESTIONS]
 
@@ -44,7 +44,8 @@ def unknown_name(what: str, name: str, valid: Iterable[str]) -> tuple[str, list[
     return f"Unknown {what} {name!r}.{did_you_mean(suggestions)} {listing}", suggestions
 
 
-def _words(name: str) -> list[str]:
+def words_of(name: str) -> list[str]:
+    """The words of a name in any style, in lower case."""
     return [word.lower() for word in _WORD.findall(name)]
 
 

@@ -54,6 +54,31 @@ def rows(table: Table, filters: Sequence[Filter], order_by: Sequence[str]) -> st
     return _filtered(table, filters) + ordering(table, order_by)
 
 
+def rows_with_any(table: Table, values: Sequence[tuple[Field, Any]], filters: Sequence[Filter] = ()) -> str:
+    """Selects the rows that pass the filters and in which any of the fields has its value. It sets no order."""
+    tests = " || ".join(f"{_member(field)} == {literal(field, _kind(table, field), value)}" for field, value in values)
+    return f"{_filtered(table, filters)}.Where(x => {tests})"
+
+
+def rows_with_code(table: Table, fields: Sequence[Field], code: str, *, any_case: bool) -> str:
+    """Selects the rows in which any of the fields is the code. It sets no order.
+
+    Unless `any_case`, text must be as given, or all in upper or lower case, which an index can answer.
+    """
+    tests = []
+    for field in fields:
+        member, kind = _member(field), _kind(table, field)
+        # The tenant changes the case, so that a masked recording has one spelling to replace.
+        wanted = literal(field, kind, code)
+        if kind is not Kind.TEXT:
+            tests.append(f"{member} == {wanted}")
+        elif any_case:
+            tests.append(f"({member} != null && {member}.ToLower() == {wanted}.ToLower())")
+        else:
+            tests += [f"{member} == {wanted}{change}" for change in ("", ".ToUpper()", ".ToLower()")]
+    return f"{source(table.name)}.Where(x => {' || '.join(tests)})"
+
+
 def count(table: Table, filters: Sequence[Filter]) -> str:
     return _filtered(table, filters) + ".Count()"
 
@@ -61,7 +86,7 @@ def count(table: Table, filters: Sequence[Filter]) -> str:
 def searched_fields(table: Table, query: str) -> list[Field]:
     """The text fields, and for a GUID the Guid fields too."""
     kinds = [Kind.TEXT]
-    if _as_guid(query):
+    if as_guid(query):
         if table.legacy_filters:
             _warn_of_legacy("a search left out Guid fields")
         else:
@@ -77,7 +102,7 @@ def text_search(table: Table, fields: Sequence[Field], query: str) -> str:
     tests = []
     for field in fields:
         if _kind(table, field) is Kind.GUID:
-            tests.append(f"{_member(field)} == {literal(field, Kind.GUID, _as_guid(query))}")
+            tests.append(f"{_member(field)} == {literal(field, Kind.GUID, as_guid(query))}")
         else:
             tests.append(f"({_member(field)} != null && {_member(field)}.ToLower().Contains({wanted}))")
     return f"{source(table.name)}.Where(x => {' || '.join(tests)})" + ordering(table)
@@ -224,7 +249,7 @@ def _warn_of_legacy(difference: str) -> None:
     )
 
 
-def _as_guid(query: str) -> str | None:
+def as_guid(query: str) -> str | None:
     """The GUID that a query is, with or without brackets and hyphens."""
     bare = query.strip(_AROUND_A_GUID)
     return bare if literals.GUID.fullmatch(bare) or re.fullmatch(r"[0-9a-fA-F]{32}", bare) else None

@@ -1,0 +1,125 @@
+"""Reads many entities within a budget of requests, and keeps account of all that it did not read."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.errors import RequestError, ToolError
+from wmsdiag.base.jsontext import Object, clip
+from wmsdiag.linq import build
+from wmsdiag.linq.literals import Kind, kind_of
+from wmsdiag.linq.tables import IDENTIFIER, Field, Table
+from wmsdiag.wms.catalog import Catalog, Entity
+from wmsdiag.wms.client import Client
+from wmsdiag.wms.network import MAX_AT_ONCE
+
+T = TypeVar("T")
+
+OVER_BUDGET = "Less likely, and past the limit on requests"
+_GAVE_UP = "Not asked, after other requests had failed"
+_FAILED = "A request failed"
+_NO_FIELDS = "Its fields are not known"
+_NOT_IN_DUMP = "Not in the dump"
+# A tenant that is in trouble is not asked again and again.
+_MAX_FAILURES = 6
+
+
+class Query(NamedTuple):
+    """Asks for some rows of an entity."""
+
+    entity: Entity
+    # Without an order.
+    expression: str
+    limit: int
+
+
+class Rows(NamedTuple):
+    """The newest rows that a query selects."""
+
+    rows: list[Object]
+    is_cut: bool
+
+
+def time_field(table: Table) -> Field | None:
+    """The field that most likely says when a row came to be: the first date that every row has, or else any."""
+    dates = [each for each in table.fields if kind_of(each.data_type) in (Kind.DATE, Kind.MOMENT)]
+    usable = [each for each in dates if IDENTIFIER.fullmatch(each.name)]
+    return min(usable, key=lambda each: not each.required, default=None)
+
+
+class Reader:
+    """What it sends depends only on what it is asked and answered, never on caches or on which reply comes first."""
+
+    def __init__(self, catalog: Catalog, client: Client, max_tables: int, max_queries: int) -> None:
+        self.tables: dict[Entity, Table] = {}
+        # Why something was not asked of an entity.
+        self.skipped: dict[Entity, str] = {}
+        self.failures: list[RequestError] = []
+        self._catalog = catalog
+        self._client = client
+        self._tables_left = max_tables
+        self._queries_left = max_queries
+
+    async def load(self, entities: Iterable[Entity]) -> None:
+        """Adds the entities' fields to `tables`."""
+        wanted = [each for each in dict.fromkeys(entities) if each not in self.tables and each not in self.skipped]
+        allowed = wanted[: self._tables_left]
+        self._tables_left -= len(allowed)
+        self.skipped |= dict.fromkeys(wanted[len(allowed) :], OVER_BUDGET)
+        tables = await self._each(allowed, lambda index: self._catalog.table(allowed[index]))
+        for entity, table in zip(allowed, tables, strict=True):
+            if table and table.fields:
+                self.tables[entity] = table
+            elif table:
+                self.skipped[entity] = _NO_FIELDS
+
+    async def read(self, queries: Sequence[Query]) -> list[Rows | None]:
+        """The answer to each query, or None, with the reason in `skipped`."""
+        allowed: list[Query] = []
+        for query in queries:
+            if self.skipped.get(query.entity) == _NOT_IN_DUMP:
+                continue
+            if len(allowed) < self._queries_left:
+                allowed.append(query)
+            else:
+                self.skipped.setdefault(query.entity, OVER_BUDGET)
+        self._queries_left -= len(allowed)
+        answers = await self._each([each.entity for each in allowed], lambda index: self._rows(allowed[index]))
+        by_query = dict(zip(allowed, answers, strict=True))
+        return [by_query.get(query) for query in queries]
+
+    async def _rows(self, query: Query) -> Rows:
+        table = self.tables[query.entity]
+        time = time_field(table)
+        expression = query.expression + build.ordering(table, [f"{time.name} desc"] if time else [])
+        rows = await self._client.rows(expression, take=query.limit + 1, fields=table.field_names)
+        return Rows(rows[: query.limit], len(rows) > query.limit)
+
+    async def _each(self, entities: Sequence[Entity], ask: Callable[[int], Awaitable[T]]) -> list[T | None]:
+        """Asks about each entity by its index, a few at a time."""
+        answers: list[T | None] = []
+        while len(answers) < len(entities) and len(self.failures) < _MAX_FAILURES:
+            batch = range(len(entities))[len(answers) : len(answers) + MAX_AT_ONCE]
+            outcomes = await asyncio.gather(*map(ask, batch), return_exceptions=True)
+            for index, outcome in zip(batch, outcomes, strict=True):
+                if isinstance(outcome, BaseException):
+                    self._skip(entities[index], outcome)
+                    answers.append(None)
+                else:
+                    answers.append(outcome)
+        for entity in entities[len(answers) :]:
+            self.skipped.setdefault(entity, _GAVE_UP)
+            answers.append(None)
+        return answers
+
+    def _skip(self, entity: Entity, error: BaseException) -> None:
+        """Notes an error that concerns only this entity, and raises any other."""
+        if isinstance(error, ToolError) and error.code == "not_in_dump":
+            self.skipped[entity] = _NOT_IN_DUMP
+        elif isinstance(error, RequestError) and error.endpoint != "token":
+            self.skipped[entity] = _FAILED
+            self.failures.append(error)
+            current_call.get().warn(f"{entity.name} could not be read: {clip(error.message, 200)}")
+        else:
+            raise error

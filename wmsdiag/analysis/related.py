@@ -1,0 +1,334 @@
+"""Finds the row that has a code, the rows that it points to and the rows that point to it."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from wmsdiag.analysis.codes import fits, holding_fields, identifying_fields, same
+from wmsdiag.analysis.likelihood import by_likelihood, named_after
+from wmsdiag.analysis.reader import OVER_BUDGET, Query, Reader, Rows, time_field
+from wmsdiag.analysis.relations import Relation, Relations, codes_of, key_of
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.jsontext import Object, clip, compact, member
+from wmsdiag.linq import build
+from wmsdiag.linq.literals import Kind, kind_of
+from wmsdiag.linq.tables import Field, Table
+from wmsdiag.wms.catalog import Catalog, Entity
+from wmsdiag.wms.client import Client
+
+# How many entities are read for their names, and how many more because those point to them.
+LIKELIEST, _HUBS = 22, 4
+# How many more may be read as the rows lead to them, and of those, how many for being named after one entity.
+_FURTHER, _NAMESAKES = 12, 4
+MAX_QUERIES = 60
+MAX_ROWS = 25
+# Looking in every text field reads a whole table, so it is done in few.
+_MAX_SCANS = 12
+_VALUES_PER_QUERY = 100
+_ONLY_LINKS = "Searched for related rows, but not for the code itself"
+_NO_CODE = "No field is known to hold such a code"
+_NOT_NAMED = "Not the entity that was named"
+
+
+@dataclass(frozen=True)
+class RelatedRow:
+    """A whole row, and how it was reached."""
+
+    entity: Entity
+    table: Table
+    values: Object
+    # A parent is pointed to by `origin`, and a child points to it. A mention has the code, but not as its own.
+    kind: Literal["match", "mention", "parent", "child"]
+    depth: int = 0
+    relation: Relation | None = None
+    origin: "RelatedRow | None" = None
+
+    @property
+    def identifiers(self) -> list[str]:
+        """Its code and then its key, as far as it has them."""
+        fields = [*codes_of(self.entity, self.table)[:1], key_of(self.entity, self.table)]
+        values = [member(self.values, field.name) for field in fields if field]
+        return list(dict.fromkeys(str(value) for value in values if value not in (None, "")))
+
+    def __str__(self) -> str:
+        return " ".join([self.entity.name, *(clip(each, 80) for each in self.identifiers[:1])])
+
+
+class Related(NamedTuple):
+    """What a search found, and what it left out."""
+
+    # The nearest first.
+    rows: list[RelatedRow]
+    # The entities that were asked all that there was to ask.
+    searched: list[Entity]
+    # Those in which every text field was searched, as no row had the code as its own.
+    scanned: list[Entity]
+    # Every entity that is not in `searched`, under the reason.
+    not_searched: dict[str, list[Entity]]
+    # The entities that have more related rows than `max_rows`.
+    cut: list[Entity]
+
+
+async def related_rows(
+    catalog: Catalog,
+    client: Client,
+    code: str,
+    *,
+    entity: Entity | None = None,
+    depth: int = 2,
+    max_rows: int = MAX_ROWS,
+    likeliest: int = LIKELIEST,
+    max_queries: int = MAX_QUERIES,
+    since: str | None = None,
+    until: str | None = None,
+) -> Related:
+    """Finds the rows that have a code or GUID, in `entity` or in the likeliest, and follows `depth` links from them.
+
+    From a parent it only goes on to that row's own parents, so a shared product does not lead to every order.
+    It reads the fields of the `likeliest` entities, of those that the profile's `relations` names, and of at most 16
+    more. It sends at most `max_queries` queries, each for the newest `max_rows` rows.
+    Where there are more, the times `since` and `until` choose among them.
+
+    An entity that fails or that a dump lacks goes into `not_searched`. Failures and cuts are also warnings of the
+    current call. It raises only if nothing could be searched, or the profile's `relations` setting is wrong.
+    """
+    entities = by_likelihood(await catalog.entities())
+    relations = Relations(entities, client.profile.relations)
+    first = [*relations.configured_entities, *entities[:likeliest]]
+    reader = Reader(catalog, client, len(first) + _HUBS + _FURTHER, max_queries)
+    search = _Search(reader, relations, entities, max_rows, {"ge": since, "le": until})
+    if entity:
+        await reader.load([entity])
+    else:
+        await search.load_with_hubs(first)
+    frontier = await search.find(code, is_named=entity is not None)
+    if entity and frontier:
+        await search.load_with_hubs(first)
+    for _ in range(depth):
+        frontier = await search.follow(frontier)
+
+    not_searched: dict[str, list[Entity]] = {}
+    searched = []
+    for each in entities:
+        if reason := search.why_not(each, entity):
+            not_searched.setdefault(reason, []).append(each)
+        else:
+            searched.append(each)
+    return Related(list(search.found.values()), searched, search.scanned, not_searched, list(dict.fromkeys(search.cut)))
+
+
+class _Link(NamedTuple):
+    """A field and a value to look for, and where they come from."""
+
+    field: Field
+    value: Any
+    relation: Relation
+    origin: RelatedRow
+
+    def leads_to(self, values: Object) -> bool:
+        return same(member(values, self.field.name), self.value)
+
+
+class _Lookup(NamedTuple):
+    """Asks for the rows of an entity in which any of some fields has a value."""
+
+    entity: Entity
+    kind: Literal["parent", "child"]
+    links: list[_Link]
+
+
+class _Search:
+    """The state of one search."""
+
+    def __init__(
+        self,
+        reader: Reader,
+        relations: Relations,
+        entities: list[Entity],
+        max_rows: int,
+        window: dict[build.Operator, str | None],
+    ) -> None:
+        self.found: dict[tuple[Entity, str], RelatedRow] = {}
+        self.cut: list[Entity] = []
+        self.scanned: list[Entity] = []
+        self._asked: set[Entity] = set()
+        self._reader = reader
+        self._tables = reader.tables
+        self._relations = relations
+        self._entities = entities
+        self._max_rows = max_rows
+        self._window = {operator: time for operator, time in window.items() if time}
+        self._known: list[Relation] = []
+
+    def why_not(self, entity: Entity, named: Entity | None) -> str | None:
+        """Why an entity was not searched, or None if it was."""
+        if entity in self._reader.skipped:
+            return self._reader.skipped[entity]
+        if named not in (None, entity) and not self.found:
+            return _NOT_NAMED
+        if entity not in self._tables:
+            return OVER_BUDGET
+        if entity in self._asked or (named and self.found):
+            return None
+        return _ONLY_LINKS if self.found else _NO_CODE
+
+    async def load_with_hubs(self, entities: list[Entity]) -> None:
+        await self._reader.load(entities)
+        targets = Counter(each for pair in self._tables.items() for each in self._relations.targets(*pair))
+        await self._reader.load([each for each, _ in targets.most_common() if each not in self._tables][:_HUBS])
+        self._known = self._relations.among(self._tables)
+
+    async def find(self, code: str, *, is_named: bool) -> list[RelatedRow]:
+        """Looks in the fields that identify rows, and failing that in all that could hold the code."""
+        own = {each: identifying_fields(each, table, code, is_named=is_named) for each, table in self._tables.items()}
+        answers = await self._with_code(code, own, any_case=False)
+        if not any(answer.rows for answer in answers.values()):
+            usable = [each for each in self._tables if each not in self._reader.skipped]
+            holding = {each: fields for each in usable if (fields := holding_fields(self._tables[each], code))}
+            scans = await self._with_code(code, dict(list(holding.items())[:_MAX_SCANS]), any_case=True)
+            self.scanned = list(scans)
+            answers |= scans
+        self._asked = set(answers)
+        if not answers and self._reader.failures:
+            raise self._reader.failures[0]
+        rows = []
+        for entity, answer in answers.items():
+            for values in answer.rows:
+                is_own = any(same(member(values, field.name), code) for field in own[entity])
+                rows.append(RelatedRow(entity, self._tables[entity], values, "match" if is_own else "mention"))
+            if answer.is_cut:
+                self._note_cut(entity, "have the code")
+        return self._add([row for row in rows if row.kind == "match"] or rows)
+
+    async def _with_code(self, code: str, fields: dict[Entity, list[Field]], *, any_case: bool) -> dict[Entity, Rows]:
+        queries = [
+            Query(entity, build.rows_with_code(self._tables[entity], some, code, any_case=any_case), self._max_rows)
+            for entity, some in fields.items()
+            if some
+        ]
+        answers = await self._reader.read(queries)
+        return {query.entity: answer for query, answer in zip(queries, answers, strict=True) if answer}
+
+    async def follow(self, rows: list[RelatedRow]) -> list[RelatedRow]:
+        """Adds the rows that are one link from these, and returns them."""
+        descending = [row for row in rows if row.kind != "parent"]
+        await self._reader.load(each for row in rows for each in self._relations.targets(row.entity, row.table))
+        for entity in dict.fromkeys(row.entity for row in descending):
+            await self._reader.load(named_after(entity, self._entities)[:_NAMESAKES])
+        self._known = self._relations.among(self._tables)
+
+        lookups = [*self._parents_of(rows), *self._children_of(descending)]
+        answers = await self._reader.read([self._query(lookup) for lookup in lookups])
+        added = []
+        for lookup, answer in zip(lookups, answers, strict=True):
+            if answer is None:
+                continue
+            read = answer.rows
+            if answer.is_cut:
+                read = await self._narrowed(lookup, answer)
+            elif lookup.kind == "parent":
+                _warn_of_dangling(lookup, read)
+            added += self._add(self._linked(lookup, read))
+        return added
+
+    def _links_from(self, entity: Entity, values: Object) -> list[Relation]:
+        """The relations that a row has a value for: of two with one role, that to a key."""
+        chosen: dict[tuple[Entity, str], Relation] = {}
+        for relation in sorted(self._known, key=self._is_to_code):
+            if relation.source == entity and fits(relation.target_field, member(values, relation.field.name)):
+                chosen.setdefault((relation.target, relation.role), relation)
+        return list(chosen.values())
+
+    def _is_to_code(self, relation: Relation) -> bool:
+        return relation.target_field != key_of(relation.target, self._tables[relation.target])
+
+    def _parents_of(self, rows: list[RelatedRow]) -> Iterable[_Lookup]:
+        links: dict[Entity, dict[tuple[Field, str], _Link]] = {}
+        for row in rows:
+            for relation in self._links_from(row.entity, row.values):
+                link = _Link(relation.target_field, member(row.values, relation.field.name), relation, row)
+                if not any(
+                    link.leads_to(each.values) for each in self.found.values() if each.entity == relation.target
+                ):
+                    links.setdefault(relation.target, {}).setdefault((link.field, str(link.value)), link)
+        for target, by_value in links.items():
+            yield from _in_parts(_Lookup(target, "parent", list(by_value.values())))
+
+    def _children_of(self, rows: list[RelatedRow]) -> Iterable[_Lookup]:
+        # Where every row has the key, asking for the code too would only keep the database from using an index.
+        by_key = [each for each in self._known if each.field.required and not self._is_to_code(each)]
+        covered = {(each.source, each.target, each.role) for each in by_key}
+        links: dict[Entity, list[_Link]] = {}
+        for relation in self._known:
+            if self._is_to_code(relation) and (relation.source, relation.target, relation.role) in covered:
+                continue
+            for row in rows:
+                value = member(row.values, relation.target_field.name)
+                if row.entity == relation.target and fits(relation.field, value):
+                    links.setdefault(relation.source, []).append(_Link(relation.field, value, relation, row))
+        for source, some in links.items():
+            yield from _in_parts(_Lookup(source, "child", some))
+
+    def _query(self, lookup: _Lookup, filters: Sequence[build.Filter] = ()) -> Query:
+        values = [(link.field, link.value) for link in lookup.links]
+        limit = max(self._max_rows, len(values)) if lookup.kind == "parent" else self._max_rows
+        return Query(lookup.entity, build.rows_with_any(self._tables[lookup.entity], values, filters), limit)
+
+    async def _narrowed(self, lookup: _Lookup, answer: Rows) -> list[Object]:
+        """For too many rows: those within the window, if there is one."""
+        field = time_field(self._tables[lookup.entity])
+        if lookup.kind == "child" and self._window and field and kind_of(field.data_type) is Kind.DATE:
+            filters = [build.Filter(field=field.name, op=op, value=time) for op, time in self._window.items()]
+            [within] = await self._reader.read([self._query(lookup, filters)])
+            if within:
+                answer = within
+                self.cut.append(lookup.entity)
+                current_call.get().warn(f"{lookup.entity.name} has related rows outside the window that were not read.")
+        if answer.is_cut:
+            self._note_cut(lookup.entity, f"are related to {lookup.links[0].origin.entity.name}")
+        return answer.rows
+
+    def _note_cut(self, entity: Entity, how: str) -> None:
+        self.cut.append(entity)
+        time = time_field(self._tables[entity])
+        which = f"the latest by {time.name}" if time else "the first"
+        current_call.get().warn(f"Over {self._max_rows} rows of {entity.name} {how}. Only {which} were read.")
+
+    def _linked(self, lookup: _Lookup, rows: list[Object]) -> Iterable[RelatedRow]:
+        for values in rows:
+            links = [link for link in lookup.links if link.leads_to(values)]
+            if not links:
+                current_call.get().warn(f"Rows of {lookup.entity.name} came that were not asked for, and are left out.")
+            if lookup.kind == "child":
+                # A code can repeat, as in two warehouses. The row's key for its parent then says which is meant.
+                meant = self._links_from(lookup.entity, values)
+                links = [link for link in links if link.relation in meant]
+            for _, _, relation, origin in links[:1]:
+                table = self._tables[lookup.entity]
+                yield RelatedRow(lookup.entity, table, values, lookup.kind, origin.depth + 1, relation, origin)
+
+    def _add(self, rows: Iterable[RelatedRow]) -> list[RelatedRow]:
+        """Keeps the rows that are new, and returns them."""
+        added = []
+        for row in rows:
+            key = key_of(row.entity, row.table)
+            identity = (row.entity, compact((key and member(row.values, key.name)) or row.values))
+            if identity not in self.found:
+                self.found[identity] = row
+                added.append(row)
+        return added
+
+
+def _in_parts(lookup: _Lookup) -> Iterable[_Lookup]:
+    for start in range(0, len(lookup.links), _VALUES_PER_QUERY):
+        yield lookup._replace(links=lookup.links[start : start + _VALUES_PER_QUERY])
+
+
+def _warn_of_dangling(lookup: _Lookup, rows: list[Object]) -> None:
+    dangling: dict[Relation, RelatedRow] = {}
+    for link in lookup.links:
+        if not any(map(link.leads_to, rows)):
+            dangling.setdefault(link.relation, link.origin)
+    for relation, origin in dangling.items():
+        current_call.get().warn(f"{origin} points to a row that was not found, by {relation}.")
