@@ -1,9 +1,12 @@
 import gzip
 import json
+from collections import Counter
 from hashlib import sha256
 
 from wmsdiag.demo.logs import files
+from wmsdiag.demo.model import NOW
 from wmsdiag.demo.odd_logs import older_files
+from wmsdiag.demo.seed import DEPLOYED_AT
 from wmsdiag.demo.tenant import Tenant
 
 
@@ -47,7 +50,7 @@ def test_the_data_is_the_same_on_every_machine(tenant):
     logs = [(file.name, file.size, file.modified, text_of(file)) for file in files()]
     tables = {name: entity.rows for name, entity in tenant.entities.items()}
     everything = json.dumps([tables, tenant.dictionary, logs], default=str)
-    assert sha256(everything.encode()).hexdigest()[:16] == "09111a0f609975bc"
+    assert sha256(everything.encode()).hexdigest()[:16] == "149656c5f6c531c1"
 
 
 def text_of(file):
@@ -69,3 +72,20 @@ def test_the_rotated_log_says_who_locked_the_location():
 def test_the_awkward_logs_are_older_than_those_of_the_story():
     story = files()[: -len(older_files())]
     assert max(file.modified for file in older_files()) < min(file.modified for file in story)
+
+
+def test_each_container_has_an_unbroken_history_that_ends_where_it_is(tenant):
+    movements = sorted(tenant.entities["Movement"].rows, key=lambda row: row["MovedAt"])
+    for container in tenant.entities["Container"].rows:
+        own = [row for row in movements if row["ContainerId"] == container["Id"]]
+        assert [row["FromLocationCode"] for row in own] == [None, *(row["ToLocationCode"] for row in own[:-1])]
+        assert own[-1]["ToLocationCode"] == container["LocationCode"]
+        assert container["CreatedAt"] <= own[0]["MovedAt"] < own[-1]["MovedAt"] <= NOW
+
+
+def test_the_flows_have_hubs_and_a_detour_that_began_with_the_deployment(tenant):
+    movements = tenant.entities["Movement"].rows
+    busiest = Counter(row["ToLocationCode"] for row in movements).most_common(4)
+    assert {code for code, _ in busiest} == {"A-01-01", "A-02-01", "A-06-01", "A-10-01"}
+    detours = Counter(row["MovedAt"] > DEPLOYED_AT for row in movements if row["ToLocationCode"] == "A-12-01")
+    assert detours[True] >= 15 > 3 * detours[False]

@@ -7,7 +7,7 @@ from functools import cache
 
 from wmsdiag.demo.model import NOW
 from wmsdiag.demo.odd_logs import older_files, troubled_folder
-from wmsdiag.demo.seed import CONTAINER, LOCATION, ORDER, PARAMETER, PRODUCT, TASK, WORKFLOW
+from wmsdiag.demo.seed import CONTAINER, DEPLOYED_AT, LOCATION, ORDER, PARAMETER, PRODUCT, TASK, WORKFLOW
 from wmsdiag.demo.seed.operations import pickings
 from wmsdiag.demo.seed.tables import guid, number
 from wmsdiag.logs.memory import MemoryContent, MemoryFile, MemoryFolder
@@ -15,7 +15,6 @@ from wmsdiag.logs.questions import Question
 
 _START = NOW - timedelta(hours=5)
 _LOCKED_AT = datetime(2026, 8, 23, 16, 42, 10)
-_DEPLOYED_AT = datetime(2026, 8, 24, 10, 30)
 _DEPLOYMENT_TRACE = (
     "System.NullReferenceException: Object reference not set to an instance of an object.",
     "   at Mecalux.Demo.Outbound.CarrierRules.Match(OutboundOrder order) in C:\\build\\src\\CarrierRules.cs:line 42",
@@ -74,8 +73,8 @@ def _application() -> Iterator[str]:
     finished = [work for work in pickings() if work.status == "Finished"]
     for attempt, work in enumerate(finished, 1):
         at = _START + timedelta(seconds=210 * attempt)
-        if at - timedelta(seconds=210) < _DEPLOYED_AT <= at:
-            yield _log4net(_DEPLOYED_AT, "INFO", "Host", "Service restarted after the deployment of version 2026.8.2")
+        if at - timedelta(seconds=210) < DEPLOYED_AT <= at:
+            yield _log4net(DEPLOYED_AT, "INFO", "Host", "Service restarted after the deployment of version 2026.8.2")
         source = f"product {work.product} from container {work.container} on location {work.location}"
         events = [
             ("INFO", "Tasks.TaskDispatcher", f"Task {work.task} of order {work.order} was given to {work.operator}"),
@@ -89,9 +88,9 @@ def _application() -> Iterator[str]:
             yield _log4net(at + timedelta(seconds=second), *event)
         yield from _ASSIGNMENT_TRACE
         later = at + timedelta(seconds=30)
-        if at < _DEPLOYED_AT and attempt % 6 == 0:
+        if at < DEPLOYED_AT and attempt % 6 == 0:
             yield _log4net(later, "WARN", "Printing.LabelCache", f"The label cache is {90 + attempt % 9}% full")
-        if at > _DEPLOYED_AT and attempt % 2 == 0:
+        if at > DEPLOYED_AT and attempt % 2 == 0:
             failure = f"Workflow {WORKFLOW} failed for task {work.task} of order {work.order}"
             yield _log4net(later, "ERROR", "Workflows.WorkflowRunner", failure)
             yield from _DEPLOYMENT_TRACE

@@ -5,6 +5,9 @@ on the locked location A-03-02. Picking task T-5042 is in error, because the par
 ALLOW_PICKING_FROM_LOCKED_LOCATION is false in warehouse MAD1.
 """
 
+from datetime import datetime
+
+DEPLOYED_AT = datetime(2026, 8, 24, 10, 30)
 ORDER = "SO-1042"
 PRODUCT = "P-0031"
 CONTAINER = "C-00077"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from wmsdiag.demo.model import StoredTable
 from wmsdiag.demo.seed.masters import seed_masters
+from wmsdiag.demo.seed.movements import seed_movements
 from wmsdiag.demo.seed.operations import seed_operations
 from wmsdiag.demo.seed.parameters import seed_parameters
 from wmsdiag.demo.seed.tables import number, past, table, words
@@ -37,7 +38,10 @@ _IRREGULAR = (
 
 def seed_entities() -> dict[str, StoredTable]:
     entities = seed_masters() | seed_operations() | seed_parameters()
+    entities |= seed_movements(entities["Container"].rows)
     for name, table_name in _tail():
+        if name in entities:
+            continue
         codes = [f"{name.upper()}-{index + 1}" for index in range(number(name, 4))]
         rows = [(code, f"Demo {name}", True, past(code)) for code in codes]
         entities |= table(name, table_name, "Code Description? IsActive:Boolean CreatedAt:DateTime", rows)
