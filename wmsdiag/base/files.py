@@ -43,7 +43,7 @@ def write_text(path: Path, text: str) -> None:
             file.write(text)
             file.flush()
             os.fsync(file.fileno())
-        _replace(draft, path)
+        replace(draft, path)
     except OSError as error:
         raise unwritable(path, error) from None
     finally:
@@ -51,7 +51,8 @@ def write_text(path: Path, text: str) -> None:
             draft.unlink()
 
 
-def _replace(draft: Path, path: Path) -> None:
+def replace(draft: Path, path: Path) -> None:
+    """Moves a finished file to its place, in one step."""
     # On Windows, a virus scanner or a sync client holds a file for a moment after it is written.
     for pause in (0.01, 0.03, 0.1, 0.3, 1):
         with suppress(PermissionError):

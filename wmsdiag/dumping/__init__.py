@@ -1,0 +1,1 @@
+"""Takes a dump: reads a tenant gently, sanitizes what it reads, and writes one file."""
