@@ -31,7 +31,7 @@ _NO_CODE = "No field is known to hold such a code"
 _NOT_NAMED = "Not the entity that was named"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RelatedRow:
     """A whole row, and how it was reached."""
 
@@ -103,7 +103,7 @@ async def related_rows(
     else:
         await search.load_with_hubs(first)
     frontier = await search.find(code, is_named=entity is not None)
-    if entity and frontier:
+    if entity and frontier and depth:
         await search.load_with_hubs(first)
     for _ in range(depth):
         frontier = await search.follow(frontier)
@@ -115,7 +115,8 @@ async def related_rows(
             not_searched.setdefault(reason, []).append(each)
         else:
             searched.append(each)
-    return Related(list(search.found.values()), searched, search.scanned, not_searched, list(dict.fromkeys(search.cut)))
+    rows = sorted(search.found.values(), key=lambda row: row.depth)
+    return Related(rows, searched, search.scanned, not_searched, list(dict.fromkeys(search.cut)))
 
 
 class _Link(NamedTuple):
@@ -160,18 +161,20 @@ class _Search:
         self._max_rows = max_rows
         self._window = {operator: time for operator, time in window.items() if time}
         self._known: list[Relation] = []
+        self._has_followed = False
+        self._descended: set[tuple[Relation, RelatedRow]] = set()
 
     def why_not(self, entity: Entity, named: Entity | None) -> str | None:
         """Why an entity was not searched, or None if it was."""
         if entity in self._reader.skipped:
             return self._reader.skipped[entity]
-        if named not in (None, entity) and not self.found:
+        if named not in (None, entity) and not self._has_followed:
             return _NOT_NAMED
         if entity not in self._tables:
             return OVER_BUDGET
-        if entity in self._asked or (named and self.found):
+        if entity in self._asked or (named and self._has_followed):
             return None
-        return _ONLY_LINKS if self.found else _NO_CODE
+        return _ONLY_LINKS if self._has_followed else _NO_CODE
 
     async def load_with_hubs(self, entities: list[Entity]) -> None:
         await self._reader.load(entities)
@@ -195,7 +198,7 @@ class _Search:
         rows = []
         for entity, answer in answers.items():
             for values in answer.rows:
-                is_own = any(same(member(values, field.name), code) for field in own[entity])
+                is_own = not self.scanned or any(same(member(values, field.name), code) for field in own[entity])
                 rows.append(RelatedRow(entity, self._tables[entity], values, "match" if is_own else "mention"))
             if answer.is_cut:
                 self._note_cut(entity, "have the code")
@@ -212,7 +215,9 @@ class _Search:
 
     async def follow(self, rows: list[RelatedRow]) -> list[RelatedRow]:
         """Adds the rows that are one link from these, and returns them."""
-        descending = [row for row in rows if row.kind != "parent"]
+        self._has_followed |= bool(rows)
+        # Earlier rows too: an entity that is only read now may point to them.
+        descending = [row for row in self.found.values() if row.kind != "parent"]
         await self._reader.load(each for row in rows for each in self._relations.targets(row.entity, row.table))
         for entity in dict.fromkeys(row.entity for row in descending):
             await self._reader.load(named_after(entity, self._entities)[:_NAMESAKES])
@@ -265,7 +270,9 @@ class _Search:
                 continue
             for row in rows:
                 value = member(row.values, relation.target_field.name)
-                if row.entity == relation.target and fits(relation.field, value):
+                is_new = row.entity == relation.target and (relation, row) not in self._descended
+                if is_new and fits(relation.field, value):
+                    self._descended.add((relation, row))
                     links.setdefault(relation.source, []).append(_Link(relation.field, value, relation, row))
         for source, some in links.items():
             yield from _in_parts(_Lookup(source, "child", some))

@@ -130,10 +130,12 @@ class Relations:
             if pointed is None or pointed[0] not in tables:
                 continue
             target, target_field = pointed[0], _setting_field(key, tables[pointed[0]], pointed[1])
+            if field.data_type is None or target_field.data_type is None:
+                continue  # The Metadata API has failed, which the catalogue warns of.
             kinds = {kind_of(field.data_type), kind_of(target_field.data_type)}
             # A text may well hold a GUID or a number.
             if not (_can_link(field) and _can_link(target_field)) or len(kinds - {Kind.TEXT}) > 1:
-                types = f"{field.data_type or 'unknown'} and {target_field.data_type or 'unknown'}"
+                types = f"{field.data_type} and {target_field.data_type}"
                 raise _setting_error(key, f"the types {types} cannot be linked. Use texts, GUIDs or whole numbers.")
             yield Relation(source, field, target, target_field, field.name, is_inferred=False)
 

@@ -43,8 +43,16 @@ def recording(backend: Backend, name: str, profile: Profile) -> Backend:
         with _side_call(name, "credentials", {}):
             return await backend.credentials()
 
+    def local_time() -> datetime:
+        now = backend.local_time()
+        with _side_call(name, "local_time", {}) as keep:
+            keep({"now": now.isoformat(timespec="seconds")})
+        return now
+
     transport = RecordingTransport(backend.transport, name, profile.url)
-    return replace(backend, transport=transport, logs=logs, consent=consent, credentials=credentials)
+    return replace(
+        backend, transport=transport, logs=logs, consent=consent, credentials=credentials, local_time=local_time
+    )
 
 
 def log_question(question: Question) -> Object:

@@ -109,6 +109,11 @@ def _replay_backend(player: Player, name: str, url: str, secrets: Secrets) -> Ba
             player.answer(name, "credentials", {})
         return Credentials(REDACTED, REDACTED)
 
+    def local_time() -> datetime:
+        if recorded := player.nearest(name, "local_time"):
+            return datetime.fromisoformat((recorded[0].answer or {})["now"])
+        return datetime.now()
+
     return Backend(
         transport=ReplayTransport(player, name, url),
         logs=partial(_recorded_logs, player, name),
@@ -118,7 +123,7 @@ def _replay_backend(player: Player, name: str, url: str, secrets: Secrets) -> Ba
         audit=lambda *_: None,
         now=partial(player.now, name),
         new_id=lambda: REPLACEMENTS["id"],
-        local_time=datetime.now,
+        local_time=local_time,
     )
 
 

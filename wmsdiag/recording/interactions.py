@@ -132,7 +132,7 @@ class Exchange(_Tagged):
 
 @dataclass(frozen=True)
 class SideCall(_Tagged):
-    """A question to the backend that does not go over HTTP. `kind` is log_files, consent or credentials."""
+    """A question to the backend that does not go over HTTP. `kind` is log_files, consent, credentials or local_time."""
 
     kind: str
     question: Object

@@ -113,7 +113,11 @@ def _around(whole: Any, part: Any, mask_part: Callable[[Any], Any], masker: Mask
 
 def _with_masked_request(interaction: Interaction, arguments: ArgumentMasker, *, is_ours: bool) -> Interaction:
     if not isinstance(interaction, Exchange):
-        return replace(interaction, question=map_strings(interaction.question, arguments.as_in_arguments))
+        question = map_strings(interaction.question, arguments.as_in_arguments)
+        if interaction.kind == LOG_FILES and question.get("query"):
+            # A trace asks the logs for codes that it has found in rows.
+            question["query"] = arguments.masker.pseudonyms.in_text(question["query"])
+        return replace(interaction, question=question)
     if not _carries_data(interaction.request):
         return interaction
 

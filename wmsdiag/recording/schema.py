@@ -207,6 +207,18 @@ class _LogFilesCall(_SideCall):
     answer: _LogFolders  # type: ignore[assignment]
 
 
+class _LocalTime(Model):
+    """What time it was for the tenant."""
+
+    now: _Time
+
+
+class _LocalTimeCall(_SideCall):
+    """A look at the tenant's clock."""
+
+    answer: _LocalTime  # type: ignore[assignment]
+
+
 class Metadata(_Open):
     """What we add to vcrpy's format."""
 
@@ -218,6 +230,7 @@ class Metadata(_Open):
     logs: list[_LogCall] = Field([])
     consent: list[_SideCall] = Field([])
     credentials: list[_SideCall] = Field([])
+    local_time: list[_LocalTimeCall] = Field([])
 
 
 class CassetteFile(_Open):

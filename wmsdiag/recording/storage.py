@@ -32,7 +32,7 @@ MAX_MEGABYTES = 256
 # A cassette that is still being recorded has its `opening`, one interaction on each line, and this.
 CLOSING = "\n]}\n"
 _OPENING_END = '"interactions": ['
-_SIDE_CALLS = (LOG_FILES, "logs", "consent", "credentials")
+_SIDE_CALLS = (LOG_FILES, "logs", "consent", "credentials", "local_time")
 # The profile of a cassette that stock vcrpy recorded.
 _UNNAMED = "recorded"
 

@@ -30,8 +30,8 @@ result names its `profile`: check that it is the customer you mean, and pass `pr
 
 Data: get_entity_metadata lists entities, get_entity_schema their fields, query_wms_entities reads rows. Do not guess \
 names: errors suggest the right ones. Use call_query_api only for joins and aggregates (see wms://query-examples).
-Why something happened: follow the rows (order, lines, stock, container, location, task), search_logs for their \
-codes, then look at get_system_parameters and the workflow that the logs name. summarize_logs gives an overview, \
+Why something happened: trace_code gives a code's related rows and log entries in one call. \
+Then look at get_system_parameters and the workflow that the logs name. summarize_logs gives an overview, \
 and with baseline_until what changed since then.
 
 `truncated: true` means that something was left out: continue at `next_offset`, or narrow the request. Read \

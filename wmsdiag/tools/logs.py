@@ -1,6 +1,7 @@
 """The server's log files."""
 
 import asyncio
+from dataclasses import replace
 from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
@@ -21,18 +22,13 @@ from wmsdiag.tools.session import Session
 LogOffset = Annotated[int, Field(ge=0, le=100_000, description="How many to skip: the last next_offset.")]
 
 
-class ReadingArguments(TenantArguments):
-    """Which entries of the logs to read."""
+class WindowArguments(TenantArguments):
+    """A stretch of time."""
 
-    file: Annotated[OptionalName[str], Holds.TEXT] = Field(
-        None, description="A name from list_log_files. Default: all, newest first."
-    )
     since: OptionalName[str] = Field(
         None, description="From 2026-08-24T09:15 in the log's own time, or 2026-08-24, 2h (ago), yesterday."
     )
     until: OptionalName[str] = Field(None, description="Up to and including this day or time.")
-    level: OptionalName[Level] = Field(None, description="This level and above.")
-    offset: LogOffset = 0
 
     @field_validator("since", "until", "baseline_until", check_fields=False)
     @classmethod
@@ -44,6 +40,16 @@ class ReadingArguments(TenantArguments):
         if self.since and self.until and not window.depends_on_now(self) and self.since > self.until:
             raise ValueError("since is later than until. Swap them")
         return self
+
+
+class ReadingArguments(WindowArguments):
+    """Which entries of the logs to read."""
+
+    file: Annotated[OptionalName[str], Holds.TEXT] = Field(
+        None, description="A name from list_log_files. Default: all, newest first."
+    )
+    level: OptionalName[Level] = Field(None, description="This level and above.")
+    offset: LogOffset = 0
 
     def reading(self) -> dict[str, Any]:
         return self.model_dump(include={"file", "since", "until", "level", "offset"})
@@ -122,6 +128,13 @@ async def summarize_logs(session: Session, args: SummaryArguments) -> Page:
 
 
 async def _ask(session: Session, question: Question, **details: Any) -> Page:
+    answer = await read_logs(session, question, session.profile.timeout)
+    details |= {"about": answer.about, "hint": answer.hint, "partial": answer.partial}
+    return Page(answer.items, question.offset, answer.more, answer.total, **details)
+
+
+async def read_logs(session: Session, question: Question, timeout: float) -> Answer:
+    """Answers a question without secrets, and passes its warnings on to the call."""
     backend, profile, call = session.backend, session.profile, current_call.get()
     logs = backend.logs(question)
     # Logs need no login, so the profile's secrets may not be known yet.
@@ -137,13 +150,11 @@ async def _ask(session: Session, question: Question, **details: Any) -> Page:
         answer = await read(
             logs,
             question,
-            timeout=profile.timeout,
+            timeout=timeout,
             layouts=profile.log_layouts or (),
             redact=redact,
             progress=lambda message: asyncio.run_coroutine_threadsafe(report(message), loop),
         )
     for warning in answer.warnings:
         call.warn(warning)
-    items = [map_strings(item, redact) for item in answer.items]
-    details |= {"about": answer.about, "hint": answer.hint, "partial": answer.partial}
-    return Page(items, question.offset, answer.more, answer.total, **details)
+    return replace(answer, items=[map_strings(item, redact) for item in answer.items])

@@ -1,1 +1,234 @@
 """Following one code through the warehouse."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import Field, field_validator
+
+from wmsdiag.analysis import timeline
+from wmsdiag.analysis.related import Related, RelatedRow, related_rows
+from wmsdiag.analysis.timeline import Event
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.errors import ToolError
+from wmsdiag.base.jsontext import Object, clip
+from wmsdiag.logs import window
+from wmsdiag.logs.questions import Reading, Summary
+from wmsdiag.privacy.declarations import Holds
+from wmsdiag.tools import budget
+from wmsdiag.tools.arguments import OptionalName
+from wmsdiag.tools.declaration import returns_rows, tool
+from wmsdiag.tools.logs import WindowArguments, read_logs
+from wmsdiag.tools.session import Session
+from wmsdiag.tools.shortening import Shortener
+
+_MAX_GROUPS, _MAX_GROUPS_OF_PARENTS = 100, 10
+# So many rows of one entity go before any row that is a link further away.
+_ROWS_PER_LINK = 10
+# For what the registry adds, such as a dump's coverage.
+_MARGIN = 250
+_INFERRED = "Links marked inferred are guessed from field names. The profile's `relations` setting corrects them."
+_NOT_FOUND = "If it may be in an entity of not_searched, give entity_type. For a part of a code, use search_wms_data."
+_NO_ROOM = "The size budget left out the least useful. Lower depth, narrow since and until, or trace a nearer code."
+
+
+class TraceArguments(WindowArguments):
+    """The arguments of trace_code."""
+
+    code: Annotated[str, Holds.TEXT] = Field(min_length=1, max_length=200, description="A whole code or GUID.")
+    entity_type: OptionalName[str] = Field(None, description="Its entity, if known. Default: the likeliest.")
+    depth: int = Field(2, ge=0, le=3, description="How many links to follow.")
+
+    @field_validator("code")
+    @classmethod
+    def _as_one_word(cls, code: str) -> str:
+        if not code.strip() or not code.strip().isprintable():
+            raise ValueError("should be one code, on one line")
+        return code.strip()
+
+
+@dataclass
+class _LogSearch:
+    """What the logs gave for a trace."""
+
+    events: list[Event] = field(default_factory=list)
+    is_partial: bool = False
+    # Why they could not be read.
+    failure: str | None = None
+
+
+@returns_rows("items")
+@tool
+async def trace_code(session: Session, args: TraceArguments) -> Object:
+    """Start here for one order, container or other code: its row, the rows it points to and that point to it, and one
+    timeline of their dates and log entries. Links are inferred. `not_searched` names what was left out.
+
+    Not for a part of a code: use search_wms_data. Example: {"code": "SO-1042"}
+    """
+    now = session.backend.local_time() if window.depends_on_now(args) else datetime.min
+    bounds = window.resolved(Reading(offset=0, limit=0, since=args.since, until=args.until), now)
+    entity = await session.catalog.resolve(args.entity_type) if args.entity_type else None
+    related = await related_rows(
+        session.catalog,
+        session.client,
+        args.code,
+        entity=entity,
+        depth=args.depth,
+        since=bounds.since,
+        until=bounds.until,
+    )
+    _warn_of_matches(args.code, related)
+    logs = await _search_logs(session, args, related.rows)
+    events = [*timeline.row_events(related.rows, bounds.since, bounds.until), *logs.events]
+    offsets = {event.offset for event in events} - {None}
+    if len(offsets) > 1 or (offsets == {0} and any(event.offset is None for event in events)):
+        current_call.get().warn("Times are in different zones, but are ordered and filtered by their clock as written.")
+
+    not_searched = {reason: [each.name for each in some] for reason, some in related.not_searched.items()}
+    if logs.failure:
+        not_searched[logs.failure] = ["the logs"]
+    result: Object = {
+        name: time.removesuffix(".000000") for name in ("since", "until") if (time := getattr(bounds, name))
+    }
+    result |= {
+        "items": [],
+        "count": len(related.rows),
+        "total": None if related.cut else len(related.rows),
+        "timeline": [],
+        "timeline_total": len(events),
+        "searched": len(related.searched),
+        "not_searched": [{"reason": why, "count": len(names), "names": names} for why, names in not_searched.items()],
+        "truncated": bool(related.cut) or logs.is_partial,
+        "hint": _hint(related),
+    }
+    return _fitted(session, result, related.rows, events)
+
+
+def _warn_of_matches(code: str, related: Related) -> None:
+    """Warns unless exactly one row has the code as its own."""
+    warn, shown = current_call.get().warn, repr(clip(code, 80))
+    matches = Counter(row.entity.name for row in related.rows if row.kind == "match")
+    if matches.total() > 1:
+        places = ", ".join(f"{count} of {name}" for name, count in matches.items())
+        warn(f"{shown} is the code of several rows, and all are traced: {places}. Give entity_type or a GUID for one.")
+    if matches:
+        return
+    others = sum(map(len, related.not_searched.values()))
+    warn(f"No row has the code {shown} in the entities searched ({len(related.searched)}). {others} are not_searched.")
+    if related.scanned:
+        names = ", ".join(each.name for each in related.scanned)
+        warn(f"In other fields than codes, and in mixed case, it was looked for only in {names}.")
+
+
+def _hint(related: Related) -> str | None:
+    if not any(row.kind == "match" for row in related.rows):
+        return _NOT_FOUND
+    if any(row.relation and row.relation.is_inferred for row in related.rows):
+        return _INFERRED
+    return None
+
+
+async def _search_logs(session: Session, args: TraceArguments, rows: Sequence[RelatedRow]) -> _LogSearch:
+    """Parents are searched apart: a warehouse is named in entries about every order, which would swamp this one's."""
+    own = list(dict.fromkeys([args.code, *timeline.names_of([row for row in rows if row.kind != "parent"])]))
+    shared = [name for name in timeline.names_of([row for row in rows if row.kind == "parent"]) if name not in own]
+    found, seen, warn = _LogSearch(), set(), current_call.get().warn
+    for names, whose, limit in ((own, "it", _MAX_GROUPS), (shared, "its parents", _MAX_GROUPS_OF_PARENTS)):
+        if not names:
+            continue
+        query = timeline.whole_words(names[: timeline.MAX_NAMES])
+        question = Summary(offset=0, limit=_MAX_GROUPS, query=query, regex=True, since=args.since, until=args.until)
+        try:
+            # The rows have had their share of the call's time.
+            answer = await read_logs(session, question, session.profile.timeout / 4)
+        except ToolError as error:
+            if error.code not in ("logs_unavailable", "not_in_dump"):
+                raise
+            found.failure = clip(error.message, 200)
+            warn(f"The timeline has no log entries for {whose}. {found.failure}")
+            break
+        groups = [each for each in answer.items if each["search"]["group"] not in seen]
+        seen |= {each["search"]["group"] for each in groups}
+        events = [timeline.log_event(each, names, is_of_parent=names is shared) for each in groups]
+        found.events += _most_useful_first(events)[:limit]
+        is_cut = answer.more or len(events) > limit
+        if is_cut:
+            warn(f"Only {limit} kinds of log entry that name {whose} are shown. Narrow since and until.")
+        if len(names) > timeline.MAX_NAMES:
+            warn(f"Of {len(names)} codes and keys, the logs were searched for the nearest {timeline.MAX_NAMES}.")
+        found.is_partial |= answer.partial or is_cut or len(names) > timeline.MAX_NAMES
+    return found
+
+
+def _most_useful_first(events: Sequence[Event]) -> list[Event]:
+    newest_first = sorted(events, key=lambda event: event.time, reverse=True)
+    return sorted(newest_first, key=lambda event: event.rank)
+
+
+def _item(row: RelatedRow, room: int, session: Session) -> Object:
+    item = {"entity": row.entity.name, "depth": row.depth, "link": _link(row), "row": row.values}
+    if budget.size(item) > room:
+        return dict(Shortener(room, redact=session.backend.secrets.redact_error).shortened(item))
+    return item
+
+
+def _link(row: RelatedRow) -> str:
+    if row.relation is None:
+        return "has the code" if row.kind == "match" else "holds the code in a field that is not known as its own"
+    source = "inferred" if row.relation.is_inferred else "configured"
+    if row.kind == "child":
+        return f"its {row.relation.field.name} points to {row.origin} ({source})"
+    return f"{row.relation.field.name} of {row.origin} points to it ({source})"
+
+
+def _fitted(session: Session, result: Object, rows: Sequence[RelatedRow], events: Sequence[Event]) -> Object:
+    """Fills a result with the most useful rows and events that fit the size budget."""
+    room = session.profile.max_result_chars - budget.RESERVE
+    room -= min(budget.size(current_call.get().warnings), room // 4) + _MARGIN
+    not_searched = _shortened(result["not_searched"], room // 5)
+    with_advice = " ".join(filter(None, [_NO_ROOM, result["hint"]]))
+    room -= budget.size(result | {"not_searched": not_searched, "hint": with_advice})
+
+    places: Counter[tuple[str, int]] = Counter()
+    ranked = []
+    for index, row in enumerate(rows):
+        ranked.append((row.depth + places[row.entity.name, row.depth] // _ROWS_PER_LINK, row.depth, index))
+        places[row.entity.name, row.depth] += 1
+    order = [index for _, _, index in sorted(ranked)]
+    items = [_item(rows[index], min(room, max(room // 8, 1000)), session) for index in order]
+    useful = _most_useful_first(events)
+    shown = [event.shown for event in useful]
+
+    # The timeline is sure of two fifths of the room, and has whatever the rows leave.
+    kept = _first_that_fit(items, room - budget.size(_first_that_fit(shown, room * 2 // 5))) or items[:1]
+    kept_events = useful[: len(_first_that_fit(shown, room - budget.size(kept)))]
+    is_cut = len(kept) < len(items) or len(kept_events) < len(events)
+    is_shortened = any(item.get("row") is not rows[index].values for index, item in zip(order, kept, strict=False))
+    return result | {
+        "items": [item for _, item in sorted(zip(order, kept, strict=False))],
+        "count": len(kept),
+        "timeline": [event.shown for event in sorted(kept_events, key=lambda event: (not event.time, event.time))],
+        "not_searched": not_searched,
+        "truncated": result["truncated"] or is_cut or is_shortened or not_searched != result["not_searched"],
+        "hint": with_advice if is_cut else result["hint"],
+    }
+
+
+def _shortened(not_searched: list[Object], room: int) -> list[Object]:
+    """Drops the last names of the longest lists. Each reason stays, with its count."""
+    room -= budget.size([each | {"names": []} for each in not_searched])
+    names = {}
+    for each in sorted(not_searched, key=lambda each: each["count"]):
+        names[each["reason"]] = _first_that_fit(each["names"], room)
+        room -= budget.size(names[each["reason"]])
+    return [each | {"names": names[each["reason"]]} for each in not_searched]
+
+
+def _first_that_fit(values: list[Any], room: int) -> list[Any]:
+    for count, value in enumerate(values):
+        room -= budget.size(value) + 1
+        if room < 0:
+            return values[:count]
+    return values
