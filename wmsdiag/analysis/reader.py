@@ -61,6 +61,11 @@ class Reader:
         self._tables_left = max_tables
         self._queries_left = max_queries
 
+    @property
+    def has_gaps(self) -> bool:
+        """Whether a request failed, or a query was not answered."""
+        return bool(self.failures) or any(each in self.tables for each in self.skipped)
+
     async def load(self, entities: Iterable[Entity]) -> None:
         """Adds the entities' fields to `tables`."""
         wanted = [each for each in dict.fromkeys(entities) if each not in self.tables and each not in self.skipped]
@@ -84,6 +89,7 @@ class Reader:
                 allowed.append(query)
             else:
                 self.skipped.setdefault(query.entity, OVER_BUDGET)
+                current_call.get().warn("The limit on queries was reached. Lower depth, or name the entity.")
         self._queries_left -= len(allowed)
         answers = await self._each([each.entity for each in allowed], lambda index: self._rows(allowed[index]))
         by_query = dict(zip(allowed, answers, strict=True))
@@ -117,6 +123,7 @@ class Reader:
         """Notes an error that concerns only this entity, and raises any other."""
         if isinstance(error, ToolError) and error.code == "not_in_dump":
             self.skipped[entity] = _NOT_IN_DUMP
+            current_call.get().warn("Some entities are not in the dump, so rows may be missing: see not_searched.")
         elif isinstance(error, RequestError) and error.endpoint != "token":
             self.skipped[entity] = _FAILED
             self.failures.append(error)

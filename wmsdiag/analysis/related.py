@@ -68,6 +68,8 @@ class Related(NamedTuple):
     not_searched: dict[str, list[Entity]]
     # The entities that have more related rows than `max_rows`.
     cut: list[Entity]
+    # Whether the entities that were chosen have given all their related rows: none was cut, failed or is absent.
+    is_whole: bool
 
 
 async def related_rows(
@@ -115,8 +117,9 @@ async def related_rows(
             not_searched.setdefault(reason, []).append(each)
         else:
             searched.append(each)
+    is_whole = not search.cut and not reader.has_gaps
     rows = sorted(search.found.values(), key=lambda row: row.depth)
-    return Related(rows, searched, search.scanned, not_searched, list(dict.fromkeys(search.cut)))
+    return Related(rows, searched, search.scanned, not_searched, list(dict.fromkeys(search.cut)), is_whole)
 
 
 class _Link(NamedTuple):

@@ -89,3 +89,13 @@ def _telling_lines(entry: str, names: Sequence[str]) -> str:
     wanted = [name.casefold() for name in names]
     naming = next((line for line in (first, *rest) if any(name in line.casefold() for name in wanted)), first)
     return "\n".join(clip(line, _MAX_LINE_LENGTH) for line in dict.fromkeys([first, *rest[:1], naming]))
+
+
+def most_useful_first(events: Sequence[Event]) -> list[Event]:
+    newest_first = sorted(events, key=lambda event: event.time, reverse=True)
+    return sorted(newest_first, key=lambda event: event.rank)
+
+
+def in_order(events: Sequence[Event]) -> list[Event]:
+    """By time. A row's date goes before a log entry of the same moment, and an entry without a time goes last."""
+    return sorted(events, key=lambda event: (not event.time, event.time, "row" not in event.shown))

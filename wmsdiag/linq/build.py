@@ -68,14 +68,16 @@ def rows_with_code(table: Table, fields: Sequence[Field], code: str, *, any_case
     tests = []
     for field in fields:
         member, kind = _member(field), _kind(table, field)
-        # The tenant changes the case, so that a masked recording has one spelling to replace.
         wanted = literal(field, kind, code)
+        # The tenant changes the case, so that a recording has one spelling to mask. Masking drops a ToLower, since
+        # a pseudonym is in lower case, so its replay must not write one either.
+        lower = wanted if code == code.lower() else f"{wanted}.ToLower()"
         if kind is not Kind.TEXT:
             tests.append(f"{member} == {wanted}")
         elif any_case:
-            tests.append(f"({member} != null && {member}.ToLower() == {wanted}.ToLower())")
+            tests.append(f"({member} != null && {member}.ToLower() == {lower})")
         else:
-            tests += [f"{member} == {wanted}{change}" for change in ("", ".ToUpper()", ".ToLower()")]
+            tests += [f"{member} == {each}" for each in (wanted, f"{wanted}.ToUpper()", lower)]
     return f"{source(table.name)}.Where(x => {' || '.join(tests)})"
 
 

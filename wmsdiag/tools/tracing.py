@@ -95,12 +95,12 @@ async def trace_code(session: Session, args: TraceArguments) -> Object:
     result |= {
         "items": [],
         "count": len(related.rows),
-        "total": None if related.cut else len(related.rows),
+        "total": len(related.rows) if related.is_whole else None,
         "timeline": [],
         "timeline_total": len(events),
         "searched": len(related.searched),
         "not_searched": [{"reason": why, "count": len(names), "names": names} for why, names in not_searched.items()],
-        "truncated": bool(related.cut) or logs.is_partial,
+        "truncated": not related.is_whole or logs.is_partial,
         "hint": _hint(related),
     }
     return _fitted(session, result, related.rows, events)
@@ -152,7 +152,7 @@ async def _search_logs(session: Session, args: TraceArguments, rows: Sequence[Re
         groups = [each for each in answer.items if each["search"]["group"] not in seen]
         seen |= {each["search"]["group"] for each in groups}
         events = [timeline.log_event(each, names, is_of_parent=names is shared) for each in groups]
-        found.events += _most_useful_first(events)[:limit]
+        found.events += timeline.most_useful_first(events)[:limit]
         is_cut = answer.more or len(events) > limit
         if is_cut:
             warn(f"Only {limit} kinds of log entry that name {whose} are shown. Narrow since and until.")
@@ -160,11 +160,6 @@ async def _search_logs(session: Session, args: TraceArguments, rows: Sequence[Re
             warn(f"Of {len(names)} codes and keys, the logs were searched for the nearest {timeline.MAX_NAMES}.")
         found.is_partial |= answer.partial or is_cut or len(names) > timeline.MAX_NAMES
     return found
-
-
-def _most_useful_first(events: Sequence[Event]) -> list[Event]:
-    newest_first = sorted(events, key=lambda event: event.time, reverse=True)
-    return sorted(newest_first, key=lambda event: event.rank)
 
 
 def _item(row: RelatedRow, room: int, session: Session) -> Object:
@@ -198,7 +193,7 @@ def _fitted(session: Session, result: Object, rows: Sequence[RelatedRow], events
         places[row.entity.name, row.depth] += 1
     order = [index for _, _, index in sorted(ranked)]
     items = [_item(rows[index], min(room, max(room // 8, 1000)), session) for index in order]
-    useful = _most_useful_first(events)
+    useful = timeline.most_useful_first(events)
     shown = [event.shown for event in useful]
 
     # The timeline is sure of two fifths of the room, and has whatever the rows leave.
@@ -209,7 +204,7 @@ def _fitted(session: Session, result: Object, rows: Sequence[RelatedRow], events
     return result | {
         "items": [item for _, item in sorted(zip(order, kept, strict=False))],
         "count": len(kept),
-        "timeline": [event.shown for event in sorted(kept_events, key=lambda event: (not event.time, event.time))],
+        "timeline": [event.shown for event in timeline.in_order(kept_events)],
         "not_searched": not_searched,
         "truncated": result["truncated"] or is_cut or is_shortened or not_searched != result["not_searched"],
         "hint": with_advice if is_cut else result["hint"],
