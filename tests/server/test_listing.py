@@ -34,7 +34,8 @@ def test_a_description_cannot_mislead(listed, name):
     TOOLS[name].parse(example)
     assert len(tool["description"]) < 2000
     hints = tool["annotations"]
-    assert hints["readOnlyHint"] == (name not in ("execute_command", "switch_wms_profile", "report_anomaly"))
+    changing = ("execute_command", "switch_wms_profile", "report_anomaly", "capture_incident")
+    assert hints["readOnlyHint"] == (name not in changing)
     assert hints["destructiveHint"] == (name == "execute_command")
 
 

@@ -107,6 +107,7 @@ class Reader:
         answers: list[T | None] = []
         while len(answers) < len(entities) and len(self.failures) < _MAX_FAILURES:
             batch = range(len(entities))[len(answers) : len(answers) + MAX_AT_ONCE]
+            await current_call.get().progress(f"Reading {entities[batch[0]].name}")
             outcomes = await asyncio.gather(*map(ask, batch), return_exceptions=True)
             for index, outcome in zip(batch, outcomes, strict=True):
                 if isinstance(outcome, BaseException):

@@ -10,6 +10,7 @@ from wmsdiag.analysis.likelihood import by_likelihood, named_after
 from wmsdiag.analysis.reader import OVER_BUDGET, Query, Reader, Rows, time_field
 from wmsdiag.analysis.relations import Relation, Relations, codes_of, key_of
 from wmsdiag.base.calls import current_call
+from wmsdiag.base.errors import RequestError
 from wmsdiag.base.jsontext import Object, clip, compact, member
 from wmsdiag.linq import build
 from wmsdiag.linq.literals import Kind, kind_of
@@ -70,6 +71,7 @@ class Related(NamedTuple):
     cut: list[Entity]
     # Whether the entities that were chosen have given all their related rows: none was cut, failed or is absent.
     is_whole: bool
+    failures: list[RequestError]
 
 
 async def related_rows(
@@ -119,7 +121,8 @@ async def related_rows(
             searched.append(each)
     is_whole = not search.cut and not reader.has_gaps
     rows = sorted(search.found.values(), key=lambda row: row.depth)
-    return Related(rows, searched, search.scanned, not_searched, list(dict.fromkeys(search.cut)), is_whole)
+    cut = list(dict.fromkeys(search.cut))
+    return Related(rows, searched, search.scanned, not_searched, cut, is_whole, reader.failures)
 
 
 class _Link(NamedTuple):

@@ -1,8 +1,147 @@
 """`wmsdiag dump`."""
 
-from wmsdiag.base.errors import InputError
+import asyncio
+import sys
+from contextlib import aclosing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wmsdiag.backends.live import chosen_profile, live_backend, profiles_of, secrets_of
+from wmsdiag.base.calls import Call, current_call
+from wmsdiag.base.clock import Clock
+from wmsdiag.base.errors import InputError, RequestError, ToolError
+from wmsdiag.base.files import MEGABYTE
+from wmsdiag.base.jsontext import Object, printable
+from wmsdiag.cli import output
+from wmsdiag.cli.options import HERE, ConfigOption, ProfileOption, WorkspaceOption, tell, workspace_at
+from wmsdiag.config.profiles import Profile, load_config
+from wmsdiag.dumping.options import DEFAULT_LOG_MEGABYTES, DEFAULT_MAX_ROWS, Options, checked_name
+from wmsdiag.logs import window
+from wmsdiag.tools.capturing import source_of
+from wmsdiag.tools.session import Session
+
+_BAR_WIDTH = 30
+_RESUME = "No dump was written. Run the same command again to resume."
 
 
-def dump() -> None:
-    """Not available yet."""
-    raise InputError("This command is not available yet.")
+def dump(
+    name: Annotated[str, typer.Argument(help="Writes dumps/NAME.wmsdump, which is the profile dump:NAME.")],
+    profile: ProfileOption = None,
+    entity: Annotated[list[str] | None, typer.Option(help="Add this entity's whole table. Repeatable.")] = None,
+    around: Annotated[
+        list[str] | None, typer.Option(metavar="CODE", help="Add the rows related to a code or GUID. Repeatable.")
+    ] = None,
+    logs: Annotated[bool, typer.Option("--logs", help="Add the logs.")] = False,
+    since: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TIME",
+            help=f"Start of the logs: 2026-08-24T09:15, 2h, yesterday. Default: the last {DEFAULT_LOG_MEGABYTES} MB.",
+        ),
+    ] = None,
+    until: Annotated[str | None, typer.Option(metavar="TIME", help="End of the logs. Default: now.")] = None,
+    max_rows: Annotated[
+        int, typer.Option(min=1, max=10**9, help="The most rows to take of each --entity.")
+    ] = DEFAULT_MAX_ROWS,
+    workspace: WorkspaceOption = HERE,
+    config_path: ConfigOption = None,
+) -> None:
+    """Copy a tenant's configuration, and any rows and logs, into one file that every tool can read offline.
+
+    An interrupted dump resumes when the same command is run again.
+    """
+    # Imported here to keep SQLite out of the other commands' start-up.
+    from wmsdiag.dumping import summary, taking
+
+    try:
+        options = Options(
+            name=checked_name(name),
+            entities=_distinct(entity, "--entity"),
+            around=_distinct(around, "--around"),
+            logs=logs,
+            since=since and window.checked(since, is_end=False),
+            until=until and window.checked(until, is_end=True),
+            max_rows=max_rows,
+        )
+    except ValueError as error:
+        raise InputError(f"{error}.") from None
+    if (since or until) and not (logs or around):
+        raise InputError("--since and --until are the window of --logs, and do not filter a table. Add --logs.")
+    folder = workspace_at(workspace).root / "dumps"
+    config = load_config(workspace, config_path)
+    chosen = chosen_profile(config, profile)
+    settings = profiles_of(config)[chosen]
+    if settings.kind == "dump":
+        raise InputError(f"{chosen} is a dump already. Pass the profile of its tenant.")
+    if logs and settings.kind == "live" and not settings.log_dirs:
+        raise InputError(f"--logs needs log folders, and {chosen} has none. Set log_dirs in the profile.")
+    tell(summary.notice(settings) or "This is the made-up demo tenant, not a real warehouse.")
+
+    call = Call(0)
+    try:
+        held = asyncio.run(_take(chosen, settings, options, folder, call))
+    except KeyboardInterrupt:
+        tell(f"\nInterrupted. {_RESUME}")
+        raise typer.Exit(130) from None
+    except RequestError as error:
+        raise ToolError(error.code, f"{error.message} {_RESUME}") from None
+    except ToolError as error:
+        if error.code in ("unknown_entity", "invalid_argument"):
+            raise InputError(error.message) from None
+        raise
+    finally:
+        output.progress("")
+        for warning in call.warnings:
+            tell(f"wmsdiag: warning: {warning}")
+    print(printable(_report(taking.path_of(folder, name), held)))
+
+
+def _distinct(values: list[str] | None, flag: str) -> tuple[str, ...]:
+    distinct = tuple(dict.fromkeys(value.strip() for value in values or ()))
+    if "" in distinct:
+        raise ValueError(f"{flag} is empty. Give it a value")
+    return distinct
+
+
+async def _take(name: str, profile: Profile, options: Options, folder: Path, call: Call) -> Object:
+    from wmsdiag.dumping import summary, taking
+
+    current_call.set(call)
+    # Not a pool's backend, which keeps every reply for a recording.
+    backend = live_backend(profile, secrets_of(profile), Clock())
+    async with aclosing(backend.transport):
+        return summary.contents(await taking.take(source_of(Session(name, profile, backend)), options, folder, _Bar()))
+
+
+class _Bar:
+    """A progress bar on a terminal, and elsewhere one line for each step."""
+
+    def __init__(self) -> None:
+        self._label = ""
+
+    async def __call__(self, label: str, done: int, total: int | None) -> None:
+        if label != self._label and not sys.stderr.isatty():
+            tell(f"{label}: {total:,}" if total else label)
+        self._label = label
+        if not total:
+            output.progress(f"{label}: {done:,}" if done else label)
+            return
+        filled = "#" * (_BAR_WIDTH * min(done, total) // total)
+        output.progress(f"[{filled:-<{_BAR_WIDTH}}] {label}: {done:,} of {total:,}")
+
+
+def _report(path: Path, held: Object) -> str:
+    lines = [
+        f"Wrote {path} ({path.stat().st_size / MEGABYTE:,.1f} MB). Its profile is dump:{path.stem}.",
+        f"  configuration: {held['entities']:,} entities, {held['dictionary_elements']:,} dictionary elements",
+    ]
+    for coverage in ("complete", "partial"):
+        if tables := held[f"{coverage}_tables"]:
+            lines.append(f"  {coverage} tables: {', '.join(f'{name} ({rows:,})' for name, rows in tables.items())}")
+    if logs := held["logs"]:
+        lines.append(
+            f"  logs: {logs['files']:,} files, from {logs['since'] or 'their start'} to {logs['until'] or 'now'}"
+        )
+    return "\n".join(lines)

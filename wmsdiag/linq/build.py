@@ -131,7 +131,7 @@ def ordering(table: Table, order_by: Sequence[str] = (), *, continued: bool = Fa
         if not match:
             raise ToolError("invalid_argument", f"order_by: {term!r} should be `Field` or `Field desc`, one per item.")
         descending.setdefault(table.field(match["minus"] or match["field"]), bool(match["minus"] or match["desc"]))
-    for field in _unique_key(table):
+    for field in key_of(table) or sortable_fields(table):
         descending.setdefault(field, False)
     calls: list[str] = []
     for field, is_descending in descending.items():
@@ -142,13 +142,36 @@ def ordering(table: Table, order_by: Sequence[str] = (), *, continued: bool = Fa
     return "".join(calls)
 
 
-def _unique_key(table: Table) -> list[Field]:
+def key_of(table: Table) -> list[Field]:
+    """The fields that the metadata names as the key, or else an `Id`, or else none."""
     key = [field for field in table.fields if field.is_key]
-    if not key:
-        key = [field for field in table.fields if field.name.lower() == "id"]
-    if not key:
-        key = [field for field in table.fields if _kind(table, field) is not Kind.OTHER]
-    return key
+    return key or [field for field in table.fields if field.name.lower() == "id"]
+
+
+def sortable_fields(table: Table) -> list[Field]:
+    return [field for field in table.fields if _kind(table, field) is not Kind.OTHER]
+
+
+def rows_after(table: Table, values: Sequence[Any]) -> str:
+    """The rows that follow these values of the key, in its order. Raises ToolError if a value has no literal."""
+    *leading, (last, last_value) = zip(key_of(table), values, strict=True)
+    condition = _key_comparison(last, ">", last_value)
+    for field, value in reversed(leading):
+        is_later, is_equal = (_key_comparison(field, symbol, value) for symbol in (">", "=="))
+        condition = f"{is_later} || ({is_equal} && ({condition}))"
+    return f"{source(table.name)}.Where(x => {condition})" + ordering(table)
+
+
+def _key_comparison(field: Field, symbol: str, value: Any) -> str:
+    member, kind = _member(field), kind_of(field.data_type)
+    if kind is Kind.OTHER:
+        return f"(long?){member} {symbol} {literal(field, Kind.INTEGER, value)}"
+    operand = literal(field, kind, value)
+    if symbol == ">" and kind is Kind.TEXT:
+        return f"string.Compare({member}, {operand}) > 0"
+    if symbol == ">" and kind in (Kind.GUID, Kind.BOOLEAN):
+        return f"{member}.CompareTo({operand}) > 0"
+    return f"{member} {symbol} {operand}"
 
 
 def _member(field: Field) -> str:

@@ -154,9 +154,8 @@ class Sweep:
         return future
 
     def _open(self, cursor: _Cursor) -> None:
-        file, since = cursor.file, self.selection.since
-        # It would have to be expanded to show its times.
-        if not (_is_archive(file) and since and shifted(as_time(file.modified), _MAX_ZONE) < since):
+        file = cursor.file
+        if not ends_before(file, self.selection.since):
             cursor.reader = self.scan.open(file)
         if cursor.reader:
             cursor.time = cursor.reader.detected.last
@@ -224,6 +223,11 @@ class Sweep:
             )
         for cursor in unfinished:
             self.scan.warn(text, cursor.file.name, total_known=False)
+
+
+def ends_before(file: LogFile, since: str | None) -> bool:
+    """Whether it is an archive that was last written before this time. It would have to be expanded to show its own."""
+    return bool(_is_archive(file) and since and shifted(as_time(file.modified), _MAX_ZONE) < since)
 
 
 def _is_archive(file: LogFile) -> bool:

@@ -31,29 +31,55 @@ _MIN_LETTERS, _MIN_DIGITS = 3, 5
 Words = tuple[str, ...]
 
 
-class Pseudonyms:
-    """The values that one recording has masked so far."""
+class MaskedValues:
+    """The values that have been masked, and their pseudonyms, in memory."""
 
     def __init__(self) -> None:
         self._by_value: dict[str, str] = {}
         self._by_words: dict[Words, str] = {}
-        # By first word: how many words the values that start with it have. It keeps a search's cost flat.
         self._word_counts: defaultdict[str, set[int]] = defaultdict(set)
+
+    @property
+    def has_words(self) -> bool:
+        return bool(self._by_words)
+
+    def add(self, value: str, pseudonym: str, spellings: Iterable[Words]) -> None:
+        """`spellings` are the words by which the value is searched for."""
+        self._by_value[value] = pseudonym
+        for words in spellings:
+            self._by_words.setdefault(words, pseudonym)
+            self._word_counts[words[0]].add(len(words))
+
+    def by_value(self, value: str) -> str | None:
+        return self._by_value.get(value)
+
+    def by_words(self, words: Words) -> str | None:
+        return self._by_words.get(words)
+
+    def word_counts(self, first: str) -> Iterable[int]:
+        """How many words the values that start with this one have. It keeps a search's cost flat."""
+        return self._word_counts.get(first, ())
+
+
+class Pseudonyms:
+    """The values that one recording or dump has masked so far."""
+
+    def __init__(self, values: MaskedValues | None = None) -> None:
+        self._values = values or MaskedValues()
         self._schema_names: set[Words] = set()
 
     def of(self, text: str) -> str:
         """The pseudonym of a value, which is masked from now on wherever it is quoted."""
         if not _can_be_masked(text):
             return text
-        if text not in self._by_value:
+        pseudonym = self._values.by_value(text)
+        if pseudonym is None:
             digest = hmac.digest(self._key, text.encode(errors="surrogatepass"), "sha256").hex()
-            self._by_value[text] = f"masked-{digest[:12]}"
+            pseudonym = f"masked-{digest[:12]}"
             # A reply that is cut inside a character is read as cp1252.
             garbled = text.encode(errors="replace").decode("cp1252", "replace")
-            for words in filter(_is_distinctive, {_words(text), _words(garbled)}):
-                self._by_words.setdefault(words, self._by_value[text])
-                self._word_counts[words[0]].add(len(words))
-        return self._by_value[text]
+            self._values.add(text, pseudonym, filter(_is_distinctive, set(map(_words, {text, garbled}))))
+        return pseudonym
 
     def add_schema_names(self, names: Iterable[str]) -> None:
         """Names of entities, fields and elements are stored anyway, and a replay needs them. None is searched for."""
@@ -64,10 +90,10 @@ class Pseudonyms:
 
     def in_text(self, text: str) -> str:
         """Masks each value masked so far: as whole words, in any case and punctuation, escaped or not."""
-        if not self._by_words or not _can_be_masked(text):
+        if not self._values.has_words or not _can_be_masked(text):
             return text
-        if text in self._by_value and self._is_searched(_words(text)):
-            return self._by_value[text]
+        if (whole := self._values.by_value(text)) and self._searched(_words(text)):
+            return whole
         plain, original = _unescaped(text)
         pieces, position = [], 0
         for start, end, pseudonym in self._find(plain):
@@ -82,31 +108,39 @@ class Pseudonyms:
         words = [word[0].casefold() for word in found]
         index = 0
         while index < len(words):
-            counts = sorted(self._word_counts.get(words[index], ()), reverse=True)
-            candidates = (tuple(words[index : index + count]) for count in counts)
-            if value := next(filter(self._is_searched, candidates), None):
-                yield found[index].start(), found[index + len(value) - 1].end(), self._by_words[value]
-            index += len(value) if value else 1
+            length = 1
+            for count in sorted(self._values.word_counts(words[index]), reverse=True):
+                candidate = tuple(words[index : index + count])
+                if pseudonym := self._searched(candidate):
+                    length = len(candidate)
+                    yield found[index].start(), found[index + length - 1].end(), pseudonym
+                    break
+            index += length
 
-    def _is_searched(self, words: Words) -> bool:
-        return words in self._by_words and words not in self._schema_names
+    def _searched(self, words: Words) -> str | None:
+        """The pseudonym of these words, if they are searched for."""
+        return None if words in self._schema_names else self._values.by_words(words)
 
     @cached_property
     def _key(self) -> bytes:
-        """Kept outside the workspace: with the key, anyone could test guesses against the pseudonyms."""
-        path = user_folder() / "mask.key"
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with (
-                suppress(FileExistsError),
-                open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file,
-            ):
-                file.write(secrets.token_hex(32).encode())
-        except OSError as error:
-            raise InputError(f"{path}: the masking key cannot be written ({error.strerror}).") from None
-        if len(key := files.read_text(path, megabytes=1).strip()) < 32:
-            raise InputError(f"{path}: the masking key is damaged. Restore it, or delete it to get a new one.")
-        return key.encode()
+        return masking_key()
+
+
+def masking_key() -> bytes:
+    """Kept outside the workspace: with the key, anyone could test guesses against the pseudonyms."""
+    path = user_folder() / "mask.key"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with (
+            suppress(FileExistsError),
+            open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file,
+        ):
+            file.write(secrets.token_hex(32).encode())
+    except OSError as error:
+        raise InputError(f"{path}: the masking key cannot be written ({error.strerror}).") from None
+    if len(key := files.read_text(path, megabytes=1).strip()) < 32:
+        raise InputError(f"{path}: the masking key is damaged. Restore it, or delete it to get a new one.")
+    return key.encode()
 
 
 def _can_be_masked(text: str) -> bool:

@@ -20,7 +20,7 @@ from wmsdiag.logs.lines import MAX_LINE_LENGTH
 from wmsdiag.logs.questions import Answer, ListFiles, Question, Summary, Tail
 from wmsdiag.logs.reader import FileReader
 from wmsdiag.logs.scan import LogScan
-from wmsdiag.recording.log_files import may_be_misread
+from wmsdiag.privacy.log_text import may_be_misread
 
 MAX_EXCERPT_BYTES = MEGABYTE
 # Around a line: enough for the start of its entry and its stack trace, or for a little context.

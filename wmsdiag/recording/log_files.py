@@ -20,17 +20,11 @@ from wmsdiag.logs.files import LogFile, SkippedPath
 from wmsdiag.logs.memory import MemoryContent, MemoryFile, MemoryFolder
 from wmsdiag.logs.scan import LogScan
 from wmsdiag.logs.source import DAMAGE, NotText, cause_of, chunks, encoding_of, is_gzip
-from wmsdiag.wms.contract import REDACTED
+from wmsdiag.privacy.log_text import BINARY, without_misread_lines
 
 # The kind of side call that holds them.
 LOG_FILES = "log_files"
 MAX_WHOLE_BYTES = 2 * MEGABYTE
-# Whatever a binary file holds, no secret could be found in it. So it is not kept, and this takes its place.
-_BINARY = b"\x01" * 64
-# Read as UTF-16, two ASCII bytes make one of these characters. So does UTF-16 that is out of step by a byte.
-_ASCII_PAIR = "".join(rf"\u{high:02x}00-\u{high:02x}7e" for high in (*b"\t\n\r", *range(0x20, 0x7F)))
-# Real Chinese or Japanese has some too, but seldom so many in a row, and a log entry starts with its time.
-_MISREAD = re.compile(rf"^[\u0900-\u0dff\u2000-\U0010ffff]{{2}}|[{_ASCII_PAIR}]{{8}}")
 
 
 def stored(scan: LogScan, contents: Mapping[LogFile, Object]) -> Object:
@@ -107,11 +101,6 @@ def with_texts(answer: Object, change: Callable[[str], str]) -> Object:
     return changed
 
 
-def may_be_misread(line: str) -> bool:
-    """Whether a line that was read as UTF-16 looks written in something else, where redaction would miss a secret."""
-    return not line.isascii() and bool(_MISREAD.search(line.removeprefix("\ufeff")))
-
-
 def _listed(file: LogFile, scan: LogScan) -> Object:
     listed = {"name": file.name, "size": file.size, "modified": file.modified.isoformat()}
     return listed | {"binary": file in scan.binary, "failure": scan.unreadable.get(file)}
@@ -125,18 +114,12 @@ def _parts(data: bytes, encoding: Encoding | None, details: dict[str, object]) -
         runs = list(_runs(data))
     line = 1
     for codec, read in runs:
-        text = _without_misread_lines(read) if codec.startswith("utf-16") else read
+        text = without_misread_lines(read) if codec.startswith("utf-16") else read
         if text != read:
             details["excerpt"] = True
         # Calls on an unchanged file then share one copy of it.
         yield {"line": line, "encoding": codec, "text": sys.intern(text)}
         line += text.count("\n")
-
-
-def _without_misread_lines(text: str) -> str:
-    mark = "\ufeff" if text.startswith("\ufeff") else ""
-    lines = text.removeprefix(mark).split("\n")
-    return mark + "\n".join(REDACTED if may_be_misread(line) else line for line in lines)
 
 
 def _runs(data: bytes) -> Iterator[tuple[str, str]]:
@@ -158,7 +141,7 @@ def _content(file: Object) -> MemoryContent:
     parts = file.get("parts") or []
     data = b"".join(part["text"].encode(part["encoding"], "replace") for part in parts)
     if file["binary"]:
-        data = _BINARY
+        data = BINARY
     if file.get("gzip") or file["name"].lower().endswith(".gz"):
         data = gzip.compress(data, compresslevel=1, mtime=0)
     if file.get("damaged"):

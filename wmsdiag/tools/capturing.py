@@ -1,1 +1,103 @@
 """Saving an incident as a dump."""
+
+import asyncio
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator
+
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.errors import RequestError, ToolError
+from wmsdiag.base.jsontext import Object
+from wmsdiag.dumping.options import Options, checked_name
+from wmsdiag.dumping.source import Source
+from wmsdiag.logs import window
+from wmsdiag.privacy.declarations import Holds
+from wmsdiag.tools.arguments import OptionalName, TenantArguments
+from wmsdiag.tools.declaration import changes, tool
+from wmsdiag.tools.session import Session
+
+if TYPE_CHECKING:
+    from wmsdiag.offline.manifest import Manifest
+
+Code = Annotated[str, Field(min_length=1, max_length=200, pattern=r"\S")]
+
+
+class CaptureArguments(TenantArguments):
+    """The arguments of capture_incident."""
+
+    name: Annotated[str, AfterValidator(checked_name)] = Field(description="For the file. It replaces an older one.")
+    codes: Annotated[list[Code], Holds.TEXT] = Field(
+        min_length=1, max_length=20, description="Codes or GUIDs of the orders, containers or tasks involved."
+    )
+    since: OptionalName[str] = Field(None, description="Start of the logs, as in search_logs. Default: the last 20 MB.")
+    until: OptionalName[str] = Field(None, description="Their end.")
+
+    @field_validator("since", "until")
+    @classmethod
+    def _as_time(cls, text: str | None, info: ValidationInfo) -> str | None:
+        return None if text is None else window.checked(text, is_end=info.field_name == "until")
+
+
+@changes("this server", idempotent=True)
+@tool
+async def capture_incident(session: Session, args: CaptureArguments) -> Object:
+    """Save an incident as one local file: the configuration, the rows related to some codes, and the logs. Every tool
+    then works on it offline, as the profile dump:NAME. The file holds customer data.
+
+    Not for a wrong answer of these tools: use report_anomaly.
+    Example: {"name": "so-1042", "codes": ["SO-1042"], "since": "yesterday"}
+    """
+    # Imported here to keep SQLite out of the server's start-up.
+    from wmsdiag.dumping import summary, taking
+
+    if session.profile.kind == "dump":
+        raise ToolError("invalid_argument", f"{session.name} is a dump already. Pass the profile of its tenant.")
+    codes = tuple(dict.fromkeys(code.strip() for code in args.codes))
+    options = Options(name=args.name, around=codes, logs=True, since=args.since, until=args.until)
+    call = current_call.get()
+    if notice := summary.notice(session.profile):
+        call.warn(notice)
+    with ExitStack() as stack:
+        folder = session.dumps or Path(stack.enter_context(TemporaryDirectory(prefix="wmsdiag-")))
+        held = summary.contents(await _take_in_time(session, options, folder))
+    if session.dumps is None:
+        call.warn("No file was kept: a scenario or a replay writes no dump.")
+        return {"path": None, "dump_profile": None, "holds": held}
+    return {"path": str(taking.path_of(session.dumps, args.name)), "dump_profile": f"dump:{args.name}", "holds": held}
+
+
+async def _take_in_time(session: Session, options: Options, folder: Path) -> "Manifest":
+    from wmsdiag.dumping import taking
+
+    async def progress(label: str, done: int, total: int | None) -> None:
+        await current_call.get().progress(f"{label}: {done:,} of {total:,}" if total else label)
+
+    advice = (
+        f"No dump was written. This goes on from where it stopped, with no time limit: {options.command(session.name)}"
+    )
+    try:
+        async with asyncio.timeout(session.profile.timeout):
+            return await taking.take(source_of(session), options, folder, progress)
+    except TimeoutError:
+        raise ToolError("unreachable", f"The capture takes over {session.profile.timeout:g} s. {advice}") from None
+    except RequestError as error:
+        message = f"{error.message} {advice}"
+        raise RequestError(error.code, message, endpoint=error.endpoint, http=error.http) from None
+
+
+def source_of(session: Session) -> Source:
+    backend = session.backend
+    return Source(
+        name=session.name,
+        profile=session.profile,
+        client=session.client,
+        catalog=session.catalog,
+        dictionary=session.dictionary,
+        secrets=backend.secrets,
+        logs=backend.logs,
+        local_time=backend.local_time,
+        now=backend.now,
+    )

@@ -83,6 +83,10 @@ class Client:
         query = _meaning(expression)
         return await _filled(partial(self._query_page, expression, query, fields), take, skip, query.is_ordered)
 
+    async def page(self, expression: str, *, take: int, skip: int = 0, fields: Sequence[str] = ()) -> list[Object]:
+        """The rows of one request, which the tenant may have capped. Only an empty page shows the end."""
+        return await self._query_page(expression, _meaning(expression), fields, take, skip)
+
     async def scalar(self, expression: str) -> Any:
         reply = await self.read("scalar", expression=expression)
         document = await reply.read(lambda reply: reply.json)

@@ -1,0 +1,59 @@
+"""What a dump is asked to hold."""
+
+import re
+import shlex
+from dataclasses import dataclass
+
+from wmsdiag.base.jsontext import clip
+from wmsdiag.logs.questions import Tail
+
+DEFAULT_MAX_ROWS = 100_000
+# How much of the logs a dump holds if it is not told where they start.
+DEFAULT_LOG_MEGABYTES = 20
+
+_NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._-]{0,57}[A-Za-z0-9])?")
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The options of `wmsdiag dump`. The times are as `logs.window.checked` gives them."""
+
+    name: str
+    entities: tuple[str, ...] = ()
+    around: tuple[str, ...] = ()
+    logs: bool = False
+    since: str | None = None
+    until: str | None = None
+    max_rows: int = DEFAULT_MAX_ROWS
+
+    @property
+    def question(self) -> Tail:
+        """What the logs are asked."""
+        return Tail(offset=0, limit=1, since=self.since, until=self.until)
+
+    def command(self, profile: str) -> str:
+        """The command that takes this dump."""
+        words = ["wmsdiag", "dump", self.name, "--profile", profile]
+        for flag, values in (("--entity", self.entities), ("--around", self.around)):
+            words += [word for value in values for word in (flag, value)]
+        if self.logs:
+            words.append("--logs")
+        for flag, time in (("--since", self.since), ("--until", self.until)):
+            if time:
+                words += [flag, time]
+        if self.max_rows != DEFAULT_MAX_ROWS:
+            words += ["--max-rows", str(self.max_rows)]
+        return shlex.join(words)
+
+
+def checked_name(name: str) -> str:
+    """Raises ValueError unless the name is safe as a file's on any system."""
+    if not _NAME.fullmatch(name):
+        raise ValueError(
+            f"{clip(name, 80)!r} cannot name a dump. Use up to 59 letters and digits, with dots, dashes or "
+            "underscores between them"
+        )
+    if _WINDOWS_DEVICE.fullmatch(name):
+        raise ValueError(f"{name!r} is a device on Windows. Choose another name")
+    return name

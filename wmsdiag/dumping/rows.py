@@ -1,0 +1,142 @@
+"""Reads a dump's rows into the staging file, and then writes them to the dump."""
+
+import asyncio
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from wmsdiag.analysis.relations import Relations
+from wmsdiag.base import jsontext
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.errors import RequestError, ToolError
+from wmsdiag.base.jsontext import Object, clip
+from wmsdiag.dumping import around
+from wmsdiag.dumping.draft import Draft
+from wmsdiag.dumping.paging import Read, TableReader
+from wmsdiag.dumping.sanitizer import Sanitizer, secret_fields
+from wmsdiag.dumping.source import Progress, Source, is_refusal
+from wmsdiag.dumping.staging import Staging
+from wmsdiag.linq.literals import Kind, kind_of
+from wmsdiag.linq.tables import Field, Table
+from wmsdiag.offline import wire
+from wmsdiag.offline.manifest import EntityEntry
+from wmsdiag.wms.catalog import Entity, find_entity
+
+# What get_system_parameters reads.
+PARAMETER_ENTITIES = ("Parameter", "ParamValue")
+MAX_PARAMETER_ROWS = 50_000
+_ONLY_AROUND = "It has only the rows that were found around some codes."
+
+
+@dataclass
+class RowCopier:
+    """Copies whole tables and the rows around codes. An entity's number is its place in `entries`."""
+
+    source: Source
+    staging: Staging
+    sanitizer: Sanitizer
+    entries: list[EntityEntry]
+    progress: Progress
+
+    def __post_init__(self) -> None:
+        self._entities = [Entity(each.name, each.table_name) for each in self.entries]
+        self._tables = {
+            entity: Table(entry.table_name, tuple(Field(**dict(each)) for each in entry.fields))
+            for entity, entry in zip(self._entities, self.entries, strict=True)
+        }
+        # Why a table that was asked for is absent.
+        self._refused: dict[Entity, str] = {}
+
+    async def read_parameters(self, leaving_out: list[Entity]) -> None:
+        """A tenant may keep its parameters elsewhere, or not let this user read them."""
+        for name in PARAMETER_ENTITIES:
+            try:
+                entity = find_entity(self._entities, name)
+            except ToolError:
+                current_call.get().warn(f"The tenant has no entity {name}, so its parameters are not all in the dump.")
+                continue
+            try:
+                if entity not in leaving_out:
+                    await self.read_table(entity, MAX_PARAMETER_ROWS)
+            except RequestError as error:
+                if not is_refusal(error):
+                    raise
+                self._refused[entity] = clip(self.sanitizer.message(error.message), 300)
+                current_call.get().warn(f"{entity.name} is left out. {self._refused[entity]}")
+
+    async def read_table(self, entity: Entity, max_rows: int) -> None:
+        number = self._entities.index(entity)
+        if self.staging.saved(f"table {number}") is None:
+            sanitize, table = partial(self._sanitized, entity), self._tables[entity]
+            reader = TableReader(
+                self.source, self.staging, number, table, max_rows, sanitize, self.sanitizer.digest, self.progress
+            )
+            self.staging.save(f"table {number}", await reader.read())
+
+    async def read_around(self, codes: tuple[str, ...], since: str | None, until: str | None) -> None:
+        await self.progress("Related rows", 0, None)
+        found = await around.rows_around(self.source, self._tables, codes, since, until)
+        texts = {each.table_name: wire.to_json(self._sanitized(each, rows)) for each, rows in found.items()}
+        self.staging.save("around", texts)
+
+    async def write(self, draft: Draft) -> list[EntityEntry]:
+        """Returns the entries, which now say what the dump has of each table."""
+        related = self.staging.saved("around") or {}
+        written = []
+        for number, (entity, entry) in enumerate(zip(self._entities, self.entries, strict=True)):
+            saved = self.staging.saved(f"table {number}")
+            if saved is None and entity.table_name not in related:
+                written.append(entry.model_copy(update={"reason": self._refused.get(entity)}))
+                continue
+            read = Read(*saved) if saved else Read(0, _ONLY_AROUND)
+            extra = jsontext.loads(related.get(entity.table_name, "[]")) if read.reason else []
+            table, count = draft.add_table(number, entry), 0
+            for rows in self._batches(number, read, extra):
+                await self.progress(f"Writing {entity.table_name}", count, read.rows + len(extra))
+                draft.add_rows(table, self.sanitizer.without_quotes(rows))
+                count += len(rows)
+                # Lets a cancellation through.
+                await asyncio.sleep(0)
+            draft.index(table)
+            coverage = "partial" if read.reason else "complete"
+            written.append(entry.model_copy(update={"coverage": coverage, "reason": read.reason, "rows": count}))
+            if saved and read.reason:
+                current_call.get().warn(f"{entity.name} is partial. {read.reason}")
+            texts = [
+                each.name for each in entry.fields if kind_of(each.data_type) in (Kind.TEXT, Kind.GUID, Kind.OTHER)
+            ]
+            if hidden := secret_fields(texts):
+                current_call.get().warn(f"The text of {', '.join(hidden)} in {entity.name} is redacted, as a secret.")
+        return written
+
+    def _batches(self, number: int, read: Read, extra: list[Object]) -> Iterator[list[Object]]:
+        """The table's rows, and then the extra ones that it lacks."""
+        identity = partial(around.identity, self._tables[self._entities[number]])
+        seen, wanted = set(), set(map(identity, extra))
+        for rows in self.staging.rows(number).batches(read.rows):
+            if wanted:
+                seen.update(wanted.intersection(map(identity, rows)))
+            yield rows
+        yield [row for row in extra if identity(row) not in seen]
+
+    def _sanitized(self, entity: Entity, rows: list[Object]) -> list[Object]:
+        # A serializer may write `code` for the field `Code`, and a query on the dump goes by the field.
+        names = self._tables[entity].field_names
+        folded = {name.casefold(): name for name in names}
+        keys = set().union(*rows)
+        renamed = {key: name for key in keys - set(names) if (name := folded.get(key.casefold())) and name not in keys}
+        if renamed:
+            rows = [{renamed.get(key, key): value for key, value in row.items()} for row in rows]
+        return self.sanitizer.rows(rows, [name for each, name in self._joined_to_masked if each == entity])
+
+    @cached_property
+    def _joined_to_masked(self) -> set[tuple[Entity, str]]:
+        """Both ends of each relation that has a masked end. A short code is not masked where it is merely quoted."""
+        if not self.source.profile.mask:
+            return set()
+        relations = Relations(self._entities, self.source.profile.relations).among(self._tables)
+        pairs = [{(each.source, each.field.name), (each.target, each.target_field.name)} for each in relations]
+        masked = {end for pair in pairs for end in pair if self.sanitizer.is_masked(end[1])}
+        while more := {end for pair in pairs if pair & masked for end in pair} - masked:
+            masked |= more
+        return masked
