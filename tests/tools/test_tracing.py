@@ -239,3 +239,12 @@ def test_a_window_that_counts_from_now_replays_as_it_was_recorded(cli, write, re
     [replay] = replayed("one")
     moved = [item["row"]["MovedAt"] for item in replay["items"] if item["entity"] == "Movement"]
     assert replay["since"] == "2026-08-24T11:00:00" < min(moved)
+
+
+def test_a_small_tenant_is_searched_whole_whatever_its_names(acme, tenant):
+    tenant.data.entities = {f"Q{n:02}": stored_table(f"Q{n:02}", "Id:Int32 Code:String", []) for n in range(36)}
+    tenant.data.entities["Zed"] = stored_table("Zeds", "Id:Int32 Code:String", [(1, "Z-1")])
+    tenant.data.entities["Zork"] = stored_table("Zorks", "Id:Int32 ZedId:Int32 Note:String", [(5, 1, "x" * 50_000)])
+    result = acme.ok("trace_code", code="Z-1")
+    assert (codes(result, "Zed"), codes(result, "Zork"), result["searched"]) == (["Z-1"], [5], 37)
+    assert result["truncated"]

@@ -12,6 +12,7 @@ _TIERS = (
     "contenedor palet ubicacion tarea movimiento pedido orden producto articulo "
     "conteneur palette support emplacement tache mouvement commande ordre produit",
     "shipment receipt delivery alias customer warehouse lot wave load parcel material asn transaction "
+    "crate bay cell position goods consignment dispatch despatch "
     "expedicion envio recepcion albaran cliente almacen lote existencia expedition reception livraison client entrepot",
     "supplier carrier owner account site package carton tote box batch serial inventory transfer return reservation "
     "allocation adjustment pick picking putaway replenishment count route job mission work trip "

@@ -100,7 +100,10 @@ async def related_rows(
     entities = by_likelihood(await catalog.entities())
     relations = Relations(entities, client.profile.relations)
     first = [*relations.configured_entities, *entities[:likeliest]]
-    reader = Reader(catalog, client, len(first) + _HUBS + _FURTHER, max_queries)
+    max_tables = len(first) + _HUBS + _FURTHER
+    if len(entities) <= max_tables:
+        first = entities
+    reader = Reader(catalog, client, max_tables, max_queries)
     search = _Search(reader, relations, entities, max_rows, {"ge": since, "le": until})
     if entity:
         await reader.load([entity])

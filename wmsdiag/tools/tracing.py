@@ -30,7 +30,7 @@ _ROWS_PER_LINK = 10
 # For what the registry adds, such as a dump's coverage.
 _MARGIN = 250
 _INFERRED = "Links marked inferred are guessed from field names. The profile's `relations` setting corrects them."
-_NOT_FOUND = "If it may be in an entity of not_searched, give entity_type. For a part of a code, use search_wms_data."
+_NOT_FOUND = "Give entity_type to look in any other entity: generic_search may know which. search_wms_data finds parts."
 _NO_ROOM = "The size budget left out the least useful. Lower depth, narrow since and until, or trace a nearer code."
 
 
@@ -116,7 +116,9 @@ def _warn_of_matches(code: str, related: Related) -> None:
     if matches:
         return
     others = sum(map(len, related.not_searched.values()))
-    warn(f"No row has the code {shown} in the entities searched ({len(related.searched)}). {others} are not_searched.")
+    missing = f"No row has the code {shown} in the entities searched ({len(related.searched)})."
+    # First, as a small budget drops the last warnings.
+    current_call.get().warnings.insert(0, f"{missing} {others} are not_searched.")
     if related.scanned:
         names = ", ".join(each.name for each in related.scanned)
         warn(f"In other fields than codes, and in mixed case, it was looked for only in {names}.")
