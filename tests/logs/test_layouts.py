@@ -204,6 +204,22 @@ def test_trouble_within_an_entry_of_a_lower_level_is_not_lost_in_silence(write, 
     write("app.log", f"2026-08-24 09:00:00,000 [1] INFO half{rest}\n")
 
     assert "no known layout" in ask(Tail, level="error").warnings[0]
+    assert "no known layout" in ask(Search, query="BException|boom", regex=True, level="error").warnings[0]
+
+
+def test_a_blank_first_line_raises_no_doubt(write, ask):
+    write("app.log", "\r\n2026-08-24 09:00:00 INFO up\r\n")
+
+    answer = ask(Tail, since="2026-08-24T09:00:00")
+
+    assert (answer.total, answer.warnings) == (1, [])
+
+
+def test_json_entries_with_unknown_keys_are_told_apart_by_their_texts(write, ask):
+    lines = (f'{{"ts": "2026-08-24 09:00:00", "level": "error", "event": "{text}"}}\n' for text in ("Disk full", "No air"))
+    write("app.log", "".join(lines))
+
+    assert [group["pattern"] for group in ask(Summary).items] == ["Disk full", "No air"]
 
 
 def test_a_date_in_a_message_does_not_decide_the_order_of_day_and_month(write, ask):
@@ -264,6 +280,14 @@ def test_a_profile_adds_a_layout_for_the_files_that_it_names(write, ask):
         ("warning", "Cinta <*> parada"),
     ]
     assert answer.warnings == []
+
+
+def test_a_layout_may_say_where_the_message_starts(write, ask):
+    write("belt.log", "PLC é 2026-08-24 09:00:00 ERROR Cinta parada\n")
+
+    answer = ask(Summary, layouts=[{"pattern": r"PLC . (?<time>\S+ \S+) (?<level>\w+) (?<message>.*)"}])
+
+    assert [group["pattern"] for group in answer.items] == ["Cinta parada"]
 
 
 @pytest.mark.parametrize(

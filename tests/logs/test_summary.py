@@ -245,6 +245,13 @@ def test_a_baseline_outside_the_logs_gives_no_trend_and_says_why(day, ask, split
     assert f"nothing {side} baseline_until" in answer.warnings[0]
 
 
+@pytest.mark.parametrize(("before", "after", "trend"), [(40, 30, "rising"), (66, 22, "falling"), (66, 23, "stable")])
+def test_a_rate_that_changes_by_exactly_one_and_a_half_times_has_a_trend(write, ask, before, after, trend):
+    write("app.log", "2026-08-24 08:00:00 WARN slow\n" * before + "2026-08-24 11:00:00 WARN slow\n" * after)
+
+    assert ask(Summary, baseline_until="2026-08-24T10:00:00.000000").items[0]["trend"] == trend
+
+
 def test_the_timeline_keeps_empty_buckets_but_only_where_there_is_a_log(day, ask):
     answer = ask(Summary, query="BRAND", since="2026-08-01T00:00:00")
 

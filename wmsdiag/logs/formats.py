@@ -57,7 +57,9 @@ class JsonLines(Layout):
             errors="replace"
         )
         if not (message or exception):
-            return super().message(text, entry)
+            # Under keys that are not known. In their quotes, all its texts would be taken for values.
+            others = [value for key, value in values.items() if key not in (*_TIME_KEYS, *_LEVEL_KEYS)]
+            return _flat(others).replace("\n", " ").encode(errors="replace") or super().message(text, entry)
         return b"%s\n%s" % (b" - ".join(filter(None, [logger, message])), exception)
 
 
@@ -284,7 +286,7 @@ class Custom(Layout):
         found = {name.decode(): text for name, text in match.groupdict(b"").items()}
         word = found.get("level", b"").decode().strip().casefold()
         own = next((level for name, level in self.settings.levels.items() if name.casefold() == word), None)
-        body = match.start(b"message") if found.get("message") else match.end()
+        body = match.start(self.pattern.groupindex[b"message"]) if found.get("message") else match.end()
         return LogEntry(self._time(found.get("time", b"")), own or levels.level_of(word.encode()), body)
 
     def message(self, text: bytes, entry: LogEntry) -> bytes:

@@ -1,5 +1,6 @@
 """The lines that match a query, newest first."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -53,7 +54,8 @@ def _accepted(sweep: Sweep, part: Part) -> list[int]:
     starts = part.lines or []
     if not sweep.selection.is_active:
         return starts
-    return [start for start, span in _with_entries(part.block, starts) if sweep.accepts(part.file, span.entry)]
+    spans = sweep.entries(part)
+    return [line for start, end, _ in spans for line in starts[bisect_left(starts, start) : bisect_left(starts, end)]]
 
 
 def _with_entries(block: Block, starts: list[int]) -> Iterator[tuple[int, Span]]:

@@ -55,7 +55,7 @@ class Selection:
         """The wanted entries that these lines are part of. `doubt` is told what an entry lacks to be decided on."""
         wanted = []
         for span in block.entries(lines):
-            if self.accepts(span.entry, doubt):
+            if self._accepts(block, span, doubt):
                 wanted.append(span)
                 if self.is_active and _holds_entries(block, span):
                     doubt("level" if self._levels else "time")
@@ -76,8 +76,9 @@ class Selection:
             self.entries(block, (line.start() for line in unlike), doubt)
         return wanted
 
-    def accepts(self, entry: LogEntry, doubt: Callable[[str], None]) -> bool:
-        if entry is DIRECTIVE:
+    def _accepts(self, block: Block, span: Span, doubt: Callable[[str], None]) -> bool:
+        entry = span.entry
+        if entry is DIRECTIVE or (entry is NO_ENTRY and block.data[span.start : span.end].isspace()):
             return not self.is_active
         if not self._is_in_time(entry) or (self._levels and entry.level and entry.level not in self._levels):
             return False
@@ -93,8 +94,7 @@ class Selection:
         """Tries the filters on the block's first entries, which a search for a few lines would not look at."""
         if self.is_active:
             for span in block.entries(block.starts(0, min(_SURVEY_BYTES, len(block.data)))):
-                if block.data[span.start : span.end].strip():
-                    self.accepts(span.entry, doubt)
+                self._accepts(block, span, doubt)
                 if is_foreign(block, span):
                     doubt("level" if self._levels else "time")
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from wmsdiag.logs.blocks import Block, Span
 from wmsdiag.logs.files import LogFile
-from wmsdiag.logs.layouts import LogEntry
 from wmsdiag.logs.matching import Matcher
 from wmsdiag.logs.reader import FileReader
 from wmsdiag.logs.scan import LogScan
@@ -91,9 +90,6 @@ class Sweep:
         if part.lines is not None:
             return self.selection.entries(part.block, part.lines, doubt)
         return self.selection.all_entries(part.block, self.scan.readers[part.file].detected.prefix, doubt)
-
-    def accepts(self, file: LogFile, entry: LogEntry) -> bool:
-        return self.selection.accepts(entry, partial(self._doubt, file))
 
     def line_number(self, file: LogFile, block: int, lines_above: int) -> int | None:
         """The number of the line that has so many above it in its block. None if they could not be counted."""

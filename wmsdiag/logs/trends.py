@@ -43,9 +43,10 @@ def trend(baseline_count: int, count: int, baseline: timedelta, after: timedelta
         return "gone"
     # Entries have times, so a period that has any lasts a moment at least.
     seconds_before, seconds_after = (max(period.total_seconds(), 1) for period in (baseline, after))
-    factor = (count / seconds_after) / (baseline_count / seconds_before)
+    # Multiplied out, since a division would round a change of exactly the least factor to either side.
+    rate, baseline_rate = count * seconds_before, baseline_count * seconds_after
     share, total = seconds_after / (seconds_before + seconds_after), count + baseline_count
     surprise = abs(count - total * share) / math.sqrt(total * share * (1 - share))
-    if surprise < _MIN_SURPRISE or 1 / _MIN_FACTOR < factor < _MIN_FACTOR:
+    if surprise < _MIN_SURPRISE or max(rate, baseline_rate) < _MIN_FACTOR * min(rate, baseline_rate):
         return "stable"
-    return "rising" if factor > 1 else "falling"
+    return "rising" if rate > baseline_rate else "falling"
