@@ -216,7 +216,9 @@ def test_a_blank_first_line_raises_no_doubt(write, ask):
 
 
 def test_json_entries_with_unknown_keys_are_told_apart_by_their_texts(write, ask):
-    lines = (f'{{"ts": "2026-08-24 09:00:00", "level": "error", "event": "{text}"}}\n' for text in ("Disk full", "No air"))
+    lines = (
+        f'{{"ts": "2026-08-24 09:00:00", "level": "error", "event": "{text}"}}\n' for text in ("Disk full", "No air")
+    )
     write("app.log", "".join(lines))
 
     assert [group["pattern"] for group in ask(Summary).items] == ["Disk full", "No air"]

@@ -12,6 +12,7 @@ from wmsdiag.logs.answering import Logs, read
 from wmsdiag.logs.disk import labelled
 from wmsdiag.logs.questions import Search, Summary, Tail
 from wmsdiag.logs.source import Source
+from wmsdiag.logs.window import checked
 
 MIDNIGHT = datetime(2026, 8, 24)
 
@@ -44,6 +45,12 @@ def test_a_relative_window_shows_what_it_meant(write, ask, since, until, meant):
     write("app.log", "2026-08-24 09:00:00 INFO up\n")
 
     assert ask(Tail, since=since, until=until).about == dict(zip(("since", "until"), meant, strict=True))
+
+
+def test_an_end_with_a_fraction_of_zero_does_not_take_in_its_whole_second(write, ask):
+    write("app.log", "2026-08-24 09:00:00,000 INFO in\n2026-08-24 09:00:00,001 INFO out\n")
+
+    assert ask(Tail, until=checked("2026-08-24T09:00:00.000", is_end=True)).total == 1
 
 
 def test_bounds_out_of_order_are_refused_with_their_meaning(ask):

@@ -29,7 +29,10 @@ def checked(text: str, *, is_end: bool) -> str:
             "Or 30m, 2h or 3d before now, today, yesterday, or yesterday 14:30"
         )
     moment = datetime.fromisoformat(text)
-    if is_end and not match[3]:
+    if match[3]:
+        # Even if it is zero: without a fraction, an end would take in the whole second when it is read again.
+        return as_time(moment)
+    if is_end:
         if not match[1]:
             moment = moment.replace(hour=23, minute=59)
         if not match[2]:
