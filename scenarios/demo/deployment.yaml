@@ -15,7 +15,7 @@ steps:
     expect:
       result: {items: [{time: "2026-08-24T11:47:30.840000", level: error}], total: 11}
   - call: search_logs
-    args: {query: failed, group: the new one}
+    args: {file: "demo:json", query: failed, group: the new one}
     expect:
       error: invalid_argument
   - call: summarize_logs

@@ -19,12 +19,12 @@ steps:
   - call: summarize_logs
     args: {file: "demo:json"}
     expect:
-      result: {items: [{level: fatal}, {frame: Rf.Read}, {pattern: Erp - Expédition lente}], total: 4}
+      result: {items: [{level: fatal}, {frame: Rf.Read}, {pattern: A raw tab}, {pattern: Erp - Expédition lente}, {pattern: Other keys}], total: 6}
       contains: [no known layout]
   - call: read_recent_logs
     args: {file: "demo:json"}
     expect:
-      result: {items: [{level: info}, {level: error}, {level: warning}], total: 6}
+      result: {items: [{level: info}, {level: error}, {level: warning}], total: 8}
   - call: search_logs
     args: {file: "demo:json", query: expédition}
     expect:
@@ -32,11 +32,11 @@ steps:
   - call: summarize_logs
     args: {file: "demo:csv"}
     expect:
-      result: {items: [{pattern: Order <*> failed; error; will retry, count: 2}, {frame: Erp.Exporter.Send}], total: 2, warnings: []}
+      result: {items: [{pattern: Order <*> failed; error; will retry, count: 2}, {frame: Erp.Exporter.Send}, {exception: System.IO.IOException}], total: 4, warnings: []}
   - call: read_recent_logs
     args: {file: "demo:csv", level: info}
     expect:
-      result: {total: 6, warnings: []}
+      result: {total: 9, warnings: []}
   - call: summarize_logs
     args: {file: "demo:sql-server"}
     expect:
@@ -130,9 +130,9 @@ steps:
     expect:
       result: {items: [{count: 2}], warnings: []}
   - call: search_logs
-    args: {file: "demo:night", query: "5999 00", level: error}
+    args: {file: "demo:night", query: "0399 00", level: error}
     expect:
-      result: {items: [{line: 6602, level: error}], total: 1}
+      result: {items: [{line: 1002, level: error}], total: 1}
   - call: search_logs
     args: {file: "demo:night", query: answered, offset: 560, max_results: 70, context_lines: 1}
     expect:
@@ -141,3 +141,21 @@ steps:
     args: {file: "demo:night", level: error, count: 3}
     expect:
       result: {items: [{level: error}], next_offset: 3}
+  # Each minute from 02:00 to 02:59 comes twice.
+  - call: search_logs
+    args: {file: "demo:night", query: telegram, since: "2025-10-26T02:58", until: "2025-10-26T03:00", context_lines: 0}
+    expect:
+      result: {total: 10, warnings: []}
+  - call: search_logs
+    args: {file: "demo:night", query: telegram, since: "2025-10-26T01:59", until: "2025-10-26T02:00", context_lines: 0}
+    expect:
+      result: {total: 6, warnings: []}
+  # The dump is one entry, though it spans blocks.
+  - call: summarize_logs
+    args: {file: "demo:night", query: 00 FF}
+    expect:
+      result: {items: [{pattern: Plc - Memory dump, count: 1, line: 602}], total: 1}
+  - call: search_logs
+    args: {file: "demo:night", query: "Memory dump|0399 00", regex: true, context_lines: 30}
+    expect:
+      result: {items: [{line: 1002}, {line: 602}], total: 2}

@@ -56,7 +56,7 @@ steps:
     expect:
       result: {total: 3}
   - call: search_logs
-    args: {query: (?<=a)b, regex: true}
+    args: {file: "demo:json", query: (?<=a)b, regex: true}
     expect:
       error: invalid_argument
       contains: [RE2]
@@ -111,7 +111,7 @@ steps:
     expect:
       result: {items: [{level: warning}, {level: info}], total: 2, until: "2026-08-23T23:59:59.999999"}
   - call: read_recent_logs
-    args: {since: 1h, until: 2 days ago}
+    args: {file: "demo:json", since: 1h, until: 2 days ago}
     expect:
       error: invalid_argument
       contains: [Swap them]

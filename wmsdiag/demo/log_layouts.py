@@ -23,6 +23,8 @@ _JSON = r"""{"@t":"2026-08-20T09:00:00.1234567Z","@mt":"Order {Order} released",
 {"@t":"2026-08-20T09:00:01Z","@l":"Error","@mt":"Pick failed","@x":"System.IO.IOException: EOF\r\n   at Rf.Read()"}
 { "time": "2026-08-20 09:00:02.5000", "level": "WARN", "logger": "Erp", "message": "Exp\u00e9dition lente" }
 {"time":"2026-08-20 09:00:03","level":"Fatal","exception":{"Type":"Db.DownException","Message":"No server"}}
+{"time":"2026-08-20 09:00:03.5","level":"Warn","message":"A raw	tab"}
+{"time":"2026-08-20 09:00:03.6","level":"Warn","event":"Other keys"}
 2026-08-20 09:00:04 ERROR Written as text
 {"time":"2026-08-20 09:00:05","level":"ERR
 """
@@ -34,6 +36,9 @@ time;thread;message;level
 2026-08-20 09:00:03.0000;9;Error;"Export failed
 System.TimeoutException: No answer
    at Erp.Exporter.Send()"
+2026-08-20 09:00:05.0000;E;Import failed;Warn
+System.IO.IOException: After the row
+2026-08-20 09:00:06 WARN Written as text; with 2 cells
 """
 _SQL_SERVER = """\
 2026-08-20 09:00:00.10 Server      The error log has been reinitialized.
@@ -67,7 +72,7 @@ _HTTPERR = """\
 """
 # With colour codes, lines that end in CR, and the NULs of a crash.
 _CONSOLE = (
-    "\0" * 5000
+    "\0" * 7
     + "2026-08-20 09:00:00 \x1b[32minfo\x1b[0m: Host.Lifetime[0]\r      Started\r"
     + "2026-08-20 09:00:01 \x1b[31mfail\x1b[0m: Rf.Gateway[13]\r      Terminal 7 was lo\0\0\0\0"
     + "2026-08-20 09:05:00 crit: Host.Lifetime[0]\r      Restarted\0 after a crash\r"
@@ -77,30 +82,32 @@ _TIMELESS = (
 )
 _PREFIXED = "wms-app-01 Picking 2026-08-20 09:00:00 INFO Started\nwms-app-01 Picking 2026-08-20 09:00:01 ERROR Failed\n"
 _OWN = "260820 090000 <NOTA> Cinta en marcha\n260820 090001 <AVISO> Cinta 2 parada\n260820 090002 <Error> Sin aire\n"
+_OWN_WITH_MESSAGE = """\
+PLC 03/04/2026 09:00:00 ATENCIÓN Cinta 2 parada (turno 1)
+PLC 03/04/2026 09:00:01 NOTA Cinta en marcha (turno 1)
+2026-04-03 09:00:02 ERROR Sin aire
+"""
+_DOUBTFUL = """\
+2026-08-20 09:00:00.1|Error|INFO|A logger named Error
+2026-08-20 09:00:01 [E] WARN  Plc - A thread named E
+2026-08-20 09:00:02.1|ERROR|INFO|A logger named INFO
+2026-08-20 09:00:03 Error INFO|A message that starts with INFO
+2026-08-20 09:00:04 [ERR] INFO  Plc - A message that quotes another
+2026-08-20 9:05 WARN No seconds
+2026-08-20 12:30:15 PM WARN After noon
+20261120 09:00:05 WARN In November
+1 dic 2026 09:00:06 WARN In December
+20/08 09:00:07 No year
+09:00:08 is a clock in a message
+"""
 _MIXED = "2026-08-20 09:00:00 INFO Converted to the new layout\n"
-
-
-def _causes() -> Iterator[str]:
-    for index, user in enumerate(("ana", "luis", "marta", "jordi", "claire", "hugo")):
-        at = f"2026-08-20 09:0{index}:00,000 [7]"
-        yield f"{at} WARN Login failed for user {user}"
-        yield f"{at} WARN Badge of {user} is worn"
-        yield f"{at} WARN Session user={user} host={user[::-1]} expired"
-        yield f"{at} WARN Conveyor stopped, reason: {('jam', 'heat', 'door', 'sensor', 'button', 'air')[index]}"
-        yield f"{at} WARN Wave was {('cancelled', 'released', 'split', 'paused', 'closed', 'merged')[index]}"
-        if index < 4:
-            yield f"{at} WARN Zone {('north', 'south', 'east', 'west')[index]} is slow"
-        yield f"{at} ERROR Print failed with 0x8007000{5 + index % 2} after {index} tries"
-        yield f"{at} ERROR Job {index} failed\nSystem.AggregateException: Failed ---> Db.LockException: Row {index}"
-        yield "   at System.Threading.Tasks.Task.Wait()"
-        yield f"   at Jobs.{('Purge', 'Count')[index % 2]}.<Run>d__{index}.Go()"
 
 
 def _night() -> Iterator[str]:
     """Six hours of a busy log, in which the clock goes back from 03:00 to 02:00."""
     for index in range(720):
         at = datetime(2025, 10, 26) + timedelta(seconds=30 * index, hours=-1 if index >= 360 else 0)
-        yield f"{at},000 [7] INFO  Plc - Telegram {index} was answered"
+        yield f"{at},000 [7] INFO  Telegram {index} answered"
         if index % 20 == 0:
             yield f"{at},100 [7] WARN  Plc - Steady"
         if index % (4 if index >= 480 else 60) == 1:
@@ -108,7 +115,8 @@ def _night() -> Iterator[str]:
         if index % (60 if index >= 480 else 8) == 2:
             yield f"{at},300 [7] WARN  Plc - Falling"
         if index == 500:
-            yield from (f"{at},400 [7] ERROR Plc - Memory dump", *(f"   {row:04} 00 FF" for row in range(6000)))
+            yield f"{at},400 [7] ERROR Plc - Memory dump"
+            yield from (f"   {row:04}{' 00 FF' * 30}" for row in range(400))
 
 
 def layout_samples() -> dict[str, str]:
@@ -123,10 +131,11 @@ def layout_samples() -> dict[str, str]:
         "demo:timeless": _TIMELESS,
         "demo:prefixed": _PREFIXED,
         "demo:own-layout": _OWN,
+        "demo:own-message": _OWN_WITH_MESSAGE,
+        "demo:doubtful": _DOUBTFUL,
         "demo:ambiguous-dates": "03/04/2026 09:00:00 ERROR Export failed\n",
         "demo:month-first": "03/04/2026 09:00:00 ERROR Export failed\n03/13/2026 09:00:00 INFO Fine\n",
         "demo:mixed-layouts": _MIXED + "".join(f"Event {number} of the new kind\n" for number in range(20)),
         "demo:hidden-error": _MIXED + "@1787216400 ERROR Export failed\n",
-        "demo:causes": "".join(f"{line}\n" for line in _causes()),
         "demo:night": "".join(f"{line}\n" for line in _night()),
     }

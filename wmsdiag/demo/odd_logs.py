@@ -2,8 +2,11 @@
 
 import codecs
 import gzip
+from collections.abc import Iterator
 from datetime import UTC, timedelta
 
+from wmsdiag.demo.log_archives import Archive, archives, long_samples
+from wmsdiag.demo.log_causes import cause_samples
 from wmsdiag.demo.log_layouts import layout_samples
 from wmsdiag.demo.model import NOW
 from wmsdiag.logs.files import SkippedPath
@@ -81,6 +84,8 @@ def troubled_folder(name: str | None) -> MemoryFolder | None:
 
     These files are not listed, as they would put a warning or their bulk into every answer.
     """
+    if name is None or not name.startswith("demo:"):
+        return None
     content = MemoryContent(_written(_TERMINALS))
     skipped: list[SkippedPath] = []
     failure = None
@@ -107,12 +112,24 @@ def troubled_folder(name: str | None) -> MemoryFolder | None:
             content.data = codecs.BOM_UTF16_LE + _written(_message_dump(), "utf-16-le")
         case "demo:binary":
             content.data = b"MDMP" + bytes(range(32)) * 4
-        case str() if name.startswith("demo:") and name in (samples := layout_samples()):
+        case "demo:empty":
+            return MemoryFolder("")
+        case _ if name in (samples := layout_samples() | cause_samples()):
             content.data = _written(samples[name])
+        case _ if name in (long := long_samples()):
+            content.data = long[name]
+        case _ if (archive := name.partition("/")[0]) in archives():
+            return MemoryFolder("", list(_members(archive, archives()[archive])))
         case _:
             return None
     file = MemoryFile(name, len(content.data), NOW.replace(tzinfo=UTC), content)
     return MemoryFolder("", [file, *skipped], failure)
+
+
+def _members(name: str, archive: Archive) -> Iterator[MemoryFile]:
+    for member, content in archive.files.items():
+        data = _written(content) if isinstance(content, str) else content
+        yield MemoryFile(f"{name}/{member}", len(data), archive.modified.replace(tzinfo=UTC), MemoryContent(data))
 
 
 def _file(name: str, days_old: int, data: bytes) -> MemoryFile:
