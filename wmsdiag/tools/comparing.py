@@ -1,1 +1,86 @@
 """Comparing two profiles."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import Field
+
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.jsontext import Object
+from wmsdiag.privacy.declarations import Holds
+from wmsdiag.tools.arguments import ListArguments, OptionalName
+from wmsdiag.tools.budget import Page
+from wmsdiag.tools.declaration import returns_rows, tool
+from wmsdiag.tools.session import Session
+
+if TYPE_CHECKING:
+    from wmsdiag.analysis.comparison.report import Report
+
+# A call has one deadline, and a server keeps its replies for report_anomaly.
+_MAX_ROWS = 50_000
+_NAMES_SHOWN = 2
+
+
+class CompareArguments(ListArguments):
+    """The arguments of compare_profiles."""
+
+    other: str = Field(min_length=1, description="The profile that gives `after`. `profile` gives `before`.")
+    what: list[Literal["parameters", "dictionary", "schema"]] = Field(
+        [], description="Default: all three, or none if entity_type is given."
+    )
+    entity_type: OptionalName[str] = Field(None, description="Compares this entity's rows, matched by code.")
+    query: Annotated[str | None, Holds.TEXT] = Field(None, description="Only names or codes with all these words.")
+
+
+@returns_rows("items")
+@tool
+async def compare_profiles(session: Session, args: CompareArguments) -> Page:
+    """Find what differs between two tenants or dumps: parameters, AD elements such as workflows, the schema, or rows.
+    Order, ids and timestamps do not count. What is in `not_compared` may still differ.
+
+    Not for one tenant's settings: use get_system_parameters. Example: {"other": "preprod", "what": ["parameters"]}
+    """
+    entities = [args.entity_type] if args.entity_type else []
+    end = args.offset + args.limit
+    report = await compared(session, args.other, args.what, entities, args.query or "", end, _MAX_ROWS)
+    items = [{"what": each.title, **found._asdict()} for each in report.sections for found in each.differences]
+    hint = None if report.total else f"{report.verdict.capitalize()}."
+    return Page(items[args.offset : end], args.offset, end < report.total, report.total, _about(report), hint)
+
+
+async def compared(
+    session: Session,
+    other: str,
+    what: Sequence[str],
+    entities: Sequence[str],
+    query: str,
+    limit: int,
+    max_rows: int | None,
+) -> "Report":
+    """Compares a session's profile with another of its pool. The command line calls this too."""
+    # Here, so that `serve` does not wait for them.
+    from wmsdiag.analysis.comparison.compare import compare
+    from wmsdiag.analysis.comparison.sides import Side
+
+    pool = session.pool
+    second = pool.session(other)
+    if second is not session and (notice := pool.notices.get(other)):
+        current_call.get().notices.add(f"{other}: {notice}")
+    before, after = (
+        Side(each.name, each.client, each.catalog, each.dictionary, each.backend.secrets) for each in (session, second)
+    )
+    return await compare((before, after), what, entities, query=query, limit=limit, max_rows=max_rows)
+
+
+def _about(report: "Report") -> Object:
+    sections = report.sections
+    return {
+        "other": report.after,
+        "counts": {each.title: each.counts for each in sections},
+        "not_compared": [
+            f"{each.title}: {reason} ({affected.listed(_NAMES_SHOWN)})"
+            for each in sections
+            for reason, affected in each.not_compared.items()
+        ],
+        "ignored": [f"{each.title}: {', '.join(each.ignored_briefly())}" for each in sections if each.ignored],
+    }

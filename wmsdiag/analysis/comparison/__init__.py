@@ -1,0 +1,1 @@
+"""Compares two profiles: their parameters, dictionaries, schemas and rows."""

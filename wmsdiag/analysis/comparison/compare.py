@@ -1,0 +1,103 @@
+"""Runs a whole comparison."""
+
+from collections.abc import Sequence
+
+from wmsdiag.analysis.comparison.concealing import Concealer
+from wmsdiag.analysis.comparison.elements import compare_dictionary
+from wmsdiag.analysis.comparison.parameters import compare_parameters
+from wmsdiag.analysis.comparison.report import Difference, Report, Section
+from wmsdiag.analysis.comparison.rows import compare_rows
+from wmsdiag.analysis.comparison.schema import compare_schema
+from wmsdiag.analysis.comparison.sides import NoSuchEntity, Sides, Unavailable, gathered
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.jsontext import map_strings
+
+_PARTS = {"parameters": compare_parameters, "dictionary": compare_dictionary, "schema": compare_schema}
+
+
+async def compare(
+    sides: Sides,
+    what: Sequence[str],
+    entities: Sequence[str],
+    *,
+    query: str = "",
+    limit: int,
+    max_rows: int | None = None,
+) -> Report:
+    """Compares the parts named in `what` and the rows of `entities`, or with neither, all three parts.
+
+    Each section keeps its first `limit` differences. A table of more than `max_rows` is not compared.
+    """
+    await gathered(side.log_in() for side in sides)
+    patterns = [pattern for side in sides for pattern in side.client.profile.mask]
+    concealer = Concealer([side.secrets for side in sides], patterns)
+    # Rows go first: what they show to be customer data is then masked wherever else it is quoted.
+    of_rows = []
+    for name in dict.fromkeys([await _entity_name(sides, name) for name in entities]):
+        of_rows.append(section := Section(f"rows of {name}", limit))
+        try:
+            await compare_rows(sides, name, section, concealer, query, max_rows)
+        except Unavailable as reason:
+            section.skip("every row", str(reason))
+    sections = []
+    for part, compare_part in _PARTS.items():
+        if part in what or not (what or entities):
+            sections.append(section := Section(part, limit))
+            try:
+                await compare_part(sides, section, concealer, query)
+            except Unavailable as reason:
+                section.skip("all of it", str(reason))
+    is_cut_short = any(error.code == "unreachable" for side in sides for error in side.failures)
+    report = Report(sides[0].name, sides[1].name, sections + of_rows, is_cut_short)
+    for section in report.sections:
+        _conceal(section, concealer, names_are_data=section.title not in ("dictionary", "schema"))
+    _warn(report, query)
+    return report
+
+
+async def _entity_name(sides: Sides, name: str) -> str:
+    """The entity's own spelling. Raises unknown_entity if neither side has it."""
+    errors = []
+    for side in sides:
+        try:
+            entity, _ = await side.table(name)
+        except NoSuchEntity as absence:
+            errors.append(absence.error)
+        except Unavailable:
+            return name
+        else:
+            return entity.name
+    raise errors[0]
+
+
+def _conceal(section: Section, concealer: Concealer, *, names_are_data: bool) -> None:
+    def label(text: str) -> str:
+        return concealer.text(text) if names_are_data else concealer.without_secrets(text)
+
+    section.differences = [
+        Difference(
+            each.change, label(each.name), label(each.path), *map_strings([each.before, each.after], concealer.text)
+        )
+        for each in section.differences
+    ]
+    for affected in (*section.ignored.values(), *section.not_compared.values()):
+        affected.names = [label(name) for name in affected.names]
+
+
+def _warn(report: Report, query: str) -> None:
+    call = current_call.get()
+    # The two sides were read at once, so their warnings came in no particular order.
+    call.warnings.sort()
+    if report.before == report.after:
+        call.warn(f"Both sides are {report.before}, so this shows only what can be compared.")
+    gaps = [each for each in report.sections if each.not_compared]
+    if gaps:
+        count = sum(affected.count for each in gaps for affected in each.not_compared.values())
+        titles = ", ".join(each.title for each in gaps)
+        call.warn(f"Not everything was compared in: {titles} ({count:,} gaps). What was not may still differ.")
+    for section in report.sections:
+        if not section.counts and not section.not_compared:
+            cause = "no name holds every word of the query" if query else "both sides have none"
+            call.warn(f"Nothing was compared in {section.title}: {cause}.")
+    if report.is_cut_short:
+        call.warn("A tenant did not answer in time. Compare less at once, or raise the profile's `timeout`.")

@@ -1,0 +1,61 @@
+"""What the name of a field or a member says about its value."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from wmsdiag.base.jsontext import Object
+from wmsdiag.linq import dates
+from wmsdiag.linq.literals import GUID
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_EVENTS = re.compile(
+    "creat(e|ed|ion)|modif(y|ied|ication)|updated?|changed|insert(ed)?|saved|edited|deployed|published|imported"
+    "|exported|installed|timestamp|creacion|modificacion|actualizacion"
+)
+_FILLERS = frozenset(("at", "on", "date", "time", "datetime", "utc", "last", "row", "record", "fecha", "de", "ultima"))
+_ROW_VERSIONS = ("rowversion", "etag", "concurrencystamp", "concurrencytoken")
+_NAMES = ("name", "code", "key", "displayname", "title", "label", "caption")
+ID_WORDS = ("id", "guid", "uid", "uuid", "oid")
+
+
+@lru_cache(maxsize=4096)
+def words(name: str) -> tuple[str, ...]:
+    """`FromLocationID` and `from_location_id` are both from, location, id."""
+    return tuple(word.lower() for word in _WORD.findall(name))
+
+
+def is_guid(value: Any) -> bool:
+    """The GUID of all zeros means "none" on every installation, so it is no id."""
+    return isinstance(value, str) and bool(GUID.fullmatch(value)) and bool(value.strip("0-"))
+
+
+def id_stem(name: str) -> str | None:
+    """What an id is the id of: "product" for `ProductId`, and "" for `Id`. None if the name is no id's."""
+    parts = words(name)
+    return "".join(parts[:-1]) if parts and parts[-1] in ID_WORDS else None
+
+
+@lru_cache(maxsize=4096)
+def names_a_stamp(name: str) -> bool:
+    """Whether a name says no more than when something was written. `ExpiryDate` and `PriceUpdatedAt` say more."""
+    rest = "".join(word for word in words(name) if word not in _FILLERS)
+    return bool(_EVENTS.fullmatch(rest)) or (rest == "change" and "last" in words(name))
+
+
+def is_bookkeeping(name: str, value: Any) -> bool:
+    """Whether a value tells only when, or on which installation, something was written."""
+    if names_a_stamp(name):
+        return value is None or (isinstance(value, str) and dates.is_date(value))
+    return "".join(words(name)) in _ROW_VERSIONS
+
+
+def name_of(item: Any) -> str | None:
+    """What an object in a list is called, if anything."""
+    if not isinstance(item, dict):
+        return None
+    texts: Object = {key.lower(): value for key, value in item.items() if isinstance(value, str) and value}
+    for key in (*_NAMES, *(key for key in sorted(texts) if key.endswith(("name", "code")))):
+        if key in texts and not is_guid(texts[key]):
+            return str(texts[key])
+    return None

@@ -1,0 +1,203 @@
+"""Compares the rows of one entity. They wait in a temporary database, so that a table of any size fits in memory."""
+
+import asyncio
+import json
+import sqlite3
+from array import array
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from hashlib import blake2b
+from itertools import groupby, islice
+from operator import itemgetter
+
+from wmsdiag.analysis.comparison.concealing import Concealer
+from wmsdiag.analysis.comparison.layout import Layout, Row
+from wmsdiag.analysis.comparison.naming import is_guid
+from wmsdiag.analysis.comparison.report import Findings, Section
+from wmsdiag.analysis.comparison.sides import Sides, Unavailable, gathered, is_wanted
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.jsontext import Object, clip
+from wmsdiag.linq import build
+from wmsdiag.wms.contract import REDACTED
+
+_BATCH = 2000
+_TABLES = """
+    PRAGMA journal_mode = OFF;
+    CREATE TABLE bodies (number INTEGER PRIMARY KEY, side INTEGER, body TEXT);
+    CREATE TABLE digests (number INTEGER PRIMARY KEY, side INTEGER, digest BLOB);
+    CREATE TABLE rest (number INTEGER PRIMARY KEY, side INTEGER, code TEXT, guid TEXT, id TEXT, content BLOB, codes TEXT);
+"""
+_ENCODER = json.JSONEncoder(separators=(",", ":"))
+
+
+async def compare_rows(
+    sides: Sides, name: str, section: Section, concealer: Concealer, query: str, max_rows: int | None
+) -> None:
+    layout = await Layout.of(sides, name, concealer)
+    try:
+        # With no name, SQLite makes a file that no other process can open, and deletes it.
+        with closing(sqlite3.connect("")) as connection:
+            rows = _Rows(connection, layout, concealer, query)
+            doubts = await gathered(read_rows(sides, index, layout, rows.add, max_rows) for index in (0, 1))
+            await rows.pair()
+            note_fields(sides, section, layout, doubts)
+            await rows.report(section, doubts)
+    except sqlite3.OperationalError as error:
+        raise Unavailable(f"the temporary folder cannot hold the rows ({error}). Free some space there") from None
+
+
+async def read_rows(
+    sides: Sides, index: int, layout: Layout, keep: Callable[[int, list[Object]], None], max_rows: int | None
+) -> str | None:
+    """Hands one side's rows to `keep`, page by page. Returns why some may be missing, if so."""
+    side, table = sides[index], layout.tables[index]
+    count = 0
+    async with side.reading(f"the rows of {table.name}") as reading:
+        total = await side.client.scalar(build.count(table, ()))
+        if max_rows is not None and total > max_rows:
+            raise Unavailable(f"{side.name} has over {max_rows:,} rows. `wmsdiag diff --entity` compares any number")
+        while page := await side.client.rows(build.rows(table, (), ()), take=1000, skip=count):
+            keep(index, layout.prepared(page))
+            count += len(page)
+            await current_call.get().progress(f"{side.name}: {count:,} of {total:,} rows of {table.name}")
+        if count != total:
+            current_call.get().warn(f"{table.name} counted {total:,} rows and gave {count:,}. It may be changing.")
+    return reading.doubt
+
+
+def note_fields(sides: Sides, section: Section, layout: Layout, doubts: list[str | None]) -> None:
+    """Lists the fields and the rows that one side lacks."""
+    for side, fields in zip(sides, layout.one_sided, strict=True):
+        for name in fields:
+            section.skip(f"{layout.entity.name}.{name}", f"fields that only {side.name} has")
+    for doubt in filter(None, doubts):
+        section.skip(f"the rest of {layout.entity.name}", doubt)
+
+
+class _Rows:
+    """Both sides' rows, numbered from 1, and the partner that each has found."""
+
+    def __init__(self, connection: sqlite3.Connection, layout: Layout, concealer: Concealer, query: str) -> None:
+        self._connection = connection
+        self._layout = layout
+        self._concealer = concealer
+        self._query = query
+        # By number. 0 is no partner.
+        self._partners = array("q", [0])
+        self._identical = 0
+        self._has_masked_codes = False
+        connection.executescript(_TABLES)
+
+    def add(self, side: int, rows: list[Object]) -> None:
+        # A query is for codes, which may take a look-up.
+        is_conclusive = not self._layout.has_serial_references and not self._query
+        bodies = [(number, side, _ENCODER.encode(row)) for number, row in enumerate(rows, len(self._partners))]
+        self._concealer.observe(side, "".join(body for _, _, body in bodies))
+        self._connection.executemany("INSERT INTO bodies VALUES (?, ?, ?)", bodies)
+        if is_conclusive:
+            digests = ((number, side, _digest(body)) for number, _, body in bodies if REDACTED not in body)
+            self._connection.executemany("INSERT INTO digests VALUES (?, ?, ?)", digests)
+        self._partners.extend([0] * len(rows))
+
+    async def pair(self) -> None:
+        """The surest ways go first. Rows that are the same to the letter need no look-up, and no second look."""
+        self._identical = await self._pair_by("digests", "digest")
+        await self._describe_rest()
+        await self._pair_by("rest", "code, guid", "guid IS NOT NULL")
+        await self._pair_by("rest", "code, content")
+        await self._pair_by("rest", "code, id", "id IS NOT NULL")
+        await self._pair_by("rest", "code", "code IS NOT NULL", only_single=True)
+
+    async def report(self, section: Section, doubts: list[str | None]) -> None:
+        section.add_equal(self._identical)
+        ambiguous: list[str] = []
+        rest = self._connection.execute("SELECT code, number, side FROM rest ORDER BY code, side, content, number")
+        for code, group in groupby(rest, itemgetter(0)):
+            counts, is_unpaired = [0, 0], False
+            for _, number, side in group:
+                counts[side] += 1
+                is_unpaired = is_unpaired or not self._partners[number]
+                self._report_row(section, code, number, side, doubts[1 - side])
+                if number % _BATCH == 0:
+                    await asyncio.sleep(0)
+            if is_unpaired and (code is None or max(counts) > 1) and len(ambiguous) < 3:
+                ambiguous.append("no code" if code is None else f"the code {clip(self._concealer.text(code), 40)}")
+        if ambiguous:
+            current_call.get().warn(
+                f"Rows of {self._layout.entity.name} with {', '.join(ambiguous)} cannot be told apart by code. They "
+                "were matched by id or by content, so one that changed may show as removed and added."
+            )
+
+    def _report_row(self, section: Section, code: str | None, number: int, side: int, doubt: str | None) -> None:
+        partner = self._partners[number]
+        if partner and side == 1:
+            return
+        row = self._row(number)
+        name = code or self._name_without_code(row)
+        if partner:
+            findings = Findings(name)
+            self._layout.compare(findings, row, self._row(partner))
+            section.add(findings)
+        elif self._has_masked_codes:
+            section.add_one_sided(side, "a row", None, "codes are masked, so rows cannot be matched")
+        else:
+            section.add_one_sided(side, name, self._layout.shown(row), doubt)
+
+    def _name_without_code(self, row: Row) -> str:
+        """Such a row is best known by what it points to."""
+        fields = (each.field.name for each in self._layout.relations)
+        pointed = [str(value) for name in fields if (value := row.shown(name)) is not None and not is_guid(value)]
+        return " / ".join(dict.fromkeys(pointed)) or str(row.values.get(self._layout.own_id or "", "a row"))
+
+    def _row(self, number: int) -> Row:
+        sql = "SELECT body, codes FROM rest JOIN bodies USING (number) WHERE number = ?"
+        body, codes = self._connection.execute(sql, (number,)).fetchone()
+        return Row(json.loads(body), json.loads(codes))
+
+    async def _describe_rest(self) -> None:
+        for side in (0, 1):
+            bodies = self._connection.execute("SELECT number, body FROM bodies WHERE side = ?", (side,))
+            unpaired = ((number, body) for number, body in bodies if not self._partners[number])
+            while batch := list(islice(unpaired, _BATCH)):
+                await current_call.get().progress(f"matching the rows of {self._layout.entity.name}")
+                await asyncio.sleep(0)
+                rows = await self._layout.resolved(side, [json.loads(body) for _, body in batch])
+                described = self._described(side, [number for number, _ in batch], rows)
+                self._connection.executemany("INSERT INTO rest VALUES (?, ?, ?, ?, ?, ?, ?)", described)
+
+    def _described(self, side: int, numbers: list[int], rows: list[Row]) -> Iterator[tuple[object, ...]]:
+        layout = self._layout
+        for number, row in zip(numbers, rows, strict=True):
+            code = layout.code(row)
+            if self._query and not is_wanted(self._query, code or self._name_without_code(row)):
+                continue
+            if code is not None:
+                self._has_masked_codes = self._has_masked_codes or layout.is_unmatchable(code)
+                # SQLite takes no half of a surrogate pair.
+                code = code.encode(errors="backslashreplace").decode()
+            own_id = row.values.get(layout.own_id or "")
+            guid = str(own_id).lower() if is_guid(own_id) else None
+            serial = None if guid or own_id is None else _ENCODER.encode(own_id)
+            yield number, side, code, guid, serial, _digest(layout.content(row)), _ENCODER.encode(row.codes)
+
+    async def _pair_by(self, table: str, columns: str, condition: str = "1", *, only_single: bool = False) -> int:
+        """Pairs the rows that have no partner yet and are equal in the columns. Returns how many pairs it made."""
+        partners, pairs = self._partners, 0
+        self._connection.create_function("partner", 1, partners.__getitem__)
+        sql = f"SELECT number, side, {columns} FROM {table} WHERE {condition} AND NOT partner(number)"
+        rows = self._connection.execute(f"{sql} ORDER BY {columns}, number")
+        for count, (_, group) in enumerate(groupby(rows, itemgetter(slice(2, None)))):
+            numbers: tuple[list[int], list[int]] = ([], [])
+            for row in group:
+                numbers[row[1]].append(row[0])
+            if not only_single or len(numbers[0]) + len(numbers[1]) == 2:
+                for before, after in zip(*numbers, strict=False):
+                    partners[before], partners[after] = after, before
+                    pairs += 1
+            if count % _BATCH == 0:
+                await asyncio.sleep(0)
+        return pairs
+
+
+def _digest(text: str) -> bytes:
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()

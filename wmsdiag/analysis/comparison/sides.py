@@ -1,0 +1,117 @@
+"""Reads from the two profiles, and tells what one of them cannot give from what it does not have."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
+from http import HTTPStatus
+from typing import TypeVar
+
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.errors import RequestError, ToolError
+from wmsdiag.base.jsontext import clip
+from wmsdiag.linq.tables import Table
+from wmsdiag.privacy.secrets import Secrets
+from wmsdiag.wms.catalog import Catalog, Entity, find_entity
+from wmsdiag.wms.client import Client
+from wmsdiag.wms.dictionary import Dictionary
+
+T = TypeVar("T")
+
+_MAX_FAILURES_QUOTED = 2
+
+
+class Unavailable(Exception):
+    """Says why something cannot be compared."""
+
+
+class NoSuchEntity(Unavailable):
+    """One side has no entity of this name. `error` has suggestions."""
+
+    def __init__(self, side: str, error: ToolError) -> None:
+        super().__init__(f"{side} has no such entity")
+        self.error = error
+
+
+@dataclass
+class Reading:
+    """How one read went."""
+
+    # Set when it has ended: why it may have missed something, so that an absence proves nothing.
+    doubt: str | None = None
+
+
+@dataclass
+class Side:
+    """One of the two profiles."""
+
+    name: str
+    client: Client
+    catalog: Catalog
+    dictionary: Dictionary
+    secrets: Secrets
+    failures: list[RequestError] = field(default_factory=list)
+
+    async def log_in(self) -> None:
+        try:
+            await self.client.log_in()
+        except ToolError as error:
+            error.message = f"{self.name}: {error.message}"
+            raise
+
+    @asynccontextmanager
+    async def reading(self, what: str) -> AsyncIterator[Reading]:
+        """Says whose each warning is, and turns a failed request into Unavailable."""
+        call, reading = current_call.get(), Reading()
+        await call.progress(f"{self.name}: {what}")
+        own = replace(call, warnings=[], dumped_tables={})
+        context = current_call.set(own)
+        try:
+            yield reading
+        except RequestError as error:
+            raise Unavailable(self._reason(error, what, own.warn)) from None
+        finally:
+            current_call.reset(context)
+            for warning in own.warnings:
+                call.warn(f"{self.name}: {warning}")
+            for table, is_whole in own.dumped_tables.items():
+                call.dumped_tables[table] = is_whole and call.dumped_tables.get(table, True)
+        if not all(own.dumped_tables.values()):
+            reading.doubt = f"{self.name} has only some rows of the table"
+        elif own.warnings:
+            reading.doubt = f"{self.name} may not have given everything: see the warnings"
+
+    async def table(self, name: str) -> tuple[Entity, Table]:
+        async with self.reading(f"the fields of {name}"):
+            try:
+                entity = find_entity(await self.catalog.entities(), name)
+            except ToolError as error:
+                if error.code != "unknown_entity":
+                    raise
+                raise NoSuchEntity(self.name, error) from None
+            return entity, await self.catalog.table(entity)
+
+    def _reason(self, error: RequestError, what: str, warn: Callable[[str], None]) -> str:
+        if error.code == "not_in_dump":
+            return f"not in {self.name}"
+        if error.http.get("status") == HTTPStatus.NOT_FOUND:
+            return f"{self.name} answers 404"
+        self.failures.append(error)
+        if len(self.failures) <= _MAX_FAILURES_QUOTED:
+            warn(f"{what} could not be read. {clip(error.message, 250)}")
+        return f"{self.name} failed with {error.code}"
+
+
+Sides = tuple[Side, Side]
+
+
+async def gathered(jobs: Iterable[Awaitable[T]]) -> list[T]:
+    """Waits for every job before raising the first one's error, so that timing decides nothing."""
+    tasks = [asyncio.ensure_future(job) for job in jobs]
+    await asyncio.gather(*tasks, return_exceptions=True)
+    return [task.result() for task in tasks]
+
+
+def is_wanted(query: str, *names: str) -> bool:
+    """Whether the names hold every word of the query."""
+    return all(word in " ".join(names).casefold() for word in query.casefold().split())

@@ -1,0 +1,155 @@
+"""Compares two JSON values of any shape, down to the paths that differ."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from typing import Any
+
+from wmsdiag.analysis.comparison import texts
+from wmsdiag.analysis.comparison.concealing import Concealer
+from wmsdiag.analysis.comparison.matching import match
+from wmsdiag.analysis.comparison.naming import is_bookkeeping, is_guid, name_of, names_a_stamp
+from wmsdiag.analysis.comparison.report import Findings
+from wmsdiag.base.jsontext import Object, compact
+from wmsdiag.linq import dates
+from wmsdiag.linq.literals import GUID
+from wmsdiag.wms.contract import REDACTED
+
+_SHORT_TEXT = 200
+# A date in an attribute or an element of XML, and the name before it.
+_DATE_IN_TEXT = re.compile(r"""\b(\w{1,40})(=["']|>)\d{4}-\d\d-\d\d[T ][\d:.]+(?:Z|[+-][\d:]+)?""")
+
+
+def is_identical(before: Any, after: Any) -> bool:
+    """Python holds that True is 1. And two secrets read alike, whatever they were."""
+    if before != after:
+        return False
+    text = compact(before)
+    return REDACTED not in text and text == compact(after)
+
+
+class Differ:
+    """Compares the values of one item, and adds to its findings.
+
+    `shares_ids` is for two sides that give the same things the same ids. Between others, two GUIDs that could not be
+    turned into names may or may not mean the same, so they are listed as not compared.
+    """
+
+    def __init__(self, findings: Findings, concealer: Concealer, *, shares_ids: bool) -> None:
+        self._findings = findings
+        self._concealer = concealer
+        self._shares_ids = shares_ids
+        # For side 0 and side 1: the GUID that the other side had in the place of each.
+        self._counterparts: tuple[dict[str, str], dict[str, str]] = ({}, {})
+
+    def compare(self, before: Any, after: Any, path: str = "", key: str = "") -> None:
+        """`key` is the name of the member that holds the values."""
+        if is_identical(before, after):
+            return
+        if isinstance(before, dict) and isinstance(after, dict):
+            self._objects(before, after, path)
+        elif isinstance(before, list) and isinstance(after, list):
+            self._lists(before, after, path, key)
+        elif isinstance(before, str) and isinstance(after, str):
+            self._texts(before, after, path, key)
+        elif before != after or isinstance(before, bool) != isinstance(after, bool):
+            self._findings.add("changed", path, before, after)
+
+    def _objects(self, before: Object, after: Object, path: str) -> None:
+        for key in before | after:
+            old, new, inner = before.get(key), after.get(key), _joined(path, key)
+            # Some serializers leave out what is null.
+            if old == new and not isinstance(old, dict | list | int | float) and REDACTED not in (old or ""):
+                continue
+            if is_bookkeeping(key, old) and is_bookkeeping(key, new):
+                self._findings.ignored.add(key)
+            elif key not in before:
+                self._findings.add("added", inner, None, new)
+            elif key not in after:
+                self._findings.add("removed", inner, old, None)
+            else:
+                self.compare(old, new, inner, key)
+
+    def _lists(self, before: list[Any], after: list[Any], path: str, key: str) -> None:
+        pairs = match(before, after)
+        if list(pairs.values()) != sorted(pairs.values()):
+            self._findings.ignored.add(f"the order of {key or 'a list'}")
+        old_steps, new_steps = _steps(before), _steps(after)
+        for index, item in enumerate(before):
+            if index in pairs:
+                self.compare(item, after[pairs[index]], _joined(path, old_steps[index]), key)
+            else:
+                self._findings.add("removed", _joined(path, old_steps[index]), item, None)
+        for index in sorted(set(range(len(after))) - set(pairs.values())):
+            self._findings.add("added", _joined(path, new_steps[index]), None, after[index])
+
+    def _texts(self, before: str, after: str, path: str, key: str) -> None:
+        if _is_same_time(before, after):
+            return
+        # Before any cut, which could leave half a secret.
+        before, after = self._concealer.text(before), self._concealer.text(after)
+        if before == after or (REDACTED in before and REDACTED in after):
+            self._findings.not_compared.add(_concealed(key))
+        if max(len(before), len(after)) <= _SHORT_TEXT and "\n" not in before + after:
+            if before != after and self._differ(before, after, key):
+                self._findings.add("changed", path, before, after)
+            return
+        if ("\r\n" in before) != ("\r\n" in after):
+            self._findings.ignored.add("line endings")
+        for hunk in texts.hunks(before.replace("\r\n", "\n"), after.replace("\r\n", "\n")):
+            if self._differ(hunk.before, hunk.after, key):
+                place = f"{path} (line {hunk.line})" if "\n" in after else path
+                self._findings.add("changed", place, *texts.excerpts(hunk.before, hunk.after))
+
+    def _differ(self, before: str, after: str, key: str) -> bool:
+        """Whether two unequal texts are known to mean different things. If not, it notes why."""
+        if self._concealer.may_be_equal(before, after):
+            self._findings.not_compared.add(_concealed(key))
+            return False
+        before, after = _without_stamps(before), _without_stamps(after)
+        if before == after:
+            self._findings.ignored.add(f"timestamps in {key}")
+            return False
+        if self._shares_ids or GUID.split(before) != GUID.split(after):
+            return True
+        if not all(map(self._may_correspond, GUID.findall(before), GUID.findall(after))):
+            return True
+        self._findings.not_compared.add(f"{key or 'a value'} holds ids that differ, and lead to nothing known")
+        return False
+
+    def _may_correspond(self, before: str, after: str) -> bool:
+        """One id cannot stand for two of the other side's: then something was linked anew."""
+        if not is_guid(before) or not is_guid(after):
+            return before == after
+        forward, backward = self._counterparts
+        return forward.setdefault(before, after) == after and backward.setdefault(after, before) == before
+
+
+def _concealed(key: str) -> str:
+    return f"{key or 'a value'} is masked or holds a secret"
+
+
+def _joined(path: str, step: str) -> str:
+    return f"{path}/{step}" if path else step
+
+
+def _steps(items: list[Any]) -> list[str]:
+    """How a path calls each item: by its name, with its position where the name does not tell."""
+    names = [name_of(item) for item in items]
+    counts, steps = Counter(names), []
+    for index, name in enumerate(names):
+        if name is None:
+            steps.append(str(index))
+        else:
+            steps.append(name if counts[name] == 1 else f"{name}#{index}")
+    return steps
+
+
+def _is_same_time(before: str, after: str) -> bool:
+    with suppress(ValueError):
+        return dates.parse(before) == dates.parse(after)
+    return False
+
+
+def _without_stamps(text: str) -> str:
+    return _DATE_IN_TEXT.sub(lambda found: found[1] + found[2] if names_a_stamp(found[1]) else found[0], text)
