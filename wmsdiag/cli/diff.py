@@ -1,8 +1,104 @@
 """`wmsdiag diff`."""
 
-from wmsdiag.base.errors import InputError
+import asyncio
+from contextlib import aclosing, suppress
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from wmsdiag.backends.live import chosen_profile, live_pool, profiles_of
+from wmsdiag.base import files
+from wmsdiag.base.calls import Call, current_call
+from wmsdiag.base.clock import Clock
+from wmsdiag.base.errors import InputError, ToolError
+from wmsdiag.base.jsontext import printable
+from wmsdiag.cli import output
+from wmsdiag.cli.options import HERE, ConfigOption, WorkspaceOption, tell, workspace_at
+from wmsdiag.config.profiles import load_config
+from wmsdiag.tools.comparing import compared
+from wmsdiag.tools.session import SessionPool
+
+if TYPE_CHECKING:
+    from wmsdiag.analysis.comparison.report import Report
+
+# For each section of the page.
+_MAX_DIFFERENCES = 2000
 
 
-def diff() -> None:
-    """Not available yet."""
-    raise InputError("This command is not available yet.")
+class Part(StrEnum):
+    """What --what takes."""
+
+    PARAMETERS = "parameters"
+    DICTIONARY = "dictionary"
+    SCHEMA = "schema"
+
+
+def diff(
+    before: Annotated[str, typer.Argument(metavar="A", help="A profile: a tenant, `demo` or `dump:NAME`.")],
+    after: Annotated[str, typer.Argument(metavar="B", help="The profile to compare it with.")],
+    what: Annotated[
+        list[Part] | None,
+        typer.Option("--what", case_sensitive=False, help="Repeatable. Default: all three, or none with --entity."),
+    ] = None,
+    entities: Annotated[
+        list[str] | None, typer.Option("--entity", help="Compare this entity's rows, matched by code. Repeatable.")
+    ] = None,
+    workspace: WorkspaceOption = HERE,
+    config_path: ConfigOption = None,
+) -> None:
+    """Compare two profiles, and write the differences to a page. Exit 0 if there are none, and else 1."""
+    # Here, so that `serve` does not wait for jinja2.
+    from wmsdiag.reports import comparison
+
+    page = workspace_at(workspace).reports / "latest" / "diff.html"
+    settings, clock = load_config(workspace, config_path), Clock()
+    names = [chosen_profile(settings, name) for name in (before, after) if name]
+    if len(names) < 2:
+        raise InputError("A profile's name is empty. Give two, such as `wmsdiag diff preprod prod`.")
+    # If this comparison fails, an earlier page must not pass for its result.
+    with suppress(OSError):
+        page.unlink()
+    pool, call = live_pool(profiles_of(settings), before, clock), _call(clock)
+    try:
+        report = asyncio.run(_compare(pool, call, after, what or [], entities or []))
+    except ToolError as error:
+        if error.code == "unknown_entity":
+            raise InputError(error.message) from None
+        raise
+    finally:
+        output.progress("")
+    notices = [f"{name}: {notice}" for name in dict.fromkeys(names) if (notice := pool.notices.get(name))]
+    warnings = [*notices, *call.warnings]
+    print(printable(comparison.text(report, warnings)))
+    try:
+        files.write_text(page, comparison.page(report, warnings, clock.now()))
+        print(f"Report: {printable(str(page))}")
+    except InputError as error:
+        tell(f"wmsdiag: warning: there is no page. {error.message}")
+    print(f"{printable(before)} and {printable(after)}: {report.verdict}.")
+    if report.total:
+        raise typer.Exit(1)
+    if report.is_cut_short:
+        raise typer.Exit(3)
+
+
+async def _compare(pool: SessionPool, call: Call, other: str, what: list[Part], entities: list[str]) -> "Report":
+    current_call.set(call)
+    async with aclosing(pool):
+        return await compared(pool.session(None), other, what, entities, "", _MAX_DIFFERENCES, None)
+
+
+def _call(clock: Clock) -> Call:
+    """A call that may take any time, as long as each of its steps keeps to the profile's timeout."""
+
+    async def progress(message: str) -> None:
+        output.progress(message)
+        for each in (call, current_call.get()):
+            each.started = clock.monotonic()
+            # Nothing is recorded, and the replies to a large table would fill the memory.
+            each.interactions.clear()
+            each.cached.clear()
+
+    call = Call(1, progress=progress, started=clock.monotonic())
+    return call

@@ -64,7 +64,7 @@ def record(
         for tenant in outcome.tenants:
             tell_about_recording(tenant, profiles[tenant])
             own = replace(runner, workspace=runner.workspace.of(tenant)) if per_profile else runner
-            live = LiveRunner(own, tenant, profiles[tenant], consent, output.progress, settings.profiles)
+            live = LiveRunner(own, tenant, profiles[tenant], consent, output.progress, settings.profiles, profiles)
             command = RecordCommand(live, check=check, missing=missing, update=update, named=named)
             _record_all(command, _shared(runner, names, tenant) if per_profile else names, outcome)
         if all(scenario.status == "skipped" for scenario in outcome.scenarios) and not outcome.problems:

@@ -55,14 +55,20 @@ def lost_rows(before: list[StepResult], after: list[StepResult]) -> list[str]:
 
 def _pairs(old: list[Exchange], new: list[Exchange]) -> Iterator[tuple[Exchange | None, Exchange]]:
     """The same request, in the same step if possible. Else the step's request that is no longer made."""
-    by_key = {each.key: each for each in old}
-    by_step = {(each.step, each.key): each for each in old}
+    has_several = all(len({each.profile for each in recorded}) > 1 for recorded in (old, new))
+
+    def owner(exchange: Exchange) -> str | None:
+        """A lone tenant may have been recorded under another name."""
+        return exchange.profile if has_several else None
+
+    by_key = {(owner(each), each.key): each for each in old}
+    by_step = {(each.step, owner(each), each.key): each for each in old}
     still_made = {each.key for each in new}
     dropped = [each for each in old if each.key not in still_made]
     for after in new:
-        before = by_step.get((after.step, after.key)) or by_key.get(after.key)
+        before = by_step.get((after.step, owner(after), after.key)) or by_key.get((owner(after), after.key))
         if before is None:
-            before = next((each for each in dropped if _same_subject(each, after)), None)
+            before = next((each for each in dropped if owner(each) == owner(after) and _same_subject(each, after)), None)
         yield before, after
 
 

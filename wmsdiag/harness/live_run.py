@@ -1,7 +1,7 @@
-"""Plays a scenario on one live tenant and no other, through the recorder."""
+"""Plays a scenario on one live tenant, and on any that it is compared with, through the recorder."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 from typing import Any
@@ -25,7 +25,7 @@ from wmsdiag.recording.inference import Inferred
 from wmsdiag.recording.interactions import Request, exchanges
 from wmsdiag.recording.player import Player
 from wmsdiag.recording.recorder import Recorder, Recording
-from wmsdiag.recording.sanitizer import Sanitizer
+from wmsdiag.recording.sanitizer import Sanitizer, notice
 from wmsdiag.tools.registry import CUSTOMER_DATA
 from wmsdiag.tools.session import SessionPool
 from wmsdiag.wms.contract import REDACTED
@@ -75,6 +75,8 @@ class LiveRunner:
     progress: Callable[[str], None]
     # The names of the real tenants' profiles.
     configured: Collection[str]
+    # The other profiles, which a step may compare this one with.
+    others: Mapping[str, Profile]
 
     def for_scenario(self, scenario: Scenario) -> "LiveRunner":
         """With the scenario's own settings, which never apply to a real tenant."""
@@ -84,18 +86,24 @@ class LiveRunner:
 
     async def run(self, scenario: Scenario, old: Cassette | None) -> LiveRun:
         """Sends every step that can be sent. The others keep what `old` has for them."""
-        if others := sorted(scenario.profiles - {self.name}):
+        reached = self._reached_by(scenario)
+        if others := sorted(scenario.profiles - reached.keys()):
             raise ScenarioSkipped(f"it names the profile {', '.join(others)}, and only {self.name} may be reached.")
         unsendable = _unsendable(scenario.steps)
         if unsendable and (old is None or len(unsendable) == len(scenario.steps)):
             raise ScenarioSkipped(f"step {unsendable[0]} cannot be sent: {_UNSENDABLE}")
-        pool = live_pool({self.name: self._steady_profile()}, self.name, self.runner.clock)
+        pool = live_pool({name: _steady(each) for name, each in reached.items()}, self.name, self.runner.clock)
         steps = await self._play(scenario, pool, replaces=old is not None)
-        stored, recording = self._record(scenario, steps, pool, self.name)
+        stored, recording = self._record(scenario, steps, pool, self.name, reached)
         kept = [
-            replace(each, profile=self.name) for each in (old.interactions if old else ()) if each.step in unsendable
+            each if each.profile in reached else replace(each, profile=self.name)
+            for each in (old.interactions if old else ())
+            if each.step in unsendable
         ]
-        return LiveRun(stored, recording.cassette(onto=Cassette(self.name, {}, kept)), steps, _notes(unsendable))
+        settings = {name: each for name, each in (old.profiles if old else {}).items() if name in reached}
+        notes = _notes(unsendable)
+        notes += [told for name, each in reached.items() if name != self.name and (told := notice(name, each))]
+        return LiveRun(stored, recording.cassette(onto=Cassette(self.name, settings, kept)), steps, notes)
 
     async def top_up(self, scenario: Scenario, old: Cassette) -> LiveRun:
         """Fetches only what the cassette lacks, and keeps all it has."""
@@ -108,17 +116,19 @@ class LiveRunner:
         lacking = [s.step for s in replayed if s.outcome.error_code == "cassette_miss" or s.step.number in new]
         if not lacking:
             return LiveRun(scenario, old, [], kept or ["Nothing is missing."])
+        if scenario.compared_with - {self.name}:
+            raise ScenarioSkipped("it compares two profiles, which must be read together. Record it without --missing.")
         name = self._name_in(old)
         if len(unsendable := _unsendable(lacking)) == len(lacking):
             raise ScenarioSkipped(f"step {unsendable[0]} cannot be sent: {_UNSENDABLE}")
-        profile = self._steady_profile()
+        profile = _steady(self.profile)
         advice = "Only `record` without --missing sends a command or reaches another profile."
         backend = live_backend(profile, secrets_of(profile), self.runner.clock)
         pool = topping_up_pool(_ToppingUpPlayer(old, advice, new), name, profile, backend)
         steps = await self._play(scenario, pool, replaces=True)
         if missed := next((each for each in steps if each.outcome.error_code == "cassette_miss"), None):
             raise ScenarioSkipped(f"step {missed.step.number} cannot be fetched. {missed.outcome.error_message}")
-        stored, recording = self._record(scenario, steps, pool, name)
+        stored, recording = self._record(scenario, steps, pool, name, {name: self.profile})
         notes = [
             *_notes(_unsendable(scenario.steps)),
             *kept,
@@ -135,9 +145,11 @@ class LiveRunner:
             raise ScenarioSkipped(f"its cassette was recorded on {owners}, and tenants must not be mixed.")
         return name
 
-    def _steady_profile(self) -> Profile:
-        # If caches expired by the wall clock, two recordings of the same data would differ.
-        return self.profile.model_copy(update={"cache_ttl": math.inf})
+    def _reached_by(self, scenario: Scenario) -> dict[str, Profile]:
+        compared = sorted(scenario.compared_with - {self.name})
+        if unknown := [name for name in compared if name not in self.others]:
+            raise ScenarioSkipped(f"it compares with {', '.join(unknown)}, which is no profile here.")
+        return {self.name: self.profile, **{name: self.others[name] for name in compared}}
 
     async def _play(self, scenario: Scenario, pool: SessionPool, *, replaces: bool) -> list[StepResult]:
         unsendable = _unsendable(scenario.steps)
@@ -159,13 +171,13 @@ class LiveRunner:
         return steps
 
     def _record(
-        self, scenario: Scenario, steps: list[StepResult], pool: SessionPool, name: str
+        self, scenario: Scenario, steps: list[StepResult], pool: SessionPool, name: str, profiles: Mapping[str, Profile]
     ) -> tuple[Scenario, Recording]:
-        sanitizer = Sanitizer({name: self.profile}, pool.secrets, CUSTOMER_DATA)
+        sanitizer = Sanitizer(profiles, pool.secrets, CUSTOMER_DATA)
         recorder = Recorder(sanitizer, name)
         for result in steps:
             call = RawCall(
-                profile=name,
+                profile=result.step.profile if result.step.profile in profiles else name,
                 interactions=result.traffic,
                 number=result.step.number,
                 tool=result.step.call,
@@ -188,6 +200,11 @@ class LiveRunner:
             raise refusal("the person declined.")
 
         return Call(step.number, decline if step.expected_error == "write_refused" else self.consent, progress)
+
+
+def _steady(profile: Profile) -> Profile:
+    # If caches expired by the wall clock, two recordings of the same data would differ.
+    return profile.model_copy(update={"cache_ttl": math.inf})
 
 
 def _texts_of_expect(step: Step) -> Object:

@@ -77,6 +77,9 @@ class RecordCommand:
             )
         if old and not (self.check or self.missing or scenario.name in self.named):
             _require_replaceable(scenario, self._other_owner(old))
+        second = sorted((scenario.compared_with - {self.live.name}) & set(self.live.configured))
+        if second and scenario.name not in self.named:
+            raise ScenarioSkipped(f"it would also reach the tenant {', '.join(second)}. To allow that, name its file.")
         live = self.live.for_scenario(scenario)
         if old and self.missing:
             run = await live.top_up(scenario, old)

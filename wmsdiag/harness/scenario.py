@@ -77,9 +77,17 @@ class Step:
     @property
     def profile(self) -> str | None:
         """The profile that it names, unless it does so to see the name refused."""
+        return self._named("profile")
+
+    @property
+    def other(self) -> str | None:
+        """The profile that it compares with."""
+        return self._named("other")
+
+    def _named(self, argument: str) -> str | None:
         with suppress(KeyError, ToolError):
             if self.expected_error != "unknown_profile":
-                return getattr(TOOLS[self.call].parse(self.args), "profile", None)
+                return getattr(TOOLS[self.call].parse(self.args), argument, None)
         return None
 
 
@@ -101,9 +109,13 @@ class Scenario:
         named = {name for step in self.steps if (name := step.profile)}
         return named | {DEMO} if self.demo else named
 
+    @property
+    def compared_with(self) -> set[str]:
+        return {name for step in self.steps if (name := step.other)}
+
     def is_shared_with(self, customer: str) -> bool:
         """Whether it can be recorded for a customer. A known failure is the evidence of one incident."""
-        return self.profiles <= {customer} and not any(step.known_failure for step in self.steps)
+        return self.profiles | self.compared_with <= {customer} and not any(step.known_failure for step in self.steps)
 
 
 def load(path: Path, name: str, *, any_tool: bool = False) -> Scenario:

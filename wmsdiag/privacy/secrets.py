@@ -15,6 +15,8 @@ from wmsdiag.wms.contract import REDACTED
 WORD_START = r"(?:(?<![^\W_])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2})|(?<=\\u00[0-9A-Fa-f]{2}))"
 # In a login, where nearly everything is secret, a key need only hint at one.
 LOGIN_SECRET_KEY = re.compile(r"pass|pwd|secret|token(?!_?type)|api_?key", re.IGNORECASE)
+# A weak password such as `admin` is also ordinary data, which a result must not alter.
+MIN_LENGTH_IN_RESULTS = 8
 
 _SECRET_KEY = re.compile(
     r"(password|passwd|passphrase|pwd|secret|credentials?|authorization|(api|access|private|secret|subscription)key"

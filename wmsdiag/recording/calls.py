@@ -20,6 +20,15 @@ class _RecordedCall:
     # The code of its error, if it failed.
     error: str | None = None
 
+    @property
+    def profiles(self) -> list[str]:
+        """Its own profile, and then any other that it read."""
+        others = sorted({each.profile for each in self._traffic() if each.profile})
+        return [name for name in dict.fromkeys([self.profile, *others]) if name]
+
+    def _traffic(self) -> list[Interaction]:
+        return self.interactions
+
 
 @dataclass(frozen=True, kw_only=True)
 class RawCall(_RecordedCall):
@@ -27,6 +36,9 @@ class RawCall(_RecordedCall):
 
     # The interactions of other calls whose answers a cache served to it.
     cached: list[Interaction] = field(default_factory=list)
+
+    def _traffic(self) -> list[Interaction]:
+        return [*self.interactions, *self.cached]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -50,13 +50,13 @@ class Cassette:
         return replace(self, interactions=kept)
 
 
-def _position(interaction: Interaction) -> tuple[int, int, str]:
+def _position(interaction: Interaction) -> tuple[int, int, str, str]:
     """By step, then in the contract's order of endpoints, with all else last."""
     order = list(default_contract())
     rank = len(order)
     if isinstance(interaction, Exchange) and interaction.request.endpoint in order:
         rank = order.index(interaction.request.endpoint)
-    return interaction.step or 0, rank, interaction.key
+    return interaction.step or 0, rank, interaction.key, interaction.profile or ""
 
 
 def _is_unauthorized(interaction: Interaction) -> bool:

@@ -1,7 +1,7 @@
 """Masks one call, so that its masked arguments lead to its masked requests and the recording still replays."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -21,12 +21,12 @@ from wmsdiag.wms.contract import CATALOGUES, Contract, Endpoint, unwrapped
 from wmsdiag.wms.rows import column_names
 
 
-def masked_call(call: SanitizedCall, tool: CustomerData | None, masker: Masker, contract: Contract) -> SanitizedCall:
-    """`tool` is None for another client's request, and for a tool of another server."""
+def masked_call(call: SanitizedCall, tool: CustomerData | None, masker: Masker, contracts: Mapping[str, Contract]) -> SanitizedCall:
+    """`tool` is None for another client's request, and for a tool of another server. `contracts` is by profile."""
     for exchange in exchanges(call.interactions):
-        _add_schema_names(exchange, masker, contract)
+        _add_schema_names(exchange, masker, contracts[str(exchange.profile)])
     # Replies go first: what they hold decides what else is masked.
-    interactions = [_with_masked_reply(each, masker, contract) for each in call.interactions]
+    interactions = [_with_masked_reply(each, masker, contracts[str(each.profile)]) for each in call.interactions]
     sent = [each for each in exchanges(interactions) if _carries_data(each.request)]
     arguments = ArgumentMasker(masker, tool, refused=call.error is not None and not sent)
     for exchange in sent:

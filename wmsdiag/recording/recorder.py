@@ -43,7 +43,7 @@ class Recording:
             needed = [by_serial.pop(serial) for serial in call.needs if serial in by_serial]
             own = [replace(each, step=_step_of(each.step or 0, numbers)) for each in needed]
             steps.append(replace(call, number=step, interactions=own))
-        used = {profile, *(call.profile for call in calls)}
+        used = {profile, *(name for step in steps for name in step.profiles)}
         return Recording(profile, {name: each for name, each in self.profiles.items() if name in used}, steps)
 
 
@@ -70,11 +70,12 @@ class Recorder:
         self._serials.update(needed)
         self._calls.append(call)
         if self._journal:
-            self._journal.append(call, self._settings([call.profile]))
+            self._journal.append(call, self._settings(raw.profiles))
 
     def recording(self) -> Recording:
         calls = [self._sanitizer.mask(call) for call in sorted(self._calls, key=lambda call: call.number)]
-        return Recording(self._profile, self._settings([self._profile, *(call.profile for call in calls)]), calls)
+        names = [self._profile, *(name for call in calls for name in call.profiles)]
+        return Recording(self._profile, self._settings(names), calls)
 
-    def _settings(self, names: list[str | None]) -> dict[str, RecordedSettings]:
+    def _settings(self, names: Sequence[str | None]) -> dict[str, RecordedSettings]:
         return {name: self._sanitizer.settings(name) for name in names if name}

@@ -13,7 +13,7 @@ from wmsdiag.privacy.declarations import CustomerData
 from wmsdiag.privacy.identities import REPLACEMENTS, Identities
 from wmsdiag.privacy.masking import Masker
 from wmsdiag.privacy.pseudonyms import Pseudonyms
-from wmsdiag.privacy.secrets import LOGIN_SECRET_KEY, Secrets
+from wmsdiag.privacy.secrets import LOGIN_SECRET_KEY, MIN_LENGTH_IN_RESULTS, Secrets
 from wmsdiag.recording import requests
 from wmsdiag.recording.calls import RawCall, SanitizedCall
 from wmsdiag.recording.cassette import REVISION, RecordedSettings
@@ -40,6 +40,8 @@ class Sanitizer:
     def sanitize(self, raw: RawCall) -> SanitizedCall:
         # Interactions go first, because they show the tokens.
         interactions = [self._redactor(str(each.profile)).interaction(each) for each in raw.interactions]
+        for name in raw.profiles:
+            interactions = [self._without_secrets_of(name, each) for each in interactions]
         args, expect = raw.args, raw.expect
         for name in self._profiles_of(raw):
             secrets = self._redactor(name).secrets
@@ -62,11 +64,14 @@ class Sanitizer:
             self.sanitize(raw)
 
     def mask(self, call: SanitizedCall) -> SanitizedCall:
-        """Masks a call. Applied again, it also masks what later calls have shown to be customer data."""
+        """Masks a call. Applied again, it also masks what later calls have shown to be customer data.
+
+        In a call that reads two profiles, the masks of each hold for both, which may well have the same data.
+        """
         for name in self._profiles_of(call):
             if name in self._maskers:
-                contract = contract_with(self._profiles[name].endpoints)
-                call = masked_call(call, self._tools.get(call.tool or ""), self._maskers[name], contract)
+                contracts = {each: contract_with(self._profiles[each].endpoints) for each in call.profiles}
+                call = masked_call(call, self._tools.get(call.tool or ""), self._maskers[name], contracts)
         return call
 
     def text(self, text: str) -> str:
@@ -82,7 +87,14 @@ class Sanitizer:
         """A call that reached no profile could have been meant for any."""
         if call.profile is None or call.error == "unknown_profile":
             return list(self._profiles)
-        return [call.profile]
+        return call.profiles
+
+    def _without_secrets_of(self, name: str, interaction: Interaction) -> Interaction:
+        """One tenant may hold another's password, as in a parameter for an interface between them."""
+        if interaction.profile == name or not isinstance(interaction, Exchange):
+            return interaction
+        text = self._redactor(name).secrets.redact(interaction.response.text, MIN_LENGTH_IN_RESULTS)
+        return replace(interaction, response=replace(interaction.response, text=text))
 
     def _redactor(self, name: str) -> "_Redactor":
         if name not in self._redactors:

@@ -22,7 +22,7 @@ def render(run: RunResult, now: datetime) -> str:
     scenarios = sorted(run.scenarios, key=_urgency)
     failed = [each for each in scenarios if each.failed]
     others = [each for each in scenarios if not each.failed]
-    return _template().render(
+    return template("page.html").render(
         run=run,
         now=now.astimezone(UTC),
         version=__version__,
@@ -44,7 +44,8 @@ def _room(scenarios: list[ScenarioResult]) -> int:
     return min(max(_ALLOWANCE // (bodies or 1), _MIN_ROOM), _MAX_ROOM)
 
 
-def _template() -> jinja2.Template:
+def template(name: str) -> jinja2.Template:
+    """A template in which every value stays text."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "templates"),
         autoescape=True,
@@ -60,4 +61,4 @@ def _template() -> jinja2.Template:
         json=partial(json.dumps, ensure_ascii=False),
         figure="{:,}".format,
     )
-    return environment.get_template("page.html")
+    return environment.get_template(name)

@@ -61,12 +61,12 @@ async def capture_incident(session: Session, args: CaptureArguments) -> Object:
     if notice := summary.notice(session.profile):
         call.warn(notice)
     with ExitStack() as stack:
-        folder = session.dumps or Path(stack.enter_context(TemporaryDirectory(prefix="wmsdiag-")))
+        folder = session.pool.dumps or Path(stack.enter_context(TemporaryDirectory(prefix="wmsdiag-")))
         held = summary.contents(await _take_in_time(session, options, folder))
-    if session.dumps is None:
+    if session.pool.dumps is None:
         call.warn("No file was kept: a scenario or a replay writes no dump.")
         return {"path": None, "dump_profile": None, "holds": held}
-    return {"path": str(taking.path_of(session.dumps, args.name)), "dump_profile": f"dump:{args.name}", "holds": held}
+    return {"path": str(taking.path_of(session.pool.dumps, args.name)), "dump_profile": f"dump:{args.name}", "holds": held}
 
 
 async def _take_in_time(session: Session, options: Options, folder: Path) -> "Manifest":

@@ -15,6 +15,7 @@ from wmsdiag.base.jsontext import Object, clip, map_strings
 from wmsdiag.base.suggest import unknown_name
 from wmsdiag.config.profiles import ReplaySettings
 from wmsdiag.privacy.declarations import CustomerData
+from wmsdiag.privacy.secrets import MIN_LENGTH_IN_RESULTS
 from wmsdiag.tools import (
     anomalies,
     budget,
@@ -52,8 +53,6 @@ TOOLS: Mapping[str, Tool] = MappingProxyType(
     {each.name: each for family in _FAMILIES for each in vars(family).values() if isinstance(each, Tool)}
 )
 CUSTOMER_DATA: Mapping[str, CustomerData] = MappingProxyType({name: each.customer_data for name, each in TOOLS.items()})
-# A weak password such as `admin` is also ordinary data, which a result must not alter.
-_MIN_SECRET_LENGTH = 8
 
 
 @dataclass(frozen=True)
@@ -182,7 +181,7 @@ class Toolbox:
 
 def _without_secrets(content: budget.Page | Object, session: Session, call: Call) -> Any:
     def redact(text: str) -> str:
-        redacted = session.backend.secrets.redact(text, _MIN_SECRET_LENGTH)
+        redacted = session.backend.secrets.redact(text, MIN_LENGTH_IN_RESULTS)
         if redacted != text:
             call.notices.add("A secret was replaced with REDACTED.")
         return redacted

@@ -15,12 +15,12 @@ from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import returns_rows, tool
 from wmsdiag.tools.entities import EntityName
 from wmsdiag.tools.session import Session
+from wmsdiag.wms.parameters import MAX_ROWS, OVERRIDES, PARAMETERS
 
 Query = Annotated[str, Holds.TEXT, Field(min_length=1, max_length=500, description="The text to search for.")]
 _ONLY_TEXT = "No text field holds that. For a number, a date or part of a GUID, use the filters of query_wms_entities."
 _NULL_IS_TEXT = "No field holds the word null. To find empty fields, filter query_wms_entities by the value null."
 _ROWS_PER_READ = 1000
-_MAX_PARAMETER_ROWS = 50_000
 
 
 class DataSearchArguments(ListArguments):
@@ -94,11 +94,11 @@ async def get_system_parameters(session: Session, args: ParameterArguments) -> P
 
     Not for wmsdiag's own settings: use get_current_wms_profile. Example: {"query": "picking"}
     """
-    table_name, parameters = await _all_rows(session, "Parameter", "Id")
+    table_name, parameters = await _all_rows(session, PARAMETERS, "Id")
     overrides: defaultdict[str, list[Object]] = defaultdict(list)
     partial = False
     try:
-        _, values = await _all_rows(session, "ParamValue", "ParameterId")
+        _, values = await _all_rows(session, OVERRIDES, "ParameterId")
         for row in values:
             overrides[str(member(row, "ParameterId"))].append(
                 {key: member(row, key) for key in ("WarehouseCode", "Value")}
@@ -130,7 +130,7 @@ def _texts(row: Object) -> list[str]:
 async def _all_rows(session: Session, entity_name: str, joined_by: str) -> tuple[str, list[Object]]:
     table = await session.catalog.table(await session.catalog.resolve(entity_name))
     rows: list[Object] = []
-    while len(rows) < _MAX_PARAMETER_ROWS:
+    while len(rows) < MAX_ROWS:
         page = await session.client.rows(
             build.rows(table, (), ()), take=_ROWS_PER_READ, skip=len(rows), fields=[joined_by]
         )

@@ -46,12 +46,12 @@ class Backend:
 class Session:
     """One profile's login and caches."""
 
-    def __init__(self, name: str, profile: Profile, backend: Backend, dumps: Path | None = None) -> None:
+    def __init__(self, name: str, profile: Profile, backend: Backend, pool: "SessionPool") -> None:
         self.name = name
-        # The pool's folder for new dumps.
-        self.dumps = dumps
         self.profile = profile
         self.backend = backend
+        # For a tool that reads a second profile, or adds one.
+        self.pool = pool
         self.client = Client(profile, backend.transport, backend.credentials, backend.secrets)
         self.catalog = Catalog(self.client, backend.now, profile.cache_ttl)
         self.dictionary = Dictionary(self.client, backend.now, profile.cache_ttl)
@@ -102,7 +102,7 @@ class SessionPool:
             # The backend outlives sessions: the cap on parallel requests is the tenant's, not a session's.
             if name not in self._backends:
                 self._backends[name] = self._connect(name)
-            self._sessions[name] = Session(name, self.profiles[name], self._backends[name], self.dumps)
+            self._sessions[name] = Session(name, self.profiles[name], self._backends[name], self)
         return self._sessions[name]
 
     def switch(self, name: str) -> None:

@@ -48,9 +48,13 @@ class Catalog:
             raise ToolError("unknown_entity", message)
         return Entity(name, name)
 
+    async def fields(self, entity: Entity) -> tuple[Field, ...]:
+        """The fields as the Metadata API gives them. Unlike `table`, it infers none."""
+        return await _fresh_or_last(self._fields, entity.name, lambda: self._fetch_fields(entity))
+
     async def table(self, entity: Entity) -> Table:
         try:
-            fields = await _fresh_or_last(self._fields, entity.name, lambda: self._fetch_fields(entity))
+            fields = await self.fields(entity)
         except RequestError as error:
             _go_on_without(error, f"the fields of {entity.table_name} and their types are inferred from one row")
             rows = await self._client.rows(build.source(entity.table_name), take=1)

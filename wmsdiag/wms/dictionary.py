@@ -9,12 +9,11 @@ from typing import TypeVar
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import Object
+from wmsdiag.base.tasks import gathered
 from wmsdiag.wms.cache import Cache
 from wmsdiag.wms.client import Client
 from wmsdiag.wms.network import MAX_AT_ONCE
 from wmsdiag.wms.replies import Reply
-
-T = TypeVar("T")
 
 OBSERVED_KINDS = ("Workflow", "Entity")
 PUBLISHED_KINDS = (
@@ -77,7 +76,7 @@ class Dictionary:
                 return error
 
         await self._client.log_in()
-        loaded = await _all(map(attempt, self.kinds))
+        loaded = await gathered(map(attempt, self.kinds))
         failures = [each for each in loaded if isinstance(each, RequestError)]
         if len(failures) == len(self.kinds):
             raise failures[0]
@@ -99,7 +98,7 @@ class Dictionary:
         seen: set[str] = set()
         while True:
             # A server may cap a page below `take`, so only an empty page marks the end.
-            for reply, page in await _all(self._page(kind, loaded + size * index) for index in range(width)):
+            for reply, page in await gathered(self._page(kind, loaded + size * index) for index in range(width)):
                 if not page:
                     return pages
                 seen.update(str(each.summary) for each in page)
@@ -138,10 +137,3 @@ def _distinct(pages: list[list[Element]]) -> list[Element]:
         elements += [each for key, each in zip(keys, page, strict=True) if key not in seen]
         seen.update(keys)
     return elements
-
-
-async def _all(jobs: Iterable[Awaitable[T]]) -> list[T]:
-    """Waits for every job before raising the first one's error, so that timing decides nothing."""
-    tasks = [asyncio.ensure_future(job) for job in jobs]
-    await asyncio.gather(*tasks, return_exceptions=True)
-    return [task.result() for task in tasks]

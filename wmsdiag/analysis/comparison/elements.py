@@ -9,7 +9,8 @@ from wmsdiag.analysis.comparison.identifiers import ElementIds, with_names
 from wmsdiag.analysis.comparison.matching import match
 from wmsdiag.analysis.comparison.naming import is_bookkeeping, is_guid, words
 from wmsdiag.analysis.comparison.report import Findings, Section
-from wmsdiag.analysis.comparison.sides import Side, Sides, Unavailable, gathered, is_wanted
+from wmsdiag.analysis.comparison.sides import Side, Sides, Unavailable, is_wanted
+from wmsdiag.base.tasks import gathered
 from wmsdiag.analysis.comparison.values import Differ, is_identical
 from wmsdiag.base.jsontext import Object
 from wmsdiag.wms.dictionary import Element

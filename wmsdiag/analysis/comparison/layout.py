@@ -8,7 +8,8 @@ from wmsdiag.analysis.comparison.concealing import Concealer
 from wmsdiag.analysis.comparison.naming import id_stem, is_bookkeeping, is_guid
 from wmsdiag.analysis.comparison.references import Reference, generated_key, references_among, relations_of
 from wmsdiag.analysis.comparison.report import Findings
-from wmsdiag.analysis.comparison.sides import Sides, gathered
+from wmsdiag.analysis.comparison.sides import Sides
+from wmsdiag.base.tasks import gathered
 from wmsdiag.analysis.comparison.values import Differ
 from wmsdiag.analysis.relations import Relation, codes_of
 from wmsdiag.base.jsontext import Object, compact

@@ -5,10 +5,10 @@ from functools import lru_cache
 from typing import Any
 
 from wmsdiag.base.jsontext import Object
+from wmsdiag.base.suggest import words_of
 from wmsdiag.linq import dates
 from wmsdiag.linq.literals import GUID
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _EVENTS = re.compile(
     "creat(e|ed|ion)|modif(y|ied|ication)|updated?|changed|insert(ed)?|saved|edited|deployed|published|imported"
     "|exported|installed|timestamp|creacion|modificacion|actualizacion"
@@ -16,13 +16,13 @@ _EVENTS = re.compile(
 _FILLERS = frozenset(("at", "on", "date", "time", "datetime", "utc", "last", "row", "record", "fecha", "de", "ultima"))
 _ROW_VERSIONS = ("rowversion", "etag", "concurrencystamp", "concurrencytoken")
 _NAMES = ("name", "code", "key", "displayname", "title", "label", "caption")
-ID_WORDS = ("id", "guid", "uid", "uuid", "oid")
+_ID_WORDS = ("id", "guid", "uid", "uuid", "oid")
 
 
 @lru_cache(maxsize=4096)
 def words(name: str) -> tuple[str, ...]:
     """`FromLocationID` and `from_location_id` are both from, location, id."""
-    return tuple(word.lower() for word in _WORD.findall(name))
+    return tuple(words_of(name))
 
 
 def is_guid(value: Any) -> bool:
@@ -33,7 +33,7 @@ def is_guid(value: Any) -> bool:
 def id_stem(name: str) -> str | None:
     """What an id is the id of: "product" for `ProductId`, and "" for `Id`. None if the name is no id's."""
     parts = words(name)
-    return "".join(parts[:-1]) if parts and parts[-1] in ID_WORDS else None
+    return "".join(parts[:-1]) if parts and parts[-1] in _ID_WORDS else None
 
 
 @lru_cache(maxsize=4096)

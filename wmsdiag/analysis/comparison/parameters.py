@@ -8,7 +8,8 @@ from wmsdiag.analysis.comparison.layout import Layout, Row
 from wmsdiag.analysis.comparison.naming import id_stem, words
 from wmsdiag.analysis.comparison.report import Findings, Section
 from wmsdiag.analysis.comparison.rows import note_fields, read_rows
-from wmsdiag.analysis.comparison.sides import Sides, Unavailable, gathered, is_wanted
+from wmsdiag.analysis.comparison.sides import Sides, Unavailable, is_wanted
+from wmsdiag.base.tasks import gathered
 from wmsdiag.base.jsontext import Object, compact
 from wmsdiag.wms.parameters import MAX_ROWS, OVERRIDES, PARAMETERS
 

@@ -14,7 +14,8 @@ from wmsdiag.analysis.comparison.concealing import Concealer
 from wmsdiag.analysis.comparison.layout import Layout, Row
 from wmsdiag.analysis.comparison.naming import is_guid
 from wmsdiag.analysis.comparison.report import Findings, Section
-from wmsdiag.analysis.comparison.sides import Sides, Unavailable, gathered, is_wanted
+from wmsdiag.analysis.comparison.sides import Sides, Unavailable, is_wanted
+from wmsdiag.base.tasks import gathered
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.linq import build

@@ -5,7 +5,8 @@ from collections import Counter
 
 from wmsdiag.analysis.comparison.concealing import Concealer
 from wmsdiag.analysis.comparison.report import Findings, Section
-from wmsdiag.analysis.comparison.sides import Side, Sides, Unavailable, gathered, is_wanted
+from wmsdiag.analysis.comparison.sides import Side, Sides, Unavailable, is_wanted
+from wmsdiag.base.tasks import gathered
 from wmsdiag.analysis.comparison.values import Differ
 from wmsdiag.base.jsontext import Object
 from wmsdiag.linq.tables import Field

@@ -16,8 +16,6 @@ from wmsdiag.wms.catalog import Catalog, Entity, find_entity
 from wmsdiag.wms.client import Client
 from wmsdiag.wms.dictionary import Dictionary
 
-T = TypeVar("T")
-
 _MAX_FAILURES_QUOTED = 2
 
 
@@ -103,13 +101,6 @@ class Side:
 
 
 Sides = tuple[Side, Side]
-
-
-async def gathered(jobs: Iterable[Awaitable[T]]) -> list[T]:
-    """Waits for every job before raising the first one's error, so that timing decides nothing."""
-    tasks = [asyncio.ensure_future(job) for job in jobs]
-    await asyncio.gather(*tasks, return_exceptions=True)
-    return [task.result() for task in tasks]
 
 
 def is_wanted(query: str, *names: str) -> bool:
