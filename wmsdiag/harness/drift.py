@@ -68,7 +68,9 @@ def _pairs(old: list[Exchange], new: list[Exchange]) -> Iterator[tuple[Exchange 
     for after in new:
         before = by_step.get((after.step, owner(after), after.key)) or by_key.get((owner(after), after.key))
         if before is None:
-            before = next((each for each in dropped if owner(each) == owner(after) and _same_subject(each, after)), None)
+            before = next(
+                (each for each in dropped if owner(each) == owner(after) and _same_subject(each, after)), None
+            )
         yield before, after
 
 

@@ -21,7 +21,9 @@ from wmsdiag.wms.contract import CATALOGUES, Contract, Endpoint, unwrapped
 from wmsdiag.wms.rows import column_names
 
 
-def masked_call(call: SanitizedCall, tool: CustomerData | None, masker: Masker, contracts: Mapping[str, Contract]) -> SanitizedCall:
+def masked_call(
+    call: SanitizedCall, tool: CustomerData | None, masker: Masker, contracts: Mapping[str, Contract]
+) -> SanitizedCall:
     """`tool` is None for another client's request, and for a tool of another server. `contracts` is by profile."""
     for exchange in exchanges(call.interactions):
         _add_schema_names(exchange, masker, contracts[str(exchange.profile)])

@@ -1,10 +1,8 @@
 """The Application Dictionary (AD): each kind's elements, loaded once and then searched in memory."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TypeVar
 
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError, ToolError

@@ -9,9 +9,9 @@ from wmsdiag.analysis.comparison.report import Difference, Report, Section
 from wmsdiag.analysis.comparison.rows import compare_rows
 from wmsdiag.analysis.comparison.schema import compare_schema
 from wmsdiag.analysis.comparison.sides import NoSuchEntity, Sides, Unavailable
-from wmsdiag.base.tasks import gathered
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.jsontext import map_strings
+from wmsdiag.base.tasks import gathered
 
 _PARTS = {"parameters": compare_parameters, "dictionary": compare_dictionary, "schema": compare_schema}
 

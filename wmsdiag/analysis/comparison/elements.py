@@ -10,9 +10,9 @@ from wmsdiag.analysis.comparison.matching import match
 from wmsdiag.analysis.comparison.naming import is_bookkeeping, is_guid, words
 from wmsdiag.analysis.comparison.report import Findings, Section
 from wmsdiag.analysis.comparison.sides import Side, Sides, Unavailable, is_wanted
-from wmsdiag.base.tasks import gathered
 from wmsdiag.analysis.comparison.values import Differ, is_identical
 from wmsdiag.base.jsontext import Object
+from wmsdiag.base.tasks import gathered
 from wmsdiag.wms.dictionary import Element
 
 _TENANT_KEYS = (("tenant",), ("tenant", "code"), ("tenant", "name"), ("tenant", "id"))

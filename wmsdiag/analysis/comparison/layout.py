@@ -9,10 +9,10 @@ from wmsdiag.analysis.comparison.naming import id_stem, is_bookkeeping, is_guid
 from wmsdiag.analysis.comparison.references import Reference, generated_key, references_among, relations_of
 from wmsdiag.analysis.comparison.report import Findings
 from wmsdiag.analysis.comparison.sides import Sides
-from wmsdiag.base.tasks import gathered
 from wmsdiag.analysis.comparison.values import Differ
 from wmsdiag.analysis.relations import Relation, codes_of
 from wmsdiag.base.jsontext import Object, compact
+from wmsdiag.base.tasks import gathered
 from wmsdiag.linq.literals import Kind, kind_of
 from wmsdiag.linq.tables import Table
 from wmsdiag.privacy.pseudonyms import PSEUDONYM
@@ -67,7 +67,9 @@ class Layout:
         self.code_fields = keys if len(keys) > 1 or not codes else codes
         # A GUID in a field of text, such as a parameter's value, is what someone has set.
         self._texts = {
-            field.name for field in table.fields if kind_of(field.data_type) is Kind.TEXT and id_stem(field.name) is None
+            field.name
+            for field in table.fields
+            if kind_of(field.data_type) is Kind.TEXT and id_stem(field.name) is None
         }
 
     @classmethod
@@ -127,7 +129,7 @@ class Layout:
 
     def content(self, row: Row) -> str:
         """Equal for two rows that may be the same but for ids, timestamps and what is concealed."""
-        parts = []
+        parts: list[tuple[str, Any]] = []
         for name, value in sorted(self.shown(row).items()):
             is_unresolved = name in self._references and name not in row.codes
             is_masked = isinstance(value, str) and not self._concealer.has_one_key and PSEUDONYM.search(value)

@@ -9,8 +9,8 @@ from wmsdiag.analysis.comparison.naming import id_stem, words
 from wmsdiag.analysis.comparison.report import Findings, Section
 from wmsdiag.analysis.comparison.rows import note_fields, read_rows
 from wmsdiag.analysis.comparison.sides import Sides, Unavailable, is_wanted
-from wmsdiag.base.tasks import gathered
 from wmsdiag.base.jsontext import Object, compact
+from wmsdiag.base.tasks import gathered
 from wmsdiag.wms.parameters import MAX_ROWS, OVERRIDES, PARAMETERS
 
 _NO_WAREHOUSE = "(no warehouse)"

@@ -15,9 +15,9 @@ from wmsdiag.analysis.comparison.layout import Layout, Row
 from wmsdiag.analysis.comparison.naming import is_guid
 from wmsdiag.analysis.comparison.report import Findings, Section
 from wmsdiag.analysis.comparison.sides import Sides, Unavailable, is_wanted
-from wmsdiag.base.tasks import gathered
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.jsontext import Object, clip
+from wmsdiag.base.tasks import gathered
 from wmsdiag.linq import build
 from wmsdiag.wms.contract import REDACTED
 
@@ -26,7 +26,9 @@ _TABLES = """
     PRAGMA journal_mode = OFF;
     CREATE TABLE bodies (number INTEGER PRIMARY KEY, side INTEGER, body TEXT);
     CREATE TABLE digests (number INTEGER PRIMARY KEY, side INTEGER, digest BLOB);
-    CREATE TABLE rest (number INTEGER PRIMARY KEY, side INTEGER, code TEXT, guid TEXT, id TEXT, content BLOB, codes TEXT);
+    CREATE TABLE rest (
+        number INTEGER PRIMARY KEY, side INTEGER, code TEXT, guid TEXT, id TEXT, content BLOB, codes TEXT
+    );
 """
 _ENCODER = json.JSONEncoder(separators=(",", ":"))
 

@@ -6,9 +6,9 @@ from collections import Counter
 from wmsdiag.analysis.comparison.concealing import Concealer
 from wmsdiag.analysis.comparison.report import Findings, Section
 from wmsdiag.analysis.comparison.sides import Side, Sides, Unavailable, is_wanted
-from wmsdiag.base.tasks import gathered
 from wmsdiag.analysis.comparison.values import Differ
 from wmsdiag.base.jsontext import Object
+from wmsdiag.base.tasks import gathered
 from wmsdiag.linq.tables import Field
 from wmsdiag.wms.catalog import Entity
 from wmsdiag.wms.network import MAX_AT_ONCE

@@ -1,11 +1,9 @@
 """Reads from the two profiles, and tells what one of them cannot give from what it does not have."""
 
-import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from http import HTTPStatus
-from typing import TypeVar
 
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError, ToolError

@@ -1,0 +1,171 @@
+"""Dictionary elements of shapes that the demo does not have."""
+
+import json
+import random
+from copy import deepcopy
+from itertools import pairwise
+from uuid import NAMESPACE_OID, uuid5
+
+import pytest
+
+from tests.support.comparing import changes
+
+
+def guid(*parts):
+    return str(uuid5(NAMESPACE_OID, " ".join(map(str, parts))))
+
+
+def element(site, name, version=1, **body):
+    return {"id": guid(site, name), "name": name, "version": version, "applicationName": "EasyWMS", **body}
+
+
+@pytest.fixture
+def compare(pair):
+    """Compares two bodies of one workflow, on two installations that both have the commands Lock and Print."""
+
+    def compare(before, after):
+        for site, tenant, body in (("a", pair.acme, before), ("b", pair.beta, after)):
+            commands = [element(site, name, text="x") for name in ("Lock", "Print")]
+            tenant.data.dictionary = {"Workflow": [element(site, "Flow", **body)], "WorkflowCommand": commands}
+        result = pair.compare(what=["dictionary"], query="Workflow Flow")
+        result["found"] = [(change, *rest) for change, _, *rest in changes(result)]
+        result["gaps"] = [each for each in result["not_compared"] if "404" not in each]
+        return result
+
+    return compare
+
+
+def chain(names, make_id):
+    ids = [make_id(index, name) for index, name in enumerate(names)]
+    return {
+        "Nodes": [{"Id": own, "Name": name, "Retries": 1} for own, name in zip(ids, names, strict=True)],
+        "Links": [{"From": one, "To": two} for one, two in pairwise(ids)],
+    }
+
+
+@pytest.mark.parametrize("form", ["guid", "text", "number"])
+def test_an_inserted_step_is_not_a_cascade_whatever_its_ids_are(compare, form):
+    def ids(site):
+        return lambda index, name: {"guid": guid(site, name), "text": f"s{index}", "number": index}[form]
+
+    result = compare(chain("ABCDE", ids("a")), chain("ABXCDE", ids("b")))
+
+    assert result["found"] == [
+        ("added", "Nodes/X", None, {"Id": "<X>", "Name": "X", "Retries": 1}),
+        ("changed", "Links/1/To", "<C>", "<X>"),
+        ("added", "Links/2", None, {"From": "<X>", "To": "<C>"}),
+    ]
+    assert result["gaps"] == []
+
+
+def test_order_ids_and_timestamps_do_not_count_and_the_result_says_so(compare):
+    before, after = (chain("ABCD", lambda _, name, site=site: guid(site, name)) for site in "ab")
+    after["Nodes"].reverse()
+    before["Nodes"][0]["modifiedOn"], after["Nodes"][3]["modifiedOn"] = "2025-01-01T10:00:00", "/Date(1787562900000)/"
+    result = compare(before | {"Tenant": "ACME"}, after | {"Tenant": "BETA"})
+    assert (result["found"], result["gaps"]) == ([], [])
+    assert all(each in result["ignored"][0] for each in ("the order of Nodes (Workflow Flow)", "Id", "modifiedOn"))
+
+
+def test_what_only_looks_like_an_id_or_a_timestamp_counts(compare):
+    before = {"validUntil": "2026-01-01", "updated": True, "printer": {"id": "P1"}, "docks": [{"id": 1}], "on": 1}
+    after = {"validUntil": "2027-01-01", "updated": False, "printer": {"id": "P2"}, "docks": [{"id": 2}], "on": True}
+    paths = [path for _, path, _, _ in compare(before, after)["found"]]
+    assert paths == ["validUntil", "updated", "printer/id", "docks/0/id", "on"]
+
+
+def test_a_reference_to_another_element_is_compared_by_name(compare):
+    def body(site, second):
+        calls = [{"id": guid(site, "Lock")}]
+        return {"first": guid(site, "Lock").upper(), "second": {"id": guid(site, second)}, "calls": calls}
+
+    expected = [("changed", "second/id", "<WorkflowCommand Lock>", "<WorkflowCommand Print>")]
+    assert compare(body("a", "Lock"), body("b", "Print"))["found"] == expected
+
+
+def test_ids_that_lead_to_nothing_are_not_compared_unless_they_were_linked_anew(compare):
+    before = {"view": guid("a", 1), "report": guid("a", 1)}
+    result = compare(before, {"view": guid("b", 1), "report": guid("b", 1)})
+    assert (result["found"], result["counts"]["dictionary"]["not_fully_compared"]) == ([], 1)
+    assert "view holds ids that differ" in " ".join(result["gaps"])
+    assert [each[1] for each in compare(before, {"view": guid("b", 1), "report": guid("b", 2)})["found"]] == ["report"]
+
+
+def test_a_long_script_or_xml_is_shown_by_the_parts_that_changed(compare):
+    lines = [f"score(aisle == {number}, seconds: {number * 8});" for number in range(3000)]
+    edited = [*lines[:10], "log();", *lines[10:2000], lines[2000].replace("16000", "5"), *lines[2001:]]
+
+    def xml(site, limit):
+        steps = [f'<Step n="{n}" calls="{guid(site, "Lock")}" limit="{limit if n == 400 else 1}"/>' for n in range(900)]
+        return f'<Flow Created="202{limit}-01-01T08:00:00">{"".join(steps)}</Flow>'
+
+    result = compare(
+        {"script": "\n".join(lines), "xml": xml("a", 1)}, {"script": "\r\n".join(edited), "xml": xml("b", 7)}
+    )
+
+    assert result["found"][:2] == [
+        ("changed", "script (line 11)", "", "log();"),
+        ("changed", "script (line 2002)", lines[2000], edited[2001]),
+    ]
+    ((_, path, before, after),) = result["found"][2:]
+    assert (path, 'limit="1"' in before, 'limit="7"' in after, len(after) < 100) == ("xml", True, True, True)
+    assert "line endings" in result["ignored"][0]
+
+
+def test_json_in_a_text_and_steps_keyed_by_id_are_compared_by_path(compare):
+    def body(site, wait):
+        steps = {guid(site, 1): {"title": "Scan", "then": guid(site, 2)}, guid(site, 2): {"title": "Wait", "s": wait}}
+        return {"definition": json.dumps({"steps": steps})}
+
+    assert compare(body("a", 1), body("b", 2))["found"] == [("changed", "definition/steps/Wait/s", 1, 2)]
+
+
+def test_a_body_that_one_side_does_not_give_is_not_compared(compare):
+    result = compare({"steps": [{"name": "A"}]}, {})
+    assert (result["found"], result["gaps"]) == ([], ["dictionary: no body on beta (Workflow Flow)"])
+    assert compare({"steps": [{"name": "A"}]}, {"steps": []})["found"] == [("removed", "steps/A", {"name": "A"}, None)]
+
+
+def test_versions_of_one_name_are_paired_and_a_failed_kind_is_no_difference(pair):
+    pair.acme.data.dictionary = {"Workflow": [element("a", "Flow", 1, on=1)], "Event": [element("a", "Moved")]}
+    pair.beta.data.dictionary = {"Workflow": [element("c", "Flow", 2, on=2), element("b", "Flow", 1, on=1)]}
+    pair.beta.answer("/Event/", 500, {"Message": "Out of memory."})
+    result = pair.compare(what=["dictionary"])
+    assert changes(result) == [("added", "Workflow Flow", "", None, {"version": 2})]
+    assert "dictionary: beta failed with http_error (every Event)" in result["not_compared"]
+
+
+def test_no_single_edit_hides_behind_new_ids_repeated_names_and_a_new_order(pair):
+    def body(site, seed):
+        chance = random.Random(seed)
+        flow = chain(chance.choices("ABCDEF", k=8), lambda index, _: guid(site, seed, index))
+        for index, node in enumerate(flow["Nodes"]):
+            node |= {"Retries": index, "Calls": guid(site, chance.choice(["Lock", "Print"]))}
+        return flow
+
+    def edited(flow, seed):
+        chance, flow = random.Random(seed), deepcopy(flow)
+        node, link = chance.choice(flow["Nodes"]), chance.choice(flow["Links"])
+        edits = [
+            lambda: node.update(Retries=99),
+            lambda: node.update(Name="Other"),
+            lambda: node.update(Calls=({guid("b", "Lock"), guid("b", "Print")} - {node["Calls"]}).pop()),
+            lambda: link.update(To=chance.choice([each["Id"] for each in flow["Nodes"] if each["Id"] != link["To"]])),
+            lambda: flow["Links"].remove(link),
+        ]
+        if seed % 2:
+            chance.choice(edits)()
+        for items in flow.values():
+            chance.shuffle(items)
+        return flow
+
+    for site, tenant in (("a", pair.acme), ("b", pair.beta)):
+        bodies = [edited(body(site, seed), seed) if site == "b" else body(site, seed) for seed in range(120)]
+        tenant.data.dictionary = {
+            "Workflow": [element(site, f"{seed:03}", **each) for seed, each in enumerate(bodies)],
+            "WorkflowCommand": [element(site, name, text="x") for name in ("Lock", "Print")],
+        }
+    pair.configure(acme="max_result_chars = 200000")
+    result = pair.compare(what=["dictionary"], limit=1000)
+    assert {each["name"] for each in result["items"]} == {f"Workflow {seed:03}" for seed in range(1, 120, 2)}
+    assert result["counts"]["dictionary"] == {"changed": 60, "equal": 62}
