@@ -66,7 +66,11 @@ async def capture_incident(session: Session, args: CaptureArguments) -> Object:
     if session.pool.dumps is None:
         call.warn("No file was kept: a scenario or a replay writes no dump.")
         return {"path": None, "dump_profile": None, "holds": held}
-    return {"path": str(taking.path_of(session.pool.dumps, args.name)), "dump_profile": f"dump:{args.name}", "holds": held}
+    return {
+        "path": str(taking.path_of(session.pool.dumps, args.name)),
+        "dump_profile": f"dump:{args.name}",
+        "holds": held,
+    }
 
 
 async def _take_in_time(session: Session, options: Options, folder: Path) -> "Manifest":

@@ -1,6 +1,8 @@
 """Comparing two profiles."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
@@ -10,11 +12,13 @@ from wmsdiag.base.jsontext import Object
 from wmsdiag.privacy.declarations import Holds
 from wmsdiag.tools.arguments import ListArguments, OptionalName
 from wmsdiag.tools.budget import Page
+from wmsdiag.tools.capturing import source_of
 from wmsdiag.tools.declaration import returns_rows, tool
 from wmsdiag.tools.session import Session
 
 if TYPE_CHECKING:
     from wmsdiag.analysis.comparison.report import Report
+    from wmsdiag.analysis.comparison.sides import Side
 
 # A call has one deadline, and a server keeps its replies for report_anomaly.
 _MAX_ROWS = 50_000
@@ -60,16 +64,23 @@ async def compared(
     """Compares a session's profile with another of its pool. The command line calls this too."""
     # Here, so that `serve` does not wait for them.
     from wmsdiag.analysis.comparison.compare import compare
-    from wmsdiag.analysis.comparison.sides import Side
 
     pool = session.pool
     second = pool.session(other)
     if second is not session and (notice := pool.notices.get(other)):
         current_call.get().notices.add(f"{other}: {notice}")
-    before, after = (
-        Side(each.name, each.client, each.catalog, each.dictionary, each.backend.secrets) for each in (session, second)
+    return await compare((_side(session), _side(second)), what, entities, query=query, limit=limit, max_rows=max_rows)
+
+
+def _side(session: Session) -> "Side":
+    from wmsdiag.analysis.comparison.sides import Side
+    from wmsdiag.dumping.scratch import read_whole
+
+    # A dump gives each page a timeout of its own. Here the pages share their call's.
+    source = replace(source_of(session), now=lambda: current_call.get().started)
+    return Side(
+        source.name, source.client, source.catalog, source.dictionary, source.secrets, partial(read_whole, source)
     )
-    return await compare((before, after), what, entities, query=query, limit=limit, max_rows=max_rows)
 
 
 def _about(report: "Report") -> Object:

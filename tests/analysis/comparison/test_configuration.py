@@ -98,7 +98,7 @@ def test_the_schema_shows_entities_fields_and_types_but_not_their_order(pair):
         ("added", "ContainerType", "fields/Colour"),
         ("removed", "CountType", ""),
     ]
-    assert result["not_compared"] == ["schema: fields: beta failed with http_error (DockType)"]
+    assert result["not_compared"] == ["schema: fields: beta failed with http_error (CrossDockType, DockType)"]
     assert any(each.startswith("beta: the fields of DockType could not be read") for each in result["warnings"])
 
 

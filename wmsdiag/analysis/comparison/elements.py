@@ -58,7 +58,9 @@ async def _load(side: Side, kind: str) -> _Kind | str:
             elements = await side.dictionary.elements(kind)
     except Unavailable as reason:
         return str(reason)
-    return _Kind(elements, reading.doubt)
+    if reading.has_warnings:
+        return _Kind(elements, f"{side.name} may not have given every element: see the warnings")
+    return _Kind(elements, None)
 
 
 class _Comparer:

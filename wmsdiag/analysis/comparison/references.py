@@ -51,7 +51,7 @@ class Reference:
                 await self._side.client.rows(build.rows(self._target, (), ()), take=1)
         except Unavailable:
             return False
-        return reading.doubt is None
+        return not reading.is_partial
 
     async def resolve(self, ids: Iterable[Any], concealer: Concealer) -> dict[str, str | None]:
         """The code for each id, by the id in lower case. None if it leads to no row, or to one without a code."""

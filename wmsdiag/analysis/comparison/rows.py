@@ -6,6 +6,7 @@ import sqlite3
 from array import array
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from hashlib import blake2b
 from itertools import groupby, islice
 from operator import itemgetter
@@ -18,7 +19,6 @@ from wmsdiag.analysis.comparison.sides import Sides, Unavailable, is_wanted
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.base.tasks import gathered
-from wmsdiag.linq import build
 from wmsdiag.wms.contract import REDACTED
 
 _BATCH = 2000
@@ -54,18 +54,17 @@ async def read_rows(
 ) -> str | None:
     """Hands one side's rows to `keep`, page by page. Returns why some may be missing, if so."""
     side, table = sides[index], layout.tables[index]
-    count = 0
-    async with side.reading(f"the rows of {table.name}") as reading:
-        total = await side.client.scalar(build.count(table, ()))
-        if max_rows is not None and total > max_rows:
+
+    async def progress(label: str, done: int, total: int | None) -> None:
+        if max_rows is not None and max(done, total or 0) > max_rows:
             raise Unavailable(f"{side.name} has over {max_rows:,} rows. `wmsdiag diff --entity` compares any number")
-        while page := await side.client.rows(build.rows(table, (), ()), take=1000, skip=count):
-            keep(index, layout.prepared(page))
-            count += len(page)
-            await current_call.get().progress(f"{side.name}: {count:,} of {total:,} rows of {table.name}")
-        if count != total:
-            current_call.get().warn(f"{table.name} counted {total:,} rows and gave {count:,}. It may be changing.")
-    return reading.doubt
+        await current_call.get().progress(f"{side.name}: {done:,} of {total or done:,} rows of {label}")
+
+    async with side.reading(f"the rows of {table.name}") as reading:
+        reason = await side.read_whole(table, layout.prepared, partial(keep, index), progress)
+    if reading.is_partial:
+        return f"{side.name} has only some rows of the table"
+    return reason and f"{side.name}: {reason}"
 
 
 def note_fields(sides: Sides, section: Section, layout: Layout, doubts: list[str | None]) -> None:

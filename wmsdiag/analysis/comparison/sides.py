@@ -1,18 +1,30 @@
 """Reads from the two profiles, and tells what one of them cannot give from what it does not have."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError, ToolError
-from wmsdiag.base.jsontext import clip
+from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.linq.tables import Table
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.wms.catalog import Catalog, Entity, find_entity
 from wmsdiag.wms.client import Client
 from wmsdiag.wms.dictionary import Dictionary
+
+# Takes a table, what to do to each page, what to do with the rows, and whom to tell of the rows done and in all.
+# Returns why some rows may be missing, if so.
+ReadWhole = Callable[
+    [
+        Table,
+        Callable[[list[Object]], list[Object]],
+        Callable[[list[Object]], None],
+        Callable[[str, int, int | None], Awaitable[None]],
+    ],
+    Awaitable[str | None],
+]
 
 _MAX_FAILURES_QUOTED = 2
 
@@ -33,8 +45,9 @@ class NoSuchEntity(Unavailable):
 class Reading:
     """How one read went."""
 
-    # Set when it has ended: why it may have missed something, so that an absence proves nothing.
-    doubt: str | None = None
+    # Both are set when it has ended. Whether it read a table of which a dump has only some rows:
+    is_partial: bool = False
+    has_warnings: bool = False
 
 
 @dataclass
@@ -46,6 +59,7 @@ class Side:
     catalog: Catalog
     dictionary: Dictionary
     secrets: Secrets
+    read_whole: ReadWhole
     failures: list[RequestError] = field(default_factory=list)
 
     async def log_in(self) -> None:
@@ -72,10 +86,8 @@ class Side:
                 call.warn(f"{self.name}: {warning}")
             for table, is_whole in own.dumped_tables.items():
                 call.dumped_tables[table] = is_whole and call.dumped_tables.get(table, True)
-        if not all(own.dumped_tables.values()):
-            reading.doubt = f"{self.name} has only some rows of the table"
-        elif own.warnings:
-            reading.doubt = f"{self.name} may not have given everything: see the warnings"
+        reading.is_partial = not all(own.dumped_tables.values())
+        reading.has_warnings = bool(own.warnings)
 
     async def table(self, name: str) -> tuple[Entity, Table]:
         async with self.reading(f"the fields of {name}"):
