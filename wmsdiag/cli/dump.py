@@ -20,7 +20,7 @@ from wmsdiag.config.profiles import Profile, load_config
 from wmsdiag.dumping.options import DEFAULT_LOG_MEGABYTES, DEFAULT_MAX_ROWS, Options, checked_name
 from wmsdiag.logs import window
 from wmsdiag.tools.capturing import source_of
-from wmsdiag.tools.session import Session
+from wmsdiag.tools.session import SessionPool
 
 _BAR_WIDTH = 30
 _RESUME = "No dump was written. Run the same command again to resume."
@@ -109,10 +109,10 @@ async def _take(name: str, profile: Profile, options: Options, folder: Path, cal
     from wmsdiag.dumping import summary, taking
 
     current_call.set(call)
-    # Not a pool's backend, which keeps every reply for a recording.
+    # Not the backend of a live pool, which keeps every reply for a recording.
     backend = live_backend(profile, secrets_of(profile), Clock())
-    async with aclosing(backend.transport):
-        return summary.contents(await taking.take(source_of(Session(name, profile, backend)), options, folder, _Bar()))
+    async with aclosing(SessionPool({name: profile}, name, lambda _: backend, {name: backend.secrets}, {})) as pool:
+        return summary.contents(await taking.take(source_of(pool.session(name)), options, folder, _Bar()))
 
 
 class _Bar:
