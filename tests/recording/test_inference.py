@@ -11,9 +11,11 @@ from hypothesis import strategies as st
 from tests.support.processes import listening
 from wmsdiag.base.calls import Call, current_call
 from wmsdiag.base.errors import ToolError
-from wmsdiag.demo import endpoints
-from wmsdiag.demo.csharp.values import to_json
 from wmsdiag.demo.tenant import Column, StoredTable, Tenant
+from wmsdiag.demo.warehouse import DemoWarehouse
+from wmsdiag.offline import endpoints
+from wmsdiag.offline.csharp.limits import Deadline
+from wmsdiag.offline.wire import to_json
 from wmsdiag.recording.cassette import Cassette, RecordedSettings
 from wmsdiag.recording.interactions import Exchange, Request, Response
 from wmsdiag.recording.player import Player
@@ -35,10 +37,12 @@ def ask():
 
     def ask(request, cap=None):
         if request.endpoint == "query":
-            reply = endpoints.query(tenant, json.loads(request.body))
+            reply = endpoints.query(DemoWarehouse(tenant), json.loads(request.body), Deadline())
             reply["Table"]["Rows"] = reply["Table"]["Rows"][:cap]
         else:
-            reply = endpoints.dictionary(tenant, json.loads(request.body.replace("TENANT", "DEMO")), "Event")
+            reply = endpoints.dictionary(
+                DemoWarehouse(tenant), json.loads(request.body.replace("TENANT", "DEMO")), "Event"
+            )
             reply["entities"] = reply["entities"][:cap]
         return Exchange(request, Response(200, to_json(reply)), step=1, profile="p")
 

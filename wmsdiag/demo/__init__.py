@@ -1,6 +1,6 @@
 """A made-up Easy WMS tenant: seeded data behind the wire contract, as unforgiving as a real server.
 
-It spells its own routes and shares nothing with the client but the C# parser, so it checks the client independently.
+The `offline` package answers its queries, as it does a dump's.
 """
 
 TENANT = "DEMO"

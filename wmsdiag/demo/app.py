@@ -2,7 +2,7 @@
 
 import secrets
 from base64 import b64encode
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -13,25 +13,21 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from wmsdiag.demo import endpoints
-from wmsdiag.demo.csharp.values import to_json
-from wmsdiag.demo.faults import NOT_FOUND_PAGE, DotNetError
+from wmsdiag.demo.faults import NOT_FOUND_PAGE, DotNetError, in_french
 from wmsdiag.demo.tenant import Tenant
-
-_API = "/ApplicationService/api"
+from wmsdiag.demo.warehouse import DemoWarehouse
+from wmsdiag.offline.app import API, LOGIN, json_response, reading_routes, route
+from wmsdiag.offline.faults import QueryError
 
 
 def create_app(tenant: Tenant) -> Starlette:
     routes = [
-        Route("/EasySts/oauth/token", _login, methods=["POST"]),
-        _guarded("GET", f"{_API}/Metadata/Entities", endpoints.entities),
-        _guarded("GET", f"{_API}/Metadata/EntityProperties", endpoints.fields),
-        _guarded("POST", f"{_API}/QueryExecute", endpoints.query),
-        _guarded("POST", f"{_API}/QueryScalarExecute", endpoints.scalar),
-        _guarded("POST", f"{_API}/GenericSearch/Search", endpoints.search),
-        _guarded("POST", f"{_API}/CommandExecute", endpoints.command),
-        _guarded("POST", "/AD/api/{kind}/GetByApplication", endpoints.dictionary),
+        *reading_routes(DemoWarehouse(tenant)),
+        route("POST", f"{API}/GenericSearch/Search", partial(endpoints.search, tenant)),
+        route("POST", f"{API}/CommandExecute", partial(endpoints.command, tenant)),
     ]
-    app = Starlette(routes=routes, exception_handlers={404: _not_found})
+    login = Route(LOGIN, _login, methods=["POST"])
+    app = Starlette(routes=[login, *map(_guarded, routes)], exception_handlers={404: _not_found})
     app.state.tenant = tenant
     return app
 
@@ -57,8 +53,8 @@ def _refusal(error: str, description: str) -> Response:
     return JSONResponse({"error": error, "error_description": description}, 400)
 
 
-def _guarded(method: str, path: str, answer: Callable[..., Any]) -> Route:
-    """A route that wants a token, and gives `answer` the tenant, the query or JSON body, and the path's parameters."""
+def _guarded(inner: Route) -> Route:
+    """The route, wanting a token and failing in French."""
 
     async def endpoint(request: Request) -> Response:
         tenant: Tenant = request.app.state.tenant
@@ -67,16 +63,18 @@ def _guarded(method: str, path: str, answer: Callable[..., Any]) -> Route:
             denial = {"Message": "L'autorisation a été refusée pour cette demande."}
             return JSONResponse(denial, 401, {"WWW-Authenticate": "Bearer"})
         try:
-            sent = await request.json() if method == "POST" else dict(request.query_params)
-            if trouble := _trouble(sent):
+            if request.method == "POST" and (trouble := _trouble(await request.json())):
                 return trouble
-            return _json(answer(tenant, sent, **request.path_params))
+            response: Response = await inner.endpoint(request)
+            return response
+        except QueryError as error:
+            return json_response(in_french(error).serialized(), 500)
         except DotNetError as error:
-            return _json(error.serialized(), 500)
+            return json_response(error.serialized(), 500)
         except ValueError:
-            return _json({"Message": "La demande n'est pas valide."}, 400)
+            return json_response({"Message": "La demande n'est pas valide."}, 400)
 
-    return Route(path, endpoint, methods=[method])
+    return Route(inner.path, endpoint, methods=inner.methods)
 
 
 def _trouble(sent: Any) -> Response | None:
@@ -92,20 +90,14 @@ def _trouble(sent: Any) -> Response | None:
         case "demo:error-page":
             return HTMLResponse("<html><head><title>500 - Erreur interne au serveur.</title></head></html>", 500)
         case "demo:gateway":
-            return _json({"Message": "Le serveur en amont n'a pas répondu."}, 502)
+            return json_response({"Message": "Le serveur en amont n'a pas répondu."}, 502)
         case "demo:timeout":
             raise httpx.ReadTimeout("the demo tenant was asked not to answer")
         case "demo:forbidden":
-            return _json({"Message": "L'accès à cet index est refusé."}, 403)
+            return json_response({"Message": "L'accès à cet index est refusé."}, 403)
         case "demo:login-page":
             return HTMLResponse("<html><head><title>Connexion</title></head></html>")
     return None
-
-
-def _json(content: object, status: int = 200) -> Response:
-    # Half a surrogate pair has no UTF-8 form, but its backslash escape is valid JSON.
-    body = to_json(content).encode(errors="backslashreplace")
-    return Response(body, status, media_type="application/json; charset=utf-8")
 
 
 def _not_found(request: Request, error: Exception) -> Response:

@@ -1,6 +1,9 @@
 """Failures as a French .NET server behind IIS reports them."""
 
+from types import MappingProxyType
 from typing import Any
+
+from wmsdiag.offline.faults import Fault, QueryError
 
 NOT_FOUND_PAGE = """<!DOCTYPE html>
 <html>
@@ -27,6 +30,40 @@ _STACK_TRACE = "\r\n".join(
         ("Executor", "Dispatcher", "UnitOfWork", "TenantScope", "Controller", "ActionFilter", "Authorizer", "Host")
     )
 )
+# The faults that a real server has. The others are the offline tenant's own, and stay in English.
+_FRENCH = MappingProxyType(
+    {
+        Fault.SYNTAX: "Erreur de syntaxe, expression non valide",
+        Fault.TOO_COMPLEX: "Une expression est trop longue ou complexe à compiler",
+        Fault.UNSUPPORTED: "Terme d'expression '{}' non valide",
+        Fault.NO_NAME: "Le nom '{}' n'existe pas dans le contexte actuel",
+        Fault.NO_TYPE: "Le nom de type ou d'espace de noms '{}' est introuvable",
+        Fault.NO_MEMBER: "'{}' ne contient pas de définition pour '{}'",
+        Fault.NO_OVERLOAD: "Aucune surcharge pour la méthode '{}' n'accepte ces arguments",
+        Fault.NO_CONVERSION: "Impossible de convertir implicitement le type '{}' en '{}'",
+        Fault.NO_OPERATOR: "Impossible d'appliquer l'opérateur '{}' aux opérandes de type '{}' et '{}'",
+        Fault.NO_UNARY_OPERATOR: "Impossible d'appliquer l'opérateur '{}' aux opérandes de type '{}'",
+        Fault.NO_ARRAY_TYPE: "Impossible de trouver le meilleur type pour le tableau implicitement typé",
+        Fault.LAMBDA_ARITY: "Le délégué 'Func' n'accepte pas {} arguments",
+        Fault.UNNAMED_MEMBER: "Déclarateur de membre de type anonyme non valide",
+        Fault.REPEATED_MEMBER: "Un type anonyme ne peut pas avoir plusieurs propriétés du même nom",
+        Fault.LARGE_INTEGER: "Constante intégrale trop grande",
+        Fault.SELECT_PARAMETER: "Impossible de déduire les arguments de type pour la méthode 'Queryable.Select'",
+        Fault.NULL_REFERENCE: "La référence d'objet n'est pas définie à une instance d'un objet.",
+        Fault.NULL_ARGUMENT: "La valeur ne peut pas être null.",
+        Fault.OUT_OF_RANGE: "L'argument spécifié n'était pas dans les limites de la plage.",
+        Fault.EMPTY_TEXT: "La chaîne ne peut pas être de longueur nulle.",
+        Fault.NO_VALUE: "Un objet qui autorise la valeur Null doit posséder une valeur.",
+        Fault.NO_ELEMENTS: "La séquence ne contient aucun élément.",
+        Fault.SEVERAL_ELEMENTS: "La séquence contient plusieurs éléments.",
+        Fault.DIVISION_BY_ZERO: "Tentative de division par zéro.",
+        Fault.OVERFLOW: "L'opération a provoqué un dépassement de capacité.",
+        Fault.FORMAT: "Le format de la chaîne d'entrée est incorrect.",
+        Fault.NOT_READING: "Seul le modèle Reading peut être interrogé.",
+        Fault.NO_APPLICATION: "L'application '{}' est introuvable.",
+        Fault.NO_ENTITY: "L'entité '{}' est introuvable.",
+    }
+)
 
 
 class DotNetError(Exception):
@@ -49,49 +86,7 @@ class DotNetError(Exception):
         }
 
 
-class CompileError(DotNetError):
-    """An expression that the server's C# compiler rejects."""
-
-    def __init__(self, message: str) -> None:
-        super().__init__("AggregateException", f"Compile Error: {message}")
-
-
-def no_member(owner: object, member: str) -> CompileError:
-    return CompileError(f"'{owner}' ne contient pas de définition pour '{member}'")
-
-
-def no_overload(method: str) -> CompileError:
-    return CompileError(f"Aucune surcharge pour la méthode '{method}' n'accepte ces arguments")
-
-
-def no_conversion(source: object, target: object) -> CompileError:
-    return CompileError(f"Impossible de convertir implicitement le type '{source}' en '{target}'")
-
-
-def no_operator(symbol: str, *operands: object) -> CompileError:
-    types = " et ".join(f"'{operand}'" for operand in operands)
-    return CompileError(f"Impossible d'appliquer l'opérateur '{symbol}' aux opérandes de type {types}")
-
-
-def unsupported(source: str) -> CompileError:
-    return CompileError(f"Terme d'expression '{source[:60]}' non valide")
-
-
-def null_reference() -> DotNetError:
-    return DotNetError("NullReferenceException", "La référence d'objet n'est pas définie à une instance d'un objet.")
-
-
-def null_argument() -> DotNetError:
-    return DotNetError("ArgumentNullException", "La valeur ne peut pas être null.")
-
-
-def out_of_range() -> DotNetError:
-    return DotNetError("ArgumentOutOfRangeException", "L'argument spécifié n'était pas dans les limites de la plage.")
-
-
-def no_value() -> DotNetError:
-    return DotNetError("InvalidOperationException", "Un objet qui autorise la valeur Null doit posséder une valeur.")
-
-
-def no_elements() -> DotNetError:
-    return DotNetError("InvalidOperationException", "La séquence ne contient aucun élément.")
+def in_french(error: QueryError) -> DotNetError:
+    if error.fault not in _FRENCH:
+        return DotNetError(error.class_name, str(error))
+    return DotNetError(error.class_name, error.worded(_FRENCH[error.fault]))

@@ -48,6 +48,7 @@ class StoredColumn:
     data_type: str | None
     is_key: bool = False
     required: bool = False
+    length: int | None = None
     # An enumeration's numbers and names. The Metadata API does not give them.
     members: tuple[tuple[int, str], ...] = ()
 

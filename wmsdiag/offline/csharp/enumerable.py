@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial
 from itertools import islice
 from typing import Any
 
-from wmsdiag.demo import faults
-from wmsdiag.demo.csharp.operators import calculate
-from wmsdiag.demo.csharp.types import DECIMAL, Type
-from wmsdiag.demo.csharp.values import fit, identity, sort_key
+from wmsdiag.offline.csharp.limits import held
+from wmsdiag.offline.csharp.operators import calculate
+from wmsdiag.offline.csharp.types import DECIMAL, INTEGERS, Type
+from wmsdiag.offline.csharp.values import EXACT, fit, identity, sort_key
+from wmsdiag.offline.faults import Fault, QueryError
 
 Rows = Iterable[Any]
 Function = Callable[..., Any]
+
+_SORTED_AT_ONCE = 5000
 
 
 class Lazy:
@@ -30,7 +33,7 @@ class Group:
     """The rows that share a key, as GroupBy gives them."""
 
     key: Any
-    rows: list[Any]
+    rows: Rows
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.rows)
@@ -44,10 +47,20 @@ class Ordered:
     keys: list[tuple[Function, bool]]
 
     def __iter__(self) -> Iterator[Any]:
-        rows = list(self.rows)
+        return iter(self._sorted(list(held(self.rows))))
+
+    def first(self, count: int) -> Rows:
+        """The first rows, found without holding the others."""
+        best: list[Any] = []
+        remaining = iter(self.rows)
+        while batch := list(held(islice(remaining, max(count, _SORTED_AT_ONCE)))):
+            best = self._sorted(best + batch)[:count]
+        return best
+
+    def _sorted(self, rows: list[Any]) -> list[Any]:
         for key, descending in reversed(self.keys):
             rows.sort(key=partial(_rank, key), reverse=descending)
-        return iter(rows)
+        return rows
 
 
 def _rank(key: Function, row: Any) -> tuple[bool, Any]:
@@ -55,11 +68,15 @@ def _rank(key: Function, row: Any) -> tuple[bool, Any]:
 
 
 def group_by(rows: Rows, key: Function, select: Function = lambda row: row) -> Iterable[Group]:
-    groups: dict[Any, Group] = {}
-    for row in rows:
-        value = key(row)
-        groups.setdefault(identity(value), Group(value, [])).rows.append(select(row))
-    return groups.values()
+    groups: dict[Any, tuple[Any, list[Any]]] = {}
+    for value, element in held([key(row), select(row)] for row in rows):
+        groups.setdefault(identity(value), (value, []))[1].append(element)
+    return [Group(*group) for group in groups.values()]
+
+
+def take(rows: Rows, count: int) -> Rows:
+    count = max(count, 0)
+    return rows.first(count) if isinstance(rows, Ordered) else islice(rows, count)
 
 
 def select_many(rows: Rows, expand: Function, select: Function = lambda _, inner: inner) -> Rows:
@@ -78,7 +95,10 @@ def join(rows: Rows, others: Rows, key: Function, other_key: Function, select: F
 
 
 def distinct(rows: Rows, without: Rows = ()) -> Rows:
-    seen = set(map(identity, without))
+    return held(_unseen(rows, set(map(identity, held(without)))))
+
+
+def _unseen(rows: Rows, seen: set[Any]) -> Rows:
     for row in rows:
         if identity(row) not in seen:
             seen.add(identity(row))
@@ -86,7 +106,7 @@ def distinct(rows: Rows, without: Rows = ()) -> Rows:
 
 
 def intersect(rows: Rows, others: Rows) -> Rows:
-    wanted = set(map(identity, others))
+    wanted = set(map(identity, distinct(others)))
     return (row for row in distinct(rows) if identity(row) in wanted)
 
 
@@ -99,30 +119,42 @@ def default_if_empty(rows: Rows, default: Any) -> Rows:
 def first(rows: Rows) -> Any:
     for row in rows:
         return row
-    raise faults.no_elements()
+    raise QueryError(Fault.NO_ELEMENTS)
 
 
 def at_most_one(rows: Rows) -> Rows:
     found = list(islice(rows, 2))
     if len(found) > 1:
-        raise faults.DotNetError("InvalidOperationException", "La séquence contient plusieurs éléments.")
+        raise QueryError(Fault.SEVERAL_ELEMENTS)
     return found
 
 
 def aggregate(name: str, result: Type, values: Rows) -> Any:
     """Sum, Average, Min or Max, all of which skip nulls."""
-    present = [value for value in values if value is not None]
-    if not present and name != "Sum":
-        if result.takes_null:
-            return None
-        raise faults.no_elements()
-    if name == "Min":
-        return min(present, key=sort_key)
-    if name == "Max":
-        return max(present, key=sort_key)
+    present = (value for value in values if value is not None)
+    if name in ("Min", "Max"):
+        extreme = (min if name == "Min" else max)(present, key=sort_key, default=None)
+        return _of_nothing(result) if extreme is None else extreme
+    total: Any = 0
+    count = 0
+    for value in present:
+        total = EXACT.add(total, value) if result.name == DECIMAL.name else total + value
+        count += 1
+    return from_total(name, result, total, count)
+
+
+def from_total(name: str, result: Type, total: Any, count: int) -> Any:
+    """A Sum or an Average, from the exact total of so many values."""
     plain = result.plain
-    add = partial(calculate, "+", plain)
-    total = reduce(add, present, plain.default) if plain == DECIMAL else sum(present)
-    if fit(plain, total) != total:
+    if name == "Average":
+        return calculate("/", plain, total, count) if count else _of_nothing(result)
+    fitted = fit(plain, total if count else plain.default)
+    if plain in INTEGERS and count and fitted != total:
         raise OverflowError
-    return total if name == "Sum" else calculate("/", plain, total, len(present))
+    return fitted
+
+
+def _of_nothing(result: Type) -> Any:
+    if not result.takes_null:
+        raise QueryError(Fault.NO_ELEMENTS)
+    return result.default

@@ -1,7 +1,7 @@
 """Turns the syntax tree of an expression into typed code."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
 from operator import itemgetter
@@ -9,27 +9,30 @@ from typing import Any
 
 from tree_sitter import Node
 
-from wmsdiag.demo import faults
-from wmsdiag.demo.csharp import members, operators, types, values
-from wmsdiag.demo.csharp.types import Code, Lambda, Type, apply, constant
-from wmsdiag.demo.model import StoredTable
 from wmsdiag.linq import subset, syntax
 from wmsdiag.linq.syntax import identifier, part, text
+from wmsdiag.offline.csharp import members, operators, types, values
+from wmsdiag.offline.csharp.code import Code, Database, Lambda, Scope, apply, constant, convert
+from wmsdiag.offline.csharp.limits import Deadline
+from wmsdiag.offline.csharp.types import Type
+from wmsdiag.offline.faults import Fault, QueryError
 
 
 @dataclass(frozen=True)
 class Compiler:
-    """Compiles nodes over a set of tables, with the lambda parameters that are in scope."""
+    """Compiles nodes over a database, with the lambda parameters that are in scope."""
 
-    entities: Mapping[str, StoredTable]
+    database: Database
+    deadline: Deadline
     parameters: Mapping[str, Type]
 
     def compile(self, node: Node) -> Code:
         match node.type:
             case "identifier" if identifier(node) in self.parameters:
-                return Code(self.parameters[identifier(node)], itemgetter(identifier(node)))
+                name = identifier(node)
+                return Code(self.parameters[name], itemgetter(name), "parameter", names=(name,))
             case "identifier":
-                raise faults.CompileError(f"Le nom '{identifier(node)}' n'existe pas dans le contexte actuel")
+                raise QueryError(Fault.NO_NAME, identifier(node))
             case "parenthesized_expression":
                 return self.compile(node.named_children[0])
             case "member_access_expression":
@@ -50,7 +53,7 @@ class Compiler:
                 return members.static(_type(part(node, "type")).name, "new", self._arguments(node))
             case "object_creation_expression" if text(part(node, "type")).startswith("List<"):
                 element = _type(part(node, "type").children[-1].named_children[0])
-                return Code(types.sequence(element, "List"), self._array(node.children[-1], element).run)
+                return replace(self._array(node.children[-1], element), type=types.sequence(element, "List"))
             case "anonymous_object_creation_expression":
                 return self._anonymous(node)
             case "implicit_array_creation_expression":
@@ -64,25 +67,17 @@ class Compiler:
         root = identifier(owner).removeprefix("System.")
         if root not in self.parameters:
             if root == "Context" and arguments is None:
-                return self._table(name)
+                return self.database.table(name)
             if root in subset.STATIC_TYPES:
                 return members.static(types.named(root).name, name, arguments)
         target = self.compile(owner)
         return members.read(target, name) if arguments is None else members.call(target, name, arguments)
 
-    def _table(self, table_name: str) -> Code:
-        for name, entity in self.entities.items():
-            if entity.table_name == table_name:
-                fields = tuple((f.name, types.named(f.data_type).lifted(not f.required)) for f in entity.fields)
-                rows = [{key: values.load(type_, row.get(key)) for key, type_ in fields} for row in entity.rows]
-                return constant(types.sequence(Type(name, members=fields), "IQueryable"), tuple(rows))
-        raise faults.no_member("ApplicationReadingContext", table_name)
-
     def _arguments(self, call: Node) -> members.Arguments:
         arguments: list[Code | Lambda] = []
         for argument in part(call, "arguments").named_children:
             if argument.child_count != 1:
-                raise faults.unsupported(text(argument))
+                raise QueryError(Fault.UNSUPPORTED, text(argument)[:60])
             node = argument.children[0]
             if node.type == "lambda_expression":
                 arguments.append(Lambda(partial(self._lambda, node), len(syntax.lambda_parameters(node))))
@@ -93,14 +88,15 @@ class Compiler:
     def _lambda(self, node: Node, *parameters: Type) -> Code:
         names = syntax.lambda_parameters(node)
         if len(names) != len(parameters):
-            raise faults.CompileError(f"Le délégué 'Func' n'accepte pas {len(names)} arguments")
-        inner = Compiler(self.entities, {**self.parameters, **dict(zip(names, parameters, strict=True))})
+            raise QueryError(Fault.LAMBDA_ARITY, len(names))
+        inner = replace(self, parameters={**self.parameters, **dict(zip(names, parameters, strict=True))})
         body = inner.compile(part(node, "body"))
 
-        def call(scope: Mapping[str, Any], *arguments: Any) -> Any:
+        def call(scope: Scope, *arguments: Any) -> Any:
+            self.deadline.check()
             return body.run({**scope, **dict(zip(names, arguments, strict=True))})
 
-        return Code(body.type, lambda scope: partial(call, scope))
+        return Code(body.type, lambda scope: partial(call, scope), "lambda", (body,), tuple(names))
 
     def _binary(self, node: Node) -> Code:
         symbol = part(node, "operator").type
@@ -117,13 +113,13 @@ class Compiler:
         codes: dict[str, Code] = {}
         for given, value in syntax.anonymous_members(node):
             if given is None and value.type not in ("identifier", "member_access_expression"):
-                raise faults.CompileError("Déclarateur de membre de type anonyme non valide")
+                raise QueryError(Fault.UNNAMED_MEMBER)
             name = given or identifier(value.child_by_field_name("name") or value)
             if name in codes:
-                raise faults.CompileError("Un type anonyme ne peut pas avoir plusieurs propriétés du même nom")
+                raise QueryError(Fault.REPEATED_MEMBER)
             codes[name] = self.compile(value)
         type_ = Type("<type anonyme>", members=tuple((name, code.type) for name, code in codes.items()))
-        return apply(type_, lambda *items: dict(zip(codes, items, strict=True)), *codes.values())
+        return apply(type_, lambda *items: dict(zip(codes, items, strict=True)), *codes.values()).called("new")
 
     def _array(self, initializer: Node, element: Type | None) -> Code:
         items = [self.compile(child) for child in initializer.named_children]
@@ -131,15 +127,15 @@ class Compiler:
             candidates = dict.fromkeys(item.type for item in items)
             element = types.common(*candidates)
             if element is None or element == types.NULL or element not in candidates:
-                raise faults.CompileError("Impossible de trouver le meilleur type pour le tableau implicitement typé")
-        converted = [types.convert(item, element) for item in items]
+                raise QueryError(Fault.NO_ARRAY_TYPE)
+        converted = [convert(item, element) for item in items]
         return apply(types.sequence(element, "Array"), lambda *array: array, *converted)
 
 
 def _type(node: Node) -> Type:
     type_ = types.named(text(node).removeprefix("System."))
     if type_.plain not in types.SCALARS:
-        raise faults.CompileError(f"Le nom de type ou d'espace de noms '{text(node)}' est introuvable")
+        raise QueryError(Fault.NO_TYPE, text(node))
     return type_
 
 
@@ -158,18 +154,21 @@ def _literal(node: Node) -> Code:
             return _integer(node)
         case "real_literal" if source.endswith("m"):
             return constant(types.DECIMAL, values.fit(types.DECIMAL, Decimal(source[:-1])))
+        case "real_literal" if source.endswith("f"):
+            return constant(types.SINGLE, values.fit(types.SINGLE, float(source[:-1])))
         case "real_literal":
-            return constant(types.DOUBLE, float(source.rstrip("df")))
-    raise faults.unsupported(text(node))
+            return constant(types.DOUBLE, float(source.removesuffix("d")))
+    raise QueryError(Fault.UNSUPPORTED, text(node)[:60])
 
 
 def _integer(node: Node, sign: int = 1) -> Code:
     """Compiles an integer literal together with its sign, as the smallest int and long have no positive twin."""
     source = text(node).lower()
-    digits = source.removesuffix("l")
+    digits = source.rstrip("ul")
     number = sign * int(digits, 0 if digits.startswith(("0x", "0b")) else 10)
-    candidates = [types.LONG] if source.endswith("l") else [types.INT, types.LONG]
+    suffix = source.removeprefix(digits)
+    candidates = {"": types.INTEGERS, "l": types.INTEGERS[1:], "u": types.INTEGERS[1:]}.get(suffix, [types.ULONG])
     for type_ in candidates:
         if values.fit(type_, number) == number:
             return constant(type_, number)
-    raise faults.CompileError("Constante intégrale trop grande")
+    raise QueryError(Fault.LARGE_INTEGER)

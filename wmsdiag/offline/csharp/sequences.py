@@ -6,26 +6,14 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from wmsdiag.demo import faults
-from wmsdiag.demo.csharp import enumerable
-from wmsdiag.demo.csharp.enumerable import Lazy, Ordered
-from wmsdiag.demo.csharp.types import (
-    BOOL,
-    DOUBLE,
-    INT,
-    LONG,
-    NUMBERS,
-    SCALARS,
-    Code,
-    Lambda,
-    Type,
-    apply,
-    common,
-    constant,
-    convert,
-    sequence,
-)
-from wmsdiag.demo.csharp.values import identity
+from wmsdiag.offline.csharp import enumerable
+from wmsdiag.offline.csharp.code import Code, Lambda, apply, constant, convert
+from wmsdiag.offline.csharp.enumerable import Lazy, Ordered
+from wmsdiag.offline.csharp.limits import held
+from wmsdiag.offline.csharp.operators import check_order
+from wmsdiag.offline.csharp.types import BOOL, CHAR, DOUBLE, INT, LONG, NUMBERS, ULONG, Type, common, promoted, sequence
+from wmsdiag.offline.csharp.values import identity
+from wmsdiag.offline.faults import Fault, QueryError
 
 OPERATORS = frozenset(
     {"Where", "Select", "SelectMany", "GroupBy", "Distinct", "Skip", "Take", "DefaultIfEmpty", "ToList", "ToArray"}
@@ -38,22 +26,30 @@ _ORDERED = "IOrderedEnumerable"
 
 
 def call(source: Code, row: Type, name: str, arguments: Sequence[Code | Lambda]) -> Code:
-    """The operator `name` over `source`, a sequence of `row`."""
-    if name not in OPERATORS or (name.startswith("ThenBy") and source.type.name != _ORDERED):
-        raise faults.no_member(source.type, name)
+    """The operator `name` over `source`, a sequence of `row`.
+
+    Its operands are the source, then its arguments. An overload that others can express is made of those.
+    """
+    if name not in OPERATORS or (name.startswith("ThenBy") and source.operation != "OrderBy"):
+        raise QueryError(Fault.NO_MEMBER, source.type, name)
     for family in (_reshape, _combine, _reduce):
         if code := family(source, row, name, arguments):
-            return code
-    raise faults.no_overload(name)
+            return code if code.operation else _planned(code.called(name))
+    raise QueryError(Fault.NO_OVERLOAD, name)
+
+
+def _planned(code: Code) -> Code:
+    database = code.operands[0].database
+    return database.planned(code) if database else code
 
 
 def _reshape(source: Code, row: Type, name: str, arguments: Sequence[Code | Lambda]) -> Code | None:
     match name, arguments:
         case "Where", [Lambda(bind)]:
-            return _lazy(row, filter, _predicate(bind(row)), source)
+            return _lazy(row, lambda rows, test: filter(test, rows), source, _predicate(bind(row)))
         case "Select", [Lambda(bind)]:
             select = bind(row)
-            return _lazy(select.type, map, select, source)
+            return _lazy(select.type, lambda rows, f: map(f, rows), source, select)
         case "SelectMany", [Lambda(bind)]:
             expand = bind(row)
             return _lazy(_element(expand), enumerable.select_many, source, expand)
@@ -67,29 +63,30 @@ def _reshape(source: Code, row: Type, name: str, arguments: Sequence[Code | Lamb
         case "GroupBy", [Lambda(bind), Lambda(bind_element, 1)]:
             key, select = bind(row), bind_element(row)
             return _lazy(_grouping(key.type, select.type), enumerable.group_by, source, key, select)
-        case "GroupBy", [Lambda(bind), Lambda(bind_result)]:
-            key = bind(row)
-            groups, select = _lazy(row, enumerable.group_by, source, key), bind_result(key.type, sequence(row))
-            return _lazy(select.type, lambda each, f: (f(group.key, group) for group in each), groups, select)
-        case "GroupBy", [Lambda() as key_of, Lambda() as element_of, Lambda(bind_result)]:
-            groups = call(source, row, name, [key_of, element_of])
+        case "GroupBy", [Lambda(), Lambda(bind_result)] | [Lambda(), Lambda(), Lambda(bind_result)]:
+            groups = call(source, row, name, arguments[:-1])
             group = _element(groups)
             select = bind_result(dict(group.members)["Key"], replace(group, name="IEnumerable", members=()))
-            return _lazy(select.type, lambda each, f: (f(group.key, group) for group in each), groups, select)
+            results = _lazy(select.type, lambda each, f: (f(group.key, group) for group in each), groups, select)
+            return _planned(results.called("SelectGroups"))
         case "OrderBy" | "OrderByDescending" | "ThenBy" | "ThenByDescending", [Lambda(bind)]:
-            return apply(sequence(row, _ORDERED), partial(_order, name), source, _comparable(bind(row)))
+            # A source that the database sorts has no keys to add to, so each call is given them all.
+            earlier = source.operands if name.startswith("Then") else (source,)
+            directions = (*source.names, name) if name.startswith("Then") else (name,)
+            ordered = apply(sequence(row, _ORDERED), partial(_order, directions), *earlier, _comparable(bind(row)))
+            return _planned(ordered.called("OrderBy", *directions))
         case "Distinct", []:
             return _lazy(row, enumerable.distinct, source)
         case "Skip", [Code() as count]:
             return _lazy(row, lambda rows, n: islice(rows, max(n, 0), None), source, convert(count, INT))
         case "Take", [Code() as count]:
-            return _lazy(row, lambda rows, n: islice(rows, max(n, 0)), source, convert(count, INT))
+            return _lazy(row, enumerable.take, source, convert(count, INT))
         case "DefaultIfEmpty", []:
             return _lazy(row, enumerable.default_if_empty, source, constant(row, row.default))
         case "DefaultIfEmpty", [Code() as default]:
             return _lazy(row, enumerable.default_if_empty, source, convert(default, row))
         case "ToList" | "ToArray", []:
-            return apply(sequence(row, name.removeprefix("To")), tuple, source)
+            return apply(sequence(row, name.removeprefix("To")), lambda rows: tuple(held(rows)), source)
     return None
 
 
@@ -99,14 +96,14 @@ def _combine(source: Code, row: Type, name: str, arguments: Sequence[Code | Lamb
             other = _element(others)
             key, other_key = bind(row), bind_other(other)
             if common(key.type, other_key.type) is None:
-                raise faults.no_conversion(other_key.type, key.type)
+                raise QueryError(Fault.NO_CONVERSION, other_key.type, key.type)
             select = bind_result(row, other if name == "Join" else sequence(other))
             join = enumerable.join if name == "Join" else enumerable.group_join
             return _lazy(select.type, join, source, others, key, other_key, select)
         case "Concat", [Code() as others] if others.type.element == row:
             return _lazy(row, chain, source, others)
         case "Union", [Code() as others] if others.type.element == row:
-            return _lazy(row, enumerable.distinct, _lazy(row, chain, source, others))
+            return _lazy(row, lambda *both: enumerable.distinct(chain(*both)), source, others)
         case "Intersect", [Code() as others] if others.type.element == row:
             return _lazy(row, enumerable.intersect, source, others)
         case "Except", [Code() as others] if others.type.element == row:
@@ -122,13 +119,13 @@ def _reduce(source: Code, row: Type, name: str, arguments: Sequence[Code | Lambd
             selected = call(source, row, "Select", arguments)
             return _reduce(selected, _element(selected), name, [])
         case "First", []:
-            return apply(row, enumerable.first, source)
+            return apply(row, enumerable.first, _take(source, row, 1))
         case "FirstOrDefault", []:
-            return apply(row, lambda rows: next(iter(rows), row.default), source)
+            return apply(row, lambda rows: next(iter(rows), row.default), _take(source, row, 1))
         case "Single", []:
-            return apply(row, lambda rows: enumerable.first(enumerable.at_most_one(rows)), source)
+            return apply(row, lambda rows: enumerable.first(enumerable.at_most_one(rows)), _take(source, row, 2))
         case "SingleOrDefault", []:
-            return apply(row, lambda rows: next(iter(enumerable.at_most_one(rows)), row.default), source)
+            return apply(row, lambda rows: next(iter(enumerable.at_most_one(rows)), row.default), _take(source, row, 2))
         case "Count" | "LongCount", []:
             return apply(INT if name == "Count" else LONG, lambda rows: sum(1 for _ in rows), source)
         case "Any", []:
@@ -137,12 +134,13 @@ def _reduce(source: Code, row: Type, name: str, arguments: Sequence[Code | Lambd
             return apply(BOOL, lambda rows, test: all(map(test, rows)), source, _predicate(bind(row)))
         case "Contains", [Code() as wanted]:
             return apply(BOOL, lambda rows, one: identity(one) in map(identity, rows), source, convert(wanted, row))
-        case "Sum" | "Average", [] if row.plain in NUMBERS:
-            result = row
-            if name == "Average" and row.plain in (INT, LONG):
+        case "Sum" | "Average", [] if promoted(row).plain in NUMBERS and row.plain not in (ULONG, CHAR):
+            result = promoted(row)
+            if name == "Average" and result.plain in (INT, LONG):
                 result = DOUBLE.lifted(row.nullable)
             return apply(result, partial(enumerable.aggregate, name, result), source)
-        case "Min" | "Max", [] if row.plain in SCALARS:
+        case "Min" | "Max", [] if row.is_scalar:
+            check_order(row)
             return apply(row, partial(enumerable.aggregate, name, row), source)
     return None
 
@@ -151,9 +149,12 @@ def _lazy(element: Type, generate: Callable[..., Any], *operands: Code) -> Code:
     return apply(sequence(element), partial(Lazy, generate), *operands)
 
 
-def _order(name: str, rows: Any, key: Callable[..., Any]) -> Ordered:
-    last = (key, name.endswith("Descending"))
-    return Ordered(rows.rows, [*rows.keys, last]) if name.startswith("Then") else Ordered(rows, [last])
+def _take(source: Code, row: Type, count: int) -> Code:
+    return call(source, row, "Take", [constant(INT, count)])
+
+
+def _order(operators: tuple[str, ...], rows: Any, *keys: Callable[..., Any]) -> Ordered:
+    return Ordered(rows, [(key, name.endswith("Descending")) for key, name in zip(keys, operators, strict=True)])
 
 
 def _grouping(key: Type, element: Type) -> Type:
@@ -162,17 +163,18 @@ def _grouping(key: Type, element: Type) -> Type:
 
 def _element(code: Code) -> Type:
     if code.type.element is None:
-        raise faults.no_conversion(code.type, "IEnumerable")
+        raise QueryError(Fault.NO_CONVERSION, code.type, "IEnumerable")
     return code.type.element
 
 
 def _predicate(function: Code) -> Code:
     if function.type != BOOL:
-        raise faults.no_conversion(function.type, BOOL)
+        raise QueryError(Fault.NO_CONVERSION, function.type, BOOL)
     return function
 
 
 def _comparable(function: Code) -> Code:
-    if function.type.plain not in SCALARS:
-        raise faults.no_conversion(function.type, "IComparable")
+    if not function.type.is_scalar:
+        raise QueryError(Fault.NO_CONVERSION, function.type, "IComparable")
+    check_order(function.type)
     return function

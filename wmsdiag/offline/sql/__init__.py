@@ -1,0 +1,5 @@
+"""Has SQLite run as much of a compiled query as it can.
+
+Whatever has no translation runs in Python, on rows that SQLite streams. So does a statement that fails: SQL may
+evaluate what C# would have skipped, and only the Python code knows whether that is an error, and which.
+"""
