@@ -70,8 +70,9 @@ def test_order_ids_and_timestamps_do_not_count_and_the_result_says_so(compare):
 def test_what_only_looks_like_an_id_or_a_timestamp_counts(compare):
     before = {"validUntil": "2026-01-01", "updated": True, "printer": {"id": "P1"}, "docks": [{"id": 1}], "on": 1}
     after = {"validUntil": "2027-01-01", "updated": False, "printer": {"id": "P2"}, "docks": [{"id": 2}], "on": True}
+    before["exportedAt"], after["exportedAt"] = None, "2026-01-01T08:00:00"
     paths = [path for _, path, _, _ in compare(before, after)["found"]]
-    assert paths == ["validUntil", "updated", "printer/id", "docks/0/id", "on"]
+    assert paths == ["validUntil", "updated", "printer/id", "docks/0/id", "on", "exportedAt"]
 
 
 def test_a_reference_to_another_element_is_compared_by_name(compare):
@@ -85,6 +86,7 @@ def test_a_reference_to_another_element_is_compared_by_name(compare):
 
 def test_ids_that_lead_to_nothing_are_not_compared_unless_they_were_linked_anew(compare):
     before = {"view": guid("a", 1), "report": guid("a", 1)}
+    assert compare({"roles": [{"id": guid("a", 1)}]}, {"roles": [{"id": guid("b", 1)}]})["gaps"]
     result = compare(before, {"view": guid("b", 1), "report": guid("b", 1)})
     assert (result["found"], result["counts"]["dictionary"]["not_fully_compared"]) == ([], 1)
     assert "view holds ids that differ" in " ".join(result["gaps"])

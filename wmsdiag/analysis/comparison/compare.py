@@ -101,4 +101,4 @@ def _warn(report: Report, query: str) -> None:
             cause = "no name holds every word of the query" if query else "both sides have none"
             call.warn(f"Nothing was compared in {section.title}: {cause}.")
     if report.is_cut_short:
-        call.warn("A tenant did not answer in time. Compare less at once, or raise the profile's `timeout`.")
+        call.warn("A tenant stopped answering, or time ran out. Try again, compare less at once, or raise `timeout`.")

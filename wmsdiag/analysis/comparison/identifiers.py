@@ -96,6 +96,9 @@ class _Body:
 
     def id_key(self, part: Object, place: str) -> str | None:
         """The key of the generated id of an object in a list: `id`, or `stepId` in `steps`."""
+        # An id alone is a reference.
+        if len(part) == 1:
+            return None
         for key, value in part.items():
             stem = id_stem(key)
             if stem is None or not place.lower().startswith(stem.removesuffix("y")):

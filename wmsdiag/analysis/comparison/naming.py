@@ -9,10 +9,12 @@ from wmsdiag.base.suggest import words_of
 from wmsdiag.linq import dates
 from wmsdiag.linq.literals import GUID
 
-_EVENTS = re.compile(
-    "creat(e|ed|ion)|modif(y|ied|ication)|updated?|changed|insert(ed)?|saved|edited|deployed|published|imported"
-    "|exported|installed|timestamp|creacion|modificacion|actualizacion"
+_WRITTEN = re.compile(
+    "creat(e|ed|ion)|modif(y|ied|ication)|updated?|changed|insert(ed)?|saved|edit(ed)?|written|(time)?stamp"
+    "|alta|creaci[oó]n|modificaci[oó]n|actualizaci[oó]n"
 )
+# When these happened does not count, but whether they did does.
+_SHIPPED = ("deployed", "published", "imported", "exported", "installed")
 _FILLERS = frozenset(("at", "on", "date", "time", "datetime", "utc", "last", "row", "record", "fecha", "de", "ultima"))
 _ROW_VERSIONS = ("rowversion", "etag", "concurrencystamp", "concurrencytoken")
 _NAMES = ("name", "code", "key", "displayname", "title", "label", "caption")
@@ -36,18 +38,32 @@ def id_stem(name: str) -> str | None:
     return "".join(parts[:-1]) if parts and parts[-1] in _ID_WORDS else None
 
 
-@lru_cache(maxsize=4096)
 def names_a_stamp(name: str) -> bool:
     """Whether a name says no more than when something was written. `ExpiryDate` and `PriceUpdatedAt` say more."""
-    rest = "".join(word for word in words(name) if word not in _FILLERS)
-    return bool(_EVENTS.fullmatch(rest)) or (rest == "change" and "last" in words(name))
+    return _event(name) in _SHIPPED or bool(_WRITTEN.fullmatch(_event(name)))
 
 
 def is_bookkeeping(name: str, value: Any) -> bool:
     """Whether a value tells only when, or on which installation, something was written."""
-    if names_a_stamp(name):
-        return value is None or (isinstance(value, str) and dates.is_date(value))
-    return "".join(words(name)) in _ROW_VERSIONS
+    if not _may_be_bookkeeping(name):
+        return False
+    if not names_a_stamp(name):
+        return True
+    if value is None:
+        return _event(name) not in _SHIPPED
+    return isinstance(value, str) and dates.is_date(value)
+
+
+@lru_cache(maxsize=4096)
+def _may_be_bookkeeping(name: str) -> bool:
+    return names_a_stamp(name) or "".join(words(name)) in _ROW_VERSIONS
+
+
+@lru_cache(maxsize=4096)
+def _event(name: str) -> str:
+    event = "".join(word for word in words(name) if word not in _FILLERS)
+    # A ChangeDate may be a planned one.
+    return "changed" if event == "change" and "last" in words(name) else event
 
 
 def name_of(item: Any) -> str | None:

@@ -59,7 +59,7 @@ class Differ:
         for key in before | after:
             old, new, inner = before.get(key), after.get(key), _joined(path, key)
             # Some serializers leave out what is null.
-            if old == new and not isinstance(old, dict | list | int | float) and REDACTED not in (old or ""):
+            if (old is None and new is None) or (isinstance(old, str) and is_identical(old, new)):
                 continue
             if is_bookkeeping(key, old) and is_bookkeeping(key, new):
                 self._findings.ignored.add(key)
