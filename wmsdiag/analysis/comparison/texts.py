@@ -10,8 +10,9 @@ from rapidfuzz.distance import Indel
 
 from wmsdiag.linq.literals import GUID
 
-# XML often comes on one line, so a tag ends a piece too.
-_PIECE = re.compile(r"[^\n>]*[\n>]\n?|[^\n>]+")
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+# XML and scripts may come on one line, which is then cut after each tag or statement.
+_PIECE = re.compile(r"[^>;]*[>;]\n?|[^>;]+")
 _CONTEXT = 40
 _MAX_SHOWN = 400
 # Aligning two texts takes a bit of memory for each pair of their pieces.
@@ -28,7 +29,7 @@ class Hunk(NamedTuple):
 
 def hunks(before: str, after: str) -> Iterator[Hunk]:
     """The texts are aligned without their GUIDs, so a piece that differs only in those is a hunk of its own."""
-    old, new = _PIECE.findall(before), _PIECE.findall(after)
+    old, new = _pieces(before), _pieces(after)
     lines = list(accumulate((piece.count("\n") for piece in new), initial=1))
     old_start = new_start = 0
     for old_at, new_at, size in _matching_runs(_without_guids(old), _without_guids(new)):
@@ -53,6 +54,13 @@ def excerpts(before: str, after: str) -> tuple[str, str]:
         return ("…" if start else "") + part + ("…" if spare else "")
 
     return excerpt(before), excerpt(after)
+
+
+def _pieces(text: str) -> list[str]:
+    pieces = []
+    for line in _LINE.findall(text):
+        pieces += _PIECE.findall(line) if len(line) > _MAX_SHOWN else [line]
+    return pieces
 
 
 def _without_guids(pieces: list[str]) -> list[str]:

@@ -1,0 +1,76 @@
+"""`wmsdiag diff` on two dumps of one table, in the worst case: no id and no timestamp is the same on both sides."""
+
+import os
+import subprocess
+import sys
+from contextlib import closing
+from datetime import UTC, datetime
+from hashlib import md5
+from uuid import UUID
+
+from benchmarks.measuring import WMSDIAG, Row, shown
+from wmsdiag.dumping.draft import Draft
+from wmsdiag.offline.manifest import DumpSettings, EntityEntry, FieldEntry, Info, Manifest
+
+SIZES = (100_000, 1_000_000)
+PRODUCTS = 1000
+# One row in so many has another quantity.
+CHANGED = 1000
+
+
+def guid(*parts):
+    return str(UUID(bytes=md5(repr(parts).encode(), usedforsecurity=False).digest()))
+
+
+def entity(name, rows, **types):
+    fields = [FieldEntry(name="Id", data_type="Guid", is_key=True), FieldEntry(name="Code", data_type="String")]
+    fields += [FieldEntry(name=field, data_type=data_type) for field, data_type in types.items()]
+    return EntityEntry(name=name, table_name=f"{name}s", fields=fields, coverage="complete", rows=rows)
+
+
+def write_dump(path, side, size):
+    products = [{"Id": guid(side, "product", number), "Code": f"P-{number}"} for number in range(PRODUCTS)]
+    containers = (
+        {
+            "Id": guid(side, number),
+            "Code": f"C-{number:07}",
+            "ProductId": products[number % PRODUCTS]["Id"],
+            "Quantity": number % 97 + (side if number % CHANGED == 0 else 0),
+            "CreatedAt": f"202{side}-03-01T08:00:{number % 60:02}",
+        }
+        for number in range(size)
+    )
+    entities = [
+        entity("Product", PRODUCTS),
+        entity("Container", size, ProductId="Guid", Quantity="Int32", CreatedAt="DateTime"),
+    ]
+    settings = DumpSettings(application="EasyWMS")
+    info = Info(taken_at=datetime.now(UTC), profile="bench", origin="demo", written_by="bench", settings=settings)
+    with closing(Draft(path)) as draft:
+        for number, (entry, rows) in enumerate(zip(entities, (products, containers), strict=True)):
+            table = draft.add_table(number, entry)
+            draft.add_rows(table, rows)
+            draft.index(table)
+        draft.publish(Manifest(info=info, entities=entities))
+
+
+def compare(folder, size):
+    """The seconds of processor time, and the peak megabytes."""
+    (folder / "dumps").mkdir(exist_ok=True)
+    for side, name in enumerate("ab"):
+        write_dump(folder / "dumps" / f"{name}.wmsdump", side, size)
+    arguments = [*WMSDIAG, "diff", "dump:a", "dump:b", "--entity", "Container"]
+    with subprocess.Popen(arguments, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
+        printed = process.stdout.read()
+        _, _, usage = os.wait4(process.pid, 0)
+    changed = size // CHANGED
+    assert f"rows of Container: {changed:,} changed, {size - changed:,} equal\n" in printed, printed
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def measure(folder):
+    (small, _), (large, megabytes) = (compare(folder, size) for size in SIZES)
+    ratio = large / small / (SIZES[1] / SIZES[0])
+    work = f"Comparing {SIZES[1]:,} rows a side"
+    yield Row(work, shown(large), f"{SIZES[0]:,} rows: {shown(small)}", f"{ratio:.2f} a row", "≤ 1.25", ratio <= 1.25)
+    yield Row(f"{work}: memory", f"{megabytes:.0f} MB", "", "", "< 300 MB", megabytes < 300)
