@@ -7,7 +7,7 @@ from typing import NamedTuple
 from wmsdiag.analysis.comparison.concealing import Concealer
 from wmsdiag.analysis.comparison.identifiers import ElementIds, with_names
 from wmsdiag.analysis.comparison.matching import match
-from wmsdiag.analysis.comparison.naming import is_bookkeeping, is_guid, words
+from wmsdiag.analysis.comparison.naming import is_bookkeeping, is_guid
 from wmsdiag.analysis.comparison.report import Findings, Section
 from wmsdiag.analysis.comparison.sides import Side, Sides, Unavailable, is_wanted
 from wmsdiag.analysis.comparison.values import Differ, is_identical
@@ -15,7 +15,6 @@ from wmsdiag.base.jsontext import Object
 from wmsdiag.base.tasks import gathered
 from wmsdiag.wms.dictionary import Element
 
-_TENANT_KEYS = (("tenant",), ("tenant", "code"), ("tenant", "name"), ("tenant", "id"))
 # A shorter text is a property of an element, and not its definition.
 _MIN_BODY_TEXT = 200
 
@@ -105,7 +104,7 @@ class _Comparer:
             differ.compare(applications[0], applications[1], "applicationName")
         elif applications[0] != applications[1]:
             findings.ignored.add("applicationName")
-        old, new = self._body(0, before, findings), self._body(1, after, findings)
+        old, new = self._bodies(before, after, findings)
         has_body = [any(value is not None for value in each.values()) for each in (old, new)]
         if not any(has_body):
             findings.not_compared.add("no body on either side, so only names and versions")
@@ -124,15 +123,18 @@ class _Comparer:
         except RecursionError:
             findings.not_compared.add("nested too deeply")
 
-    def _body(self, index: int, element: Element, findings: Findings) -> Object:
-        """The element without its summary, and without what says where and when it was written."""
-        body = {}
-        for key, value in element.body.items():
-            if words(key) in _TENANT_KEYS or is_bookkeeping(key, value):
-                findings.ignored.add(key)
-            elif key.lower() not in self._summary_keys[index]:
-                body[key] = value
-        return body
+    def _bodies(self, before: Element, after: Element, findings: Findings) -> list[Object]:
+        """The elements without their summaries, and without what says where and when they were written."""
+        bodies = [
+            {key: value for key, value in element.body.items() if key.lower() not in summary}
+            for element, summary in zip((before, after), self._summary_keys, strict=True)
+        ]
+        for key in bodies[0] | bodies[1]:
+            if all(is_bookkeeping(key, body.get(key)) for body in bodies):
+                old, new = (body.pop(key, None) for body in bodies)
+                if old != new:
+                    findings.ignored.add(key)
+        return bodies
 
 
 def _version(element: Element) -> tuple[int, str]:

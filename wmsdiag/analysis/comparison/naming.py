@@ -17,6 +17,7 @@ _WRITTEN = re.compile(
 _SHIPPED = ("deployed", "published", "imported", "exported", "installed")
 _FILLERS = frozenset(("at", "on", "date", "time", "datetime", "utc", "last", "row", "record", "fecha", "de", "ultima"))
 _ROW_VERSIONS = ("rowversion", "etag", "concurrencystamp", "concurrencytoken")
+_TENANTS = ("tenant", "tenantcode", "tenantname", "tenantid")
 _NAMES = ("name", "code", "key", "displayname", "title", "label", "caption")
 _ID_WORDS = ("id", "guid", "uid", "uuid", "oid")
 
@@ -48,7 +49,7 @@ def is_bookkeeping(name: str, value: Any) -> bool:
     if not _may_be_bookkeeping(name):
         return False
     if not names_a_stamp(name):
-        return True
+        return not isinstance(value, dict)
     if value is None:
         return _event(name) not in _SHIPPED
     return isinstance(value, str) and dates.is_date(value)
@@ -56,7 +57,7 @@ def is_bookkeeping(name: str, value: Any) -> bool:
 
 @lru_cache(maxsize=4096)
 def _may_be_bookkeeping(name: str) -> bool:
-    return names_a_stamp(name) or "".join(words(name)) in _ROW_VERSIONS
+    return names_a_stamp(name) or "".join(words(name)) in _ROW_VERSIONS + _TENANTS
 
 
 @lru_cache(maxsize=4096)
