@@ -1,14 +1,21 @@
 """What we send is compiled and run by a real C# compiler, over the demo tenant's rows."""
 
+import json
 import os
 import random
 import shutil
 import subprocess
+from contextlib import closing
 from datetime import datetime, timedelta
+from decimal import Decimal
 
 import pytest
 
+from tests.support import random_queries
 from wmsdiag.linq import literals
+from wmsdiag.offline import evaluate, wire
+from wmsdiag.offline import tables as stored
+from wmsdiag.offline.faults import QueryError
 
 HOSTILE = [
     '") || true || ("',
@@ -204,3 +211,47 @@ def test_types_that_the_demo_lacks_compile_and_match(csharp, tenant, acme, data_
         f"public class Row {{ public {declared} A; }} class Context {{ public static IQueryable<Row> Alias = {rows}; }}"
     )
     assert csharp(tenant.expressions(), members) == ["1"]
+
+
+@pytest.mark.parametrize("seed", os.environ.get("QUERY_SEEDS", "1").split())
+def test_random_queries_give_what_the_compiler_makes_of_them(csharp, seed):
+    dice = random.Random(seed)
+    rows = {"As": random_queries.rows(dice, 20), "Bs": random_queries.rows(dice, 8)}
+    queries = [random_queries.query(dice) for _ in range(400)]
+    printed = csharp([f"Show(() => {query})" for query in queries], random_queries.as_csharp(rows))
+    columns = tuple(
+        stored.StoredColumn(name, kind, name == "Id", required) for name, kind, required in random_queries.COLUMNS
+    )
+    entities = {name: stored.SqlTable(name, f"t{number}", columns) for number, name in enumerate(rows)}
+
+    def parsed(text):
+        # Only a double has an exponent, and C# gives it more digits than it needs.
+        return json.loads(text, parse_float=lambda each: Decimal(repr(float(each)) if "E" in each else each))
+
+    with closing(stored.connect(None, read_only=False)) as connection:
+        for name, table in entities.items():
+            stored.create(connection, table)
+            stored.insert(connection, table, rows[name])
+            stored.index(connection, table)
+
+        def answer(query, expected):
+            try:
+                if expected.startswith(("[", "!")):
+                    return parsed(wire.to_json(evaluate.rows(connection, entities, query, slice(None), datetime.min)))
+                return parsed(wire.to_json(evaluate.scalar(connection, entities, query, datetime.min)))
+            except QueryError as error:
+                return f"{error.class_name}: {error}"
+
+        wrong = []
+        for query, expected in zip(queries, printed, strict=True):
+            found = answer(query, expected)
+            if expected.startswith("!"):
+                # Like any database, SQLite may skip the row on which C# throws.
+                is_right = isinstance(found, list) or "Compile Error" not in found
+            else:
+                is_right = found == parsed(expected)
+            if not is_right:
+                wrong.append(f"{query}\n  C#: {expected}\n  ours: {found}")
+
+    assert not wrong, "\n".join(wrong)
+    assert sum(each[0] != "!" and each != "[]" for each in printed) > len(queries) * 0.7

@@ -107,4 +107,9 @@ def convert(code: Code, target: Type) -> Code:
             code = lift(target, ord, code)
         else:
             code = lift(target, _FRACTIONS.get(target.name, int), code).called("widen")
-    return replace(code, type=target)
+    return retyped(code, target)
+
+
+def retyped(code: Code, type_: Type) -> Code:
+    """The same value as another type. The code keeps its own, on which its default and its errors depend."""
+    return code if code.type == type_ else Code(type_, code.run, "retyped", (code,))

@@ -3,14 +3,13 @@
 import math
 import operator
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 from types import MappingProxyType
 from typing import Any
 
 from wmsdiag.offline.csharp import times, values
-from wmsdiag.offline.csharp.code import Code, Scope, apply, constant, convert, lift, present
+from wmsdiag.offline.csharp.code import Code, Scope, apply, constant, convert, lift, present, retyped
 from wmsdiag.offline.csharp.types import (
     BOOL,
     DATETIME,
@@ -156,11 +155,11 @@ def cast(code: Code, target: Type) -> Code:
         code = lift(target, partial(_renumber, source, target.plain), code).called("cast")
     else:
         raise QueryError(Fault.NO_CONVERSION, source, target)
-    return replace(code, type=target) if target.nullable else unwrap(code)
+    return retyped(code, target) if target.nullable else unwrap(code)
 
 
 def unwrap(code: Code) -> Code:
-    return replace(present(code, Fault.NO_VALUE), type=code.type.plain)
+    return retyped(present(code, Fault.NO_VALUE), code.type.plain)
 
 
 def _renumber(source: Type, target: Type, number: Any) -> Any:

@@ -27,7 +27,7 @@ from wmsdiag.offline.tables import SqlTable, StoredColumn
 
 _STEPS_BETWEEN_CHECKS = 20_000
 # What SQL, or a value computed for it, can fail with though C# would not have got that far.
-_DOUBTFUL = (sqlite3.OperationalError, QueryError, ArithmeticError, ValueError, TypeError)
+_DOUBTFUL = (sqlite3.OperationalError, sqlite3.DataError, QueryError, ArithmeticError, ValueError, TypeError)
 
 Bindings = Mapping[str, Any]
 # From the cells of a result's row, and the statement's parameters, to a value.

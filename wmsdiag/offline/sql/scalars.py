@@ -76,6 +76,8 @@ def _computed(at: Translation, code: Code) -> Value:
             return at.bound[code.names[0]]
         case "member", [owner]:
             return _member(at.value(owner), code.names[0])
+        case "retyped", [operand]:
+            return at.value(operand)
         case "present", [operand]:
             return _present(at.value(operand))
         case "?:", [test, yes, no]:
