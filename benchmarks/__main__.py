@@ -7,9 +7,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import logs, proxy, replay, scenarios, start, workflows
+from benchmarks import dumps, logs, proxy, replay, scenarios, start, workflows
 
-ALL = {module.__name__.rpartition(".")[2]: module for module in (replay, proxy, scenarios, logs, start, workflows)}
+ALL = {
+    module.__name__.rpartition(".")[2]: module for module in (replay, proxy, scenarios, logs, start, workflows, dumps)
+}
 
 if unknown := set(sys.argv[1:]) - set(ALL):
     sys.exit(f"There is no benchmark {', '.join(unknown)}. Choose from: {', '.join(ALL)}.")

@@ -134,7 +134,7 @@ class Settings(ReplaySettings):
 
     timeout: float = Field(45, gt=0, description="Seconds for one tool call, all its requests and retries included.")
     cache_ttl: float = Field(600, ge=0, description="Seconds that metadata and dictionary lists are kept.")
-    mask: list[Text] = Field([], description="Field patterns, such as `*Name`, whose text is masked in recordings.")
+    mask: list[Text] = Field([], description="Field patterns, such as `*Name`, masked in recordings and dumps.")
 
 
 class Profile(Settings):

@@ -1,7 +1,7 @@
 """Finds the rows around some codes: enough for the questions that follow an incident, and not the whole warehouse."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from wmsdiag.analysis.codes import fits
 from wmsdiag.analysis.likelihood import by_likelihood
@@ -24,22 +24,28 @@ MAX_NEIGHBOURS = 20
 _MAX_QUERIES = 120
 _MAX_VALUES = 100
 
-Rows = dict[Entity, list[Object]]
+
+class Around(NamedTuple):
+    """The distinct rows of each entity, and whether the tenant refused a query for others."""
+
+    rows: dict[Entity, list[Object]]
+    was_refused: bool
 
 
 async def rows_around(
     source: Source, tables: dict[Entity, Table], codes: Sequence[str], since: str | None, until: str | None
-) -> Rows:
-    """The rows by entity. Those of one entity are distinct."""
+) -> Around:
     found: dict[Entity, dict[str, Object]] = {}
+    failures: list[RequestError] = []
     for code in codes:
         with source.step():
-            rows = await _around(source, tables, code, since, until)
+            rows = await _around(source, tables, code, {"since": since, "until": until}, failures)
+        _stop_if_unanswered(failures)
         if not rows:
             current_call.get().warn(f"No row was found with the code {clip(code, 80)!r}, so none is kept for it.")
         for entity, values in rows:
             found.setdefault(entity, {})[identity(tables[entity], values)] = values
-    return {entity: list(rows.values()) for entity, rows in found.items()}
+    return Around({entity: list(rows.values()) for entity, rows in found.items()}, bool(failures))
 
 
 def identity(table: Table, row: Object) -> str:
@@ -48,11 +54,14 @@ def identity(table: Table, row: Object) -> str:
 
 
 async def _around(
-    source: Source, tables: dict[Entity, Table], code: str, since: str | None, until: str | None
+    source: Source, tables: dict[Entity, Table], code: str, window: Object, failures: list[RequestError]
 ) -> list[tuple[Entity, Object]]:
+    """Adds the requests that fail to `failures`."""
+
     async def search(**limits: Any) -> Related:
         related = await related_rows(source.catalog, source.client, code, max_rows=MAX_RELATED_ROWS, **limits)
-        _stop_if_unanswered(related.failures)
+        failures.extend(related.failures)
+        _stop_if_unanswered(failures)
         return related
 
     # Every entity's fields are known by now, so links are looked for in all. Only finding the code is costly.
@@ -62,7 +71,7 @@ async def _around(
     own = [(row.entity, row.values) for row in starts]
     parents: list[tuple[Entity, Object]] = []
     for entity in dict.fromkeys(row.entity for row in starts):
-        limits = {"likeliest": len(tables), "max_queries": _MAX_QUERIES, "since": since, "until": until}
+        limits = {"likeliest": len(tables), "max_queries": _MAX_QUERIES, **window}
         for row in (await search(entity=entity, depth=DEPTH, **limits)).rows:
             rows = parents if row.kind == "parent" else own
             rows.append((row.entity, row.values))
@@ -70,7 +79,9 @@ async def _around(
         return own
     neighbourhood = _Neighbourhood(source, tables)
     neighbours = await neighbourhood.children(parents, leaving_out={entity for entity, _ in own})
-    return [*own, *parents, *neighbours, *await neighbourhood.parents(neighbours)]
+    neighbours += await neighbourhood.parents(neighbours)
+    failures += neighbourhood.reader.failures
+    return [*own, *parents, *neighbours]
 
 
 class _Neighbourhood:
@@ -78,8 +89,8 @@ class _Neighbourhood:
 
     def __init__(self, source: Source, tables: dict[Entity, Table]) -> None:
         self._client = source.client
-        self._reader = Reader(source.catalog, source.client, 0, _MAX_QUERIES)
-        self._reader.tables.update(tables)
+        self.reader = Reader(source.catalog, source.client, 0, _MAX_QUERIES)
+        self.reader.tables.update(tables)
         ranks = {entity: rank for rank, entity in enumerate(by_likelihood(list(tables)))}
         relations = Relations(list(tables), source.profile.relations).among(tables)
         self._relations = sorted(relations, key=lambda each: ranks[each.source])
@@ -115,12 +126,11 @@ class _Neighbourhood:
         self, lookups: Iterable[tuple[Entity, list[tuple[Field, Any]], int]], budget: int
     ) -> list[tuple[Entity, Object]]:
         queries = [
-            Query(entity, build.rows_with_any(self._reader.tables[entity], _distinct(links)), limit)
+            Query(entity, build.rows_with_any(self.reader.tables[entity], _distinct(links)), limit)
             for entity, links, limit in lookups
             if links
         ][:budget]
-        answers = await self._reader.read(queries)
-        _stop_if_unanswered(self._reader.failures)
+        answers = await self.reader.read(queries)
         whole = [(query, answer) for query, answer in zip(queries, answers, strict=True) if answer]
         return [(query.entity, row) for query, answer in whole if not answer.is_cut for row in answer.rows]
 

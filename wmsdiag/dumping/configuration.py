@@ -48,10 +48,13 @@ class ConfigurationReader:
     async def dictionary(self) -> dict[str, KindEntry]:
         kinds = self.source.dictionary.kinds
         entries = dict(zip(kinds, await self._each("Dictionary", kinds, self._kind), strict=True))
+        absent: dict[str | None, list[str]] = {}
         for kind, entry in entries.items():
             self.sanitizer.add_schema_names(self.staging.saved(f"names {kind}") or ())
             if entry.coverage == "absent":
-                current_call.get().warn(f"{kind} elements are left out. {entry.reason}")
+                absent.setdefault(entry.reason, []).append(kind)
+        for reason, some in absent.items():
+            current_call.get().warn(f"{', '.join(some)} elements are left out. {reason}")
         return entries
 
     async def _fields_of(self, entity: Entity) -> EntityEntry:

@@ -33,6 +33,8 @@ from wmsdiag.logs.sweep import ends_before
 from wmsdiag.offline.manifest import LogFileEntry, LogFolderEntry, LogsEntry, SkippedEntry
 from wmsdiag.privacy.log_text import BINARY, without_misread_lines
 
+# No window can be cut from a file whose times are not understood, so its end is kept.
+MAX_UNDATED_BYTES = 5 * MEGABYTE
 _YEAR_LAST = re.compile(r"\b\d\d?[-/]\d\d?[-/][12]\d{3}\b")
 
 
@@ -41,7 +43,7 @@ class _Run(NamedTuple):
 
     line: int
     text: str
-    # Whether a line was too long to keep whole.
+    # Whether something of the window is missing here, such as the rest of a long line.
     is_cut: bool
 
 
@@ -109,8 +111,8 @@ class LogCopier:
             return copy
         blocks = _blocks(scan, file, selection)
         while (runs := await asyncio.to_thread(next, blocks, None)) is not None:
-            if runs:
-                self._add(file, copy, "".join(self._placed(run, copy) for run in runs).encode(errors="replace"))
+            if text := "".join(self._placed(run, copy) for run in runs):
+                self._add(file, copy, text.encode(errors="replace"))
         if file in scan.binary:
             self._add(file, copy, BINARY)
         elif copy.has_year_last and not (detected := scan.readers[file].detected).is_ambiguous:
@@ -122,7 +124,7 @@ class LogCopier:
     def _placed(self, run: _Run, copy: _Copy) -> str:
         """The run's text, sanitized. It notes where its lines were."""
         here, original = copy.stretches[-1] if copy.stretches else (1, 1)
-        if run.line - original != copy.lines + 1 - here:
+        if run.text and run.line - original != copy.lines + 1 - here:
             copy.stretches.append([copy.lines + 1, run.line])
         text = self.sanitizer.log_text(run.text)
         copy.lines += text.count("\n")
@@ -213,6 +215,12 @@ def _read_block(
     may_describe_file = number == 0 or isinstance(reader.detected.layout, W3c)
     if not may_describe_file and not selection.may_be_between(edges[0].time, edges[1].time):
         return [], line + reader.count(number)
+    is_undated = not (reader.detected.first or reader.detected.last)
+    if is_undated and edges[1].offset < reader.source.size - MAX_UNDATED_BYTES:
+        scan.warn(
+            f"Only the last {MAX_UNDATED_BYTES // MEGABYTE} MB were kept, as no time is understood", reader.file.name
+        )
+        return [_Run(line, "", is_cut=True)], line + reader.count(number)
     block = reader.block(number, redact=scan.redact)
     runs, position = [], 0
     for start, end in _wanted(block, selection):

@@ -3,6 +3,7 @@
 import re
 import shlex
 from dataclasses import dataclass
+from pathlib import Path
 
 from wmsdiag.base.jsontext import clip
 from wmsdiag.logs.questions import Tail
@@ -32,7 +33,7 @@ class Options:
         """What the logs are asked."""
         return Tail(offset=0, limit=1, since=self.since, until=self.until)
 
-    def command(self, profile: str) -> str:
+    def command(self, profile: str, workspace: Path | None) -> str:
         """The command that takes this dump."""
         words = ["wmsdiag", "dump", self.name, "--profile", profile]
         for flag, values in (("--entity", self.entities), ("--around", self.around)):
@@ -44,6 +45,8 @@ class Options:
                 words += [flag, time]
         if self.max_rows != DEFAULT_MAX_ROWS:
             words += ["--max-rows", str(self.max_rows)]
+        if workspace:
+            words += ["--workspace", str(workspace)]
         return shlex.join(words)
 
 

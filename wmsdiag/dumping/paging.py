@@ -12,6 +12,7 @@ from wmsdiag.dumping.source import Progress, Source, is_refusal
 from wmsdiag.dumping.staging import Staging
 from wmsdiag.linq import build
 from wmsdiag.linq.tables import IDENTIFIER, Table
+from wmsdiag.wms.network import ReplyTooLarge
 
 PAGE = 1000
 _MAX_OVERLAP = 20
@@ -58,7 +59,10 @@ class TableReader:
         self._staged = self.staging.rows(self.number)
         self._key = build.key_of(self.table)
         saved = self.staging.saved(f"pass {self.number}")
+        if not saved:
+            self._staged.clear()
         self._begin(_Pass(**saved) if saved else _Pass("key" if self._key else "keyless"))
+        self._page_size = PAGE
         self._total: int | None = None
 
     async def read(self) -> Read:
@@ -77,6 +81,10 @@ class TableReader:
             # The tenant may compare keys in another way than it sorts them.
             self._begin(_Pass("offset"))
 
+    def give_up(self) -> None:
+        """Has a later run read the table from its start. The rows stay for this one."""
+        self.staging.save(f"pass {self.number}", None)
+
     def _begin(self, new: _Pass) -> None:
         self._pass = new
         self._recent = deque(self._staged.last_identities(min(new.rows, _RECENT)), maxlen=_RECENT)
@@ -85,6 +93,8 @@ class TableReader:
         self._has_followed = False
         # How many rows have come since the last new one.
         self._repeats = 0
+        self._largest_page = 0
+        self._is_page_short = False
 
     async def _read_pass(self) -> None:
         has_more = True
@@ -96,6 +106,9 @@ class TableReader:
                 has_more = await self._read_at_offset()
             if self._repeats > 3 * len(self._recent) + _MAX_OVERLAP:
                 self._pass.is_stuck, has_more = True, False
+            # A table that keeps growing never gives an empty page.
+            if self._is_page_short and self._total is not None and self._pass.rows >= self._total:
+                has_more = False
 
     async def _read_after(self, key: list[Any]) -> bool:
         try:
@@ -128,13 +141,14 @@ class TableReader:
                 # Rows were deleted before this page, and others have slipped in front of it.
                 state.offset = max(state.offset - max(len(page), len(self._recent) // 2, 1), 0)
                 self._repeats += max(len(page), 1)
+                self._is_page_short = False
                 return True
         if state.method == "keyless" and not state.has_moved:
             # Rows that are alike are still different rows.
             self._add(page[overlap:], identities[overlap:], start + len(page), len(page))
             return len(page) > overlap
         has_new_rows = self._keep(page, identities, start + len(page))
-        return has_new_rows or len(page) > overlap
+        return has_new_rows or (len(page) > overlap and not self._is_page_short)
 
     def _keep(self, page: list[Object], identities: list[bytes], offset: int) -> bool:
         """Adds the rows that have not come before, and returns whether there are any."""
@@ -162,7 +176,7 @@ class TableReader:
     @property
     def _wanted(self) -> int:
         """One row beyond the limit shows whether the limit cuts the table."""
-        return min(PAGE, self.max_rows + 1 - self._pass.rows)
+        return min(self._page_size, self.max_rows + 1 - self._pass.rows)
 
     def _key_in(self, row: Object) -> list[Any]:
         return [member(row, field.name) for field in self._key]
@@ -173,8 +187,17 @@ class TableReader:
         return [self.digest(self._key_in(row)) for row in page]
 
     async def _page(self, expression: str, *, take: int, skip: int = 0) -> list[Object]:
-        with self.source.step():
-            return await self.source.client.page(expression, take=take, skip=skip, fields=self.table.field_names)
+        try:
+            with self.source.step():
+                page = await self.source.client.page(expression, take=take, skip=skip, fields=self.table.field_names)
+        except RequestError as error:
+            if not isinstance(error.__cause__, ReplyTooLarge) or take < 10 * _MAX_OVERLAP:
+                raise
+            self._page_size = take // 5
+            return await self._page(expression, take=self._page_size, skip=skip)
+        self._is_page_short = len(page) < min(take, self._largest_page)
+        self._largest_page = max(self._largest_page, len(page))
+        return page
 
     async def _count(self) -> int | None:
         try:

@@ -44,8 +44,14 @@ class RowCopier:
             entity: Table(entry.table_name, tuple(Field(**dict(each)) for each in entry.fields))
             for entity, entry in zip(self._entities, self.entries, strict=True)
         }
+        self._read: dict[Entity, Read] = {}
+        # By TableName, as JSON.
+        self._related: dict[str, str] = {}
         # Why a table that was asked for is absent.
         self._refused: dict[Entity, str] = {}
+        # The entities whose rows the tenant did not give in full, and whether that goes for related rows.
+        self.failed: list[str] = []
+        self.has_failed_around = False
 
     async def read_parameters(self, leaving_out: list[Entity]) -> None:
         """A tenant may keep its parameters elsewhere, or not let this user read them."""
@@ -61,53 +67,66 @@ class RowCopier:
             except RequestError as error:
                 if not is_refusal(error):
                     raise
+                self.failed.append(entity.name)
                 self._refused[entity] = clip(self.sanitizer.message(error.message), 300)
                 current_call.get().warn(f"{entity.name} is left out. {self._refused[entity]}")
 
     async def read_table(self, entity: Entity, max_rows: int) -> None:
         number = self._entities.index(entity)
-        if self.staging.saved(f"table {number}") is None:
-            sanitize, table = partial(self._sanitized, entity), self._tables[entity]
-            reader = TableReader(
-                self.source, self.staging, number, table, max_rows, sanitize, self.sanitizer.digest, self.progress
-            )
-            self.staging.save(f"table {number}", await reader.read())
+        if saved := self.staging.saved(f"table {number}"):
+            self._read[entity] = Read(*saved)
+            return
+        sanitize, table = partial(self._sanitized, entity), self._tables[entity]
+        reader = TableReader(
+            self.source, self.staging, number, table, max_rows, sanitize, self.sanitizer.digest, self.progress
+        )
+        read = self._read[entity] = await reader.read()
+        if read.reason and read.rows < max_rows:
+            self.failed.append(entity.name)
+            reader.give_up()
+        else:
+            self.staging.save(f"table {number}", read)
 
     async def read_around(self, codes: tuple[str, ...], since: str | None, until: str | None) -> None:
+        if (saved := self.staging.saved("around")) is not None:
+            self._related = saved
+            return
         await self.progress("Related rows", 0, None)
-        found = await around.rows_around(self.source, self._tables, codes, since, until)
-        texts = {each.table_name: wire.to_json(self._sanitized(each, rows)) for each, rows in found.items()}
-        self.staging.save("around", texts)
+        found, self.has_failed_around = await around.rows_around(self.source, self._tables, codes, since, until)
+        self._related = {each.table_name: wire.to_json(self._sanitized(each, rows)) for each, rows in found.items()}
+        if not self.has_failed_around:
+            self.staging.save("around", self._related)
 
     async def write(self, draft: Draft) -> list[EntityEntry]:
         """Returns the entries, which now say what the dump has of each table."""
-        related = self.staging.saved("around") or {}
-        written = []
+        written, done, total = [], 0, sum(each.rows for each in self._read.values())
         for number, (entity, entry) in enumerate(zip(self._entities, self.entries, strict=True)):
-            saved = self.staging.saved(f"table {number}")
-            if saved is None and entity.table_name not in related:
+            if entity not in self._read and entity.table_name not in self._related:
                 written.append(entry.model_copy(update={"reason": self._refused.get(entity)}))
                 continue
-            read = Read(*saved) if saved else Read(0, _ONLY_AROUND)
-            extra = jsontext.loads(related.get(entity.table_name, "[]")) if read.reason else []
+            read = self._read.get(entity, Read(0, _ONLY_AROUND))
+            extra = jsontext.loads(self._related.get(entity.table_name, "[]")) if read.reason else []
             table, count = draft.add_table(number, entry), 0
             for rows in self._batches(number, read, extra):
-                await self.progress(f"Writing {entity.table_name}", count, read.rows + len(extra))
+                await self.progress("Writing", min(done + count, total), total)
                 draft.add_rows(table, self.sanitizer.without_quotes(rows))
                 count += len(rows)
                 # Lets a cancellation through.
                 await asyncio.sleep(0)
             draft.index(table)
+            done += read.rows
             coverage = "partial" if read.reason else "complete"
             written.append(entry.model_copy(update={"coverage": coverage, "reason": read.reason, "rows": count}))
-            if saved and read.reason:
-                current_call.get().warn(f"{entity.name} is partial. {read.reason}")
-            texts = [
-                each.name for each in entry.fields if kind_of(each.data_type) in (Kind.TEXT, Kind.GUID, Kind.OTHER)
-            ]
-            if hidden := secret_fields(texts):
-                current_call.get().warn(f"The text of {', '.join(hidden)} in {entity.name} is redacted, as a secret.")
+            self._warn_of(entity)
         return written
+
+    def _warn_of(self, entity: Entity) -> None:
+        call, fields = current_call.get(), self._tables[entity].fields
+        if entity in self._read and (reason := self._read[entity].reason):
+            call.warn(f"{entity.name} is partial. {reason}")
+        texts = [each.name for each in fields if kind_of(each.data_type) in (Kind.TEXT, Kind.GUID, Kind.OTHER)]
+        if hidden := secret_fields(texts):
+            call.warn(f"The text of {', '.join(hidden)} in {entity.name} is redacted, as a secret.")
 
     def _batches(self, number: int, read: Read, extra: list[Object]) -> Iterator[list[Object]]:
         """The table's rows, and then the extra ones that it lacks."""

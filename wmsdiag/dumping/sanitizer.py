@@ -8,6 +8,7 @@ from functools import lru_cache
 from wmsdiag.base import jsontext
 from wmsdiag.base.jsontext import Object, map_leaves, map_strings
 from wmsdiag.config.profiles import Profile
+from wmsdiag.linq.tables import IDENTIFIER
 from wmsdiag.offline import wire
 from wmsdiag.privacy.identities import REPLACEMENTS, Identities, without_tenant_members
 from wmsdiag.privacy.masking import Masker
@@ -26,9 +27,8 @@ class Sanitizer:
         self._secrets = secrets
         self._identities = Identities(profile)
         self._key = key_for(profile)
-        self._masker = None
-        if profile.mask:
-            self._masker = Masker(profile.mask, Pseudonyms(_StoredValues(connection, self._key)))
+        self._values = _StoredValues(connection, self._key)
+        self._masker = Masker(profile.mask, Pseudonyms(self._values)) if profile.mask else None
         self.add_schema_names([*REPLACEMENTS.values(), profile.application])
 
     def add_schema_names(self, names: Iterable[str]) -> None:
@@ -58,10 +58,17 @@ class Sanitizer:
             row |= {name: map_strings(original[name], of) for name in joined if name in original}
         return masked
 
+    def end_first_pass(self) -> None:
+        """Quotes are masked only from now on. Earlier, `C-100` would have been taken out of `C-100-B`."""
+        self._values.is_searched = True
+
     def without_quotes(self, rows: list[Object]) -> list[Object]:
-        """The second pass, once all rows have had the first: masks the values wherever they are quoted."""
+        """The second pass: masks the values wherever they are quoted."""
         if self._masker is None:
             return rows
+        if not all(map(IDENTIFIER.fullmatch, set().union(*rows))):
+            # A key may be data too.
+            rows = self._masker.fields(rows)
         masked: list[Object] = map_strings(rows, lru_cache(maxsize=None)(self._masker.pseudonyms.in_text))
         return masked
 
@@ -122,12 +129,12 @@ class _StoredValues(MaskedValues):
         self._key = key
         connection.execute("CREATE TABLE IF NOT EXISTS masked (digest PRIMARY KEY, pseudonym) WITHOUT ROWID")
         connection.execute("CREATE TABLE IF NOT EXISTS counts (digest, n, PRIMARY KEY (digest, n)) WITHOUT ROWID")
-        self._has_words = bool(connection.execute("SELECT 1 FROM counts").fetchone())
+        self.is_searched = False
         self._counts: dict[str, list[int]] = {}
 
     @property
     def has_words(self) -> bool:
-        return self._has_words
+        return self.is_searched
 
     def add(self, value: str, pseudonym: str, spellings: Iterable[Words]) -> None:
         execute = self._connection.execute
@@ -136,7 +143,6 @@ class _StoredValues(MaskedValues):
             execute("INSERT OR IGNORE INTO masked VALUES (?, ?)", (_digest(words, self._key), pseudonym))
             execute("INSERT OR IGNORE INTO counts VALUES (?, ?)", (_digest(words[0], self._key), len(words)))
             self._counts.pop(words[0], None)
-            self._has_words = True
 
     def by_value(self, value: str) -> str | None:
         return self._pseudonym(value)

@@ -29,6 +29,8 @@ from wmsdiag.offline.manifest import DumpSettings, Info, LogsEntry, Manifest
 from wmsdiag.wms.catalog import find_entity
 from wmsdiag.wms.contract import default_contract
 
+_RANKS = {"absent": 0, "partial": 1, "complete": 2}
+
 
 def path_of(folder: Path, name: str) -> Path:
     return folder / f"{name}{SUFFIX}"
@@ -47,8 +49,8 @@ async def take(source: Source, options: Options, folder: Path, progress: Progres
             try:
                 manifest = await _take(source, options, window, staging, path, now, progress)
             except ToolError as error:
-                # The same options would only fail again.
-                if error.code == "unknown_entity":
+                # There is nothing to resume, or the same options would only fail again.
+                if not staging.saved("entities") or error.code == "unknown_entity":
                     staging.remove()
                 raise
             staging.remove()
@@ -86,6 +88,7 @@ async def _take(
     for entity in wanted:
         await rows.read_table(entity, options.max_rows)
 
+    sanitizer.end_first_pass()
     with closing(Draft(path)) as draft:
         entries = await rows.write(draft)
         for kind in kinds:
@@ -94,7 +97,7 @@ async def _take(
         copier = LogCopier(source, sanitizer, draft, progress)
         logs = await _logs(copier, options.question, window) if options.logs else None
         manifest = Manifest(info=_info(source, now, copier.layouts), entities=entries, kinds=kinds, logs=logs)
-        _keep_a_fuller_dump(path, manifest, options)
+        _keep_a_fuller_dump(path, manifest, options, rows)
         draft.publish(manifest)
     return manifest
 
@@ -110,22 +113,23 @@ async def _logs(copier: LogCopier, question: Tail, window: Tail) -> LogsEntry | 
         return None
 
 
-def _keep_a_fuller_dump(path: Path, new: Manifest, options: Options) -> None:
+def _keep_a_fuller_dump(path: Path, new: Manifest, options: Options, rows: RowCopier) -> None:
     """Raises if the new dump asked in vain for something that the older one has."""
     try:
         older = Dump.open(path)
     except InputError:
         return
-    had_elements = {kind for kind, each in older.kinds.items() if each.coverage != "absent"}
-    lost = [
-        f"the {kind} elements" for kind, each in new.kinds.items() if each.coverage == "absent" and kind in had_elements
-    ]
+    lost = []
+    for kind, elements in new.kinds.items():
+        if kind in older.kinds and _RANKS[elements.coverage] < _RANKS[older.kinds[kind].coverage]:
+            lost.append(f"the {kind} elements")
     for entry in new.entities:
         if before := older.entities.get(entry.name):
             if entry.fields_warning and not before.fields_warning:
                 lost.append(f"the fields of {entry.name}")
-            if entry.coverage == "absent" and entry.reason and before.coverage != "absent":
-                lost.append(f"the rows of {entry.name}")
+            has_failed = entry.name in rows.failed or (rows.has_failed_around and entry.coverage != "complete")
+            if has_failed and (_RANKS[entry.coverage], entry.rows) < (_RANKS[before.coverage], before.rows):
+                lost.append(f"rows of {entry.name}")
     if options.logs and older.log_window and not new.logs:
         lost.append("the logs")
     if lost:

@@ -120,6 +120,7 @@ class Dump:
         for entity in self.entities.values():
             if entity.coverage == "absent":
                 continue
+            connection.execute(f"SELECT {', '.join(entity.table.sql_columns)} FROM {entity.table.sql_name} LIMIT 0")
             # Rows are numbered from 1, so the last number is their count, and it costs nothing to find.
             counted = "count(*)" if is_small else "coalesce(max(rowid), 0)"
             [(rows,)] = connection.execute(f"SELECT {counted} FROM {entity.table.sql_name}")

@@ -9,9 +9,17 @@ from wmsdiag.base.validation import Model
 from wmsdiag.config.profiles import EndpointOverride, LogLayout, Text
 from wmsdiag.logs.times import as_time
 
+
+def _far_from_the_limits(moment: datetime) -> datetime:
+    """Times are shifted by zones and windows, which must not overflow."""
+    if not 1000 <= moment.year <= 9000:
+        raise ValueError(f"the year {moment.year} is not believable")
+    return moment
+
+
 Coverage = Literal["complete", "partial", "absent"]
 _Count = Annotated[int, Field(ge=0, lt=2**62)]
-_Moment = Annotated[AwareDatetime, Field(strict=False)]
+_Moment = Annotated[AwareDatetime, Field(strict=False), AfterValidator(_far_from_the_limits)]
 _LogTime = Annotated[str, AfterValidator(lambda text: as_time(datetime.fromisoformat(text)))]
 
 

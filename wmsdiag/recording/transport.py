@@ -11,9 +11,7 @@ from wmsdiag.base.text import decode
 from wmsdiag.privacy.secrets import is_secret_key
 from wmsdiag.recording.interactions import INFERRED_FROM, NO_ANSWER, Exchange, Response
 from wmsdiag.recording.requests import request_of
-
-# `lang=fr` is a cookie too.
-_MIN_COOKIE_LENGTH = 8
+from wmsdiag.wms.network import cookies_in
 
 
 class RecordingTransport(httpx.AsyncBaseTransport):
@@ -43,18 +41,12 @@ class RecordingTransport(httpx.AsyncBaseTransport):
             request_of(request, self._url),
             response,
             tokens=(*_tokens(request.headers), *_tokens(received)),
-            cookies=_cookies(request.headers, received),
+            cookies=cookies_in(request.headers, received),
             inferred_from=request.extensions.get(INFERRED_FROM, ()),
             step=call.number or None,
             profile=self._profile,
         )
         call.interactions.append(exchange)
-
-
-def _cookies(sent: httpx.Headers, received: httpx.Headers) -> tuple[str, ...]:
-    cookies = sent.get("cookie", "").split(";") + [line.partition(";")[0] for line in received.get_list("set-cookie")]
-    values = [cookie.partition("=")[2].strip(' "') for cookie in cookies]
-    return tuple(value for value in values if len(value) >= _MIN_COOKIE_LENGTH)
 
 
 def _tokens(headers: httpx.Headers) -> Iterator[str]:

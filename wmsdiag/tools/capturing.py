@@ -79,9 +79,8 @@ async def _take_in_time(session: Session, options: Options, folder: Path) -> "Ma
     async def progress(label: str, done: int, total: int | None) -> None:
         await current_call.get().progress(f"{label}: {done:,} of {total:,}" if total else label)
 
-    advice = (
-        f"No dump was written. This goes on from where it stopped, with no time limit: {options.command(session.name)}"
-    )
+    command = options.command(session.name, session.pool.dumps and session.pool.dumps.parent)
+    advice = f"No dump was written. This goes on from where it stopped, with no time limit: {command}"
     try:
         async with asyncio.timeout(session.profile.timeout):
             return await taking.take(source_of(session), options, folder, progress)

@@ -6,7 +6,6 @@ import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any, Protocol
 
 import httpx
@@ -22,7 +21,7 @@ from wmsdiag.linq.normal_form import Query, normalised
 from wmsdiag.linq.syntax import CSharpSyntaxError
 from wmsdiag.wms.cache import Cache
 from wmsdiag.wms.contract import ABSENT, REDACTED, Endpoint, contract_with
-from wmsdiag.wms.network import BASE_URL, ENDPOINT, SECONDS_LEFT
+from wmsdiag.wms.network import BASE_URL, ENDPOINT, SECONDS_LEFT, cookies_in
 from wmsdiag.wms.paging import MIN_CAP, RecentPages
 from wmsdiag.wms.replies import Reply, Sent
 from wmsdiag.wms.rows import rows_of
@@ -42,6 +41,8 @@ class Redactor(Protocol):
     """Redacts the profile's secrets, which a server may quote in its errors."""
 
     def add_tokens(self, *tokens: str) -> None: ...
+
+    def add_cookies(self, *cookies: str) -> None: ...
 
     def redact_error(self, text: str) -> str: ...
 
@@ -81,10 +82,16 @@ class Client:
     async def rows(self, expression: str, *, take: int, skip: int = 0, fields: Sequence[str] = ()) -> list[Object]:
         """Up to `take` rows, which must have one of `fields`. Fewer means that there are no more."""
         query = _meaning(expression)
-        return await _filled(partial(self._query_page, expression, query, fields), take, skip, query.is_ordered)
+
+        async def read_page(take: int, skip: int) -> list[Object]:
+            rows = await self._query_page(expression, query, fields, take, skip)
+            self._recent_pages.check(query.rows, query.skip + skip, rows)
+            return rows
+
+        return await _filled(read_page, take, skip, query.is_ordered)
 
     async def page(self, expression: str, *, take: int, skip: int = 0, fields: Sequence[str] = ()) -> list[Object]:
-        """The rows of one request, which the tenant may have capped. Only an empty page shows the end."""
+        """The rows of one request, which the tenant may have capped, or have given for another page already."""
         return await self._query_page(expression, _meaning(expression), fields, take, skip)
 
     async def scalar(self, expression: str) -> Any:
@@ -151,7 +158,6 @@ class Client:
         rows = await reply.read(read)
         if rows and fields and all(member(rows[0], name, ABSENT) is ABSENT for name in fields):
             raise reply.unexpected(f"has rows without {clip(' or '.join(fields), 100)}")
-        self._recent_pages.check(query.rows, query.skip + skip, rows)
         return rows
 
     async def _search_page(self, query: str, take: int, skip: int) -> tuple[Reply, list[Object], int | None]:
@@ -207,6 +213,8 @@ class Client:
             text = decode(await response.aread(), response.charset_encoding).text
         except httpx.RequestError as failure:
             raise sent.failure(failure) from failure
+        # A log or a row may quote one.
+        self._secrets.add_cookies(*cookies_in(request.headers, response.headers))
         if not response.is_success:
             # Before an error cuts the text, which could leave half a secret.
             is_long = len(text) > _MAX_ERROR_CHARACTERS

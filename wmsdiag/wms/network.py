@@ -35,6 +35,8 @@ FAILED_LOGIN_SECONDS = 60
 MAX_PAUSE_SECONDS = 15 * 60
 UNTRUSTED = "The tenant's certificate is not trusted"
 
+# `lang=fr` is a cookie too.
+_MIN_COOKIE_LENGTH = 8
 _BROKEN = (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError)
 _FRAMING_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 
@@ -60,6 +62,13 @@ def ssl_context(verify: bool | str) -> ssl.SSLContext:
     except OSError as error:
         raise InputError(f"verify: {verify} is not a readable PEM certificate ({error.strerror}).") from None
     return context
+
+
+def cookies_in(sent: httpx.Headers, received: httpx.Headers) -> tuple[str, ...]:
+    """The values of the cookies of one exchange."""
+    cookies = sent.get("cookie", "").split(";") + [line.partition(";")[0] for line in received.get_list("set-cookie")]
+    values = [cookie.partition("=")[2].strip(' "') for cookie in cookies]
+    return tuple(value for value in values if len(value) >= _MIN_COOKIE_LENGTH)
 
 
 class RetryTransport(httpx.AsyncBaseTransport):
