@@ -3,7 +3,7 @@
 import asyncio
 from datetime import UTC, datetime
 
-from wmsdiag.backends.live import live_pool, profiles_of
+from wmsdiag.backends.live import workspace_pool
 from wmsdiag.base.clock import Clock
 from wmsdiag.config.profiles import load_config
 from wmsdiag.tools.registry import Toolbox
@@ -30,7 +30,7 @@ class FakeClock(Clock):
 class Tools:
     def __init__(self, workspace, active):
         self.clock = FakeClock()
-        self.toolbox = Toolbox(live_pool(profiles_of(load_config(workspace)), active, self.clock), self.clock)
+        self.toolbox = Toolbox(workspace_pool(load_config(workspace), active, self.clock), self.clock)
         self._loop = asyncio.Runner()
         self.run = self._loop.run
 

@@ -1,15 +1,18 @@
-"""Backends on real tenants and on the demo tenant."""
+"""Backends on real tenants, the demo tenant and dumps."""
 
 import asyncio
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import astuple, replace
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
 import httpx
 
 from wmsdiag import demo
+from wmsdiag.backends.dumps import dump_profiles, dumped_tenant
+from wmsdiag.backends.notices import notice_of
 from wmsdiag.backends.recording import recording
 from wmsdiag.base.calls import Proposal, current_call
 from wmsdiag.base.clock import Clock
@@ -17,17 +20,16 @@ from wmsdiag.base.errors import InputError
 from wmsdiag.base.suggest import unknown_name
 from wmsdiag.config import audit, credentials
 from wmsdiag.config.credentials import Credentials
-from wmsdiag.config.profiles import DEMO, Config, DemoProfile, Profile
+from wmsdiag.config.profiles import DEMO, DUMP_PREFIX, Config, DemoProfile, DumpProfile, Profile
 from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.disk import labelled
 from wmsdiag.logs.index import Indexes
 from wmsdiag.logs.questions import ListFiles, Question
 from wmsdiag.privacy.secrets import Secrets, is_secret_key
 from wmsdiag.tools.session import Backend, SessionPool
-from wmsdiag.wms.contract import contract_with
+from wmsdiag.wms.contract import REDACTED, contract_with
 from wmsdiag.wms.network import RetryTransport, ssl_context
 
-DEMO_NOTICE = "This is the made-up demo tenant, not a real warehouse."
 _DEMO_CREDENTIALS = Credentials(demo.PASSWORD, demo.CLIENT_SECRET)
 
 
@@ -41,37 +43,72 @@ def profiles_of(config: Config) -> dict[str, Profile]:
     return {
         **config.profiles,
         DEMO: DemoProfile.model_validate({**identity, "client_id": demo.CLIENT_ID, **dict(config.demo)}),
+        **dump_profiles(config.dumps, {}),
     }
 
 
 def chosen_profile(config: Config, name: str | None) -> str:
     """For a command that works on one tenant."""
+    profiles = profiles_of(config)
+    choices = [each for each in profiles if each != DEMO]
     name = name or config.default
-    if name is None and config.profiles:
-        raise InputError(f"Choose a tenant with --profile: {', '.join(config.profiles)}.")
+    if name is None and len(choices) == 1 and not config.profiles:
+        (name,) = choices
+    if name is None and choices:
+        raise InputError(f"Choose a tenant with --profile: {', '.join(choices)}.")
     if name is None:
         raise InputError(
             f"No tenant is configured. Add a profile to {config.path}, set WMSDIAG_URL, or pass --profile demo "
             "for the made-up demo tenant."
         )
-    if name not in (names := [*config.profiles, DEMO]):
-        raise InputError(f"{unknown_name('profile', name, names)[0]} Profiles are read from {config.path}.")
+    if name not in profiles:
+        source = f"Profiles are read from {config.path}."
+        if name.startswith(DUMP_PREFIX):
+            source = f"Dumps are the .wmsdump files in {config.dumps}."
+        raise InputError(f"{unknown_name('profile', name, profiles)[0]} {source}")
+    if isinstance(chosen := profiles[name], DumpProfile) and chosen.problem:
+        raise InputError(chosen.problem)
     return name
 
 
+def tenant_profile(config: Config, name: str | None, purpose: str) -> tuple[str, Profile]:
+    """For a command that is about the connection to a tenant, which a dump does not have."""
+    name = chosen_profile(config, name)
+    profile = profiles_of(config)[name]
+    if profile.kind == "dump":
+        raise InputError(f"{name} is a dump, so there is no tenant to {purpose}. Pass a tenant's profile.")
+    return name, profile
+
+
+def workspace_pool(config: Config, active: str | None, clock: Clock) -> SessionPool:
+    """Every profile. Its dumps follow the folder, so that one can be used as soon as it is there."""
+    pool = live_pool(profiles_of(config), active, clock)
+
+    def refresh() -> None:
+        known = {name: each for name, each in pool.profiles.items() if isinstance(each, DumpProfile)}
+        for name, profile in dump_profiles(config.dumps, known).items():
+            pool.replace(name, profile, secrets_of(profile), notice_of(profile))
+
+    pool.dumps, pool.refresh = config.dumps, refresh
+    return pool
+
+
 def live_pool(profiles: Mapping[str, Profile], active: str | None, clock: Clock) -> SessionPool:
-    secrets = {name: secrets_of(profile) for name, profile in profiles.items()}
-
     def connect(name: str) -> Backend:
-        return recording(live_backend(profiles[name], secrets[name], clock), name, profiles[name])
+        profile = pool.profiles[name]
+        return recording(live_backend(profile, pool.secrets[name], clock), name, profile)
 
-    notices = {name: DEMO_NOTICE for name, profile in profiles.items() if profile.kind == "demo"}
-    return SessionPool(profiles, active, connect, secrets, notices)
+    secrets = {name: secrets_of(profile) for name, profile in profiles.items()}
+    notices = {name: notice for name, profile in profiles.items() if (notice := notice_of(profile))}
+    pool = SessionPool(profiles, active, connect, secrets, notices)
+    return pool
 
 
 def secrets_of(profile: Profile) -> Secrets:
     if profile.kind == "demo":
         return Secrets(lambda: astuple(_DEMO_CREDENTIALS))
+    if profile.kind == "dump":
+        return Secrets()
     secrets = Secrets(partial(credentials.available, profile))
     for override in profile.endpoints.values():
         secrets.add_passwords(*(value for name, value in (override.headers or {}).items() if is_secret_key(name)))
@@ -80,8 +117,10 @@ def secrets_of(profile: Profile) -> Secrets:
 
 def live_backend(profile: Profile, secrets: Secrets, clock: Clock) -> Backend:
     async def fetch_credentials() -> Credentials:
+        if profile.kind == "dump":
+            return Credentials(REDACTED, REDACTED)
         found = _DEMO_CREDENTIALS
-        if profile.kind != "demo":
+        if profile.kind == "live":
             # In a thread, because the keyring may put up a dialog.
             found = await asyncio.to_thread(credentials.fetch, profile)
         secrets.add_passwords(*astuple(found))
@@ -99,7 +138,17 @@ def live_backend(profile: Profile, secrets: Secrets, clock: Clock) -> Backend:
         command, properties, event = secrets.redact_json(parts)
         audit.append(replace(proposal, command=command, properties=properties), event, clock)
 
-    wire, logs = _demo_tenant() if profile.kind == "demo" else _real_tenant(profile, clock)
+    def local_time() -> datetime:
+        if isinstance(profile, DumpProfile) and profile.contents:
+            return datetime.fromisoformat(profile.contents.taken_at)
+        return logs(ListFiles(offset=0, limit=1)).now
+
+    if isinstance(profile, DumpProfile):
+        wire, logs = dumped_tenant(profile, clock.monotonic)
+    elif profile.kind == "demo":
+        wire, logs = _demo_tenant()
+    else:
+        wire, logs = _real_tenant(profile, clock)
     return Backend(
         transport=RetryTransport(wire, contract_with(profile.endpoints), profile.timeout, clock),
         logs=logs,
@@ -109,7 +158,7 @@ def live_backend(profile: Profile, secrets: Secrets, clock: Clock) -> Backend:
         audit=append_to_audit_log,
         now=clock.monotonic,
         new_id=lambda: str(uuid.uuid4()),
-        local_time=lambda: logs(ListFiles(offset=0, limit=1)).now,
+        local_time=local_time,
     )
 
 

@@ -1,32 +1,33 @@
 """Backends that answer from a cassette."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
 import httpx
 
-from wmsdiag.backends.live import DEMO_NOTICE
+from wmsdiag.backends.dumps import within_dump
+from wmsdiag.backends.notices import REPLAY_NOTICE, notice_of
 from wmsdiag.backends.recording import consent_question, log_question, recording
 from wmsdiag.base.calls import Proposal, current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.config.credentials import Credentials
-from wmsdiag.config.profiles import DemoProfile, Profile
+from wmsdiag.config.profiles import DemoProfile, DumpProfile, Profile
 from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.files import pick
 from wmsdiag.logs.questions import Answer, ListFiles, Question
 from wmsdiag.logs.window import depends_on_now
 from wmsdiag.privacy.identities import REPLACEMENTS, URL
 from wmsdiag.privacy.secrets import Secrets
-from wmsdiag.recording.cassette import REVISION, RecordedSettings
+from wmsdiag.recording.cassette import REVISION, Cassette, RecordedSettings
+from wmsdiag.recording.interactions import exchanges
 from wmsdiag.recording.log_files import LOG_FILES, files_in, folders_of
 from wmsdiag.recording.player import Player, ReplayTransport
 from wmsdiag.tools.session import Backend, SessionPool
 from wmsdiag.wms.contract import REDACTED
 from wmsdiag.wms.network import ENDPOINT
-
-REPLAY_NOTICE = "This is replayed from a recording, not live data."
 
 
 def replay_pool(player: Player, *, is_fresh: bool = False) -> SessionPool:
@@ -41,6 +42,26 @@ def replay_pool(player: Player, *, is_fresh: bool = False) -> SessionPool:
 
     notices = {name: _notice(profile, is_fresh=is_fresh) for name, profile in profiles.items()}
     return SessionPool(profiles, player.cassette.profile, connect, secrets, notices)
+
+
+def exploring_pool(cassette: Cassette, advice: str) -> SessionPool:
+    """Replays in any order, and also answers new queries on the tables that the cassette holds whole."""
+    from wmsdiag.backends.recorded_tables import RecordedTablesTransport  # Slow to import.
+
+    player = Player(cassette, advice, by_step=False)
+    # A table may have been read over several steps. Pages that disagree are still not put together.
+    stepless = replace(cassette, interactions=[replace(each, step=None) for each in cassette.interactions])
+    readers = replay_pool(Player(stepless, advice, by_step=False))
+
+    def connect(name: str) -> Backend:
+        backend = _replay_backend(player, name, URL, readers.secrets[name])
+        recorded = [each for each in exchanges(cassette.interactions) if each.profile == name]
+        transport = RecordedTablesTransport(backend.transport, recorded, readers.session(name))
+        return replace(
+            recording(replace(backend, transport=transport), name, readers.profiles[name]), logs=backend.logs
+        )
+
+    return SessionPool(readers.profiles, cassette.profile, connect, readers.secrets, readers.notices)
 
 
 def topping_up_pool(player: Player, name: str, profile: Profile, live: Backend) -> SessionPool:
@@ -60,17 +81,18 @@ def topping_up_pool(player: Player, name: str, profile: Profile, live: Backend) 
 def _profile(settings: RecordedSettings) -> Profile:
     """The recorded profile, with the replacements of its identities."""
     identity = {key: REPLACEMENTS[key] for key in ("tenant", "username", "client_id")}
-    kept = {key: value for key, value in settings if key not in ("origin", "revision")}
+    kept = {key: value for key, value in settings if key not in ("origin", "revision", "dump")}
+    if settings.origin == "dump":
+        return DumpProfile.model_validate({"url": URL, **identity, **kept, "contents": settings.dump})
     model = DemoProfile if settings.origin == "demo" else Profile
     profile = model.model_validate({"url": URL, **identity, **kept})
     return profile.with_legacy_filters() if settings.revision < REVISION else profile
 
 
 def _notice(profile: Profile, *, is_fresh: bool) -> str:
-    notices = [] if is_fresh else [REPLAY_NOTICE]
-    if profile.kind == "demo":
-        notices.append(DEMO_NOTICE)
-    return " ".join(notices)
+    if is_fresh:
+        return notice_of(profile)
+    return f"{REPLAY_NOTICE} {notice_of(profile)}".strip()
 
 
 def _recorded_logs(player: Player, name: str, question: Question) -> Logs | Answer:
@@ -114,9 +136,12 @@ def _replay_backend(player: Player, name: str, url: str, secrets: Secrets) -> Ba
             return datetime.fromisoformat((recorded[0].answer or {})["now"])
         return datetime.now()
 
+    logs: Callable[[Question], Logs | Answer] = partial(_recorded_logs, player, name)
+    if dump := player.cassette.profiles[name].dump:
+        logs = partial(within_dump, dump, logs)
     return Backend(
         transport=ReplayTransport(player, name, url),
-        logs=partial(_recorded_logs, player, name),
+        logs=logs,
         credentials=credentials,
         secrets=secrets,
         consent=consent,

@@ -60,6 +60,8 @@ class Call:
     notices: set[str] = field(default_factory=set)
     # For each table of a dump that it has read: whether the dump has all its rows.
     dumped_tables: dict[str, bool] = field(default_factory=dict)
+    # What else it needed and a dump lacks, such as part of the logs: each with a warning, unless it raised an error.
+    not_dumped: dict[str, str | None] = field(default_factory=dict)
     # Adds the interactions that are too slow to keep unless the call is recorded.
     deferred: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
 

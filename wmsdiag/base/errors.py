@@ -8,7 +8,7 @@ ERROR_CODES = (
     *("unknown_entity", "unknown_field", "unknown_element", "unknown_file"),
     *("unknown_tool", "unknown_parameter", "unknown_profile", "unknown_call", "invalid_argument", "unsafe_expression"),
     *("compile_error", "http_error", "unexpected_response", "auth_failed", "unreachable", "logs_unavailable"),
-    *("write_refused", "switch_refused", "invalid_configuration", "cassette_miss", "internal_error"),
+    *("write_refused", "switch_refused", "invalid_configuration", "cassette_miss", "not_in_dump", "internal_error"),
 )
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from wmsdiag.backends.live import chosen_profile, live_pool, profiles_of
+from wmsdiag.backends.live import chosen_profile, workspace_pool
 from wmsdiag.base import jsontext
 from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError
@@ -33,7 +33,7 @@ def call(
     active = chosen_profile(settings, profile or (named if isinstance(named, str) else None))
 
     async def main() -> Outcome:
-        async with aclosing(live_pool(profiles_of(settings), active, Clock())) as pool:
+        async with aclosing(workspace_pool(settings, active, Clock())) as pool:
             toolbox = Toolbox(pool)
             return await toolbox.call(tool, arguments, toolbox.new_call(consent=terminal_consent(yes=yes)))
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wmsdiag.backends.live import chosen_profile, profiles_of
+from wmsdiag.backends.live import tenant_profile
 from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import printable
@@ -43,8 +43,7 @@ def doctor(
         findings = _compare(against, None)
     else:
         settings = load_config(workspace, config_path)
-        profile = chosen_profile(settings, profile)
-        chosen = profiles_of(settings)[profile]
+        profile, chosen = tenant_profile(settings, profile, "check")
         findings = _compare(against, chosen) if against else asyncio.run(_examine(profile, chosen, save))
     print(totals(findings))
     if against and not any(finding.verdict == "confirmed" for finding in findings):
@@ -93,6 +92,8 @@ def _compare(path: Path, profile: Profile | None) -> "list[Finding]":
         raise InputError(f"{path}: holds no request. Point a working client at `wmsdiag proxy --record`, and use it.")
     if cassette.origin == "demo":
         print(_MADE_UP)
+    if cassette.origin == "dump":
+        raise InputError(f"{path}: was recorded on a dump, whose replies are wmsdiag's own. Pass a tenant's recording.")
     own = cassette.profiles.get(cassette.profile or recorded[0].profile or "", ReplaySettings())
     try:
         findings = list(compare(recorded, profile or own, sent_to))

@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from wmsdiag.backends.live import chosen_profile, live_backend, profiles_of, secrets_of
+from wmsdiag.backends.live import live_backend, secrets_of, tenant_profile
+from wmsdiag.backends.notices import DEMO_NOTICE
 from wmsdiag.base.calls import Call, current_call
 from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError, RequestError, ToolError
@@ -69,15 +70,12 @@ def dump(
         raise InputError(f"{error}.") from None
     if (since or until) and not (logs or around):
         raise InputError("--since and --until are the window of --logs, and do not filter a table. Add --logs.")
-    folder = workspace_at(workspace).root / "dumps"
-    config = load_config(workspace, config_path)
-    chosen = chosen_profile(config, profile)
-    settings = profiles_of(config)[chosen]
-    if settings.kind == "dump":
-        raise InputError(f"{chosen} is a dump already. Pass the profile of its tenant.")
+    config = load_config(workspace_at(workspace).root, config_path)
+    folder = config.dumps
+    chosen, settings = tenant_profile(config, profile, "dump")
     if logs and settings.kind == "live" and not settings.log_dirs:
         raise InputError(f"--logs needs log folders, and {chosen} has none. Set log_dirs in the profile.")
-    tell(summary.notice(settings) or "This is the made-up demo tenant, not a real warehouse.")
+    tell(summary.notice(settings) or DEMO_NOTICE)
 
     call = Call(0)
     try:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from wmsdiag.backends.live import chosen_profile, profiles_of
+from wmsdiag.backends.live import tenant_profile
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.text import decode
 from wmsdiag.cli.options import HERE, ConfigOption, WorkspaceOption
@@ -20,7 +20,7 @@ def login(
 ) -> None:
     """Store a profile's password and client secret in the OS keyring."""
     settings = load_config(workspace, config_path)
-    chosen = profiles_of(settings)[chosen_profile(settings, profile)]
+    _, chosen = tenant_profile(settings, profile, "log in to")
     if chosen.kind == "demo":
         raise InputError("The demo tenant needs no login.")
     needed = credentials.needed(chosen)

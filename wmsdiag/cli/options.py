@@ -26,7 +26,8 @@ ConfigOption = Annotated[
     ),
 ]
 ProfileOption = Annotated[
-    str | None, typer.Option("--profile", help="The tenant. `demo` is built in and made up. Default: the config's.")
+    str | None,
+    typer.Option("--profile", help="A tenant, or dump:NAME. `demo` is built in and made up. Default: the config's."),
 ]
 YesOption = Annotated[bool, typer.Option("--yes", help="Confirm commands without being asked.")]
 PortOption = Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on. 0 picks a free one.")]

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from wmsdiag.backends.live import chosen_profile, live_pool, profiles_of
+from wmsdiag.backends.live import live_pool, tenant_profile
 from wmsdiag.backends.replay import replay_pool
 from wmsdiag.base.calls import Call, Proposal, current_call, refusal
 from wmsdiag.base.clock import Clock
@@ -73,8 +73,8 @@ def proxy(
         raise InputError("--ignore goes with --replay CASSETTE alone. A recording keeps every key.")
     elif record and not replay:
         settings = load_config(workspace, config_path)
-        name = chosen_profile(settings, profile)
-        pool = live_pool(profiles_of(settings), name, Clock())
+        name, chosen = tenant_profile(settings, profile, "forward to")
+        pool = live_pool({name: chosen}, name, Clock())
         file = TrafficFile(record, name, Sanitizer(pool.profiles, pool.secrets, {}))
         tell_about_recording(name, pool.profiles[name])
     else:

@@ -57,6 +57,8 @@ def record(
             outcome.tenants = list(settings.profiles)
         else:
             outcome.tenants = [chosen_profile(settings, profile)]
+        if per_profile and profiles[outcome.tenants[0]].kind == "dump":
+            raise InputError("--per-profile keeps recordings of customers' tenants. For a dump, leave it out.")
         consent = _no_commands if check else terminal_consent(yes=yes)
         names = selected(runner, paths, outcome)
         files = [each for each in paths or () if each.suffix]

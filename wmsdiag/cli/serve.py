@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
-from wmsdiag.backends.live import chosen_profile, live_pool, profiles_of
-from wmsdiag.backends.replay import replay_pool
+from wmsdiag.backends.live import chosen_profile, profiles_of, workspace_pool
+from wmsdiag.backends.replay import exploring_pool
 from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError
 from wmsdiag.cli.options import (
@@ -22,13 +22,12 @@ from wmsdiag.cli.options import (
     tell,
     tell_about_recording,
 )
-from wmsdiag.config.profiles import Config, Settings, load_config
+from wmsdiag.config.profiles import DEMO, Config, Settings, dumps_folder, load_config
 from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.workspace import Workspace
 from wmsdiag.incidents.anomalies import Anomalies
 from wmsdiag.incidents.conversations import Conversation, build_abandoned
 from wmsdiag.recording import storage
-from wmsdiag.recording.player import Player
 from wmsdiag.recording.sanitizer import Sanitizer
 from wmsdiag.server import extension
 from wmsdiag.tools.registry import CUSTOMER_DATA, Toolbox
@@ -56,7 +55,7 @@ def serve(
         # A client starts the server in a folder of its own choosing.
         replay = replay if replay.exists() else workspace / replay
         advice = "This server only replays a recording. Ask what was recorded, or start it with --profile."
-        pool = replay_pool(Player(storage.load(replay), advice, by_step=False))
+        pool = exploring_pool(storage.load(replay), advice)
     elif in_extension:
         pool = _extension_pool(workspace, config_path, profile)
     else:
@@ -68,9 +67,9 @@ def serve(
 
 def _configured_pool(settings: Config, profile: str | None) -> SessionPool:
     # With several customers and no default, none is active until a call names one.
-    undecided = settings.profiles and not (profile or settings.default)
+    undecided = len(profiles_of(settings).keys() - {DEMO}) > 1 and not (profile or settings.default)
     active = None if undecided else chosen_profile(settings, profile)
-    return live_pool(profiles_of(settings), active, Clock())
+    return workspace_pool(settings, active, Clock())
 
 
 def _extension_pool(workspace: Path, config_path: Path | None, profile: str | None) -> SessionPool:
@@ -79,7 +78,7 @@ def _extension_pool(workspace: Path, config_path: Path | None, profile: str | No
         return _configured_pool(extension.load_settings(workspace, config_path), profile)
     except InputError as error:
         # The demo is not made active: a question about a real warehouse must not get made-up rows.
-        pool = live_pool(profiles_of(Config({}, None, Settings(), workspace)), None, Clock())
+        pool = workspace_pool(Config({}, None, Settings(), workspace, dumps_folder(workspace)), None, Clock())
         pool.setup_advice = extension.setup_advice(error.message)
         tell(pool.setup_advice)
         return pool

@@ -20,6 +20,7 @@ from wmsdiag.base.validation import Invalid, M, Model, validate
 
 FILE_NAME = "wmsdiag.toml"
 DEMO = "demo"
+DUMP_PREFIX, DUMP_SUFFIX = "dump:", ".wmsdump"
 Kind = Literal["demo", "live", "dump"]
 Level = Literal["trace", "debug", "info", "warning", "error", "fatal"]
 _BACKSLASH_ADVICE = r"""In double quotes a backslash starts an escape: put Windows paths in single quotes, 'C:\logs'."""
@@ -175,6 +176,40 @@ class DemoProfile(Profile):
     kind: ClassVar[Kind] = "demo"
 
 
+class LogWindow(Model):
+    """The times of the log entries that a dump holds, inclusive and as the logs write them. None is no bound."""
+
+    since: str | None = None
+    until: str | None = None
+
+
+class DumpContents(Model):
+    """When and where a dump was taken, and what it holds. A cassette recorded on the dump keeps this."""
+
+    taken_at: str
+    taken_from: str
+    # The kind of that profile.
+    origin: Kind
+    # The entities that it has all the rows of, and some.
+    complete: list[str]
+    partial: list[str]
+    logs: LogWindow | None = None
+
+
+class DumpProfile(Profile):
+    """A dump, which answers in its tenant's place."""
+
+    kind: ClassVar[Kind] = "dump"
+
+    # None in a replay.
+    path: Path | None = None
+    # The file's size and time, which show when it has been replaced.
+    stamp: tuple[int, int] | None = None
+    contents: DumpContents | None = None
+    # Why the file cannot be used. One bad file must not stop the other profiles.
+    problem: str | None = None
+
+
 class _File(Model):
     """The top level of a config file."""
 
@@ -184,16 +219,21 @@ class _File(Model):
 
 @dataclass(frozen=True)
 class Config:
-    """The configured profiles, the default among them, and the demo tenant's settings."""
+    """The configured profiles, the default among them, the demo tenant's settings and the folder of dumps."""
 
     profiles: Mapping[str, Profile]
     default: str | None
     demo: Settings
     path: Path
+    dumps: Path
 
 
 def user_folder() -> Path:
     return platformdirs.user_config_path("wmsdiag", appauthor=False)
+
+
+def dumps_folder(workspace: Path) -> Path:
+    return workspace.absolute() / "dumps"
 
 
 def load_config(workspace: Path, chosen: Path | None = None, environ: Mapping[str, str] = os.environ) -> Config:
@@ -211,9 +251,9 @@ def load_config(workspace: Path, chosen: Path | None = None, environ: Mapping[st
     if environ.get("WMSDIAG_URL", "").strip():
         # It wins over the file: a server started behind the proxy must not reach a real tenant directly.
         profiles["env"], default = _from_environment(environ), "env"
-    if default not in (None, DEMO, *profiles):
+    if default and default not in (DEMO, *profiles) and not default.startswith(DUMP_PREFIX):
         raise InputError(f"{path}: default_profile is {default!r}, but there is no [profiles.{default}]. Add it.")
-    return Config(profiles, default, demo, path)
+    return Config(profiles, default, demo, path, dumps_folder(workspace))
 
 
 def _default_path(workspace: Path) -> Path:

@@ -13,7 +13,7 @@ from wmsdiag.base import files
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import InputError, ToolError
 from wmsdiag.base.jsontext import clip
-from wmsdiag.config.profiles import LogLayout, Profile
+from wmsdiag.config.profiles import DUMP_SUFFIX, LogLayout, Profile
 from wmsdiag.dumping.configuration import ConfigurationReader
 from wmsdiag.dumping.draft import Draft
 from wmsdiag.dumping.logs import LogCopier
@@ -24,7 +24,7 @@ from wmsdiag.dumping.source import Progress, Source
 from wmsdiag.dumping.staging import Staging
 from wmsdiag.logs.questions import Tail
 from wmsdiag.logs.window import depends_on_now, resolved
-from wmsdiag.offline.dump import FORMAT_VERSION, SUFFIX, Dump
+from wmsdiag.offline.dump import FORMAT_VERSION, Dump
 from wmsdiag.offline.manifest import DumpSettings, Info, LogsEntry, Manifest
 from wmsdiag.wms.catalog import find_entity
 from wmsdiag.wms.contract import default_contract
@@ -33,7 +33,7 @@ _RANKS = {"absent": 0, "partial": 1, "complete": 2}
 
 
 def path_of(folder: Path, name: str) -> Path:
-    return folder / f"{name}{SUFFIX}"
+    return folder / f"{name}{DUMP_SUFFIX}"
 
 
 async def take(source: Source, options: Options, folder: Path, progress: Progress) -> Manifest:

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from wmsdiag.backends.live import DEMO_NOTICE
-from wmsdiag.backends.replay import REPLAY_NOTICE
+from wmsdiag.backends.notices import DEMO_NOTICE, DUMP_NOTICE, REPLAY_NOTICE
 from wmsdiag.base.jsontext import Numeral, Object, clip, compact, loads_or_text, strings
 from wmsdiag.harness.results import Problem, Status, StepResult
 from wmsdiag.harness.scenario import Expect, Step
@@ -84,7 +83,7 @@ def _shape_problems(expect: Expect, outcome: Outcome, requests: list[Exchange]) 
 
 def _without_notices(result: Object) -> Object:
     """Leaves out the warnings that only say where a result comes from, since every replay has one."""
-    notices = (REPLAY_NOTICE, DEMO_NOTICE, INFERRED_NOTICE)
+    notices = (REPLAY_NOTICE, DEMO_NOTICE, DUMP_NOTICE, INFERRED_NOTICE)
     return result | {"warnings": [each for each in result["warnings"] if not each.startswith(notices)]}
 
 

@@ -11,8 +11,8 @@ from wmsdiag.linq.build import Operator
 from wmsdiag.tools.anomalies import report_anomaly
 from wmsdiag.tools.registry import TOOLS
 
-# No recording can show these: they need a server's memory of earlier calls, or a bug.
-_NO_SCENARIO = (report_anomaly.name, "unknown_call", "internal_error", *NOT_REPLAYABLE)
+# No recording of a tenant can show these: they need a server's memory of earlier calls, a bug, or a dump.
+_NO_SCENARIO = (report_anomaly.name, "unknown_call", "internal_error", "not_in_dump", *NOT_REPLAYABLE)
 
 
 def measure(steps: Iterable[StepResult]) -> list[Exercised]:

@@ -71,9 +71,13 @@ class RecordCommand:
 
     async def _run(self, scenario: Scenario, old: Cassette | None) -> LiveRun:
         """Raises ScenarioSkipped if the scenario cannot be recorded here, or a recording would be lost."""
-        if old and old.origin == "live" and self.live.profile.kind == "demo":
+        kind = self.live.profile.kind
+        if old and old.origin != "demo" and kind == "demo":
+            source = "a real tenant's" if old.origin == "live" else "a dump's"
+            raise ScenarioSkipped(f"its cassette is {source}, and made-up data would replace it. Delete it first.")
+        if old and old.origin == "live" and kind == "dump":
             raise ScenarioSkipped(
-                "its cassette is a real tenant's, and made-up data would replace it. Delete it first."
+                "its cassette has a tenant's own replies, which a dump only imitates. Delete it first."
             )
         if old and not (self.check or self.missing or scenario.name in self.named):
             _require_replaceable(scenario, self._other_owner(old))
@@ -85,6 +89,7 @@ class RecordCommand:
             run = await live.top_up(scenario, old)
         else:
             run = await live.run(scenario, old)
+        _require_dumped(run)
         if not self.check:
             _require_logs(run)
         if self.runner.workspace.customer:
@@ -92,10 +97,11 @@ class RecordCommand:
         return run
 
     def _other_owner(self, old: Cassette) -> str | None:
-        """Another customer in the config. A name that is not there may be a colleague's for this same tenant."""
+        """A dump, or another customer in the config. A name that is not there may be a colleague's for this tenant."""
         if old.origin == "demo" or self.live.name in old.profiles:
             return None
-        return next((name for name in old.profiles if name in self.live.configured), None)
+        others = (name for name, each in old.profiles.items() if name in self.live.configured or each.dump)
+        return next(others, None)
 
     async def _replayed(self, scenario: Scenario, old: Cassette) -> ScenarioResult:
         """How the scenario fares on its old cassette, with today's code."""
@@ -219,6 +225,12 @@ def _require_logs(run: LiveRun) -> None:
     for live in run.steps:
         if live.failed_unexpectedly_with("logs_unavailable") and not live.step.known_failure:
             raise ScenarioSkipped(f"step {live.step.number} reads logs. {live.outcome.error_message}")
+
+
+def _require_dumped(run: LiveRun) -> None:
+    for live in run.steps:
+        if live.failed_unexpectedly_with("not_in_dump"):
+            raise ScenarioSkipped(f"step {live.step.number} needs more than the dump has. {live.outcome.error_message}")
 
 
 def _require_shareable(scenario: Scenario, run: LiveRun, *, is_new: bool) -> None:

@@ -61,7 +61,7 @@ def _report(summary: str, paths: dict[str, str], origin: str, replayed: StepResu
     def block(text: str) -> str:
         return indent(printable(clip(text, 4000)).rstrip(), "    ")
 
-    source = "the made-up demo tenant" if origin == "demo" else "a live tenant"
+    source = {"demo": "the made-up demo tenant", "dump": "a dump", "live": "a live tenant"}[origin]
     answer = {key: value for key, value in replayed.outcome.value.items() if key not in ("call_id", "warnings")}
     problems = [f"{each.what}\n  expected: {each.expected}\n  actual:   {each.actual}" for each in replayed.problems]
     sections = {

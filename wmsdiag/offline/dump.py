@@ -16,12 +16,12 @@ from wmsdiag.base.errors import InputError
 from wmsdiag.base.files import MEGABYTE
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.base.validation import Invalid, validate
+from wmsdiag.config.profiles import LogWindow
 from wmsdiag.logs.memory import MemoryFolder
 from wmsdiag.offline import dump_logs, tables
-from wmsdiag.offline.manifest import Coverage, EntityEntry, FieldEntry, LogWindow, Manifest
+from wmsdiag.offline.manifest import Coverage, EntityEntry, FieldEntry, Manifest
 from wmsdiag.offline.tables import SqlTable, StoredColumn
 
-SUFFIX = ".wmsdump"
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"WMSD")
 SCHEMA = """
@@ -72,7 +72,7 @@ class Dump:
                 each.reason,
                 each.rows,
             )
-        self.log_window = manifest.logs and LogWindow(manifest.logs.since, manifest.logs.until)
+        self.log_window = LogWindow(since=manifest.logs.since, until=manifest.logs.until) if manifest.logs else None
         self._log_folders = manifest.logs.folders if manifest.logs else []
         self._stamp = stamp
 
@@ -130,7 +130,10 @@ class Dump:
 
 def sql_table(number: int, entity: EntityEntry) -> SqlTable:
     """Where the rows are of the entity that has this place in the manifest."""
-    columns = (StoredColumn(each.name, each.data_type, each.is_key, bool(each.required)) for each in entity.fields)
+    columns = (
+        StoredColumn(each.name, each.data_type, each.is_key, each.required, length=each.length)
+        for each in entity.fields
+    )
     return SqlTable(entity.table_name, f"t{number}", tuple(columns))
 
 

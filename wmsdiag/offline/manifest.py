@@ -1,7 +1,7 @@
 """A dump's manifest: when and where it was taken, and what it holds and lacks."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, AwareDatetime, Field
 
@@ -121,13 +121,6 @@ class LogFolderEntry(Model):
     failure: str | None
     files: list[LogFileEntry]
     skipped: list[SkippedEntry]
-
-
-class LogWindow(NamedTuple):
-    """The times of the entries that a dump holds, inclusive and as the logs write them. None is no bound."""
-
-    since: str | None
-    until: str | None
 
 
 class LogsEntry(Model):

@@ -47,7 +47,7 @@ class StoredColumn:
     name: str
     data_type: str | None
     is_key: bool = False
-    required: bool = False
+    required: bool | None = False
     length: int | None = None
     # An enumeration's numbers and names. The Metadata API does not give them.
     members: tuple[tuple[int, str], ...] = ()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from http import HTTPStatus
 
-from wmsdiag.config.profiles import Kind, ReplaySettings
+from wmsdiag.config.profiles import DumpContents, Kind, ReplaySettings
 from wmsdiag.recording.interactions import Exchange, Interaction, Response
 from wmsdiag.wms.contract import default_contract
 
@@ -17,6 +17,8 @@ class RecordedSettings(ReplaySettings):
     origin: Kind = "live"
     # How filters were written. Release 0.1.0 had revision 1, and did not store it.
     revision: int = 1
+    # If it is a dump.
+    dump: DumpContents | None = None
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,12 @@ class Cassette:
     skipped: str | None = None
 
     @property
-    def origin(self) -> str:
-        return "demo" if all(each.origin == "demo" for each in self.profiles.values()) else "live"
+    def origin(self) -> Kind:
+        """The most real of its profiles' kinds."""
+        origins = {each.origin for each in self.profiles.values()}
+        if "live" in origins:
+            return "live"
+        return "dump" if "dump" in origins else "demo"
 
     def settled(self) -> "Cassette":
         """The same answers, without the traces of timing: the order of parallel requests, and token renewals."""

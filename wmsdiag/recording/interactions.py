@@ -11,6 +11,7 @@ import httpx
 
 from wmsdiag.base.jsontext import Object, strings
 from wmsdiag.base.text import decode
+from wmsdiag.wms import coverage
 from wmsdiag.wms.network import NotSent, ReplyTooLarge
 
 # vcrpy needs a status even where no answer came.
@@ -18,7 +19,7 @@ NO_ANSWER = 599
 # The request extension in which a replay leaves `inferred_from`.
 INFERRED_FROM = "wmsdiag.inferred_from"
 # The only ones that the client reads.
-_KEPT_HEADERS = ("content-type", "location")
+_KEPT_HEADERS = ("content-type", "location", coverage.HEADER)
 _serials = itertools.count(1)
 
 

@@ -47,6 +47,13 @@ def meaning_of(request: Request, contract: Contract) -> Meaning | None:
     return Meaning((rest, query.rows), query.skip, query.take, query.is_ordered)
 
 
+def query_of(request: Request, endpoint: Endpoint) -> tuple[str, slice]:
+    """The expression of a query as it was sent, and the page that its parameters ask for."""
+    _, values = _split(request, endpoint)
+    skip, take = _count(values.get("{skip}")) or 0, _count(values.get("{take}"))
+    return str(values.get("{expression}", "")), slice(skip, None if take is None else skip + take)
+
+
 def _split(request: Request, endpoint: Endpoint) -> tuple[str, dict[str, Any]]:
     """The key of a request without the parts that its template names in `_TAKEN_OUT`, and those parts."""
     values: dict[str, Any] = {}

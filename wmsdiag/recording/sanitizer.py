@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from wmsdiag.base.jsontext import compact, loads_or_text
-from wmsdiag.config.profiles import Profile, ReplaySettings
+from wmsdiag.config.profiles import DumpProfile, Profile, ReplaySettings
 from wmsdiag.linq.literals import GUID
 from wmsdiag.privacy import identities
 from wmsdiag.privacy.declarations import CustomerData
@@ -34,7 +34,7 @@ class Sanitizer:
         self._tools = tools
         self._pseudonyms = Pseudonyms()
         self._redactors: dict[str, _Redactor] = {}
-        self._maskers = {name: Masker(each.mask, self._pseudonyms) for name, each in profiles.items() if each.mask}
+        self._maskers: dict[tuple[str, ...], Masker] = {}
         self._pseudonyms.add_schema_names([*REPLACEMENTS.values(), *(each.application for each in profiles.values())])
 
     def sanitize(self, raw: RawCall) -> SanitizedCall:
@@ -60,7 +60,7 @@ class Sanitizer:
 
     def observe(self, raw: RawCall) -> None:
         """Takes note of the customer data in a call that is not being recorded."""
-        if any(name in self._maskers for name in self._profiles_of(raw)):
+        if any(self._profiles[name].mask for name in self._profiles_of(raw)):
             self.sanitize(raw)
 
     def mask(self, call: SanitizedCall) -> SanitizedCall:
@@ -69,9 +69,9 @@ class Sanitizer:
         In a call that reads two profiles, the masks of each hold for both, which may well have the same data.
         """
         for name in self._profiles_of(call):
-            if name in self._maskers:
+            if self._profiles[name].mask:
                 contracts = {each: contract_with(self._profiles[each].endpoints) for each in call.profiles}
-                call = masked_call(call, self._tools.get(call.tool or ""), self._maskers[name], contracts)
+                call = masked_call(call, self._tools.get(call.tool or ""), self._masker(name), contracts)
         return call
 
     def text(self, text: str) -> str:
@@ -95,6 +95,13 @@ class Sanitizer:
             return interaction
         text = self._redactor(name).secrets.redact(interaction.response.text, MIN_LENGTH_IN_RESULTS)
         return replace(interaction, response=replace(interaction.response, text=text))
+
+    def _masker(self, name: str) -> Masker:
+        # Made on first use, because a dump can become a profile at any time.
+        patterns = tuple(self._profiles[name].mask)
+        if patterns not in self._maskers:
+            self._maskers[patterns] = Masker(patterns, self._pseudonyms)
+        return self._maskers[patterns]
 
     def _redactor(self, name: str) -> "_Redactor":
         if name not in self._redactors:
@@ -132,6 +139,8 @@ class _Redactor:
     def settings(self) -> RecordedSettings:
         kept = self._profile.model_dump(include=set(ReplaySettings.model_fields), exclude_none=True)
         kept["endpoints"] = self.secrets.redact_json(kept["endpoints"])
+        if isinstance(self._profile, DumpProfile):
+            kept["dump"] = self._profile.contents
         return RecordedSettings(origin=self._profile.kind, revision=REVISION, **kept)
 
     def interaction(self, raw: Interaction) -> Interaction:

@@ -27,7 +27,7 @@ def render(run: RunResult) -> str:
         f"# wmsdiag {run.command}: {wording.verdict(run)}",
         f"**{console.totals(run)}**",
         _sentence(wording.source(run)),
-        wording.demo_notice(run),
+        wording.origin_notice(run),
         _block(console.overview(run)) if console.overview(run) else "",
         *_section("Failures", failed, _details),
         *_section("Problems in the workspace", run.problems, _problem),

@@ -82,13 +82,20 @@ def customer_table(run: RunResult) -> list[list[str]]:
     return rows
 
 
-def demo_notice(run: RunResult) -> str:
+def origin_notice(run: RunResult) -> str:
+    """Says which cassettes are not a live tenant's."""
     origins = [scenario.origin for scenario in run.scenarios if scenario.origin]
-    if not (count := origins.count("demo")):
-        return ""
-    subject = "Every cassette" if count == len(origins) else f"{count} of the {len(origins)} cassettes"
-    verb = "comes" if count in (1, len(origins)) else "come"
-    return f"{subject} in this run {verb} from the made-up demo tenant, which says nothing about a real warehouse."
+    sources = {
+        "demo": "the made-up demo tenant, which says nothing about a real warehouse",
+        "dump": "a dump, which says nothing about how a tenant's API answers",
+    }
+    sentences = []
+    for origin, source in sources.items():
+        if count := origins.count(origin):
+            subject = "Every cassette" if count == len(origins) else f"{count} of the {len(origins)} cassettes"
+            verb = "comes" if count in (1, len(origins)) else "come"
+            sentences.append(f"{subject} in this run {verb} from {source}.")
+    return " ".join(sentences)
 
 
 def reason(scenario: ScenarioResult) -> str:

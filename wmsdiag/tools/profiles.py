@@ -5,6 +5,7 @@ from pydantic import Field
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object
+from wmsdiag.config.profiles import DumpProfile
 from wmsdiag.tools.arguments import Arguments, PageArguments
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import changes, tool
@@ -13,7 +14,7 @@ from wmsdiag.tools.session import SessionPool
 
 @tool
 async def list_wms_profiles(pool: SessionPool, args: PageArguments) -> Page:
-    """List the configured profiles, one for each customer's tenant, and which is active.
+    """List the profiles, one for each customer's tenant and each dump, and which is active.
 
     Not for changing the active one: use switch_wms_profile. Example: {}
     """
@@ -53,5 +54,13 @@ async def switch_wms_profile(pool: SessionPool, args: SwitchArguments) -> Object
 
 
 def _describe(pool: SessionPool, name: str) -> Object:
-    shown = pool.profiles[name].model_dump(include={"url", "tenant", "username", "application", "writes"})
+    profile = pool.profiles[name]
+    if isinstance(profile, DumpProfile):
+        shown = profile.model_dump(include={"application", "writes", "mask"})
+        if profile.problem:
+            shown["problem"] = profile.problem
+        elif profile.contents:
+            shown |= profile.contents.model_dump()
+    else:
+        shown = profile.model_dump(include={"url", "tenant", "username", "application", "writes"})
     return {"name": name, "active": name == pool.active, **shown, "note": pool.notices.get(name)}

@@ -167,16 +167,34 @@ class Toolbox:
         if session:
             # Before the budget, whose cut could leave half a secret.
             content = _without_secrets(content, session, call)
+        notices = [notice] if (notice := self.pool.notices.get(name or "")) else []
+        notices += sorted(call.notices)
+        about: Object = {"profile": name, "call_id": f"{self._run}-{call.number}"}
+        is_from_dump = bool(call.dumped_tables or call.not_dumped) or (session and session.profile.kind == "dump")
+        if is_from_dump and not isinstance(result, ToolError):
+            about = {"coverage": _coverage(call)} | about
+        # Only an unusually long name or notice takes room from the result.
+        room = limit - max(0, budget.size([notices, about]) - budget.RESERVE)
         if isinstance(result, ToolError):
-            value = budget.fit_error(content, call.warnings, limit)
+            value = budget.fit_error(content, call.warnings, room)
         else:
-            value = budget.fit(content, call.warnings, limit)
-        notice = self.pool.notices.get(name) if name else None
-        if notice:
-            value["warnings"].append(notice)
-        value["warnings"] += sorted(call.notices)
-        value |= {"profile": name, "call_id": f"{self._run}-{call.number}"}
+            value = budget.fit(content, call.warnings, room)
+        value["warnings"] += notices
+        value |= about
         return Outcome(value, isinstance(result, ToolError), limit)
+
+
+def _coverage(call: Call) -> str:
+    """Whether dumps had all that the call read. Warns of what they have only in part."""
+    partial = sorted(name for name, is_complete in call.dumped_tables.items() if not is_complete)
+    if partial:
+        call.warn(
+            f"The dump has only some rows of {clip(', '.join(partial), 300)}. Counts and sums are of those, and what "
+            "is not found may exist on the tenant. `wmsdiag dump --entity` takes a whole table."
+        )
+    for warning in filter(None, call.not_dumped.values()):
+        call.warn(warning)
+    return "partial" if partial or call.not_dumped else "complete"
 
 
 def _without_secrets(content: budget.Page | Object, session: Session, call: Call) -> Any:

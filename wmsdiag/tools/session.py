@@ -26,7 +26,7 @@ Reporter = Callable[[str, str, Object | None], Awaitable[Object]]
 
 @dataclass(frozen=True)
 class Backend:
-    """All that a session has of the world. Behind it is a live tenant or a cassette, and tools never ask which."""
+    """All that a session has of the world. Behind it is a tenant, a dump or a cassette, and tools never ask which."""
 
     transport: httpx.AsyncBaseTransport
     # A cassette of release 0.1.0 has no log files, only the answer.
@@ -68,10 +68,10 @@ class SessionPool:
         secrets: Mapping[str, Secrets],
         notices: Mapping[str, str],
     ) -> None:
-        self.profiles = profiles
-        self.secrets = secrets
+        self.profiles = dict(profiles)
+        self.secrets = dict(secrets)
         # By profile: a warning for every result whose data is not a live tenant's.
-        self.notices = notices
+        self.notices = dict(notices)
         # What the user must set, where a server stays up without a usable configuration.
         self.setup_advice: str | None = None
         self.active = active and self.known(active)
@@ -111,8 +111,9 @@ class SessionPool:
         self._sessions.pop(self.active or name, None)
         self.active = name
 
-    def forget(self, name: str) -> None:
-        """For a profile that has changed or gone."""
+    def replace(self, name: str, profile: Profile, secrets: Secrets, notice: str) -> None:
+        """For a profile that is new or has changed."""
+        self.profiles[name], self.secrets[name], self.notices[name] = profile, secrets, notice
         self._sessions.pop(name, None)
         self._backends.pop(name, None)
 

@@ -42,6 +42,8 @@ async def execute_command(session: Session, args: CommandArguments) -> Object:
     profile, audit = session.profile, session.backend.audit
     proposal = Proposal(session.name, profile.url, profile.tenant, args.command_name, args.properties)
     try:
+        if profile.kind == "dump":
+            raise refusal("a dump is a read-only copy. Commands need the tenant's own profile.")
         if profile.writes != "confirm":
             raise refusal('this profile does not allow writes. Its owner can set writes = "confirm" in the config.')
         await session.backend.consent(proposal)

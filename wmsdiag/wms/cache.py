@@ -36,7 +36,7 @@ class Cache(Generic[T]):
         if key in self._fetching:
             return await _served(self._fetching[key])
         caller = current_call.get()
-        call = replace(caller, interactions=[], cached=[])
+        call = replace(caller, interactions=[], cached=[], not_dumped={})
         task = asyncio.create_task(self._fetch(key, fetch, call))
         task.add_done_callback(_retrieve_exception)
         self._fetching[key] = _Fetch(call, task)
@@ -46,6 +46,7 @@ class Cache(Generic[T]):
         finally:
             caller.cached += call.cached
             caller.interactions += call.interactions
+            caller.not_dumped |= call.not_dumped
 
     async def last(self, key: Hashable) -> T | None:
         """The last value fetched, however old."""
@@ -79,4 +80,6 @@ async def _served(fetch: _Fetch[T]) -> T:
     try:
         return await asyncio.shield(fetch.task)
     finally:
-        current_call.get().cached += [*fetch.call.cached, *fetch.call.interactions]
+        caller = current_call.get()
+        caller.cached += [*fetch.call.cached, *fetch.call.interactions]
+        caller.not_dumped |= fetch.call.not_dumped

@@ -19,6 +19,7 @@ from wmsdiag.config.profiles import Profile
 from wmsdiag.linq import dates
 from wmsdiag.linq.normal_form import Query, normalised
 from wmsdiag.linq.syntax import CSharpSyntaxError
+from wmsdiag.wms import coverage
 from wmsdiag.wms.cache import Cache
 from wmsdiag.wms.contract import ABSENT, REDACTED, Endpoint, contract_with
 from wmsdiag.wms.network import BASE_URL, ENDPOINT, SECONDS_LEFT, cookies_in
@@ -221,9 +222,14 @@ class Client:
             text = self._secrets.redact_error(text[:_MAX_ERROR_CHARACTERS])
             if is_long:
                 text = text[: len(text) // 2]  # Its own end may hold half a secret too.
-        return Reply(
+        reply = Reply(
             sent, response.status_code, text, response.headers.get("Location"), response.extensions.get(SECONDS_LEFT)
         )
+        if profile.kind == "dump" and coverage.HEADER in response.headers:
+            coverage.note(response)
+            if reply.status == coverage.NOT_IN_DUMP:
+                raise sent.error("not_in_dump", text)
+        return reply
 
 
 def _accepted(reply: Reply) -> Reply:

@@ -1,0 +1,120 @@
+"""Dumps as profiles: each file in the workspace's `dumps` folder answers in its tenant's place."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import httpx
+
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.errors import InputError, ToolError
+from wmsdiag.base.jsontext import Object
+from wmsdiag.config.profiles import DUMP_PREFIX, DUMP_SUFFIX, DumpContents, DumpProfile
+from wmsdiag.logs.answering import Logs
+from wmsdiag.logs.index import Indexes
+from wmsdiag.logs.questions import Question, Reading
+from wmsdiag.logs.window import resolved
+from wmsdiag.privacy.identities import REPLACEMENTS, URL
+
+if TYPE_CHECKING:
+    from wmsdiag.offline.dump import Dump
+
+T = TypeVar("T")
+
+_IDENTITY: Object = {"url": URL, "tenant": REPLACEMENTS["tenant"], "username": REPLACEMENTS["username"]}
+# Times are compared to the second.
+_SECOND = len("2026-08-24T09:15:00")
+
+
+def dump_profiles(folder: Path, known: dict[str, DumpProfile]) -> dict[str, DumpProfile]:
+    """The profiles of the files that are new or have changed since `known`, and of those that have gone."""
+    paths = {DUMP_PREFIX + path.stem: path for path in sorted(folder.glob("*")) if path.suffix.lower() == DUMP_SUFFIX}
+    found = {}
+    for name, path in paths.items():
+        stamp = _stamp(path)
+        if name not in known or known[name].stamp != stamp:
+            found[name] = _profile(path, stamp)
+    for name, profile in known.items():
+        # It stays listed, because earlier calls on it can still be reported.
+        if name not in paths and profile.stamp:
+            problem = f"{profile.path}: is no longer there. Put it back, or choose another profile."
+            found[name] = profile.model_copy(update={"problem": problem, "stamp": None})
+    return found
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
+def _profile(path: Path, stamp: tuple[int, int] | None) -> DumpProfile:
+    try:
+        dump = _opened(path)
+    except InputError as error:
+        return DumpProfile(**_IDENTITY, path=path, stamp=stamp, problem=error.message)
+    held = {
+        kind: [name for name, each in dump.entities.items() if each.coverage == kind]
+        for kind in ("complete", "partial")
+    }
+    contents = DumpContents(
+        taken_at=dump.info.taken_at.isoformat(timespec="seconds"),
+        taken_from=dump.info.profile,
+        origin=dump.info.origin,
+        logs=dump.log_window,
+        **held,
+    )
+    settings = dump.info.settings
+    return DumpProfile(
+        **_IDENTITY, **settings.for_profile(), mask=settings.mask, path=path, stamp=stamp, contents=contents
+    )
+
+
+def _opened(path: Path) -> "Dump":
+    # Imported here to keep it out of the start-up of a workspace without dumps.
+    from wmsdiag.offline.dump import Dump
+
+    return Dump.open(path)
+
+
+def dumped_tenant(
+    profile: DumpProfile, clock: Callable[[], float]
+) -> tuple[httpx.AsyncBaseTransport, Callable[[Question], Logs]]:
+    from wmsdiag.offline.dump_tenant import DumpTransport
+
+    if profile.problem or not (profile.path and profile.contents):
+        raise InputError(str(profile.problem))
+    dump, indexes = _opened(profile.path), Indexes()
+    folders = dump.log_folders()
+
+    def logs(question: Question) -> Logs:
+        return Logs(folders, dump.info.taken_at, clock, indexes)
+
+    return DumpTransport(dump), partial(within_dump, profile.contents, logs)
+
+
+def within_dump(contents: DumpContents, logs: Callable[[Question], T], question: Question) -> T:
+    """Refuses a question about logs that were not dumped, and warns of one that reaches beyond those that were."""
+    call = current_call.get()
+    advice = f"To get them: wmsdiag dump NAME --profile {contents.taken_from} --logs --since TIME"
+    if contents.logs is None:
+        call.not_dumped["logs"] = None
+        raise ToolError("not_in_dump", f"This dump has no logs, which does not mean that there were none. {advice}")
+    taken_at = datetime.fromisoformat(contents.taken_at)
+    end = contents.taken_at[:_SECOND]
+    first, last = (contents.logs.since or "")[:_SECOND], min((contents.logs.until or end)[:_SECOND], end)
+    since, until = "", end
+    if isinstance(question, Reading):
+        asked = resolved(question, taken_at)
+        since, until = (asked.since or since)[:_SECOND], (asked.until or until)[:_SECOND]
+    held = f"This dump has the logs only from {first or 'their start'} to {last}"
+    if since > last or until < first:
+        call.not_dumped["logs"] = None
+        raise ToolError("not_in_dump", f"{held}, and that is outside the window. {advice}")
+    if since < first or min(until, end) > last:
+        call.not_dumped["logs"] = f"{held}. Counts and first times are of that part, and more may be outside it."
+    return logs(question)

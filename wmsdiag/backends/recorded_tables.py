@@ -1,0 +1,170 @@
+"""Answers new questions from a cassette, by running them on the tables that it holds whole."""
+
+import asyncio
+import re
+import sqlite3
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import httpx
+
+from wmsdiag.base.calls import Call, current_call
+from wmsdiag.base.errors import ToolError
+from wmsdiag.base.jsontext import Object, clip, compact
+from wmsdiag.linq import check, subset, syntax
+from wmsdiag.linq.tables import Table
+from wmsdiag.offline import evaluate, tables, wire
+from wmsdiag.offline.faults import QueryError
+from wmsdiag.offline.tables import SqlTable, StoredColumn
+from wmsdiag.privacy.identities import URL
+from wmsdiag.privacy.pseudonyms import PSEUDONYM
+from wmsdiag.recording.interactions import Exchange
+from wmsdiag.recording.meaning import query_of
+from wmsdiag.recording.requests import request_of
+from wmsdiag.tools.session import Session
+
+_QUERIES = ("query", "scalar")
+_ALL_ROWS = 10**9
+_PAGING = re.compile(r"(\.(Skip|Take)\(\d+\))+$")
+_NOW = re.compile(r"\bDateTime(Offset)?\s*\.\s*(Now|UtcNow|Today)\b")
+
+
+@dataclass
+class _Holdings:
+    """The rows that a cassette holds."""
+
+    connection: sqlite3.Connection
+    # By TableName.
+    whole: dict[str, SqlTable] = field(default_factory=dict)
+    masked: set[str] = field(default_factory=set)
+    # The tables that it only has some answers about.
+    others: set[str] = field(default_factory=set)
+
+    def __str__(self) -> str:
+        sentence = "This cassette holds no table whole."
+        if self.whole:
+            sentence = f"This cassette holds all the rows of {_listed(set(self.whole))}, so any query on those works."
+        if self.others:
+            sentence += f" Of {_listed(self.others)} it holds only the answers that were recorded."
+        return sentence
+
+
+class RecordedTablesTransport(httpx.AsyncBaseTransport):
+    """Replays a request, or else works out its answer. A miss says what the cassette holds.
+
+    `reader` is a session on a player of its own, so that reading the tables uses up no recorded answer.
+    """
+
+    def __init__(self, replayed: httpx.AsyncBaseTransport, recorded: list[Exchange], reader: Session) -> None:
+        self._replayed = replayed
+        self._recorded = recorded
+        self._reader = reader
+        self._holdings: asyncio.Task[_Holdings] | None = None
+        self._one_at_a_time = asyncio.Lock()
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        try:
+            return await self._replayed.handle_async_request(request)
+        except ToolError as error:
+            if error.code != "cassette_miss":
+                raise
+            miss = error.message
+        self._holdings = self._holdings or asyncio.create_task(self._load())
+        holdings = await asyncio.shield(self._holdings)
+        sent = request_of(request, URL)
+        if sent.endpoint in _QUERIES:
+            expression, page = query_of(sent, self._reader.client.contract[sent.endpoint])
+            read = _tables_named(expression)
+            if read and read <= holdings.whole.keys():
+                return await self._computed(holdings, read, expression, page if sent.endpoint == "query" else None)
+        first_line, _, details = miss.partition("\n")
+        raise ToolError("cassette_miss", f"{first_line} {holdings}\n{details}")
+
+    async def aclose(self) -> None:
+        if self._holdings:
+            (await self._holdings).connection.close()
+
+    async def _computed(
+        self, holdings: _Holdings, read: set[str], expression: str, page: slice | None
+    ) -> httpx.Response:
+        """Without a page, the answer is a single value. It is bare, which the client reads under any contract."""
+        if _NOW.search(expression):
+            raise ToolError("cassette_miss", "A cassette does not say when it was recorded. Write the date out.")
+        arguments = (holdings.connection, holdings.whole, expression)
+        try:
+            async with self._one_at_a_time:
+                if page is None:
+                    answer = await asyncio.to_thread(evaluate.scalar, *arguments, datetime.min)
+                else:
+                    answer = await asyncio.to_thread(evaluate.rows, *arguments, page, datetime.min)
+        except QueryError as error:
+            raise ToolError(
+                "cassette_miss", f"This was not recorded, and fails on the recorded rows: {error}"
+            ) from None
+        call = current_call.get()
+        call.notices.add(
+            f"Worked out offline from the recorded rows of {_listed(read)}: the tenant was not asked this."
+        )
+        if masked := read & holdings.masked:
+            call.warn(f"Some text of {_listed(masked)} is masked, so a search for its real value finds nothing.")
+        return httpx.Response(httpx.codes.OK, text=wire.to_json(answer))
+
+    async def _load(self) -> _Holdings:
+        holdings = _Holdings(tables.connect(None, read_only=False))
+        contract = self._reader.client.contract
+        queries = [each.request for each in self._recorded if each.request.endpoint in _QUERIES]
+        expressions = [query_of(each, contract[str(each.endpoint)])[0] for each in queries]
+        for expression in dict.fromkeys(_PAGING.sub("", each) for each in expressions):
+            read = _tables_named(expression)
+            holdings.others |= read
+            if len(read) != 1 or read <= holdings.whole.keys() or not _lists_every_row(expression):
+                continue
+            if found := await self._whole_table(min(read), expression):
+                _add(holdings, *found)
+        holdings.others -= holdings.whole.keys()
+        return holdings
+
+    async def _whole_table(self, table_name: str, expression: str) -> tuple[Table, list[Object]] | None:
+        """Its fields and rows, if replay can give them all without a doubt."""
+        # This runs as a task of its own, so the call that missed is left as it was.
+        current_call.set(call := Call(0))
+        try:
+            table = await self._reader.catalog.table(await self._reader.catalog.resolve(table_name))
+            rows = await self._reader.client.rows(expression, take=_ALL_ROWS, fields=table.field_names)
+        except ToolError:
+            return None
+        if call.warnings or not all(call.dumped_tables.values()):
+            return None
+        return table, rows
+
+
+def _add(holdings: _Holdings, table: Table, rows: list[Object]) -> None:
+    columns = (StoredColumn(each.name, each.data_type, each.is_key, each.required) for each in table.fields)
+    stored = SqlTable(table.name, f"t{len(holdings.whole)}", tuple(columns))
+    tables.create(holdings.connection, stored)
+    tables.insert(holdings.connection, stored, rows)
+    tables.index(holdings.connection, stored)
+    holdings.whole[table.name] = stored
+    if PSEUDONYM.search(compact(rows)):
+        holdings.masked.add(table.name)
+
+
+def _tables_named(expression: str) -> set[str]:
+    try:
+        nodes = filter(check.is_table, syntax.walk(syntax.parse(expression)))
+        return {syntax.identifier(syntax.part(node, "name")) for node in nodes}
+    except (syntax.CSharpSyntaxError, RecursionError):
+        return set()
+
+
+def _lists_every_row(expression: str) -> bool:
+    """Whether it is a table, with nothing after it but an order."""
+    try:
+        _, *calls = check.chain(check.checked(expression))
+    except ToolError:
+        return False
+    return all(check.method_name(call) in subset.ORDERINGS for call in calls)
+
+
+def _listed(names: set[str]) -> str:
+    return clip(", ".join(sorted(names)), 300)

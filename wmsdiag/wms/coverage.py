@@ -1,0 +1,41 @@
+"""The header in which a dump says how much it has of what a request read.
+
+It travels with the reply, so that a cassette recorded on a dump gives the same warnings.
+"""
+
+import json
+
+import httpx
+from pydantic import Field
+
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.validation import Model
+
+HEADER = "wmsdiag-coverage"
+# With the header, this status means that the dump lacks what was asked for.
+NOT_IN_DUMP = httpx.codes.NOT_FOUND
+
+
+class Coverage(Model):
+    """How much a dump has of what one request read."""
+
+    # For each table: whether the dump has all its rows.
+    tables: dict[str, bool] = Field({})
+    # As `Call.not_dumped`.
+    lacks: dict[str, str | None] = Field({})
+    warnings: list[str] = Field([])
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {HEADER: json.dumps(self.model_dump(exclude_defaults=True))}
+
+
+def note(response: httpx.Response) -> None:
+    """Tells the current call what a dump's response says of its coverage."""
+    call, coverage = current_call.get(), Coverage.model_validate_json(response.headers[HEADER])
+    for name, is_complete in coverage.tables.items():
+        # A call may read the same table of two dumps.
+        call.dumped_tables[name] = is_complete and call.dumped_tables.get(name, True)
+    for warning in coverage.warnings:
+        call.warn(warning)
+    call.not_dumped.update(coverage.lacks)
