@@ -13,7 +13,8 @@ from wmsdiag.base.calls import current_call
 from wmsdiag.base.jsontext import map_strings
 from wmsdiag.base.tasks import gathered
 
-_PARTS = {"parameters": compare_parameters, "dictionary": compare_dictionary, "schema": compare_schema}
+# Large bodies take long to compare, so the dictionary goes last, where no request is left to miss its deadline.
+_PARTS = {"parameters": compare_parameters, "schema": compare_schema, "dictionary": compare_dictionary}
 
 
 async def compare(

@@ -1,0 +1,69 @@
+"""Comparing with a dump, which may lack a table, have part of one, or be masked under another key."""
+
+import json
+
+import pytest
+
+from tests.support.comparing import changes, row, rows
+from wmsdiag.demo.seed import PARAMETER
+
+
+@pytest.fixture
+def monday(pair, cli, open_tools):
+    """Dumps acme with the given options, and returns a function that compares the dump with acme as it is then."""
+    pair.acme.data.entities = {
+        name: pair.acme.data.entities[name] for name in ("Parameter", "ParamValue", "Product", "Alias", "Customer")
+    }
+
+    def monday(*options):
+        cli("dump", "monday", "--profile", "acme", *options)
+        return lambda **arguments: open_tools().ok("compare_profiles", profile="dump:monday", other="acme", **arguments)
+
+    return monday
+
+
+def test_a_dump_differs_from_its_tenant_only_in_what_has_changed_since(pair, monday, cli):
+    compare = monday("--entity", "Product")
+    assert "no difference" in cli("diff", "dump:monday", "acme").out
+    row(pair.acme, "Parameter", Code=PARAMETER)["DefaultValue"] = "true"
+    result = compare(what=["parameters", "schema"], entity_type="Product")
+    assert changes(result) == [("changed", PARAMETER, "DefaultValue", "false", "true")]
+    assert (result["not_compared"], result["coverage"]) == ([], "complete")
+    assert "This is a dump of acme" in cli("diff", "acme", "dump:monday", "--what", "parameters", status=1).out
+
+
+def test_a_table_that_is_absent_or_partial_is_no_difference(pair, monday, cli):
+    compare = monday("--entity", "Product", "--max-rows", "30")
+    for each in rows(pair.acme, "Product"):
+        each["ShelfLifeDays"] = 1
+    absent, partial = compare(entity_type="Alias"), compare(entity_type="Product")
+    assert (absent["items"], absent["coverage"]) == ([], "partial")
+    assert absent["not_compared"] == ["rows of Alias: not in dump:monday (every row)"]
+    assert partial["counts"] == {"rows of Product": {"changed": 30, "not_fully_compared": 10}}
+    assert partial["coverage"] == "partial"
+    assert "nothing was compared" in cli("diff", "acme", "dump:monday", "--entity", "Alias").out
+
+
+def test_pseudonyms_are_compared_only_under_one_key(pair, monday, isolated):
+    pair.configure(acme='mask = ["Name"]')
+    compare = monday("--entity", "Customer")
+    row(pair.acme, "Customer", Code="CU-004")["Name"] = "Quayside Foods"
+    assert [each[:3] for each in changes(compare(entity_type="Customer"))] == [("changed", "CU-004", "Name")]
+
+    next(isolated.rglob("mask.key")).unlink()
+    assert compare(entity_type="Customer")["counts"] == {"rows of Customer": {"not_fully_compared": 6}}
+
+    pair.configure()
+    result = compare(entity_type="Customer")
+    assert result["counts"] == {"rows of Customer": {"not_fully_compared": 6}}
+    assert "Quayside" not in json.dumps(result)
+
+
+def test_a_comparison_with_a_dump_is_recorded_with_what_the_dump_lacks(monday, cli, write, replayed):
+    monday()
+    step = {"call": "compare_profiles", "args": {"other": "dump:monday", "entity_type": "Alias"}}
+    write("scenarios/since.yaml", json.dumps({"steps": [step]}))
+    cli("record")
+    (result,) = replayed("since")
+    assert result["not_compared"] == ["rows of Alias: not in dump:monday (every row)"]
+    assert any("This is a dump of acme" in each for each in result["warnings"])
