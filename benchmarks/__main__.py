@@ -7,10 +7,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import dumps, logs, proxy, replay, scenarios, start, workflows
+from benchmarks import comparing, dumps, logs, proxy, replay, scenarios, start, workflows
 
 ALL = {
-    module.__name__.rpartition(".")[2]: module for module in (replay, proxy, scenarios, logs, start, workflows, dumps)
+    module.__name__.rpartition(".")[2]: module
+    for module in (replay, proxy, scenarios, logs, start, workflows, dumps, comparing)
 }
 
 if unknown := set(sys.argv[1:]) - set(ALL):

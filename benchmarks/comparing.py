@@ -1,18 +1,15 @@
 """`wmsdiag diff` on two dumps of one table, in the worst case: no id and no timestamp is the same on both sides."""
 
-import os
-import subprocess
-import sys
 from contextlib import closing
 from datetime import UTC, datetime
 from hashlib import md5
 from uuid import UUID
 
-from benchmarks.measuring import WMSDIAG, Row, shown
+from benchmarks.measuring import WMSDIAG, Row, shown, usage
 from wmsdiag.dumping.draft import Draft
 from wmsdiag.offline.manifest import DumpSettings, EntityEntry, FieldEntry, Info, Manifest
 
-SIZES = (100_000, 1_000_000)
+SMALL, LARGE = 100_000, 1_000_000
 PRODUCTS = 1000
 # One row in so many has another quantity.
 CHANGED = 1000
@@ -55,22 +52,21 @@ def write_dump(path, side, size):
 
 
 def compare(folder, size):
-    """The seconds of processor time, and the peak megabytes."""
+    """The CPU seconds and the peak megabytes of the whole command."""
     (folder / "dumps").mkdir(exist_ok=True)
     for side, name in enumerate("ab"):
         write_dump(folder / "dumps" / f"{name}.wmsdump", side, size)
     arguments = [*WMSDIAG, "diff", "dump:a", "dump:b", "--entity", "Container"]
-    with subprocess.Popen(arguments, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
-        printed = process.stdout.read()
-        _, _, usage = os.wait4(process.pid, 0)
+    seconds, megabytes, printed = usage(arguments, folder)
     changed = size // CHANGED
-    assert f"rows of Container: {changed:,} changed, {size - changed:,} equal\n" in printed, printed
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    assert f"rows of Container: {changed:,} changed, {size - changed:,} equal" in printed, printed
+    return seconds, megabytes
 
 
 def measure(folder):
-    (small, _), (large, megabytes) = (compare(folder, size) for size in SIZES)
-    ratio = large / small / (SIZES[1] / SIZES[0])
-    work = f"Comparing {SIZES[1]:,} rows a side"
-    yield Row(work, shown(large), f"{SIZES[0]:,} rows: {shown(small)}", f"{ratio:.2f} a row", "≤ 1.25", ratio <= 1.25)
-    yield Row(f"{work}: memory", f"{megabytes:.0f} MB", "", "", "< 300 MB", megabytes < 300)
+    start, _ = compare(folder, CHANGED)
+    (small, small_peak), (large, peak) = (compare(folder, size) for size in (SMALL, LARGE))
+    ratio = (large - start) / LARGE / ((small - start) / SMALL)
+    work = "`diff` of a million rows a side, all with other ids, in CPU time"
+    yield Row(work, shown(large), f"100,000 rows: {shown(small)}", f"{ratio:.2f}x a row", "flat", ratio <= 1.25)
+    yield Row("Its peak memory", f"{peak:.0f} MB", f"{small_peak:.0f} MB", "", "300 MB", peak <= 300)

@@ -3,15 +3,13 @@
 import json
 import os
 import re
-import subprocess
-import sys
 import threading
 from contextlib import contextmanager
 from hashlib import md5
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from uuid import UUID
 
-from benchmarks.measuring import WMSDIAG, Row, shown
+from benchmarks.measuring import WMSDIAG, Row, shown, usage
 from wmsdiag.offline.dump import Dump
 
 SMALL, LARGE = 100_000, 1_000_000
@@ -26,13 +24,6 @@ FIELDS = {
     "MovedAt": "DateTime",
     "Note": "String",
 }
-# A child's peak counts the memory of whoever forked it, so a small process starts the one that is measured.
-LAUNCHER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
-"""
 
 
 def movement(number):
@@ -95,6 +86,7 @@ def serving(rows):
 
 def dump(folder, rows, mask=()):
     """The CPU seconds and the peak megabytes of the whole command."""
+    (folder / "dumps/d.wmsdump").unlink(missing_ok=True)
     with serving(rows) as url:
         settings = {"url": url, "tenant": "BENCH", "username": "bench", "password_env": "BENCH_PASSWORD", "mask": mask}
         lines = [f"{name} = {json.dumps(value)}" for name, value in settings.items()]
@@ -102,11 +94,10 @@ def dump(folder, rows, mask=()):
         command = [*WMSDIAG, "dump", "d", "--entity", "Movement", "--max-rows", str(LARGE)]
         # The masking key goes into the folder too.
         environment = os.environ | {"BENCH_PASSWORD": "bench-password", "XDG_CONFIG_HOME": str(folder)}
-        usage = subprocess.check_output([sys.executable, "-c", LAUNCHER, *command], cwd=folder, env=environment)
+        seconds, megabytes, _ = usage(command, folder, environment)
     table = Dump.open(folder / "dumps/d.wmsdump").entities["Movement"]
     assert (table.coverage, table.rows) == ("complete", rows)
-    seconds, resident = map(float, usage.split())
-    return seconds, resident * (1 if sys.platform == "darwin" else 1024) / 10**6
+    return seconds, megabytes
 
 
 def measure(folder):

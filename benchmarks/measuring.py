@@ -5,6 +5,13 @@ import time
 from dataclasses import dataclass
 
 WMSDIAG = [sys.executable, "-m", "wmsdiag"]
+# A child's peak counts the memory of whoever forked it, so a small process starts the one that is measured.
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stderr=subprocess.STDOUT)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 
 
 @dataclass
@@ -36,6 +43,14 @@ def medians(*timers, rounds):
 def command(arguments, folder, *, check=True):
     """A timer for a command that must succeed, unless told otherwise."""
     return lambda: seconds(lambda: subprocess.run(arguments, cwd=folder, check=check, stdout=subprocess.DEVNULL))
+
+
+def usage(arguments, folder, environment=None):
+    """A command's CPU seconds, its peak megabytes, and all it printed. The caller checks that it did its work."""
+    launch = [sys.executable, "-c", LAUNCHER, *arguments]
+    *printed, last = subprocess.check_output(launch, cwd=folder, env=environment, text=True).splitlines()
+    used, resident = map(float, last.split())
+    return used, resident * (1 if sys.platform == "darwin" else 1024) / 10**6, printed
 
 
 def shown(duration):

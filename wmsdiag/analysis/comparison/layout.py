@@ -11,7 +11,7 @@ from wmsdiag.analysis.comparison.report import Findings
 from wmsdiag.analysis.comparison.sides import Sides
 from wmsdiag.analysis.comparison.values import Differ
 from wmsdiag.analysis.relations import Relation, codes_of
-from wmsdiag.base.jsontext import Object, compact
+from wmsdiag.base.jsontext import Object
 from wmsdiag.base.tasks import gathered
 from wmsdiag.linq.literals import Kind, kind_of
 from wmsdiag.linq.tables import Table
@@ -137,7 +137,7 @@ class Layout:
                 parts.append((name, None))
             else:
                 parts.append((name, int(value) if isinstance(value, float) and value.is_integer() else value))
-        return compact(parts)
+        return repr(parts)
 
     def compare(self, findings: Findings, before: Row, after: Row, path: str = "") -> None:
         own_ids = [row.values.get(self.own_id or "") for row in (before, after)]

@@ -40,7 +40,7 @@ def is_marked_nullable(column: StoredColumn) -> bool:
 
 
 def is_optional(column: StoredColumn) -> bool:
-    return not column.required or is_marked_nullable(column)
+    return not (column.required or column.is_key) or is_marked_nullable(column)
 
 
 class StoredSource:
