@@ -248,3 +248,14 @@ def test_a_small_tenant_is_searched_whole_whatever_its_names(acme, tenant):
     result = acme.ok("trace_code", code="Z-1")
     assert (codes(result, "Zed"), codes(result, "Zork"), result["searched"]) == (["Z-1"], [5], 37)
     assert result["truncated"]
+
+
+def test_on_a_dump_what_is_absent_is_not_searched(spanish, cli, open_tools):
+    cli("dump", "some", "--profile", "acme", "--entity", "Palet", "--entity", "Hueco")
+    tools = open_tools("dump:some")
+    assert tools.error("trace_code", code="1", entity_type="Traslado")["code"] == "not_in_dump"
+    result = tools.ok("trace_code", code="Pal-7")
+    assert [item["entity"] for item in result["items"]] == ["Palet", "Hueco"]
+    assert not_searched(result)["Traslado"] == "Not in the dump"
+    assert "the logs" in not_searched(result)
+    assert (result["truncated"], result["total"]) == (True, None)

@@ -56,6 +56,7 @@ class Reader:
         # Why something was not asked of an entity.
         self.skipped: dict[Entity, str] = {}
         self.failures: list[RequestError] = []
+        self._absences: list[ToolError] = []
         self._catalog = catalog
         self._client = client
         self._tables_left = max_tables
@@ -65,6 +66,11 @@ class Reader:
     def has_gaps(self) -> bool:
         """Whether a request failed, or a query was not answered."""
         return bool(self.failures) or any(each in self.tables for each in self.skipped)
+
+    def raise_first_error(self) -> None:
+        """Raises the first failure, or else the first absence from a dump, if there was one."""
+        if errors := [*self.failures, *self._absences]:
+            raise errors[0]
 
     async def load(self, entities: Iterable[Entity]) -> None:
         """Adds the entities' fields to `tables`."""
@@ -124,6 +130,7 @@ class Reader:
         """Notes an error that concerns only this entity, and raises any other."""
         if isinstance(error, ToolError) and error.code == "not_in_dump":
             self.skipped[entity] = _NOT_IN_DUMP
+            self._absences.append(error)
             current_call.get().warn("Some entities are not in the dump, so rows may be missing: see not_searched.")
         elif isinstance(error, RequestError) and error.endpoint != "token":
             self.skipped[entity] = _FAILED

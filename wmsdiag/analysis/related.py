@@ -202,8 +202,8 @@ class _Search:
             self.scanned = list(scans)
             answers |= scans
         self._asked = set(answers)
-        if not answers and self._reader.failures:
-            raise self._reader.failures[0]
+        if not answers:
+            self._reader.raise_first_error()
         rows = []
         for entity, answer in answers.items():
             for values in answer.rows:
