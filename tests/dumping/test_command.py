@@ -127,6 +127,17 @@ def test_an_older_dump_is_not_replaced_by_one_that_the_tenant_refused_a_part_of(
     assert "Out of memory" not in cli("dump", "d").err
 
 
+def test_a_dictionary_of_another_shape_answers_as_on_the_tenant(things, cli, write, open_tools):
+    overrides = '[profiles.acme.endpoints.dictionary]\nreply = { name = "Head.Title" }\nkinds = { Report = "Rpt" }'
+    write("wmsdiag.toml", things.live.profile(extra=overrides))
+    things.live.data.dictionary = {"Rpt": [{"id": 7, "Head": {"Title": "Stock"}, "Scale": 1.5}]}
+    cli("dump", "d")
+    tools = open_tools()
+    live, offline = (tools.ok("get_ad_elements", element_type="Report", profile=each) for each in ("acme", "dump:d"))
+    assert [item["name"] for item in offline["items"]] == ["Stock"]
+    assert offline["items"] == live["items"]
+
+
 def test_a_folder_that_cannot_be_written_is_named(things, cli, write):
     write("dumps", "a file")
     assert "cannot be written" in cli("dump", "d", status=2).err

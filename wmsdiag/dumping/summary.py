@@ -3,15 +3,14 @@
 from wmsdiag.base.jsontext import Object
 from wmsdiag.config.profiles import Profile
 from wmsdiag.offline.manifest import Manifest
+from wmsdiag.privacy.masking import what_is_masked
 
 
 def notice(profile: Profile) -> str | None:
     """The warning about customer data."""
     if profile.kind == "demo":
         return None
-    masked = "No field is masked (see `mask`)"
-    if profile.mask:
-        masked = f"Text in fields matching {', '.join(profile.mask)} is masked, there and wherever it is quoted"
+    masked = what_is_masked(profile.mask)
     return (
         "A dump holds the customer's business data: parameters, the dictionary, and all the rows and log text that "
         f"were asked for. Secrets are removed. {masked}. All other text is kept, and may name the host, tenant or "

@@ -165,6 +165,13 @@ class Masker:
         return opening + self.pseudonyms.of(text.strip()) if text.strip() else text
 
 
+def what_is_masked(patterns: Sequence[str]) -> str:
+    """For the notice about customer data."""
+    if not patterns:
+        return "No field is masked (see `mask`)"
+    return f"Text in fields matching {', '.join(patterns)} is masked, there and wherever it is quoted"
+
+
 def _path_to(path: str, key: str) -> str:
     """Json.NET's wrapper of a list is no step, because rows do not show it."""
     return path if key == "$values" else f"{path}.{key}".lstrip(".")

@@ -11,7 +11,7 @@ from wmsdiag.linq.literals import GUID
 from wmsdiag.privacy import identities
 from wmsdiag.privacy.declarations import CustomerData
 from wmsdiag.privacy.identities import REPLACEMENTS, Identities
-from wmsdiag.privacy.masking import Masker
+from wmsdiag.privacy.masking import Masker, what_is_masked
 from wmsdiag.privacy.pseudonyms import Pseudonyms
 from wmsdiag.privacy.secrets import LOGIN_SECRET_KEY, MIN_LENGTH_IN_RESULTS, Secrets
 from wmsdiag.recording import requests
@@ -114,9 +114,7 @@ def notice(name: str, profile: Profile) -> str | None:
     """What to tell whoever records this profile."""
     if profile.kind == "demo":
         return None
-    masked = "No field is masked (see `mask`)"
-    if profile.mask:
-        masked = f"Text in fields matching {', '.join(profile.mask)} is masked, there and wherever it is quoted"
+    masked = what_is_masked(profile.mask)
     return (
         f"Recordings of {name} hold the customer's business data: rows, search results, parameters and dictionary "
         "elements. Raw log text is kept too, up to 2 MB for each call, and not only the lines that were shown. "

@@ -1,0 +1,71 @@
+"""The rows around a code, from the command and from capture_incident."""
+
+import shlex
+
+import pytest
+
+
+@pytest.fixture
+def warehouse(small):
+    """Every order has the product P0, and the only site."""
+    small.add("Site", "*Id:Int32 Code", [(1, "MAD1")])
+    small.add("Dock", "*Id:Int32 SiteId:Int32", [(n, 1) for n in range(3)])
+    small.add("Product", "*Id:Int32 Code", [(n, f"P{n}") for n in range(30)])
+    small.add("Location", "*Id:Int32 Code", [(n, f"L{n}") for n in range(30)])
+    small.add("Stock", "*Id:Int32 ProductId:Int32 LocationId:Int32", [(n, n, 29 - n) for n in range(30)])
+    small.add("Order", "*Id:Int32 Code SiteId:Int32", [(n, f"SO {n}", 1) for n in range(8)])
+    lines = [(2 * n + line, n, n * line) for n in range(8) for line in (0, 1)]
+    small.add("OrderLine", "*Id:Int32 OrderId:Int32 ProductId:Int32", lines)
+    return small
+
+
+def ids(dumped, *names):
+    return {name: sorted(row["Id"] for row in dumped(name)[1]) for name in names}
+
+
+def test_it_holds_the_incident_and_its_neighbours_but_no_other_order(warehouse, acme, dumped, workspace):
+    result = acme.ok("capture_incident", name="d", codes=["SO 3", "SO 99"])
+    held = {"Order": [3], "OrderLine": [6, 7], "Product": [0, 3], "Stock": [0, 3], "Location": [26, 29], "Site": [1]}
+    assert ids(dumped, *held) == held
+    assert result["holds"]["partial_tables"] == {name: len(rows) for name, rows in held.items()}
+    assert (result["path"], result["dump_profile"]) == (str(workspace / "dumps/d.wmsdump"), "dump:d")
+    for warning in ("customer's business data", "No row was found with the code 'SO 99'", "The logs are left out"):
+        assert warning in " ".join(result["warnings"])
+    assert "is a dump already" in acme.error("capture_incident", name="e", codes=["SO 3"], profile="dump:d")["message"]
+
+
+def test_a_table_that_is_cut_still_has_the_related_rows(warehouse, cli, dumped):
+    cli("dump", "d", "--around", "SO 5", "--entity", "Product", "--entity", "Site", "--max-rows", 2)
+    assert ids(dumped, "Product", "Site") == {"Product": [0, 1, 5], "Site": [1]}
+    assert [dumped(name)[0].coverage for name in ("Product", "Site")] == ["partial", "complete"]
+
+
+def test_a_capture_that_runs_out_of_time_gives_the_command_that_finishes_it(
+    warehouse, write, open_tools, cli, workspace, dumped
+):
+    write("logs/app.log", "2026-08-24 09:00:00,000 [7] INFO  Orders - SO 3 is late\n")
+    write("wmsdiag.toml", warehouse.live.profile(extra='timeout = 1\nlog_dirs = ["logs"]'))
+    warehouse.live.on("/Workflow/", lambda connection: connection.stall())
+    message = open_tools().error("capture_incident", name="d", codes=["SO 3"], since="2026-08-24")["message"]
+    command = message[message.index("wmsdiag dump") :]
+    assert command.startswith("wmsdiag dump d --profile acme --around 'SO 3' --logs --since 2026-08-24T00:00:00 --work")
+    assert not (workspace / "dumps/d.wmsdump").exists()
+
+    warehouse.live.rules.pop()
+    write("wmsdiag.toml", warehouse.live.profile(extra='log_dirs = ["logs"]'))
+    cli(*shlex.split(command)[1:])
+    assert ids(dumped, "Order") == {"Order": [3]}
+
+
+def test_an_older_capture_is_not_replaced_by_one_that_a_table_failed_in(warehouse, cli, dumped):
+    def refuse(expression, connection):
+        if "Stocks" in expression:
+            connection.reply(500, {"Message": "Deadlock."})
+        return "Stocks" in expression
+
+    cli("dump", "d", "--around", "SO 3")
+    warehouse.before = refuse
+    assert "rows of Stock" in cli("dump", "d", "--around", "SO 3", status=3).err
+    warehouse.recover()
+    cli("dump", "d", "--around", "SO 3")
+    assert ids(dumped, "Stock") == {"Stock": [0, 3]}
