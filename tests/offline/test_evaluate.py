@@ -124,6 +124,14 @@ def test_a_misfit_can_be_shown_and_is_not_null(connection, column):
     assert evaluate.rows(connection, column("Int32", "[1], null"), query, slice(None), NOW) == [{"B": [1]}]
 
 
+def test_a_required_field_that_rows_leave_out_is_not_taken_for_null(connection, column, ask):
+    entities = column("Int32", "1", required=True)
+    tables.insert(connection, entities["Row"], [{}])
+    assert ask(entities, "") == '[{"A":1},{}]'
+    with pytest.raises(QueryError, match="A holds null"):
+        ask(entities, ".Count(x => x.A == 0)")
+
+
 @pytest.mark.parametrize("name", sorted(subset.STATIC_VALUES))
 def test_every_constant_that_the_guard_allows_has_a_value(connection, name):
     assert evaluate.scalar(connection, {}, f"{name} == {name}", NOW) is True

@@ -59,7 +59,8 @@ _FORMS = {
     "text": (
         '($.StringN ?? "a"); ($.Code ?? ""); $.StringN; "a"; "É"; "%"; ""; <text>.ToLower(); <text>.ToUpper(); '
         '<text>.Trim(); (<text> + $.Int32N); (<text> + <text>); <text>.Replace("a", "bb"); $.Guid.ToString(); '
-        '$.Decimal.ToString(); <time>.ToString("yy-M-dd HH:mm:ss.fff"); $.DateTime.DayOfWeek.ToString()'
+        '$.Decimal.ToString("0.00"); '
+        '$.Int64N.ToString(); <time>.ToString("yy-M-dd HH:mm:ss.fff"); $.DateTime.DayOfWeek.ToString()'
     ),
     "code": (
         '$.Code; ($.Code ?? "B"); "A10"; Context.Bs.Where(# => <link>).Select(# => $.Code).FirstOrDefault(); '
@@ -107,6 +108,7 @@ _FORMS = {
         "<rows>.Where(# => <bool>); <rows>.OrderBy(# => <key>); <rows>.Skip(2); <rows>.Take(9); "
         "<rows>.OrderByDescending(# => <key>).ThenBy(# => <key>); <rows>.Distinct(); "
         "<rows>.Join(Context.Bs, a => a.Int32, b => b.Int32, (a, b) => a); "
+        "<rows>.Where((r, n) => n != r.Int32); "
         "<rows>.GroupBy(# => <key>).Select(g => g.First()); <rows>.Except(Context.As.Where(# => <bool>))"
     ),
     "pairs": (

@@ -124,7 +124,7 @@ def _cells(column: StoredColumn, rows: list[Mapping[str, Any]]) -> Iterator[Cell
     for row in rows:
         value = row.get(name)
         if value is None:
-            yield _no_value(name, row)
+            yield _no_value(column, row)
             continue
         if type(value) is not str and isinstance(value, wire.NOT_JSON):
             value = wire.plain(value)
@@ -134,13 +134,16 @@ def _cells(column: StoredColumn, rows: list[Mapping[str, Any]]) -> Iterator[Cell
             yield wire.to_json(value).encode(), None
 
 
-def _no_value(name: str, row: Mapping[str, Any]) -> Cell:
-    if name in row:
+def _no_value(column: StoredColumn, row: Mapping[str, Any]) -> Cell:
+    if column.name in row:
         return None, None
     # An object comes flattened, as `Product.Code`, and must not pass for null.
-    prefix = f"{name}."
+    prefix = f"{column.name}."
     if parts := {key.removeprefix(prefix): value for key, value in row.items() if key.startswith(prefix)}:
         return wire.to_json(parts).encode(), MISSING
+    # A serializer may leave out a 0 or a false, so a required one that is missing must not pass for null either.
+    if column.required and column.kind is not Kind.TEXT:
+        return b"null", MISSING
     return None, MISSING
 
 
@@ -178,6 +181,12 @@ def index(connection: sqlite3.Connection, table: SqlTable) -> None:
         name = "_".join([table.sql_name, *columns])
         connection.execute(f"CREATE INDEX IF NOT EXISTS {name} ON {table.sql_name} ({', '.join(columns)})")
     connection.execute(f"ANALYZE {table.sql_name}")
+
+
+def indexed_columns(connection: sqlite3.Connection, table: SqlTable) -> set[str]:
+    """The SQL names of the columns that an index starts with."""
+    query = "SELECT part.name FROM pragma_index_list(?) AS own, pragma_index_info(own.name) AS part WHERE seqno = 0"
+    return {name for (name,) in connection.execute(query, [table.sql_name])}
 
 
 def _is_looked_up(connection: sqlite3.Connection, table: SqlTable, column: StoredColumn, name: str) -> bool:

@@ -50,10 +50,12 @@ class Ordered:
         return iter(self._sorted(list(held(self.rows))))
 
     def first(self, count: int) -> Rows:
-        """The first rows, found without holding the others."""
+        """The first rows, found without holding the others if they are few."""
+        if count > _SORTED_AT_ONCE:
+            return islice(self, count)
         best: list[Any] = []
         remaining = iter(self.rows)
-        while batch := list(held(islice(remaining, max(count, _SORTED_AT_ONCE)))):
+        while batch := list(islice(remaining, _SORTED_AT_ONCE)):
             best = self._sorted(best + batch)[:count]
         return best
 

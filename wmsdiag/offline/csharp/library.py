@@ -26,6 +26,8 @@ Library = Mapping[str, Callable[..., Any]]
 
 def _recase(change: Callable[[str], str], text: str) -> str:
     """Changes the case of a text as .NET does, one character to one, so ß stays ß."""
+    if text.isascii():
+        return change(text)
     characters = []
     for char in text:
         changed = change(char)
@@ -41,7 +43,9 @@ def _compared(function: Callable[[Any, Any], Any], one: str | None, other: str |
 
 
 def _format_number(number: float | Decimal, pattern: str) -> str:
-    """The standard formats D, F and N, in the invariant culture."""
+    """The standard formats D, F and N, and `0.00`, in the invariant culture."""
+    if fixed := re.fullmatch(r"0(?:\.(0{1,99}))?", pattern):
+        pattern = f"F{len(fixed[1] or '')}"
     if not (match := re.fullmatch(r"([DFN])(\d{0,2})", pattern.upper())):
         raise QueryError(Fault.UNSUPPORTED, f'ToString("{pattern}")')
     kind, digits = match.groups()
@@ -214,7 +218,10 @@ STATIC: Library = MappingProxyType(
         "bool string.IsNullOrEmpty(string?)": operator.not_,
         "bool string.IsNullOrWhiteSpace(string?)": lambda text: not text or text.isspace(),
         "int string.Compare(string?,string?)": compare,
-        "int string.Compare(string?,string?,StringComparison)": partial(_compared, compare),
+        **{
+            f"int string.Compare(string?,string?,{ignore_case})": partial(_compared, compare)
+            for ignore_case in ("StringComparison", "bool")
+        },
         "bool string.Equals(string?,string?)": operator.eq,
         "bool string.Equals(string?,string?,StringComparison)": partial(_compared, operator.eq),
         # At run time a StringComparison is whether it ignores case.

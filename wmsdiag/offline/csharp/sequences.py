@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import Any
 
 from wmsdiag.offline.csharp import enumerable
@@ -45,6 +45,8 @@ def _planned(code: Code) -> Code:
 
 def _reshape(source: Code, row: Type, name: str, arguments: Sequence[Code | Lambda]) -> Code | None:
     match name, arguments:
+        case "Where" | "Select" | "SelectMany", [Lambda(bind, 2)]:
+            return _planned(_with_positions(name, source, row, bind(row, INT)).called(f"Numbered{name}"))
         case "Where", [Lambda(bind)]:
             return _lazy(row, lambda rows, test: filter(test, rows), source, _predicate(bind(row)))
         case "Select", [Lambda(bind)]:
@@ -77,10 +79,10 @@ def _reshape(source: Code, row: Type, name: str, arguments: Sequence[Code | Lamb
             return _planned(ordered.called("OrderBy", *directions))
         case "Distinct", []:
             return _lazy(row, enumerable.distinct, source)
-        case "Skip", [Code() as count]:
-            return _lazy(row, lambda rows, n: islice(rows, max(n, 0), None), source, convert(count, INT))
-        case "Take", [Code() as count]:
-            return _lazy(row, enumerable.take, source, convert(count, INT))
+        case "Skip", [Code() as number]:
+            return _lazy(row, lambda rows, n: islice(rows, max(n, 0), None), source, convert(number, INT))
+        case "Take", [Code() as number]:
+            return _lazy(row, enumerable.take, source, convert(number, INT))
         case "DefaultIfEmpty", []:
             return _lazy(row, enumerable.default_if_empty, source, constant(row, row.default))
         case "DefaultIfEmpty", [Code() as default]:
@@ -88,6 +90,15 @@ def _reshape(source: Code, row: Type, name: str, arguments: Sequence[Code | Lamb
         case "ToList" | "ToArray", []:
             return apply(sequence(row, name.removeprefix("To")), lambda rows: tuple(held(rows)), source)
     return None
+
+
+def _with_positions(name: str, source: Code, row: Type, function: Code) -> Code:
+    """The overloads whose lambda also takes the position of its row."""
+    if name == "Where":
+        return _lazy(row, lambda rows, f: (r for n, r in enumerate(rows) if f(r, n)), source, _predicate(function))
+    if name == "Select":
+        return _lazy(function.type, lambda rows, f: map(f, rows, count()), source, function)
+    return _lazy(_element(function), lambda rows, f: chain.from_iterable(map(f, rows, count())), source, function)
 
 
 def _combine(source: Code, row: Type, name: str, arguments: Sequence[Code | Lambda]) -> Code | None:
@@ -149,8 +160,8 @@ def _lazy(element: Type, generate: Callable[..., Any], *operands: Code) -> Code:
     return apply(sequence(element), partial(Lazy, generate), *operands)
 
 
-def _take(source: Code, row: Type, count: int) -> Code:
-    return call(source, row, "Take", [constant(INT, count)])
+def _take(source: Code, row: Type, number: int) -> Code:
+    return call(source, row, "Take", [constant(INT, number)])
 
 
 def _order(operators: tuple[str, ...], rows: Any, *keys: Callable[..., Any]) -> Ordered:

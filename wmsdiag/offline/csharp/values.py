@@ -73,6 +73,9 @@ def fit(type_: Type, number: Any) -> Any:
 
 
 def _fit_decimal(number: Decimal) -> Decimal:
+    text = str(number)
+    if number and len(text) <= 28 and "E" not in text:
+        return number
     for places in range(min(max(-int(number.as_tuple().exponent), 0), 28), -1, -1):
         digits = round(number.scaleb(places, EXACT))
         if abs(digits) < 2**96:

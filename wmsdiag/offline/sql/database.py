@@ -10,7 +10,6 @@ from itertools import islice
 from typing import Any
 from weakref import WeakSet
 
-from wmsdiag.offline import tables
 from wmsdiag.offline.csharp import enumerable
 from wmsdiag.offline.csharp.code import Code, Scope
 from wmsdiag.offline.csharp.enumerable import Lazy
@@ -21,11 +20,12 @@ from wmsdiag.offline.sql import aggregates, queries, scalars
 from wmsdiag.offline.sql.conversion import loader
 from wmsdiag.offline.sql.functions import Functions
 from wmsdiag.offline.sql.sources import StoredSource
-from wmsdiag.offline.sql.terms import NULL, Group, Record, Term, Untranslatable, Value
+from wmsdiag.offline.sql.terms import NULL, Group, Record, Select, Term, Untranslatable, Value
 from wmsdiag.offline.sql.translation import Parameters, Translation
 from wmsdiag.offline.tables import SqlTable, StoredColumn
 
 _STEPS_BETWEEN_CHECKS = 20_000
+_SCANNED_FOR_ONE_LOOK_UP = 20
 # What SQL, or a value computed for it, can fail with though C# would not have got that far.
 _DOUBTFUL = (sqlite3.OperationalError, sqlite3.DataError, QueryError, ArithmeticError, ValueError, TypeError)
 
@@ -58,8 +58,7 @@ class SqlDatabase:
         self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
         connection.set_progress_handler(deadline.has_passed, _STEPS_BETWEEN_CHECKS)
         self._sources = {
-            table.table_name: StoredSource(entity, table, tables.traits(connection, table), is_nullable)
-            for entity, table in entities.items()
+            table.table_name: StoredSource(connection, entity, table, is_nullable) for entity, table in entities.items()
         }
 
     def close(self) -> None:
@@ -71,7 +70,7 @@ class SqlDatabase:
         if name not in self._sources:
             raise QueryError(Fault.NO_MEMBER, "ApplicationReadingContext", name)
         source = self._sources[name]
-        text = f"SELECT {', '.join(source.table.sql_columns)}, rowid FROM {source.table.sql_name} ORDER BY rowid"
+        text = f"SELECT {', '.join(source.cells)} FROM {source.sql_name} ORDER BY rowid"
         rows = Lazy(self._execute, text, lambda cells, _: source.row(cells), {})
         return Code(sequence(source.type, "IQueryable"), lambda _: rows, "table", names=(name,), database=self)
 
@@ -117,11 +116,25 @@ class SqlDatabase:
             if code.type.element:
                 rows = queries.statement(at, code)
                 read = self._reader(rows.element, columns)
+                if not code.parameters:
+                    rows = self._sorted_cheaply(rows, at.parameters.values(scope))
                 return _Statement(rows.text(columns or [NULL]), at.parameters, read)
             read = self._reader(scalars.computed(at, code), columns)
             return _Statement(f"SELECT {', '.join(columns)}", at.parameters, read)
         except (Untranslatable, RecursionError, *_DOUBTFUL):
             return None
+
+    def _sorted_cheaply(self, rows: Select, bindings: Bindings) -> Select:
+        """For a page in the order of an index, SQLite walks that index. If few rows match, a scan is far faster."""
+        first, *others = rows.order
+        is_indexed = rows.table and first.sql.removeprefix(f"{rows.alias}.") in rows.table.indexed
+        if not is_indexed or not rows.where or rows.groups or rows.take is None:
+            return rows
+        many = (rows.skip + rows.take) * _SCANNED_FOR_ONE_LOOK_UP
+        matches = replace(rows, skip=0, take=many).text(["1"], is_ordered=False)
+        if self._connection.execute(f"SELECT count(*) FROM ({matches})", bindings).fetchone()[0] == many:
+            return rows
+        return replace(rows, order=(first._replace(sql=f"+{first.sql}"), *others))
 
     def _reader(self, value: Value, columns: list[str]) -> Reader:
         """Adds the columns that hold a value."""

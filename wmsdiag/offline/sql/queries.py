@@ -113,8 +113,8 @@ def _reshaped(at: Translation, code: Code, rows: Select) -> Select:
 
 def _table(at: Translation, table_name: str) -> Select:
     source, alias = at.sources[table_name], next(at.aliases)
-    row = source.record([f"{alias}.{name}" for name in (*source.table.sql_columns, "rowid")])
-    return Select(alias, f"{source.table.sql_name} AS {alias}", row, (SortKey(f"{alias}.rowid"),), is_one_table=True)
+    row = source.record([f"{alias}.{name}" for name in source.cells])
+    return Select(alias, f"{source.sql_name} AS {alias}", row, (SortKey(f"{alias}.rowid"),), source)
 
 
 def _plain(at: Translation, rows: Select) -> Select:
@@ -151,7 +151,7 @@ def _grouped(at: Translation, rows: Select, key: Value, element: Value) -> tuple
         assert isinstance(rows.element, Record)
         key, element, *terms = rows.element.members.values()
         number, rank = (scalar(term).key for term in terms)
-    group = Group(key, element, rows.alias, (own_rows, number) if own_rows.is_one_table else None)
+    group = Group(key, element, rows.alias, (own_rows, number) if own_rows.table else None)
     order = (SortKey(group.aggregate(f"min({rank})")),)
     return replace(rows, element=group, groups=tuple(keys(key)), order=order), group
 
@@ -179,7 +179,7 @@ def _expanded(at: Translation, rows: Select, inner: Code) -> Select:
         return _joined(rows, _plain(at, statement(at, inner)))
     others = statement(at, inner.operands[0])
     row = others.element
-    if not isinstance(row, Record) or f"{others.alias}.rowid" not in row.cells or not others.is_one_table:
+    if not isinstance(row, Record) or f"{others.alias}.rowid" not in row.cells or not others.table:
         raise Untranslatable
     if others.is_paged or others.groups or at.constant(inner.operands[1]) is not None:
         raise Untranslatable

@@ -8,7 +8,7 @@ from wmsdiag.offline.csharp.code import Code
 from wmsdiag.offline.csharp.times import DAY, HOUR, MINUTE, SECOND
 from wmsdiag.offline.csharp.types import DOUBLE, INT, LONG, STRING, promoted
 from wmsdiag.offline.sql import aggregates
-from wmsdiag.offline.sql.terms import FAIL, NULL, Group, Record, Term, Untranslatable, Value, scalar, when
+from wmsdiag.offline.sql.terms import FAIL, NULL, Group, Record, Term, Untranslatable, Value, all_of, scalar, when
 from wmsdiag.offline.sql.translation import Translation
 
 _SECONDS_TO_1970 = 62_135_596_800
@@ -18,7 +18,8 @@ _CONDITIONS = MappingProxyType(
     {
         **{symbol: f"({{0}} {symbol} {{1}})" for symbol in ("<", "<=", ">", ">=")},
         "string.Contains(string)": "(instr({0}, {1}) > 0)",
-        "string.StartsWith(string)": "(instr({0}, {1}) = 1)",
+        # No byte of UTF-8 is as high as F5.
+        "string.StartsWith(string)": "({0} >= {1} AND {0} < ({1} || x'F5'))",
         "string.EndsWith(string)": "({0} NOTNULL AND {1} = '' OR "
         "substr(CAST({0} AS BLOB), -length(CAST({1} AS BLOB))) = CAST({1} AS BLOB))",
         "string.IsNullOrEmpty(string?)": "(coalesce({0}, '') = '')",
@@ -79,7 +80,7 @@ def _computed(at: Translation, code: Code) -> Value:
         case "retyped", [operand]:
             return at.value(operand)
         case "present", [operand]:
-            return _present(at.value(operand))
+            return _present(at, at.value(operand))
         case "?:", [test, yes, no]:
             return _chosen(at.condition(test), scalar(at.value(yes)), scalar(at.value(no)))
         case "??", [left, right]:
@@ -107,9 +108,13 @@ def condition(at: Translation, code: Code) -> str:
 def _test(at: Translation, code: Code) -> str:
     if code.operation in aggregates.TESTS:
         return aggregates.test(at, code)
-    if code.operation in ("&&", "||"):
-        word = " AND " if code.operation == "&&" else " OR "
-        return f"({word.join(map(at.condition, code.operands))})"
+    if code.operation == "||":
+        return f"({' OR '.join(map(at.condition, code.operands))})"
+    if code.operation == "&&":
+        conditions: list[str] = []
+        for operand in code.operands:
+            conditions.append(replace(at, established=at.established.union(conditions)).condition(operand))
+        return all_of(conditions)
     operands = [at.value(operand) for operand in code.operands]
     if code.operation in _CONDITIONS:
         return _CONDITIONS[code.operation].format(*(scalar(operand).key for operand in operands))
@@ -139,10 +144,13 @@ def _member(owner: Value, name: str) -> Value:
     return owner.members[name]
 
 
-def _present(value: Value) -> Value:
+def _present(at: Translation, value: Value) -> Value:
     if isinstance(value, Record) and value.exists:
         return replace(value, exists=None).rewritten(partial(when, value.exists))
     if not isinstance(value, Term) or value.is_present or not value.type.takes_null:
+        return value
+    # Without the check, an index can serve what follows.
+    if _equality(False, value, Term(value.type, NULL)) in at.established:
         return value
     spelling = value.spelling and when(f"{value.key} IS NOT NULL", value.spelling)
     return Term(value.type, f"coalesce({value.key}, {FAIL})", spelling, is_present=True)

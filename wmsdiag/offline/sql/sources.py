@@ -1,5 +1,6 @@
 """Gives a stored table its C# type, and reads its rows."""
 
+import sqlite3
 from collections.abc import Callable, Sequence
 from functools import partial
 from types import MappingProxyType
@@ -47,12 +48,14 @@ class StoredSource:
     """One table of the database."""
 
     def __init__(
-        self, entity: str, table: SqlTable, traits: list[set[str]], is_nullable: Callable[[StoredColumn], bool]
+        self, connection: sqlite3.Connection, entity: str, table: SqlTable, is_nullable: Callable[[StoredColumn], bool]
     ) -> None:
-        self.table, self._traits = table, traits
+        self.sql_name, self.cells = table.sql_name, (*table.sql_columns, "rowid")
+        self.indexed = tables.indexed_columns(connection, table)
+        self._traits = tables.traits(connection, table)
         members = tuple(
             (column.name, _type(column, its_traits).lifted(is_nullable(column)))
-            for column, its_traits in zip(table.columns, traits, strict=True)
+            for column, its_traits in zip(table.columns, self._traits, strict=True)
         )
         self.type = Type(entity, members=members)
         readers = {
@@ -65,7 +68,7 @@ class StoredSource:
         return None if cells[-1] is None else Row(cells, self._layout)
 
     def record(self, cells: Sequence[str]) -> Record:
-        """The row whose `sql_columns` and number are this SQL."""
+        """The row whose cells are this SQL."""
         spellings = cells[len(self._traits) :]
         columns = zip(self.type.members, self._traits, cells, spellings, strict=False)
         members = {name: _term(type_, traits, key, spelling) for (name, type_), traits, key, spelling in columns}

@@ -1,6 +1,7 @@
 """What C# values and sequences are in SQL."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol
 
@@ -9,6 +10,7 @@ from wmsdiag.offline.csharp.types import Type
 NULL, FAIL = "NULL", "fail()"
 # SQL repeats a term to use it twice, which nested calls could do until memory runs out.
 _MAX_CHARACTERS = 200_000
+_EQUAL_COLUMNS = re.compile(r"q(\d+)\.(\w+) (?:IS|=) q(\d+)\.(\w+)")
 
 
 class Untranslatable(Exception):
@@ -49,7 +51,12 @@ class Term:
 
 
 class Source(Protocol):
-    """A table, as the rows of a query need it."""
+    """A table, as a statement needs it."""
+
+    sql_name: str
+
+    @property
+    def indexed(self) -> Collection[str]: ...
 
     def record(self, cells: Sequence[str]) -> "Record": ...
 
@@ -126,8 +133,8 @@ class Select:
     element: Value
     # Always complete, because LINQ's operators keep the order of their source.
     order: tuple[SortKey, ...]
-    # Whether `sources` is one stored table.
-    is_one_table: bool = False
+    # Set if `sources` is one stored table.
+    table: Source | None = None
     where: tuple[str, ...] = ()
     groups: tuple[str, ...] = ()
     having: tuple[str, ...] = ()
@@ -159,11 +166,27 @@ class Select:
 
     def nested(self, *columns: str) -> str:
         """The statement as a subquery, whose order matters only if it is paged."""
-        text = self.text(columns, is_ordered=self.is_paged).replace(_mark(self.alias), "")
+        text = self.text(columns, is_ordered=self.is_paged)
+        if self.table and self._is_probed_without_index(self.table):
+            # SQLite would scan the table for each outer row, but it does index a copy. The LIMIT makes it one.
+            used = sorted(set(re.findall(rf"\b{self.alias}\.(?!rowid)(\w+)", text)))
+            copy = f"(SELECT rowid AS rowid, {', '.join(used)} FROM {self.table.sql_name} LIMIT -1 OFFSET 0)"
+            text = replace(self, sources=f"{copy} AS {self.alias}").text(columns, is_ordered=self.is_paged)
+        text = text.replace(_mark(self.alias), "")
         # An outer group's count(*) would count this statement's rows.
         if "/*" in text:
             raise Untranslatable
         return f"({text})"
+
+    def _is_probed_without_index(self, table: Source) -> bool:
+        """Whether it compares columns with an outer statement's, and none of them has an index."""
+        probed = set()
+        for left, left_name, right, right_name in _EQUAL_COLUMNS.findall(all_of(self.where)):
+            # Aliases are numbered from the outside in.
+            (outer, _), (inner, name) = sorted([(int(left), left_name), (int(right), right_name)])
+            if outer < inner and f"q{inner}" == self.alias:
+                probed.add(name)
+        return bool(probed) and probed.isdisjoint(table.indexed)
 
 
 def _mark(alias: str) -> str:

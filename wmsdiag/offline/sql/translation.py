@@ -63,6 +63,8 @@ class Translation:
     parameters: Parameters = field(default_factory=Parameters)
     aliases: Iterator[str] = field(default_factory=lambda: (f"q{number}" for number in count()))
     bound: Mapping[str, Value] = field(default_factory=dict)
+    # Conditions that an `&&` has already tested.
+    established: frozenset[str] = frozenset()
 
     def value(self, code: Code) -> Value:
         return self.translator.value(self, code)
