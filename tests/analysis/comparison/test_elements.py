@@ -84,6 +84,16 @@ def test_a_reference_to_another_element_is_compared_by_name(compare):
     assert compare(body("a", "Lock"), body("b", "Print"))["found"] == expected
 
 
+def test_the_same_number_may_refer_to_different_elements(pair):
+    for tenant, names in ((pair.acme, ["Lock", "Print"]), (pair.beta, ["Print", "Lock"])):
+        tenant.data.dictionary = {
+            "Workflow": [{"id": 1, "name": "Flow", "commandId": 1, "retries": 1}],
+            "WorkflowCommand": [{"id": number, "name": name} for number, name in enumerate(names)],
+        }
+    expected = ("changed", "Workflow Flow", "commandId", "<WorkflowCommand Print>", "<WorkflowCommand Lock>")
+    assert changes(pair.compare(what=["dictionary"])) == [expected]
+
+
 def test_ids_that_lead_to_nothing_are_not_compared_unless_they_were_linked_anew(compare):
     before = {"view": guid("a", 1), "report": guid("a", 1)}
     assert compare({"roles": [{"id": guid("a", 1)}]}, {"roles": [{"id": guid("b", 1)}]})["gaps"]

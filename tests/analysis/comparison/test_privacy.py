@@ -47,6 +47,11 @@ def test_a_cut_through_a_long_text_leaves_no_part_of_a_secret(private):
     assert item["after"] == f"…xxREDACTED{' ' * 30}2"
 
 
+def test_a_warning_about_one_side_holds_no_secret_of_the_other(private):
+    private.acme.answer("/Workflow/", 500, {"Message": f"The link failed with {BETAS_PASSWORD}."})
+    assert "The link failed with REDACTED" in private.compare(what=["dictionary"])["warnings"][0]
+
+
 @pytest.mark.parametrize("concealed", ["REDACTED", "masked-0123456789ab"])
 def test_a_value_that_came_concealed_is_not_compared(pair, concealed):
     row(pair.beta, "Customer", Code="CU-004")["Name"] = concealed

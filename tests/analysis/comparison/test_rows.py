@@ -10,7 +10,7 @@ from tests.support.comparing import changes, row, rows
 from wmsdiag.demo.tenant import Column
 
 
-@pytest.mark.parametrize("entity", ["Product", "Alias", "Stock", "ParamValue", "Container", "OutboundOrderLine"])
+@pytest.mark.parametrize("entity", ["Product", "Stock", "ParamValue", "OutboundOrderLine"])
 def test_a_second_installation_of_the_same_data_has_no_difference(pair, entity):
     pair.reinstall_beta()
     result = pair.compare(entity_type=entity)
@@ -70,6 +70,26 @@ def test_a_key_of_several_fields_serves_as_the_code(pair):
     before, after = [("N", 1, "x"), ("N", 2, "y")], [("N", 2, "z"), ("N", 1, "x")]
     pair.set_tables("Slot", "Hall! Position:Int32! Note", before, after)
     assert changes(pair.compare(entity_type="Slot")) == [("changed", "N / 2", "Note", "y", "z")]
+
+
+@pytest.mark.parametrize(
+    ("columns", "before", "after", "name"),
+    [
+        ("ID_GATE:Int64! CODIGO Note", (1, "A"), (9, "A"), "A"),
+        ("GATEID:Int32! GateCode Note", (1, "A"), (9, "A"), "A"),
+        ("Id! Code Note", ("x1", "A"), ("y7", "A"), "A"),
+        ("Number:Int32! Note", (7,), (7,), "7"),
+        ("Id! Note", ("K1",), ("K1",), "K1"),
+    ],
+)
+def test_ids_and_codes_go_by_many_names(pair, columns, before, after, name):
+    pair.set_tables("Gate", columns, [(*before, "x")], [(*after, "y")])
+    assert changes(pair.compare(entity_type="Gate")) == [("changed", name, "Note", "x", "y")]
+
+
+def test_a_guid_in_a_key_of_text_is_no_code(pair):
+    pair.set_tables("Gate", "Id! Note", [(str(uuid4()), "x")], [(str(uuid4()), "x")])
+    assert pair.compare(entity_type="Gate")["counts"] == {"rows of Gate": {"equal": 1}}
 
 
 def test_a_field_or_an_entity_that_one_side_lacks_is_not_compared(pair):

@@ -53,6 +53,9 @@ async def compare(
     report = Report(sides[0].name, sides[1].name, sections + of_rows, is_cut_short)
     for section in report.sections:
         _conceal(section, concealer, names_are_data=section.title not in ("dictionary", "schema"))
+    # A tenant's error may quote anything. And both were read at once, so their warnings came in no set order.
+    warnings = current_call.get().warnings
+    warnings[:] = sorted(map(concealer.text, warnings))
     _warn(report, query)
     return report
 
@@ -88,8 +91,6 @@ def _conceal(section: Section, concealer: Concealer, *, names_are_data: bool) ->
 
 def _warn(report: Report, query: str) -> None:
     call = current_call.get()
-    # The two sides were read at once, so their warnings came in no particular order.
-    call.warnings.sort()
     if report.before == report.after:
         call.warn(f"Both sides are {report.before}, so this shows only what can be compared.")
     gaps = [each for each in report.sections if each.not_compared]

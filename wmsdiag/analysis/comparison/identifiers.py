@@ -40,7 +40,8 @@ class ElementIds:
             return self.by_guid.get(value.lower())
         if not self.by_kind or not id_stem(key):
             return None
-        kinds = sorted((kind for kind in self.by_kind if kind.endswith(words(key)[-2])), key=len)
+        noun = [word for word in words(key) if id_stem(word) is None][-1:]
+        kinds = sorted((kind for kind in self.by_kind if kind.endswith(tuple(noun))), key=len)
         return next((self.by_kind[kind][str(value)] for kind in kinds if str(value) in self.by_kind[kind]), None)
 
 

@@ -10,7 +10,7 @@ from wmsdiag.analysis.comparison.references import Reference, generated_key, ref
 from wmsdiag.analysis.comparison.report import Findings
 from wmsdiag.analysis.comparison.sides import Sides
 from wmsdiag.analysis.comparison.values import Differ
-from wmsdiag.analysis.relations import Relation, codes_of
+from wmsdiag.analysis.relations import Relation, codes_of, key_of
 from wmsdiag.base.jsontext import Object
 from wmsdiag.base.tasks import gathered
 from wmsdiag.linq.literals import Kind, kind_of
@@ -59,8 +59,10 @@ class Layout:
         }
         self._resolvable: list[str] | None = None
         entity, table = found[0] if found[0][1].fields else found[1]
-        key = generated_key(entity, table)
-        self.own_id = key.name if key and key.name not in self._references else None
+        key = key_of(entity, table)
+        # A text called Id may hold codes or GUIDs, so it is both the code and the id.
+        is_id = key and (generated_key(entity, table) or id_stem(key.name) is not None)
+        self.own_id = key.name if key and is_id and key.name not in self._references else None
         # The fields by which rows are matched: the code, or else a key that is not generated.
         codes = [field.name for field in codes_of(entity, table) if self._spelt(field.name)][:1]
         keys = [field.name for field in table.fields if field.is_key and field.name != self.own_id]
@@ -111,7 +113,7 @@ class Layout:
         return resolved
 
     def code(self, row: Row) -> str | None:
-        parts = [row.shown(name) for name in self.code_fields]
+        parts = [row.shown(name) for name in self.code_fields if name != self.own_id or not is_guid(row.shown(name))]
         if all(part in (None, "") for part in parts):
             return None
         return " / ".join(map(str, parts))

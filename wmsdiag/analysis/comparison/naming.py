@@ -34,9 +34,13 @@ def is_guid(value: Any) -> bool:
 
 
 def id_stem(name: str) -> str | None:
-    """What an id is the id of: "product" for `ProductId`, and "" for `Id`. None if the name is no id's."""
+    """What an id is of: "product" for `ProductId` and `ID_PRODUCT`, "" for `Id`, and None for any other name."""
     parts = words(name)
-    return "".join(parts[:-1]) if parts and parts[-1] in _ID_WORDS else None
+    if parts and parts[-1] in _ID_WORDS:
+        return "".join(parts[:-1])
+    if parts and parts[0] == "id":
+        return "".join(parts[1:])
+    return None
 
 
 def names_a_stamp(name: str) -> bool:

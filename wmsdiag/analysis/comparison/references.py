@@ -16,18 +16,14 @@ from wmsdiag.wms.catalog import Entity
 _MAX_CACHED = 100_000
 
 
-def is_generated(field: Field) -> bool:
-    """Whether an installation makes up a key's values. `Number` and `Code` are keys that people chose."""
-    kind = kind_of(field.data_type)
-    return kind is Kind.GUID or (kind is Kind.INTEGER and id_stem(field.name) is not None)
-
-
 def generated_key(entity: Entity, table: Table) -> Field | None:
+    """The key, if an installation makes up its values. One that is also the code, such as `Number`, people chose."""
     key = key_of(entity, table)
-    # A text called Id beside a code is no second code.
-    if key and (is_generated(key) or (id_stem(key.name) is not None and codes_of(entity, table)[:1] != [key])):
-        return key
-    return None
+    if key is None or codes_of(entity, table)[:1] == [key]:
+        return None
+    if kind_of(key.data_type) is Kind.TEXT and id_stem(key.name) is None:
+        return None
+    return key
 
 
 class Reference:
