@@ -5,6 +5,7 @@ from uuid import UUID, uuid5
 import pytest
 
 from tests.support.tenant import LiveTenant
+from wmsdiag.demo.seed import PARAMETER
 from wmsdiag.demo.tenant import Column, StoredTable
 
 
@@ -23,6 +24,14 @@ class Pair:
 
     def compare(self, **arguments):
         return self.open_tools().ok("compare_profiles", other="beta", **arguments)
+
+    def keep_only(self, *names):
+        """Leaves both tenants these entities and one parameter, which makes a test quicker."""
+        for data in (self.acme.data, self.beta.data):
+            data.entities = {name: data.entities[name] for name in ("Parameter", "ParamValue", *names)}
+            parameters, overrides = data.entities["Parameter"].rows, data.entities["ParamValue"].rows
+            parameters[:] = [each for each in parameters if each["Code"] == PARAMETER]
+            overrides[:] = [each for each in overrides if each["ParameterId"] == parameters[0]["Id"]]
 
     def reinstall_beta(self):
         """Gives beta other ids, other times of creation and another order, as a second installation has."""

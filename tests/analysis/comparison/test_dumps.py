@@ -11,9 +11,7 @@ from wmsdiag.demo.seed import PARAMETER
 @pytest.fixture
 def monday(pair, cli, open_tools):
     """Dumps acme with the given options, and returns a function that compares the dump with acme as it is then."""
-    pair.acme.data.entities = {
-        name: pair.acme.data.entities[name] for name in ("Parameter", "ParamValue", "Product", "Alias", "Customer")
-    }
+    pair.keep_only("Product", "Alias", "Customer")
 
     def monday(*options):
         cli("dump", "monday", "--profile", "acme", *options)

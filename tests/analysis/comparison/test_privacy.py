@@ -1,5 +1,6 @@
 """Each side's secrets and masks, in results, pages and recordings of one call that reads two profiles."""
 
+import asyncio
 import json
 
 import pytest
@@ -23,6 +24,7 @@ def private(pair, write, workspace, monkeypatch):
     write("wmsdiag.toml", f"{before}BETAS_PASSWORD{after}")
     monkeypatch.setenv("BETAS_PASSWORD", BETAS_PASSWORD)
     pair.beta.data.password = BETAS_PASSWORD
+    pair.keep_only("Customer")
     row(pair.beta, "Customer", Code="CU-004").update(Name="Quayside Foods", Address="c/o Quayside Foods")
     row(pair.acme, "Parameter", Code=PARAMETER)["DefaultValue"] = f"user=a;password={BETAS_PASSWORD}"
     row(pair.beta, "Parameter", Code=PARAMETER)["DefaultValue"] = f"user=b;password={PASSWORD}"
@@ -83,7 +85,7 @@ def test_record_reaches_a_second_tenant_only_for_a_named_file_and_it_replays(pri
 
 
 @pytest.mark.anyio
-async def test_a_recorded_conversation_and_an_anomaly_hold_both_sides(private, wmsdiag, stored, workspace):
+async def test_a_recorded_conversation_and_an_anomaly_hold_both_sides(private, cli, stored, workspace):
     async with served("--record") as client:
         await call(client, "get_entity_schema", profile="beta", entity_type="Customer")
         result = await call(client, "compare_profiles", **ARGUMENTS)
@@ -92,7 +94,7 @@ async def test_a_recorded_conversation_and_an_anomaly_hold_both_sides(private, w
     assert "does not reproduce" not in str(report["warnings"])
     private.acme.stop()
     private.beta.stop()
-    assert "0 failed" in wmsdiag("run")
+    assert "0 failed" in (await asyncio.to_thread(cli, "run")).out
     assert len(list(workspace.glob("cassettes/*/*.json"))) == 2
     assert "cassette_miss" not in stored()
     assert not [each for each in HIDDEN if each in stored()]
