@@ -155,6 +155,14 @@ def test_the_usual_queries_are_one_statement(connection, column, query):
     assert len([each for each in statements if "FROM t1" in each]) == 1
 
 
+@pytest.mark.parametrize("divisor", [2, 400])
+def test_a_page_in_the_order_of_an_index_is_the_same_for_many_matches_and_for_few(connection, column, divisor):
+    entities = column("Int32", str(list(range(2000)))[1:-1])
+    tables.index(connection, entities["Row"])
+    query = f"Context.T.Where(x => x.A % {divisor} == 0).OrderByDescending(x => x.A).Select(x => x.A)"
+    assert evaluate.rows(connection, entities, query, slice(1, 4), NOW) == [2000 - n * divisor for n in (2, 3, 4)]
+
+
 def test_a_slow_query_is_stopped(connection, column):
     entities = column("Int32", str(list(range(2000)))[1:-1])
     for query in (ENDLESS, ENDLESS.replace("T.Count", "T.Concat(Context.T).Count")):

@@ -92,14 +92,19 @@ def _compiled(connection: sqlite3.Connection, tables: Tables, expression: str, d
         try:
             code = compile_with(is_optional)
         except QueryError as error:
-            # Where types are marked as nullable, a field that is only not required may be unable to hold null.
-            if not any(is_marked_nullable(column) for table in tables.values() for column in table.columns):
+            if _required_tells_nullability(tables):
                 raise
             try:
                 code = compile_with(is_marked_nullable)
             except QueryError:
                 raise error from None
         yield code
+
+
+def _required_tells_nullability(tables: Tables) -> bool:
+    """If the types say it instead, or nothing does, a field that is not required may still be unable to hold null."""
+    columns = [column for table in tables.values() for column in table.columns]
+    return any(column.required for column in columns) and not any(map(is_marked_nullable, columns))
 
 
 @contextmanager

@@ -27,7 +27,10 @@ class Fault(Enum):
     LARGE_INTEGER = _COMPILE, "Integral constant is too large"
     SELECT_PARAMETER = _COMPILE, "The Select parameter is not supported. Put .Select(…) in the expression"
 
-    NULL_REFERENCE = "NullReferenceException", "A member of null was read. Test for it first: x.A != null && x.A.…"
+    NULL_REFERENCE = (
+        "NullReferenceException",
+        "A member of null was read. Test for it first: x.A != null && x.A.Contains(…).",
+    )
     NULL_ARGUMENT = "ArgumentNullException", 'A method was given null. Test for it first, or write x.A ?? "".'
     OUT_OF_RANGE = "ArgumentOutOfRangeException", "An argument was out of the range of valid values."
     EMPTY_TEXT = "ArgumentException", "The text to replace cannot be empty."

@@ -24,7 +24,7 @@ from wmsdiag.offline.cells import CODECS, Cell
 MISSING = ""
 
 _BATCH = 1000
-_CACHE_KILOBYTES = 32_000
+_CACHE_KILOBYTES = 16_000
 _LOOKED_UP = re.compile(r"(?i:code|^id|_id)$|(Id|ID|Number|Key)$")
 _SAMPLE = 1000
 # `jsontext.loads` without the cost of a new decoder for each value.

@@ -26,8 +26,10 @@ Library = Mapping[str, Callable[..., Any]]
 
 def _recase(change: Callable[[str], str], text: str) -> str:
     """Changes the case of a text as .NET does, one character to one, so ß stays ß."""
-    if text.isascii():
-        return change(text)
+    whole = change(text)
+    # Python also gives a sigma its final form.
+    if len(whole) == len(text) and "\N{GREEK SMALL LETTER FINAL SIGMA}" not in whole:
+        return whole
     characters = []
     for char in text:
         changed = change(char)

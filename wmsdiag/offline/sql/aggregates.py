@@ -6,6 +6,7 @@ from functools import partial
 
 from wmsdiag.offline.csharp.code import Code
 from wmsdiag.offline.csharp.enumerable import from_total
+from wmsdiag.offline.csharp.limits import held
 from wmsdiag.offline.csharp.types import DATETIME, DATETIMEOFFSET, DECIMAL, DOUBLE, INT, LONG, SINGLE, Type
 from wmsdiag.offline.sql import queries
 from wmsdiag.offline.sql.terms import (
@@ -57,7 +58,7 @@ def _exists(rows: Select | Group) -> str:
 
 
 def _is_listed(at: Translation, wanted: Term, source: Code) -> str:
-    values = list(at.constant(source))
+    values = list(held(at.constant(source)))
     listed = [at.parameters.constant(wanted.type, value).key for value in values if value is not None]
     found = f"{wanted.key} IN ({', '.join(listed)})"
     return f"({found} OR {wanted.key} IS NULL)" if None in values else f"({found})"

@@ -14,7 +14,7 @@ from wmsdiag.offline.csharp import enumerable
 from wmsdiag.offline.csharp.code import Code, Scope
 from wmsdiag.offline.csharp.enumerable import Lazy
 from wmsdiag.offline.csharp.limits import Deadline
-from wmsdiag.offline.csharp.types import sequence
+from wmsdiag.offline.csharp.types import STRING, sequence
 from wmsdiag.offline.faults import Fault, QueryError
 from wmsdiag.offline.sql import aggregates, queries, scalars
 from wmsdiag.offline.sql.conversion import loader
@@ -117,24 +117,28 @@ class SqlDatabase:
                 rows = queries.statement(at, code)
                 read = self._reader(rows.element, columns)
                 if not code.parameters:
-                    rows = self._sorted_cheaply(rows, at.parameters.values(scope))
+                    rows = self._sorted_cheaply(rows, at.parameters, scope)
                 return _Statement(rows.text(columns or [NULL]), at.parameters, read)
             read = self._reader(scalars.computed(at, code), columns)
             return _Statement(f"SELECT {', '.join(columns)}", at.parameters, read)
         except (Untranslatable, RecursionError, *_DOUBTFUL):
             return None
 
-    def _sorted_cheaply(self, rows: Select, bindings: Bindings) -> Select:
+    def _sorted_cheaply(self, rows: Select, parameters: Parameters, scope: Scope) -> Select:
         """For a page in the order of an index, SQLite walks that index. If few rows match, a scan is far faster."""
-        first, *others = rows.order
-        is_indexed = rows.table and first.sql.removeprefix(f"{rows.alias}.") in rows.table.indexed
+        is_indexed = rows.table and rows.order[0].sql.removeprefix(f"{rows.alias}.") in rows.table.indexed
         if not is_indexed or not rows.where or rows.groups or rows.take is None:
             return rows
         many = (rows.skip + rows.take) * _SCANNED_FOR_ONE_LOOK_UP
-        matches = replace(rows, skip=0, take=many).text(["1"], is_ordered=False)
-        if self._connection.execute(f"SELECT count(*) FROM ({matches})", bindings).fetchone()[0] == many:
+        matches = replace(rows, skip=0, take=many).text([f"{rows.alias}.rowid AS n"], is_ordered=False)
+        probe = f"SELECT count(*), json_group_array(n) FROM ({matches})"
+        [(found, numbers)] = self._connection.execute(probe, parameters.values(scope))
+        if found == many:
             return rows
-        return replace(rows, order=(first._replace(sql=f"+{first.sql}"), *others))
+        first, *others = rows.order
+        # The plus sign hides the index.
+        unindexed = replace(rows, order=(first._replace(sql=f"+{first.sql}"), *others))
+        return _numbered(unindexed, parameters.constant(STRING, numbers).key)
 
     def _reader(self, value: Value, columns: list[str]) -> Reader:
         """Adds the columns that hold a value."""
@@ -174,8 +178,7 @@ class SqlDatabase:
         # Nothing could take over from this statement, so it must be unable to fail.
         if re.search(r"fail\(|call\(|SELECT", " ".join(own_columns)):
             raise Untranslatable
-        listed = f"{rows.alias}.rowid IN (SELECT value FROM json_each(:numbers))"
-        text = replace(rows, where=(listed,)).text(own_columns or [NULL])
+        text = _numbered(rows, ":numbers").text(own_columns or [NULL])
         position = len(columns)
         columns.append(group.aggregate(f"json_group_array({number})"))
         read_key = self._reader(group.key, columns)
@@ -185,6 +188,11 @@ class SqlDatabase:
             return enumerable.Group(read_key(cells, bindings), its_rows)
 
         return read
+
+
+def _numbered(rows: Select, numbers: str) -> Select:
+    """The rows whose numbers are in a JSON array. They have already been filtered."""
+    return replace(rows, where=(f"{rows.alias}.rowid IN (SELECT value FROM json_each({numbers}))",))
 
 
 def _once(function: Callable[[Scope], Any]) -> Callable[[Scope], Any]:
