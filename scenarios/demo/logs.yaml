@@ -56,7 +56,7 @@ steps:
     expect:
       result: {total: 3}
   - call: search_logs
-    args: {file: "demo:json", query: (?<=a)b, regex: true}
+    args: {file: "demo:json", query: "(?<=a)b", regex: true}
     expect:
       error: invalid_argument
       contains: [RE2]
