@@ -4,6 +4,8 @@ import shlex
 
 import pytest
 
+from tests.support.processes import call, served
+
 
 @pytest.fixture
 def warehouse(small):
@@ -69,3 +71,17 @@ def test_an_older_capture_is_not_replaced_by_one_that_a_table_failed_in(warehous
     warehouse.recover()
     cli("dump", "d", "--around", "SO 3")
     assert ids(dumped, "Stock") == {"Stock": [0, 3]}
+
+
+@pytest.mark.anyio
+async def test_the_command_that_finishes_a_capture_has_the_servers_config(warehouse, workspace, write, wmsdiag, dumped):
+    (workspace / "wmsdiag.toml").unlink()
+    write("other.toml", warehouse.live.profile(extra='timeout = 1'))
+    warehouse.live.on("/Workflow/", lambda connection: connection.stall())
+    async with served("--config", "other.toml") as client:
+        message = (await call(client, "capture_incident", name="d", codes=["SO 3"]))["error"]["message"]
+    warehouse.live.rules.pop()
+    write("other.toml", warehouse.live.profile(extra='log_dirs = ["logs"]'))
+    command = shlex.split(message[message.index("wmsdiag dump") :])
+    wmsdiag(*command[1:])
+    assert ids(dumped, "Order") == {"Order": [3]}

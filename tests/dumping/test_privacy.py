@@ -84,3 +84,58 @@ def test_the_partial_file_holds_no_masked_key(small, configure, cli, written):
     cli("dump", "d", "--entity", "Customer", status=3)
     assert b"masked-" in written()
     assert b"quill" not in written()
+
+
+@pytest.mark.parametrize("stopped_in", [None, "ParamValues", "Orders"])
+def test_passwords_for_other_systems_are_redacted(small, configure, cli, written, dumped, stopped_in):
+    configure("ERP login with hush-1-default, then hush-2-madrid; GET /erp?pwd=hush3&site=MAD1")
+    parameters = {
+        "ERP_PASSWORD": ("hush-1-default", "REDACTED"),
+        "SmtpPasswordProd": ("hush4", "REDACTED"),
+        "FTP_PASS": ("hush5", "REDACTED"),
+        "CARRIER_API_KEY": ("hush6", "REDACTED"),
+        "ERP_DB": ("Server=db;Password=hush 7;Pool=5", "Server=db;Password=REDACTED;Pool=5"),
+        "ERP_URL": ("ftp://wms:hush@8@erp.example/in", "ftp://wms:REDACTED@erp.example/in"),
+        "ERP_LOGIN": ('{"user": "wms", "password": "hush9"}', '{"user": "wms", "password": "REDACTED"}'),
+        "PASSWORD_MIN_LENGTH": ("12", "12"),
+        "ASK_FOR_PASSWORD": ("true", "true"),
+        "LOCK_BYPASS": ("Supervisor", "Supervisor"),
+    }
+    rows = [(n, code, value) for n, (code, (value, _)) in enumerate(parameters.items())]
+    small.add("Parameter", "*Id:Int32 Code DefaultValue", rows)
+    small.add("ParamValue", "*Id:Int32 ParameterId:Int32 Value", [(1, 0, "hush-2-madrid"), (2, 9, "Nobody")])
+    small.add("Order", "*Id:Int32 Note", [(1, "Sent with hush-1-default")])
+    small.add("Customer", "*Id:Int32", [])
+    steps = [{"name": "Password", "value": "hush10"}, {"password": "hush11"}, {"script": 'var pwd = "hush12";'}]
+    small.live.data.dictionary["Workflow"][0]["steps"] = steps
+    if stopped_in:
+        small.fail_at(stopped_in, 1)
+        cli(*BOTH, "--entity", "ParamValue", status=3)
+        assert b"hush" not in written()
+        small.recover()
+    assert "DefaultValue in Parameter is redacted" in cli(*BOTH, "--entity", "ParamValue").err
+
+    assert b"hush" not in written()
+    assert [row["DefaultValue"] for row in dumped("Parameter")[1]] == [kept for _, kept in parameters.values()]
+    assert [row["Value"] for row in dumped("ParamValue")[1]] == ["REDACTED", "Nobody"]
+    assert b"pwd=REDACTED&site=MAD1" in written()
+
+
+def test_an_override_of_a_parameter_that_was_not_read_may_be_a_password(small, cli, dumped):
+    small.add("Parameter", "*Id:Int32 Code DefaultValue", [(1, "A", ""), (2, "B", ""), (3, "ERP_PASSWORD", "")])
+    small.add("ParamValue", "*Id:Int32 ParameterId:Int32 Value", [(1, 1, "Fifo"), (2, 3, "hush")])
+    cli("dump", "d", "--entity", "Parameter", "--max-rows", 1)
+    assert [row["Value"] for row in dumped("ParamValue")[1]] == ["Fifo", "REDACTED"]
+
+
+def test_a_query_on_a_table_whose_text_was_changed_is_warned_of(small, configure, cli, open_tools):
+    configure("Started", 'mask = ["CustomerCode"]')
+    small.add("Order", "*Id:Int32 CustomerCode", [(1, "C1")])
+    small.add("Customer", "*Code ReturnAuthorization", [("C1", "RMA-7")])
+    cli(*BOTH)
+    tools = open_tools("dump:d")
+    for field, value, warning in [("Code", "C1", "is masked"), ("ReturnAuthorization", "RMA-7", "was taken for")]:
+        filters = [{"field": field, "op": "eq", "value": value}]
+        result = tools.ok("count_wms_entities", entity_type="Customer", filters=filters)
+        assert result["total"] == 0
+        assert f"{field} of Customer {warning}" in " ".join(result["warnings"])

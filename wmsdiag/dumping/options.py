@@ -3,9 +3,9 @@
 import re
 import shlex
 from dataclasses import dataclass
-from pathlib import Path
 
 from wmsdiag.base.jsontext import clip
+from wmsdiag.config.profiles import FILE_NAME, Config
 from wmsdiag.logs.questions import Tail
 
 DEFAULT_MAX_ROWS = 100_000
@@ -33,7 +33,7 @@ class Options:
         """What the logs are asked."""
         return Tail(offset=0, limit=1, since=self.since, until=self.until)
 
-    def command(self, profile: str, workspace: Path | None) -> str:
+    def command(self, profile: str, config: Config | None) -> str:
         """The command that takes this dump."""
         words = ["wmsdiag", "dump", self.name, "--profile", profile]
         for flag, values in (("--entity", self.entities), ("--around", self.around)):
@@ -45,8 +45,10 @@ class Options:
                 words += [flag, time]
         if self.max_rows != DEFAULT_MAX_ROWS:
             words += ["--max-rows", str(self.max_rows)]
-        if workspace:
-            words += ["--workspace", str(workspace)]
+        if config:
+            words += ["--workspace", str(config.dumps.parent)]
+            if config.path.exists() and config.path.absolute() != config.dumps.with_name(FILE_NAME):
+                words += ["--config", str(config.path.absolute())]
         return shlex.join(words)
 
 

@@ -9,22 +9,21 @@ from wmsdiag.analysis.relations import Relations
 from wmsdiag.base import jsontext
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError, ToolError
-from wmsdiag.base.jsontext import Object, clip
+from wmsdiag.base.jsontext import Object, clip, member
 from wmsdiag.dumping import around
 from wmsdiag.dumping.draft import Draft
 from wmsdiag.dumping.paging import Read, TableReader
-from wmsdiag.dumping.sanitizer import Sanitizer, secret_fields
+from wmsdiag.dumping.sanitizer import Sanitizer, altered_fields
 from wmsdiag.dumping.source import Progress, Source, is_refusal
 from wmsdiag.dumping.staging import Staging
-from wmsdiag.linq.literals import Kind, kind_of
 from wmsdiag.linq.tables import Field, Table
 from wmsdiag.offline import wire
 from wmsdiag.offline.manifest import EntityEntry
+from wmsdiag.privacy.foreign_secrets import secret_name
 from wmsdiag.wms.catalog import Entity, find_entity
+from wmsdiag.wms.parameters import MAX_ROWS, OVERRIDES, PARAMETERS
 
-# What get_system_parameters reads.
-PARAMETER_ENTITIES = ("Parameter", "ParamValue")
-MAX_PARAMETER_ROWS = 50_000
+_HAS_SECRETS = "has secret parameters"
 _ONLY_AROUND = "It has only the rows that were found around some codes."
 
 
@@ -52,26 +51,38 @@ class RowCopier:
         # The entities whose rows the tenant did not give in full, and whether that goes for related rows.
         self.failed: list[str] = []
         self.has_failed_around = False
+        self._parameter_tables: dict[str, Entity] = {}
+        # By the Id of each parameter that was read: its code, if that is a secret's.
+        self._secret_names: dict[str, str | None] = {}
 
-    async def read_parameters(self, leaving_out: list[Entity]) -> None:
-        """A tenant may keep its parameters elsewhere, or not let this user read them."""
-        for name in PARAMETER_ENTITIES:
+    async def read_parameters(self, wanted: list[Entity], max_rows: int) -> None:
+        """A tenant may keep its parameters elsewhere, or not let this user read them.
+
+        They come before all other rows, which may quote the passwords that they hold.
+        """
+        for name in (PARAMETERS, OVERRIDES):
             try:
                 entity = find_entity(self._entities, name)
             except ToolError:
                 current_call.get().warn(f"The tenant has no entity {name}, so its parameters are not all in the dump.")
                 continue
+            self._parameter_tables[name] = entity
+            if self.staging.saved(_HAS_SECRETS):
+                # The partial file cannot keep those passwords, so a resumed dump has to learn them again.
+                for step in ("table", "pass"):
+                    self.staging.save(f"{step} {self._entities.index(entity)}", None)
             try:
-                if entity not in leaving_out:
-                    await self.read_table(entity, MAX_PARAMETER_ROWS)
+                await self.read_table(entity, max_rows if entity in wanted else MAX_ROWS)
             except RequestError as error:
-                if not is_refusal(error):
+                if entity in wanted or not is_refusal(error):
                     raise
                 self.failed.append(entity.name)
                 self._refused[entity] = clip(self.sanitizer.message(error.message), 300)
                 current_call.get().warn(f"{entity.name} is left out. {self._refused[entity]}")
 
     async def read_table(self, entity: Entity, max_rows: int) -> None:
+        if entity in self._read:
+            return
         number = self._entities.index(entity)
         if saved := self.staging.saved(f"table {number}"):
             self._read[entity] = Read(*saved)
@@ -107,26 +118,31 @@ class RowCopier:
             read = self._read.get(entity, Read(0, _ONLY_AROUND))
             extra = jsontext.loads(self._related.get(entity.table_name, "[]")) if read.reason else []
             table, count = draft.add_table(number, entry), 0
-            for rows in self._batches(number, read, extra):
+            redacted: set[str] = set()
+            masked: set[str] = set()
+            for rows in map(self.sanitizer.without_quotes, self._batches(number, read, extra)):
                 await self.progress("Writing", min(done + count, total), total)
-                draft.add_rows(table, self.sanitizer.without_quotes(rows))
+                draft.add_rows(table, rows)
+                now_redacted, now_masked = altered_fields(rows)
+                redacted |= now_redacted
+                masked |= now_masked
                 count += len(rows)
                 # Lets a cancellation through.
                 await asyncio.sleep(0)
             draft.index(table)
             done += read.rows
             coverage = "partial" if read.reason else "complete"
-            written.append(entry.model_copy(update={"coverage": coverage, "reason": read.reason, "rows": count}))
-            self._warn_of(entity)
+            held = {"coverage": coverage, "reason": read.reason, "rows": count}
+            written.append(entry.model_copy(update=held | {"redacted": sorted(redacted), "masked": sorted(masked)}))
+            self._warn_of(entity, sorted(redacted))
         return written
 
-    def _warn_of(self, entity: Entity) -> None:
-        call, fields = current_call.get(), self._tables[entity].fields
+    def _warn_of(self, entity: Entity, redacted: list[str]) -> None:
+        call = current_call.get()
         if entity in self._read and (reason := self._read[entity].reason):
             call.warn(f"{entity.name} is partial. {reason}")
-        texts = [each.name for each in fields if kind_of(each.data_type) in (Kind.TEXT, Kind.GUID, Kind.OTHER)]
-        if hidden := secret_fields(texts):
-            call.warn(f"The text of {', '.join(hidden)} in {entity.name} is redacted, as a secret.")
+        if redacted:
+            call.warn(f"Text of {clip(', '.join(redacted), 200)} in {entity.name} is redacted, as a secret.")
 
     def _batches(self, number: int, read: Read, extra: list[Object]) -> Iterator[list[Object]]:
         """The table's rows, and then the extra ones that it lacks."""
@@ -146,7 +162,20 @@ class RowCopier:
         renamed = {key: name for key in keys - set(names) if (name := folded.get(key.casefold())) and name not in keys}
         if renamed:
             rows = [{renamed.get(key, key): value for key, value in row.items()} for row in rows]
+        if entity == self._parameter_tables.get(PARAMETERS):
+            self._secret_names |= {str(member(row, "Id")): secret_name(row) for row in rows}
+            if any(map(secret_name, rows)):
+                self.staging.save(_HAS_SECRETS, True)
+        elif entity == self._parameter_tables.get(OVERRIDES):
+            rows = [self._override(row) for row in rows]
         return self.sanitizer.rows(rows, [name for each, name in self._joined_to_masked if each == entity])
+
+    def _override(self, row: Object) -> Object:
+        """Only its parameter's code tells whether it holds a password. One whose parameter was not read may."""
+        parameters = self._parameter_tables.get(PARAMETERS)
+        are_all_read = parameters in self._read and not self._read[parameters].reason
+        name = self._secret_names.get(str(member(row, "ParameterId")), None if are_all_read else "unknown")
+        return self.sanitizer.foreign.in_setting(row, name) if name else row
 
     @cached_property
     def _joined_to_masked(self) -> set[tuple[Entity, str]]:

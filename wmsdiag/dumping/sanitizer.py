@@ -10,9 +10,10 @@ from wmsdiag.base.jsontext import Object, map_leaves, map_strings
 from wmsdiag.config.profiles import Profile
 from wmsdiag.linq.tables import IDENTIFIER
 from wmsdiag.offline import wire
+from wmsdiag.privacy.foreign_secrets import ForeignSecrets
 from wmsdiag.privacy.identities import REPLACEMENTS, Identities, without_tenant_members
 from wmsdiag.privacy.masking import Masker
-from wmsdiag.privacy.pseudonyms import MaskedValues, Pseudonyms, Words, masking_key
+from wmsdiag.privacy.pseudonyms import PSEUDONYM, MaskedValues, Pseudonyms, Words, masking_key
 from wmsdiag.privacy.secrets import Secrets, is_secret_key
 from wmsdiag.wms.contract import REDACTED
 
@@ -25,6 +26,7 @@ class Sanitizer:
     def __init__(self, profile: Profile, secrets: Secrets, connection: sqlite3.Connection) -> None:
         """It remembers masked values in `connection`, so they last across a resume."""
         self._secrets = secrets
+        self.foreign = ForeignSecrets()
         self._identities = Identities(profile)
         self._key = key_for(profile)
         self._values = _StoredValues(connection, self._key)
@@ -48,7 +50,10 @@ class Sanitizer:
         texts = "\n".join(_texts_in(rows))
         if self._secrets.redact(texts) != texts:
             rows = self._secrets.redact_json(rows)
-        if secret := secret_fields(set().union(*rows)):
+        if self.foreign.may_be_in(texts):
+            rows = self.foreign.in_json(rows)
+        # A whole table of users would give away every password.
+        if secret := list(filter(is_secret_key, set().union(*rows))):
             rows = [row | {name: map_leaves(row[name], _hidden) for name in secret if name in row} for row in rows]
         if self._masker is None:
             return rows
@@ -77,6 +82,8 @@ class Sanitizer:
         text = wire.to_json(body)
         if self._secrets.redact(text) != text:
             text = wire.to_json(self._secrets.redact_json(body))
+        if self.foreign.may_be_in(text):
+            text = wire.to_json(self.foreign.in_json(jsontext.loads(text)))
         return without_tenant_members(text)
 
     def message(self, text: str) -> str:
@@ -84,7 +91,7 @@ class Sanitizer:
         return self.log_text(self._identities.in_text(self._secrets.redact_error(text)))
 
     def log_text(self, text: str) -> str:
-        text = self._secrets.redact_error(text)
+        text = self.foreign.in_text(self._secrets.redact_error(text))
         if self._masker is None:
             return text
         # Line by line, so that a quote that is never closed does not take the lines after it.
@@ -97,9 +104,14 @@ def key_for(profile: Profile) -> bytes:
     return hashlib.sha256(masking_key()).digest() if profile.mask else b""
 
 
-def secret_fields(names: Iterable[str]) -> list[str]:
-    """The fields that are named like a password. A whole table of users would give away every one."""
-    return sorted(filter(is_secret_key, names))
+def altered_fields(rows: list[Object]) -> tuple[set[str], set[str]]:
+    """The fields of sanitized rows in which something is redacted, and those in which something is masked."""
+    texts = "\n".join(_texts_in(rows))
+    if REDACTED not in texts and not PSEUDONYM.search(texts):
+        return set(), set()
+    columns = {name: "\n".join(jsontext.strings([row.get(name) for row in rows])) for name in set().union(*rows)}
+    redacted = {name for name, text in columns.items() if REDACTED in text}
+    return redacted, {name for name, text in columns.items() if PSEUDONYM.search(text)}
 
 
 def _hidden(value: object) -> object:
@@ -112,7 +124,7 @@ def _texts_in(rows: list[Object]) -> set[str]:
         for value in row.values():
             if isinstance(value, str):
                 texts.add(value)
-            elif isinstance(value, list):
+            elif isinstance(value, list | dict):
                 texts.update(jsontext.strings(value))
     return texts
 

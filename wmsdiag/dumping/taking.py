@@ -80,11 +80,11 @@ async def _take(
     entities = await configuration.entities()
     wanted = [find_entity(entities, name) for name in options.entities]
     rows = RowCopier(source, staging, sanitizer, await configuration.fields(entities), progress)
+    await rows.read_parameters(wanted, options.max_rows)
     if options.around:
-        # First, while the fields are in the cache.
+        # Early, while the fields are in the cache.
         await rows.read_around(options.around, window.since, window.until)
     kinds = await configuration.dictionary()
-    await rows.read_parameters(leaving_out=wanted)
     for entity in wanted:
         await rows.read_table(entity, options.max_rows)
 

@@ -49,6 +49,8 @@ class DumpedEntity:
     coverage: Coverage
     reason: str | None
     rows: int
+    redacted: list[str]
+    masked: list[str]
 
 
 class Dump:
@@ -71,6 +73,8 @@ class Dump:
                 each.coverage,
                 each.reason,
                 each.rows,
+                each.redacted,
+                each.masked,
             )
         self.log_window = LogWindow(since=manifest.logs.since, until=manifest.logs.until) if manifest.logs else None
         self._log_folders = manifest.logs.folders if manifest.logs else []

@@ -17,14 +17,11 @@ from starlette.routing import Route
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip, member
 from wmsdiag.linq import build
-from wmsdiag.linq.literals import Kind
 from wmsdiag.linq.tables import IDENTIFIER, Field, Table
 from wmsdiag.offline import app, endpoints, evaluate
 from wmsdiag.offline.csharp.limits import Deadline
 from wmsdiag.offline.dump import Dump, DumpedEntity, damaged
 from wmsdiag.offline.tables import SqlTable
-from wmsdiag.privacy.masking import Masker
-from wmsdiag.privacy.pseudonyms import Pseudonyms
 from wmsdiag.wms.coverage import NOT_IN_DUMP, Coverage
 
 # Of the request that is being answered.
@@ -64,7 +61,6 @@ class _DumpedWarehouse:
         self._tables = {name: entity.table for name, entity in dump.entities.items()}
         self._entities = {entity.table.sql_name: entity for entity in dump.entities.values()}
         self._held = [entity for entity in dump.entities.values() if entity.coverage != "absent"]
-        self._masker = Masker(dump.info.settings.mask, Pseudonyms())
 
     @property
     def now(self) -> datetime:
@@ -121,11 +117,15 @@ class _DumpedWarehouse:
         coverage.tables[entity.table.table_name] = entity.coverage == "complete"
         if entity.fields_warning:
             coverage.warnings.append(f"When this dump was taken: {clip(entity.fields_warning, 300)}")
-        columns = entity.table.columns
-        if any(column.kind is Kind.TEXT and self._masker.covers(column.name) for column in columns):
+        if entity.masked:
             coverage.warnings.append(
-                f"Text in fields matching {clip(', '.join(self._dump.info.settings.mask), 200)} is masked in this "
-                "dump. A search for a real value finds nothing, and the order of masked text is not the tenant's."
+                f"Text in {clip(', '.join(entity.masked), 200)} of {clip(entity.name, 80)} is masked in this dump. "
+                "A search for a real value finds nothing, and the order of masked text is not the tenant's."
+            )
+        if entity.redacted:
+            coverage.warnings.append(
+                f"Text in {clip(', '.join(entity.redacted), 200)} of {clip(entity.name, 80)} was taken for a secret, "
+                "and reads REDACTED in this dump. A filter, join or grouping on it is not the tenant's."
             )
 
     def _how_to_get(self, absent: Sequence[DumpedEntity]) -> str:

@@ -81,6 +81,9 @@ class EntityEntry(Model):
     # Why it is not complete, as a sentence.
     reason: str | None = None
     rows: _Count = 0
+    # The fields in which some text is not the tenant's.
+    redacted: list[str] = Field([])
+    masked: list[str] = Field([])
 
 
 class KindEntry(Model):

@@ -60,14 +60,15 @@ async def capture_incident(session: Session, args: CaptureArguments) -> Object:
     call = current_call.get()
     if notice := summary.notice(session.profile):
         call.warn(notice)
+    config = session.pool.config
     with ExitStack() as stack:
-        folder = session.pool.dumps or Path(stack.enter_context(TemporaryDirectory(prefix="wmsdiag-")))
+        folder = config.dumps if config else Path(stack.enter_context(TemporaryDirectory(prefix="wmsdiag-")))
         held = summary.contents(await _take_in_time(session, options, folder))
-    if session.pool.dumps is None:
+    if config is None:
         call.warn("No file was kept: a scenario or a replay writes no dump.")
         return {"path": None, "dump_profile": None, "holds": held}
     return {
-        "path": str(taking.path_of(session.pool.dumps, args.name)),
+        "path": str(taking.path_of(folder, args.name)),
         "dump_profile": f"dump:{args.name}",
         "holds": held,
     }
@@ -79,7 +80,7 @@ async def _take_in_time(session: Session, options: Options, folder: Path) -> "Ma
     async def progress(label: str, done: int, total: int | None) -> None:
         await current_call.get().progress(f"{label}: {done:,} of {total:,}" if total else label)
 
-    command = options.command(session.name, session.pool.dumps and session.pool.dumps.parent)
+    command = options.command(session.name, session.pool.config)
     advice = f"No dump was written. This goes on from where it stopped, with no time limit: {command}"
     try:
         async with asyncio.timeout(session.profile.timeout):

@@ -3,7 +3,6 @@
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 
 import httpx
 
@@ -12,7 +11,7 @@ from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.base.suggest import unknown_name
 from wmsdiag.config.credentials import Credentials
-from wmsdiag.config.profiles import Profile
+from wmsdiag.config.profiles import Config, Profile
 from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.questions import Answer, Question
 from wmsdiag.privacy.secrets import Secrets
@@ -78,8 +77,8 @@ class SessionPool:
         # False where several clients share the process, so that one cannot move the others.
         self.switchable = True
         self.reporter: Reporter | None = None
-        # Where new dumps go. None in a scenario, which must leave no file behind.
-        self.dumps: Path | None = None
+        # It says where new dumps go. None in a scenario, which must leave no file behind.
+        self.config: Config | None = None
         # Brings the profiles that are files up to date. It is called before each call.
         self.refresh: Callable[[], None] = lambda: None
         self._connect = connect
