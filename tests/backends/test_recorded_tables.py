@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.processes import call, served
+from tests.support.tenant import PASSWORD
 
 SCENARIO = """
 title: One table in pages, one at once and one in part
@@ -80,3 +81,13 @@ async def test_a_page_that_may_have_been_capped_is_not_a_whole_table(tenant, wri
         result = await call(client, "count_wms_entities", entity_type="Location")
 
     assert "holds no table whole" in result["error"]["message"]
+
+
+async def test_a_table_in_which_a_secret_was_redacted_is_warned_of(tenant, write, wmsdiag):
+    tenant.data.entities["Customer"].rows[0]["Name"] = PASSWORD
+    write("scenarios/one.yaml", "title: One\nsteps:\n  - {call: query_wms_entities, args: {entity_type: Customer}}\n")
+    wmsdiag("record")
+    async with served("--replay", "cassettes/one.json") as client:
+        result = await call(client, "search_wms_data", entity_type="Customer", query="p@ss")
+    assert result["items"] == []
+    assert "is masked or redacted" in result["warnings"][0]

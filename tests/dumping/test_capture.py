@@ -76,7 +76,7 @@ def test_an_older_capture_is_not_replaced_by_one_that_a_table_failed_in(warehous
 @pytest.mark.anyio
 async def test_the_command_that_finishes_a_capture_has_the_servers_config(warehouse, workspace, write, wmsdiag, dumped):
     (workspace / "wmsdiag.toml").unlink()
-    write("other.toml", warehouse.live.profile(extra='timeout = 1'))
+    write("other.toml", warehouse.live.profile(extra="timeout = 1"))
     warehouse.live.on("/Workflow/", lambda connection: connection.stall())
     async with served("--config", "other.toml") as client:
         message = (await call(client, "capture_incident", name="d", codes=["SO 3"]))["error"]["message"]
@@ -84,4 +84,10 @@ async def test_the_command_that_finishes_a_capture_has_the_servers_config(wareho
     write("other.toml", warehouse.live.profile(extra='log_dirs = ["logs"]'))
     command = shlex.split(message[message.index("wmsdiag dump") :])
     wmsdiag(*command[1:])
+    assert ids(dumped, "Order") == {"Order": [3]}
+
+
+def test_a_mistyped_code_does_not_wipe_an_older_capture(warehouse, cli, dumped):
+    cli("dump", "d", "--around", "SO 3")
+    assert "No row was found with the code 'S0 3'" in cli("dump", "d", "--around", "S0 3", status=3).err
     assert ids(dumped, "Order") == {"Order": [3]}

@@ -141,3 +141,16 @@ def test_a_dictionary_of_another_shape_answers_as_on_the_tenant(things, cli, wri
 def test_a_folder_that_cannot_be_written_is_named(things, cli, write):
     write("dumps", "a file")
     assert "cannot be written" in cli("dump", "d", status=2).err
+
+
+def test_inferred_fields_are_not_passed_off_as_the_tenants_schema(small, cli, open_tools):
+    small.add("Pallet", "*Ref:Int64 Code", [(1, "P1")])
+    small.live.answer("entityName=Pallet", 500, {"Message": "No."})
+    cli("dump", "d", "--entity", "Pallet")
+    small.live.rules.pop()
+    tools = open_tools("dump:d")
+    assert "inferred from one row" in tools.ok("get_entity_schema", entity_type="Pallet")["warnings"][0]
+    assert tools.ok("count_wms_entities", entity_type="Pallet")["total"] == 1
+    compared = tools.ok("compare_profiles", other="acme", what=["schema"])
+    assert compared["items"] == []
+    assert "Pallet" in str(compared["not_compared"])

@@ -22,6 +22,7 @@ from wmsdiag.recording.interactions import Exchange
 from wmsdiag.recording.meaning import query_of
 from wmsdiag.recording.requests import request_of
 from wmsdiag.tools.session import Session
+from wmsdiag.wms.contract import REDACTED
 
 _QUERIES = ("query", "scalar")
 _ALL_ROWS = 10**9
@@ -106,7 +107,9 @@ class RecordedTablesTransport(httpx.AsyncBaseTransport):
             f"Worked out offline from the recorded rows of {_listed(read)}: the tenant was not asked this."
         )
         if masked := read & holdings.masked:
-            call.warn(f"Some text of {_listed(masked)} is masked, so a search for its real value finds nothing.")
+            call.warn(
+                f"Some text of {_listed(masked)} is masked or redacted, so a search for its real value finds nothing."
+            )
         return httpx.Response(httpx.codes.OK, text=wire.to_json(answer))
 
     async def _load(self) -> _Holdings:
@@ -145,7 +148,8 @@ def _add(holdings: _Holdings, table: Table, rows: list[Object]) -> None:
     tables.insert(holdings.connection, stored, rows)
     tables.index(holdings.connection, stored)
     holdings.whole[table.name] = stored
-    if PSEUDONYM.search(compact(rows)):
+    text = compact(rows)
+    if PSEUDONYM.search(text) or REDACTED in text:
         holdings.masked.add(table.name)
 
 

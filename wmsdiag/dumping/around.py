@@ -26,10 +26,10 @@ _MAX_VALUES = 100
 
 
 class Around(NamedTuple):
-    """The distinct rows of each entity, and whether the tenant refused a query for others."""
+    """The distinct rows of each entity, and whether a code was not found or the tenant refused a query."""
 
     rows: dict[Entity, list[Object]]
-    was_refused: bool
+    has_failed: bool
 
 
 async def rows_around(
@@ -37,15 +37,17 @@ async def rows_around(
 ) -> Around:
     found: dict[Entity, dict[str, Object]] = {}
     failures: list[RequestError] = []
+    is_code_missing = False
     for code in codes:
         with source.step():
             rows = await _around(source, tables, code, {"since": since, "until": until}, failures)
         _stop_if_unanswered(failures)
         if not rows:
+            is_code_missing = True
             current_call.get().warn(f"No row was found with the code {clip(code, 80)!r}, so none is kept for it.")
         for entity, values in rows:
             found.setdefault(entity, {})[identity(tables[entity], values)] = values
-    return Around({entity: list(rows.values()) for entity, rows in found.items()}, bool(failures))
+    return Around({entity: list(rows.values()) for entity, rows in found.items()}, is_code_missing or bool(failures))
 
 
 def identity(table: Table, row: Object) -> str:

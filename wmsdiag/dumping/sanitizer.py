@@ -51,7 +51,7 @@ class Sanitizer:
         if self._secrets.redact(texts) != texts:
             rows = self._secrets.redact_json(rows)
         if self.foreign.may_be_in(texts):
-            rows = self.foreign.in_json(rows)
+            rows = list(map(self._without_foreign_secrets, rows))
         # A whole table of users would give away every password.
         if secret := list(filter(is_secret_key, set().union(*rows))):
             rows = [row | {name: map_leaves(row[name], _hidden) for name in secret if name in row} for row in rows]
@@ -62,6 +62,11 @@ class Sanitizer:
         for row, original in zip(masked, rows, strict=True):
             row |= {name: map_strings(original[name], of) for name in joined if name in original}
         return masked
+
+    def _without_foreign_secrets(self, row: Object) -> Object:
+        if self.foreign.may_be_in("\n".join(_texts_in([row]))):
+            row = self.foreign.in_json(row)
+        return row
 
     def end_first_pass(self) -> None:
         """Quotes are masked only from now on. Earlier, `C-100` would have been taken out of `C-100-B`."""

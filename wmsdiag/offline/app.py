@@ -25,12 +25,12 @@ LOGIN = "/EasySts/oauth/token"
 
 
 def create_app(warehouse: Warehouse, *more: Route) -> Starlette:
-    """A tenant that takes any login, and whose errors are in English."""
+    """A tenant that takes any login, and whose errors are in English. Routes in `more` go before its own."""
 
     async def login(request: Request) -> Response:
         return json_response({"access_token": "offline-tenant-token", "token_type": "Bearer"})
 
-    routes = [Route(LOGIN, login, methods=["POST"]), *reading_routes(warehouse), *more]
+    routes = [Route(LOGIN, login, methods=["POST"]), *more, *reading_routes(warehouse)]
     return Starlette(routes=routes, exception_handlers={QueryError: _failed, ValueError: _malformed})
 
 

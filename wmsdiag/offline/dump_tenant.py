@@ -35,7 +35,8 @@ class DumpTransport(httpx.AsyncBaseTransport):
     def __init__(self, dump: Dump) -> None:
         warehouse = _DumpedWarehouse(dump)
         search = Route(f"{app.API}/GenericSearch/Search", partial(_search, warehouse), methods=["POST"])
-        self._app = httpx.ASGITransport(app.create_app(warehouse, search))
+        fields = app.route("GET", f"{app.API}/Metadata/EntityProperties", warehouse.fields)
+        self._app = httpx.ASGITransport(app.create_app(warehouse, search, fields))
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         coverage = Coverage()
@@ -45,7 +46,7 @@ class DumpTransport(httpx.AsyncBaseTransport):
         except ToolError as error:
             if error.code != "not_in_dump":
                 raise
-            response = httpx.Response(NOT_IN_DUMP, text=error.message)
+            response = httpx.Response(NOT_IN_DUMP, text=error.message, headers=coverage.headers)
         finally:
             _coverage.reset(previous)
         if coverage != Coverage():
@@ -82,6 +83,13 @@ class _DumpedWarehouse:
                 yield connection
         except sqlite3.DatabaseError as error:
             raise damaged(self._dump.path, error) from None
+
+    def fields(self, sent: Object) -> list[Object]:
+        """Fields that were only inferred are refused, as the tenant did, so that none takes them for its schema."""
+        entity = self._dump.entities.get(endpoints.text_of(sent, "entityName"))
+        if entity and entity.fields_warning:
+            raise ToolError("not_in_dump", "The tenant did not give them when this dump was taken.")
+        return endpoints.fields(self, sent)
 
     def elements(self, application: str, tenant: str, kind: str, page: slice) -> list[Any]:
         entry, lacks = self._dump.kinds.get(kind), _coverage.get().lacks

@@ -49,7 +49,7 @@ class ForeignSecrets:
         if name := secret_name(value):
             value = self.in_setting(value, name)
         return {
-            key: REDACTED if _IS_SECRET.search(key) and _may_be_password(each) else self.in_json(each)
+            key: REDACTED if _may_be_password(each) and is_secret_key(key) else self.in_json(each)
             for key, each in value.items()
         }
 
