@@ -97,13 +97,16 @@ def test_passwords_for_other_systems_are_redacted(small, configure, cli, written
         "ERP_DB": ("Server=db;Password=hush 7;Pool=5", "Server=db;Password=REDACTED;Pool=5"),
         "ERP_URL": ("ftp://wms:hush@8@erp.example/in", "ftp://wms:REDACTED@erp.example/in"),
         "ERP_LOGIN": ('{"user": "wms", "password": "hush9"}', '{"user": "wms", "password": "REDACTED"}'),
+        "ERP_JSON": (r'{"pwd": "a\"hush"}', '{"pwd": "REDACTED"}'),
+        "ERP_ODBC": ("Pwd={a;hush};Pool=5", "Pwd=REDACTED;Pool=5"),
+        "ERP_XML": ('<add key="ErpPassword" value="hush"/>', '<add key="ErpPassword" value="REDACTED"/>'),
         "PASSWORD_MIN_LENGTH": ("12", "12"),
         "ASK_FOR_PASSWORD": ("true", "true"),
         "LOCK_BYPASS": ("Supervisor", "Supervisor"),
     }
     rows = [(n, code, value) for n, (code, (value, _)) in enumerate(parameters.items())]
     small.add("Parameter", "*Id:Int32 Code DefaultValue", rows)
-    small.add("ParamValue", "*Id:Int32 ParameterId:Int32 Value", [(1, 0, "hush-2-madrid"), (2, 9, "Nobody")])
+    small.add("ParamValue", "*Id:Int32 ParameterId:Int32 Value", [(1, 0, "hush-2-madrid"), (2, 12, "Nobody")])
     small.add("Order", "*Id:Int32 Note", [(1, "Sent with hush-1-default")])
     small.add("Customer", "*Id:Int32", [])
     steps = [{"name": "Password", "value": "hush10"}, {"password": "hush11"}, {"script": 'var pwd = "hush12";'}]
