@@ -9,6 +9,8 @@ SCHEMA = {
     "ContainerType": "Id:Guid Code:String",
     "Type": "Id:Guid Code:String",
     "Location": "Id:Guid Code:String",
+    "Deliveries": "DeliveryId:Int32",
+    "TBL_BOXES": "BOX_CODE:String",
     "Lot": "Id:Int32 Number:String",
     "OutboundOrder": "OutboundOrderId:Int64 OutboundOrderCode:String",
     "Ubicación": "Id:Guid Codigo:String",
@@ -40,6 +42,9 @@ def relations(schema, setting=None):
         ("LotNumber:String", "Lot.Number"),
         ("OutboundOrderCode:String", "OutboundOrder.OutboundOrderCode"),
         ("OrderId:Int32", "OutboundOrder.OutboundOrderId"),
+        ("ParentContainer:Guid", "Container.Id"),
+        ("DeliveryId:Int32", "Deliveries.DeliveryId"),
+        ("BoxCode:String", "TBL_BOXES.BOX_CODE"),
         ("ParentId:Guid", "OutboundOrderLine.Id"),
     ],
 )

@@ -3,8 +3,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from tests.support.tracing import codes, not_searched, stored_table, warned
 from wmsdiag.demo.seed.tables import guid
-from wmsdiag.demo.tenant import Column, StoredTable
 
 START = datetime(2026, 8, 20, 6)
 LOG = """
@@ -15,11 +15,6 @@ LOG = """
 2026-08-20 08:30:00,000 [1] ERROR Wms - Atasco de (Pal-8) tras 4 intentos
 2026-08-20 09:00:00,000 [1] WARN  Wms - Hueco H-01 bloqueado
 """
-
-
-def stored_table(name, columns, rows):
-    fields = [Column(*each.split(":"), is_key=index == 0) for index, each in enumerate(columns.split())]
-    return StoredTable(name, fields, [dict(zip([each.name for each in fields], row, strict=True)) for row in rows])
 
 
 @pytest.fixture
@@ -52,18 +47,6 @@ def spanish(tenant, write):
     return configure
 
 
-def codes(result, entity):
-    return [item["row"].get("Code") or item["row"]["Id"] for item in result["items"] if item["entity"] == entity]
-
-
-def not_searched(result):
-    return {name: each["reason"] for each in result["not_searched"] for name in each["names"]}
-
-
-def warned(result):
-    return " ".join(result["warnings"])
-
-
 @pytest.mark.parametrize("code", ["so-1042", f" {{{str(guid('OutboundOrder', 'SO-1042')).upper()}}} "])
 def test_another_case_or_the_guid_gives_the_same_rows(demo, code):
     assert demo.ok("trace_code", code=code)["items"] == demo.ok("trace_code", code="SO-1042")["items"]
@@ -89,7 +72,7 @@ def test_not_found_says_what_was_not_searched_and_naming_the_entity_finds_it(acm
         {"Id": guid("a", "b"), "Code": "X-1", "IsActive": True, "CreatedAt": START}
     ]
     result = acme.ok("trace_code", code="X-1")
-    assert result["items"] == []
+    assert (result["items"], result["total"]) == ([], None)
     assert "Tariff" in not_searched(result)
     assert "No row has the code 'X-1' in the entities searched (25). 207 are not_searched" in warned(result)
     assert codes(acme.ok("trace_code", code="X-1", entity_type="tariffs"), "Tariff") == ["X-1"]
@@ -147,6 +130,12 @@ def test_the_logs_give_whole_words_with_repeats_collapsed(spanish, open_tools):
     logged = [(each["line"], each["count"], "names_only_a_parent" in each) for each in timeline if "file" in each]
     assert logged == [(1, 1, False), (4, 2, False), (6, 1, True)]
     assert [each["time"] for each in timeline] == sorted(each["time"] for each in timeline)
+
+
+def test_a_small_number_is_not_looked_for_in_the_logs(spanish, open_tools):
+    result = open_tools().ok("trace_code", code="1", entity_type="Hueco", depth=0)
+    assert [each["line"] for each in result["timeline"]] == [6]
+    assert "The logs were not searched for '1'" in warned(result)
 
 
 def test_a_window_reaches_the_rows_that_a_cut_would_drop(spanish, open_tools):

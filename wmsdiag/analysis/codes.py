@@ -1,9 +1,10 @@
-"""Which fields a code can be in, and when two spellings are one code."""
+"""Which fields a code can be in, and when two codes or two rows are the same."""
 
 from typing import Any
 
 from wmsdiag.analysis.relations import codes_of, key_of
 from wmsdiag.base.errors import ToolError
+from wmsdiag.base.jsontext import Object, compact, member
 from wmsdiag.linq import build
 from wmsdiag.linq.literals import Kind, kind_of, literal
 from wmsdiag.linq.tables import IDENTIFIER, Field, Table
@@ -42,6 +43,12 @@ def fits(field: Field, value: Any) -> bool:
 def same(one: Any, other: Any) -> bool:
     """Compares as a database may: whatever the case, the padding or the spelling of a GUID."""
     return one is not None and _comparable(one) == _comparable(other)
+
+
+def identity(table: Table, row: Object) -> str:
+    """What tells a row from the others of its table."""
+    key = [member(row, field.name) for field in build.key_of(table)]
+    return compact(key if key and None not in key else row)
 
 
 def _comparable(value: Any) -> str:

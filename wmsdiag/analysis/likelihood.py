@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from wmsdiag.analysis.relations import short_names
 from wmsdiag.base.suggest import words_of
 from wmsdiag.wms.catalog import Entity
 
@@ -37,11 +38,11 @@ def by_likelihood(entities: Sequence[Entity]) -> list[Entity]:
 
 def named_after(entity: Entity, entities: Sequence[Entity]) -> list[Entity]:
     """Those that probably point to the entity, such as its lines and its history."""
-    name = "".join(words_of(entity.name))
+    names = short_names(entity)
     found = []
     for other in entities:
         words = words_of(other.name)
-        if other != entity and name in "".join(words) and not set(words) & set(_SETUP.split()):
+        if other != entity and any(name in "".join(words) for name in names) and not set(words) & set(_SETUP.split()):
             found.append(other)
     return found
 

@@ -23,6 +23,7 @@ _NO_FIELDS = "Its fields are not known"
 _NOT_IN_DUMP = "Not in the dump"
 # A tenant that is in trouble is not asked again and again.
 _MAX_FAILURES = 6
+_MAX_DOCUMENTS = 25
 
 
 class Query(NamedTuple):
@@ -63,6 +64,12 @@ class Reader:
         self._queries_left = max_queries
 
     @property
+    def is_dump(self) -> bool:
+        """Whether a dump has answered, which needs no sparing. Its replies say so, and so a replay does the same."""
+        call = current_call.get()
+        return bool(call.dumped_tables or call.not_dumped)
+
+    @property
     def has_gaps(self) -> bool:
         """Whether a request failed, or a query was not answered."""
         return bool(self.failures) or any(each in self.tables for each in self.skipped)
@@ -75,7 +82,7 @@ class Reader:
     async def load(self, entities: Iterable[Entity]) -> None:
         """Adds the entities' fields to `tables`."""
         wanted = [each for each in dict.fromkeys(entities) if each not in self.tables and each not in self.skipped]
-        allowed = wanted[: self._tables_left]
+        allowed = wanted if self.is_dump else wanted[: self._tables_left]
         self._tables_left -= len(allowed)
         self.skipped |= dict.fromkeys(wanted[len(allowed) :], OVER_BUDGET)
         tables = await self._each(allowed, lambda index: self._catalog.table(allowed[index]))
@@ -91,7 +98,7 @@ class Reader:
         for query in queries:
             if self.skipped.get(query.entity) == _NOT_IN_DUMP:
                 continue
-            if len(allowed) < self._queries_left:
+            if self.is_dump or len(allowed) < self._queries_left:
                 allowed.append(query)
             else:
                 self.skipped.setdefault(query.entity, OVER_BUDGET)
@@ -100,6 +107,19 @@ class Reader:
         answers = await self._each([each.entity for each in allowed], lambda index: self._rows(allowed[index]))
         by_query = dict(zip(allowed, answers, strict=True))
         return [by_query.get(query) for query in queries]
+
+    async def search(self, text: str) -> list[Object]:
+        """The first documents of the tenant's search index, which many a tenant has not got."""
+        if len(self.failures) >= _MAX_FAILURES:
+            return []
+        try:
+            documents, _ = await self._client.search(text, take=_MAX_DOCUMENTS, skip=0)
+        except RequestError as error:
+            if error.endpoint == "token":
+                raise
+            current_call.get().warn(f"The search index could not say where else to look: {clip(error.message, 200)}")
+            return []
+        return documents
 
     async def _rows(self, query: Query) -> Rows:
         table = self.tables[query.entity]

@@ -1,17 +1,18 @@
-"""Finds the row that has a code, the rows that it points to and the rows that point to it."""
+"""Follows relations from the row that has a code: to the rows that it points to, and those that point to it."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from wmsdiag.analysis.codes import fits, holding_fields, identifying_fields, same
+from wmsdiag.analysis.codes import fits, identity, same
+from wmsdiag.analysis.finding import Finder
 from wmsdiag.analysis.likelihood import by_likelihood, named_after
 from wmsdiag.analysis.reader import OVER_BUDGET, Query, Reader, Rows, time_field
 from wmsdiag.analysis.relations import Relation, Relations, codes_of, key_of
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError
-from wmsdiag.base.jsontext import Object, clip, compact, member
+from wmsdiag.base.jsontext import Object, clip, member
 from wmsdiag.linq import build
 from wmsdiag.linq.literals import Kind, kind_of
 from wmsdiag.linq.tables import Field, Table
@@ -24,8 +25,6 @@ LIKELIEST, _HUBS = 22, 4
 _FURTHER, _NAMESAKES = 12, 4
 MAX_QUERIES = 60
 MAX_ROWS = 25
-# Looking in every text field reads a whole table, so it is done in few.
-_MAX_SCANS = 12
 _VALUES_PER_QUERY = 100
 _ONLY_LINKS = "Searched for related rows, but not for the code itself"
 _NO_CODE = "No field is known to hold such a code"
@@ -92,7 +91,7 @@ async def related_rows(
     From a parent it only goes on to that row's own parents, so a shared product does not lead to every order.
     It reads the fields of the `likeliest` entities, of those that the profile's `relations` names, and of at most 16
     more. It sends at most `max_queries` queries, each for the newest `max_rows` rows.
-    Where there are more, the times `since` and `until` choose among them.
+    A dump is read whole. Where there are more rows, the times `since` and `until` choose among them.
 
     An entity that fails or that a dump lacks goes into `not_searched`. Failures and cuts are also warnings of the
     current call. It raises only if nothing could be searched, or the profile's `relations` setting is wrong.
@@ -109,9 +108,10 @@ async def related_rows(
         await reader.load([entity])
     else:
         await search.load_with_hubs(first)
-    frontier = await search.find(code, is_named=entity is not None)
+    finder = Finder(reader, relations, code, max_rows, is_named=entity is not None)
+    frontier = await search.find(finder)
     if entity and frontier and depth:
-        await search.load_with_hubs(first)
+        await search.load_with_hubs(entities if reader.is_dump else first)
     for _ in range(depth):
         frontier = await search.follow(frontier)
 
@@ -122,10 +122,10 @@ async def related_rows(
             not_searched.setdefault(reason, []).append(each)
         else:
             searched.append(each)
-    is_whole = not search.cut and not reader.has_gaps
+    is_whole = not (search.cut or search.lacks_parents or reader.has_gaps)
     rows = sorted(search.found.values(), key=lambda row: row.depth)
     cut = list(dict.fromkeys(search.cut))
-    return Related(rows, searched, search.scanned, not_searched, cut, is_whole, reader.failures)
+    return Related(rows, searched, finder.scanned, not_searched, cut, is_whole, reader.failures)
 
 
 class _Link(NamedTuple):
@@ -161,7 +161,7 @@ class _Search:
     ) -> None:
         self.found: dict[tuple[Entity, str], RelatedRow] = {}
         self.cut: list[Entity] = []
-        self.scanned: list[Entity] = []
+        self.lacks_parents = False
         self._asked: set[Entity] = set()
         self._reader = reader
         self._tables = reader.tables
@@ -191,43 +191,23 @@ class _Search:
         await self._reader.load([each for each, _ in targets.most_common() if each not in self._tables][:_HUBS])
         self._known = self._relations.among(self._tables)
 
-    async def find(self, code: str, *, is_named: bool) -> list[RelatedRow]:
-        """Looks in the fields that identify rows, and failing that in all that could hold the code."""
-        own = {each: identifying_fields(each, table, code, is_named=is_named) for each, table in self._tables.items()}
-        answers = await self._with_code(code, own, any_case=False)
-        if not any(answer.rows for answer in answers.values()):
-            usable = [each for each in self._tables if each not in self._reader.skipped]
-            holding = {each: fields for each in usable if (fields := holding_fields(self._tables[each], code))}
-            scans = await self._with_code(code, dict(list(holding.items())[:_MAX_SCANS]), any_case=True)
-            self.scanned = list(scans)
-            answers |= scans
-        self._asked = set(answers)
-        if not answers:
-            self._reader.raise_first_error()
-        rows = []
-        for entity, answer in answers.items():
-            for values in answer.rows:
-                is_own = not self.scanned or any(same(member(values, field.name), code) for field in own[entity])
-                rows.append(RelatedRow(entity, self._tables[entity], values, "match" if is_own else "mention"))
-            if answer.is_cut:
+    async def find(self, finder: Finder) -> list[RelatedRow]:
+        hits = await finder.find(self._entities)
+        self._asked = set(finder.answers)
+        for entity in dict.fromkeys(hit.entity for hit in hits):
+            if finder.answers[entity].is_cut:
                 self._note_cut(entity, "have the code")
-        return self._add([row for row in rows if row.kind == "match"] or rows)
-
-    async def _with_code(self, code: str, fields: dict[Entity, list[Field]], *, any_case: bool) -> dict[Entity, Rows]:
-        queries = [
-            Query(entity, build.rows_with_code(self._tables[entity], some, code, any_case=any_case), self._max_rows)
-            for entity, some in fields.items()
-            if some
-        ]
-        answers = await self._reader.read(queries)
-        return {query.entity: answer for query, answer in zip(queries, answers, strict=True) if answer}
+        return self._add(
+            RelatedRow(hit.entity, self._tables[hit.entity], hit.values, "match" if hit.is_own else "mention")
+            for hit in hits
+        )
 
     async def follow(self, rows: list[RelatedRow]) -> list[RelatedRow]:
         """Adds the rows that are one link from these, and returns them."""
         self._has_followed |= bool(rows)
         # Earlier rows too: an entity that is only read now may point to them.
         descending = [row for row in self.found.values() if row.kind != "parent"]
-        await self._reader.load(each for row in rows for each in self._relations.targets(row.entity, row.table))
+        await self._load_targets(rows)
         for entity in dict.fromkeys(row.entity for row in descending):
             await self._reader.load(named_after(entity, self._entities)[:_NAMESAKES])
         self._known = self._relations.among(self._tables)
@@ -242,9 +222,16 @@ class _Search:
             if answer.is_cut:
                 read = await self._narrowed(lookup, answer)
             elif lookup.kind == "parent":
-                _warn_of_dangling(lookup, read)
+                _warn_unless_one_each(lookup, read)
             added += self._add(self._linked(lookup, read))
         return added
+
+    async def _load_targets(self, rows: list[RelatedRow]) -> None:
+        targets = [each for row in rows for each in self._relations.targets(row.entity, row.table, row.values)]
+        await self._reader.load(targets)
+        if unread := [each.name for each in dict.fromkeys(targets) if each not in self._tables]:
+            self.lacks_parents = True
+            current_call.get().warn(f"Rows may point to {clip(', '.join(unread), 200)}, which could not be read.")
 
     def _links_from(self, entity: Entity, values: Object) -> list[Relation]:
         """The relations that a row has a value for: of two with one role, that to a key."""
@@ -328,10 +315,7 @@ class _Search:
         """Keeps the rows that are new, and returns them."""
         added = []
         for row in rows:
-            key = key_of(row.entity, row.table)
-            identity = (row.entity, compact((key and member(row.values, key.name)) or row.values))
-            if identity not in self.found:
-                self.found[identity] = row
+            if self.found.setdefault((row.entity, identity(row.table, row.values)), row) is row:
                 added.append(row)
         return added
 
@@ -341,10 +325,16 @@ def _in_parts(lookup: _Lookup) -> Iterable[_Lookup]:
         yield lookup._replace(links=lookup.links[start : start + _VALUES_PER_QUERY])
 
 
-def _warn_of_dangling(lookup: _Lookup, rows: list[Object]) -> None:
-    dangling: dict[Relation, RelatedRow] = {}
+def _warn_unless_one_each(lookup: _Lookup, parents: list[Object]) -> None:
+    warnings: dict[tuple[Relation, bool], str] = {}
     for link in lookup.links:
-        if not any(map(link.leads_to, rows)):
-            dangling.setdefault(link.relation, link.origin)
-    for relation, origin in dangling.items():
-        current_call.get().warn(f"{origin} points to a row that was not found, by {relation}.")
+        count = sum(map(link.leads_to, parents))
+        if count == 0:
+            warning = f"{link.origin} points to a row that was not found, by {link.relation}."
+        elif count > 1:
+            warning = f"{link.origin} points to {count} rows by {link.relation}. All are traced, but it may mean one."
+        else:
+            continue
+        warnings.setdefault((link.relation, count == 0), warning)
+    for warning in warnings.values():
+        current_call.get().warn(warning)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from wmsdiag.base.errors import ToolError
-from wmsdiag.base.jsontext import clip
+from wmsdiag.base.jsontext import Object, clip, member
 from wmsdiag.base.suggest import closest, did_you_mean, words_of
 from wmsdiag.linq.literals import Kind, kind_of
 from wmsdiag.linq.tables import IDENTIFIER, Field, Table
@@ -20,6 +20,8 @@ _CODE_WORDS = (
     *("sku", "lpn", "sscc", "barcode", "name"),
 )
 _DIRECTIONS = ("from", "to", "source", "target", "origin", "destination", "origen", "destino", "origine", "padre")
+# An entity's name may start or end with these, which the fields that point to it leave out.
+_PREFIXES, _SUFFIXES = ("wms", "tbl", "t", "vw", "v"), ("view", "dto", "entity")
 _LINKING_KINDS = (Kind.GUID, Kind.INTEGER, Kind.TEXT)
 
 
@@ -38,6 +40,21 @@ class Relation:
 
     def __str__(self) -> str:
         return f"{self.source.name}.{self.field.name} -> {self.target.name}.{self.target_field.name}"
+
+
+def short_names(entity: Entity) -> list[str]:
+    """What a field may call the entity, as one word in lower case: `pallet` too for Pallets, or for WmsPallet."""
+    words = words_of(entity.name)
+    names = ["".join(words)]
+    if len(words) > 1 and words[0] in _PREFIXES:
+        words = words[1:]
+    if len(words) > 1 and words[-1] in _SUFFIXES:
+        words = words[:-1]
+    names.append(name := "".join(words))
+    for plural, singular in (("s", ""), ("es", ""), ("ies", "y")):
+        if name.endswith(plural) and name != plural:
+            names.append(name.removesuffix(plural) + singular)
+    return list(dict.fromkeys(names))
 
 
 def key_of(entity: Entity, table: Table) -> Field | None:
@@ -65,7 +82,10 @@ class Relations:
     def __init__(self, entities: Sequence[Entity], setting: Setting | None) -> None:
         """Raises invalid_configuration if the setting names an entity that the tenant lacks."""
         self._entities = entities
-        self._by_name = {_plain(each.table_name): each for each in entities}
+        # Of those with one short name, the shortest has it: Pallets, and not PalletView.
+        longest_first = sorted(entities, key=lambda each: (len(each.name), each), reverse=True)
+        self._by_name = {name: each for each in longest_first for name in short_names(each)}
+        self._by_name |= {_plain(each.table_name): each for each in entities}
         self._by_name |= {_plain(each.name): each for each in entities}
         # By entity, then by field name in lower case: the setting's key, and its target unless it removes one.
         self._configured: dict[Entity, dict[str, tuple[str, tuple[Entity, str] | None]]] = {}
@@ -80,9 +100,13 @@ class Relations:
         targets = [target[0] for fields in self._configured.values() for _, target in fields.values() if target]
         return list(dict.fromkeys([*self._configured, *targets]))
 
-    def targets(self, entity: Entity, table: Table) -> list[Entity]:
-        """The entities that this one may point to. Their own fields decide whether it does."""
-        found = [target for field in table.fields for target, _, _ in self._guesses(entity, table, field)]
+    def entity_named(self, name: str) -> Entity | None:
+        return self._by_name.get(_plain(name))
+
+    def targets(self, entity: Entity, table: Table, row: Object | None = None) -> list[Entity]:
+        """The entities that this one, or one row of it, may point to. Their own fields decide whether it does."""
+        fields = [field for field in table.fields if row is None or member(row, field.name) not in (None, "")]
+        found = [target for field in fields for target, _, _ in self._guesses(entity, table, field)]
         found += [target[0] for _, target in self._configured.get(entity, {}).values() if target]
         return list(dict.fromkeys(found))
 
@@ -100,11 +124,14 @@ class Relations:
 
     def _guesses(self, entity: Entity, table: Table, field: Field) -> Iterator[tuple[Entity, str, str]]:
         """What a field's name says: the entity that it points to, the word for the field there, and its role."""
-        is_own = field in _own_fields(entity, table, (*_KEY_WORDS, *_CODE_WORDS))
-        if is_own or not _can_link(field) or field.name.casefold() in self._configured.get(entity, {}):
+        if not _can_link(field) or field.name.casefold() in self._configured.get(entity, {}):
             return
-        for word, rest in _readings(field.name):
-            if target := self._named_in(rest, entity):
+        own_fields = _own_fields(entity, table, (*_KEY_WORDS, *_CODE_WORDS))
+        for word, rest in _readings(field):
+            target = self._named_in(rest, entity)
+            # A view of pallets has their id as its own, and points to them by it.
+            is_view = target != entity and target is not None and bool({*short_names(target)} & {*short_names(entity)})
+            if target and (is_view or field not in own_fields):
                 yield target, word, "".join(rest)
 
     def _named_in(self, words: list[str], owner: Entity) -> Entity | None:
@@ -143,10 +170,11 @@ class Relations:
         name, _, field = text.rpartition(".")
         if not name or not field:
             raise _setting_error(key, f'{clip(text, 80)!r} should be "Entity.Field", in quotes.')
-        if _plain(name) not in self._by_name:
+        entity = self.entity_named(name)
+        if entity is None:
             suggestions = closest(name, [each.name for each in self._entities])
             raise _setting_error(key, f"there is no entity {clip(name, 80)!r}.{did_you_mean(suggestions)}", suggestions)
-        return self._by_name[_plain(name)], field
+        return entity, field
 
 
 def _plain(name: str) -> str:
@@ -157,9 +185,9 @@ def _can_link(field: Field) -> bool:
     return kind_of(field.data_type) in _LINKING_KINDS and bool(IDENTIFIER.fullmatch(field.name))
 
 
-def _readings(name: str) -> Iterator[tuple[str, list[str]]]:
+def _readings(field: Field) -> Iterator[tuple[str, list[str]]]:
     """A name as a word such as `id` and the other words: ContainerId, ID_CONTAINER, CONTAINERID."""
-    words = words_of(name)
+    words = words_of(field.name)
     for word in (*_KEY_WORDS, *_CODE_WORDS):
         if len(words) > 1 and words[-1] == word:
             yield word, words[:-1]
@@ -167,13 +195,17 @@ def _readings(name: str) -> Iterator[tuple[str, list[str]]]:
             yield word, words[1:]
         elif len(words) == 1 and word in ("id", "code") and words[0] != word and words[0].endswith(word):
             yield word, [words[0].removesuffix(word)]
+    # A text called Container may be anything, but a GUID is a key.
+    if kind_of(field.data_type) is Kind.GUID:
+        yield "id", words
 
 
 def _own_fields(entity: Entity, table: Table, words: Sequence[str]) -> list[Field]:
     """The fields that are named by one of the words, alone or with the entity's own name: Code, ContainerCode."""
     fields = {_plain(field.name): field for field in table.fields if _can_link(field)}
-    own = _plain(entity.name)
-    return [fields[name] for word in words for name in (word, own + word, word + own) if name in fields]
+    owns = short_names(entity)
+    names = [name for word in words for own in owns for name in (word, own + word, word + own)]
+    return [fields[name] for name in dict.fromkeys(names) if name in fields]
 
 
 def _meant_field(field: Field, word: str, target: Entity, table: Table) -> Field | None:

@@ -1,5 +1,6 @@
 """Following one code through the warehouse."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -23,6 +24,7 @@ from wmsdiag.tools.declaration import returns_rows, tool
 from wmsdiag.tools.logs import WindowArguments, read_logs
 from wmsdiag.tools.session import Session
 from wmsdiag.tools.shortening import Shortener
+from wmsdiag.wms.catalog import Entity
 
 _MAX_GROUPS, _MAX_GROUPS_OF_PARENTS = 100, 10
 # So many rows of one entity go before any row that is a link further away.
@@ -30,7 +32,9 @@ _ROWS_PER_LINK = 10
 # For what the registry adds, such as a dump's coverage.
 _MARGIN = 250
 _INFERRED = "Links marked inferred are guessed from field names. The profile's `relations` setting corrects them."
-_NOT_FOUND = "Give entity_type to look in any other entity: generic_search may know which. search_wms_data finds parts."
+_NOT_FOUND = "Pick a likely entity from not_searched, and give it as entity_type. search_wms_data finds parts of codes."
+# Every log has these, in its times and thread numbers.
+_SMALL_NUMBER = re.compile(r"\d{1,3}")
 _NO_ROOM = "The size budget left out the least useful. Lower depth, narrow since and until, or trace a nearer code."
 
 
@@ -79,7 +83,9 @@ async def trace_code(session: Session, args: TraceArguments) -> Object:
         since=bounds.since,
         until=bounds.until,
     )
-    _warn_of_matches(args.code, related)
+    _warn_of_matches(args.code, entity, related)
+    if args.depth:
+        _warn_if_childless(related)
     logs = await _search_logs(session, args, related.rows)
     events = [*timeline.row_events(related.rows, bounds.since, bounds.until), *logs.events]
     offsets = {event.offset for event in events} - {None}
@@ -89,13 +95,15 @@ async def trace_code(session: Session, args: TraceArguments) -> Object:
     not_searched = {reason: [each.name for each in some] for reason, some in related.not_searched.items()}
     if logs.failure:
         not_searched[logs.failure] = ["the logs"]
+    # A zero would read as "there is no such row".
+    is_counted = related.is_whole and (related.rows or not related.not_searched)
     result: Object = {
         name: time.removesuffix(".000000") for name in ("since", "until") if (time := getattr(bounds, name))
     }
     result |= {
         "items": [],
         "count": len(related.rows),
-        "total": len(related.rows) if related.is_whole else None,
+        "total": len(related.rows) if is_counted else None,
         "timeline": [],
         "timeline_total": len(events),
         "searched": len(related.searched),
@@ -106,7 +114,7 @@ async def trace_code(session: Session, args: TraceArguments) -> Object:
     return _fitted(session, result, related.rows, events)
 
 
-def _warn_of_matches(code: str, related: Related) -> None:
+def _warn_of_matches(code: str, named: Entity | None, related: Related) -> None:
     """Warns unless exactly one row has the code as its own."""
     warn, shown = current_call.get().warn, repr(clip(code, 80))
     matches = Counter(row.entity.name for row in related.rows if row.kind == "match")
@@ -115,13 +123,30 @@ def _warn_of_matches(code: str, related: Related) -> None:
         warn(f"{shown} is the code of several rows, and all are traced: {places}. Give entity_type or a GUID for one.")
     if matches:
         return
-    others = sum(map(len, related.not_searched.values()))
-    missing = f"No row has the code {shown} in the entities searched ({len(related.searched)})."
+    if named:
+        missing = f"No row of {named.name} has the code {shown} as its own. No other entity was searched for it."
+    else:
+        others = sum(map(len, related.not_searched.values()))
+        missing = f"No row has the code {shown} in the entities searched ({len(related.searched)})."
+        missing += f" {others} are not_searched."
     # First, as a small budget drops the last warnings.
-    current_call.get().warnings.insert(0, f"{missing} {others} are not_searched.")
-    if related.scanned:
-        names = ", ".join(each.name for each in related.scanned)
+    current_call.get().warnings.insert(0, missing)
+    if related.scanned and not named:
+        names = clip(", ".join(each.name for each in related.scanned), 400)
         warn(f"In other fields than codes, and in mixed case, it was looked for only in {names}.")
+
+
+def _warn_if_childless(related: Related) -> None:
+    kinds = {row.kind for row in related.rows}
+    if "match" not in kinds or "child" in kinds:
+        return
+    warning = "No row that points to it was found"
+    if others := sum(map(len, related.not_searched.values())):
+        warning += f", but {others} entities are not_searched"
+    current_call.get().warn(
+        f"{warning}. A field with an unusual name is not taken for a link: search_wms_data looks for its code or key "
+        "in any entity, and the profile's `relations` setting adds a link."
+    )
 
 
 def _hint(related: Related) -> str | None:
@@ -134,7 +159,11 @@ def _hint(related: Related) -> str | None:
 
 async def _search_logs(session: Session, args: TraceArguments, rows: Sequence[RelatedRow]) -> _LogSearch:
     """Parents are searched apart: a warehouse is named in entries about every order, which would swamp this one's."""
-    own = list(dict.fromkeys([args.code, *timeline.names_of([row for row in rows if row.kind != "parent"])]))
+    own = timeline.names_of([row for row in rows if row.kind != "parent"])
+    if _SMALL_NUMBER.fullmatch(args.code):
+        current_call.get().warn(f"The logs were not searched for {args.code!r}: so small a number is in any log.")
+    else:
+        own = list(dict.fromkeys([args.code, *own]))
     shared = [name for name in timeline.names_of([row for row in rows if row.kind == "parent"]) if name not in own]
     found, seen, warn = _LogSearch(), set(), current_call.get().warn
     for names, whose, limit in ((own, "it", _MAX_GROUPS), (shared, "its parents", _MAX_GROUPS_OF_PARENTS)):

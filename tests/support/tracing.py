@@ -1,0 +1,20 @@
+"""Small tables to trace through, and ways to read a trace."""
+
+from wmsdiag.demo.tenant import Column, StoredTable
+
+
+def stored_table(name, columns, rows):
+    fields = [Column(*each.split(":"), is_key=index == 0) for index, each in enumerate(columns.split())]
+    return StoredTable(name, fields, [dict(zip([each.name for each in fields], row, strict=True)) for row in rows])
+
+
+def codes(result, entity):
+    return [item["row"].get("Code") or item["row"]["Id"] for item in result["items"] if item["entity"] == entity]
+
+
+def not_searched(result):
+    return {name: each["reason"] for each in result["not_searched"] for name in each["names"]}
+
+
+def warned(result):
+    return " ".join(result["warnings"])
