@@ -110,12 +110,13 @@ class ArgumentMasker:
         return jsontext.map_strings(row, self.as_in_arguments)
 
     def _free_text(self, value: Any) -> Any:
-        if self._in_expressions:
-            return self._sent_value(value)
-        text = _spelling(value)
-        if text is None or self._pseudonyms.in_text(text) == text:
+        if (text := _spelling(value)) is None:
             return value
-        return self._in_arguments.setdefault(text, self._pseudonyms.in_text(text))
+        masked = self._sent_value(text) if self._in_expressions else self._pseudonyms.in_text(text)
+        if masked == text:
+            return value
+        # It may be sent outside an expression too, as a trace sends its code to the search index.
+        return self._in_arguments.setdefault(text, masked)
 
     def _sent_value(self, value: Any) -> Any:
         """Masks a value as the string that it was sent as. One that went as a number or a date stays."""
