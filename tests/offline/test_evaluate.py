@@ -204,3 +204,21 @@ def test_a_query_leaves_the_event_loop_free_and_ends_with_its_caller(connection,
     counted, mistaken = asyncio.run(converse())
     assert counted == {"Value": 2000}
     assert mistaken["Message"] == "Compile Error: 'Row' does not contain a definition for 'B'"
+
+
+@pytest.mark.parametrize(
+    ("data_type", "follows"),
+    [("Guid", 'x.A.CompareTo(new Guid("{}")) > 0'), ("String", 'string.Compare(x.A, "{}") > 0')],
+)
+def test_a_page_after_a_key_starts_in_the_index(connection, data_type, follows):
+    keys = [f"{number:08x}-0000-0000-0000-000000000000" for number in range(3000)]
+    table = SqlTable("T", "t1", (StoredColumn("A", data_type, is_key=True),))
+    tables.create(connection, table)
+    tables.insert(connection, table, [{"A": key} for key in keys])
+    tables.index(connection, table)
+    statements = []
+    connection.set_trace_callback(statements.append)
+    expression = f"Context.T.Where(x => {follows.format(keys[-3])}).OrderBy(x => x.A)"
+    found = evaluate.rows(connection, {"Row": table}, expression, slice(0, 10), NOW)
+    assert loads(to_json(found)) == [{"A": key} for key in keys[-2:]]
+    assert connection.execute(f"EXPLAIN QUERY PLAN {statements[-1]}").fetchone()[3].startswith("SEARCH")

@@ -52,7 +52,7 @@ def call(target: Code, name: str, arguments: Arguments) -> Code:
             return apply(BOOL, lambda a, b: a is None and b is None, receiver, other)
         case "CompareTo", [Code() as other] if owner.is_scalar and not owner.nullable:
             operators.check_order(owner)
-            return apply(INT, compare, receiver, convert(other, owner.lifted()))
+            return apply(INT, compare, receiver, convert(other, owner.lifted())).called("CompareTo")
     return _resolve(library.INSTANCE, str(owner), name, arguments, _live(target))
 
 

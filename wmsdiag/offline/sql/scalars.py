@@ -6,7 +6,7 @@ from types import MappingProxyType
 
 from wmsdiag.offline.csharp.code import Code
 from wmsdiag.offline.csharp.times import DAY, HOUR, MINUTE, SECOND
-from wmsdiag.offline.csharp.types import DOUBLE, INT, LONG, STRING, promoted
+from wmsdiag.offline.csharp.types import DOUBLE, GUID, INT, LONG, STRING, promoted
 from wmsdiag.offline.sql import aggregates
 from wmsdiag.offline.sql.terms import FAIL, NULL, Group, Record, Term, Untranslatable, Value, all_of, scalar, when
 from wmsdiag.offline.sql.translation import Translation
@@ -46,6 +46,7 @@ _EXACT = MappingProxyType(
 _ASCII = MappingProxyType(
     {"string.ToLower()": "lower({0})", "string.ToUpper()": "upper({0})", "string.Length": "length({0})"}
 )
+_COMPARISONS = ("CompareTo", "string.Compare(string?,string?)")
 _TESTS = frozenset({"&&", "||", "==", "!=", *_CONDITIONS, *aggregates.TESTS})
 
 
@@ -115,10 +116,23 @@ def _test(at: Translation, code: Code) -> str:
         for operand in code.operands:
             conditions.append(replace(at, established=at.established.union(conditions)).condition(operand))
         return all_of(conditions)
+    if code.operation == ">" and (following := _follows(at, *code.operands)):
+        return following
     operands = [at.value(operand) for operand in code.operands]
     if code.operation in _CONDITIONS:
         return _CONDITIONS[code.operation].format(*(scalar(operand).key for operand in operands))
     return _equality(code.operation == "==", *operands)
+
+
+def _follows(at: Translation, comparison: Code, limit: Code) -> str | None:
+    """Writes `a.CompareTo(b) > 0` so that an index can serve it. Whole tables are paged by it."""
+    if comparison.operation not in _COMPARISONS or limit.parameters or at.constant(limit) != 0:
+        return None
+    left, right = (scalar(at.value(operand)) for operand in comparison.operands)
+    # To C#, but not to SQL, every value follows null.
+    if not right.is_present or left.type.plain not in (GUID, STRING):
+        return None
+    return f"({left.key} > {right.key})"
 
 
 def _equality(is_equal: bool, left: Value, right: Value) -> str:
