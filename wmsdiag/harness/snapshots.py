@@ -157,11 +157,11 @@ def _comparable(stored: Object, taken: Object, result: StepResult) -> Object:
 
 
 def _lists_more(stored: Object, error: Object) -> bool:
-    """Whether an error differs only in listing parameters that its tool has gained."""
+    """Whether an error differs only in listing parameters that its tool has gained, or in their order."""
     (cause, listed, old), (new_cause, _, new) = (
         str(each.get("message")).partition(" Valid: ") for each in (stored, error)
     )
-    return bool(listed) and cause == new_cause and set(re.findall(r"\w+", old)) < set(re.findall(r"\w+", new))
+    return bool(listed) and cause == new_cause and set(re.findall(r"\w+", old)) <= set(re.findall(r"\w+", new))
 
 
 def _excuse_new_advice(stored: Object, comparable: Object) -> None:
