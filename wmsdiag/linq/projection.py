@@ -1,6 +1,7 @@
 """Picks fields from rows on our side. The API's own `Select` parameter only ever gave compile errors."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from tree_sitter import Node
 
@@ -41,7 +42,16 @@ def apply(projection: Projection, rows: list[Object], known_fields: Sequence[str
     folded = {key.casefold() for key in present}
     available = [*present, *(field for field in known_fields if field.casefold() not in folded)]
     sources = {field: resolve_field(field, available, "The result") for field, _ in projection}
-    return [{name or sources[field]: row.get(sources[field]) for field, name in projection} for row in rows]
+    return [dict(cell for field, name in projection for cell in _cells(row, sources[field], name)) for row in rows]
+
+
+def _cells(row: Object, field: str, name: str | None) -> list[tuple[str, Any]]:
+    """A field under its new name. An object is in a row as its parts, such as `Product.Code`."""
+    name = name or field
+    if field in row:
+        return [(name, row[field])]
+    parts = [(name + key.removeprefix(field), value) for key, value in row.items() if key.startswith(f"{field}.")]
+    return parts or [(name, None)]
 
 
 def _field(node: Node, row: str) -> str:
