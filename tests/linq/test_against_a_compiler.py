@@ -157,6 +157,8 @@ def test_ordinary_linq_means_what_the_compiler_makes_of_it_as_written(csharp, te
         "(decimal)(x.TrackingNumber) - 1",
         "(int)-1.5 + (int.MaxValue) - int.MaxValue",
         'x.Code.IndexOf("c-", StringComparison.OrdinalIgnoreCase)',
+        'x.Code.IndexOf("0", 3, 2) + x.Code.IndexOf("c", 1, StringComparison.OrdinalIgnoreCase)',
+        '(" \\u001d" + x.Code + "\\u001f\\u2003").Trim().Length + (string.IsNullOrWhiteSpace("\\u001d") ? 1 : 0)',
         "Context.Containers.Single(y => y.Id == x.Id).Height",
         "Context.Locations.SingleOrDefault(l => l.Id == x.LocationId) == null ? 1 : 0",
         "(Context.Locations.Where(l => l.Id == x.LocationId)).Count()",
@@ -180,6 +182,8 @@ def test_ordinary_linq_means_what_the_compiler_makes_of_it_as_written(csharp, te
     expressions += [
         "Context.Containers.GroupBy(x => x.Status, x => x.Height, (key, heights) => heights.Sum()).Max()",
         'Context.Containers.Max(x => (-7).ToString("D3") + 1234.565m.ToString("N") + 2.5.ToString("F0"))',
+        'Context.Containers.Max(x => (-7).ToString("000") + 10.005m.ToString("0.##") + 20m.ToString("0.0#"))',
+        'Context.Containers.Max(x => string.Concat(new[] { x.Code, null, 1.50m.ToString("0.##") }))',
     ]
     found = [str(acme.ok("call_query_api", expression=each)["value"]) for each in expressions]
     sent = tenant.expressions()[-len(expressions) :]

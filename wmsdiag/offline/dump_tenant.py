@@ -14,6 +14,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from wmsdiag.base.calls import Call, current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip, member
 from wmsdiag.linq import build
@@ -78,6 +79,8 @@ class _DumpedWarehouse:
             raise ToolError("not_in_dump", self._how_to_get(absent))
         for entity in entities:
             self._note(entity)
+        # The query's warnings must travel with the reply too. This thread's context is a copy of the caller's.
+        current_call.set(Call(0, warnings=_coverage.get().warnings))
         try:
             with closing(self._dump.connect()) as connection:
                 yield connection

@@ -1,4 +1,7 @@
-"""Runs an expression over tables in SQLite. What goes wrong with the expression is a QueryError."""
+"""Runs an expression over tables in SQLite.
+
+What goes wrong with the expression is a QueryError. What is doubtful about its answer is a warning on the current call.
+"""
 
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
@@ -8,6 +11,7 @@ from typing import Any
 
 from tree_sitter import Node
 
+from wmsdiag.base.calls import current_call
 from wmsdiag.linq import dates, syntax
 from wmsdiag.linq.check import is_table
 from wmsdiag.offline.csharp import sequences, times
@@ -98,7 +102,32 @@ def _compiled(connection: sqlite3.Connection, tables: Tables, expression: str, d
                 code = compile_with(is_marked_nullable)
             except QueryError:
                 raise error from None
+        if call := current_call.get(None):
+            for doubt in _doubts(code):
+                call.warn(doubt)
         yield code
+
+
+def _doubts(root: Code) -> Iterator[str]:
+    """Where the tenant may well answer otherwise, because it knows more of a type than its rows show."""
+    seen, remaining = set(), [root]
+    while remaining:
+        if (code := remaining.pop()) in seen:
+            continue
+        seen.add(code)
+        remaining += code.operands
+        if code.operation == "OrderBy":
+            for key in code.operands[1:]:
+                if key.type.enumeration and not key.type.enumeration.is_ordered:
+                    yield (
+                        f"{key.type.name} was sorted by name, because its numbers are not known offline. "
+                        "The tenant would sort it by number."
+                    )
+        if code.operation == "member" and code.type.enumeration and not code.type.enumeration.is_filled:
+            yield (
+                f"No row held offline has a value of type {code.type.name}, so it was taken as null. "
+                "If it is a related entity, the tenant may have one and not send it."
+            )
 
 
 def _required_tells_nullability(tables: Tables) -> bool:

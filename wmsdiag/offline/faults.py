@@ -16,7 +16,7 @@ class Fault(Enum):
     NO_NAME = _COMPILE, "The name '{}' does not exist in the current context"
     NO_TYPE = _COMPILE, "The type or namespace name '{}' could not be found"
     NO_MEMBER = _COMPILE, "'{}' does not contain a definition for '{}'"
-    NO_OVERLOAD = _COMPILE, "No overload for method '{}' takes these arguments"
+    NO_OVERLOAD = _COMPILE, "No overload of '{}' that is known offline takes these arguments"
     NO_CONVERSION = _COMPILE, "Cannot implicitly convert type '{}' to '{}'"
     NO_OPERATOR = _COMPILE, "Operator '{}' cannot be applied to operands of type '{}' and '{}'"
     NO_UNARY_OPERATOR = _COMPILE, "Operator '{}' cannot be applied to an operand of type '{}'"
@@ -24,6 +24,15 @@ class Fault(Enum):
     LAMBDA_ARITY = _COMPILE, "Delegate 'Func' does not take {} arguments"
     UNNAMED_MEMBER = _COMPILE, "A member of an anonymous type needs a name, as in new {{ Total = x.A + 1 }}"
     REPEATED_MEMBER = _COMPILE, "An anonymous type cannot have two properties with the same name"
+    ENUMERATION_OPERAND = (
+        _COMPILE,
+        "'{}' cannot be compared with '{}'. If rows show names, write x.Field.ToString() == \"Open\". "
+        "If they show numbers, write (int?)x.Field == 1",
+    )
+    NOT_BUILT_IN = (
+        _COMPILE,
+        "The members of '{}' are not known offline, so '{}' cannot be read. For a related entity, use Join or Any",
+    )
     LARGE_INTEGER = _COMPILE, "Integral constant is too large"
     SELECT_PARAMETER = _COMPILE, "The Select parameter is not supported. Put .Select(…) in the expression"
 
@@ -39,12 +48,18 @@ class Fault(Enum):
     SEVERAL_ELEMENTS = _INVALID, "The sequence contains more than one element."
     DIVISION_BY_ZERO = "DivideByZeroException", "Attempted to divide by zero."
     OVERFLOW = "OverflowException", "The arithmetic overflowed. Cast to a wider type, such as long or decimal."
-    FORMAT = "FormatException", "A text or a format is not in the form that its method takes."
+    FORMAT = (
+        "FormatException",
+        "A text or a format is not in the form that its method takes. DateTime.Parse takes only ISO dates.",
+    )
     NOT_READING = "NotSupportedException", "Only the Reading model can be queried."
     NO_APPLICATION = "ArgumentException", "There is no application '{}'."
     NO_ENTITY = "ArgumentException", "There is no entity '{}'."
 
-    NO_NAMES = _UNKNOWN, "{} is stored as numbers, so its names are not known offline. Use a number: (int)x.Field == 1."
+    NO_NAMES = (
+        _UNKNOWN,
+        "{} is stored as numbers, so its names are not known offline. Use a number: (int?)x.Field == 1.",
+    )
     NO_NUMBERS = (
         _UNKNOWN,
         "{} is stored as names, so its numbers and their order are not known offline. "

@@ -222,10 +222,9 @@ class Client:
             text = self._secrets.redact_error(text[:_MAX_ERROR_CHARACTERS])
             if is_long:
                 text = text[: len(text) // 2]  # Its own end may hold half a secret too.
-        reply = Reply(
-            sent, response.status_code, text, response.headers.get("Location"), response.extensions.get(SECONDS_LEFT)
-        )
-        if profile.kind == "dump" and coverage.HEADER in response.headers:
+        location, seconds_left = response.headers.get("Location"), response.extensions.get(SECONDS_LEFT)
+        reply = Reply(sent, response.status_code, text, location, seconds_left, is_from_dump=profile.kind == "dump")
+        if reply.is_from_dump and coverage.HEADER in response.headers:
             coverage.note(response)
             if reply.status == coverage.NOT_IN_DUMP:
                 raise sent.error("not_in_dump", text)

@@ -64,6 +64,7 @@ class Reply:
     location: str | None = None
     # How long reading it may take, if there is a limit.
     seconds_left: float | None = None
+    is_from_dump: bool = False
     _abandoned: threading.Event = field(default_factory=threading.Event, repr=False, compare=False)
 
     @cached_property
@@ -165,6 +166,8 @@ class Reply:
             return self.error("auth_failed", f"{summary} The login worked, so check this user's rights in the WMS.")
         if causes.is_compile_error(self.cause):
             return self.error("compile_error", f"{summary} Check names and types with get_entity_schema.")
+        if self.is_from_dump and self.status == httpx.codes.INTERNAL_SERVER_ERROR:
+            return self.error("http_error", f"The query failed on the dump: {self.cause}.")
         expression = " ".join(jsontext.strings(self.sent.payload)) or unquote(self.sent.url)
         if name in ("query", "scalar") and (form := untranslatable.advice(self.cause, self.text, expression)):
             advice = form

@@ -118,7 +118,7 @@ class Compiler:
             if name in codes:
                 raise QueryError(Fault.REPEATED_MEMBER)
             codes[name] = self.compile(value)
-        type_ = Type("<type anonyme>", members=tuple((name, code.type) for name, code in codes.items()))
+        type_ = Type("<anonymous type>", members=tuple((name, code.type) for name, code in codes.items()))
         return apply(type_, lambda *items: dict(zip(codes, items, strict=True)), *codes.values()).called("new")
 
     def _array(self, initializer: Node, element: Type | None) -> Code:

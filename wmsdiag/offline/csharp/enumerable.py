@@ -65,7 +65,7 @@ class Ordered:
         return rows
 
 
-def _rank(key: Function, row: Any) -> tuple[bool, Any]:
+def _rank(key: Function, row: Any) -> tuple[int, Any]:
     return sort_key(key(row))
 
 

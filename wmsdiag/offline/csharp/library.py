@@ -17,11 +17,14 @@ from uuid import UUID
 from wmsdiag.linq import dates
 from wmsdiag.offline.csharp import times
 from wmsdiag.offline.csharp.times import DAY, HOUR, MILLISECOND, MINUTE, SECOND, UNITS
-from wmsdiag.offline.csharp.types import DECIMAL, NUMBERS, SMALL_INTEGERS, UINT
-from wmsdiag.offline.csharp.values import EXACT, compare
+from wmsdiag.offline.csharp.types import DECIMAL, INTEGERS, NUMBERS, SMALL_INTEGERS, UINT, Type
+from wmsdiag.offline.csharp.values import EXACT, compare, fit
 from wmsdiag.offline.faults import Fault, QueryError
 
 Library = Mapping[str, Callable[..., Any]]
+
+# Python would add U+001C to U+001F, one of which separates the fields of a GS1 barcode.
+_WHITE_SPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 
 
 def _recase(change: Callable[[str], str], text: str) -> str:
@@ -37,17 +40,21 @@ def _recase(change: Callable[[str], str], text: str) -> str:
     return "".join(characters)
 
 
-def _compared(function: Callable[[Any, Any], Any], one: str | None, other: str | None, ignore_case: bool) -> Any:
-    """Applies a function of two texts under a StringComparison. Every culture compares as Ordinal does."""
+def _compared(function: Callable[..., Any], one: str | None, other: str | None, *rest: Any) -> Any:
+    """Applies a function of two texts under the StringComparison that comes last. Every culture is as Ordinal."""
+    *positions, ignore_case = rest
     if ignore_case:
         one, other = (text and _recase(str.upper, text) for text in (one, other))
-    return function(one, other)
+    return function(one, other, *positions)
 
 
 def _format_number(number: float | Decimal, pattern: str) -> str:
-    """The standard formats D, F and N, and `0.00`, in the invariant culture."""
-    if fixed := re.fullmatch(r"0(?:\.(0{1,99}))?", pattern):
-        pattern = f"F{len(fixed[1] or '')}"
+    """The standard formats D, F and N, and custom ones such as `000` and `0.0#`, in the invariant culture."""
+    if custom := re.fullmatch(r"(0{1,40})(?:\.(0{0,40})(#{0,40}))?", pattern):
+        width, always, optional = map(len, custom.groups(""))
+        whole, _, fraction = _format_number(number, f"F{always + optional}").partition(".")
+        fraction = fraction.rstrip("0").ljust(always, "0")
+        return f"{whole.zfill(width + whole.startswith('-'))}.{fraction}".rstrip(".")
     if not (match := re.fullmatch(r"([DFN])(\d{0,2})", pattern.upper())):
         raise QueryError(Fault.UNSUPPORTED, f'ToString("{pattern}")')
     kind, digits = match.groups()
@@ -66,23 +73,33 @@ def _code_units(text: str) -> str:
     return "".join(map(chr, memoryview(text.encode("utf-16", "surrogatepass")).cast("H")[1:]))
 
 
-def _index_of(text: str, part: str, start: int = 0) -> int:
-    units = _code_units(text)
-    if not 0 <= start <= len(units):
+def _end_of(units: str, start: int, length: int | None) -> int:
+    end = len(units) if length is None else start + length
+    if not 0 <= start <= end <= len(units):
         raise QueryError(Fault.OUT_OF_RANGE)
-    return units.find(_code_units(part), start)
+    return end
+
+
+def _index_of(text: str, part: str, start: int = 0, length: int | None = None) -> int:
+    units = _code_units(text)
+    return units.find(_code_units(part), start, _end_of(units, start, length))
 
 
 def _substring(text: str, start: int, length: int | None = None) -> str:
     units = _code_units(text)
-    end = len(units) if length is None else start + length
-    if not 0 <= start <= end <= len(units):
-        raise QueryError(Fault.OUT_OF_RANGE)
-    return units[start:end].encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+    part = units[start : _end_of(units, start, length)]
+    return part.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
 
 
-def _trim(strip: Callable[[str, str | None], str], text: str, *characters: str) -> str:
-    return strip(text, "".join(characters) or None)
+def _absolute(type_: Type, number: Any) -> Any:
+    result = EXACT.abs(number) if type_ == DECIMAL else abs(number)
+    if type_ in INTEGERS and fit(type_, result) != result:
+        raise OverflowError
+    return result
+
+
+def _trim(strip: Callable[[str, str], str], text: str, *characters: str) -> str:
+    return strip(text, "".join(characters) or _WHITE_SPACE)
 
 
 def _format_guid(bits: int, pattern: str) -> str:
@@ -153,6 +170,7 @@ _CHANGES: Library = {
     **{f"Add{name}(double)": partial(times.add, unit) for name, unit in UNITS},
     "AddTicks(long)": operator.add,
 }
+_SPANS = ("", ",int", ",int,int")
 _TRIMS = (("Trim", str.strip), ("TrimStart", str.lstrip), ("TrimEnd", str.rstrip))
 
 INSTANCE: Library = MappingProxyType(
@@ -161,12 +179,12 @@ INSTANCE: Library = MappingProxyType(
         **{f"bool string.Contains({part})": operator.contains for part in ("string", "char")},
         "bool string.StartsWith(string)": str.startswith,
         "bool string.EndsWith(string)": str.endswith,
-        **{f"int string.IndexOf({part})": _index_of for part in ("string", "char", "string,int", "char,int")},
+        **{f"int string.IndexOf({part}{span})": _index_of for part in ("string", "char") for span in _SPANS},
         "bool string.Equals(string?,StringComparison)": partial(_compared, operator.eq),
         "bool string.Contains(string,StringComparison)": partial(_compared, operator.contains),
         "bool string.StartsWith(string,StringComparison)": partial(_compared, str.startswith),
         "bool string.EndsWith(string,StringComparison)": partial(_compared, str.endswith),
-        "int string.IndexOf(string,StringComparison)": partial(_compared, _index_of),
+        **{f"int string.IndexOf(string{span},StringComparison)": partial(_compared, _index_of) for span in _SPANS},
         **{f"string {type_}.ToString(string)": _format_number for type_ in (*NUMBERS, *SMALL_INTEGERS, UINT)},
         "string Guid.ToString(string)": _format_guid,
         "string string.Substring(int)": _substring,
@@ -218,7 +236,7 @@ STATIC: Library = MappingProxyType(
     {
         "string string.Empty": str,
         "bool string.IsNullOrEmpty(string?)": operator.not_,
-        "bool string.IsNullOrWhiteSpace(string?)": lambda text: not text or text.isspace(),
+        "bool string.IsNullOrWhiteSpace(string?)": lambda text: not (text or "").strip(_WHITE_SPACE),
         "int string.Compare(string?,string?)": compare,
         **{
             f"int string.Compare(string?,string?,{ignore_case})": partial(_compared, compare)
@@ -255,7 +273,7 @@ STATIC: Library = MappingProxyType(
         **{f"TimeSpan TimeSpan.From{name}(double)": partial(times.duration, unit) for name, unit in UNITS},
         "TimeSpan TimeSpan.new(int,int,int)": partial(times.span, 0),
         **{f"TimeSpan TimeSpan.new({_repeated('int', count)})": times.span for count in (4, 5)},
-        **{f"{type_} Math.Abs({type_})": EXACT.abs if type_ == DECIMAL else abs for type_ in NUMBERS},
+        **{f"{type_} Math.Abs({type_})": partial(_absolute, type_) for type_ in NUMBERS},
         **{f"{type_} Math.Min({type_},{type_})": min for type_ in NUMBERS},
         **{f"{type_} Math.Max({type_},{type_})": max for type_ in NUMBERS},
         "decimal Math.Round(decimal)": _round,

@@ -9,7 +9,7 @@ from wmsdiag.base.jsontext import clip
 from wmsdiag.offline.csharp import library, operators, sequences
 from wmsdiag.offline.csharp.code import NOW, Code, Lambda, apply, constant, convert, present
 from wmsdiag.offline.csharp.types import BOOL, CHAR, INT, NULL, STRING, Type, converts, named, sequence
-from wmsdiag.offline.csharp.values import Misfit, compare
+from wmsdiag.offline.csharp.values import Misfit, compare, to_string
 from wmsdiag.offline.faults import Fault, QueryError
 
 Arguments = Sequence[Code | Lambda]
@@ -26,6 +26,8 @@ def read(target: Code, name: str) -> Code:
         return operators.unwrap(target)
     if owner.element and (owner.name, name) in (("Array", "Length"), ("List", "Count")):
         return sequences.call(target, owner.element, "Count", [])
+    if owner.enumeration and not owner.enumeration.names:
+        raise QueryError(Fault.NOT_BUILT_IN, owner.name, name)
     return _resolve(library.INSTANCE, str(owner), name, None, _live(target))
 
 
@@ -43,7 +45,7 @@ def call(target: Code, name: str, arguments: Arguments) -> Code:
             return operators.binary("??", target, constant(owner.plain, owner.plain.default))
         case "GetValueOrDefault", [Code() as fallback] if owner.nullable:
             return operators.binary("??", target, convert(fallback, owner.plain))
-        case "Equals", [Code() as other] if other.type.plain == owner.plain:
+        case "Equals", [Code() as other] if other.type.plain == owner.plain or owner.enumeration:
             return operators.binary("==", receiver, other)
         case "Equals", [Code() as other] if not owner.nullable and converts(other.type, owner):
             return operators.binary("==", receiver, other)
@@ -59,7 +61,10 @@ def call(target: Code, name: str, arguments: Arguments) -> Code:
 def static(owner: str, name: str, arguments: Arguments | None) -> Code:
     """A static property if there is no argument list, else a static method; the constructor is called `new`."""
     if (owner, name) == ("string", "Concat") and arguments:
-        return operators.concatenate(*_values(name, arguments))
+        parts = _values(name, arguments)
+        if len(parts) == 1 and (element := parts[0].type.element) and element.is_scalar:
+            return apply(STRING, lambda items: "".join(to_string(element, each) for each in items), *parts)
+        return operators.concatenate(*parts)
     if _overloads(library.CLOCK, owner, name) and (name != "new" or len(arguments or []) == 1):
         return _resolve(library.CLOCK, owner, name, arguments, NOW)
     return _resolve(library.STATIC, owner, name, arguments)

@@ -72,6 +72,9 @@ def binary(symbol: str, left: Code, right: Code) -> Code:
             return lift(TIMESPAN, operator.sub, a, b).called("elapsed")
         if symbol == "??" and left.type.takes_null:
             return Code(shared if right.type.takes_null else shared.plain, partial(_coalesce, a, b), symbol, (a, b))
+    for one, other in ((left.type, right.type), (right.type, left.type)):
+        if one.enumeration and other.plain in (STRING, INT) and (symbol in _EQUALITIES or symbol in _ORDERS):
+            raise QueryError(Fault.ENUMERATION_OPERAND, one, other)
     raise QueryError(Fault.NO_OPERATOR, symbol, left.type, right.type)
 
 
@@ -81,9 +84,13 @@ def check_order(type_: Type) -> None:
 
 
 def _beside(code: Code, other: Type) -> Code:
-    """A literal that is not negative takes the type of a ulong beside it."""
-    if other.plain == ULONG and code.operation == "constant" and code.type in (INT, LONG) and code.run({}) >= 0:
+    """A literal that is not negative takes the type of a ulong beside it, and 0 that of an enumeration."""
+    if code.operation != "constant" or code.type not in (INT, LONG):
+        return code
+    if other.plain == ULONG and code.run({}) >= 0:
         return constant(ULONG, code.run({}))
+    if other.enumeration and other.enumeration.is_ordered and code.run({}) == 0:
+        return constant(other.plain, 0)
     return code
 
 

@@ -187,5 +187,4 @@ def _predicate(function: Code) -> Code:
 def _comparable(function: Code) -> Code:
     if not function.type.is_scalar:
         raise QueryError(Fault.NO_CONVERSION, function.type, "IComparable")
-    check_order(function.type)
     return function

@@ -102,12 +102,18 @@ def date(year: int, month: int, day: int, hour: int = 0, minute: int = 0, second
 
 
 def span(days: int, hours: int, minutes: int, seconds: int, milli: int = 0) -> int:
-    return days * DAY + hours * HOUR + minutes * MINUTE + seconds * SECOND + milli * MILLISECOND
+    return _in_64_bits(days * DAY + hours * HOUR + minutes * MINUTE + seconds * SECOND + milli * MILLISECOND)
 
 
 def duration(unit: int, amount: float) -> int:
     """An amount of a unit in ticks. The .NET Framework rounds it to whole milliseconds."""
-    return int(amount * (unit // MILLISECOND) + math.copysign(0.5, amount)) * MILLISECOND
+    return _in_64_bits(int(amount * (unit // MILLISECOND) + math.copysign(0.5, amount)) * MILLISECOND)
+
+
+def _in_64_bits(ticks: int) -> int:
+    if not -(2**63) <= ticks < 2**63:
+        raise OverflowError
+    return ticks
 
 
 def span_part(unit: int, per_larger_unit: int, ticks: int) -> int:

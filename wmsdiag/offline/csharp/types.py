@@ -14,6 +14,8 @@ class Enumeration:
     names: tuple[tuple[int, str], ...] = ()
     # Whether sorting its values gives the order that C# would. Names do not.
     is_ordered: bool = True
+    # Whether any row has a value. A related entity that the tenant does not send has none.
+    is_filled: bool = True
 
 
 @dataclass(frozen=True)

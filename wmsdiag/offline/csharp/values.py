@@ -83,11 +83,12 @@ def _fit_decimal(number: Decimal) -> Decimal:
     raise OverflowError
 
 
-def sort_key(value: Any) -> tuple[bool, Any]:
+def sort_key(value: Any) -> tuple[int, Any]:
     """Returns a key that sorts as .NET does: null comes first, then NaN."""
     if isinstance(value, float) and math.isnan(value):
-        return True, -math.inf
-    return value is not None, value
+        return 1, -math.inf
+    # An enumeration can hold both numbers and names.
+    return (value is not None) + isinstance(value, str), value
 
 
 def compare(left: Any, right: Any) -> int:
@@ -105,7 +106,8 @@ def to_string(type_: Type, value: Any) -> str:
     if value is None:
         return ""
     if type_.enumeration and isinstance(value, int):
-        if not type_.enumeration.names:
+        # Among names, a number is a value that has no name.
+        if not type_.enumeration.names and type_.enumeration.is_ordered:
             raise QueryError(Fault.NO_NAMES, type_.name)
         return dict(type_.enumeration.names).get(value, str(value))
     match type_.name:

@@ -81,13 +81,16 @@ def _type(column: StoredColumn, traits: set[str]) -> Type:
         return Type(_INTEGERS.get(name, name))
     if column.kind is not Kind.OTHER:
         return _KINDS[column.kind]
-    if not column.data_type:
-        return types.LONG if Trait.NUMBER in traits and Trait.TEXT not in traits else types.STRING
+    if not column.data_type and Trait.NUMBER not in traits:
+        return types.STRING
+    if not column.data_type and Trait.TEXT not in traits:
+        return types.LONG
     if bare_type(column.data_type) == "char" and Trait.NUMBER not in traits:
         return types.CHAR
     # Every page is ordered by the key, for which any fixed order will do.
     is_ordered = column.is_key or Trait.TEXT not in traits
-    return Type(column.data_type, enumeration=Enumeration(column.members, is_ordered))
+    is_filled = bool(column.members or traits - {Trait.SPELT})
+    return Type(column.data_type or "object", enumeration=Enumeration(column.members, is_ordered, is_filled))
 
 
 def _term(type_: Type, traits: set[str], key: str, spelling: str) -> Term:
