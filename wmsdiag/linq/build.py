@@ -85,6 +85,26 @@ def count(table: Table, filters: Sequence[Filter]) -> str:
     return _filtered(table, filters) + ".Count()"
 
 
+def extreme(table: Table, filters: Sequence[Filter], field: Field, method: Literal["Min", "Max"]) -> str:
+    """The least or greatest value of a field. It fails unless some row passes the filters."""
+    return f"{_filtered(table, filters)}.{method}(x => {_member(field)})"
+
+
+def pair_counts(table: Table, filters: Sequence[Filter], source: Field, target: Field, part: Filter | None) -> str:
+    """Counts the `Rows` of each pair of `Source` and `Target`, most first, and as `Part` those that pass a filter."""
+    columns = "Source = g.Key.Source, Target = g.Key.Target, Rows = g.Count()"
+    if part:
+        # Entity Framework 6 would make a subquery for each group of a Count with a condition.
+        columns += (
+            f", Part = g.Sum(x => {_condition(table, table.field(part.field), part.operator, part.values)} ? 1 : 0)"
+        )
+    return (
+        f"{_filtered(table, filters)}.GroupBy(x => new {{ Source = {_member(source)}, Target = {_member(target)} }})"
+        f".Select(g => new {{ {columns} }})"
+        ".OrderByDescending(x => x.Rows).ThenBy(x => x.Source).ThenBy(x => x.Target)"
+    )
+
+
 def searched_fields(table: Table, query: str) -> list[Field]:
     """The text fields, and for a GUID the Guid fields too."""
     kinds = [Kind.TEXT]

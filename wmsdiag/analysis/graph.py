@@ -1,0 +1,85 @@
+"""A directed, weighted graph, in an order that does not depend on how it was read."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from wmsdiag.base.errors import ToolError
+from wmsdiag.base.jsontext import Object, clip
+from wmsdiag.base.suggest import closest, did_you_mean
+
+
+class Node(NamedTuple):
+    """An element of the dictionary, or one value of a flow's fields."""
+
+    name: str
+    # The element type. Empty in a flow.
+    type: str = ""
+
+    @property
+    def label(self) -> str:
+        """Tells it from a node of another type with the same name."""
+        return f"{self.type}:{self.name}" if self.type else self.name
+
+
+class Edge(NamedTuple):
+    """From a user to what it uses, or from where rows come to where they go."""
+
+    source: Node
+    target: Node
+    # Of references, or of rows.
+    count: int  # type: ignore[assignment]
+    # Above 0, and at most 1. A flow's rows are certain.
+    confidence: float = 1.0
+
+    @property
+    def weight(self) -> float:
+        return self.count * self.confidence
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Built with `Graph.of`. A pair of nodes has at most one edge each way, and an edge may be a self-loop."""
+
+    kind: Literal["dependencies", "flow"]
+    # Those that have an edge, sorted.
+    nodes: Sequence[Node]
+    # Sorted by source, then target.
+    edges: Sequence[Edge]
+    # Known, but without an edge.
+    isolated: Sequence[Node] = ()
+    # What it was read from, as keys for a result: table_name, since, until, not_scanned.
+    about: Object = field(default_factory=dict)
+    # A sentence for each reason why edges may be missing. Whoever builds the graph also warns of them.
+    gaps: Sequence[str] = ()
+
+    @classmethod
+    def of(
+        cls,
+        kind: Literal["dependencies", "flow"],
+        edges: Collection[Edge],
+        *,
+        known: Collection[Node] = (),
+        about: Object | None = None,
+        gaps: Sequence[str] = (),
+    ) -> "Graph":
+        linked = {edge.source for edge in edges} | {edge.target for edge in edges}
+        return cls(kind, sorted(linked), sorted(edges), sorted(set(known) - linked), about or {}, gaps)
+
+    def find(self, name: str) -> Node:
+        """The node with this name or label, in any case. It may be an isolated one."""
+        nodes = [*self.nodes, *self.isolated]
+        for fold in (str, str.casefold):
+            wanted = fold(name)
+            matches = [node for node in nodes if wanted in (fold(node.name), fold(node.label))]
+            if len(matches) == 1:
+                return matches[0]
+            if matches:
+                labels = [node.label for node in matches]
+                message = f"{clip(name, 80)!r} names several nodes. Give one of: {clip(', '.join(labels), 500)}."
+                raise ToolError("invalid_argument", message, labels)
+        suggestions = closest(name, {node.name for node in nodes})
+        message = f"The graph has no node {clip(name, 80)!r}.{did_you_mean(suggestions)}"
+        if self.kind == "flow":
+            message += " Its nodes are the values of from_field and to_field in the rows that were read."
+        raise ToolError("unknown_element", " ".join([message, *self.gaps]), suggestions)
