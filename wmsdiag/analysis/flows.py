@@ -84,7 +84,7 @@ async def read_periods(client: Client, flow: Flow, window: Window, baseline_unti
     if not times.count:
         message = f"No row of {flow.table.name} has a time in {times.field.name}, so there are no periods to compare."
         raise ToolError("invalid_argument", message)
-    first, last = [_clock(await times.extreme(method), times.offset) for method in ("Min", "Max")]  # type: ignore[arg-type]
+    first, last = [_clock(await times.extreme(method), times.offset) for method in ("Min", "Max")]
     graph, baseline_counts = await _grouped(
         client, flow, times.within(window), about=times.about(window), part=times.up_to(baseline_until)
     )

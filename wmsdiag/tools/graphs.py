@@ -1,7 +1,7 @@
 """Graphs of dependencies and of material flow."""
 
 from datetime import datetime
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
@@ -57,6 +57,6 @@ async def _flow(session: Session, flow: FlowArgument) -> flows.Flow:
 def _times(session: Session, args: GraphArguments) -> list[datetime | None]:
     """since, baseline_until and until, read as the log tools read them."""
     now = session.backend.local_time() if window.depends_on_now(args) else datetime.min
-    given = {name: getattr(args, name, None) for name in window.BOUNDS}
+    given: dict[str, Any] = {name: getattr(args, name, None) for name in window.BOUNDS}
     bounds = window.resolved(Summary(offset=0, limit=0, **given), now)
     return [datetime.fromisoformat(time) if (time := getattr(bounds, name)) else None for name in window.BOUNDS]
