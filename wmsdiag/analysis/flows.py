@@ -42,8 +42,8 @@ class Flow(NamedTuple):
     time: Field | None
 
 
-class Periods(NamedTuple):
-    """A flow over two periods."""
+class SplitFlow(NamedTuple):
+    """A flow, counted up to a time and after it."""
 
     graph: Graph
     # How much of each edge's count is in the baseline.
@@ -51,6 +51,7 @@ class Periods(NamedTuple):
     # The part of the window in which the table has rows.
     start: datetime
     end: datetime
+    baseline_until: datetime
 
 
 def flow_of(table: Table, from_field: str, to_field: str, time_field: str | None) -> Flow:
@@ -78,7 +79,7 @@ async def read_flow(client: Client, flow: Flow, window: Window) -> Graph:
     return graph
 
 
-async def read_periods(client: Client, flow: Flow, window: Window, baseline_until: datetime) -> Periods:
+async def read_split(client: Client, flow: Flow, window: Window, baseline_until: datetime) -> SplitFlow:
     """One query counts both periods, so that a cut cannot make an edge look new or gone."""
     times = await _Times.read(client, flow)
     if not times.count:
@@ -88,7 +89,8 @@ async def read_periods(client: Client, flow: Flow, window: Window, baseline_unti
     graph, baseline_counts = await _grouped(
         client, flow, times.within(window), about=times.about(window), part=times.up_to(baseline_until)
     )
-    return Periods(graph, baseline_counts, max(window.since or first, first), min(window.until or last, last))
+    start, end = max(window.since or first, first), min(window.until or last, last)
+    return SplitFlow(graph, baseline_counts, start, end, baseline_until)
 
 
 @dataclass
@@ -127,7 +129,7 @@ class _Times:
         return self._filter("lt", min(max(time, _EARLIEST), _LATEST - _MICROSECOND) + _MICROSECOND)
 
     def about(self, window: Window) -> Object:
-        bounds = {name: time.isoformat() for name, time in window._asdict().items() if time}
+        bounds = {name: time.isoformat(timespec="seconds") for name, time in window._asdict().items() if time}
         return {"time_field": self.field.name, **bounds}
 
     async def extreme(self, method: Literal["Min", "Max"]) -> dates.Moment:
@@ -220,12 +222,12 @@ def _warn(graph: Graph, flow: Flow, without_end: int) -> None:
     warn = current_call.get().warn
     for gap in graph.gaps:
         warn(gap)
-    if not graph.edges:
+    if not graph.unsorted_edges:
         when = " in this period" if "time_field" in graph.about else ""
         warn(f"The graph is empty: no row{when} was found with both {flow.source.name} and {flow.target.name}.")
     if without_end:
         warn(f"{without_end:,} rows with an empty {flow.source.name} or {flow.target.name} are left out.")
-    if loops := sum(edge.count for edge in graph.edges if edge.source == edge.target):
+    if loops := sum(edge.count for edge in graph.unsorted_edges if edge.source == edge.target):
         warn(f"{loops:,} rows have the same value at both ends. They are kept, as edges from a node to itself.")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from wmsdiag.base.errors import ToolError
@@ -42,12 +43,10 @@ class Graph:
     """Built with `Graph.of`. A pair of nodes has at most one edge each way, and an edge may be a self-loop."""
 
     kind: Literal["dependencies", "flow"]
-    # Those that have an edge, sorted.
-    nodes: Sequence[Node]
-    # Sorted by source, then target.
-    edges: Sequence[Edge]
-    # Known, but without an edge.
-    isolated: Sequence[Node] = ()
+    # As they were read. Sorting a large graph's edges takes longer than ranking it, so that is done on use.
+    unsorted_edges: Collection[Edge]
+    # Nodes that exist whether or not they have an edge.
+    known: Collection[Node] = ()
     # What it was read from, as keys for a result: table_name, since, until, not_scanned.
     about: Object = field(default_factory=dict)
     # A sentence for each reason why edges may be missing. Whoever builds the graph also warns of them.
@@ -63,8 +62,22 @@ class Graph:
         about: Object | None = None,
         gaps: Sequence[str] = (),
     ) -> "Graph":
-        linked = {edge.source for edge in edges} | {edge.target for edge in edges}
-        return cls(kind, sorted(linked), sorted(edges), sorted(set(known) - linked), about or {}, gaps)
+        return cls(kind, edges, known, about or {}, gaps)
+
+    @cached_property
+    def edges(self) -> Sequence[Edge]:
+        """Sorted by source, then target."""
+        return sorted(self.unsorted_edges)
+
+    @cached_property
+    def nodes(self) -> Sequence[Node]:
+        """Those that have an edge, sorted."""
+        return sorted({edge.source for edge in self.unsorted_edges} | {edge.target for edge in self.unsorted_edges})
+
+    @cached_property
+    def isolated(self) -> Sequence[Node]:
+        """Those that have no edge, sorted."""
+        return sorted(set(self.known).difference(self.nodes))
 
     def find(self, name: str) -> Node:
         """The node with this name or label, in any case. It may be an isolated one."""

@@ -1,19 +1,38 @@
 """Graphs of dependencies and of material flow."""
 
+import asyncio
 from datetime import datetime
-from typing import Any, Self
+from types import MappingProxyType
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from wmsdiag.analysis import flows
-from wmsdiag.analysis.graph import Graph
+from wmsdiag.analysis import centrality, flows, paths, periods
+from wmsdiag.analysis.graph import Graph, Node
+from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import ToolError
+from wmsdiag.base.jsontext import Object
 from wmsdiag.base.validation import Model
 from wmsdiag.logs import window
 from wmsdiag.logs.questions import Summary
-from wmsdiag.tools.arguments import OptionalName
+from wmsdiag.privacy.declarations import Holds
+from wmsdiag.tools.arguments import OptionalName, PageArguments
+from wmsdiag.tools.budget import Page
+from wmsdiag.tools.declaration import returns_rows, tool
 from wmsdiag.tools.logs import WindowArguments
 from wmsdiag.tools.session import Session
+
+Analysis = Literal["pagerank", "eigenvector", "communities", "path", "compare_periods"]
+
+# The arguments that only one analysis uses, and those that it cannot do without.
+_USED_BY = MappingProxyType(
+    {"source": "path", "target": "path", "cost": "path", "max_hops": "path", "baseline_until": "compare_periods"}
+)
+_NEEDS = MappingProxyType({"path": ("source", "target"), "compare_periods": ("flow", "baseline_until")})
+_LEADING_MEMBERS = 10
+_COMPUTED = "These communities are computed from the edges. They are not categories or zones that the WMS defines."
+# Below this, a random graph does as well.
+_MIN_MODULARITY = 0.3
 
 
 class FlowArgument(Model):
@@ -41,6 +60,50 @@ class GraphArguments(WindowArguments):
         return self
 
 
+class AnalysisArguments(PageArguments, GraphArguments):
+    """The arguments of analyze_graph."""
+
+    analysis: Analysis = Field(description="The first two rank nodes.")
+    source: Annotated[str | None, Holds.TEXT] = Field(None, description="For path: its first node.")
+    target: Annotated[str | None, Holds.TEXT] = Field(None, description="Its last.")
+    cost: paths.Cost = Field(
+        "strongest", description="Product of confidences or shares; fewest hops; confidence times count."
+    )
+    max_hops: int = Field(10, ge=1, le=30, description="For path.")
+    baseline_until: OptionalName[str] = Field(None, description="For compare_periods: the first period's end.")
+
+    @model_validator(mode="after")
+    def _suit_the_analysis(self) -> Self:
+        given = {name for name in self.model_fields_set if getattr(self, name) not in (None, "")}
+        for name, analysis in _USED_BY.items():
+            if name in given and analysis != self.analysis:
+                raise ValueError(f"{name} is only for the analysis {analysis}. Leave it out of {self.analysis}")
+        if self.analysis == "path" and given & {"limit", "offset"}:
+            raise ValueError("a path has no pages. Leave limit and offset out, and bound it with max_hops")
+        if missing := [name for name in _NEEDS.get(self.analysis, ()) if name not in given]:
+            raise ValueError(f"the analysis {self.analysis} needs {' and '.join(missing)}")
+        return self
+
+
+@returns_rows("items")
+@tool
+async def analyze_graph(session: Session, args: AnalysisArguments) -> Page | Object:
+    """Find hubs, communities, a path or changed routes in the dependencies (user to used), or in a flow.
+
+    Not for what uses one element: use find_usages. Example: {"analysis": "pagerank"}
+    """
+    if args.analysis == "compare_periods":
+        return await _compare_periods(session, args)
+    graph = await graph_of(session, args)
+    if args.analysis == "path":
+        return await asyncio.to_thread(_path, graph, args)
+    if not graph.unsorted_edges:
+        return _page(graph, [], args)
+    if args.analysis == "communities":
+        return await asyncio.to_thread(_communities, graph, args)
+    return await asyncio.to_thread(_ranks, graph, args)
+
+
 async def graph_of(session: Session, args: GraphArguments) -> Graph:
     """Reads the graph that the arguments name, and warns of whatever it lacks."""
     if args.flow is None:
@@ -60,3 +123,92 @@ def _times(session: Session, args: GraphArguments) -> list[datetime | None]:
     given: dict[str, Any] = {name: getattr(args, name, None) for name in window.BOUNDS}
     bounds = window.resolved(Summary(offset=0, limit=0, **given), now)
     return [datetime.fromisoformat(time) if (time := getattr(bounds, name)) else None for name in window.BOUNDS]
+
+
+def _about(graph: Graph) -> Object:
+    return {"graph": graph.kind, "nodes": len(graph.nodes), "edges": len(graph.unsorted_edges), **graph.about}
+
+
+def _page(graph: Graph, items: list[Object], args: AnalysisArguments, hint: str | None = None, **about: Any) -> Page:
+    return Page.of(items, args.offset, args.limit, about=about | _about(graph), hint=hint, partial=bool(graph.gaps))
+
+
+def _named(node: Node, name_key: str = "name", type_key: str = "element_type") -> Object:
+    if node.type:
+        return {name_key: node.name, type_key: node.type}
+    return {name_key: node.name}
+
+
+def _ranks(graph: Graph, args: AnalysisArguments) -> Page:
+    hint = None
+    if args.analysis == "pagerank":
+        ranks = centrality.pagerank(graph)
+    else:
+        ranks = centrality.eigenvector(graph)
+        hint = "Direction is ignored, so a node scores for edges out as for edges in. pagerank follows direction."
+    if unranked := len(graph.nodes) - len(ranks):
+        current_call.get().warn(
+            f"The graph is not connected. Only its largest part is ranked, and {unranked:,} of {len(graph.nodes):,} "
+            "nodes are not. pagerank ranks all."
+        )
+    return _page(graph, [_named(rank.node) | {"score": rank.score} for rank in ranks], args, hint)
+
+
+def _communities(graph: Graph, args: AnalysisArguments) -> Page:
+    found = centrality.communities(graph)
+    if found.modularity < _MIN_MODULARITY:
+        current_call.get().warn(f"With a modularity below {_MIN_MODULARITY}, these communities mean little.")
+    items = [
+        {"community": number, "size": len(members), "members": [each.label for each in members[:_LEADING_MEMBERS]]}
+        for number, members in enumerate(found.communities, 1)
+    ]
+    hint = f"{_COMPUTED} `members` has up to {_LEADING_MEMBERS}, the most connected first."
+    return _page(graph, items, args, hint, modularity=found.modularity)
+
+
+def _path(graph: Graph, args: AnalysisArguments) -> Object:
+    source, target = graph.find(args.source or ""), graph.find(args.target or "")
+    if source == target:
+        raise ToolError("invalid_argument", f"source and target are both {source.label}. Give two nodes.")
+    path = paths.best_path(graph, source, target, args.cost, args.max_hops)
+    result = {"found": path is not None, "cost": args.cost, **_about(graph), "truncated": bool(graph.gaps)}
+    if path is None:
+        # First, as a small budget drops the last warnings.
+        current_call.get().warnings.insert(0, _why_no_path(graph, source, target, args.max_hops))
+        return result | {"path": [], "items": [], "hops": None, "strength": None}
+    items = [
+        _named(edge.source, "source", "source_type")
+        | _named(edge.target, "target", "target_type")
+        | {"count": edge.count, "share" if graph.kind == "flow" else "confidence": _rounded(strength)}
+        for edge, strength in path.hops
+    ]
+    names = [source.name, *(hop.edge.target.name for hop in path.hops)]
+    return result | {"path": names, "items": items, "hops": len(items), "strength": _rounded(path.strength)}
+
+
+def _why_no_path(graph: Graph, source: Node, target: Node, max_hops: int) -> str:
+    if hops := paths.fewest_hops(graph, source, target):
+        return f"No path is within max_hops ({max_hops}). The shortest has {hops} hops."
+    reason = f"No path leads from {source.label} to {target.label} in the edges that were read."
+    if graph.gaps:
+        reason += " One may still exist, since the graph is not whole: see the other warnings."
+    elif graph.kind == "dependencies":
+        reason += " Every element was scanned, but a name that is put together at run time cannot be seen."
+    if paths.fewest_hops(graph, target, source):
+        reason += " There is one the other way: swap source and target."
+    return reason
+
+
+def _rounded(strength: float) -> float:
+    """To significant digits, so that a weak path is not shown as 0."""
+    return float(f"{strength:.6g}")
+
+
+async def _compare_periods(session: Session, args: AnalysisArguments) -> Page:
+    since, baseline_until, until = _times(session, args)
+    assert args.flow
+    assert baseline_until
+    flow = await _flow(session, args.flow)
+    split = await flows.read_split(session.client, flow, flows.Window(since, until), baseline_until)
+    changes, about = await asyncio.to_thread(periods.compare, split)
+    return _page(split.graph, changes, args, **about)
