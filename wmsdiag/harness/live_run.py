@@ -87,7 +87,9 @@ class LiveRunner:
     async def run(self, scenario: Scenario, old: Cassette | None) -> LiveRun:
         """Sends every step that can be sent. The others keep what `old` has for them."""
         reached = self._reached_by(scenario)
-        if others := sorted(scenario.profiles - reached.keys()):
+        # A scenario that names only other profiles is theirs, even if it also compares with them.
+        is_named = self.name in scenario.profiles | scenario.compared_with
+        if others := sorted(scenario.profiles - (reached.keys() if is_named else set())):
             raise ScenarioSkipped(f"it names the profile {', '.join(others)}, and only {self.name} may be reached.")
         unsendable = _unsendable(scenario.steps)
         if unsendable and (old is None or len(unsendable) == len(scenario.steps)):
