@@ -47,7 +47,7 @@ def diff(
     workspace: WorkspaceOption = HERE,
     config_path: ConfigOption = None,
 ) -> None:
-    """Compare two profiles, and write the differences to a page. Exit 0 if there are none, and else 1."""
+    """Compare two profiles, and write the differences to a page. Exit 0 for none, 1 for some, 3 if it cannot tell."""
     # Here, so that `serve` does not wait for jinja2.
     from wmsdiag.reports import comparison
 
@@ -79,7 +79,7 @@ def diff(
     print(f"{printable(before)} and {printable(after)}: {report.verdict}.")
     if report.total:
         raise typer.Exit(1)
-    if report.is_cut_short:
+    if report.is_inconclusive:
         raise typer.Exit(3)
 
 

@@ -151,3 +151,11 @@ def test_the_command_does_not_pass_when_a_tenant_stops_answering(pair, cli):
     pair.configure(beta="timeout = 0.5")
     pair.beta.on("/Query", lambda connection: connection.reset())
     assert "nothing was compared" in cli("diff", "acme", "beta", "--entity", "Warehouse", status=3).out
+
+
+def test_the_command_does_not_pass_when_a_request_failed_or_no_row_could_be_matched(pair, cli):
+    pair.keep_only("Warehouse")
+    pair.beta.answer("/Workflow/", 500, {"Message": "Out of memory."})
+    assert "parameters: 1 equal" in cli("diff", "acme", "beta", status=3).out
+    pair.set_tables("Dock", "Code! Doors:Int32", [("D1", 1)], [("masked-0123456789ab", 2)])
+    assert "nothing was compared" in cli("diff", "acme", "beta", "--entity", "Dock", status=3).out

@@ -21,6 +21,7 @@ def monday(pair, cli, open_tools):
 
 
 def test_a_dump_differs_from_its_tenant_only_in_what_has_changed_since(pair, monday, cli):
+    pair.acme.data.dictionary = {"Workflow": [{"id": 1, "name": "Flow", "steps": [{"name": "Scan"}]}]}
     compare = monday("--entity", "Product")
     assert "no difference" in cli("diff", "dump:monday", "acme").out
     row(pair.acme, "Parameter", Code=PARAMETER)["DefaultValue"] = "true"
@@ -39,7 +40,8 @@ def test_a_table_that_is_absent_or_partial_is_no_difference(pair, monday, cli):
     assert absent["not_compared"] == ["rows of Alias: not in dump:monday (every row)"]
     assert partial["counts"] == {"rows of Product": {"changed": 30, "not_fully_compared": 10}}
     assert partial["coverage"] == "partial"
-    assert "nothing was compared" in cli("diff", "acme", "dump:monday", "--entity", "Alias").out
+    assert "nothing was compared" in cli("diff", "acme", "dump:monday", "--entity", "Alias", status=3).out
+    cli("diff", "acme", "dump:monday", "--what", "parameters", "--entity", "Alias", status=3)
 
 
 def test_pseudonyms_are_compared_only_under_one_key(pair, monday, isolated):
@@ -51,10 +53,23 @@ def test_pseudonyms_are_compared_only_under_one_key(pair, monday, isolated):
     next(isolated.rglob("mask.key")).unlink()
     assert compare(entity_type="Customer")["counts"] == {"rows of Customer": {"not_fully_compared": 6}}
 
+    # Both sides' addresses are masked here and now, which says nothing of the key of the dump's names.
+    pair.configure(acme='mask = ["Name", "Address"]')
+    assert compare(entity_type="Customer")["counts"] == {"rows of Customer": {"not_fully_compared": 6}}
+
     pair.configure()
     result = compare(entity_type="Customer")
     assert result["counts"] == {"rows of Customer": {"not_fully_compared": 6}}
     assert "Quayside" not in json.dumps(result)
+
+
+def test_a_row_without_a_code_is_found_again_though_the_dump_redacted_some_of_it(pair, cli):
+    pair.keep_only()
+    link = "user=a;password=hunter22"
+    pair.set_tables("Link", "Id:Int32! Target Port:Int32", [(1, link, 80)], [(7, link, 80)])
+    cli("dump", "monday", "--profile", "acme", "--entity", "Link")
+    result = pair.compare(profile="dump:monday", entity_type="Link")
+    assert (result["items"], result["counts"]) == ([], {"rows of Link": {"not_fully_compared": 1}})
 
 
 def test_a_comparison_with_a_dump_is_recorded_with_what_the_dump_lacks(monday, cli, write, replayed):

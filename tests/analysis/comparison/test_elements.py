@@ -132,6 +132,15 @@ def test_json_in_a_text_and_steps_keyed_by_id_are_compared_by_path(compare):
     assert compare(body("a", 1), body("b", 2))["found"] == [("changed", "definition/steps/Wait/s", 1, 2)]
 
 
+def test_a_reference_that_json_net_numbered_is_compared_by_what_it_leads_to(compare):
+    def body(numbers, start):
+        return {"steps": [{"$id": own, "name": name} for name, own in numbers.items()], "start": {"$ref": start}}
+
+    before = body({"A": "1", "B": "2"}, "1")
+    assert compare(before, body({"A": "11", "B": "12"}, "11"))["found"] == []
+    assert compare(before, body({"B": "1", "A": "2"}, "1"))["found"] == [("changed", "start/$ref", "<A>", "<B>")]
+
+
 def test_a_body_that_one_side_does_not_give_is_not_compared(compare):
     result = compare({"steps": [{"name": "A"}]}, {})
     assert (result["found"], result["gaps"]) == ([], ["dictionary: no body on beta (Workflow Flow)"])

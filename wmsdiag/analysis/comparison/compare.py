@@ -49,14 +49,14 @@ async def compare(
                 await compare_part(sides, section, concealer, query)
             except Unavailable as reason:
                 section.skip("all of it", str(reason))
-    is_cut_short = any(error.code == "unreachable" for side in sides for error in side.failures)
-    report = Report(sides[0].name, sides[1].name, sections + of_rows, is_cut_short)
+    failures = {error.code for side in sides for error in side.failures}
+    report = Report(sides[0].name, sides[1].name, sections + of_rows, bool(failures))
     for section in report.sections:
         _conceal(section, concealer, names_are_data=section.title not in ("dictionary", "schema"))
     # A tenant's error may quote anything. And both were read at once, so their warnings came in no set order.
     warnings = current_call.get().warnings
     warnings[:] = sorted(map(concealer.text, warnings))
-    _warn(report, query)
+    _warn(report, query, failures)
     return report
 
 
@@ -89,7 +89,7 @@ def _conceal(section: Section, concealer: Concealer, *, names_are_data: bool) ->
         affected.names = [label(name) for name in affected.names]
 
 
-def _warn(report: Report, query: str) -> None:
+def _warn(report: Report, query: str, failures: set[str]) -> None:
     call = current_call.get()
     if report.before == report.after:
         call.warn(f"Both sides are {report.before}, so this shows only what can be compared.")
@@ -102,5 +102,5 @@ def _warn(report: Report, query: str) -> None:
         if not section.counts and not section.not_compared:
             cause = "no name holds every word of the query" if query else "both sides have none"
             call.warn(f"Nothing was compared in {section.title}: {cause}.")
-    if report.is_cut_short:
+    if "unreachable" in failures:
         call.warn("A tenant stopped answering, or time ran out. Try again, compare less at once, or raise `timeout`.")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from wmsdiag.base.jsontext import Object
+from wmsdiag.base.jsontext import Object, compact
 from wmsdiag.privacy.masking import Masker
 from wmsdiag.privacy.pseudonyms import PSEUDONYM, Pseudonyms
 from wmsdiag.privacy.secrets import MIN_LENGTH_IN_RESULTS, Secrets
@@ -25,6 +25,9 @@ class Concealer:
         self._pseudonyms = Pseudonyms()
         self._rows = 0
         self._samples: tuple[set[str], set[str]] = (set(), set())
+        # Of the samples, those that both sides have. And some pseudonyms that were not made here.
+        self._shared: set[str] = set()
+        self._received: set[str] = set()
         # Pseudonyms depend on a key, and a dump may come from a machine with another. One that both sides have
         # shows that the key is the same, and only then do two that differ stand for different values.
         self.has_one_key = False
@@ -34,6 +37,8 @@ class Concealer:
         if not self._patterns:
             return rows
         self._rows += len(rows)
+        if len(self._received) < _MAX_SAMPLES:
+            self._received.update(PSEUDONYM.findall(compact(rows)))
         masker = Masker(self._patterns, self._pseudonyms if self._rows <= _MAX_REMEMBERED_ROWS else Pseudonyms())
         # Quotations are left for `text`: here, they would depend on which rows came first.
         return [
@@ -46,12 +51,12 @@ class Concealer:
 
     def observe(self, side: int, text: str) -> None:
         """Takes note of the pseudonyms in a text of side 0 or side 1."""
-        if self.has_one_key:
-            return
         found = PSEUDONYM.findall(text)
-        self.has_one_key = not self._samples[1 - side].isdisjoint(found)
+        self._shared |= self._samples[1 - side].intersection(found)
         if len(self._samples[side]) < _MAX_SAMPLES:
             self._samples[side].update(found)
+        # One that was made here for both sides says nothing of the key of those that came masked.
+        self.has_one_key = bool(self._shared & self._received if self._received else self._shared)
 
     def text(self, text: str) -> str:
         """A text as it may be shown."""
@@ -72,6 +77,11 @@ class Concealer:
     def is_unmatchable(self, code: str) -> bool:
         """Whether the other side could have this code under another spelling."""
         return REDACTED in code or (not self.has_one_key and bool(PSEUDONYM.search(code)))
+
+
+def is_concealed(text: str) -> bool:
+    """Whether some of a text is redacted or masked."""
+    return REDACTED in text or bool(PSEUDONYM.search(text))
 
 
 def _has_members(value: object) -> bool:

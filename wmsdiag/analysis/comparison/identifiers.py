@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from wmsdiag.analysis.comparison.matching import match
@@ -55,7 +56,7 @@ class Named(NamedTuple):
 
 def with_names(before: Object, after: Object, ids: tuple[ElementIds, ElementIds]) -> Named:
     """Names the references to other elements, and those between the parts of this one, such as its steps."""
-    bodies = (_unfolded(before), _unfolded(after))
+    bodies = (_unfolded(before, {}), _unfolded(after, {}))
     old, new = (_Body(body, each) for body, each in zip(bodies, ids, strict=True))
     keys, used = set(), Counter[str]()
 
@@ -64,8 +65,8 @@ def with_names(before: Object, after: Object, ids: tuple[ElementIds, ElementIds]
         return f"<{name}>" if used[name] == 1 else f"<{name} #{used[name]}>"
 
     for left, right, place in _paired_parts(*bodies, ""):
-        key = old.id_key(left, place)
-        if key is None or key != new.id_key(right, place):
+        key = old.id_keys.get(id(left))
+        if key is None or key != new.id_keys.get(id(right)):
             continue
         # With no name to go by, a number is all that tells what a part is.
         if name_of(left) or is_guid(left[key]):
@@ -75,9 +76,9 @@ def with_names(before: Object, after: Object, ids: tuple[ElementIds, ElementIds]
             if left[key] != right[key]:
                 keys.add(key)
     for body in (old, new):
-        for part, place in body.parts:
-            key = body.id_key(part, place)
-            if key and (name := name_of(part)) and not body.has_named(part):
+        for part, _ in body.parts:
+            key = body.id_keys.get(id(part))
+            if key and not body.has_named(part) and (name := name_of(part)):
                 body.name(part, key, label(name))
     return Named(old.renamed(), new.renamed(), keys)
 
@@ -89,21 +90,25 @@ class _Body:
         self.parts = list(_parts(body, ""))
         self._body = body
         self._elements = elements
-        self._owners = Counter(_spelt(part[key]) for part, place in self.parts if (key := self.id_key(part, place)))
-        self._mentions = Counter(GUID.findall(jsontext.compact(body).lower()))
+        # By the id() of a part: the key of its generated id.
+        self.id_keys = {id(part): key for part, place in self.parts if (key := self._id_key(part, place))}
+        self._owners = Counter(_spelt(part[key]) for part, _ in self.parts if (key := self.id_keys.get(id(part))))
+        self._texts: dict[str, str] = {}
         self._labels: dict[str, str] = {}
         # By the id() of a part: the key of its own id, and what stands there now. None drops it.
         self._own: dict[int, tuple[str, str | None]] = {}
 
-    def id_key(self, part: Object, place: str) -> str | None:
+    @cached_property
+    def _mentions(self) -> Counter[str]:
+        return Counter(GUID.findall(jsontext.compact(self._body).lower()))
+
+    def _id_key(self, part: Object, place: str) -> str | None:
         """The key of the generated id of an object in a list: `id`, or `stepId` in `steps`."""
         # An id alone is a reference.
         if len(part) == 1:
             return None
-        for key, value in part.items():
-            stem = id_stem(key)
-            if stem is None or not place.lower().startswith(stem.removesuffix("y")):
-                continue
+        for key in _own_id_keys(tuple(part), place):
+            value = part[key]
             is_generated = is_guid(value) or (isinstance(value, str | int) and _SERIAL.fullmatch(str(value)))
             if is_generated and self._elements.label(key, value) is None:
                 return key
@@ -114,8 +119,8 @@ class _Body:
         # An id that several parts have cannot tell which of them is meant.
         if self._owners[own_id] == 1:
             self._labels[own_id] = label
-        is_mentioned = self._owners[own_id] == 1 and self._mentions[own_id] > 1
-        self._own[id(part)] = (key, label if name_of(part) or is_mentioned else None)
+        is_shown = name_of(part) or (self._owners[own_id] == 1 and self._mentions[own_id] > 1)
+        self._own[id(part)] = (key, label if is_shown else None)
 
     def has_named(self, part: Object) -> bool:
         return id(part) in self._own
@@ -132,10 +137,12 @@ class _Body:
             return [self._renamed(each, key) for each in value]
         if isinstance(value, bool) or not isinstance(value, str | int):
             return value
-        if label := self._elements.label(key, value):
+        if self._elements.by_kind and (label := self._elements.label(key, value)):
             return label
         if isinstance(value, str) and not value.isdigit():
-            return _ID_IN_TEXT.sub(self._label_in_text, value)
+            if value not in self._texts:
+                self._texts[value] = _ID_IN_TEXT.sub(self._label_in_text, value)
+            return self._texts[value]
         # `commandId` is not the id of a step, whichever step has that number.
         is_link = not _LINK_WORDS.isdisjoint(words(key)) and not self._names_another_thing(key)
         return self._labels.get(str(value), value) if is_link else value
@@ -155,28 +162,47 @@ def _spelt(own_id: Any) -> str:
     return own_id.lower() if is_guid(own_id) else str(own_id)
 
 
-def _unfolded(value: Any) -> Any:
-    """The same content as plain lists and objects, however it was serialized."""
-    if isinstance(value, str) and value.startswith(("{", "[")):
-        with suppress(ValueError):
-            value = jsontext.loads(value)
+@lru_cache(maxsize=4096)
+def _own_id_keys(keys: tuple[str, ...], place: str) -> list[str]:
+    stems = {key: stem for key in keys if (stem := id_stem(key)) is not None}
+    return [key for key, stem in stems.items() if place.lower().startswith(stem.removesuffix("y"))]
+
+
+def _unfolded(value: Any, targets: dict[str, str]) -> Any:
+    """The same content as plain lists and objects, however it was serialized.
+
+    Json.NET numbers objects by their place in the whole reply. `targets` gathers a label for each such `$id`, which
+    then stands in each `$ref` to it.
+    """
+    if isinstance(value, str):
+        if value.startswith(("{", "[")):
+            with suppress(ValueError):
+                return _unfolded(jsontext.loads(value), {})
+        return value
     if isinstance(value, list):
-        return [_unfolded(each) for each in value]
+        return [_unfolded(each, targets) for each in value]
     if not isinstance(value, dict):
         return value
+    if "$id" in value:
+        name = name_of(value)
+        if name is None or f"<{name}>" in targets.values():
+            name = f"{name or 'object'} #{len(targets) + 1}"
+        targets[str(value["$id"])] = f"<{name}>"
+    if "$ref" in value and str(value["$ref"]) in targets:
+        return value | {"$ref": targets[str(value["$ref"])]}
     if "$values" in value:
-        return _unfolded(value["$values"])
-    if value and all(is_guid(key) and isinstance(each, dict) and name_of(each) for key, each in value.items()):
-        return [_unfolded({"id": key, **each}) for key, each in value.items()]
-    # Json.NET numbers objects by their place in the whole reply.
-    return {key: _unfolded(each) for key, each in value.items() if key != "$id"}
+        return _unfolded(value["$values"], targets)
+    if is_guid(next(iter(value), None)) and all(is_guid(key) and name_of(each) for key, each in value.items()):
+        return [_unfolded({"id": key, **each}, targets) for key, each in value.items()]
+    return {key: _unfolded(each, targets) for key, each in value.items() if key != "$id"}
 
 
 def _parts(value: Any, key: str) -> Iterator[tuple[Object, str]]:
     """Each object in a list, with the key of that list."""
     if isinstance(value, dict):
         for name, each in value.items():
-            yield from _parts(each, name)
+            if isinstance(each, dict | list):
+                yield from _parts(each, name)
     elif isinstance(value, list):
         for each in value:
             if isinstance(each, dict):

@@ -1,6 +1,6 @@
 """What each field of an entity is to a comparison: its own id, its code, a reference, a timestamp or data."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any, NamedTuple, Self
 
@@ -129,13 +129,13 @@ class Layout:
             if name != self.own_id and not is_bookkeeping(name, value)
         }
 
-    def content(self, row: Row) -> str:
-        """Equal for two rows that may be the same but for ids, timestamps and what is concealed."""
+    def content(self, row: Row, without: Collection[str] = ()) -> str:
+        """Equal for two rows that may be the same but for ids, timestamps, masks and the fields in `without`."""
         parts: list[tuple[str, Any]] = []
         for name, value in sorted(self.shown(row).items()):
             is_unresolved = name in self._references and name not in row.codes
             is_masked = isinstance(value, str) and not self._concealer.has_one_key and PSEUDONYM.search(value)
-            if is_unresolved or is_masked or (is_guid(value) and name not in self._texts):
+            if name in without or is_unresolved or is_masked or (is_guid(value) and name not in self._texts):
                 parts.append((name, None))
             else:
                 parts.append((name, int(value) if isinstance(value, float) and value.is_integer() else value))

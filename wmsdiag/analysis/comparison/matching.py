@@ -10,10 +10,13 @@ from wmsdiag.linq.literals import GUID
 
 # Every leftover is tried with every other.
 _MAX_TRIALS = 40_000
+_content = json.JSONEncoder(sort_keys=True).encode
 
 
 def match(before: Sequence[Any], after: Sequence[Any]) -> dict[int, int]:
     """For the position of each item of `before` that has a partner, the partner's position in `after`."""
+    if before == after:
+        return {index: index for index in range(len(before))}
     pairs: dict[int, int] = {}
     old, new = list(range(len(before))), list(range(len(after)))
     identities: tuple[Callable[[Any], Hashable], ...] = (_content, _name_and_id, _content_without_ids, name_of, _id)
@@ -30,10 +33,6 @@ def match(before: Sequence[Any], after: Sequence[Any]) -> dict[int, int]:
     if len(old) * len(new) <= _MAX_TRIALS:
         pairs |= _most_alike({index: before[index] for index in old}, {index: after[index] for index in new})
     return dict(sorted(pairs.items()))
-
-
-def _content(item: Any) -> str:
-    return json.dumps(item, sort_keys=True)
 
 
 def _id(item: Any) -> str | None:

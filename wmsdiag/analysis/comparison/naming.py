@@ -4,7 +4,6 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from wmsdiag.base.jsontext import Object
 from wmsdiag.base.suggest import words_of
 from wmsdiag.linq import dates
 from wmsdiag.linq.literals import GUID
@@ -30,9 +29,10 @@ def words(name: str) -> tuple[str, ...]:
 
 def is_guid(value: Any) -> bool:
     """The GUID of all zeros means "none" on every installation, so it is no id."""
-    return isinstance(value, str) and bool(GUID.fullmatch(value)) and bool(value.strip("0-"))
+    return isinstance(value, str) and len(value) == 36 and bool(GUID.fullmatch(value)) and bool(value.strip("0-"))
 
 
+@lru_cache(maxsize=4096)
 def id_stem(name: str) -> str | None:
     """What an id is of: "product" for `ProductId` and `ID_PRODUCT`, "" for `Id`, and None for any other name."""
     parts = words(name)
@@ -75,8 +75,15 @@ def name_of(item: Any) -> str | None:
     """What an object in a list is called, if anything."""
     if not isinstance(item, dict):
         return None
-    texts: Object = {key.lower(): value for key, value in item.items() if isinstance(value, str) and value}
-    for key in (*_NAMES, *(key for key in sorted(texts) if key.endswith(("name", "code")))):
-        if key in texts and not is_guid(texts[key]):
-            return str(texts[key])
+    for key in _name_keys(tuple(item)):
+        value = item[key]
+        if isinstance(value, str) and value and not is_guid(value):
+            return value
     return None
+
+
+@lru_cache(maxsize=4096)
+def _name_keys(keys: tuple[str, ...]) -> list[str]:
+    """The keys that may hold an object's name, the likeliest first."""
+    plain = [key for name in _NAMES for key in keys if key.lower() == name]
+    return plain + sorted((key for key in keys if key.lower().endswith(("name", "code"))), key=str.lower)

@@ -61,6 +61,8 @@ class Section:
         self.title = title
         self.differences: list[Difference] = []
         self.total = 0
+        # How many items were found on both sides, or are known to be on one only.
+        self.compared = 0
         # By what was ignored, and by why something was not compared.
         self.ignored: defaultdict[str, Affected] = defaultdict(Affected)
         self.not_compared: defaultdict[str, Affected] = defaultdict(Affected)
@@ -80,6 +82,7 @@ class Section:
         ]
 
     def add(self, findings: Findings) -> None:
+        self.compared += 1
         for what in sorted(findings.ignored):
             self.ignored[what].add(findings.name)
         for reason in sorted(findings.not_compared):
@@ -93,13 +96,16 @@ class Section:
             self._outcomes["equal"] += 1
 
     def add_equal(self, count: int) -> None:
+        self.compared += count
         self._outcomes["equal"] += count
 
     def add_one_sided(self, side: int, name: str, value: Any, doubt: str | None = None) -> None:
         """For an item that only side 0 or side 1 has. `doubt` says why the other may have it all the same."""
         if doubt:
-            self.add(Findings(name, not_compared={doubt}))
+            self.skip(name, doubt)
+            self._outcomes["not_fully_compared"] += 1
             return
+        self.compared += 1
         difference = Difference("removed", name, "", value, None)
         if side == 1:
             difference = Difference("added", name, "", None, value)
@@ -122,8 +128,8 @@ class Report:
     before: str
     after: str
     sections: list[Section]
-    # Whether something was not compared because a tenant did not answer in time, or at all.
-    is_cut_short: bool
+    # Whether something was not compared because a request for it failed, other than with 404.
+    has_failures: bool
 
     @property
     def total(self) -> int:
@@ -134,9 +140,16 @@ class Report:
         return all(section.counts and not section.not_compared for section in self.sections)
 
     @property
+    def is_inconclusive(self) -> bool:
+        """Whether finding no difference would prove too little: a request failed, or a whole part was left out."""
+        if self.has_failures or not any(section.compared for section in self.sections):
+            return True
+        return any(section.not_compared and not section.compared for section in self.sections)
+
+    @property
     def verdict(self) -> str:
         if self.total:
             return f"{self.total:,} difference{'s' if self.total > 1 else ''}"
-        if not any(section.counts for section in self.sections):
+        if not any(section.compared for section in self.sections):
             return "nothing was compared"
         return "no difference" if self.is_complete else "no difference in what could be compared"

@@ -11,7 +11,7 @@ from hashlib import blake2b
 from itertools import groupby, islice
 from operator import itemgetter
 
-from wmsdiag.analysis.comparison.concealing import Concealer
+from wmsdiag.analysis.comparison.concealing import Concealer, is_concealed
 from wmsdiag.analysis.comparison.layout import Layout, Row
 from wmsdiag.analysis.comparison.naming import is_guid
 from wmsdiag.analysis.comparison.report import Findings, Section
@@ -27,7 +27,8 @@ _TABLES = """
     CREATE TABLE bodies (number INTEGER PRIMARY KEY, side INTEGER, body TEXT);
     CREATE TABLE digests (number INTEGER PRIMARY KEY, side INTEGER, digest BLOB);
     CREATE TABLE rest (
-        number INTEGER PRIMARY KEY, side INTEGER, code TEXT, guid TEXT, id TEXT, content BLOB, codes TEXT
+        number INTEGER PRIMARY KEY, side INTEGER, code TEXT, guid TEXT, id TEXT, content BLOB, codes TEXT,
+        legible BLOB
     );
 """
 _ENCODER = json.JSONEncoder(separators=(",", ":"))
@@ -88,13 +89,20 @@ class _Rows:
         self._partners = array("q", [0])
         self._identical = 0
         self._has_masked_codes = False
+        # The fields in which either side has something redacted or masked.
+        self._concealed: set[str] = set()
         connection.executescript(_TABLES)
 
     def add(self, side: int, rows: list[Object]) -> None:
         # A query is for codes, which may take a look-up.
         is_conclusive = not self._layout.has_serial_references and not self._query
         bodies = [(number, side, _ENCODER.encode(row)) for number, row in enumerate(rows, len(self._partners))]
-        self._concealer.observe(side, "".join(body for _, _, body in bodies))
+        text = "".join(body for _, _, body in bodies)
+        self._concealer.observe(side, text)
+        if is_concealed(text):
+            for name in set().union(*rows) - self._concealed:
+                if is_concealed(_ENCODER.encode([row.get(name) for row in rows])):
+                    self._concealed.add(name)
         self._connection.executemany("INSERT INTO bodies VALUES (?, ?, ?)", bodies)
         if is_conclusive:
             digests = ((number, side, _digest(body)) for number, _, body in bodies if REDACTED not in body)
@@ -108,6 +116,7 @@ class _Rows:
         await self._pair_by("rest", "code, guid", "guid IS NOT NULL")
         await self._pair_by("rest", "code, content")
         await self._pair_by("rest", "code, id", "id IS NOT NULL")
+        await self._pair_by("rest", "code, legible", "legible IS NOT NULL", only_single=True)
         await self._pair_by("rest", "code", "code IS NOT NULL", only_single=True)
 
     async def report(self, section: Section, doubts: list[str | None]) -> None:
@@ -165,7 +174,7 @@ class _Rows:
                 await asyncio.sleep(0)
                 rows = await self._layout.resolved(side, [json.loads(body) for _, body in batch])
                 described = self._described(side, [number for number, _ in batch], rows)
-                self._connection.executemany("INSERT INTO rest VALUES (?, ?, ?, ?, ?, ?, ?)", described)
+                self._connection.executemany("INSERT INTO rest VALUES (?, ?, ?, ?, ?, ?, ?, ?)", described)
 
     def _described(self, side: int, numbers: list[int], rows: list[Row]) -> Iterator[tuple[object, ...]]:
         layout = self._layout
@@ -180,7 +189,8 @@ class _Rows:
             own_id = row.values.get(layout.own_id or "")
             guid = str(own_id).lower() if is_guid(own_id) else None
             serial = None if guid or own_id is None else _ENCODER.encode(own_id)
-            yield number, side, code, guid, serial, _digest(layout.content(row)), _ENCODER.encode(row.codes)
+            legible = _digest(layout.content(row, self._concealed)) if self._concealed else None
+            yield number, side, code, guid, serial, _digest(layout.content(row)), _ENCODER.encode(row.codes), legible
 
     async def _pair_by(self, table: str, columns: str, condition: str = "1", *, only_single: bool = False) -> int:
         """Pairs the rows that have no partner yet and are equal in the columns. Returns how many pairs it made."""
