@@ -89,7 +89,7 @@ def workspace_pool(config: Config, active: str | None, clock: Clock) -> SessionP
         for name, profile in dump_profiles(config.dumps, known).items():
             pool.replace(name, profile, secrets_of(profile), notice_of(profile))
 
-    pool.config, pool.refresh = config, refresh
+    pool.config, pool.workspace, pool.refresh = config, config.workspace, refresh
     return pool
 
 

@@ -22,7 +22,7 @@ from wmsdiag.cli.options import (
     tell,
     tell_about_recording,
 )
-from wmsdiag.config.profiles import DEMO, Config, Settings, dumps_folder, load_config
+from wmsdiag.config.profiles import DEMO, Config, Settings, load_config
 from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.workspace import Workspace
 from wmsdiag.incidents.anomalies import Anomalies
@@ -56,6 +56,7 @@ def serve(
         replay = replay if replay.exists() else workspace / replay
         advice = "This server only replays a recording. Ask what was recorded, or start it with --profile."
         pool = exploring_pool(storage.load(replay), advice)
+        pool.workspace = workspace
     elif in_extension:
         pool = _extension_pool(workspace, config_path, profile)
     else:
@@ -78,7 +79,7 @@ def _extension_pool(workspace: Path, config_path: Path | None, profile: str | No
         return _configured_pool(extension.load_settings(workspace, config_path), profile)
     except InputError as error:
         # The demo is not made active: a question about a real warehouse must not get made-up rows.
-        pool = workspace_pool(Config({}, None, Settings(), workspace, dumps_folder(workspace)), None, Clock())
+        pool = workspace_pool(Config({}, None, Settings(), workspace, workspace), None, Clock())
         pool.setup_advice = extension.setup_advice(error.message)
         tell(pool.setup_advice)
         return pool

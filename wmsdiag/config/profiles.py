@@ -219,21 +219,21 @@ class _File(Model):
 
 @dataclass(frozen=True)
 class Config:
-    """The configured profiles, the default among them, the demo tenant's settings and the folder of dumps."""
+    """The configured profiles, the default among them, the demo tenant's settings and the workspace."""
 
     profiles: Mapping[str, Profile]
     default: str | None
     demo: Settings
     path: Path
-    dumps: Path
+    workspace: Path
+
+    @property
+    def dumps(self) -> Path:
+        return self.workspace.absolute() / "dumps"
 
 
 def user_folder() -> Path:
     return platformdirs.user_config_path("wmsdiag", appauthor=False)
-
-
-def dumps_folder(workspace: Path) -> Path:
-    return workspace.absolute() / "dumps"
 
 
 def load_config(workspace: Path, chosen: Path | None = None, environ: Mapping[str, str] = os.environ) -> Config:
@@ -253,7 +253,7 @@ def load_config(workspace: Path, chosen: Path | None = None, environ: Mapping[st
         profiles["env"], default = _from_environment(environ), "env"
     if default and default not in (DEMO, *profiles) and not default.startswith(DUMP_PREFIX):
         raise InputError(f"{path}: default_profile is {default!r}, but there is no [profiles.{default}]. Add it.")
-    return Config(profiles, default, demo, path, dumps_folder(workspace))
+    return Config(profiles, default, demo, path, workspace)
 
 
 def _default_path(workspace: Path) -> Path:

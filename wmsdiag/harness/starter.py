@@ -42,6 +42,6 @@ def create(root: Path) -> None:
             raise InputError(
                 f"{path}: exists and differs from the shipped file. Nothing was written. Use a new folder."
             )
-    for path, text in (texts | {root / ".gitignore": "reports/latest/\ndumps/\n"}).items():
+    for path, text in (texts | {root / ".gitignore": "reports/latest/\nreports/graphs/\ndumps/\n"}).items():
         if not path.exists():
             files.write_text(path, text)

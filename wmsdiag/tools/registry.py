@@ -24,6 +24,7 @@ from wmsdiag.tools import (
     dictionary,
     entities,
     graphs,
+    exporting,
     logs,
     profiles,
     queries,
@@ -35,6 +36,7 @@ from wmsdiag.tools import (
 from wmsdiag.tools.arguments import TenantArguments, unwrapped
 from wmsdiag.tools.declaration import Tool
 from wmsdiag.tools.session import Session, SessionPool
+from wmsdiag.wms import coverage
 
 _FAMILIES = (
     entities,
@@ -45,6 +47,7 @@ _FAMILIES = (
     logs,
     tracing,
     graphs,
+    exporting,
     comparing,
     capturing,
     profiles,
@@ -174,7 +177,7 @@ class Toolbox:
         about: Object = {"profile": name, "call_id": f"{self._run}-{call.number}"}
         is_from_dump = bool(call.dumped_tables or call.not_dumped) or (session and session.profile.kind == "dump")
         if is_from_dump and not isinstance(result, ToolError):
-            about = {"coverage": _coverage(call)} | about
+            about = {"coverage": coverage.summarize(call)} | about
         # Only an unusually long name or notice takes room from the result.
         room = limit - max(0, budget.size([notices, about]) - budget.RESERVE)
         if isinstance(result, ToolError):
@@ -184,19 +187,6 @@ class Toolbox:
         value["warnings"] += notices
         value |= about
         return Outcome(value, isinstance(result, ToolError), limit)
-
-
-def _coverage(call: Call) -> str:
-    """Whether dumps had all that the call read. Warns of what they have only in part."""
-    partial = sorted(name for name, is_complete in call.dumped_tables.items() if not is_complete)
-    if partial:
-        call.warn(
-            f"The dump has only some rows of {clip(', '.join(partial), 300)}. Counts and sums are of those, and what "
-            "is not found may exist on the tenant. `wmsdiag dump --entity` takes a whole table."
-        )
-    for warning in filter(None, call.not_dumped.values()):
-        call.warn(warning)
-    return "partial" if partial or call.not_dumped else "complete"
 
 
 def _without_secrets(content: budget.Page | Object, session: Session, call: Call) -> Any:

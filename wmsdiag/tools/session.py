@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
 import httpx
 
@@ -79,6 +80,8 @@ class SessionPool:
         self.reporter: Reporter | None = None
         # It says where new dumps go. None in a scenario, which must leave no file behind.
         self.config: Config | None = None
+        # Where graphs are saved. None in a scenario too, but set in a server that replays.
+        self.workspace: Path | None = None
         # Brings the profiles that are files up to date. It is called before each call.
         self.refresh: Callable[[], None] = lambda: None
         self._connect = connect

@@ -8,7 +8,8 @@ import json
 import httpx
 from pydantic import Field
 
-from wmsdiag.base.calls import current_call
+from wmsdiag.base.calls import Call, current_call
+from wmsdiag.base.jsontext import clip
 from wmsdiag.base.validation import Model
 
 HEADER = "wmsdiag-coverage"
@@ -39,3 +40,16 @@ def note(response: httpx.Response) -> None:
     for warning in coverage.warnings:
         call.warn(warning)
     call.not_dumped.update(coverage.lacks)
+
+
+def summarize(call: Call) -> str:
+    """Whether dumps had all that the call read. Warns of what they have only in part."""
+    partial = sorted(name for name, is_complete in call.dumped_tables.items() if not is_complete)
+    if partial:
+        call.warn(
+            f"The dump has only some rows of {clip(', '.join(partial), 300)}. Counts and sums are of those, and what "
+            "is not found may exist on the tenant. `wmsdiag dump --entity` takes a whole table."
+        )
+    for warning in filter(None, call.not_dumped.values()):
+        call.warn(warning)
+    return "partial" if partial or call.not_dumped else "complete"

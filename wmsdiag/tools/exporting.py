@@ -1,0 +1,79 @@
+"""Writing a graph as files."""
+
+import asyncio
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from wmsdiag.analysis.graph import Graph
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.jsontext import Object
+from wmsdiag.privacy.declarations import Holds
+from wmsdiag.tools.arguments import OptionalName
+from wmsdiag.tools.declaration import changes, tool
+from wmsdiag.tools.graphs import GraphArguments, graph_of
+from wmsdiag.tools.session import Session
+from wmsdiag.wms import coverage
+
+
+class ExportArguments(GraphArguments):
+    """The arguments of export_graph."""
+
+    format: Literal["html", "mermaid", "json", "csv", "d3", "graphml", "parquet"] = Field(
+        description="html and mermaid draw up to 60 nodes."
+    )
+    around: Annotated[OptionalName[str], Holds.TEXT] = Field(None, description="Only 2 steps around this node.")
+
+
+@changes("this server", idempotent=True)
+@tool
+async def export_graph(session: Session, args: ExportArguments) -> Object:
+    """Save the dependencies or a flow in reports/graphs/, as a picture or as data.
+
+    Not for answers: use analyze_graph. Example: {"format": "html", "around": "Container"}
+    """
+    graph = await graph_of(session, args)
+    # In a thread, because a large graph would hold up other calls.
+    return await asyncio.to_thread(_export, session, args, graph)
+
+
+def _export(session: Session, args: ExportArguments, graph: Graph) -> Object:
+    # Imported here to keep the writers out of the server's start-up.
+    from wmsdiag.exports import building, folder, formats
+
+    call = current_call.get()
+    centre = graph.find(args.around) if args.around else None
+    fields = [args.flow.from_field, args.flow.to_field] if args.flow else []
+    concealer = building.Concealer(session.backend.secrets, session.profile.mask, fields)
+    select, write = formats.FORMATS[args.format]
+    part = select(building.document_of(graph, centre, concealer, _title(session, args, graph)))
+
+    # For a dump's warnings, which the registry adds only when the files are written.
+    coverage.summarize(call)
+    notes = [*_origin(session), *map(concealer.warning, call.warnings), *part.notes]
+    contents = write(replace(part, notes=notes))
+    for note in part.notes:
+        call.warn(note)
+    paths = []
+    if session.pool.workspace is None:
+        call.warn("No file was kept: a scenario writes none.")
+    else:
+        paths = folder.save(session.pool.workspace, f"{session.name} {part.title}", contents)
+    return {"paths": list(map(str, paths)), "nodes": len(part.nodes), "edges": len(part.edges), **graph.about}
+
+
+def _title(session: Session, args: ExportArguments, graph: Graph) -> str:
+    if args.flow is None:
+        return f"Dependencies in {session.profile.application}"
+    title = f"{graph.about['table_name']} from {args.flow.from_field} to {args.flow.to_field}"
+    for bound in ("since", "until"):
+        if time := graph.about.get(bound):
+            title += f", {graph.about['time_field']} {bound} {time[:19]}"
+    return title
+
+
+def _origin(session: Session) -> list[str]:
+    """A file is passed on without the result that came with it, so it must say itself where its data is from."""
+    notice = session.pool.notices.get(session.name) or f"Read from the live tenant of the profile {session.name}."
+    return [notice, *sorted(current_call.get().notices)]
