@@ -15,14 +15,13 @@ from pathlib import Path
 SUITE = "@modelcontextprotocol/conformance@0.2.0-alpha.12"
 MIN_NODE = 22
 # docs/server.md says why the other scenarios do not apply.
-_BOTH_ERAS = ("tools-list", "resources-list", "server-sse-multiple-streams", "dns-rebinding-protection")
+_BOTH_ERAS = ("tools-list", "resources-list", "prompts-list", "server-sse-multiple-streams", "dns-rebinding-protection")
 APPLICABLE = {
     "2025-11-25": (*_BOTH_ERAS, "server-initialize", "server-session-lifecycle", "ping"),
     "2026-07-28": (*_BOTH_ERAS, "server-stateless", "http-header-validation", "caching", "sep-2164-resource-not-found"),
 }
-# Checks within those scenarios that need prompts, or a tool of the suite's own example server.
+# Checks within those scenarios that need a tool of the suite's own example server.
 INAPPLICABLE_CHECKS = (
-    "sep-2549-prompts-list-caching-hints",
     "sep-2575-server-rejects-undeclared-capability",
     "sep-2575-missing-capability-http-400",
     "sep-2575-http-server-no-independent-requests-on-stream",

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from wmsdiag.analysis.codes import fits
+from wmsdiag.analysis.codes import fits, identity
 from wmsdiag.analysis.likelihood import by_likelihood
 from wmsdiag.analysis.reader import Query, Reader
 from wmsdiag.analysis.related import Related, related_rows
 from wmsdiag.analysis.relations import Relations
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError
-from wmsdiag.base.jsontext import Object, clip, compact, member
+from wmsdiag.base.jsontext import Object, clip, member
 from wmsdiag.dumping.source import Source, is_refusal
 from wmsdiag.linq import build
 from wmsdiag.linq.tables import Field, Table
@@ -48,11 +48,6 @@ async def rows_around(
         for entity, values in rows:
             found.setdefault(entity, {})[identity(tables[entity], values)] = values
     return Around({entity: list(rows.values()) for entity, rows in found.items()}, is_code_missing or bool(failures))
-
-
-def identity(table: Table, row: Object) -> str:
-    """What tells a row from the others of its table."""
-    return compact([member(row, field.name) for field in build.key_of(table)] or row)
 
 
 async def _around(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 
+from wmsdiag.analysis import codes
 from wmsdiag.analysis.relations import Relations
 from wmsdiag.base import jsontext
 from wmsdiag.base.calls import current_call
@@ -146,7 +147,7 @@ class RowCopier:
 
     def _batches(self, number: int, read: Read, extra: list[Object]) -> Iterator[list[Object]]:
         """The table's rows, and then the extra ones that it lacks."""
-        identity = partial(around.identity, self._tables[self._entities[number]])
+        identity = partial(codes.identity, self._tables[self._entities[number]])
         seen, wanted = set(), set(map(identity, extra))
         for rows in self.staging.rows(number).batches(read.rows):
             if wanted:
