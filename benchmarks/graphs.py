@@ -29,7 +29,7 @@ def measure(folder):
     edges = [Edge(nodes[source], nodes[target], count) for source, target, count in pairs]
 
     def ours():
-        return {rank.node.name: rank.score for rank in pagerank(Graph.of("flow", edges))}
+        return {rank.node.name: rank.score for rank in pagerank(Graph("flow", edges))}
 
     def theirs():
         graph = networkx.DiGraph()

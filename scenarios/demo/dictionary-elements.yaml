@@ -18,9 +18,9 @@ steps:
     expect:
       result: {items: [{name: LocationLocked}], truncated: false}
   - call: get_ad_element_details
-    args: {element_type: Event, name: 6f0649ef-7c33-4820-9de6-51bdb5a3b3ce, profile: demo}
+    args: {element_type: Event, name: 6f0649ef-7c33-4820-9de6-51bdb5a3b3ce, path: version, profile: demo}
     expect:
-      result: {name: LocationLocked, element: {version: 4}, truncated: false}
+      result: {name: LocationLocked, element: 4, truncated: false}
   - call: get_ad_element_details
     args: {element_type: Event, name: LocationLocked, path: /applicationName/}
     expect:
@@ -45,7 +45,7 @@ steps:
       error: unknown_element
       result: {error: {suggestions: [LocationLocked]}}
   - call: get_ad_element_details
-    args: {element_type: Event, name: locationlocked}
+    args: {element_type: Event, name: locationlocked, path: name}
     expect:
       result: {name: LocationLocked}
   - call: search_ad_elements

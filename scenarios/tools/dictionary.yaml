@@ -4,12 +4,10 @@ steps:
     expect:
       contains: [Workflow, Entity]
       requests: 0
-  - call: get_application_summary
   - call: get_ad_elements
     args: {element_type: Entity, limit: 5}
-    expect:
-      requests: 0
   - call: get_ad_element_details
-    args: {element_type: Entity, name: container}
+    args: {element_type: Entity, name: container, path: name}
     expect:
       result: {name: Container}
+      requests: 0

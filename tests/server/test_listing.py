@@ -34,7 +34,7 @@ def test_a_description_cannot_mislead(listed, name):
     TOOLS[name].parse(example)
     assert len(tool["description"]) < 2000
     hints = tool["annotations"]
-    changing = ("execute_command", "switch_wms_profile", "report_anomaly", "capture_incident")
+    changing = ("execute_command", "switch_wms_profile", "report_anomaly", "capture_incident", "export_graph")
     assert hints["readOnlyHint"] == (name not in changing)
     assert hints["destructiveHint"] == (name == "execute_command")
 

@@ -213,7 +213,7 @@ async def _grouped(
             "they were read, or it pages wrongly. Give an until in the past, or run `wmsdiag doctor`."
         )
     edges = [Edge(source, target, count) for (source, target), count in counts.items()]
-    graph = Graph.of("flow", edges, about={"table_name": flow.table.name, **about, "rows": counts.total()}, gaps=gaps)
+    graph = Graph("flow", edges, about={"table_name": flow.table.name, **about, "rows": counts.total()}, gaps=gaps)
     _warn(graph, flow, without_end)
     return graph, parts
 

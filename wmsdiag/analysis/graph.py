@@ -40,7 +40,7 @@ class Edge(NamedTuple):
 
 @dataclass(frozen=True)
 class Graph:
-    """Built with `Graph.of`. A pair of nodes has at most one edge each way, and an edge may be a self-loop."""
+    """A pair of nodes has at most one edge each way, and an edge may be a self-loop."""
 
     kind: Literal["dependencies", "flow"]
     # As they were read. Sorting a large graph's edges takes longer than ranking it, so that is done on use.
@@ -51,18 +51,6 @@ class Graph:
     about: Object = field(default_factory=dict)
     # A sentence for each reason why edges may be missing. Whoever builds the graph also warns of them.
     gaps: Sequence[str] = ()
-
-    @classmethod
-    def of(
-        cls,
-        kind: Literal["dependencies", "flow"],
-        edges: Collection[Edge],
-        *,
-        known: Collection[Node] = (),
-        about: Object | None = None,
-        gaps: Sequence[str] = (),
-    ) -> "Graph":
-        return cls(kind, edges, known, about or {}, gaps)
 
     @cached_property
     def edges(self) -> Sequence[Edge]:

@@ -86,7 +86,7 @@ def _profile(settings: RecordedSettings) -> Profile:
         return DumpProfile.model_validate({"url": URL, **identity, **kept, "contents": settings.dump})
     model = DemoProfile if settings.origin == "demo" else Profile
     profile = model.model_validate({"url": URL, **identity, **kept})
-    return profile.with_legacy_filters() if settings.revision < REVISION else profile
+    return profile.as_legacy_recording() if settings.revision < REVISION else profile
 
 
 def _notice(profile: Profile, *, is_fresh: bool) -> str:

@@ -153,15 +153,15 @@ class Profile(Settings):
     verify: StrictBool | Text = Field(True, description="`true`: the OS trust store. Or a CA's PEM file, or `false`.")
 
     # Set only in the replay of a cassette that release 0.1.0 recorded.
-    _legacy_filters: bool = PrivateAttr(False)
+    _is_legacy_recording: bool = PrivateAttr(False)
 
     @property
-    def legacy_filters(self) -> bool:
-        return self._legacy_filters
+    def is_legacy_recording(self) -> bool:
+        return self._is_legacy_recording
 
-    def with_legacy_filters(self) -> Self:
+    def as_legacy_recording(self) -> Self:
         copy = self.model_copy()
-        copy._legacy_filters = True
+        copy._is_legacy_recording = True
         return copy
 
     @property

@@ -18,6 +18,8 @@ def text(report: Report, warnings: Sequence[str]) -> str:
     for section in report.sections:
         if details := list(_details(section)):
             lines += ["", section.title, *(f"  {line}".replace("\n", "\\n") for line in details)]
+    if report.not_scanned:
+        lines += ["", "A change may reach more. Not scanned:", *(f"  {gap}" for gap in report.not_scanned)]
     return "\n".join([*lines, "", *(f"Warning: {warning}" for warning in warnings)])
 
 
@@ -45,11 +47,12 @@ def _details(section: Section) -> Iterator[str]:
 def _line(difference: Difference) -> str:
     place = clip(f"{difference.name} {difference.path}".rstrip(), 300)
     before, after = (clip(compact(value), 200) for value in (difference.before, difference.after))
+    reach = "" if difference.reach is None else f" (reaches {difference.reach:,})"
     if difference.change == "added":
-        return f"+ {place}: {after}"
+        return f"+ {place}: {after}{reach}"
     if difference.change == "removed":
-        return f"- {place}: {before}"
-    return f"~ {place}: {before} -> {after}"
+        return f"- {place}: {before}{reach}"
+    return f"~ {place}: {before} -> {after}{reach}"
 
 
 def _shown(value: Any) -> str:

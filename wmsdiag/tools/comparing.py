@@ -49,6 +49,8 @@ async def compare_profiles(session: Session, args: CompareArguments) -> Page:
     report = await compared(session, args.other, args.what, entities, args.query or "", end, _MAX_ROWS)
     items = [{"what": each.title, **found._asdict()} for each in report.sections for found in each.differences]
     hint = None if report.total else f"{report.verdict.capitalize()}."
+    if any(each["reach"] is not None for each in items):
+        hint = "`reach` counts the elements found to use an item, directly or not. find_usages lists them."
     return Page(items[args.offset : end], args.offset, end < report.total, report.total, _about(report), hint)
 
 
@@ -78,9 +80,8 @@ def _side(session: Session) -> "Side":
 
     # A dump gives each page a timeout of its own. Here the pages share their call's.
     source = replace(source_of(session), now=lambda: current_call.get().started)
-    return Side(
-        source.name, source.client, source.catalog, source.dictionary, source.secrets, partial(read_whole, source)
-    )
+    read = partial(read_whole, source)
+    return Side(source.name, source.client, source.catalog, source.dictionary, session.scanner, source.secrets, read)
 
 
 def _about(report: "Report") -> Object:
@@ -94,4 +95,5 @@ def _about(report: "Report") -> Object:
             for reason, affected in each.not_compared.items()
         ],
         "ignored": [f"{each.title}: {', '.join(each.ignored_briefly())}" for each in sections if each.ignored],
+        "not_scanned": report.not_scanned,
     }

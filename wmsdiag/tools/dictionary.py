@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from wmsdiag.analysis.references.model import ENTITY, Node
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import Object, clip
@@ -114,7 +115,23 @@ async def get_ad_element_details(session: Session, args: DetailsArguments) -> Pa
 async def details(session: Session, kind: str, args: PartArguments) -> Page | Object:
     element = _one(await session.dictionary.elements(kind), kind, args.name)
     about = {"element_type": kind, "name": element.name}
+    # A cassette of release 0.1.0 has only the element's own kind.
+    if not (args.path or args.offset or session.profile.is_legacy_recording):
+        about |= await _usage_counts(session, Node(element.name, kind))
     return outline.show(element.body, args.path or "", args.offset, args.limit, session.profile.max_result_chars, about)
+
+
+async def _usage_counts(session: Session, node: Node) -> Object:
+    """Of all the element's versions. Relations are left out, because they cost a request for each entity."""
+    try:
+        dependencies = await session.scanner.references()
+    except ToolError as error:
+        current_call.get().warn(f"uses and used_by are unknown. {clip(error.message, 250)}")
+        return {"uses": None, "used_by": None}
+    gaps = dependencies.not_scanned
+    if node.element_type == ENTITY:
+        gaps = [*gaps, "the relations between entities, which find_usages adds"]
+    return {"uses": len(dependencies.uses(node)), "used_by": len(dependencies.used_by(node)), "not_scanned": gaps}
 
 
 def named_like(elements: Sequence[Element], query: str) -> list[Element]:

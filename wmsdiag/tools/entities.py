@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from wmsdiag.base.suggest import closest, did_you_mean
 from wmsdiag.tools.arguments import Limit, ListArguments, OptionalName
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import tool
@@ -17,6 +18,7 @@ class MetadataArguments(ListArguments):
     """The arguments of get_entity_metadata."""
 
     entity_type: OptionalName[str] = Field(None, description="One entity's Name or TableName. Default: all.")
+    query: str | None = Field(None, max_length=500, description="Only names with all these words.")
     limit: Limit = 500
 
 
@@ -30,8 +32,14 @@ async def get_entity_metadata(session: Session, args: MetadataArguments) -> Page
     if args.entity_type:
         entities = [find_entity(entities, args.entity_type)]
         about = {"table_name": entities[0].table_name}
-    items = [{"name": entity.name, "table_name": entity.table_name} for entity in entities]
-    return Page.of(items, args.offset, args.limit, about=about)
+    words = (args.query or "").casefold().split()
+    found = [each for each in entities if all(word in f"{each.name} {each.table_name}".casefold() for word in words)]
+    hint = None
+    if words and not found:
+        suggestions = did_you_mean(closest(" ".join(words), [each.name for each in entities]))
+        hint = f"No entity's name holds every word of {args.query!r}.{suggestions} Leave query out to list all."
+    items = [{"name": entity.name, "table_name": entity.table_name} for entity in found]
+    return Page.of(items, args.offset, args.limit, about=about, hint=hint)
 
 
 class SchemaArguments(ListArguments):

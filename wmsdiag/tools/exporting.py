@@ -51,7 +51,8 @@ def _export(session: Session, args: ExportArguments, graph: Graph) -> Object:
 
     # For a dump's warnings, which the registry adds only when the files are written.
     coverage.summarize(call)
-    notes = [*_origin(session), *map(concealer.warning, call.warnings), *part.notes]
+    gaps = [f"Not scanned: {gap}." for gap in graph.about.get("not_scanned", ())]
+    notes = [*_origin(session), *map(concealer.warning, [*call.warnings, *gaps]), *part.notes]
     contents = write(replace(part, notes=notes))
     for note in part.notes:
         call.warn(note)

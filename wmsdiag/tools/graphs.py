@@ -38,10 +38,10 @@ _MIN_MODULARITY = 0.3
 class FlowArgument(Model):
     """Which rows are the edges of a flow."""
 
-    entity_type: str
-    from_field: str
-    to_field: str
-    time_field: OptionalName[str] = None
+    entity_type: str = Field(description="Such as Movement.")
+    from_field: str = Field(description="An edge's start.")
+    to_field: str = Field(description="Its end.")
+    time_field: OptionalName[str] = Field(None, description="Default: inferred.")
 
 
 class GraphArguments(WindowArguments):
@@ -107,7 +107,10 @@ async def analyze_graph(session: Session, args: AnalysisArguments) -> Page | Obj
 async def graph_of(session: Session, args: GraphArguments) -> Graph:
     """Reads the graph that the arguments name, and warns of whatever it lacks."""
     if args.flow is None:
-        raise ToolError("invalid_argument", "Give flow.")
+        dependencies = await session.scanner.with_relations(await session.scanner.references())
+        if dependencies.not_scanned:
+            current_call.get().warn("Edges may be missing, because not everything was scanned.")
+        return await asyncio.to_thread(dependencies.as_graph)
     since, _, until = _times(session, args)
     return await flows.read_flow(session.client, await _flow(session, args.flow), flows.Window(since, until))
 
@@ -191,7 +194,7 @@ def _why_no_path(graph: Graph, source: Node, target: Node, max_hops: int) -> str
         return f"No path is within max_hops ({max_hops}). The shortest has {hops} hops."
     reason = f"No path leads from {source.label} to {target.label} in the edges that were read."
     if graph.gaps:
-        reason += " One may still exist, since the graph is not whole: see the other warnings."
+        reason += " One may still exist, since the graph is not whole."
     elif graph.kind == "dependencies":
         reason += " Every element was scanned, but a name that is put together at run time cannot be seen."
     if paths.fewest_hops(graph, target, source):

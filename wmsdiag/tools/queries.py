@@ -103,7 +103,7 @@ async def call_query_api(session: Session, args: ExpressionArguments) -> Page | 
     Not for plain filtering: use query_wms_entities.
     Example: {"expression": "Context.Containers.Where(x => x.Code != null)", "select_expression": "x => x.Code"}
     """
-    query = RawQuery(args.expression, is_legacy=session.profile.legacy_filters)
+    query = RawQuery(args.expression, is_legacy=session.profile.is_legacy_recording)
     picked = projection.parse(args.select_expression) if args.select_expression else []
     if picked and query.is_scalar:
         raise ToolError("invalid_argument", "The expression gives one value, not rows. Leave select_expression out.")

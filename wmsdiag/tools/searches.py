@@ -15,12 +15,11 @@ from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import returns_rows, tool
 from wmsdiag.tools.entities import EntityName
 from wmsdiag.tools.session import Session
-from wmsdiag.wms.parameters import MAX_ROWS, OVERRIDES, PARAMETERS
+from wmsdiag.wms.parameters import OVERRIDES, PARAMETERS, all_rows
 
 Query = Annotated[str, Holds.TEXT, Field(min_length=1, max_length=500, description="The text to search for.")]
 _ONLY_TEXT = "No text field holds that. For a number, a date or part of a GUID, use the filters of query_wms_entities."
 _NULL_IS_TEXT = "No field holds the word null. To find empty fields, filter query_wms_entities by the value null."
-_ROWS_PER_READ = 1000
 
 
 class DataSearchArguments(ListArguments):
@@ -129,12 +128,4 @@ def _texts(row: Object) -> list[str]:
 
 async def _all_rows(session: Session, entity_name: str, joined_by: str) -> tuple[str, list[Object]]:
     table = await session.catalog.table(await session.catalog.resolve(entity_name))
-    rows: list[Object] = []
-    while len(rows) < MAX_ROWS:
-        page = await session.client.rows(
-            build.rows(table, (), ()), take=_ROWS_PER_READ, skip=len(rows), fields=[joined_by]
-        )
-        rows += page
-        if len(page) < _ROWS_PER_READ:
-            return table.name, rows
-    raise ToolError("unexpected_response", f"{table.name} has over {len(rows):,} rows. Use query_wms_entities on it.")
+    return table.name, await all_rows(session.client, table, joined_by)

@@ -3,7 +3,9 @@
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import httpx
 
@@ -19,6 +21,9 @@ from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.wms.catalog import Catalog
 from wmsdiag.wms.client import Client
 from wmsdiag.wms.dictionary import Dictionary
+
+if TYPE_CHECKING:
+    from wmsdiag.analysis.references.scanner import Scanner
 
 # Takes a call_id, a summary and an expect, and returns the paths it wrote.
 Reporter = Callable[[str, str, Object | None], Awaitable[Object]]
@@ -55,6 +60,13 @@ class Session:
         self.client = Client(profile, backend.transport, backend.credentials, backend.secrets)
         self.catalog = Catalog(self.client, backend.now, profile.cache_ttl)
         self.dictionary = Dictionary(self.client, backend.now, profile.cache_ttl)
+
+    @cached_property
+    def scanner(self) -> "Scanner":
+        # Here, so that `serve` does not wait for it.
+        from wmsdiag.analysis.references.scanner import Scanner
+
+        return Scanner(self.client, self.catalog, self.dictionary, self.backend.secrets, self.backend.now)
 
 
 class SessionPool:

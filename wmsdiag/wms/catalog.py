@@ -60,7 +60,7 @@ class Catalog:
             rows = await self._client.rows(build.source(entity.table_name), take=1)
             values = rows[0].items() if rows else ()
             fields = tuple(Field(key, infer_type(value)) for key, value in values if IDENTIFIER.fullmatch(key))
-        return Table(entity.table_name, fields, self._client.profile.legacy_filters)
+        return Table(entity.table_name, fields, self._client.profile.is_legacy_recording)
 
     async def explain(self, error: RequestError) -> RequestError:
         """Adds the names that were probably meant to a "no such member" compile error."""

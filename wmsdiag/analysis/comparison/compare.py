@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from wmsdiag.analysis.comparison.concealing import Concealer
 from wmsdiag.analysis.comparison.elements import compare_dictionary
 from wmsdiag.analysis.comparison.parameters import compare_parameters
-from wmsdiag.analysis.comparison.report import Difference, Report, Section
+from wmsdiag.analysis.comparison.reach import add_reach
+from wmsdiag.analysis.comparison.report import Report, Section
 from wmsdiag.analysis.comparison.rows import compare_rows
 from wmsdiag.analysis.comparison.schema import compare_schema
 from wmsdiag.analysis.comparison.sides import NoSuchEntity, Sides, Unavailable
@@ -50,7 +51,8 @@ async def compare(
             except Unavailable as reason:
                 section.skip("all of it", str(reason))
     failures = {error.code for side in sides for error in side.failures}
-    report = Report(sides[0].name, sides[1].name, sections + of_rows, bool(failures))
+    not_scanned = list(map(concealer.without_secrets, await add_reach(sides, sections)))
+    report = Report(sides[0].name, sides[1].name, sections + of_rows, bool(failures), not_scanned)
     for section in report.sections:
         _conceal(section, concealer, names_are_data=section.title not in ("dictionary", "schema"))
     # A tenant's error may quote anything. And both were read at once, so their warnings came in no set order.
@@ -79,12 +81,11 @@ def _conceal(section: Section, concealer: Concealer, *, names_are_data: bool) ->
     def label(text: str) -> str:
         return concealer.text(text) if names_are_data else concealer.without_secrets(text)
 
-    section.differences = [
-        Difference(
-            each.change, label(each.name), label(each.path), *map_strings([each.before, each.after], concealer.text)
+    for index, each in enumerate(section.differences):
+        before, after = map_strings([each.before, each.after], concealer.text)
+        section.differences[index] = each._replace(
+            name=label(each.name), path=label(each.path), before=before, after=after
         )
-        for each in section.differences
-    ]
     for affected in (*section.ignored.values(), *section.not_compared.values()):
         affected.names = [label(name) for name in affected.names]
 

@@ -20,6 +20,8 @@ class Difference(NamedTuple):
     path: str
     before: Any
     after: Any
+    # How many elements use the item, directly or not. None for a row, and where that is unknown.
+    reach: int | None = None
 
 
 @dataclass
@@ -130,6 +132,8 @@ class Report:
     sections: list[Section]
     # Whether something was not compared because a request for it failed, other than with 404.
     has_failures: bool
+    # What each `reach` may leave out.
+    not_scanned: list[str]
 
     @property
     def total(self) -> int:

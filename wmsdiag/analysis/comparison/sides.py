@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 
+from wmsdiag.analysis.references.scanner import Scanner
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import Object, clip
@@ -58,6 +59,7 @@ class Side:
     client: Client
     catalog: Catalog
     dictionary: Dictionary
+    scanner: Scanner
     secrets: Secrets
     read_whole: ReadWhole
     failures: list[RequestError] = field(default_factory=list)

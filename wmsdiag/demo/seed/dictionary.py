@@ -5,6 +5,7 @@ from itertools import islice, product
 from wmsdiag.demo.model import APPLICATION, Row
 from wmsdiag.demo.seed import PARAMETER, WORKFLOW
 from wmsdiag.demo.seed.catalog import seed_entities
+from wmsdiag.demo.seed.references import references_of, workflow_references
 from wmsdiag.demo.seed.tables import guid, number, pick, words
 
 WORKFLOW_COUNT = 4012
@@ -36,7 +37,10 @@ _OTHER_KINDS = (
 
 
 def seed_dictionary() -> dict[str, list[Row]]:
-    others = {kind: [_element(kind, name) for name in names.split()] for kind, names in _OTHER_KINDS}
+    others = {
+        kind: [_element(kind, name) | references_of(kind, name) for name in names.split()]
+        for kind, names in _OTHER_KINDS
+    }
     return {"Workflow": _workflows(), "Entity": _entities(), **others}
 
 
@@ -53,7 +57,8 @@ def _entities() -> list[Row]:
 
 
 def _workflows() -> list[Row]:
-    bodies = {name: _body(name, steps=4) for name in _SMALL_WORKFLOWS}
+    bodies = workflow_references(_AREAS)
+    bodies |= {name: _body(name, steps=4) | bodies.get(name, {}) for name in _SMALL_WORKFLOWS}
     bodies[WORKFLOW] = _body(WORKFLOW, steps=118)
     bodies[WORKFLOW]["activities"][1] |= {"name": "FilterCandidates", "type": "Script", "script": _script()}
     names = (f"{area}_{verb}{noun}" for area, verb, noun in product(_AREAS, _VERBS, _NOUNS))

@@ -69,15 +69,22 @@ def seed_yard_dictionary() -> dict[str, list[Row]]:
         "checks its seal. It then assigns a free dock, prints a day pass for the driver and opens the gate barrier."
     )
     check_in = {"description": description, "activities": activities}
+    release = _element("Dock_Release", 1)
+    # Only the first version of Gate_CheckOut prints a pass.
+    check_outs = ({"script": 'Print(Setting("GATE_PRINTER"));'}, {"definition": f"<Call Id='{release['id']}'/>"})
     workflows = [
-        *(_workflow("Gate_CheckIn", version) | check_in for version in (8, 9, 10)),
-        *(_workflow("Gate_CheckOut", version) for version in (1, 2)),
-        _workflow("Dock_Release", 1),
+        *(_element("Gate_CheckIn", version) | check_in for version in (8, 9, 10)),
+        *(_element("Gate_CheckOut", version) | body for version, body in enumerate(check_outs, 1)),
+        release | {"script": 'if (Now > Setting("GATE_OPENS")) Context.Visits.Find(code).Leave(); // Seal stays on'},
     ]
-    return {"Workflow": workflows, **{kind: [] for kind in _KINDS}}
+    menus = [
+        _element("GuardMenu", 1) | {"opens": ["Gate_CheckIn", "Gate_CheckOut"], "help": "Seal every trailer"},
+        _element("Visit", 1) | {"opens": [{"$ref": release["id"]}], "help": "Seal numbers are on the visit"},
+    ]
+    return {"Workflow": workflows, **{kind: [] for kind in _KINDS}, "MenuItem": menus}
 
 
-def _workflow(name: str, version: int) -> Row:
+def _element(name: str, version: int) -> Row:
     return {"id": str(guid(name, str(version))), "name": name, "version": version, "applicationName": YARD}
 
 

@@ -1,0 +1,56 @@
+"""Says of each difference in the configuration how many elements it can reach."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from wmsdiag.analysis.comparison.report import Section
+from wmsdiag.analysis.comparison.sides import Side, Sides
+from wmsdiag.analysis.references.dependencies import Dependencies
+from wmsdiag.analysis.references.model import ENTITY, PARAMETER, Node
+from wmsdiag.base.errors import ToolError
+from wmsdiag.base.tasks import gathered
+
+# What tells apart the versions of an element, or two entities of one name.
+_QUALIFIER = re.compile(r" \([^()]*\)$")
+
+
+async def add_reach(sides: Sides, sections: Sequence[Section]) -> list[str]:
+    """Counts what uses each changed item on either side, directly or not. Returns what was not scanned for that."""
+    if not any(section.differences for section in sections):
+        return []
+    scanned = await gathered(map(_references, sides))
+    both = [each for each in scanned if each]
+    for section in sections:
+        await asyncio.to_thread(_count, section, both)
+    gaps = [each.not_scanned if each else ["no element could be read"] for each in scanned]
+    shared = [gap for gap in gaps[0] if gap in gaps[1]]
+    own = [f"{side.name}: {gap}" for side, each in zip(sides, gaps, strict=True) for gap in each if gap not in shared]
+    return shared + own
+
+
+async def _references(side: Side) -> Dependencies | None:
+    # The differences stand without it.
+    async with side.reading("the references"):
+        with suppress(ToolError):
+            return await side.scanner.references()
+    return None
+
+
+def _count(section: Section, both: list[Dependencies]) -> None:
+    known = {node for each in both for node in each.nodes}
+    counts = {}
+    for name in {each.name for each in section.differences}:
+        for node in (_node(section, name), _node(section, _QUALIFIER.sub("", name))):
+            if node in known:
+                counts[name] = len({user for each in both for user in each.reachable(node)})
+                break
+    section.differences = [each._replace(reach=counts.get(each.name)) for each in section.differences]
+
+
+def _node(section: Section, name: str) -> Node:
+    if section.title == "dictionary":
+        kind, _, rest = name.partition(" ")
+        return Node(rest, kind)
+    return Node(name, PARAMETER if section.title == "parameters" else ENTITY)

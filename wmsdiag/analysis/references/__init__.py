@@ -1,0 +1,1 @@
+"""What uses what: the references between the elements of a dictionary, its entities and its parameters."""

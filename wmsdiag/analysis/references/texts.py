@@ -1,0 +1,95 @@
+"""The text of an element of any shape: every key and string, with the escapes of embedded XML and JSON undone."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+from wmsdiag.base.jsontext import Object
+from wmsdiag.wms.dictionary import Element
+
+_COMMON_ESCAPES = (("&lt;", "<"), ("&gt;", ">"), ("&quot;", '"'))
+_XML_ESCAPE = re.compile(r"&(?:amp;)*(#?\w{1,10});")
+_JSON_ESCAPE = re.compile(r"\\\\*(?:u([0-9a-fA-F]{4})|([nrt/]))")
+_SHORT_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "/": "/"}
+
+
+def body_of(element: Element) -> Object:
+    """What an element holds besides its own id, name, version and application."""
+    body = dict(element.body)
+    body.pop("$id", None)
+    for part, value in element.summary.items():
+        # A profile may read a part from a key of another name.
+        key = part if part in body else next((key for key, each in body.items() if each == value), part)
+        body.pop(key, None)
+    return body
+
+
+def has_text(body: Object) -> bool:
+    return any(each and isinstance(each, str | list | dict) for each in body.values())
+
+
+def flattened(body: Object) -> str:
+    """Every string, one a line, and then each distinct key, followed by `":` as in embedded JSON."""
+    strings: list[str] = []
+    keys: Object = {}
+    pending: list[Any] = [body]
+    for part in pending:
+        members = part
+        if type(part) is dict:
+            keys |= part
+            members = part.values()
+        for each in members:
+            kind = type(each)
+            if kind is str:
+                strings.append(each)
+            elif kind is dict or kind is list:
+                pending.append(each)
+    strings.append('":\n'.join([*keys, ""]))
+    return unescaped("\n".join(strings))
+
+
+def places(body: Object) -> Iterator[tuple[str, str, Any]]:
+    """The path, text and parent of every string in the order of the document, and then of every key."""
+    keys = []
+    pending: list[tuple[str, Any, Any]] = [("", body, None)]
+    while pending:
+        path, part, parent = pending.pop()
+        if isinstance(part, str):
+            yield path[1:], part, parent
+        elif isinstance(part, list):
+            pending += reversed([(f"{path}/{index}", each, part) for index, each in enumerate(part)])
+        elif isinstance(part, dict):
+            paths = {key: f"{path}/{key.replace('~', '~0').replace('/', '~1')}" for key in part}
+            keys += [(paths[key][1:], key, None) for key in part]
+            pending += reversed([(paths[key], each, part) for key, each in part.items()])
+    yield from keys
+
+
+def unescaped(text: str) -> str:
+    """Undoes escapes, however often they were applied, and composes accents."""
+    if "\\" in text:
+        text = _JSON_ESCAPE.sub(_json_character, text)
+    if "&" in text:
+        for escape, character in _COMMON_ESCAPES:
+            text = text.replace(escape, character)
+        text = _XML_ESCAPE.sub(lambda found: html.unescape(f"&{found[1]};"), text)
+    return unicodedata.normalize("NFC", text)
+
+
+def folded(name: str) -> str:
+    """A name as it is looked for."""
+    return unicodedata.normalize("NFC", name).strip().lower()
+
+
+def whole_word(word: str, flags: int = 0) -> re.Pattern[str]:
+    # With the text first, the regular expression engine can skip ahead to it.
+    escaped = re.escape(word)
+    return re.compile(rf"{escaped}(?<!\w{escaped})(?!\w)", flags)
+
+
+def _json_character(escape: re.Match[str]) -> str:
+    if escape[1]:
+        return chr(int(escape[1], 16))
+    return _SHORT_ESCAPES[escape[2]]
