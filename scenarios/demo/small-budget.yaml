@@ -61,11 +61,11 @@ steps:
       result: {truncated: true}
   # Versions 9 and 10 of a workflow.
   - call: get_workflow_details
-    args: {name: bcba7ead-7d37-4725-8ee0-1ec182b86ad0}
+    args: {name: bcba7ead-7d37-4725-8ee0-1ec182b86ad0, path: /}
     expect:
       result: {element: {version: 9}, truncated: false}
   - call: get_workflow_details
-    args: {name: 410a375f-2e64-4eb5-ba3d-58dd40535d9e}
+    args: {name: 410a375f-2e64-4eb5-ba3d-58dd40535d9e, path: /}
     expect:
       result: {items: [{path: version, value: 10}, {path: activities}], truncated: true}
   # An outline shortens a long name.

@@ -1,4 +1,4 @@
-title: A workflow larger than the budget comes as an outline, and long lists come in pages
+title: A large workflow comes as an outline, long lists come in pages, and a parameter is found with its usages
 steps:
   # This workflow is the demo tenant's own. Naming the profile makes `record` skip the scenario on any other.
   - call: get_workflow_details
@@ -76,3 +76,24 @@ steps:
     args: {query: PickingLine}
     expect:
       result: {items: [{element_type: Record, name: PickingLine}, {name: PickingLines}], total: 2, truncated: true}
+  - call: find_usages
+    args: {name: ALLOW_PICKING_FROM_LOCKED_LOCATION, depth: 5}
+    note: What uses this parameter, and what does that reach?
+    expect:
+      result: {items: [{name: Outbound_AssignStock, path: activities/1/script}], total: 10}
+      contains: [RetryFailedTasksJob, "WorkstationJob: could not be read (HTTP 404)"]
+      requests: 0
+  - call: get_system_parameters
+    args: {query: WHETHER lyo1, limit: 2, offset: 1, profile: demo}
+    expect:
+      result:
+        items:
+          - {Code: KITTING_AUTO_START, overrides: [{WarehouseCode: LYO1, Value: "false"}]}
+          - {Code: SHIPPING_AUTO_CLOSE}
+        total: 4
+        next_offset: 3
+  - call: get_system_parameters
+    args: {query: no such words}
+    expect:
+      result: {total: 0}
+      contains: [No parameter holds every word]

@@ -55,7 +55,7 @@ async def test_the_listing_has_titles_and_hints_and_states_defaults_in_words(wri
 
 
 def test_the_command_line_shows_defaults_too(cli):
-    assert "How many items at most. Default: 50." in cli("tools", "list_wms_profiles").out
+    assert "Page size. Default: 50." in cli("tools", "list_wms_profiles").out
 
 
 def test_with_a_token_a_foreign_origin_is_refused_on_every_request(workspace, monkeypatch):

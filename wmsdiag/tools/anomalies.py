@@ -18,8 +18,8 @@ class AnomalyArguments(Arguments):
     summary: str = Field(min_length=1, max_length=2000, pattern=r"\S", description="What is wrong, in a sentence.")
     expect: dict[str, Any] | None = Field(
         None,
-        description="The RIGHT behaviour. Keys: result (a subset of the result), error (a code), contains and sent "
-        "(lists of text in the result and in the requests), requests (their number).",
+        description="The RIGHT behaviour. Keys: result (a subset), error (a code), contains and sent (texts in the "
+        "result and the requests), requests (a count).",
     )
 
 
@@ -27,7 +27,7 @@ class AnomalyArguments(Arguments):
 @tool
 async def report_anomaly(pool: SessionPool, args: AnomalyArguments) -> Object:
     """Save an earlier call that one of these tools answered wrongly as a scenario, a cassette of its traffic and a
-    report, so that a maintainer can reproduce it offline. Writes local files only, and returns their paths.
+    report, to reproduce it offline. Writes local files only.
 
     Not for a problem in the warehouse itself: use summarize_logs to look into that.
     Example: {"call_id": "3fa9-12", "summary": "The count is 0, but rows exist", "expect": {"result": {"total": 3}}}

@@ -12,7 +12,8 @@ from wmsdiag.base.validation import Invalid, Location, Model, validate
 
 _ENVELOPES = ("arguments", "params", "data")
 _LAST = ("limit", "offset", "profile")
-_NOISE = ("title", "$defs")
+# The list of tools must stay small, and the error for a value out of bounds names the bound.
+_NOISE = ("title", "$defs", "minLength", "maxLength", "minimum", "maxItems", "minItems")
 
 
 def _absent_if_null(value: Any) -> Any:
@@ -22,8 +23,8 @@ def _absent_if_null(value: Any) -> Any:
 T = TypeVar("T")
 # For names and dates. Free text is not one of these: there, "null" is a word to look for.
 OptionalName = Annotated[T | None, BeforeValidator(_absent_if_null)]
-Limit = Annotated[int, Field(ge=1, le=1000, description="How many items at most.")]
-Offset = Annotated[int, Field(ge=0, le=10**9, description="How many to skip: the last next_offset.")]
+Limit = Annotated[int, Field(ge=1, le=1000, description="Page size.")]
+Offset = Annotated[int, Field(ge=0, le=10**9, description="A next_offset.")]
 
 
 class Arguments(Model):
@@ -33,7 +34,7 @@ class Arguments(Model):
 class TenantArguments(Arguments):
     """The arguments of a tool that reaches a tenant or its logs."""
 
-    profile: OptionalName[str] = Field(None, description="Default: the active one.")
+    profile: OptionalName[str] = Field(None, description="Default: active.")
 
 
 class PageArguments(Arguments):
@@ -60,7 +61,7 @@ def flat_schema(model: type[Arguments]) -> Object:
 
     def flatten(node: Object) -> Object:
         if "$ref" in node:
-            node = schema["$defs"][node["$ref"].rpartition("/")[2]]
+            node = schema["$defs"][node["$ref"].rpartition("/")[2]] | {"description": node.get("description")}
         if "anyOf" in node:
             (only,) = (option for option in node["anyOf"] if option != {"type": "null"})
             node = flatten(only) | {key: value for key, value in node.items() if key != "anyOf"}
@@ -72,12 +73,13 @@ def flat_schema(model: type[Arguments]) -> Object:
             names = sorted(node["properties"], key=lambda name: _LAST.index(name) if name in _LAST else -1)
             names.sort(key=lambda name: name not in node.get("required", ()))
             node["properties"] = {name: flatten(node["properties"][name]) for name in names}
-            node.pop("description", None)
+            node["properties"].get("offset", {}).pop("maximum", None)
         if "items" in node:
             node["items"] = flatten(node["items"])
         return node
 
-    return flatten(schema)
+    # A model's docstring is not for clients.
+    return flatten(schema | {"description": None})
 
 
 def parse(model: type[A], schema: Object, given: Mapping[str, Any], *, writes: bool) -> A:

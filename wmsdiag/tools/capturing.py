@@ -30,7 +30,7 @@ class CaptureArguments(TenantArguments):
 
     name: Annotated[str, AfterValidator(checked_name)] = Field(description="For the file. It replaces an older one.")
     codes: Annotated[list[Code], Holds.TEXT] = Field(
-        min_length=1, max_length=20, description="Codes or GUIDs of the orders, containers or tasks involved."
+        min_length=1, max_length=20, description="Codes or GUIDs of the rows involved."
     )
     since: OptionalName[str] = Field(None, description="Start of the logs, as in search_logs. Default: the last 20 MB.")
     until: OptionalName[str] = Field(None, description="Their end.")

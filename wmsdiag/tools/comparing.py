@@ -28,7 +28,7 @@ _NAMES_SHOWN = 2
 class CompareArguments(ListArguments):
     """The arguments of compare_profiles."""
 
-    other: str = Field(min_length=1, description="The profile that gives `after`. `profile` gives `before`.")
+    other: str = Field(min_length=1, description="The profile of `after`.")
     what: list[Literal["parameters", "dictionary", "schema"]] = Field(
         [], description="Default: all three, or none if entity_type is given."
     )
@@ -40,7 +40,7 @@ class CompareArguments(ListArguments):
 @tool
 async def compare_profiles(session: Session, args: CompareArguments) -> Page:
     """Find what differs between two tenants or dumps: parameters, AD elements such as workflows, the schema, or rows.
-    Order, ids and timestamps do not count. What is in `not_compared` may still differ.
+    Order, ids and timestamps do not count.
 
     Not for one tenant's settings: use get_system_parameters. Example: {"other": "preprod", "what": ["parameters"]}
     """

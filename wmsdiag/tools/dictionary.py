@@ -17,13 +17,13 @@ from wmsdiag.tools.declaration import tool
 from wmsdiag.tools.session import Session
 from wmsdiag.wms.dictionary import KINDS, OBSERVED_KINDS, Element
 
-ElementType = Annotated[str, Field(description="A type from list_ad_types, such as Entity or Workflow.")]
+ElementType = Annotated[str, Field(description="From list_ad_types.")]
 
 
 @tool
 async def list_ad_types(session: Session, args: ListArguments) -> Page:
-    """List the element types of the Application Dictionary (AD) that wmsdiag knows. It asks no tenant: `grade` says
-    whether a type was observed on a real one or only published.
+    """List the known element types of the Application Dictionary (AD). `grade` says if a type was observed on a real
+    tenant or only published.
 
     Not for how many elements a tenant has: use get_application_summary. Example: {}
     """
@@ -68,7 +68,7 @@ class ElementSearchArguments(ListArguments):
     """The arguments of search_ad_elements."""
 
     query: str = Field(min_length=1, max_length=500, description="Words to search for in names, in any case.")
-    element_type: OptionalName[str] = Field(None, description="A type from list_ad_types. Default: all, which is slow.")
+    element_type: OptionalName[str] = Field(None, description="From list_ad_types. Default: all, which is slow.")
 
 
 @tool
@@ -92,8 +92,8 @@ async def search_ad_elements(session: Session, args: ElementSearchArguments) -> 
 class PartArguments(ListArguments):
     """The arguments that name one element, and optionally a part of it."""
 
-    name: str = Field(min_length=1, description="The exact name, in any case, or the id.")
-    path: OptionalName[str] = Field(None, description="A part, as an outline gives it, such as activities/3.")
+    name: str = Field(min_length=1, description="The name or the id.")
+    path: OptionalName[str] = Field(None, description="From an outline: activities/3.")
 
 
 class DetailsArguments(PartArguments):

@@ -11,7 +11,7 @@ from wmsdiag.tools.declaration import tool
 from wmsdiag.tools.session import Session
 from wmsdiag.wms.catalog import find_entity
 
-EntityName = Annotated[str, Field(min_length=1, description="An entity's Name or TableName, in any case.")]
+EntityName = Annotated[str, Field(min_length=1, description="Its Name or TableName.")]
 
 
 class MetadataArguments(ListArguments):

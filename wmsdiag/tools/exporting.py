@@ -29,7 +29,7 @@ class ExportArguments(GraphArguments):
 @changes("this server", idempotent=True)
 @tool
 async def export_graph(session: Session, args: ExportArguments) -> Object:
-    """Save the dependencies or a flow in reports/graphs/, as a picture or as data.
+    """Save the dependencies or a flow in reports/graphs/, as a picture or data.
 
     Not for answers: use analyze_graph. Example: {"format": "html", "around": "Container"}
     """

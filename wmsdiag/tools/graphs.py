@@ -41,13 +41,13 @@ class FlowArgument(Model):
     entity_type: str = Field(description="Such as Movement.")
     from_field: str = Field(description="An edge's start.")
     to_field: str = Field(description="Its end.")
-    time_field: OptionalName[str] = Field(None, description="Default: inferred.")
+    time_field: OptionalName[str] = Field(None, description="Default: the only date.")
 
 
 class GraphArguments(WindowArguments):
     """Which graph a tool works on."""
 
-    flow: FlowArgument | None = Field(None, description="An entity's rows as edges. Default: the dependencies.")
+    flow: FlowArgument | None = Field(None, description="Rows as edges. Default: the dependencies.")
     since: OptionalName[str] = Field(None, description="Of a flow: 2026-08-24T09:15, 2h (ago), yesterday.")
     until: OptionalName[str] = Field(None, description="Inclusive.")
 

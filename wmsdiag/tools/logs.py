@@ -19,16 +19,14 @@ from wmsdiag.tools.declaration import tool
 from wmsdiag.tools.session import Session
 
 # Skipped lines are held in memory while files are merged.
-LogOffset = Annotated[int, Field(ge=0, le=100_000, description="How many to skip: the last next_offset.")]
+LogOffset = Annotated[int, Field(ge=0, le=100_000, description="A next_offset.")]
 
 
 class WindowArguments(TenantArguments):
     """A stretch of time."""
 
-    since: OptionalName[str] = Field(
-        None, description="From 2026-08-24T09:15 in the log's own time, or 2026-08-24, 2h (ago), yesterday."
-    )
-    until: OptionalName[str] = Field(None, description="Up to and including this day or time.")
+    since: OptionalName[str] = Field(None, description="Log time: 2026-08-24T09:15, 2026-08-24, 2h (ago), yesterday.")
+    until: OptionalName[str] = Field(None, description="Inclusive.")
 
     @field_validator("since", "until", "baseline_until", check_fields=False)
     @classmethod
@@ -45,9 +43,7 @@ class WindowArguments(TenantArguments):
 class ReadingArguments(WindowArguments):
     """Which entries of the logs to read."""
 
-    file: Annotated[OptionalName[str], Holds.TEXT] = Field(
-        None, description="A name from list_log_files. Default: all, newest first."
-    )
+    file: Annotated[OptionalName[str], Holds.TEXT] = Field(None, description="From list_log_files. Default: all.")
     level: OptionalName[Level] = Field(None, description="This level and above.")
     offset: LogOffset = 0
 
@@ -86,9 +82,9 @@ class LogSearchArguments(ReadingArguments):
     query: Annotated[str, Holds.TEXT] = Field(
         min_length=1, max_length=1000, description="The text or pattern to search for, in any case."
     )
-    regex: bool = Field(False, description="Read query as an RE2 regular expression.")
+    regex: bool = Field(False, description="query is an RE2 pattern.")
     max_results: int = Field(50, ge=1, le=1000, description="The limit on matches.")
-    context_lines: int = Field(2, ge=0, le=50, description="How many lines before and after each match.")
+    context_lines: int = Field(2, ge=0, le=50, description="Before and after each match.")
     group: OptionalName[str] = Field(None, description="From a summary's `search`: one hit for each of its entries.")
 
 
@@ -108,18 +104,17 @@ class SummaryArguments(ReadingArguments):
     query: Annotated[str | None, Holds.TEXT] = Field(
         None, min_length=1, max_length=1000, description="Only entries that hold this text, of any level by default."
     )
-    regex: bool = Field(False, description="Read query as an RE2 regular expression.")
+    regex: bool = Field(False, description="query is an RE2 pattern.")
     baseline_until: OptionalName[str] = Field(
-        None, description="Such as a deployment's time. Counts what follows it, and gives each group's trend."
+        None, description="Such as a deployment. Counts what follows, with trends."
     )
     limit: Limit = 20
 
 
 @tool
 async def summarize_logs(session: Session, args: SummaryArguments) -> Page:
-    """Group the logs' warnings and errors by cause, with a timeline. Each group has its count, first and last time,
-    an example with its stack trace, and `search`: the search_logs arguments for its entries. For what changed since
-    some time, give baseline_until: new groups come first.
+    """Group the logs' warnings and errors by cause, with a timeline. Each group has an example and `search`: the
+    search_logs arguments for its entries. With baseline_until, new groups come first.
 
     Not for each line of a story: use search_logs. Example: {"since": "yesterday", "baseline_until": "today 10:00"}
     """

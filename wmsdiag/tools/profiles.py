@@ -41,8 +41,7 @@ class SwitchArguments(Arguments):
 @changes("this server", idempotent=True)
 @tool
 async def switch_wms_profile(pool: SessionPool, args: SwitchArguments) -> Object:
-    """Make another profile the active one, with fresh caches and a new login. This affects every conversation that
-    shares this server.
+    """Make another profile the active one, with fresh caches. This affects every conversation on this server.
 
     Not for one call on another tenant: use the `profile` of query_wms_entities and the like.
     Example: {"profile": "demo"}

@@ -34,7 +34,7 @@ class QueryArguments(ListArguments):
 @returns_rows("items")
 @tool
 async def query_wms_entities(session: Session, args: QueryArguments) -> Page:
-    """Read rows of one entity, filtered and in a stable order. The first choice for any question about data.
+    """Read rows of one entity, filtered and in a stable order. The first choice for data.
 
     Not for a count: use count_wms_entities. For joins, sums or grouping use call_query_api.
     Example: {"entity_type": "Container", "filters": [{"field": "Code", "op": "starts_with", "value": "C"}], "limit": 5}
@@ -97,8 +97,8 @@ class ExpressionArguments(ListArguments):
 @tool
 async def call_query_api(session: Session, args: ExpressionArguments) -> Page | Object:
     """Run a read-only LINQ expression, for joins, grouping and aggregates. An aggregate returns `value`. Only LINQ
-    operators, member access, literals and common string and date methods are let through. Field names are
-    case-sensitive here. The resource wms://query-examples has more.
+    operators, members, literals and common string and date methods pass. Names are case-sensitive.
+    See wms://query-examples.
 
     Not for plain filtering: use query_wms_entities.
     Example: {"expression": "Context.Containers.Where(x => x.Code != null)", "select_expression": "x => x.Code"}

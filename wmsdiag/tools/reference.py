@@ -24,5 +24,6 @@ def parameters(schema: Object, prefix: str = "") -> list[str]:
         if "maximum" in each:
             facts.append(f"maximum {each['maximum']}")
         lines.append(f"- `{prefix}{name}` ({', '.join(facts)}): {each['description']}")
+        lines += parameters(each, f"{name}.")
         lines += parameters(each.get("items", {}), f"{name}[].")
     return lines

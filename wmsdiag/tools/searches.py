@@ -33,7 +33,7 @@ class DataSearchArguments(ListArguments):
 @tool
 async def search_wms_data(session: Session, args: DataSearchArguments) -> Page:
     """Find the rows of one entity that hold a text in any of their text fields, ignoring case, or a GUID in any field.
-    It reads the table itself, so it works when the search index is empty.
+    It needs no search index.
 
     Not for a known field: use query_wms_entities, which is lighter.
     Example: {"entity_type": "Product", "query": "bolt"}
@@ -60,7 +60,7 @@ class IndexSearchArguments(ListArguments):
 @returns_rows("items")
 @tool
 async def generic_search(session: Session, args: IndexSearchArguments) -> Page:
-    """Search the WMS's own index across entities, for a code whose entity you do not know. The index can be empty or
+    """Search the WMS's own index across entities. The index can be empty or
     stale, so no hit does not prove that there is no such data.
 
     Not for a known entity: use search_wms_data. Example: {"query": "SO-1042"}

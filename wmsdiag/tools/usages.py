@@ -31,8 +31,7 @@ class UsageArguments(ListArguments):
 
 @tool
 async def find_usages(session: Session, args: UsageArguments) -> Page:
-    """Find what uses a parameter, an entity, an AD element or a text, and what a change to it reaches, nearest first.
-    A usage may hide in what `not_scanned` names.
+    """Find what uses a parameter, entity, AD element or text, and what a change to it reaches.
 
     Not for rows: use trace_code. Example: {"name": "Outbound_AssignStock", "depth": 3}
     """
