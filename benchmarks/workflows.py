@@ -17,15 +17,20 @@ from wmsdiag.tools.registry import Toolbox
 from wmsdiag.tools.session import SessionPool
 
 
-def warm_search(loop, folder, count, requests):
-    """A timer for the search, which adds the number of its requests to `requests`."""
-    tenant, profiles = Tenant(), profiles_of(load_config(folder))
-    seeds = tenant.dictionary["Workflow"][:4000]
-    tenant.dictionary["Workflow"] = [seeds[n % 4000] | {"name": f"{seeds[n % 4000]['name']}{n}"} for n in range(count)]
+def toolbox_on(tenant, folder):
+    """Each of its calls keeps its interactions."""
+    profiles = profiles_of(load_config(folder))
     demo, secrets = profiles["demo"], secrets_of(profiles["demo"])
     backend = replace(live_backend(demo, secrets, Clock()), transport=httpx.ASGITransport(create_app(tenant)))
-    pool = SessionPool(profiles, "demo", lambda name: recording(backend, name, demo), {"demo": secrets}, {})
-    toolbox = Toolbox(pool)
+    return Toolbox(SessionPool(profiles, "demo", lambda name: recording(backend, name, demo), {"demo": secrets}, {}))
+
+
+def warm_search(loop, folder, count, requests):
+    """A timer for the search, which adds the number of its requests to `requests`."""
+    tenant = Tenant()
+    seeds = tenant.dictionary["Workflow"][:4000]
+    tenant.dictionary["Workflow"] = [seeds[n % 4000] | {"name": f"{seeds[n % 4000]['name']}{n}"} for n in range(count)]
+    toolbox = toolbox_on(tenant, folder)
 
     def search(counts):
         call = toolbox.new_call()

@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, settings
 from tests.support.processes import WMSDIAG
 from tests.support.tenant import CLIENT_SECRET, PASSWORD, LiveTenant
 from tests.support.tools import Tools
+from tests.support.tracing import stored_table
 from wmsdiag.cli import main
 from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.workspace import Workspace
@@ -77,6 +78,18 @@ def tenant(start_tenant, write):
     """A tenant on loopback, configured in the workspace as the only profile, `acme`."""
     write("wmsdiag.toml", (started := start_tenant()).profile())
     return started
+
+
+@pytest.fixture
+def hops(tenant):
+    """Gives the tenant a table with a row for each pair, and returns the `flow` that reads it."""
+
+    def hops(pairs):
+        rows = [(number, *pair) for number, pair in enumerate(pairs)]
+        tenant.data.entities["Hop"] = stored_table("Hops", "Id:Int32 Origin:String Goal:String", rows)
+        return {"entity_type": "Hop", "from_field": "Origin", "to_field": "Goal"}
+
+    return hops
 
 
 @pytest.fixture

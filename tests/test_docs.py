@@ -79,6 +79,21 @@ def test_the_example_result_is_what_the_example_call_gives(cli):
     assert given == shown | {"call_id": given["call_id"]}
 
 
+def test_the_readme_s_exchange_is_part_of_a_real_one(cli):
+    command, _, answer = blocks("console", [ROOT / "README.md"])[0].partition("\n")
+    shown, given = json.loads(answer), cli(*shlex.split(command)[2:]).json
+    assert shown["total"] == given["total"]
+    assert set(shown["not_scanned"]) <= set(given["not_scanned"])
+    assert all(any(item.items() <= each.items() for each in given["items"]) for item in shown["items"])
+
+
+@pytest.mark.parametrize("page", ["usages", "graphs", "exporting"])
+def test_the_example_calls_find_something(cli, page):
+    for command in commands(ROOT / f"docs/{page}.md"):
+        result = cli(*command).json
+        assert result.get("items") or result["paths"]
+
+
 def test_the_workflow_s_nightly_job_checks_a_tenant_with_the_variables_it_sets(cli, write, tenant, monkeypatch):
     nightly = yaml.safe_load(blocks("yaml", [ROOT / "docs/ci.md"])[0])["jobs"]["drift"]["steps"][-1]
     write("scenarios/one.yaml", "steps: [{call: count_wms_entities, args: {entity_type: Container}}]")

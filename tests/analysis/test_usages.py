@@ -1,0 +1,153 @@
+"""find_usages on dictionaries of many shapes."""
+
+import json
+from xml.sax.saxutils import escape
+
+import pytest
+
+from tests.support.tenant import PASSWORD
+from tests.support.tracing import warned
+from wmsdiag.demo.seed import PARAMETER
+from wmsdiag.demo.seed.tables import guid
+from wmsdiag.wms.dictionary import KINDS
+
+TARGET = str(guid("Element", "Pick_Start"))
+
+
+def element(name, version=1, **body):
+    return {"id": str(guid("Element", name)), "name": name, "version": version, "applicationName": "EasyWMS", **body}
+
+
+@pytest.fixture
+def define(tenant):
+    """Gives the tenant these workflows, every other kind, and a few entities."""
+
+    def define(*workflows, **others):
+        tenant.data.dictionary = {kind: [] for kind in KINDS} | {"Workflow": list(workflows), **others}
+
+    kept = ("Parameter", "Container", "Location", "Stock", "Alias")
+    tenant.data.entities = {name: tenant.data.entities[name] for name in kept}
+    return define
+
+
+def found(result):
+    return [(item["name"], item["evidence"]) for item in result["items"]]
+
+
+@pytest.mark.parametrize(
+    ("body", "path", "evidence"),
+    [
+        ({"next": TARGET}, "next", "id"),
+        ({"next": TARGET.upper().replace("-", "")}, "next", "id"),
+        ({"a": {"$values": [{"$ref": f"Workflow-Old-{{{TARGET}}}.xml"}]}}, "a/$values/0/$ref", "id"),
+        ({"a/b": {TARGET: 1}}, f"a~1b/{TARGET}", "id"),
+        ({"xaml": escape(escape(f'<Call Id="{TARGET.upper()}"/>'))}, "xaml", "id"),
+        ({"xaml": escape(escape("<Call>Pick_Start</Call>"))}, "xaml", "name"),
+        ({"json": json.dumps({"script": "Wait();\nPick_Start();"})}, "json", "name"),
+        ({"steps": [[{"run": "pick_start"}]]}, "steps/0/0/run", "name"),
+        ({"comment": "see Pick_Start", "next": TARGET}, "next", "id"),
+    ],
+)
+def test_a_reference_is_found_in_any_shape_and_its_path_leads_to_it(define, acme, body, path, evidence):
+    define(element("Pick_Start"), element("User", **body))
+    [item] = acme.ok("find_usages", name="Pick_Start")["items"]
+    assert (item["name"], item["path"], item["evidence"], item["distance"]) == ("User", path, evidence, 1)
+    assert item["snippet"]
+    assert acme.ok("get_workflow_details", name="User", path=path)["element"]
+
+
+def test_a_name_counts_only_as_a_whole_word_and_nothing_uses_itself(define, acme):
+    define(element("Pick_Start", again=TARGET), element("Other", script="Pick_Started(); Re_Pick_Start();"))
+    assert found(acme.ok("find_usages", name="Pick_Start")) == []
+    assert found(acme.ok("find_usages", name="Pick_Start", element_type="text")) == [("Other", "text")]
+
+
+def test_a_name_may_have_spaces_and_accents(define, acme):
+    define(element("Recepción de palés"), element("User", xml="<Call>Recepci&#243;n de pale\u0301s</Call>"))
+    assert found(acme.ok("find_usages", name="recepción de palés")) == [("User", "name")]
+
+
+def test_an_entity_is_used_through_its_table_and_by_relations(define, acme):
+    define(element("Reader", query="context . Containers.Any()"), element("Other", query="Context.ContainersOld"))
+    assert found(acme.ok("find_usages", name="Containers")) == [("Reader", "table"), ("Stock", "relation")]
+    chains = [item["chain"] for item in acme.ok("find_usages", name="Location", depth=2)["items"]]
+    assert ["Location", "Container", "Reader"] in chains
+
+
+def test_a_common_word_ties_nothing_together_and_says_what_it_left_out(define, acme):
+    talkers = [element(f"Flow_{n}", note="Status is shown") for n in range(30)]
+    define(element("Status", script=PARAMETER), element("Caller", next=str(guid("Element", "Status"))), *talkers)
+    assert found(acme.ok("find_usages", name=PARAMETER, depth=9)) == [("Status", "name"), ("Caller", "id")]
+    assert "30 more elements that have it are left out" in warned(acme.ok("find_usages", name="Status"))
+    assert acme.ok("find_usages", name="Status", element_type="Text")["total"] == 30
+
+
+def test_each_element_is_reached_once_nearest_first_and_a_cycle_ends(define, acme):
+    define(
+        element("Flow_A", script=f"{PARAMETER} Flow_D"),
+        element("Flow_B", script="Flow_A"),
+        element("Flow_C", script="Flow_A Flow_B"),
+        element("Flow_D", script="Flow_C"),
+    )
+    items = acme.ok("find_usages", name=PARAMETER, depth=100)["items"]
+    assert [(each["name"][-1], each["distance"]) for each in items] == [("A", 1), ("B", 2), ("C", 2), ("D", 3)]
+    assert items[-1]["chain"] == [PARAMETER, "Flow_A", "Flow_C", "Flow_D"]
+    assert acme.ok("find_usages", name=PARAMETER)["hint"] == "A greater depth reaches at least 2 more."
+
+
+def test_no_usage_comes_with_what_was_not_scanned(tenant, define, acme):
+    define(element("Pick_Start"), element("User", script=PARAMETER))
+    tenant.answer("/Event/", 500, {"Message": "Out of order"})
+    del tenant.data.dictionary["AdJob"]
+    result = acme.ok("find_usages", name="Pick_Start")
+    assert result["not_scanned"] == [
+        "Event: could not be read (HTTP 500)",
+        "AdJob: could not be read (HTTP 404)",
+        "Workflow: 1 of 2 came with no body (Pick_Start)",
+    ]
+    assert "see `not_scanned`" in result["hint"]
+    assert "Out of order" in warned(result)
+    details = acme.ok("get_workflow_details", name="User")
+    assert (details["uses"], details["used_by"], details["not_scanned"]) == (1, 0, result["not_scanned"])
+
+
+def test_without_the_parameters_a_code_is_found_as_text(tenant, define, acme):
+    define(element("User", script=PARAMETER))
+    tenant.answer("/Query", 500)
+    result = acme.ok("find_usages", name=PARAMETER)
+    assert found(result) == [("User", "text")]
+    assert "Parameter: could not be read (HTTP 500)" in result["not_scanned"]
+
+
+def test_a_tenant_that_gives_no_element_is_an_error(tenant, acme):
+    tenant.answer("/AD/", 500)
+    assert acme.error("find_usages", name=PARAMETER)["code"] == "http_error"
+
+
+def test_a_warm_call_sends_no_request_even_for_a_kind_that_is_absent(tenant, define, acme):
+    define(element("User", script="Context.Containers"))
+    del tenant.data.dictionary["AdJob"]
+    first, sent = acme.ok("find_usages", name="Container"), len(tenant.seen)
+    assert acme.ok("find_usages", name="Container")["items"] == first["items"]
+    assert len(tenant.seen) == sent
+
+
+def test_a_snippet_holds_no_secret(define, acme):
+    define(element("User", script=f"Connect('Server=db;Password=hunter2-x;', {PARAMETER}, '{PASSWORD}')"))
+    [item] = acme.ok("find_usages", name=PARAMETER)["items"]
+    assert item["snippet"].count("REDACTED") == 2
+    assert "hunter2" not in item["snippet"]
+
+
+def test_the_demo_and_its_dump_say_what_a_parameter_reaches_in_one_call(cli, open_tools):
+    cli("dump", "site", "--profile", "demo")
+    live, dumped = (open_tools(each).ok("find_usages", name=PARAMETER, depth=5) for each in ("demo", "dump:site"))
+    assert live["by_distance"] == {"1": 3, "2": 4, "3": 1, "4": 2}
+    assert live["items"][-1]["chain"][1:] == [
+        "Outbound_AssignStock",
+        "Outbound_ReleaseOrder",
+        "OrdersMenu",
+        "Supervisors",
+    ]
+    assert dumped["items"] == live["items"]
+    assert dumped["not_scanned"][0].startswith("WorkstationJob: could not be read")
