@@ -51,7 +51,7 @@ def _export(session: Session, args: ExportArguments, graph: Graph) -> Object:
 
     # For a dump's warnings, which the registry adds only when the files are written.
     coverage.summarize(call)
-    gaps = [f"Not scanned: {gap}." for gap in graph.about.get("not_scanned", ())]
+    gaps = [f"Not scanned: {'; '.join(graph.gaps)}."] if graph.about.get("not_scanned") else []
     notes = [*_origin(session), *map(concealer.warning, [*call.warnings, *gaps]), *part.notes]
     contents = write(replace(part, notes=notes))
     for note in part.notes:
