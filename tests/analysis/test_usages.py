@@ -44,12 +44,13 @@ def found(result):
         ({"xaml": escape(escape(f'<Call Id="{TARGET.upper()}"/>'))}, "xaml", "id"),
         ({"xaml": escape(escape("<Call>Pick_Start</Call>"))}, "xaml", "name"),
         ({"json": json.dumps({"script": "Wait();\nPick_Start();"})}, "json", "name"),
+        ({"log": "Pick_Start.Run()"}, "log", "name"),
         ({"steps": [[{"run": "pick_start"}]]}, "steps/0/0/run", "name"),
         ({"comment": "see Pick_Start", "next": TARGET}, "next", "id"),
     ],
 )
 def test_a_reference_is_found_in_any_shape_and_its_path_leads_to_it(define, acme, body, path, evidence):
-    define(element("Pick_Start"), element("User", **body))
+    define(element("Pick_Start"), element("User", **body), Event=[element("Pick_Start.Run")])
     [item] = acme.ok("find_usages", name="Pick_Start")["items"]
     assert (item["name"], item["path"], item["evidence"], item["distance"]) == ("User", path, evidence, 1)
     assert item["snippet"]
@@ -63,7 +64,7 @@ def test_a_name_counts_only_as_a_whole_word_and_nothing_uses_itself(define, acme
 
 
 def test_a_name_may_have_spaces_and_accents(define, acme):
-    define(element("Recepción de palés"), element("User", xml="<Call>Recepci&#243;n de pale\u0301s</Call>"))
+    define(element("Recepción de Palés"), element("User", xml="<Call>Recepci&#243;n de pale\u0301s</Call>"))
     assert found(acme.ok("find_usages", name="recepción de palés")) == [("User", "name")]
 
 
@@ -80,6 +81,43 @@ def test_a_common_word_ties_nothing_together_and_says_what_it_left_out(define, a
     assert found(acme.ok("find_usages", name=PARAMETER, depth=9)) == [("Status", "name"), ("Caller", "id")]
     assert "30 more elements that have it are left out" in warned(acme.ok("find_usages", name="Status"))
     assert acme.ok("find_usages", name="Status", element_type="Text")["total"] == 30
+
+
+def test_plain_phrases_and_usual_keys_tie_nothing_together_and_are_named(define, acme):
+    others = [
+        element(f"Flow_{n}", note="Print label later", **{"displayName": "x"} if n < 12 else {}) for n in range(40)
+    ]
+    define(element("Print label"), element("DisplayName"), *others)
+    for name in ("Print label", "DisplayName"):
+        details = acme.ok("get_workflow_details", name=name)
+        assert details["used_by"] == 0
+        assert "names too common to count as references: DisplayName, Print label" in details["not_scanned"]
+
+
+def test_a_backslash_in_a_path_is_no_escape(define, acme):
+    define(element("runPick"), element("User", file=r"C:\temp\runPick.xaml"))
+    for name, evidence in (("runPick", "name"), (r"C:\Temp", "text"), ("temp", "text")):
+        [item] = acme.ok("find_usages", name=name)["items"]
+        assert (item["path"], item["evidence"]) == ("file", evidence)
+
+
+def test_a_command_is_also_used_by_its_internal_name(define, acme):
+    command = element("UnlockLocation", InternalCommandName="Acme.Unlock, Acme")
+    define(element("User", send="Acme.Unlock, Acme"), WorkflowCommand=[command])
+    assert found(acme.ok("find_usages", name="UnlockLocation")) == [("User", "name")]
+
+
+@pytest.mark.parametrize(
+    ("workflows", "gap"),
+    [
+        ([element(f"Flow_{n}", description="Like Flow_1" if n == 0 else "Picks") for n in range(9)], "most refer to"),
+        ([element("User", script="password = 'REDACTED'")], "redacted text in: User"),
+        ([element("User", call=1234567) | {"id": 7654321}], "ids that are short or are numbers"),
+    ],
+)
+def test_what_could_hide_a_usage_is_named(define, acme, workflows, gap):
+    define(*workflows)
+    assert gap in " ".join(acme.ok("find_usages", name=PARAMETER)["not_scanned"])
 
 
 def test_each_element_is_reached_once_nearest_first_and_a_cycle_ends(define, acme):
@@ -136,6 +174,16 @@ def test_a_snippet_holds_no_secret(define, acme):
     define(element("User", script=f"Connect('Server=db;Password=hunter2-x;', {PARAMETER}, '{PASSWORD}')"))
     [item] = acme.ok("find_usages", name=PARAMETER)["items"]
     assert item["snippet"].count("REDACTED") == 2
+    assert "hunter2" not in item["snippet"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [{"xaml": f'<In x:Key="ErpPassword">hunter2-x</In>{PARAMETER}'}, {"password": {"value": f"hunter2-x {PARAMETER}"}}],
+)
+def test_nor_one_that_is_named_further_up(define, acme, body):
+    define(element("User", **body))
+    [item] = acme.ok("find_usages", name=PARAMETER)["items"]
     assert "hunter2" not in item["snippet"]
 
 

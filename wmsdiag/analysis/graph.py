@@ -83,4 +83,4 @@ class Graph:
         message = f"The graph has no node {clip(name, 80)!r}.{did_you_mean(suggestions)}"
         if self.kind == "flow":
             message += " Its nodes are the values of from_field and to_field in the rows that were read."
-        raise ToolError("unknown_element", " ".join([message, *self.gaps]), suggestions)
+        raise ToolError("unknown_element", message, suggestions)

@@ -15,7 +15,7 @@ class RecordedSettings(ReplaySettings):
     """What a cassette keeps of one profile."""
 
     origin: Kind = "live"
-    # Which requests the tools make, such as how filters are written. Release 0.1.0 had revision 1, and did not store it.
+    # Which requests the tools make. Release 0.1.0 had revision 1, and did not store it.
     revision: int = 1
     # If it is a dump.
     dump: DumpContents | None = None

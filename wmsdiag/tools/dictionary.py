@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from wmsdiag.analysis.references.model import ENTITY, Node
+from wmsdiag.analysis.references.model import ENTITY, NO_RELATIONS, Node
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import Object, clip
@@ -130,7 +130,7 @@ async def _usage_counts(session: Session, node: Node) -> Object:
         return {"uses": None, "used_by": None}
     gaps = dependencies.not_scanned
     if node.element_type == ENTITY:
-        gaps = [*gaps, "the relations between entities, which find_usages adds"]
+        gaps = [*gaps, NO_RELATIONS]
     return {"uses": len(dependencies.uses(node)), "used_by": len(dependencies.used_by(node)), "not_scanned": gaps}
 
 

@@ -31,10 +31,18 @@ def test_what_uses_an_item_on_either_side_counts_once(pair, cli, workspace):
         "Workflow Flow_New": 0,
         "Workflow Flow_Old": 0,
     }
+    assert "the relations between entities, which find_usages adds" in result["not_scanned"]
     assert "Event" in result["not_scanned"][0]
     assert '"false" -> "true" (reaches 5)' in cli("diff", "acme", "beta", status=1).out
     [page] = workspace.glob("reports/**/*.html")
     assert "elements it can reach: 5" in page.read_text(encoding="utf-8")
+
+
+def test_a_removed_item_reaches_what_still_names_it(pair):
+    pair.keep_only()
+    pair.acme.data.dictionary = {"Workflow": [workflow("Flow_Old", "")]}
+    pair.beta.data.dictionary = {"Workflow": [workflow("Flow_A", "Flow_Old.Run()"), workflow("Flow_B", "Flow_A")]}
+    assert reach(pair.compare(what=["dictionary"]))["Workflow Flow_Old"] == 2
 
 
 def test_with_no_dictionary_it_is_unknown_and_not_zero(pair):

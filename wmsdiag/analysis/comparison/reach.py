@@ -8,7 +8,7 @@ from contextlib import suppress
 from wmsdiag.analysis.comparison.report import Section
 from wmsdiag.analysis.comparison.sides import Side, Sides
 from wmsdiag.analysis.references.dependencies import Dependencies
-from wmsdiag.analysis.references.model import ENTITY, PARAMETER, Node
+from wmsdiag.analysis.references.model import ENTITY, NO_RELATIONS, PARAMETER, Node
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.tasks import gathered
 
@@ -27,6 +27,8 @@ async def add_reach(sides: Sides, sections: Sequence[Section]) -> list[str]:
     gaps = [each.not_scanned if each else ["no element could be read"] for each in scanned]
     shared = [gap for gap in gaps[0] if gap in gaps[1]]
     own = [f"{side.name}: {gap}" for side, each in zip(sides, gaps, strict=True) for gap in each if gap not in shared]
+    if any(section.title == "schema" and section.differences for section in sections):
+        shared.append(NO_RELATIONS)
     return shared + own
 
 
@@ -40,12 +42,18 @@ async def _references(side: Side) -> Dependencies | None:
 
 def _count(section: Section, both: list[Dependencies]) -> None:
     known = {node for each in both for node in each.nodes}
-    counts = {}
+    nodes = {}
     for name in {each.name for each in section.differences}:
-        for node in (_node(section, name), _node(section, _QUALIFIER.sub("", name))):
+        for node in (_node(section, _QUALIFIER.sub("", name)), _node(section, name)):
             if node in known:
-                counts[name] = len({user for each in both for user in each.reachable(node)})
-                break
+                nodes[name] = node
+    reached: dict[str, set[Node]] = {name: set() for name in nodes}
+    for side, other in zip(both, reversed(both), strict=True):
+        # What uses an item that its own side lacks is what that change has broken.
+        dangling = side.dangling(set(nodes.values()).difference(side.nodes), other)
+        for name, node in nodes.items():
+            reached[name] |= side.reachable(dangling.get(node) or side.users_of([node])) - {node}
+    counts = {name: len(each) for name, each in reached.items()}
     section.differences = [each._replace(reach=counts.get(each.name)) for each in section.differences]
 
 

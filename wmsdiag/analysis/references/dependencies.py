@@ -1,6 +1,7 @@
 """What uses what in one tenant, and the questions that can be put to that."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from wmsdiag.analysis.references import texts
 from wmsdiag.analysis.references.extraction import Extraction, is_word
 from wmsdiag.analysis.references.model import TEXT, Edge, Node
 from wmsdiag.analysis.references.snippets import Snippets
-from wmsdiag.analysis.references.vocabulary import TABLE_PREFIX, guids
+from wmsdiag.analysis.references.vocabulary import TABLE_PREFIX, Vocabulary, guids
 from wmsdiag.base.suggest import closest
 
 
@@ -78,9 +79,10 @@ class Dependencies:
 
     def containing(self, text: str) -> list[Edge]:
         """An edge to the text from each element that has it anywhere, in any case."""
-        needle, edges = texts.folded(texts.unescaped(text)), []
+        needle, edges = texts.folded(text), []
         for element in reversed(self.extraction.elements):
-            if count := texts.flattened(texts.body_of(element)).lower().count(needle):
+            raw = texts.joined(texts.body_of(element))
+            if count := texts.unescaped(raw).lower().count(needle) or raw.lower().count(needle):
                 edges.append(Edge(Node(element.name, element.kind), Node(text, TEXT), "text", count, needle, element))
         return _best(edges)
 
@@ -90,12 +92,26 @@ class Dependencies:
             users.update(self.extraction.edges.get(node, ()), self.relations.get(node, ()))
         return users
 
-    def reachable(self, node: Node) -> set[Node]:
-        """All that `reach` would give at any depth, much faster for having no chains."""
-        seen, level = {node}, {node}
+    def reachable(self, users: set[Node]) -> set[Node]:
+        """These and all that use them at any depth. It is much faster than `reach`, for having no chains."""
+        seen, level = set(users), users
         while level := self.users_of(level) - seen:
             seen |= level
-        return seen - {node}
+        return seen
+
+    def dangling(self, nodes: set[Node], other: "Dependencies") -> dict[Node, set[Node]]:
+        """What still names these nodes here, when only the other tenant has them."""
+        spelt = {
+            spelling: wanted
+            for spelling, named in other.extraction.meanings.items()
+            if (wanted := [node for node, evidence in named.items() if node in nodes and evidence != "word"])
+        }
+        vocabulary, users = Vocabulary(spelt), defaultdict(set)
+        for element in self.extraction.elements if spelt else ():
+            for spelling in vocabulary.find(texts.flattened(texts.body_of(element)).lower()):
+                for node in spelt.get(spelling, ()):
+                    users[node].add(Node(element.name, element.kind))
+        return users
 
     def reach(self, direct: Sequence[Edge], depth: int) -> list[Usage]:
         """The users of these edges, then their users and so on. Each comes once, by its best shortest chain."""
@@ -129,7 +145,7 @@ class Dependencies:
         if edge.evidence == "word":
             patterns.insert(0, texts.whole_word(edge.used.name))
         for path, raw, parent in texts.places(texts.body_of(edge.element)):
-            text = texts.unescaped(raw)
+            text = f"{texts.searchable(raw)}\n{raw}"
             if needle in text.lower() and self._shows(edge, text, patterns[0]):
                 return path, self.snippets.cut(path, raw, parent, patterns)
         return "", ""

@@ -8,6 +8,7 @@ from wmsdiag.analysis.references import texts
 from wmsdiag.analysis.references.model import CONFIDENCE, ENTITY, PARAMETER, Edge, Evidence, Node
 from wmsdiag.analysis.references.vocabulary import TABLE_PREFIX, Vocabulary, guids
 from wmsdiag.wms.catalog import Entity
+from wmsdiag.wms.contract import REDACTED
 from wmsdiag.wms.dictionary import Element
 
 _NO_GUID = "00000000-0000-0000-0000-000000000000"
@@ -34,21 +35,28 @@ class Extraction:
         # Those whose name is so common that some of its mentions are not edges.
         self.common: set[Node] = set()
         self._bodiless: defaultdict[str, list[str]] = defaultdict(list)
-        self._short_ids: Counter[str] = Counter()
+        self._redacted: list[str] = []
+        # By kind: how many elements have such an id, a body, and a body with no sure mention.
+        self._weak_ids: Counter[str] = Counter()
         self._bodies: Counter[str] = Counter()
+        self._silent: Counter[str] = Counter()
         self.vocabulary = self._learn(entities)
         self._extract()
 
     def gaps(self) -> Iterator[str]:
         """Where a reference could be without being found."""
-        referring = {user.element_type for users in self.edges.values() for user in users}
         for kind, total in Counter(each.kind for each in self.elements).items():
             if names := self._bodiless.get(kind):
                 yield f"{kind}: {len(names):,} of {total:,} came with no body ({listed(names)})"
-        if silent := [kind for kind in sorted(self._bodies) if kind not in referring]:
-            yield f"{', '.join(silent)}: none refers to anything, so their definitions may not have come"
-        if self._short_ids:
-            yield f"ids too short to look for, so only names count: {listed(self._short_ids)}"
+        # A list of elements may give each one's description and author, and no definition.
+        if silent := [kind for kind, total in sorted(self._bodies.items()) if self._silent[kind] > total / 2]:
+            yield f"{', '.join(silent)}: most refer to nothing, so their definitions may not have come"
+        if self._redacted:
+            yield f"redacted text in: {listed(reversed(self._redacted))}"
+        if self.common:
+            yield f"names too common to count as references: {listed(sorted(each.name for each in self.common))}"
+        if self._weak_ids:
+            yield f"ids that are short or are numbers, and may be missed: {listed(self._weak_ids)}"
 
     def _learn(self, entities: Sequence[Entity]) -> Vocabulary:
         for node in self.nodes:
@@ -66,11 +74,18 @@ class Extraction:
             if not spellings and own_id not in (texts.folded(element.name), _NO_GUID):
                 if len(own_id) >= _MIN_ID_LENGTH and not own_id.isalpha():
                     spellings.append(own_id)
-                else:
-                    self._short_ids[element.kind] += 1
+                if not spellings or own_id.isdigit():
+                    self._weak_ids[element.kind] += 1
             phrases |= dict.fromkeys(spellings)
             for spelling in (*found, *spellings):
                 self.meanings.setdefault(spelling, {})[Node(element.name, element.kind)] = "id"
+            if isinstance(command := element.body.get("InternalCommandName"), str) and not is_word(command):
+                phrases[texts.folded(command)] = None
+                self.meanings.setdefault(texts.folded(command), {}).setdefault(Node(element.name, element.kind), "name")
+        # A GUID that is part of many ids is that of something else, such as their application.
+        for spelling, named in self.meanings.items():
+            if sum(evidence == "id" for evidence in named.values()) > _FEW and guids(spelling):
+                named.clear()
         for entity in entities:
             self.meanings.setdefault(TABLE_PREFIX + entity.table_name.lower(), {})[Node(entity.name, ENTITY)] = "table"
         return Vocabulary(phrases)
@@ -86,7 +101,12 @@ class Extraction:
                 self._bodiless[element.kind].append(element.name)
                 continue
             self._bodies[element.kind] += 1
-            for edge in self._mentions(element, texts.flattened(body)):
+            text = texts.flattened(body)
+            if REDACTED in text:
+                self._redacted.append(element.name)
+            mentions = list(self._mentions(element, text))
+            self._silent[element.kind] += all(edge.evidence == "word" for edge in mentions)
+            for edge in mentions:
                 if edge.evidence == "word":
                     words[edge.used].append(edge)
                 elif edge.evidence in ("name", "shared_name"):
@@ -96,7 +116,7 @@ class Extraction:
         for bodiless in self._bodiless.values():
             bodiless.reverse()
         for (used, kind), edges in names.items():
-            if len(edges) > max(_FEW, self._bodies[kind] // 2) and any(map(_is_only_a_key, edges[: _FEW + 1])):
+            if len(edges) > self._usual(kind) and any(map(_is_only_a_key, edges[: _FEW + 1])):
                 self.common.add(used)
                 edges[:] = [edge for edge in edges if not _is_only_a_key(edge)]
             for edge in edges:
@@ -108,6 +128,11 @@ class Extraction:
             for edge in edges:
                 if texts.whole_word(used.name).search(_text_of(edge)):
                     self._add(edge)
+
+    def _usual(self, kind: str) -> int:
+        """A key that more of a kind's elements have is part of their shape."""
+        bodies = self._bodies[kind]
+        return max(_FEW, min(_MANY, bodies // 2), bodies // 10)
 
     def _mentions(self, element: Element, text: str) -> Iterator[Edge]:
         user = Node(element.name, element.kind)
@@ -132,8 +157,8 @@ class Extraction:
 
 
 def is_word(name: str) -> bool:
-    """Whether a name could be there by chance: `Order` or `10`, but not `OrderLine` or `MAX_RETRIES`."""
-    if name.isalpha():
+    """Whether a name could be there by chance: `Order`, `Print label` or `10`, but not `OrderLine` or `MAX_TRIES`."""
+    if name.replace(" ", "").isalpha():
         return name.isupper() or name[1:].islower() or len(name) == 1
     return len(name) <= 2 or name.lower() == name.upper()
 

@@ -8,6 +8,8 @@ ENTITY = "Entity"
 PARAMETER = "Parameter"
 # The type of what is looked for and names nothing.
 TEXT = "Text"
+# For the `not_scanned` of an answer that does without them.
+NO_RELATIONS = "the relations between entities, which find_usages adds"
 
 Evidence = Literal["id", "table", "relation", "name", "text", "shared_name", "word"]
 # An order of trust, and not measured probabilities.

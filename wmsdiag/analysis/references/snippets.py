@@ -41,7 +41,7 @@ class Snippets:
         steps = [step for step in path.split("/") if not step.isdigit() and step != "$values"]
         if parent is not None and steps:
             is_setting = isinstance(parent, dict) and secret_name(parent) not in (None, text)
-            if is_secret_key(steps[-1]) or (is_setting and "value" in steps[-1].lower()):
+            if any(map(is_secret_key, steps)) or (is_setting and "value" in steps[-1].lower()):
                 return REDACTED
         # A secret may be spelt with escapes, or only look as if it were.
         text = self._without_secrets(texts.unescaped(self._without_secrets(text)))

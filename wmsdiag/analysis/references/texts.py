@@ -12,6 +12,7 @@ from wmsdiag.wms.dictionary import Element
 _COMMON_ESCAPES = (("&lt;", "<"), ("&gt;", ">"), ("&quot;", '"'))
 _XML_ESCAPE = re.compile(r"&(?:amp;)*(#?\w{1,10});")
 _JSON_ESCAPE = re.compile(r"\\\\*(?:u([0-9a-fA-F]{4})|([nrt/]))")
+_AFTER_A_BACKSLASH = re.compile(r"\\([nrt]\w+)")
 _SHORT_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "/": "/"}
 
 
@@ -31,6 +32,16 @@ def has_text(body: Object) -> bool:
 
 
 def flattened(body: Object) -> str:
+    """The text in which references are looked for."""
+    return searchable(joined(body))
+
+
+def searchable(raw: str) -> str:
+    """Undoes escapes. In a path such as `C:\\reports` the `\\r` is none, so such words are added as they stand."""
+    return "\n".join([unescaped(raw), *_AFTER_A_BACKSLASH.findall(raw)])
+
+
+def joined(body: Object) -> str:
     """Every string, one a line, and then each distinct key, followed by `":` as in embedded JSON."""
     strings: list[str] = []
     keys: Object = {}
@@ -47,7 +58,7 @@ def flattened(body: Object) -> str:
             elif kind is dict or kind is list:
                 pending.append(each)
     strings.append('":\n'.join([*keys, ""]))
-    return unescaped("\n".join(strings))
+    return "\n".join(strings)
 
 
 def places(body: Object) -> Iterator[tuple[str, str, Any]]:

@@ -44,18 +44,20 @@ class Vocabulary:
         return guids(text) + tables + self._phrases(text)
 
     def _phrases(self, text: str) -> list[str]:
-        """Whole words only. Where one phrase is part of another, the longer wins."""
+        """Whole words only. Of phrases of several words that overlap, the first and longest wins."""
         found, words, starts, end = [], _words(text), self._root.following, 0
         words.append(b"")
         for start in compress(count(), map(starts.__contains__, words)):
-            if start < end:
+            first = starts[words[start]]
+            found += [each for each in first.spellings if each.isidentifier() or each in text]
+            if start < end or not first.following:
                 continue
-            branch: _Branch | None = starts[words[start]]
-            position, longest = start, None
+            position, longest = start + 1, None
+            branch = first.following.get(words[position])
             while branch:
                 position += 1
                 for spelling in branch.spellings:
-                    if spelling.isidentifier() or spelling in text:
+                    if spelling in text:
                         longest, end = spelling, position
                 branch = branch.following.get(words[position])
             if longest:
