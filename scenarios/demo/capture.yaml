@@ -9,7 +9,7 @@ steps:
         path: null
         holds:
           entities: 6
-          dictionary_elements: 6
+          dictionary_elements: 8
           complete_tables: {Parameter: 2}
           partial_tables: {Visit: 1, Inspection: 1}
           logs: {files: 10, since: "2026-08-24T10:00:00", until: "2026-08-24T11:30:59"}

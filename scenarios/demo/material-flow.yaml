@@ -6,6 +6,7 @@ steps:
       flow: &moves {entity_type: Movement, from_field: FromLocationCode, to_field: ToLocationCode}
       since: &since yesterday
       limit: 3
+      profile: demo
     expect:
       result: {graph: flow, table_name: Movements}
       sent: GroupBy

@@ -81,7 +81,7 @@ steps:
     note: What uses this parameter, and what does that reach?
     expect:
       result: {items: [{name: Outbound_AssignStock, path: activities/1/script}], total: 10}
-      contains: [RetryFailedTasksJob, "WorkstationJob: could not be read (HTTP 404)"]
+      contains: [RetryFailedTasksJob, "WorkstationJob: could not be read (not found)"]
       requests: 0
   - call: get_system_parameters
     args: {query: WHETHER lyo1, limit: 2, offset: 1, profile: demo}

@@ -140,7 +140,7 @@ def test_no_usage_comes_with_what_was_not_scanned(tenant, define, acme):
     result = acme.ok("find_usages", name="Pick_Start")
     assert result["not_scanned"] == [
         "Event: could not be read (HTTP 500)",
-        "AdJob: could not be read (HTTP 404)",
+        "AdJob: could not be read (not found)",
         "Workflow: 1 of 2 came with no body (Pick_Start)",
     ]
     assert "see `not_scanned`" in result["hint"]
@@ -197,5 +197,4 @@ def test_the_demo_and_its_dump_say_what_a_parameter_reaches_in_one_call(cli, ope
         "OrdersMenu",
         "Supervisors",
     ]
-    assert dumped["items"] == live["items"]
-    assert dumped["not_scanned"][0].startswith("WorkstationJob: could not be read")
+    assert (dumped["items"], dumped["not_scanned"]) == (live["items"], live["not_scanned"])

@@ -50,7 +50,7 @@ def test_the_data_is_the_same_on_every_machine(tenant):
     logs = [(file.name, file.size, file.modified, text_of(file)) for file in files()]
     tables = {name: entity.rows for name, entity in tenant.entities.items()}
     everything = json.dumps([tables, tenant.dictionary, logs], default=str)
-    assert sha256(everything.encode()).hexdigest()[:16] == "149656c5f6c531c1"
+    assert sha256(everything.encode()).hexdigest()[:16] == "9cfe5dcd9f036f59"
 
 
 def text_of(file):

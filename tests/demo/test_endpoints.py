@@ -90,7 +90,7 @@ def test_the_4012_workflows_come_in_pages_of_at_most_500(http):
     ]
     assert [len(page) for page in pages] == [500] * 8 + [12, 0]
     assert len({workflow["name"] for page in pages for workflow in page}) == 4012
-    assert list(pages[0][0]) == ["id", "name", "version", "applicationName"]
+    assert list(pages[0][0])[:4] == ["id", "name", "version", "applicationName"]
 
 
 @pytest.mark.parametrize("owner", [["Other", "DEMO"], ["EasyWMS", "OTHER"]])

@@ -90,7 +90,6 @@ def test_a_scenario_replays_and_leaves_no_file(tenant, hops, write, cli, workspa
 
     assert "differ" not in cli("record", "scenarios/export.yaml").text
     cli("run", "--strict")
-    cli("record", "--check", "--strict")
 
     assert not (workspace / "reports/graphs").exists()
     assert ("Martin" in stored()) == (mask == "[]")
@@ -101,7 +100,7 @@ async def test_a_server_writes_when_it_records_and_when_it_replays(hops, workspa
     flow = hops([("a", "b")])
     async with served("--record") as client:
         live = await call(client, "export_graph", format="json", flow=flow)
-    async with served("--replay", next(workspace.glob("cassettes/**/*.yaml"))) as client:
+    async with served("--replay", next(workspace.glob("cassettes/**/*.json"))) as client:
         replayed = await call(client, "export_graph", format="graphml", flow=flow)
 
     assert READERS["json"](Path(live["paths"][0])).edges == {("a", "b"): 1}

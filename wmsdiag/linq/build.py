@@ -101,7 +101,7 @@ def pair_counts(table: Table, filters: Sequence[Filter], source: Field, target: 
     return (
         f"{_filtered(table, filters)}.GroupBy(x => new {{ Source = {_member(source)}, Target = {_member(target)} }})"
         f".Select(g => new {{ {columns} }})"
-        ".OrderByDescending(x => x.Rows).ThenBy(x => x.Source).ThenBy(x => x.Target)"
+        ".OrderByDescending(p => p.Rows).ThenBy(p => p.Source).ThenBy(p => p.Target)"
     )
 
 

@@ -40,7 +40,7 @@ class CompareArguments(ListArguments):
 @tool
 async def compare_profiles(session: Session, args: CompareArguments) -> Page:
     """Find what differs between two tenants or dumps: parameters, AD elements such as workflows, the schema, or rows.
-    Order, ids and timestamps do not count.
+    Order, ids and timestamps do not count. Mind `not_compared`.
 
     Not for one tenant's settings: use get_system_parameters. Example: {"other": "preprod", "what": ["parameters"]}
     """

@@ -15,6 +15,7 @@ from wmsdiag.tools.arguments import ListArguments, OptionalName
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import tool
 from wmsdiag.tools.session import Session
+from wmsdiag.wms import coverage
 from wmsdiag.wms.dictionary import KINDS, OBSERVED_KINDS, Element
 
 ElementType = Annotated[str, Field(description="From list_ad_types.")]
@@ -124,7 +125,8 @@ async def details(session: Session, kind: str, args: PartArguments) -> Page | Ob
 async def _usage_counts(session: Session, node: Node) -> Object:
     """Of all the element's versions. Relations are left out, because they cost a request for each entity."""
     try:
-        dependencies = await session.scanner.references()
+        with coverage.uncounted():
+            dependencies = await session.scanner.references()
     except ToolError as error:
         current_call.get().warn(f"uses and used_by are unknown. {clip(error.message, 250)}")
         return {"uses": None, "used_by": None}

@@ -31,7 +31,7 @@ class UsageArguments(ListArguments):
 
 @tool
 async def find_usages(session: Session, args: UsageArguments) -> Page:
-    """Find what uses a parameter, entity, AD element or text, and what a change to it reaches.
+    """Find what uses a parameter, entity, AD element or text, and what a change to it reaches. Mind `not_scanned`.
 
     Not for rows: use trace_code. Example: {"name": "Outbound_AssignStock", "depth": 3}
     """

@@ -4,6 +4,9 @@ It travels with the reply, so that a cassette recorded on a dump gives the same 
 """
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 
 import httpx
 from pydantic import Field
@@ -40,6 +43,16 @@ def note(response: httpx.Response) -> None:
     for warning in coverage.warnings:
         call.warn(warning)
     call.not_dumped.update(coverage.lacks)
+
+
+@contextmanager
+def uncounted() -> Iterator[None]:
+    """For reading what only adds to an answer and names its own gaps, so that the answer is not called partial."""
+    context = current_call.set(replace(current_call.get(), dumped_tables={}, not_dumped={}))
+    try:
+        yield
+    finally:
+        current_call.reset(context)
 
 
 def summarize(call: Call) -> str:

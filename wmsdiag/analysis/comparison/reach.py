@@ -11,6 +11,7 @@ from wmsdiag.analysis.references.dependencies import Dependencies
 from wmsdiag.analysis.references.model import ENTITY, NO_RELATIONS, PARAMETER, Node
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.tasks import gathered
+from wmsdiag.wms import coverage
 
 # What tells apart the versions of an element, or two entities of one name.
 _QUALIFIER = re.compile(r" \([^()]*\)$")
@@ -35,7 +36,7 @@ async def add_reach(sides: Sides, sections: Sequence[Section]) -> list[str]:
 async def _references(side: Side) -> Dependencies | None:
     # The differences stand without it.
     async with side.reading("the references"):
-        with suppress(ToolError):
+        with suppress(ToolError), coverage.uncounted():
             return await side.scanner.references()
     return None
 

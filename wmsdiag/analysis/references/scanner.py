@@ -178,12 +178,19 @@ def _is_absence(error: ToolError) -> bool:
     return error.code in ("unknown_entity", "unknown_field")
 
 
+def _reason(error: ToolError) -> str:
+    status = error.http.get("status") if isinstance(error, RequestError) else None
+    # Alike for a tenant and its dump, so that the two give one answer.
+    if status == HTTPStatus.NOT_FOUND or error.code == "not_in_dump":
+        return "not found"
+    return f"HTTP {status}" if error.code == "http_error" else error.code
+
+
 def _gaps(failures: dict[str, ToolError], subject: Callable[[list[str]], str]) -> list[str]:
     """A sentence for each way of failing. It warns of the failures that may pass."""
     by_reason = defaultdict(list)
     for name, error in failures.items():
-        status = error.http.get("status") if isinstance(error, RequestError) else None
-        by_reason[f"HTTP {status}" if error.code == "http_error" else error.code].append(name)
+        by_reason[_reason(error)].append(name)
     passing = [(name, error) for name, error in failures.items() if not _is_absence(error)]
     for name, error in passing[:_MAX_FAILURES_QUOTED]:
         current_call.get().warn(f"References may be missing: {name} could not be read. {clip(error.message, 250)}")
