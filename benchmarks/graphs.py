@@ -29,7 +29,7 @@ def measure(folder):
     edges = [Edge(nodes[source], nodes[target], count) for source, target, count in pairs]
 
     def ours():
-        return {rank.node.name: rank.score for rank in pagerank(Graph("flow", edges))}
+        return {node.name: score for node, score in pagerank(Graph("flow", edges)).items()}
 
     def theirs():
         graph = networkx.DiGraph()
@@ -44,7 +44,7 @@ def measure(folder):
 
         return cpu_seconds
 
-    own, other = medians(timer(ours), timer(theirs), rounds=3)
+    own, other = medians(timer(ours), timer(theirs), rounds=5)
     assert max(abs(scores[ours][name] - score) for name, score in scores[theirs].items()) < 1e-8
     work = "PageRank on 50,000 nodes and 500,000 edges, building included, in CPU time"
     yield Row(work, shown(own), f"networkx: {shown(other)}", f"{other / own:.1f}x faster", "3x", other / own >= 3)

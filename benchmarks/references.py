@@ -84,9 +84,13 @@ def warm_usages(folder):
 
 def measure(folder):
     runs = [(*timed(SMALL), *timed(LARGE)) for _ in range(3)]
-    _, small, parsing, large = (sorted(column)[1] for column in zip(*runs, strict=True))
+    small_parsing, small, parsing, large = (sorted(column)[1] for column in zip(*runs, strict=True))
     work, ratio = "Extracting references from 40,000 workflows of 5 KB, in CPU time", large / parsing
     yield Row(work, shown(large), f"`json.loads`: {shown(parsing)}", f"{ratio:.1f}x", "5x", ratio <= 5)
+    ratio = small / small_parsing
+    yield Row("The same from 4,000", shown(small), shown(small_parsing), f"{ratio:.1f}x", "5x", ratio <= 5)
     ratio = large / LARGE / (small / SMALL)
-    yield Row("The same, per workflow", shown(large), f"4,000: {shown(small)}", f"{ratio:.2f}x", "linear", ratio < 1.25)
+    yield Row(
+        "The larger, per workflow", shown(large), f"4,000: {shown(small)}", f"{ratio:.2f}x", "linear", ratio < 1.25
+    )
     yield warm_usages(folder)

@@ -21,13 +21,8 @@ _SEED = 1
 
 # Two nodes by their places among the sorted nodes, and a weight.
 _Link = tuple[int, int, float]
-
-
-class Rank(NamedTuple):
-    """A node's centrality."""
-
-    node: Node
-    score: float
+# The score of each node, the highest first.
+Ranks = dict[Node, float]
 
 
 class Partition(NamedTuple):
@@ -37,7 +32,7 @@ class Partition(NamedTuple):
     modularity: float
 
 
-def pagerank(graph: Graph) -> list[Rank]:
+def pagerank(graph: Graph) -> Ranks:
     """Follows edges by their weight, with a damping of 0.85. The scores add up to 1."""
     rustworkx = _library("rustworkx")
     nodes, links = _numbered(graph)
@@ -47,7 +42,7 @@ def pagerank(graph: Graph) -> list[Rank]:
     return _ranked(nodes, scores.items())
 
 
-def eigenvector(graph: Graph) -> list[Rank]:
+def eigenvector(graph: Graph) -> Ranks:
     """Ranks the largest connected part only, and ignores direction.
 
     Otherwise the scores would be zeros that mean nothing: all but one part's, or nearly all of an acyclic graph's.
@@ -121,10 +116,11 @@ def _numbered(graph: Graph) -> tuple[list[Node], Iterable[_Link]]:
     numpy, edges = _library("numpy"), graph.unsorted_edges
     # Looking nodes up is most of the work, so each end is looked up once, and renumbered in an array.
     numbers: defaultdict[Node, int] = defaultdict(itertools.count().__next__)
-    sources = [numbers[edge.source] for edge in edges]
-    targets = [numbers[edge.target] for edge in edges]
-    weights = numpy.array([count * confidence for _, _, count, confidence in edges], float)
-    nodes = sorted(numbers)
+    sources = numpy.fromiter([numbers[edge.source] for edge in edges], int)
+    targets = numpy.fromiter([numbers[edge.target] for edge in edges], int)
+    weights = numpy.fromiter((edge.count * edge.confidence for edge in edges), float)
+    # As plain tuples they sort faster.
+    nodes = sorted(numbers, key=tuple)
     places = numpy.argsort([numbers[node] for node in nodes])
     ends = places[sources], places[targets]
     order = numpy.argsort(ends[0] * len(nodes) + ends[1])
@@ -140,7 +136,8 @@ def _undirected(graph: Graph) -> tuple[list[Node], list[_Link]]:
     return nodes, [(one, other, weight) for (one, other), weight in weights.items()]
 
 
-def _ranked(nodes: list[Node], scores: Iterable[tuple[int, float]]) -> list[Rank]:
+def _ranked(nodes: list[Node], scores: Iterable[tuple[int, float]]) -> Ranks:
     """The nodes are sorted, so ties go by name."""
-    order = sorted((-round(score, _DECIMALS), place) for place, score in scores)
-    return [Rank(nodes[place], -score) for score, place in order]
+    rounded = {place: round(score, _DECIMALS) for place, score in scores}
+    order = sorted(sorted(rounded), key=rounded.__getitem__, reverse=True)
+    return {nodes[place]: rounded[place] for place in order}

@@ -13,6 +13,7 @@ from wmsdiag.backends.live import chosen_profile, profiles_of, workspace_pool
 from wmsdiag.backends.replay import exploring_pool
 from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError
+from wmsdiag.base.importing import without_collection
 from wmsdiag.cli.options import (
     HERE,
     ConfigOption,
@@ -117,8 +118,9 @@ def _build_abandoned(runner: Runner) -> None:
 
 async def _speak(toolbox: Toolbox, address: tuple[str, int] | None, on_start: Callable[[], None]) -> bool:
     """Serves until the client leaves or a signal comes. Returns whether the transport has closed."""
-    from wmsdiag.base.listening import serving, until_stopped
-    from wmsdiag.server import app, transports
+    with without_collection():
+        from wmsdiag.base.listening import serving, until_stopped
+        from wmsdiag.server import app, transports
 
     server = app.create(toolbox)
     on_start()

@@ -13,15 +13,9 @@ from wmsdiag.config.profiles import LogLayout
 from wmsdiag.logs.deadline import Deadline
 from wmsdiag.logs.files import Folder, LogFile, pick
 from wmsdiag.logs.index import Indexes
-from wmsdiag.logs.matching import Matcher
 from wmsdiag.logs.questions import Answer, ListFiles, Question, Search, Summary, Tail
 from wmsdiag.logs.scan import LogScan
-from wmsdiag.logs.search import search
-from wmsdiag.logs.selection import Selection
 from wmsdiag.logs.source import encoding_of
-from wmsdiag.logs.summary import summarize
-from wmsdiag.logs.sweep import Sweep
-from wmsdiag.logs.tail import tail
 from wmsdiag.logs.window import BOUNDS, depends_on_now, resolved
 
 _EXCERPT = "Replayed from an excerpt, so totals, counts and other lines may differ from the whole log's"
@@ -92,6 +86,14 @@ def _named(scan: LogScan, files: list[LogFile], name: str) -> list[LogFile]:
 
 
 def _read(scan: LogScan, question: Tail | Search | Summary) -> Answer:
+    # Here, so that `serve` does not wait for them.
+    from wmsdiag.logs.matching import Matcher
+    from wmsdiag.logs.search import search
+    from wmsdiag.logs.selection import Selection
+    from wmsdiag.logs.summary import summarize
+    from wmsdiag.logs.sweep import Sweep
+    from wmsdiag.logs.tail import tail
+
     matcher, level = None, question.level
     if not isinstance(question, Tail) and question.query is not None:
         matcher = Matcher(question.query, regex=question.regex)

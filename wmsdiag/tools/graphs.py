@@ -154,7 +154,7 @@ def _ranks(graph: Graph, args: AnalysisArguments) -> Page:
             f"The graph is not connected. Only its largest part is ranked, and {unranked:,} of {len(graph.nodes):,} "
             "nodes are not. pagerank ranks all."
         )
-    return _page(graph, [_named(rank.node) | {"score": rank.score} for rank in ranks], args, hint)
+    return _page(graph, [_named(node) | {"score": score} for node, score in ranks.items()], args, hint)
 
 
 def _communities(graph: Graph, args: AnalysisArguments) -> Page:

@@ -1,0 +1,18 @@
+"""Faster imports of large packages."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """Imports make many objects and no garbage. Looking for some takes a twelfth of the server's start."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        # Moves what is there to the oldest generation, which is seldom looked at.
+        gc.freeze()
+        gc.unfreeze()
+        gc.enable()
