@@ -167,3 +167,33 @@ steps:
     expect:
       error: invalid_argument
       contains: [Swap them]
+  - call: trace_code
+    args: {code: *pasted}
+    expect: {error: invalid_argument, contains: "200"}
+  - call: capture_incident
+    args: {name: pasted, codes: [*pasted]}
+    expect: {error: invalid_argument, contains: "200"}
+  - call: find_usages
+    args: {name: *pasted}
+    expect: {error: invalid_argument, contains: "500"}
+  - call: get_entity_metadata
+    args: {query: *pasted}
+    expect: {error: invalid_argument, contains: "500"}
+  - call: find_usages
+    args: {name: Container, depth: 0}
+    expect: {error: invalid_argument}
+  - call: find_usages
+    args: {name: Container, depth: 101}
+    expect: {error: invalid_argument}
+  - call: analyze_graph
+    args: {analysis: path, source: A, target: B, max_hops: 0}
+    expect: {error: invalid_argument}
+  - call: analyze_graph
+    args: {analysis: path, source: A, target: B, max_hops: 31}
+    expect: {error: invalid_argument}
+  - call: summarize_logs
+    args: {query: ""}
+    expect: {error: invalid_argument}
+  - call: compare_profiles
+    args: {other: ""}
+    expect: {error: invalid_argument}

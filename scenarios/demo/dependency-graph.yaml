@@ -9,6 +9,7 @@ steps:
     args: {analysis: eigenvector, limit: 2, offset: 0}
     expect:
       result: {items: [{name: Dock_Release}], next_offset: 2}
+      contains: Direction is ignored
       requests: 0
   - call: analyze_graph
     args: {analysis: communities}

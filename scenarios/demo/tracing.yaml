@@ -37,3 +37,14 @@ steps:
           - {level: warning, names_only_a_parent: true}
         timeline_total: 6
         warnings: []
+  - call: trace_code
+    note: Finding nothing is not a total of zero while some entities were not searched.
+    args: {code: SO-9999}
+    expect:
+      result: {items: [], total: null}
+      contains: [No row has the code 'SO-9999', it was looked for only in]
+  - call: trace_code
+    note: A place that many rows point to does not fit the budget.
+    args: {code: A-02-01, entity_type: Location, depth: 1}
+    expect:
+      result: {truncated: true}
