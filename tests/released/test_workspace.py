@@ -12,7 +12,7 @@ import pytest
 
 from tests.support.edited import LARGER_PAGE, RENAMED_LAMBDA, edited_wmsdiag
 
-RELEASED = Path(__file__).with_name("0.1.0")
+RELEASED = Path(__file__).with_name("25a2fd8")
 
 
 @pytest.fixture

@@ -1,0 +1,4 @@
+title: Recorded for each customer
+steps:
+  - call: count_wms_entities
+    args: {entity_type: Product}
