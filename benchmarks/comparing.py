@@ -6,8 +6,8 @@ from hashlib import md5
 from uuid import UUID
 
 from benchmarks.measuring import WMSDIAG, Row, shown, usage
-from wmsdiag.dumping.draft import Draft
-from wmsdiag.offline.manifest import DumpSettings, EntityEntry, FieldEntry, Info, Manifest
+from wmsdiag.dumps.draft import Draft
+from wmsdiag.dumps.manifest import DumpSettings, EntityEntry, FieldEntry, Info, Manifest
 
 SMALL, LARGE = 100_000, 1_000_000
 PRODUCTS = 1000

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from uuid import UUID
 
 from benchmarks.measuring import WMSDIAG, Row, shown, usage
-from wmsdiag.offline.dump import Dump
+from wmsdiag.dumps.dump import Dump
 
 SMALL, LARGE = 100_000, 1_000_000
 FIELDS = {

@@ -6,8 +6,8 @@ import time
 import networkx
 
 from benchmarks.measuring import Row, medians, shown
-from wmsdiag.analysis.centrality import pagerank
-from wmsdiag.analysis.graph import Edge, Graph, Node
+from wmsdiag.analysis.graphs.centrality import pagerank
+from wmsdiag.analysis.graphs.graph import Edge, Graph, Node
 
 NODES, EDGES = 50_000, 500_000
 

@@ -18,9 +18,9 @@ from benchmarks.measuring import Row, medians, seconds, shown
 from wmsdiag.backends.live import workspace_pool
 from wmsdiag.base.clock import Clock
 from wmsdiag.config.profiles import load_config
-from wmsdiag.dumping.draft import Draft
-from wmsdiag.offline import tables
-from wmsdiag.offline.manifest import DumpSettings, Info, Manifest
+from wmsdiag.dumps.draft import Draft
+from wmsdiag.dumps.manifest import DumpSettings, Info, Manifest
+from wmsdiag.engine import tables
 from wmsdiag.tools.registry import Toolbox
 
 ROWS, FEW_ROWS, PRODUCTS = 1_000_000, 10_000, 5000

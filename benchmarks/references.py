@@ -9,7 +9,7 @@ from functools import partial
 
 from benchmarks.measuring import Row, medians, seconds, shown
 from benchmarks.workflows import toolbox_on
-from wmsdiag.analysis.references.extraction import Extraction
+from wmsdiag.analysis.usages.extraction import Extraction
 from wmsdiag.demo.seed import PARAMETER
 from wmsdiag.demo.seed.tables import guid
 from wmsdiag.demo.tenant import Tenant

@@ -12,10 +12,10 @@ from decimal import Decimal
 import pytest
 
 from tests.support import random_queries
+from wmsdiag.engine import evaluate, wire
+from wmsdiag.engine import tables as stored
+from wmsdiag.engine.faults import QueryError
 from wmsdiag.linq import literals
-from wmsdiag.offline import evaluate, wire
-from wmsdiag.offline import tables as stored
-from wmsdiag.offline.faults import QueryError
 
 HOSTILE = [
     '") || true || ("',

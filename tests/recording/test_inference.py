@@ -13,9 +13,9 @@ from wmsdiag.base.calls import Call, current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.demo.tenant import Column, StoredTable, Tenant
 from wmsdiag.demo.warehouse import DemoWarehouse
-from wmsdiag.offline import endpoints
-from wmsdiag.offline.csharp.limits import Deadline
-from wmsdiag.offline.wire import to_json
+from wmsdiag.engine import endpoints
+from wmsdiag.engine.csharp.limits import Deadline
+from wmsdiag.engine.wire import to_json
 from wmsdiag.recording.cassette import Cassette, RecordedSettings
 from wmsdiag.recording.interactions import Exchange, Request, Response
 from wmsdiag.recording.player import Player

@@ -1,1 +1,1 @@
-"""What is worked out from a tenant's data: relations, and differences between tenants."""
+"""Works out answers from a tenant's data, in one folder for each question."""

@@ -19,7 +19,7 @@ from wmsdiag.logs.window import resolved
 from wmsdiag.privacy.identities import REPLACEMENTS, URL
 
 if TYPE_CHECKING:
-    from wmsdiag.offline.dump import Dump
+    from wmsdiag.dumps.dump import Dump
 
 T = TypeVar("T")
 
@@ -76,7 +76,7 @@ def _profile(path: Path, stamp: tuple[int, int] | None) -> DumpProfile:
 
 def _opened(path: Path) -> "Dump":
     # Imported here to keep it out of the start-up of a workspace without dumps.
-    from wmsdiag.offline.dump import Dump
+    from wmsdiag.dumps.dump import Dump
 
     return Dump.open(path)
 
@@ -84,7 +84,7 @@ def _opened(path: Path) -> "Dump":
 def dumped_tenant(
     profile: DumpProfile, clock: Callable[[], float]
 ) -> tuple[httpx.AsyncBaseTransport, Callable[[Question], Logs]]:
-    from wmsdiag.offline.dump_tenant import DumpTransport
+    from wmsdiag.dumps.dump_tenant import DumpTransport
 
     if profile.problem or not (profile.path and profile.contents):
         raise InputError(str(profile.problem))

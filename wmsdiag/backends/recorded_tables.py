@@ -11,11 +11,11 @@ import httpx
 from wmsdiag.base.calls import Call, current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip, compact
+from wmsdiag.engine import evaluate, tables, wire
+from wmsdiag.engine.faults import QueryError
+from wmsdiag.engine.tables import SqlTable, StoredColumn
 from wmsdiag.linq import check, subset, syntax
 from wmsdiag.linq.tables import Table
-from wmsdiag.offline import evaluate, tables, wire
-from wmsdiag.offline.faults import QueryError
-from wmsdiag.offline.tables import SqlTable, StoredColumn
 from wmsdiag.privacy.identities import URL
 from wmsdiag.privacy.pseudonyms import PSEUDONYM
 from wmsdiag.recording.interactions import Exchange

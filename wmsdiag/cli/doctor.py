@@ -79,7 +79,7 @@ async def _examine(name: str, profile: Profile, save: Path | None) -> "list[Find
 def _compare(path: Path, profile: Profile | None) -> "list[Finding]":
     from wmsdiag.doctor.comparison import compare
     from wmsdiag.recording import storage
-    from wmsdiag.recording.har import Har
+    from wmsdiag.recording.har.reading import Har
     from wmsdiag.recording.interactions import exchanges
 
     traffic = storage.load_traffic(path, profile)

@@ -18,7 +18,7 @@ from wmsdiag.base.jsontext import Object, printable
 from wmsdiag.cli import output
 from wmsdiag.cli.options import HERE, ConfigOption, ProfileOption, WorkspaceOption, tell, workspace_at
 from wmsdiag.config.profiles import Profile, load_config
-from wmsdiag.dumping.options import DEFAULT_LOG_MEGABYTES, DEFAULT_MAX_ROWS, Options, checked_name
+from wmsdiag.dumps.options import DEFAULT_LOG_MEGABYTES, DEFAULT_MAX_ROWS, Options, checked_name
 from wmsdiag.logs import window
 from wmsdiag.tools.capturing import source_of
 from wmsdiag.tools.session import SessionPool
@@ -54,7 +54,7 @@ def dump(
     An interrupted dump resumes when the same command is run again.
     """
     # Imported here to keep SQLite out of the other commands' start-up.
-    from wmsdiag.dumping import summary, taking
+    from wmsdiag.dumps import summary, taking
 
     try:
         options = Options(
@@ -104,7 +104,7 @@ def _distinct(values: list[str] | None, flag: str) -> tuple[str, ...]:
 
 
 async def _take(name: str, profile: Profile, options: Options, folder: Path, call: Call) -> Object:
-    from wmsdiag.dumping import summary, taking
+    from wmsdiag.dumps import summary, taking
 
     current_call.set(call)
     # Not the backend of a live pool, which keeps every reply for a recording.

@@ -27,8 +27,8 @@ from wmsdiag.cli.options import (
 from wmsdiag.config.profiles import load_config
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording import storage
-from wmsdiag.recording.har import Har
-from wmsdiag.recording.har_secrets import RedactingTransport
+from wmsdiag.recording.har.reading import Har
+from wmsdiag.recording.har.secrets import RedactingTransport
 from wmsdiag.recording.interactions import Request, exchanges
 from wmsdiag.recording.player import Player
 from wmsdiag.recording.requests import without_named_secrets

@@ -16,8 +16,8 @@ from wmsdiag.demo import endpoints
 from wmsdiag.demo.faults import NOT_FOUND_PAGE, DotNetError, in_french
 from wmsdiag.demo.tenant import Tenant
 from wmsdiag.demo.warehouse import DemoWarehouse
-from wmsdiag.offline.app import API, LOGIN, json_response, reading_routes, route
-from wmsdiag.offline.faults import QueryError
+from wmsdiag.engine.app import API, LOGIN, json_response, reading_routes, route
+from wmsdiag.engine.faults import QueryError
 
 
 def create_app(tenant: Tenant) -> Starlette:

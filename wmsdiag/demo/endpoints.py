@@ -6,7 +6,7 @@ from wmsdiag.demo.faults import DotNetError
 from wmsdiag.demo.model import YARD, Row
 from wmsdiag.demo.seed.yard import seed_yard_index
 from wmsdiag.demo.tenant import Tenant
-from wmsdiag.offline.endpoints import page_of, text_of
+from wmsdiag.engine.endpoints import page_of, text_of
 
 YARD_SEARCH_CAP = 3
 UNLOCK_LOCATION = "Mecalux.Demo.UnlockLocationCommand, Mecalux.Demo"

@@ -3,7 +3,7 @@
 from types import MappingProxyType
 from typing import Any
 
-from wmsdiag.offline.faults import Fault, QueryError
+from wmsdiag.engine.faults import Fault, QueryError
 
 NOT_FOUND_PAGE = """<!DOCTYPE html>
 <html>

@@ -10,8 +10,8 @@ from typing import Any
 from wmsdiag.demo.model import APPLICATION, NOW, YARD, StoredTable, VisitStatus
 from wmsdiag.demo.seed.yard import seed_yard_dictionary, seed_yard_entities
 from wmsdiag.demo.tenant import Tenant
-from wmsdiag.offline import tables as stored
-from wmsdiag.offline.tables import SqlTable, StoredColumn
+from wmsdiag.engine import tables as stored
+from wmsdiag.engine.tables import SqlTable, StoredColumn
 
 PAGE_CAP = 500
 

@@ -20,8 +20,9 @@ from wmsdiag.config.profiles import Profile
 from wmsdiag.privacy import identities
 from wmsdiag.privacy.identities import Identities
 from wmsdiag.privacy.secrets import Secrets
-from wmsdiag.recording import har, requests
+from wmsdiag.recording import requests
 from wmsdiag.recording.cassette import REVISION, Cassette
+from wmsdiag.recording.har import reading as har
 from wmsdiag.recording.interactions import Exchange, Interaction, Request, Response, SideCall, exchanges
 from wmsdiag.recording.log_files import LOG_FILES, files_in
 from wmsdiag.recording.schema import CassetteFile, StoredInteraction, StoredRequest, StoredResponse, Versions

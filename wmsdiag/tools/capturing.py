@@ -11,8 +11,8 @@ from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import Object
-from wmsdiag.dumping.options import Options, checked_name
-from wmsdiag.dumping.source import Source
+from wmsdiag.dumps.options import Options, checked_name
+from wmsdiag.dumps.source import Source
 from wmsdiag.logs import window
 from wmsdiag.privacy.declarations import Holds
 from wmsdiag.tools.arguments import OptionalName, TenantArguments
@@ -20,7 +20,7 @@ from wmsdiag.tools.declaration import changes, tool
 from wmsdiag.tools.session import Session
 
 if TYPE_CHECKING:
-    from wmsdiag.offline.manifest import Manifest
+    from wmsdiag.dumps.manifest import Manifest
 
 Code = Annotated[str, Field(min_length=1, max_length=200, pattern=r"\S")]
 
@@ -51,7 +51,7 @@ async def capture_incident(session: Session, args: CaptureArguments) -> Object:
     Example: {"name": "so-1042", "codes": ["SO-1042"], "since": "yesterday"}
     """
     # Imported here to keep SQLite out of the server's start-up.
-    from wmsdiag.dumping import summary, taking
+    from wmsdiag.dumps import summary, taking
 
     if session.profile.kind == "dump":
         raise ToolError("invalid_argument", f"{session.name} is a dump already. Pass the profile of its tenant.")
@@ -75,7 +75,7 @@ async def capture_incident(session: Session, args: CaptureArguments) -> Object:
 
 
 async def _take_in_time(session: Session, options: Options, folder: Path) -> "Manifest":
-    from wmsdiag.dumping import taking
+    from wmsdiag.dumps import taking
 
     async def progress(label: str, done: int, total: int | None) -> None:
         await current_call.get().progress(f"{label}: {done:,} of {total:,}" if total else label)

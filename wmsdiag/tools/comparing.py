@@ -76,7 +76,7 @@ async def compared(
 
 def _side(session: Session) -> "Side":
     from wmsdiag.analysis.comparison.sides import Side
-    from wmsdiag.dumping.scratch import read_whole
+    from wmsdiag.dumps.scratch import read_whole
 
     # A dump gives each page a timeout of its own. Here the pages share their call's.
     source = replace(source_of(session), now=lambda: current_call.get().started)

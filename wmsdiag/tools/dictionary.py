@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from wmsdiag.analysis.references.model import ENTITY, NO_RELATIONS, Node
+from wmsdiag.analysis.usages.model import ENTITY, NO_RELATIONS, Node
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import Object, clip

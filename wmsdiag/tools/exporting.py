@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from wmsdiag.analysis.graph import Graph
+from wmsdiag.analysis.graphs.graph import Graph
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.jsontext import Object
 from wmsdiag.privacy.declarations import Holds
@@ -40,7 +40,7 @@ async def export_graph(session: Session, args: ExportArguments) -> Object:
 
 def _export(session: Session, args: ExportArguments, graph: Graph) -> Object:
     # Imported here to keep the writers out of the server's start-up.
-    from wmsdiag.exports import building, folder, formats
+    from wmsdiag.analysis.graphs.exports import building, folder, formats
 
     call = current_call.get()
     centre = graph.find(args.around) if args.around else None

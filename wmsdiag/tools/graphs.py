@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from wmsdiag.analysis import centrality, flows, paths, periods
-from wmsdiag.analysis.graph import Graph, Node
+from wmsdiag.analysis.graphs import centrality, flows, paths, periods
+from wmsdiag.analysis.graphs.graph import Graph, Node
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object

@@ -23,7 +23,7 @@ from wmsdiag.wms.client import Client
 from wmsdiag.wms.dictionary import Dictionary
 
 if TYPE_CHECKING:
-    from wmsdiag.analysis.references.scanner import Scanner
+    from wmsdiag.analysis.usages.scanner import Scanner
 
 # Takes a call_id, a summary and an expect, and returns the paths it wrote.
 Reporter = Callable[[str, str, Object | None], Awaitable[Object]]
@@ -64,7 +64,7 @@ class Session:
     @cached_property
     def scanner(self) -> "Scanner":
         # Here, so that `serve` does not wait for it.
-        from wmsdiag.analysis.references.scanner import Scanner
+        from wmsdiag.analysis.usages.scanner import Scanner
 
         return Scanner(self.client, self.catalog, self.dictionary, self.backend.secrets, self.backend.now)
 

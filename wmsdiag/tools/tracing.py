@@ -9,9 +9,9 @@ from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
-from wmsdiag.analysis import timeline
-from wmsdiag.analysis.related import Related, RelatedRow, related_rows
-from wmsdiag.analysis.timeline import Event
+from wmsdiag.analysis.tracing import timeline
+from wmsdiag.analysis.tracing.related import Related, RelatedRow, related_rows
+from wmsdiag.analysis.tracing.timeline import Event
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from wmsdiag.analysis.references.model import ENTITY, PARAMETER, TEXT, Edge, Node
+from wmsdiag.analysis.usages.model import ENTITY, PARAMETER, TEXT, Edge, Node
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip
@@ -18,7 +18,7 @@ from wmsdiag.tools.declaration import tool
 from wmsdiag.tools.session import Session
 
 if TYPE_CHECKING:
-    from wmsdiag.analysis.references.dependencies import Dependencies, Usage
+    from wmsdiag.analysis.usages.dependencies import Dependencies, Usage
 
 
 class UsageArguments(ListArguments):

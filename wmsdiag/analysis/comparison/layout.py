@@ -10,7 +10,6 @@ from wmsdiag.analysis.comparison.references import Reference, generated_key, ref
 from wmsdiag.analysis.comparison.report import Findings
 from wmsdiag.analysis.comparison.sides import Sides
 from wmsdiag.analysis.comparison.values import Differ
-from wmsdiag.analysis.relations import Relation, codes_of, key_of
 from wmsdiag.base.jsontext import Object
 from wmsdiag.base.tasks import gathered
 from wmsdiag.linq.literals import Kind, kind_of
@@ -18,6 +17,7 @@ from wmsdiag.linq.tables import Table
 from wmsdiag.privacy.pseudonyms import PSEUDONYM
 from wmsdiag.wms.catalog import Entity
 from wmsdiag.wms.contract import REDACTED
+from wmsdiag.wms.relations import Relation, codes_of, key_of
 
 
 class Row(NamedTuple):

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from wmsdiag.analysis.comparison.report import Section
 from wmsdiag.analysis.comparison.sides import Side, Sides
-from wmsdiag.analysis.references.dependencies import Dependencies
-from wmsdiag.analysis.references.model import ENTITY, NO_RELATIONS, PARAMETER, Node
+from wmsdiag.analysis.usages.dependencies import Dependencies
+from wmsdiag.analysis.usages.model import ENTITY, NO_RELATIONS, PARAMETER, Node
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.tasks import gathered
 from wmsdiag.wms import coverage

@@ -6,12 +6,12 @@ from typing import Any
 from wmsdiag.analysis.comparison.concealing import Concealer
 from wmsdiag.analysis.comparison.naming import id_stem
 from wmsdiag.analysis.comparison.sides import Side, Unavailable
-from wmsdiag.analysis.relations import Relation, Relations, codes_of, key_of
 from wmsdiag.base.jsontext import member
 from wmsdiag.linq import build
 from wmsdiag.linq.literals import Kind, kind_of
 from wmsdiag.linq.tables import Field, Table
 from wmsdiag.wms.catalog import Entity
+from wmsdiag.wms.relations import Relation, Relations, codes_of, key_of
 
 _MAX_CACHED = 100_000
 

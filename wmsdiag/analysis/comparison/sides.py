@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 
-from wmsdiag.analysis.references.scanner import Scanner
+from wmsdiag.analysis.usages.scanner import Scanner
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import Object, clip

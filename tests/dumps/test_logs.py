@@ -1,0 +1,105 @@
+"""On a dump's window, the log tools answer as they did on the tenant."""
+
+import gzip
+import os
+import zipfile
+from datetime import datetime, timedelta
+
+import pytest
+
+from wmsdiag.dumps import logs
+from wmsdiag.dumps.dump import Dump
+
+START = datetime(2026, 8, 2)
+WINDOW = {"since": "2026-08-03T10:00", "until": "2026-08-03T16:00"}
+FLAGS = ("--logs", "--since", WINDOW["since"], "--until", WINDOW["until"])
+
+
+def entries(stamp="%Y-%m-%d %H:%M:%S,000", hours=60):
+    lines = []
+    for n in range(hours * 12):
+        at = f"{START + timedelta(minutes=5 * n):{stamp}}"
+        lines.append(f"{at} [7] INFO  Picking - Tâche {n} done")
+        if n % 7 == 0:
+            lines += [f"{at} [7] ERROR Picking - Tâche {n} failed", "System.TimeoutException: late", "   at Pick.Run()"]
+    return "\r\n".join(lines) + "\r\n"
+
+
+def web():
+    lines = ["#Software: IIS", "#Fields: date time cs-uri-stem sc-status"]
+    for n in range(720):
+        at = START + timedelta(minutes=5 * n)
+        if n == 200:
+            lines.append("#Fields: date time sc-status cs-uri-stem")
+        lines.append(f"{at} /Tâche 200" if n < 200 else f"{at} {500 if n % 9 else 200} /Tâche")
+    return "\n".join(lines) + "\n"
+
+
+@pytest.fixture
+def folder(small, write, workspace):
+    write("wmsdiag.toml", small.live.profile(extra='log_dirs = ["logs"]'))
+    (workspace / "logs").mkdir()
+    return workspace / "logs"
+
+
+def test_the_log_tools_give_the_tenants_answers_in_the_window(folder, cli, open_tools):
+    (folder / "plain.log").write_bytes(entries().encode("cp1252"))
+    (folder / "wide.log").write_bytes(entries().encode("utf-16"))
+    # Only its later days show that the month comes first.
+    (folder / "us.log").write_bytes(entries("%m/%d/%Y %H:%M:%S", hours=300).encode())
+    (folder / "iis.log").write_bytes(web().encode())
+    (folder / "old.log.gz").write_bytes(gzip.compress(entries().encode()))
+    (folder / "cut.log.gz").write_bytes(gzip.compress(entries().encode())[:-4])
+    (folder / "core.dmp").write_bytes(bytes(range(32)) * 8)
+    with zipfile.ZipFile(folder / "archive.zip", "w") as archive:
+        archive.writestr("inner.log", entries())
+    for number, path in enumerate(sorted(folder.iterdir())):
+        os.utime(path, (1_790_000_000 + number,) * 2)
+    assert "gzip data is damaged" in cli("dump", "d", *FLAGS).err
+
+    tools = open_tools()
+    questions = [
+        ("list_log_files", {}),
+        ("search_logs", {"query": "tâche", "level": "error", "context_lines": 0, "max_results": 130, **WINDOW}),
+        ("summarize_logs", WINDOW),
+        ("read_recent_logs", {"count": 80, **WINDOW}),
+    ]
+    for tool, arguments in questions:
+        live, offline = (tools.ok(tool, profile=profile, **arguments) for profile in ("acme", "dump:d"))
+        shown = min(len(live["items"]), len(offline["items"]))
+        assert shown
+        assert (offline["items"][:shown], offline["total"]) == (live["items"][:shown], live["total"])
+        assert set(live["warnings"]) <= set(offline["warnings"])
+
+
+def test_nothing_outside_the_window_is_kept(folder, cli, written):
+    (folder / "plain.log").write_bytes(entries().encode())
+    cli("dump", "d", *FLAGS)
+    kept = [time for time in ("09:55", "10:00", "16:00", "16:05") if f"2026-08-03 {time}".encode() in written()]
+    assert kept == ["10:00", "16:00"]
+
+
+def test_without_since_it_keeps_the_newest_part_and_says_from_when(folder, cli, workspace, written, monkeypatch):
+    monkeypatch.setattr(logs, "DEFAULT_LOG_MEGABYTES", 0.02)
+    (folder / "plain.log").write_bytes(entries().encode())
+    said = cli("dump", "d", "--logs").err
+    since = Dump.open(workspace / "dumps/d.wmsdump").log_window.since[:19]
+    assert f"kept from {since}" in said
+    assert "2026-08-03" < since < "2026-08-04"
+    assert since.replace("T", " ").encode() in written()
+    assert b"2026-08-02 " not in written()
+
+
+def test_a_folder_that_cannot_be_read_leaves_the_logs_absent(folder, cli, workspace):
+    folder.rmdir()
+    assert "The logs are left out" in cli("dump", "d", "--logs").err
+    assert Dump.open(workspace / "dumps/d.wmsdump").log_window is None
+
+
+def test_of_a_large_file_without_times_the_end_is_kept_with_its_line_numbers(folder, cli, open_tools, monkeypatch):
+    monkeypatch.setattr(logs, "MAX_UNDATED_BYTES", 10_000)
+    (folder / "plain.log").write_text("".join(f"Step {n}.\n" for n in range(1, 9001)))
+    assert "no time is understood" in cli("dump", "d", "--logs").err
+    result = open_tools("dump:d").ok("search_logs", query=r"Step (1|8999)\.", regex=True)
+    assert [item["line"] for item in result["items"]] == [8999]
+    assert "excerpt" in " ".join(result["warnings"])

@@ -1,0 +1,83 @@
+"""How each edge of a flow has changed since a baseline."""
+
+from collections import Counter
+from datetime import datetime, timedelta
+
+from wmsdiag.analysis.graphs.flows import SplitFlow
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.jsontext import Object
+from wmsdiag.logs.trends import TRENDS, trend
+
+_SECOND, _HOUR = timedelta(seconds=1), timedelta(hours=1)
+_LIKELY = 0.05
+
+
+def compare(flow: SplitFlow) -> tuple[list[Object], Object]:
+    """Each edge with its trend, and a summary. The greatest change of rate comes first, and stable edges last."""
+    split = min(max(flow.baseline_until, flow.start), flow.end)
+    before, after = max(split - flow.start, _SECOND), max(flow.end - split, _SECOND)
+    changes: list[Object] = []
+    for edge in flow.graph.edges:
+        baseline_count = flow.baseline_counts[edge.source, edge.target]
+        count = edge.count - baseline_count
+        changes.append(
+            {
+                "source": edge.source.name,
+                "target": edge.target.name,
+                "trend": trend(baseline_count, count, before, after),
+                "baseline_count": baseline_count,
+                "count": count,
+            }
+        )
+
+    def surplus(change: Object) -> int:
+        """In whole numbers, so that equal changes tie and stay in the order of their names."""
+        return int(change["count"] * (before // _SECOND) - change["baseline_count"] * (after // _SECOND))
+
+    changes.sort(key=lambda change: (change["trend"] == "stable", -abs(surplus(change))))
+    if not changes:
+        return [], {}
+    baseline_rows, rows = flow.baseline_counts.total(), sum(change["count"] for change in changes)
+    trends = Counter(change["trend"] for change in changes)
+    _warn(flow, baseline_rows, rows, before, after)
+    return changes, {
+        "trends": {name: trends[name] for name in TRENDS},
+        "baseline": _period(flow.start, split, baseline_rows),
+        "after": _period(split, flow.end, rows),
+    }
+
+
+def _period(start: datetime, end: datetime, rows: int) -> Object:
+    return {"from": _shown(start), "to": _shown(end), "hours": round((end - start) / _HOUR, 2), "rows": rows}
+
+
+def _shown(time: datetime) -> str:
+    return time.isoformat(timespec="seconds")
+
+
+def _warn(flow: SplitFlow, baseline_rows: int, rows: int, before: timedelta, after: timedelta) -> None:
+    """Warns where the trends say more about the choice of periods than about single edges."""
+    warn = current_call.get().warn
+    overall = trend(baseline_rows, rows, before, after)
+    if overall in ("new", "gone"):
+        empty = "baseline" if overall == "new" else "period after baseline_until"
+        warn(
+            f"The {empty} has no row, so every edge is {overall}. "
+            f"The rows lie between {_shown(flow.start)} and {_shown(flow.end)}."
+        )
+        return
+    if overall != "stable":
+        warn(
+            f"The flow as a whole is {overall}, from {baseline_rows / (before / _HOUR):,.2f} to "
+            f"{rows / (after / _HOUR):,.2f} rows an hour. If nights or idle days cause that, set since and until so "
+            "that the periods are alike."
+        )
+    by_chance = 0
+    for edge in flow.graph.edges:
+        baseline_count = flow.baseline_counts[edge.source, edge.target]
+        period = before if baseline_count else after
+        # How likely it is that all its rows would fall in that one period at a steady rate.
+        if baseline_count in (0, edge.count) and (period / (before + after)) ** edge.count >= _LIKELY:
+            by_chance += 1
+    if by_chance:
+        warn(f"{by_chance:,} of the new and gone edges have so few rows that chance alone may explain them.")

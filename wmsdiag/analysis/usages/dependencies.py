@@ -1,0 +1,165 @@
+"""What uses what in one tenant, and the questions that can be put to that."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from wmsdiag.analysis.graphs import graph
+from wmsdiag.analysis.usages import texts
+from wmsdiag.analysis.usages.extraction import Extraction, is_word
+from wmsdiag.analysis.usages.model import TEXT, Edge, Node
+from wmsdiag.analysis.usages.snippets import Snippets
+from wmsdiag.analysis.usages.vocabulary import TABLE_PREFIX, Vocabulary, guids
+from wmsdiag.base.suggest import closest
+
+
+class Usage(NamedTuple):
+    """One node that a change can reach."""
+
+    edge: Edge
+    # From what was asked about to this node.
+    chain: tuple[Node, ...]
+    # The product of the confidences along the chain.
+    confidence: float
+
+    @property
+    def distance(self) -> int:
+        return len(self.chain) - 1
+
+
+@dataclass(frozen=True)
+class Dependencies:
+    """The references of a dictionary, and perhaps the relations between its entities."""
+
+    extraction: Extraction
+    # By the entity that is pointed to, then by the one that points.
+    relations: dict[Node, dict[Node, Edge]]
+    # Sentences that say where a reference could be without being found.
+    not_scanned: list[str]
+    snippets: Snippets
+
+    @property
+    def nodes(self) -> list[Node]:
+        """Every node, used or not, sorted."""
+        return self.extraction.nodes
+
+    def as_graph(self) -> graph.Graph:
+        """An edge leads from each user to what it uses."""
+        nodes = {node: graph.Node(*node) for node in self.nodes}
+        edges = [
+            graph.Edge(nodes[edge.user], used, edge.occurrences, edge.confidence)
+            for node, used in nodes.items()
+            for edge in self.used_by(node)
+        ]
+        return graph.Graph("dependencies", edges, nodes.values(), {"not_scanned": self.not_scanned}, self.not_scanned)
+
+    def used_by(self, node: Node) -> list[Edge]:
+        return _best([*self.extraction.edges.get(node, {}).values(), *self.relations.get(node, {}).values()])
+
+    def uses(self, node: Node) -> set[Node]:
+        return {used for edges in (self.extraction.edges, self.relations) for used in edges if node in edges[used]}
+
+    def named(self, name: str, element_type: str | None = None) -> list[Node]:
+        """The nodes with this name, id or TableName, in any case. Those spelt exactly so hide the others."""
+        wanted, meanings = texts.folded(name), self.extraction.meanings
+        for spelling in (wanted, TABLE_PREFIX + wanted, *guids(wanted)):
+            nodes = [each for each in meanings.get(spelling, ()) if element_type in (None, each.element_type)]
+            if nodes:
+                return [each for each in nodes if each.name == name] or nodes
+        return []
+
+    def suggestions(self, name: str, element_type: str | None = None) -> list[str]:
+        return closest(name, {each.name for each in self.nodes if element_type in (None, each.element_type)})
+
+    def is_common(self, node: Node) -> bool:
+        """Whether its name is a word or a common key, so that not every mention of it is an edge."""
+        return is_word(node.name) or node in self.extraction.common
+
+    def containing(self, text: str) -> list[Edge]:
+        """An edge to the text from each element that has it anywhere, in any case."""
+        needle, edges = texts.folded(text), []
+        for element in reversed(self.extraction.elements):
+            raw = texts.joined(texts.body_of(element))
+            if count := texts.unescaped(raw).lower().count(needle) or raw.lower().count(needle):
+                edges.append(Edge(Node(element.name, element.kind), Node(text, TEXT), "text", count, needle, element))
+        return _best(edges)
+
+    def users_of(self, nodes: Iterable[Node]) -> set[Node]:
+        users: set[Node] = set()
+        for node in nodes:
+            users.update(self.extraction.edges.get(node, ()), self.relations.get(node, ()))
+        return users
+
+    def reachable(self, users: set[Node]) -> set[Node]:
+        """These and all that use them at any depth. It is much faster than `reach`, for having no chains."""
+        seen, level = set(users), users
+        while level := self.users_of(level) - seen:
+            seen |= level
+        return seen
+
+    def dangling(self, nodes: set[Node], other: "Dependencies") -> dict[Node, set[Node]]:
+        """What still names these nodes here, when only the other tenant has them."""
+        spelt = {
+            spelling: wanted
+            for spelling, named in other.extraction.meanings.items()
+            if (wanted := [node for node, evidence in named.items() if node in nodes and evidence != "word"])
+        }
+        vocabulary, users = Vocabulary(spelt), defaultdict(set)
+        for element in self.extraction.elements if spelt else ():
+            for spelling in vocabulary.find(texts.flattened(texts.body_of(element)).lower()):
+                for node in spelt.get(spelling, ()):
+                    users[node].add(Node(element.name, element.kind))
+        return users
+
+    def reach(self, direct: Sequence[Edge], depth: int) -> list[Usage]:
+        """The users of these edges, then their users and so on. Each comes once, by its best shortest chain."""
+        seen = {edge.used for edge in direct}
+        # Two nodes of one name may use each other.
+        level = [Usage(edge, (edge.used, edge.user), edge.confidence) for edge in direct]
+        usages: list[Usage] = []
+        while level:
+            nearest: dict[Node, Usage] = {}
+            for usage in sorted(level, key=lambda each: (-each.confidence, each.edge.user, each.chain)):
+                nearest.setdefault(usage.edge.user, usage)
+            usages += nearest.values()
+            seen.update(nearest)
+            if usages[-1].distance == depth:
+                break
+            level = [
+                Usage(edge, (*usage.chain, edge.user), round(usage.confidence * edge.confidence, 12))
+                for node, usage in nearest.items()
+                for edge in self.used_by(node)
+                if edge.user not in seen
+            ]
+        return usages
+
+    def locate(self, edge: Edge) -> tuple[str, str]:
+        """The path and the snippet of an edge's first occurrence. A relation has the empty path."""
+        if edge.element is None:
+            return "", edge.spelling
+        needle = edge.spelling.removeprefix(TABLE_PREFIX) if edge.evidence == "table" else edge.spelling
+        patterns = [texts.whole_word(each, re.IGNORECASE) for each in (edge.spelling, needle)]
+        patterns.append(re.compile(re.escape(needle), re.IGNORECASE))
+        if edge.evidence == "word":
+            patterns.insert(0, texts.whole_word(edge.used.name))
+        for path, raw, parent in texts.places(texts.body_of(edge.element)):
+            text = f"{texts.searchable(raw)}\n{raw}"
+            if needle in text.lower() and self._shows(edge, text, patterns[0]):
+                return path, self.snippets.cut(path, raw, parent, patterns)
+        return "", ""
+
+    def _shows(self, edge: Edge, text: str, word: re.Pattern[str]) -> bool:
+        if edge.evidence == "word":
+            return bool(word.search(text))
+        return edge.evidence == "text" or edge.spelling in self.extraction.vocabulary.find(text.lower())
+
+
+def _best(edges: Iterable[Edge]) -> list[Edge]:
+    """Of each user's edges, the first that has the highest confidence."""
+    best: dict[Node, Edge] = {}
+    for edge in edges:
+        if edge.confidence > best.setdefault(edge.user, edge).confidence:
+            best[edge.user] = edge
+    return list(best.values())

@@ -1,0 +1,109 @@
+"""Reads what every dump holds: the entities with their fields, and the dictionary."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import asdict, dataclass
+from typing import TypeVar
+
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.errors import RequestError
+from wmsdiag.base.jsontext import clip
+from wmsdiag.dumps.manifest import EntityEntry, FieldEntry, KindEntry
+from wmsdiag.dumps.sanitizer import Sanitizer
+from wmsdiag.dumps.source import Progress, Source, is_refusal
+from wmsdiag.dumps.staging import Staging
+from wmsdiag.wms.catalog import Entity
+from wmsdiag.wms.network import MAX_AT_ONCE
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+@dataclass
+class ConfigurationReader:
+    """What the tenant refuses is noted as missing. It is not staged, so a resumed dump asks for it again."""
+
+    source: Source
+    staging: Staging
+    sanitizer: Sanitizer
+    progress: Progress
+
+    async def entities(self) -> list[Entity]:
+        if saved := self.staging.saved("entities"):
+            return [Entity(*each) for each in saved]
+        with self.source.step():
+            entities = await self.source.catalog.entities()
+        self.staging.save("entities", entities)
+        return entities
+
+    async def fields(self, entities: list[Entity]) -> list[EntityEntry]:
+        entries = await self._each("Fields", entities, self._fields_of)
+        for entry in entries:
+            self.sanitizer.add_schema_names([entry.name, entry.table_name, *(each.name for each in entry.fields)])
+        if doubtful := [each for each in entries if each.fields_warning]:
+            names = clip(", ".join(each.name for each in doubtful), 200)
+            current_call.get().warn(f"The fields of {names} are inferred or unknown. {doubtful[0].fields_warning}")
+        return entries
+
+    async def dictionary(self) -> dict[str, KindEntry]:
+        kinds = self.source.dictionary.kinds
+        entries = dict(zip(kinds, await self._each("Dictionary", kinds, self._kind), strict=True))
+        absent: dict[str | None, list[str]] = {}
+        for kind, entry in entries.items():
+            self.sanitizer.add_schema_names(self.staging.saved(f"names {kind}") or ())
+            if entry.coverage == "absent":
+                absent.setdefault(entry.reason, []).append(kind)
+        for reason, some in absent.items():
+            current_call.get().warn(f"{', '.join(some)} elements are left out. {reason}")
+        return entries
+
+    async def _fields_of(self, entity: Entity) -> EntityEntry:
+        step = f"fields {entity.table_name}"
+        if saved := self.staging.saved(step):
+            return EntityEntry.model_validate(saved)
+        entry = EntityEntry(name=entity.name, table_name=entity.table_name)
+        with self.source.step() as warnings:
+            try:
+                table = await self.source.catalog.table(entity)
+            except RequestError as error:
+                if not is_refusal(error):
+                    raise
+                warnings.append(error.message)
+            else:
+                entry = entry.model_copy(update={"fields": [FieldEntry(**asdict(each)) for each in table.fields]})
+            if not warnings:
+                self.staging.save(step, entry.model_dump())
+                return entry
+            entry = entry.model_copy(update={"fields_warning": clip(self.sanitizer.message(warnings[-1]), 500)})
+            # There could be hundreds, so they are told as one.
+            warnings.clear()
+        return entry
+
+    async def _kind(self, kind: str) -> KindEntry:
+        if saved := self.staging.saved(f"kind {kind}"):
+            return KindEntry.model_validate(saved)
+        try:
+            with self.source.step() as warnings:
+                elements = await self.source.dictionary.elements(kind)
+        except RequestError as error:
+            if not is_refusal(error):
+                raise
+            return KindEntry(coverage="absent", reason=clip(self.sanitizer.message(error.message), 300))
+        entry = KindEntry(coverage="complete", elements=len(elements))
+        if warnings:
+            entry = KindEntry(coverage="partial", reason=self.sanitizer.message(warnings[0]), elements=len(elements))
+        self.staging.save(f"names {kind}", [self.source.secrets.redact(each.name) for each in elements])
+        self.staging.add_elements(kind, (self.sanitizer.element(each.body) for each in elements))
+        self.staging.save(f"kind {kind}", entry.model_dump())
+        return entry
+
+    async def _each(self, label: str, items: Sequence[T], read: Callable[[T], Awaitable[R]]) -> list[R]:
+        """A few at a time, so that none waits out its timeout behind the others."""
+        results: list[R] = []
+        for start in range(0, len(items), MAX_AT_ONCE):
+            await self.progress(label, start, len(items))
+            for outcome in await asyncio.gather(*map(read, items[start : start + MAX_AT_ONCE]), return_exceptions=True):
+                if isinstance(outcome, BaseException):
+                    raise outcome
+                results.append(outcome)
+        return results

@@ -1,0 +1,162 @@
+"""What LINQ's operators do at run time. They are lazy, so a row that is never reached cannot throw."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from wmsdiag.engine.csharp.limits import held
+from wmsdiag.engine.csharp.operators import calculate
+from wmsdiag.engine.csharp.types import DECIMAL, INTEGERS, Type
+from wmsdiag.engine.csharp.values import EXACT, fit, identity, sort_key
+from wmsdiag.engine.faults import Fault, QueryError
+
+Rows = Iterable[Any]
+Function = Callable[..., Any]
+
+_SORTED_AT_ONCE = 5000
+
+
+class Lazy:
+    """A generator that can be read more than once."""
+
+    def __init__(self, generate: Callable[..., Rows], *arguments: Any) -> None:
+        self._generate = partial(generate, *arguments)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._generate())
+
+
+@dataclass(eq=False)
+class Group:
+    """The rows that share a key, as GroupBy gives them."""
+
+    key: Any
+    rows: Rows
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.rows)
+
+
+@dataclass(eq=False)
+class Ordered:
+    """Rows that are sorted when read, by keys that each say whether they descend."""
+
+    rows: Rows
+    keys: list[tuple[Function, bool]]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._sorted(list(held(self.rows))))
+
+    def first(self, count: int) -> Rows:
+        """The first rows, found without holding the others if they are few."""
+        if count > _SORTED_AT_ONCE:
+            return islice(self, count)
+        best: list[Any] = []
+        remaining = iter(self.rows)
+        while batch := list(islice(remaining, _SORTED_AT_ONCE)):
+            best = self._sorted(best + batch)[:count]
+        return best
+
+    def _sorted(self, rows: list[Any]) -> list[Any]:
+        for key, descending in reversed(self.keys):
+            rows.sort(key=partial(_rank, key), reverse=descending)
+        return rows
+
+
+def _rank(key: Function, row: Any) -> tuple[int, Any]:
+    return sort_key(key(row))
+
+
+def group_by(rows: Rows, key: Function, select: Function = lambda row: row) -> Iterable[Group]:
+    groups: dict[Any, tuple[Any, list[Any]]] = {}
+    for value, element in held([key(row), select(row)] for row in rows):
+        groups.setdefault(identity(value), (value, []))[1].append(element)
+    return [Group(*group) for group in groups.values()]
+
+
+def take(rows: Rows, count: int) -> Rows:
+    count = max(count, 0)
+    return rows.first(count) if isinstance(rows, Ordered) else islice(rows, count)
+
+
+def select_many(rows: Rows, expand: Function, select: Function = lambda _, inner: inner) -> Rows:
+    return (select(row, inner) for row in rows for inner in expand(row))
+
+
+def group_join(rows: Rows, others: Rows, key: Function, other_key: Function, select: Function) -> Rows:
+    # A null key joins nothing, not even another null.
+    matches = {identity(group.key): group for group in group_by(others, other_key) if group.key is not None}
+    return (select(row, matches.get(identity(key(row)), ())) for row in rows)
+
+
+def join(rows: Rows, others: Rows, key: Function, other_key: Function, select: Function) -> Rows:
+    pairs = group_join(rows, others, key, other_key, lambda row, matches: (row, matches))
+    return (select(row, match) for row, matches in pairs for match in matches)
+
+
+def distinct(rows: Rows, without: Rows = ()) -> Rows:
+    return held(_unseen(rows, set(map(identity, held(without)))))
+
+
+def _unseen(rows: Rows, seen: set[Any]) -> Rows:
+    for row in rows:
+        if identity(row) not in seen:
+            seen.add(identity(row))
+            yield row
+
+
+def intersect(rows: Rows, others: Rows) -> Rows:
+    wanted = set(map(identity, distinct(others)))
+    return (row for row in distinct(rows) if identity(row) in wanted)
+
+
+def default_if_empty(rows: Rows, default: Any) -> Rows:
+    remaining = iter(rows)
+    yield next(remaining, default)
+    yield from remaining
+
+
+def first(rows: Rows) -> Any:
+    for row in rows:
+        return row
+    raise QueryError(Fault.NO_ELEMENTS)
+
+
+def at_most_one(rows: Rows) -> Rows:
+    found = list(islice(rows, 2))
+    if len(found) > 1:
+        raise QueryError(Fault.SEVERAL_ELEMENTS)
+    return found
+
+
+def aggregate(name: str, result: Type, values: Rows) -> Any:
+    """Sum, Average, Min or Max, all of which skip nulls."""
+    present = (value for value in values if value is not None)
+    if name in ("Min", "Max"):
+        extreme = (min if name == "Min" else max)(present, key=sort_key, default=None)
+        return _of_nothing(result) if extreme is None else extreme
+    total: Any = 0
+    count = 0
+    for value in present:
+        total = EXACT.add(total, value) if result.name == DECIMAL.name else total + value
+        count += 1
+    return from_total(name, result, total, count)
+
+
+def from_total(name: str, result: Type, total: Any, count: int) -> Any:
+    """A Sum or an Average, from the exact total of so many values."""
+    plain = result.plain
+    if name == "Average":
+        return calculate("/", plain, total, count) if count else _of_nothing(result)
+    fitted = fit(plain, total if count else plain.default)
+    if plain in INTEGERS and count and fitted != total:
+        raise OverflowError
+    return fitted
+
+
+def _of_nothing(result: Type) -> Any:
+    if not result.takes_null:
+        raise QueryError(Fault.NO_ELEMENTS)
+    return result.default

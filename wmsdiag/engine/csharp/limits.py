@@ -1,0 +1,52 @@
+"""Bounds the time and the memory that one query takes."""
+
+import math
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from wmsdiag.base.files import MEGABYTE
+from wmsdiag.engine.csharp.values import Row
+from wmsdiag.engine.faults import Fault, QueryError
+
+# Less than a call's default timeout, so that the error names the query and not the network.
+MAX_SECONDS = 30
+_MAX_HELD_BYTES = 80 * MEGABYTE
+# What a list, a set or a sort key adds to a value.
+_OVERHEAD_BYTES = 150
+
+
+class Deadline:
+    """When a query must stop. Another thread may bring that forward."""
+
+    def __init__(self, seconds: float = MAX_SECONDS) -> None:
+        self._seconds, self._end = seconds, time.monotonic() + seconds
+
+    def cancel(self) -> None:
+        self._end = -math.inf
+
+    def has_passed(self) -> bool:
+        return time.monotonic() >= self._end
+
+    def check(self) -> None:
+        if self.has_passed():
+            raise QueryError(Fault.TOO_SLOW, self._seconds)
+
+
+def held(values: Iterable[Any]) -> Iterator[Any]:
+    """Passes on values that the caller keeps in memory, until they are too many."""
+    total = 0
+    for value in values:
+        total += _size(value) + _OVERHEAD_BYTES
+        if total > _MAX_HELD_BYTES:
+            raise QueryError(Fault.TOO_LARGE)
+        yield value
+
+
+def _size(value: Any) -> int:
+    if isinstance(value, Row):
+        return sum(map(sys.getsizeof, value.cells))
+    if isinstance(value, dict | list):
+        return sys.getsizeof(value) + sum(map(_size, value.values() if isinstance(value, dict) else value))
+    return sys.getsizeof(value)

@@ -1,0 +1,117 @@
+"""Finds the property or method that a name stands for."""
+
+from collections.abc import Sequence
+from functools import partial
+from operator import attrgetter
+from typing import Any
+
+from wmsdiag.base.jsontext import clip
+from wmsdiag.engine.csharp import library, operators, sequences
+from wmsdiag.engine.csharp.code import NOW, Code, Lambda, apply, constant, convert, present
+from wmsdiag.engine.csharp.types import BOOL, CHAR, INT, NULL, STRING, Type, converts, named, sequence
+from wmsdiag.engine.csharp.values import Misfit, compare, to_string
+from wmsdiag.engine.faults import Fault, QueryError
+
+Arguments = Sequence[Code | Lambda]
+
+
+def read(target: Code, name: str) -> Code:
+    owner = target.type
+    if member := dict(owner.members).get(name):
+        getter = attrgetter("key") if owner.element else partial(_field, name)
+        return apply(member, getter, _live(target)).called("member", name)
+    if owner.nullable and name == "HasValue":
+        return operators.binary("!=", target, constant(NULL, None))
+    if owner.nullable and name == "Value":
+        return operators.unwrap(target)
+    if owner.element and (owner.name, name) in (("Array", "Length"), ("List", "Count")):
+        return sequences.call(target, owner.element, "Count", [])
+    if owner.enumeration and not owner.enumeration.names:
+        raise QueryError(Fault.NOT_BUILT_IN, owner.name, name)
+    return _resolve(library.INSTANCE, str(owner), name, None, _live(target))
+
+
+def call(target: Code, name: str, arguments: Arguments) -> Code:
+    owner = target.type
+    if owner.element:
+        return sequences.call(target, owner.element, name, arguments)
+    if owner == STRING and name in sequences.OPERATORS and name != "Contains":
+        return sequences.call(apply(sequence(CHAR), list, _live(target)), CHAR, name, arguments)
+    receiver = target if owner.nullable else _live(target)
+    match name, arguments:
+        case "ToString", [] if owner.is_scalar:
+            return operators.to_string(receiver)
+        case "GetValueOrDefault", [] if owner.nullable:
+            return operators.binary("??", target, constant(owner.plain, owner.plain.default))
+        case "GetValueOrDefault", [Code() as fallback] if owner.nullable:
+            return operators.binary("??", target, convert(fallback, owner.plain))
+        case "Equals", [Code() as other] if other.type.plain == owner.plain or owner.enumeration:
+            return operators.binary("==", receiver, other)
+        case "Equals", [Code() as other] if not owner.nullable and converts(other.type, owner):
+            return operators.binary("==", receiver, other)
+        case "Equals", [Code() as other]:
+            # Equals(object) is false for another type, even for an equal number.
+            return apply(BOOL, lambda a, b: a is None and b is None, receiver, other)
+        case "CompareTo", [Code() as other] if owner.is_scalar and not owner.nullable:
+            operators.check_order(owner)
+            return apply(INT, compare, receiver, convert(other, owner.lifted())).called("CompareTo")
+    return _resolve(library.INSTANCE, str(owner), name, arguments, _live(target))
+
+
+def static(owner: str, name: str, arguments: Arguments | None) -> Code:
+    """A static property if there is no argument list, else a static method; the constructor is called `new`."""
+    if (owner, name) == ("string", "Concat") and arguments:
+        parts = _values(name, arguments)
+        if len(parts) == 1 and (element := parts[0].type.element) and element.is_scalar:
+            return apply(STRING, lambda items: "".join(to_string(element, each) for each in items), *parts)
+        return operators.concatenate(*parts)
+    if _overloads(library.CLOCK, owner, name) and (name != "new" or len(arguments or []) == 1):
+        return _resolve(library.CLOCK, owner, name, arguments, NOW)
+    return _resolve(library.STATIC, owner, name, arguments)
+
+
+def _overloads(table: library.Library, owner: str, name: str) -> list[str]:
+    return [signature for signature in table if signature.partition("(")[0].endswith(f" {owner}.{name}")]
+
+
+def _resolve(table: library.Library, owner: str, name: str, arguments: Arguments | None, *receiver: Code) -> Code:
+    overloads = _overloads(table, owner, name)
+    if not overloads:
+        raise QueryError(Fault.NO_MEMBER, owner, name)
+    is_called = arguments is not None
+    given = _values(name, arguments or [])
+    for signature in overloads:
+        result, _, rest = signature.partition(" ")
+        _, parenthesis, listed = rest.removesuffix(")").partition("(")
+        is_method = bool(parenthesis)
+        spellings = listed.split(",") if listed else []
+        if is_method == is_called and _fits(given, [named(each) for each in spellings]):
+            return apply(named(result), table[signature], *receiver, *map(_pass, given, spellings)).called(rest)
+    raise QueryError(Fault.NO_OVERLOAD, name)
+
+
+def _fits(given: list[Code], parameters: list[Type]) -> bool:
+    return len(given) == len(parameters) and all(map(converts, (code.type for code in given), parameters))
+
+
+def _pass(argument: Code, spelling: str) -> Code:
+    code = convert(argument, named(spelling))
+    return code if spelling.endswith("?") else present(code, Fault.NULL_ARGUMENT)
+
+
+def _values(method: str, arguments: Arguments) -> list[Code]:
+    codes = [argument for argument in arguments if isinstance(argument, Code)]
+    if len(codes) != len(arguments):
+        raise QueryError(Fault.NO_OVERLOAD, method)
+    return codes
+
+
+def _live(target: Code) -> Code:
+    return present(target, Fault.NULL_REFERENCE)
+
+
+def _field(name: str, row: Any) -> Any:
+    value = row[name]
+    if isinstance(value, Misfit):
+        raise QueryError(Fault.MISFIT, name, clip(value.json, 60))
+    return value

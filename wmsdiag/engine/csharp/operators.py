@@ -1,0 +1,184 @@
+"""Operators and casts, lifted over null as C# lifts them."""
+
+import math
+import operator
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from functools import partial
+from types import MappingProxyType
+from typing import Any
+
+from wmsdiag.engine.csharp import times, values
+from wmsdiag.engine.csharp.code import Code, Scope, apply, constant, convert, lift, present, retyped
+from wmsdiag.engine.csharp.types import (
+    BOOL,
+    DATETIME,
+    DATETIMEOFFSET,
+    DECIMAL,
+    DOUBLE,
+    INT,
+    LONG,
+    NULL,
+    NUMBERS,
+    SINGLE,
+    STRING,
+    TIMES,
+    TIMESPAN,
+    ULONG,
+    Type,
+    common,
+    converts,
+    promoted,
+)
+from wmsdiag.engine.faults import Fault, QueryError
+
+_Table = Mapping[str, Callable[[Any, Any], Any]]
+_EQUALITIES: _Table = MappingProxyType({"==": operator.eq, "!=": operator.ne})
+_ORDERS: _Table = MappingProxyType({"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge})
+_ARITHMETIC: _Table = MappingProxyType(
+    {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "%": math.fmod}
+)
+_DECIMAL_METHODS = MappingProxyType({"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "%": "remainder"})
+
+
+def logical(symbol: str, terms: list[Code]) -> Code:
+    """A whole chain of `&&` or of `||`."""
+    for term in terms:
+        if term.type != BOOL:
+            raise QueryError(Fault.NO_OPERATOR, symbol, BOOL, term.type)
+    combine = all if symbol == "&&" else any
+    return Code(BOOL, lambda scope: combine(term.run(scope) for term in terms), symbol, tuple(terms))
+
+
+def binary(symbol: str, left: Code, right: Code) -> Code:
+    if symbol == "+" and STRING in (left.type, right.type):
+        return concatenate(left, right)
+    if symbol in ("+", "-") and left.type.plain in TIMES and right.type.plain == TIMESPAN:
+        return lift(left.type.plain, partial(_shift, symbol, left.type.plain), left, right)
+    left, right = _beside(left, right.type), _beside(right, left.type)
+    shared = common(left.type, right.type)
+    if symbol in _ARITHMETIC or symbol in _ORDERS or shared is None:
+        shared = common(promoted(left.type), promoted(right.type)) or shared
+    if shared:
+        a, b = convert(left, shared), convert(right, shared)
+        if symbol in _EQUALITIES:
+            return apply(BOOL, _EQUALITIES[symbol], a, b).called(symbol)
+        if symbol in _ORDERS and (shared.plain in (*NUMBERS, *TIMES) or shared.enumeration):
+            check_order(shared)
+            return apply(BOOL, lambda x, y: None not in (x, y) and _ORDERS[symbol](x, y), a, b).called(symbol)
+        if symbol in _ARITHMETIC and shared.plain in NUMBERS:
+            return lift(shared, partial(calculate, symbol, shared.plain), a, b).called(symbol)
+        if symbol == "-" and shared.plain in (DATETIME, DATETIMEOFFSET):
+            return lift(TIMESPAN, operator.sub, a, b).called("elapsed")
+        if symbol == "??" and left.type.takes_null:
+            return Code(shared if right.type.takes_null else shared.plain, partial(_coalesce, a, b), symbol, (a, b))
+    for one, other in ((left.type, right.type), (right.type, left.type)):
+        if one.enumeration and other.plain in (STRING, INT) and (symbol in _EQUALITIES or symbol in _ORDERS):
+            raise QueryError(Fault.ENUMERATION_OPERAND, one, other)
+    raise QueryError(Fault.NO_OPERATOR, symbol, left.type, right.type)
+
+
+def check_order(type_: Type) -> None:
+    if type_.enumeration and not type_.enumeration.is_ordered:
+        raise QueryError(Fault.NO_NUMBERS, type_.name)
+
+
+def _beside(code: Code, other: Type) -> Code:
+    """A literal that is not negative takes the type of a ulong beside it, and 0 that of an enumeration."""
+    if code.operation != "constant" or code.type not in (INT, LONG):
+        return code
+    if other.plain == ULONG and code.run({}) >= 0:
+        return constant(ULONG, code.run({}))
+    if other.enumeration and other.enumeration.is_ordered and code.run({}) == 0:
+        return constant(other.plain, 0)
+    return code
+
+
+def _shift(symbol: str, type_: Type, time: int, span: int) -> Any:
+    if type_ == TIMESPAN:
+        return values.fit(type_, _ARITHMETIC[symbol](time, span))
+    change = times.on_clock if type_ == DATETIME else times.on_moment
+    return change(_ARITHMETIC[symbol], time, span)
+
+
+def _coalesce(left: Code, right: Code, scope: Scope) -> Any:
+    value = left.run(scope)
+    return right.run(scope) if value is None else value
+
+
+def calculate(symbol: str, type_: Type, left: Any, right: Any) -> Any:
+    is_binary_fraction = type_.name in (DOUBLE.name, SINGLE.name)
+    if symbol in "/%" and right == 0:
+        if not is_binary_fraction:
+            raise QueryError(Fault.DIVISION_BY_ZERO)
+        return left * math.copysign(math.inf, right) if symbol == "/" else math.nan
+    if type_.name == DECIMAL.name:
+        return values.fit(type_, getattr(values.EXACT, _DECIMAL_METHODS[symbol])(left, right))
+    if is_binary_fraction or symbol not in "/%":
+        return values.fit(type_, _ARITHMETIC[symbol](left, right))
+    # Python rounds a quotient down, and C# towards zero.
+    quotient = abs(left) // abs(right)
+    if (left < 0) != (right < 0):
+        quotient = -quotient
+    return values.fit(type_, quotient if symbol == "/" else left - right * quotient)
+
+
+def to_string(code: Code) -> Code:
+    if not code.type.is_scalar and code.type != NULL:
+        raise QueryError(Fault.UNSUPPORTED, f"{code.type}.ToString()")
+    return apply(STRING, partial(values.to_string, code.type), code).called("ToString")
+
+
+def concatenate(*parts: Code) -> Code:
+    return apply(STRING, lambda *pieces: "".join(pieces), *map(to_string, parts)).called("concatenate")
+
+
+def unary(symbol: str, operand: Code) -> Code:
+    plain = promoted(operand.type).plain
+    if symbol == "!" and plain == BOOL:
+        return lift(BOOL, operator.not_, operand).called("!")
+    if symbol in ("+", "-") and plain in (*NUMBERS, TIMESPAN) and (symbol, plain) != ("-", ULONG):
+        operand = convert(operand, promoted(operand.type))
+        return operand if symbol == "+" else lift(plain, partial(calculate, "*", plain, -1), operand)
+    raise QueryError(Fault.NO_UNARY_OPERATOR, symbol, operand.type)
+
+
+def conditional(test: Code, yes: Code, no: Code) -> Code:
+    shared = common(yes.type, no.type)
+    # Unlike an operator, `?:` never invents a nullable type: `test ? 1 : null` does not compile.
+    if shared is None or shared == NULL or shared not in (yes.type, no.type):
+        raise QueryError(Fault.NO_CONVERSION, no.type, yes.type)
+    test, yes, no = convert(test, BOOL), convert(yes, shared), convert(no, shared)
+    return Code(shared, lambda scope: yes.run(scope) if test.run(scope) else no.run(scope), "?:", (test, yes, no))
+
+
+def cast(code: Code, target: Type) -> Code:
+    source = code.type
+    if converts(source, target):
+        return convert(code, target)
+    if converts(source, target.lifted()):
+        code = convert(code, target.lifted())
+    elif (promoted(source).plain in NUMBERS or source.enumeration) and target.plain in NUMBERS:
+        code = lift(target, partial(_renumber, source, target.plain), code).called("cast")
+    else:
+        raise QueryError(Fault.NO_CONVERSION, source, target)
+    return retyped(code, target) if target.nullable else unwrap(code)
+
+
+def unwrap(code: Code) -> Code:
+    return retyped(present(code, Fault.NO_VALUE), code.type.plain)
+
+
+def _renumber(source: Type, target: Type, number: Any) -> Any:
+    if isinstance(number, str):
+        if source.enumeration:
+            raise QueryError(Fault.NO_NUMBERS, source.name)
+        number = ord(number)
+    if target in (DOUBLE, SINGLE):
+        return values.fit(target, float(number))
+    if target == DECIMAL:
+        digits = 7 if source.plain == SINGLE else 15
+        return values.fit(target, Decimal(f"{number:.{digits}g}" if isinstance(number, float) else number))
+    if isinstance(number, Decimal) and values.fit(target, number) != int(number):
+        raise OverflowError
+    return values.fit(target, number)

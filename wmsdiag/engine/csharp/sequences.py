@@ -1,0 +1,190 @@
+"""Type-checks calls of LINQ's operators."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain, count, islice
+from typing import Any
+
+from wmsdiag.engine.csharp import enumerable
+from wmsdiag.engine.csharp.code import Code, Lambda, apply, constant, convert
+from wmsdiag.engine.csharp.enumerable import Lazy, Ordered
+from wmsdiag.engine.csharp.limits import held
+from wmsdiag.engine.csharp.operators import check_order
+from wmsdiag.engine.csharp.types import BOOL, CHAR, DOUBLE, INT, LONG, NUMBERS, ULONG, Type, common, promoted, sequence
+from wmsdiag.engine.csharp.values import identity
+from wmsdiag.engine.faults import Fault, QueryError
+
+OPERATORS = frozenset(
+    {"Where", "Select", "SelectMany", "GroupBy", "Distinct", "Skip", "Take", "DefaultIfEmpty", "ToList", "ToArray"}
+    | {"OrderBy", "OrderByDescending", "ThenBy", "ThenByDescending"}
+    | {"Join", "GroupJoin", "Concat", "Union", "Intersect", "Except"}
+    | {"First", "FirstOrDefault", "Single", "SingleOrDefault"}
+    | {"Count", "LongCount", "Sum", "Min", "Max", "Average", "Any", "All", "Contains"}
+)
+_ORDERED = "IOrderedEnumerable"
+
+
+def call(source: Code, row: Type, name: str, arguments: Sequence[Code | Lambda]) -> Code:
+    """The operator `name` over `source`, a sequence of `row`.
+
+    Its operands are the source, then its arguments. An overload that others can express is made of those.
+    """
+    if name not in OPERATORS or (name.startswith("ThenBy") and source.operation != "OrderBy"):
+        raise QueryError(Fault.NO_MEMBER, source.type, name)
+    for family in (_reshape, _combine, _reduce):
+        if code := family(source, row, name, arguments):
+            return code if code.operation else _planned(code.called(name))
+    raise QueryError(Fault.NO_OVERLOAD, name)
+
+
+def _planned(code: Code) -> Code:
+    database = code.operands[0].database
+    return database.planned(code) if database else code
+
+
+def _reshape(source: Code, row: Type, name: str, arguments: Sequence[Code | Lambda]) -> Code | None:
+    match name, arguments:
+        case "Where" | "Select" | "SelectMany", [Lambda(bind, 2)]:
+            return _planned(_with_positions(name, source, row, bind(row, INT)).called(f"Numbered{name}"))
+        case "Where", [Lambda(bind)]:
+            return _lazy(row, lambda rows, test: filter(test, rows), source, _predicate(bind(row)))
+        case "Select", [Lambda(bind)]:
+            select = bind(row)
+            return _lazy(select.type, lambda rows, f: map(f, rows), source, select)
+        case "SelectMany", [Lambda(bind)]:
+            expand = bind(row)
+            return _lazy(_element(expand), enumerable.select_many, source, expand)
+        case "SelectMany", [Lambda(bind), Lambda(bind_result)]:
+            expand = bind(row)
+            select = bind_result(row, _element(expand))
+            return _lazy(select.type, enumerable.select_many, source, expand, select)
+        case "GroupBy", [Lambda(bind)]:
+            key = bind(row)
+            return _lazy(_grouping(key.type, row), enumerable.group_by, source, key)
+        case "GroupBy", [Lambda(bind), Lambda(bind_element, 1)]:
+            key, select = bind(row), bind_element(row)
+            return _lazy(_grouping(key.type, select.type), enumerable.group_by, source, key, select)
+        case "GroupBy", [Lambda(), Lambda(bind_result)] | [Lambda(), Lambda(), Lambda(bind_result)]:
+            groups = call(source, row, name, arguments[:-1])
+            group = _element(groups)
+            select = bind_result(dict(group.members)["Key"], replace(group, name="IEnumerable", members=()))
+            results = _lazy(select.type, lambda each, f: (f(group.key, group) for group in each), groups, select)
+            return _planned(results.called("SelectGroups"))
+        case "OrderBy" | "OrderByDescending" | "ThenBy" | "ThenByDescending", [Lambda(bind)]:
+            # A source that the database sorts has no keys to add to, so each call is given them all.
+            earlier = source.operands if name.startswith("Then") else (source,)
+            directions = (*source.names, name) if name.startswith("Then") else (name,)
+            ordered = apply(sequence(row, _ORDERED), partial(_order, directions), *earlier, _comparable(bind(row)))
+            return _planned(ordered.called("OrderBy", *directions))
+        case "Distinct", []:
+            return _lazy(row, enumerable.distinct, source)
+        case "Skip", [Code() as number]:
+            return _lazy(row, lambda rows, n: islice(rows, max(n, 0), None), source, convert(number, INT))
+        case "Take", [Code() as number]:
+            return _lazy(row, enumerable.take, source, convert(number, INT))
+        case "DefaultIfEmpty", []:
+            return _lazy(row, enumerable.default_if_empty, source, constant(row, row.default))
+        case "DefaultIfEmpty", [Code() as default]:
+            return _lazy(row, enumerable.default_if_empty, source, convert(default, row))
+        case "ToList" | "ToArray", []:
+            return apply(sequence(row, name.removeprefix("To")), lambda rows: tuple(held(rows)), source)
+    return None
+
+
+def _with_positions(name: str, source: Code, row: Type, function: Code) -> Code:
+    """The overloads whose lambda also takes the position of its row."""
+    if name == "Where":
+        return _lazy(row, lambda rows, f: (r for n, r in enumerate(rows) if f(r, n)), source, _predicate(function))
+    if name == "Select":
+        return _lazy(function.type, lambda rows, f: map(f, rows, count()), source, function)
+    return _lazy(_element(function), lambda rows, f: chain.from_iterable(map(f, rows, count())), source, function)
+
+
+def _combine(source: Code, row: Type, name: str, arguments: Sequence[Code | Lambda]) -> Code | None:
+    match name, arguments:
+        case "Join" | "GroupJoin", [Code() as others, Lambda(bind), Lambda(bind_other), Lambda(bind_result)]:
+            other = _element(others)
+            key, other_key = bind(row), bind_other(other)
+            if common(key.type, other_key.type) is None:
+                raise QueryError(Fault.NO_CONVERSION, other_key.type, key.type)
+            select = bind_result(row, other if name == "Join" else sequence(other))
+            join = enumerable.join if name == "Join" else enumerable.group_join
+            return _lazy(select.type, join, source, others, key, other_key, select)
+        case "Concat", [Code() as others] if others.type.element == row:
+            return _lazy(row, chain, source, others)
+        case "Union", [Code() as others] if others.type.element == row:
+            return _lazy(row, lambda *both: enumerable.distinct(chain(*both)), source, others)
+        case "Intersect", [Code() as others] if others.type.element == row:
+            return _lazy(row, enumerable.intersect, source, others)
+        case "Except", [Code() as others] if others.type.element == row:
+            return _lazy(row, enumerable.distinct, source, others)
+    return None
+
+
+def _reduce(source: Code, row: Type, name: str, arguments: Sequence[Code | Lambda]) -> Code | None:
+    match name, arguments:
+        case "First" | "FirstOrDefault" | "Single" | "SingleOrDefault" | "Count" | "LongCount" | "Any", [Lambda()]:
+            return _reduce(call(source, row, "Where", arguments), row, name, [])
+        case "Sum" | "Average" | "Min" | "Max", [Lambda()]:
+            selected = call(source, row, "Select", arguments)
+            return _reduce(selected, _element(selected), name, [])
+        case "First", []:
+            return apply(row, enumerable.first, _take(source, row, 1))
+        case "FirstOrDefault", []:
+            return apply(row, lambda rows: next(iter(rows), row.default), _take(source, row, 1))
+        case "Single", []:
+            return apply(row, lambda rows: enumerable.first(enumerable.at_most_one(rows)), _take(source, row, 2))
+        case "SingleOrDefault", []:
+            return apply(row, lambda rows: next(iter(enumerable.at_most_one(rows)), row.default), _take(source, row, 2))
+        case "Count" | "LongCount", []:
+            return apply(INT if name == "Count" else LONG, lambda rows: sum(1 for _ in rows), source)
+        case "Any", []:
+            return apply(BOOL, lambda rows: any(True for _ in rows), source)
+        case "All", [Lambda(bind)]:
+            return apply(BOOL, lambda rows, test: all(map(test, rows)), source, _predicate(bind(row)))
+        case "Contains", [Code() as wanted]:
+            return apply(BOOL, lambda rows, one: identity(one) in map(identity, rows), source, convert(wanted, row))
+        case "Sum" | "Average", [] if promoted(row).plain in NUMBERS and row.plain not in (ULONG, CHAR):
+            result = promoted(row)
+            if name == "Average" and result.plain in (INT, LONG):
+                result = DOUBLE.lifted(row.nullable)
+            return apply(result, partial(enumerable.aggregate, name, result), source)
+        case "Min" | "Max", [] if row.is_scalar:
+            check_order(row)
+            return apply(row, partial(enumerable.aggregate, name, row), source)
+    return None
+
+
+def _lazy(element: Type, generate: Callable[..., Any], *operands: Code) -> Code:
+    return apply(sequence(element), partial(Lazy, generate), *operands)
+
+
+def _take(source: Code, row: Type, number: int) -> Code:
+    return call(source, row, "Take", [constant(INT, number)])
+
+
+def _order(operators: tuple[str, ...], rows: Any, *keys: Callable[..., Any]) -> Ordered:
+    return Ordered(rows, [(key, name.endswith("Descending")) for key, name in zip(keys, operators, strict=True)])
+
+
+def _grouping(key: Type, element: Type) -> Type:
+    return Type("IGrouping", members=(("Key", key),), element=element)
+
+
+def _element(code: Code) -> Type:
+    if code.type.element is None:
+        raise QueryError(Fault.NO_CONVERSION, code.type, "IEnumerable")
+    return code.type.element
+
+
+def _predicate(function: Code) -> Code:
+    if function.type != BOOL:
+        raise QueryError(Fault.NO_CONVERSION, function.type, BOOL)
+    return function
+
+
+def _comparable(function: Code) -> Code:
+    if not function.type.is_scalar:
+        raise QueryError(Fault.NO_CONVERSION, function.type, "IComparable")
+    return function

@@ -1,0 +1,161 @@
+"""Runs an expression over tables in SQLite.
+
+What goes wrong with the expression is a QueryError. What is doubtful about its answer is a warning on the current call.
+"""
+
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from datetime import datetime, timedelta
+from typing import Any
+
+from tree_sitter import Node
+
+from wmsdiag.base.calls import current_call
+from wmsdiag.engine.csharp import sequences, times
+from wmsdiag.engine.csharp.code import NOW, Code, Scope, constant
+from wmsdiag.engine.csharp.compiler import Compiler
+from wmsdiag.engine.csharp.limits import Deadline, held
+from wmsdiag.engine.csharp.types import INT
+from wmsdiag.engine.csharp.values import export
+from wmsdiag.engine.faults import Fault, QueryError
+from wmsdiag.engine.sql.database import SqlDatabase
+from wmsdiag.engine.sql.sources import is_marked_nullable, is_optional
+from wmsdiag.engine.tables import SqlTable, StoredColumn
+from wmsdiag.linq import dates, syntax
+from wmsdiag.linq.check import is_table
+
+# By entity name.
+Tables = Mapping[str, SqlTable]
+
+
+def tables_read(tables: Tables, expression: str) -> dict[str, SqlTable]:
+    """Those of the tables that the expression names."""
+    return _named(tables, _parsed(expression))
+
+
+def rows(
+    connection: sqlite3.Connection,
+    tables: Tables,
+    expression: str,
+    page: slice,
+    now: datetime,
+    deadline: Deadline | None = None,
+) -> list[Any]:
+    """One page of the result, for `wire.to_json`. A single value counts as one row, and null as none."""
+    with _compiled(connection, tables, expression, deadline or Deadline()) as code:
+        row = code.type.element
+        if row is None:
+            value = export(code.type, code.run(_scope(now)))
+            return [] if value is None else [value][page]
+        paged = code
+        if page.stop is not None:
+            paged = sequences.call(paged, row, "Take", [constant(INT, page.stop)])
+        if page.start:
+            paged = sequences.call(paged, row, "Skip", [constant(INT, page.start)])
+        return list(held(export(row, each) for each in paged.run(_scope(now))))
+
+
+def scalar(
+    connection: sqlite3.Connection, tables: Tables, expression: str, now: datetime, deadline: Deadline | None = None
+) -> Any:
+    with _compiled(connection, tables, expression, deadline or Deadline()) as code:
+        if code.type.element:
+            raise QueryError(Fault.NO_CONVERSION, code.type, "ValueType")
+        return export(code.type, code.run(_scope(now)))
+
+
+def _scope(now: datetime) -> Scope:
+    offset = now.utcoffset()
+    minutes = None if offset is None else offset // timedelta(minutes=1)
+    return {NOW.names[0]: times.clock(dates.ticks_of(now), minutes)}
+
+
+def _parsed(expression: str) -> Node:
+    with _compiling():
+        return syntax.parse(expression)
+
+
+def _named(tables: Tables, root: Node) -> dict[str, SqlTable]:
+    names = {syntax.identifier(syntax.part(node, "name")) for node in syntax.walk(root) if is_table(node)}
+    return {entity: table for entity, table in tables.items() if table.table_name in names}
+
+
+@contextmanager
+def _compiled(connection: sqlite3.Connection, tables: Tables, expression: str, deadline: Deadline) -> Iterator[Code]:
+    root = _parsed(expression)
+    with ExitStack() as stack, _running(deadline):
+
+        def compile_with(is_nullable: Callable[[StoredColumn], bool]) -> Code:
+            database = stack.enter_context(
+                closing(SqlDatabase(connection, _named(tables, root), is_nullable, deadline))
+            )
+            with _compiling():
+                return Compiler(database, deadline, {}).compile(root)
+
+        try:
+            code = compile_with(is_optional)
+        except QueryError as error:
+            if _required_tells_nullability(tables):
+                raise
+            try:
+                code = compile_with(is_marked_nullable)
+            except QueryError:
+                raise error from None
+        if call := current_call.get(None):
+            for doubt in _doubts(code):
+                call.warn(doubt)
+        yield code
+
+
+def _doubts(root: Code) -> Iterator[str]:
+    """Where the tenant may well answer otherwise, because it knows more of a type than its rows show."""
+    seen, remaining = set(), [root]
+    while remaining:
+        if (code := remaining.pop()) in seen:
+            continue
+        seen.add(code)
+        remaining += code.operands
+        if code.operation == "OrderBy":
+            for key in code.operands[1:]:
+                if key.type.enumeration and not key.type.enumeration.is_ordered:
+                    yield (
+                        f"{key.type.name} was sorted by name, because its numbers are not known offline. "
+                        "The tenant would sort it by number."
+                    )
+        if code.operation == "member" and code.type.enumeration and not code.type.enumeration.is_filled:
+            yield (
+                f"No row held offline has a value of type {code.type.name}, so it was taken as null. "
+                "If it is a related entity, the tenant may have one and not send it."
+            )
+
+
+def _required_tells_nullability(tables: Tables) -> bool:
+    """If the types say it instead, or nothing does, a field that is not required may still be unable to hold null."""
+    columns = [column for table in tables.values() for column in table.columns]
+    return any(column.required for column in columns) and not any(map(is_marked_nullable, columns))
+
+
+@contextmanager
+def _compiling() -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise QueryError(Fault.TOO_COMPLEX) from None
+    except (ValueError, ArithmeticError):
+        raise QueryError(Fault.SYNTAX) from None
+
+
+@contextmanager
+def _running(deadline: Deadline) -> Iterator[None]:
+    try:
+        yield
+    except (ArithmeticError, RecursionError):
+        raise QueryError(Fault.OVERFLOW) from None
+    except ValueError:
+        raise QueryError(Fault.FORMAT) from None
+    except TypeError:  # only a null gets past the type check
+        raise QueryError(Fault.NULL_REFERENCE) from None
+    except sqlite3.OperationalError:
+        deadline.check()
+        raise

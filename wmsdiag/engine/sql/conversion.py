@@ -1,0 +1,74 @@
+"""Converts between the values that Python code computes with and the keys and spellings that SQL does."""
+
+import math
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from functools import partial
+from types import MappingProxyType
+from typing import Any
+from uuid import UUID
+
+from wmsdiag.base.jsontext import loads
+from wmsdiag.engine.cells import UNSIGNED_SHIFT, decimal_key
+from wmsdiag.engine.csharp.times import Spelt
+from wmsdiag.engine.csharp.types import Type
+from wmsdiag.engine.csharp.values import Misfit, QuotedDecimal
+
+
+def _real(number: float) -> float:
+    if math.isnan(number):
+        raise ValueError("SQLite would make null of NaN")
+    return number
+
+
+_Conversions = Mapping[str, Callable[[Any], Any]]
+_TO_KEY: _Conversions = MappingProxyType(
+    {
+        "decimal": decimal_key,
+        "Guid": lambda bits: str(UUID(int=bits)),
+        "ulong": lambda number: number - UNSIGNED_SHIFT,
+        "double": _real,
+        "float": _real,
+    }
+)
+_FROM_KEY: _Conversions = MappingProxyType(
+    {"Guid": lambda text: int(text.replace("-", ""), 16), "ulong": lambda key: key + UNSIGNED_SHIFT, "bool": bool}
+)
+
+
+def key_of(type_: Type, value: Any) -> Any:
+    """Raises ValueError for a value that SQLite cannot hold."""
+    if value is None or type_.name not in _TO_KEY:
+        return value
+    return _TO_KEY[type_.name](value)
+
+
+def spelling_of(value: Any) -> str | None:
+    if isinstance(value, Decimal):
+        return f'"{value:f}"' if isinstance(value, QuotedDecimal) else f"{value:f}"
+    return value.spelling if isinstance(value, Spelt) else None
+
+
+def loader(type_: Type) -> Callable[[Any, str | None], Any]:
+    """A function from a key and its spelling to their value."""
+    if type_.name == "decimal":
+        return _load_decimal
+    return partial(_load, type_.name == "string", _FROM_KEY.get(type_.name))
+
+
+def _load(is_string: bool, convert: Callable[[Any], Any] | None, key: Any, spelling: str | None) -> Any:
+    if key is None:
+        return None
+    if type(key) is bytes:
+        # Only SQLite cannot hold half a surrogate pair.
+        return loads(key) if is_string and key.startswith(b'"') else Misfit(key.decode())
+    value = convert(key) if convert else key
+    return Spelt.of(value, spelling) if spelling and type(value) is int else value
+
+
+def _load_decimal(key: Any, spelling: str | None) -> Any:
+    if type(key) is bytes:
+        return Misfit(key.decode())
+    if not spelling:
+        return None
+    return QuotedDecimal(spelling[1:-1]) if spelling[0] == '"' else Decimal(spelling)

@@ -1,0 +1,207 @@
+"""Runs compiled code on a connection."""
+
+import re
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from typing import Any
+from weakref import WeakSet
+
+from wmsdiag.engine.csharp import enumerable
+from wmsdiag.engine.csharp.code import Code, Scope
+from wmsdiag.engine.csharp.enumerable import Lazy
+from wmsdiag.engine.csharp.limits import Deadline
+from wmsdiag.engine.csharp.types import STRING, sequence
+from wmsdiag.engine.faults import Fault, QueryError
+from wmsdiag.engine.sql import aggregates, queries, scalars
+from wmsdiag.engine.sql.conversion import loader
+from wmsdiag.engine.sql.functions import Functions
+from wmsdiag.engine.sql.sources import StoredSource
+from wmsdiag.engine.sql.terms import NULL, Group, Record, Select, Term, Untranslatable, Value
+from wmsdiag.engine.sql.translation import Parameters, Translation
+from wmsdiag.engine.tables import SqlTable, StoredColumn
+
+_STEPS_BETWEEN_CHECKS = 20_000
+_SCANNED_FOR_ONE_LOOK_UP = 20
+# What SQL, or a value computed for it, can fail with though C# would not have got that far.
+_DOUBTFUL = (sqlite3.OperationalError, sqlite3.DataError, QueryError, ArithmeticError, ValueError, TypeError)
+
+Bindings = Mapping[str, Any]
+# From the cells of a result's row, and the statement's parameters, to a value.
+Reader = Callable[[Sequence[Any], Bindings], Any]
+
+
+@dataclass(frozen=True)
+class _Statement:
+    """SQL, its parameters, and how to read its rows."""
+
+    text: str
+    parameters: Parameters
+    read: Reader
+
+
+class SqlDatabase:
+    """The tables that one query reads. It has the connection to itself until it is closed."""
+
+    def __init__(
+        self,
+        connection: sqlite3.Connection,
+        entities: Mapping[str, SqlTable],
+        is_nullable: Callable[[StoredColumn], bool],
+        deadline: Deadline,
+    ) -> None:
+        self._connection, self._deadline = connection, deadline
+        self._functions = Functions(connection)
+        self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
+        connection.set_progress_handler(deadline.has_passed, _STEPS_BETWEEN_CHECKS)
+        self._sources = {
+            table.table_name: StoredSource(connection, entity, table, is_nullable) for entity, table in entities.items()
+        }
+
+    def close(self) -> None:
+        for cursor in self._cursors:
+            cursor.close()
+        self._connection.set_progress_handler(None, 0)
+
+    def table(self, name: str) -> Code:
+        if name not in self._sources:
+            raise QueryError(Fault.NO_MEMBER, "ApplicationReadingContext", name)
+        source = self._sources[name]
+        text = f"SELECT {', '.join(source.cells)} FROM {source.sql_name} ORDER BY rowid"
+        rows = Lazy(self._execute, text, lambda cells, _: source.row(cells), {})
+        return Code(sequence(source.type, "IQueryable"), lambda _: rows, "table", names=(name,), database=self)
+
+    def planned(self, code: Code) -> Code:
+        # These read one row or two from a source that is planned itself.
+        if code.operation in aggregates.ELEMENTS:
+            run = code.run
+        else:
+            run = partial(self._run, code, _once(partial(self._translated, code)))
+        if not code.parameters and not code.type.element:
+            run = _once(run)
+        return replace(code, run=run, database=self)
+
+    def _run(self, code: Code, translated: Callable[[Scope], _Statement | None], scope: Scope) -> Any:
+        statement = translated(scope)
+        if statement is None:
+            return code.run(scope)
+        if code.type.element:
+            return Lazy(self._results, statement, scope, partial(code.run, scope))
+        (value,) = self._results(statement, scope, lambda: [code.run(scope)])
+        return value
+
+    def _results(self, statement: _Statement, scope: Scope, in_python: Callable[[], enumerable.Rows]) -> Iterator[Any]:
+        given = 0
+        with suppress(*_DOUBTFUL):
+            for value in self._execute(statement.text, statement.read, statement.parameters.values(scope)):
+                yield value
+                given += 1
+            return
+        self._deadline.check()
+        yield from islice(in_python(), given, None)
+
+    def _execute(self, text: str, read: Reader, bindings: Bindings) -> Iterator[Any]:
+        cursor = self._connection.execute(text, bindings)
+        self._cursors.add(cursor)
+        for cells in cursor:
+            yield read(cells, bindings)
+
+    def _translated(self, code: Code, scope: Scope) -> _Statement | None:
+        at = Translation(scalars, self._sources, self._functions, scope)
+        columns: list[str] = []
+        try:
+            if code.type.element:
+                rows = queries.statement(at, code)
+                read = self._reader(rows.element, columns)
+                if not code.parameters:
+                    rows = self._sorted_cheaply(rows, at.parameters, scope)
+                return _Statement(rows.text(columns or [NULL]), at.parameters, read)
+            read = self._reader(scalars.computed(at, code), columns)
+            return _Statement(f"SELECT {', '.join(columns)}", at.parameters, read)
+        except (Untranslatable, RecursionError, *_DOUBTFUL):
+            return None
+
+    def _sorted_cheaply(self, rows: Select, parameters: Parameters, scope: Scope) -> Select:
+        """For a page in the order of an index, SQLite walks that index. If few rows match, a scan is far faster."""
+        is_indexed = rows.table and rows.order[0].sql.removeprefix(f"{rows.alias}.") in rows.table.indexed
+        if not is_indexed or not rows.where or rows.groups or rows.take is None:
+            return rows
+        many = (rows.skip + rows.take) * _SCANNED_FOR_ONE_LOOK_UP
+        matches = replace(rows, skip=0, take=many).text([f"{rows.alias}.rowid AS n"], is_ordered=False)
+        probe = f"SELECT count(*), json_group_array(n) FROM ({matches})"
+        [(found, numbers)] = self._connection.execute(probe, parameters.values(scope))
+        if found == many:
+            return rows
+        first, *others = rows.order
+        # The plus sign hides the index.
+        unindexed = replace(rows, order=(first._replace(sql=f"+{first.sql}"), *others))
+        return _numbered(unindexed, parameters.constant(STRING, numbers).key)
+
+    def _reader(self, value: Value, columns: list[str]) -> Reader:
+        """Adds the columns that hold a value."""
+        start = len(columns)
+        match value:
+            case Term():
+                columns += value.cell
+                load = loader(value.type)
+                return lambda cells, _: load(cells[start], cells[start + 1])
+            case Record(source=source) if source:
+                columns += value.cells
+                if value.exists:
+                    columns.append(value.exists)
+                return lambda cells, _: source.row(cells[start : start + len(value.cells)])
+            case Record(exists=None):
+                members = {name: self._member_reader(member, columns) for name, member in value.members.items()}
+                return lambda cells, bindings: {name: read(cells, bindings) for name, read in members.items()}
+            case Group():
+                return self._group_reader(value, columns)
+        raise Untranslatable
+
+    def _member_reader(self, member: Value, columns: list[str]) -> Reader:
+        """A member may be a misfit, because Python code checks for one when it reads a member."""
+        if not isinstance(member, Term) or not member.unchecked:
+            return self._reader(member, columns)
+        start, load = len(columns), loader(member.type)
+        columns += [member.unchecked.key, member.unchecked.spelling or NULL]
+        return lambda cells, _: load(cells[start], cells[start + 1])
+
+    def _group_reader(self, group: Group, columns: list[str]) -> Reader:
+        """A group comes as the numbers of its rows, which are fetched each time that it is read."""
+        if group.rows is None or group.where or group.is_distinct:
+            raise Untranslatable
+        rows, number = group.rows
+        own_columns: list[str] = []
+        read_row = self._reader(rows.element, own_columns)
+        # Nothing could take over from this statement, so it must be unable to fail.
+        if re.search(r"fail\(|call\(|SELECT", " ".join(own_columns)):
+            raise Untranslatable
+        text = _numbered(rows, ":numbers").text(own_columns or [NULL])
+        position = len(columns)
+        columns.append(group.aggregate(f"json_group_array({number})"))
+        read_key = self._reader(group.key, columns)
+
+        def read(cells: Sequence[Any], bindings: Bindings) -> enumerable.Group:
+            its_rows = Lazy(self._execute, text, read_row, {**bindings, "numbers": cells[position]})
+            return enumerable.Group(read_key(cells, bindings), its_rows)
+
+        return read
+
+
+def _numbered(rows: Select, numbers: str) -> Select:
+    """The rows whose numbers are in a JSON array. They have already been filtered."""
+    return replace(rows, where=(f"{rows.alias}.rowid IN (SELECT value FROM json_each({numbers}))",))
+
+
+def _once(function: Callable[[Scope], Any]) -> Callable[[Scope], Any]:
+    """For a function whose result does not depend on the lambda parameters."""
+    results: list[Any] = []
+
+    def remembered(scope: Scope) -> Any:
+        if not results:
+            results.append(function(scope))
+        return results[0]
+
+    return remembered

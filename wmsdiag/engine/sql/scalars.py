@@ -1,0 +1,199 @@
+"""Translates operators, members and methods. What SQL cannot compute exactly, it calls Python for."""
+
+from dataclasses import replace
+from functools import partial
+from types import MappingProxyType
+
+from wmsdiag.engine.csharp.code import Code
+from wmsdiag.engine.csharp.times import DAY, HOUR, MINUTE, SECOND
+from wmsdiag.engine.csharp.types import DOUBLE, GUID, INT, LONG, STRING, promoted
+from wmsdiag.engine.sql import aggregates
+from wmsdiag.engine.sql.terms import FAIL, NULL, Group, Record, Term, Untranslatable, Value, all_of, scalar, when
+from wmsdiag.engine.sql.translation import Translation
+
+_SECONDS_TO_1970 = 62_135_596_800
+
+# In these templates, {0} and {1} are the operands' keys.
+_CONDITIONS = MappingProxyType(
+    {
+        **{symbol: f"({{0}} {symbol} {{1}})" for symbol in ("<", "<=", ">", ">=")},
+        "string.Contains(string)": "(instr({0}, {1}) > 0)",
+        # No byte of UTF-8 is as high as F5.
+        "string.StartsWith(string)": "({0} >= {1} AND {0} < ({1} || x'F5'))",
+        "string.EndsWith(string)": "({0} NOTNULL AND {1} = '' OR "
+        "substr(CAST({0} AS BLOB), -length(CAST({1} AS BLOB))) = CAST({1} AS BLOB))",
+        "string.IsNullOrEmpty(string?)": "(coalesce({0}, '') = '')",
+        "string.Equals(string?,string?)": "({0} IS {1})",
+    }
+)
+_EXACT = MappingProxyType(
+    {
+        "!": "(NOT {0})",
+        "elapsed": "({0} - {1})",
+        "string.Compare(string?,string?)": "coalesce(({0} > {1}) - ({0} < {1}), ({0} NOTNULL) - ({1} NOTNULL))",
+        "DateTime.Date": f"({{0}} / {DAY} * {DAY})",
+        "DateTime.TimeOfDay": f"({{0}} % {DAY})",
+        "DateTime.DayOfWeek": f"(({{0}} / {DAY} + 1) % 7)",
+        "DateTime.Hour": f"({{0}} / {HOUR} % 24)",
+        "DateTime.Minute": f"({{0}} / {MINUTE} % 60)",
+        **{
+            f"DateTime.{name}": f"CAST(strftime('%{code}', {{0}} / {SECOND} - {_SECONDS_TO_1970}, 'unixepoch') AS INT)"
+            for name, code in (("Year", "Y"), ("Month", "m"), ("Day", "d"))
+        },
+    }
+)
+# These are right only for ASCII.
+_ASCII = MappingProxyType(
+    {"string.ToLower()": "lower({0})", "string.ToUpper()": "upper({0})", "string.Length": "length({0})"}
+)
+_COMPARISONS = ("CompareTo", "string.Compare(string?,string?)")
+_TESTS = frozenset({"&&", "||", "==", "!=", *_CONDITIONS, *aggregates.TESTS})
+
+
+def value(at: Translation, code: Code) -> Value:
+    if code.operation == "new":
+        names = (name for name, _ in code.type.members)
+        return Record(dict(zip(names, map(at.value, code.operands), strict=True)))
+    if not at.is_known(code):
+        return computed(at, code)
+    if code.parameters and code.type.is_scalar:
+        return at.parameters.variable(code)
+    known = at.constant(code)
+    if known is not None and not code.type.is_scalar:
+        raise Untranslatable
+    return at.parameters.constant(code.type, known)
+
+
+def computed(at: Translation, code: Code) -> Value:
+    """Translates code even if Python could compute it beforehand."""
+    result = _computed(at, code)
+    if isinstance(result, Term):
+        return replace(result, type=code.type)
+    return result
+
+
+def _computed(at: Translation, code: Code) -> Value:
+    match code.operation, code.operands:
+        case "parameter", []:
+            return at.bound[code.names[0]]
+        case "member", [owner]:
+            return _member(at.value(owner), code.names[0])
+        case "retyped", [operand]:
+            return at.value(operand)
+        case "present", [operand]:
+            return _present(at, at.value(operand))
+        case "?:", [test, yes, no]:
+            return _chosen(at.condition(test), scalar(at.value(yes)), scalar(at.value(no)))
+        case "??", [left, right]:
+            first = scalar(at.value(left))
+            return _chosen(f"{first.stored.key} IS NOT NULL", first, scalar(at.value(right)))
+        case name, _ if name in _TESTS:
+            return Term(code.type, when(_test(at, code), "1", "0"), is_present=True)
+        case name, _ if name in aggregates.TOTALS:
+            return aggregates.total(at, code)
+        case name, _ if name in aggregates.ELEMENTS:
+            return aggregates.element(at, code)
+    if code.function is None or not code.type.is_scalar:
+        raise Untranslatable
+    operands = [scalar(at.value(operand)) for operand in code.operands]
+    called = at.functions.call(code.type, code.function, operands)
+    return replace(called, key=_native(code, operands, called.key) or called.key)
+
+
+def condition(at: Translation, code: Code) -> str:
+    if code.operation in _TESTS and not at.is_known(code):
+        return _test(at, code)
+    return scalar(at.value(code)).key
+
+
+def _test(at: Translation, code: Code) -> str:
+    if code.operation in aggregates.TESTS:
+        return aggregates.test(at, code)
+    if code.operation == "||":
+        return f"({' OR '.join(map(at.condition, code.operands))})"
+    if code.operation == "&&":
+        conditions: list[str] = []
+        for operand in code.operands:
+            conditions.append(replace(at, established=at.established.union(conditions)).condition(operand))
+        return all_of(conditions)
+    if code.operation == ">" and (following := _follows(at, *code.operands)):
+        return following
+    operands = [at.value(operand) for operand in code.operands]
+    if code.operation in _CONDITIONS:
+        return _CONDITIONS[code.operation].format(*(scalar(operand).key for operand in operands))
+    return _equality(code.operation == "==", *operands)
+
+
+def _follows(at: Translation, comparison: Code, limit: Code) -> str | None:
+    """Writes `a.CompareTo(b) > 0` so that an index can serve it. Whole tables are paged by it."""
+    if comparison.operation not in _COMPARISONS or limit.parameters or at.constant(limit) != 0:
+        return None
+    left, right = (scalar(at.value(operand)) for operand in comparison.operands)
+    # To C#, but not to SQL, every value follows null.
+    if not right.is_present or left.type.plain not in (GUID, STRING):
+        return None
+    return f"({left.key} > {right.key})"
+
+
+def _equality(is_equal: bool, left: Value, right: Value) -> str:
+    if isinstance(left, Term) and left.key == NULL:
+        left, right = right, left
+    word = "IS" if is_equal else "IS NOT"
+    if scalar(right).key == NULL:
+        if isinstance(left, Record):
+            return f"(({left.exists or 1}) {word} 0)"
+        return f"({scalar(left).stored.key} {word} NULL)"
+    one, other = scalar(left), scalar(right)
+    # SQLite makes an IN of a chain of `=`, and not of `IS`.
+    if is_equal and (one.is_present or other.is_present):
+        word = "="
+    return f"({one.key} {word} {other.key})"
+
+
+def _member(owner: Value, name: str) -> Value:
+    if isinstance(owner, Group):
+        return owner.key
+    if not isinstance(owner, Record):
+        raise Untranslatable
+    return owner.members[name]
+
+
+def _present(at: Translation, value: Value) -> Value:
+    if isinstance(value, Record) and value.exists:
+        return replace(value, exists=None).rewritten(partial(when, value.exists))
+    if not isinstance(value, Term) or value.is_present or not value.type.takes_null:
+        return value
+    # Without the check, an index can serve what follows.
+    if _equality(False, value, Term(value.type, NULL)) in at.established:
+        return value
+    spelling = value.spelling and when(f"{value.key} IS NOT NULL", value.spelling)
+    return Term(value.type, f"coalesce({value.key}, {FAIL})", spelling, is_present=True)
+
+
+def _chosen(test: str, yes: Term, no: Term) -> Term:
+    spelling = when(test, yes.spelling or NULL, no.spelling or NULL)
+    return Term(yes.type, when(test, yes.key, no.key), (yes.spelling or no.spelling) and spelling)
+
+
+def _native(code: Code, operands: list[Term], in_python: str) -> str | None:
+    """SQL that gives the same key as calling Python does, and much sooner."""
+    keys = [operand.key for operand in operands]
+    if code.operation in _EXACT:
+        return _EXACT[code.operation].format(*keys)
+    if code.operation in _ASCII:
+        is_ascii = f"length({keys[0]}) = length(CAST({keys[0]} AS BLOB))"
+        return when(is_ascii, _ASCII[code.operation].format(*keys), in_python)
+    match code.operation, [operand.type for operand in operands]:
+        case "+" | "-" | "*", _ if code.type.plain == INT:
+            return f"(((({keys[0]} {code.operation} {keys[1]}) + {2**31}) & {2**32 - 1}) - {2**31})"
+        case "widen", [source] if promoted(source).plain in (INT, LONG) and code.type.plain in (INT, LONG):
+            return keys[0]
+        case "widen", [source] if promoted(source).plain in (INT, LONG) and code.type.plain == DOUBLE:
+            return f"CAST({keys[0]} AS REAL)"
+        case "cast", [source] if source.enumeration and code.type.plain in (INT, LONG):
+            return when(f"typeof({keys[0]}) != 'text'", keys[0])
+        case "ToString", [source] if source == STRING or (source.enumeration and not source.enumeration.names):
+            return when(f"typeof({keys[0]}) != 'integer'", f"coalesce({keys[0]}, '')")
+        case "concatenate", _:
+            return f"({' || '.join(keys)})"
+    return None

@@ -1,0 +1,232 @@
+"""Keeps a tenant's rows in SQLite, so that SQL can compare them and they still come back as they went in.
+
+Column N has its key in `cN` and its spelling in `sN`, as `cells` makes them. The key of a *misfit*, a value that is not
+of its column's type, is its JSON as a blob. Fields that the metadata does not list are JSON in `extra`.
+"""
+
+import json
+import re
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from wmsdiag.base.jsontext import Object, fraction
+from wmsdiag.engine import wire
+from wmsdiag.engine.cells import CODECS, Cell
+from wmsdiag.linq.literals import Kind, kind_of
+
+# The spelling of a field that a row does not have.
+MISSING = ""
+
+_BATCH = 1000
+_CACHE_KILOBYTES = 16_000
+_LOOKED_UP = re.compile(r"(?i:code|^id|_id)$|(Id|ID|Number|Key)$")
+_SAMPLE = 1000
+# `jsontext.loads` without the cost of a new decoder for each value.
+_parse = json.JSONDecoder(parse_float=fraction, parse_constant=str).decode
+
+
+class Trait(StrEnum):
+    """What some value of a column has been. Queries plan by these, and never read a table to find out."""
+
+    MISFIT = "misfit"
+    SPELT = "spelt"
+    TEXT = "text"
+    NUMBER = "number"
+
+
+@dataclass(frozen=True)
+class StoredColumn:
+    """A column, as the Metadata API describes it."""
+
+    name: str
+    data_type: str | None
+    is_key: bool = False
+    required: bool | None = False
+    length: int | None = None
+    # An enumeration's numbers and names. The Metadata API does not give them.
+    members: tuple[tuple[int, str], ...] = ()
+
+    @cached_property
+    def kind(self) -> Kind:
+        return kind_of(self.data_type)
+
+
+@dataclass(frozen=True)
+class SqlTable:
+    """A tenant's table, and the name that it has in SQLite. Raises ValueError unless that is like `t1`."""
+
+    table_name: str
+    sql_name: str
+    columns: tuple[StoredColumn, ...]
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"t[0-9]{1,9}", self.sql_name):
+            raise ValueError(f"{self.sql_name!r} is not a generated table name")
+
+    @property
+    def sql_columns(self) -> list[str]:
+        """The keys come first, because SQLite reads a row from its start."""
+        positions = range(len(self.columns))
+        return [*(f"c{n}" for n in positions), *(f"s{n}" for n in positions), "extra"]
+
+
+def connect(path: Path | None, *, read_only: bool) -> sqlite3.Connection:
+    """Opens a file, or with no path a database in memory. Any one thread at a time may use it."""
+    target = ":memory:"
+    if path is not None:
+        target = path.resolve().as_uri() + ("?mode=ro" if read_only else "")
+    connection = sqlite3.connect(target, uri=True, check_same_thread=False)
+    try:
+        connection.execute("PRAGMA trusted_schema = OFF")
+        connection.execute(f"PRAGMA query_only = {int(read_only)}")
+        connection.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
+    except sqlite3.Error:
+        connection.close()
+        raise
+    return connection
+
+
+def create(connection: sqlite3.Connection, table: SqlTable) -> None:
+    """Makes the table, unless it is there. Like `insert` and `index`, it leaves committing to the caller."""
+    columns = ", ".join(f"{name} ANY" for name in table.sql_columns)
+    connection.execute(f"CREATE TABLE IF NOT EXISTS {table.sql_name} ({columns}) STRICT")
+    connection.execute(
+        "CREATE TABLE IF NOT EXISTS column_traits "
+        "(sql_name TEXT, position INT, trait TEXT, PRIMARY KEY (sql_name, position, trait)) STRICT, WITHOUT ROWID"
+    )
+
+
+def insert(connection: sqlite3.Connection, table: SqlTable, rows: Iterable[Mapping[str, Any]]) -> None:
+    """Adds rows, whose values are JSON's or Python's own times, decimals and GUIDs."""
+    names = {column.name for column in table.columns}
+    statement = f"INSERT INTO {table.sql_name} VALUES ({', '.join('?' * len(table.sql_columns))})"
+    remaining = iter(rows)
+    while batch := list(islice(remaining, _BATCH)):
+        keys, spellings = [], []
+        for position, column in enumerate(table.columns):
+            its_keys, its_spellings = zip(*_cells(column, batch), strict=True)
+            keys.append(its_keys)
+            spellings.append(its_spellings)
+            found = [(table.sql_name, position, trait.value) for trait in _traits_of(its_keys, its_spellings)]
+            connection.executemany("INSERT OR IGNORE INTO column_traits VALUES (?, ?, ?)", found)
+        extras = [_extra(row, names) for row in batch]
+        connection.executemany(statement, zip(*keys, *spellings, extras, strict=True))
+
+
+def _cells(column: StoredColumn, rows: list[Mapping[str, Any]]) -> Iterator[Cell]:
+    name, store = column.name, CODECS[column.kind].store
+    for row in rows:
+        value = row.get(name)
+        if value is None:
+            yield _no_value(column, row)
+            continue
+        if type(value) is not str and isinstance(value, wire.NOT_JSON):
+            value = wire.plain(value)
+        try:
+            yield store(value)
+        except (ValueError, ArithmeticError):
+            yield wire.to_json(value).encode(), None
+
+
+def _no_value(column: StoredColumn, row: Mapping[str, Any]) -> Cell:
+    if column.name in row:
+        return None, None
+    # An object comes flattened, as `Product.Code`, and must not pass for null.
+    prefix = f"{column.name}."
+    if parts := {key.removeprefix(prefix): value for key, value in row.items() if key.startswith(prefix)}:
+        return wire.to_json(parts).encode(), MISSING
+    # A serializer may leave out a 0 or a false, so a required one that is missing must not pass for null either.
+    if column.required and column.kind is not Kind.TEXT:
+        return b"null", MISSING
+    return None, MISSING
+
+
+def _extra(row: Mapping[str, Any], names: set[str]) -> str | None:
+    if names.issuperset(row):
+        return None
+    return wire.to_json({name: value for name, value in row.items() if name not in names})
+
+
+def _traits_of(keys: Sequence[Any], spellings: Sequence[str | None]) -> list[Trait]:
+    held = set(map(type, keys))
+    found = {Trait.MISFIT: bytes in held, Trait.TEXT: str in held, Trait.NUMBER: int in held}
+    found[Trait.SPELT] = any(spellings)
+    return [trait for trait, is_found in found.items() if is_found]
+
+
+def traits(connection: sqlite3.Connection, table: SqlTable) -> list[set[str]]:
+    """The traits of each column."""
+    found = connection.execute("SELECT position, trait FROM column_traits WHERE sql_name = ?", [table.sql_name])
+    by_position: dict[int, set[str]] = {}
+    for position, trait in found:
+        by_position.setdefault(position, set()).add(trait)
+    return [by_position.get(position, set()) for position in range(len(table.columns))]
+
+
+def index(connection: sqlite3.Connection, table: SqlTable) -> None:
+    """Indexes what rows are looked up by: the key, GUIDs and codes. Call it once the rows are in."""
+    key = [f"c{position}" for position, column in enumerate(table.columns) if column.is_key]
+    indexes = [key] if key else []
+    for position, column in enumerate(table.columns):
+        name = f"c{position}"
+        if key[:1] != [name] and _is_looked_up(connection, table, column, name):
+            indexes.append([name])
+    for columns in indexes:
+        name = "_".join([table.sql_name, *columns])
+        connection.execute(f"CREATE INDEX IF NOT EXISTS {name} ON {table.sql_name} ({', '.join(columns)})")
+    connection.execute(f"ANALYZE {table.sql_name}")
+
+
+def indexed_columns(connection: sqlite3.Connection, table: SqlTable) -> set[str]:
+    """The SQL names of the columns that an index starts with."""
+    query = "SELECT part.name FROM pragma_index_list(?) AS own, pragma_index_info(own.name) AS part WHERE seqno = 0"
+    return {name for (name,) in connection.execute(query, [table.sql_name])}
+
+
+def _is_looked_up(connection: sqlite3.Connection, table: SqlTable, column: StoredColumn, name: str) -> bool:
+    if column.kind is Kind.GUID or _LOOKED_UP.search(column.name):
+        return True
+    if column.kind not in (Kind.TEXT, Kind.INTEGER):
+        return False
+    # A code can have any name, but it is short and seldom repeats.
+    sample = f"SELECT {name} FROM {table.sql_name} LIMIT {_SAMPLE}"
+    different, longest = connection.execute(
+        f"SELECT count(DISTINCT {name}), max(length({name})) FROM ({sample})"
+    ).fetchone()
+    return bool(different > _SAMPLE * 0.9 and longest <= 64)
+
+
+def all_rows(connection: sqlite3.Connection, table: SqlTable) -> Iterator[Object]:
+    """The rows in the order that they were inserted, as `jsontext.loads` would read them."""
+    cursor = connection.execute(f"SELECT {', '.join(table.sql_columns)} FROM {table.sql_name} ORDER BY rowid")
+    return map(restorer(table), cursor)
+
+
+def restorer(table: SqlTable) -> Callable[[Sequence[Any]], Object]:
+    """A function from the values of `sql_columns` to the row that was inserted."""
+    count = len(table.columns)
+    columns = [(column.name, CODECS[column.kind].restore) for column in table.columns]
+
+    def restore_row(cells: Sequence[Any]) -> Object:
+        row = {}
+        for (name, restore), key, spelling in zip(columns, cells, cells[count:], strict=False):
+            if spelling is not None:
+                if spelling != MISSING:
+                    row[name] = _parse(spelling)
+            elif type(key) is bytes:
+                row[name] = _parse(key.decode())
+            elif restore and key is not None:
+                row[name] = restore(key)
+            else:
+                row[name] = key
+        if extra := cells[2 * count]:
+            row |= _parse(extra)
+        return row
+
+    return restore_row

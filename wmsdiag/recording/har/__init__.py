@@ -1,0 +1,1 @@
+"""Reads a browser's HAR file as a cassette."""
