@@ -4,5 +4,5 @@ The public interface is the commands, the tools, the file formats and the pytest
 `__version__` is the only public Python name; every module below is private.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 __all__ = ["__version__"]

@@ -8,7 +8,7 @@ from datetime import datetime
 
 import httpx
 
-from wmsdiag.base.calls import Call, current_call
+from wmsdiag.base.calls import Call, Remark, current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip, compact
 from wmsdiag.engine import evaluate, tables, wire
@@ -104,11 +104,15 @@ class RecordedTablesTransport(httpx.AsyncBaseTransport):
             ) from None
         call = current_call.get()
         call.notices.add(
-            f"Worked out offline from the recorded rows of {_listed(read)}: the tenant was not asked this."
+            Remark(
+                "computed",
+                f"Worked out offline from the recorded rows of {_listed(read)}: the tenant was not asked this.",
+            )
         )
         if masked := read & holdings.masked:
             call.warn(
-                f"Some text of {_listed(masked)} is masked or redacted, so a search for its real value finds nothing."
+                "masked",
+                f"Some text of {_listed(masked)} is masked or redacted, so a search for its real value finds nothing.",
             )
         return httpx.Response(httpx.codes.OK, text=wire.to_json(answer))
 

@@ -26,10 +26,8 @@ from wmsdiag.tools.session import Backend
 
 
 def recording(backend: Backend, name: str, profile: Profile) -> Backend:
-    def logs(question: Question) -> Logs | Answer:
+    def logs(question: Question) -> Logs:
         found = backend.logs(question)
-        if isinstance(found, Answer):
-            return found
         # The client is waiting, and has already waited for the answer.
         return replace(found, after_reading=partial(_keep_log_files, name, question, found.now, profile.timeout / 5))
 

@@ -17,12 +17,12 @@ from wmsdiag.config.credentials import Credentials
 from wmsdiag.config.profiles import DemoProfile, DumpProfile, Profile
 from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.files import pick
-from wmsdiag.logs.questions import Answer, ListFiles, Question
+from wmsdiag.logs.questions import ListFiles, Question
 from wmsdiag.logs.window import depends_on_now
 from wmsdiag.privacy.identities import REPLACEMENTS, URL
 from wmsdiag.privacy.secrets import Secrets
-from wmsdiag.recording.cassette import REVISION, Cassette, RecordedSettings
-from wmsdiag.recording.interactions import exchanges
+from wmsdiag.recording.cassette import Cassette, RecordedSettings
+from wmsdiag.recording.interactions import SideCall, exchanges
 from wmsdiag.recording.log_files import LOG_FILES, files_in, folders_of
 from wmsdiag.recording.player import Player, ReplayTransport
 from wmsdiag.tools.session import Backend, SessionPool
@@ -85,8 +85,7 @@ def _profile(settings: RecordedSettings) -> Profile:
     if settings.origin == "dump":
         return DumpProfile.model_validate({"url": URL, **identity, **kept, "contents": settings.dump})
     model = DemoProfile if settings.origin == "demo" else Profile
-    profile = model.model_validate({"url": URL, **identity, **kept})
-    return profile.as_legacy_recording() if settings.revision < REVISION else profile
+    return model.model_validate({"url": URL, **identity, **kept})
 
 
 def _notice(profile: Profile, *, is_fresh: bool) -> str:
@@ -95,11 +94,11 @@ def _notice(profile: Profile, *, is_fresh: bool) -> str:
     return f"{REPLAY_NOTICE} {notice_of(profile)}".strip()
 
 
-def _recorded_logs(player: Player, name: str, question: Question) -> Logs | Answer:
+def _recorded_logs(player: Player, name: str, question: Question) -> Logs:
     asked = log_question(question)
     recorded = [each for each in player.nearest(name, LOG_FILES) if each.answer and _covers(each.answer, question)]
     if not recorded:
-        return Answer(**player.answer(name, "logs", asked))
+        raise player.miss(name, SideCall(LOG_FILES, asked).key)
     # An excerpt is best for the question that it was made for. Whole files answer any.
     best = min(recorded, key=lambda each: (each.step != current_call.get().number, each.question != asked))
     answer = best.answer or {}
@@ -136,7 +135,7 @@ def _replay_backend(player: Player, name: str, url: str, secrets: Secrets) -> Ba
             return datetime.fromisoformat((recorded[0].answer or {})["now"])
         return datetime.now()
 
-    logs: Callable[[Question], Logs | Answer] = partial(_recorded_logs, player, name)
+    logs: Callable[[Question], Logs] = partial(_recorded_logs, player, name)
     if dump := player.cassette.profiles[name].dump:
         logs = partial(within_dump, dump, logs)
     return Backend(
@@ -153,7 +152,7 @@ def _replay_backend(player: Player, name: str, url: str, secrets: Secrets) -> Ba
 
 
 def _with_fallback(replayed: Backend, live: Backend) -> Backend:
-    def logs(question: Question) -> Logs | Answer:
+    def logs(question: Question) -> Logs:
         try:
             return replayed.logs(question)
         except ToolError as error:

@@ -9,6 +9,14 @@ from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, pretty, printable
 
 
+@dataclass(frozen=True, order=True)
+class Remark:
+    """A warning or a notice. Results show its text, and code tells it from others by its `code`."""
+
+    code: str
+    text: str
+
+
 @dataclass(frozen=True)
 class Proposal:
     """A command, exactly as it will be sent if a person agrees."""
@@ -51,13 +59,13 @@ class Call:
     progress: Callable[[str], Awaitable[None]] = _no_progress
     # On the monotonic clock. All the call's requests share one deadline, counted from here.
     started: float = 0.0
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Remark] = field(default_factory=list)
     # A recording backend adds each interaction that it has on this call's behalf.
     interactions: list[Any] = field(default_factory=list)
     # A cache adds the interactions behind each value that it serves, if another call had them.
     cached: list[Any] = field(default_factory=list)
     # Where its answer comes from. Unlike warnings, these take no room from the result.
-    notices: set[str] = field(default_factory=set)
+    notices: set[Remark] = field(default_factory=set)
     # For each table of a dump that it has read: whether the dump has all its rows.
     dumped_tables: dict[str, bool] = field(default_factory=dict)
     # What else it needed and a dump lacks, such as part of the logs: each with a warning, unless it raised an error.
@@ -69,9 +77,9 @@ class Call:
         while self.deferred:
             await self.deferred.pop(0)()
 
-    def warn(self, warning: str) -> None:
-        if warning not in self.warnings:
-            self.warnings.append(warning)
+    def warn(self, code: str, text: str) -> None:
+        if Remark(code, text) not in self.warnings:
+            self.warnings.append(Remark(code, text))
 
 
 current_call: ContextVar[Call] = ContextVar("current_call")

@@ -69,7 +69,7 @@ def diff(
     finally:
         output.progress("")
     notices = [f"{name}: {notice}" for name in dict.fromkeys(names) if (notice := pool.notices.get(name))]
-    warnings = [*notices, *call.warnings]
+    warnings = [*notices, *(each.text for each in call.warnings)]
     print(printable(comparison.text(report, warnings)))
     try:
         files.write_text(page, comparison.page(report, warnings, clock.now()))

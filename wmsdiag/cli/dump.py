@@ -92,7 +92,7 @@ def dump(
     finally:
         output.progress("")
         for warning in call.warnings:
-            tell(f"wmsdiag: warning: {warning}")
+            tell(f"wmsdiag: warning: {warning.text}")
     print(printable(_report(taking.path_of(folder, name), held)))
 
 

@@ -12,7 +12,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import AfterValidator, Field, JsonValue, PrivateAttr, StrictBool, model_validator
+from pydantic import AfterValidator, Field, JsonValue, StrictBool, model_validator
 
 from wmsdiag.base import files
 from wmsdiag.base.errors import InputError
@@ -135,7 +135,8 @@ class Settings(ReplaySettings):
 
     timeout: float = Field(45, gt=0, description="Seconds for one tool call, all its requests and retries included.")
     cache_ttl: float = Field(600, ge=0, description="Seconds that metadata and dictionary lists are kept.")
-    mask: list[Text] = Field([], description="Field patterns, such as `*Name`, masked in recordings and dumps.")
+    mask: list[Text] = Field([], description="Field patterns, such as `*Name`, masked in what is written.")
+    mask_personal: bool = Field(True, description="Masks plainly personal fields in what is written to files.")
 
 
 class Profile(Settings):
@@ -151,18 +152,6 @@ class Profile(Settings):
     client_secret_env: Text | None = Field(None, description="The variable that holds its secret. Else the OS keyring.")
     log_dirs: list[Text] = Field([], description="Folders or shares with log files, read with their subfolders.")
     verify: StrictBool | Text = Field(True, description="`true`: the OS trust store. Or a CA's PEM file, or `false`.")
-
-    # Set only in the replay of a cassette that release 0.1.0 recorded.
-    _is_legacy_recording: bool = PrivateAttr(False)
-
-    @property
-    def is_legacy_recording(self) -> bool:
-        return self._is_legacy_recording
-
-    def as_legacy_recording(self) -> Self:
-        copy = self.model_copy()
-        copy._is_legacy_recording = True
-        return copy
 
     @property
     def urls(self) -> list[str]:

@@ -5,7 +5,6 @@ import re
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
 
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.config.profiles import Profile
@@ -125,7 +124,7 @@ async def _search(probe: Probe) -> AsyncIterator[Finding]:
 
 async def _logs(probe: Probe) -> AsyncIterator[Finding]:
     probe.begin()
-    logs = cast(Logs, probe.backend.logs(_NEWEST))
+    logs = probe.backend.logs(_NEWEST)
     if probe.profile.kind == "demo":
         yield await _folder("The demo's folder", logs, probe.profile)
     elif not probe.profile.log_dirs:

@@ -44,7 +44,9 @@ async def rows_around(
         _stop_if_unanswered(failures)
         if not rows:
             is_code_missing = True
-            current_call.get().warn(f"No row was found with the code {clip(code, 80)!r}, so none is kept for it.")
+            current_call.get().warn(
+                "code_not_found", f"No row was found with the code {clip(code, 80)!r}, so none is kept for it."
+            )
         for entity, values in rows:
             found.setdefault(entity, {})[identity(tables[entity], values)] = values
     return Around({entity: list(rows.values()) for entity, rows in found.items()}, is_code_missing or bool(failures))

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import TypeVar
 
-from wmsdiag.base.calls import current_call
+from wmsdiag.base.calls import Remark, current_call
 from wmsdiag.base.errors import RequestError
 from wmsdiag.base.jsontext import clip
 from wmsdiag.dumps.manifest import EntityEntry, FieldEntry, KindEntry
@@ -42,7 +42,9 @@ class ConfigurationReader:
             self.sanitizer.add_schema_names([entry.name, entry.table_name, *(each.name for each in entry.fields)])
         if doubtful := [each for each in entries if each.fields_warning]:
             names = clip(", ".join(each.name for each in doubtful), 200)
-            current_call.get().warn(f"The fields of {names} are inferred or unknown. {doubtful[0].fields_warning}")
+            current_call.get().warn(
+                "fields_inferred", f"The fields of {names} are inferred or unknown. {doubtful[0].fields_warning}"
+            )
         return entries
 
     async def dictionary(self) -> dict[str, KindEntry]:
@@ -54,7 +56,7 @@ class ConfigurationReader:
             if entry.coverage == "absent":
                 absent.setdefault(entry.reason, []).append(kind)
         for reason, some in absent.items():
-            current_call.get().warn(f"{', '.join(some)} elements are left out. {reason}")
+            current_call.get().warn("kind_left_out", f"{', '.join(some)} elements are left out. {reason}")
         return entries
 
     async def _fields_of(self, entity: Entity) -> EntityEntry:
@@ -68,13 +70,13 @@ class ConfigurationReader:
             except RequestError as error:
                 if not is_refusal(error):
                     raise
-                warnings.append(error.message)
+                warnings.append(Remark(error.code, error.message))
             else:
                 entry = entry.model_copy(update={"fields": [FieldEntry(**asdict(each)) for each in table.fields]})
             if not warnings:
                 self.staging.save(step, entry.model_dump())
                 return entry
-            entry = entry.model_copy(update={"fields_warning": clip(self.sanitizer.message(warnings[-1]), 500)})
+            entry = entry.model_copy(update={"fields_warning": clip(self.sanitizer.message(warnings[-1].text), 500)})
             # There could be hundreds, so they are told as one.
             warnings.clear()
         return entry
@@ -91,7 +93,9 @@ class ConfigurationReader:
             return KindEntry(coverage="absent", reason=clip(self.sanitizer.message(error.message), 300))
         entry = KindEntry(coverage="complete", elements=len(elements))
         if warnings:
-            entry = KindEntry(coverage="partial", reason=self.sanitizer.message(warnings[0]), elements=len(elements))
+            entry = KindEntry(
+                coverage="partial", reason=self.sanitizer.message(warnings[0].text), elements=len(elements)
+            )
         self.staging.save(f"names {kind}", [self.source.secrets.redact(each.name) for each in elements])
         self.staging.add_elements(kind, (self.sanitizer.element(each.body) for each in elements))
         self.staging.save(f"kind {kind}", entry.model_dump())

@@ -80,12 +80,14 @@ class _DumpedWarehouse:
         for entity in entities:
             self._note(entity)
         # The query's warnings must travel with the reply too. This thread's context is a copy of the caller's.
-        current_call.set(Call(0, warnings=_coverage.get().warnings))
+        current_call.set(call := Call(0))
         try:
             with closing(self._dump.connect()) as connection:
                 yield connection
         except sqlite3.DatabaseError as error:
             raise damaged(self._dump.path, error) from None
+        finally:
+            _coverage.get().warnings.extend(each.text for each in call.warnings)
 
     def fields(self, sent: Object) -> list[Object]:
         """Fields that were only inferred are refused, as the tenant did, so that none takes them for its schema."""

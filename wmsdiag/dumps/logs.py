@@ -73,8 +73,6 @@ class LogCopier:
     async def copy(self, question: Tail, window: Tail) -> LogsEntry:
         """`window` is the question with its bounds as times."""
         logs, profile = self.source.logs(question), self.source.profile
-        if not isinstance(logs, Logs):
-            raise ToolError("logs_unavailable", "The recording holds no log files. Record it again.")
         # A copy may take any time, but a folder that stops responding is given up.
         deadline = Deadline(profile.timeout, lambda: 0)
         scan = LogScan(deadline, profile.log_layouts or (), logs.indexes, redact=self.source.secrets.redact_error)
@@ -98,12 +96,13 @@ class LogCopier:
         call = current_call.get()
         if since and not window.since:
             call.warn(
-                f"The logs were kept from {since[:19]}: their last {DEFAULT_LOG_MEGABYTES} MB. Give since for more."
+                "logs_cut",
+                f"The logs were kept from {since[:19]}: their last {DEFAULT_LOG_MEGABYTES} MB. Give since for more.",
             )
         if not any(each.lines for each in copies.values()):
-            call.warn("The logs have no entry in that window.")
+            call.warn("logs_empty", "The logs have no entry in that window.")
         for warning in scan.warnings:
-            call.warn(warning)
+            call.warn("logs", warning)
         return LogsEntry(since=since, until=window.until, folders=list(self._folders(scan, copies)))
 
     async def _copy_file(self, scan: LogScan, file: LogFile, selection: Selection, copy: _Copy) -> _Copy:

@@ -120,7 +120,8 @@ class TableReader:
                 raise
             self._pass.method = "offset"
             current_call.get().warn(
-                f"{self.table.name} was read by offset, as its key could not be followed. {clip(error.message, 200)}"
+                "read_by_offset",
+                f"{self.table.name} was read by offset, as its key could not be followed. {clip(error.message, 200)}",
             )
             return True
         self._has_followed = True
@@ -207,7 +208,7 @@ class TableReader:
             if error.endpoint == "token":
                 raise
             problem = f"The rows of {self.table.name} could not be checked against their count."
-            current_call.get().warn(f"{problem} {clip(error.message, 200)}")
+            current_call.get().warn("count_unchecked", f"{problem} {clip(error.message, 200)}")
             return None
 
     async def _doubt(self, rows: int) -> str | None:

@@ -65,7 +65,9 @@ class RowCopier:
             try:
                 entity = find_entity(self._entities, name)
             except ToolError:
-                current_call.get().warn(f"The tenant has no entity {name}, so its parameters are not all in the dump.")
+                current_call.get().warn(
+                    "entity_left_out", f"The tenant has no entity {name}, so its parameters are not all in the dump."
+                )
                 continue
             self._parameter_tables[name] = entity
             if self.staging.saved(_HAS_SECRETS):
@@ -79,7 +81,7 @@ class RowCopier:
                     raise
                 self.failed.append(entity.name)
                 self._refused[entity] = clip(self.sanitizer.message(error.message), 300)
-                current_call.get().warn(f"{entity.name} is left out. {self._refused[entity]}")
+                current_call.get().warn("entity_left_out", f"{entity.name} is left out. {self._refused[entity]}")
 
     async def read_table(self, entity: Entity, max_rows: int) -> None:
         if entity in self._read:
@@ -141,9 +143,11 @@ class RowCopier:
     def _warn_of(self, entity: Entity, redacted: list[str]) -> None:
         call = current_call.get()
         if entity in self._read and (reason := self._read[entity].reason):
-            call.warn(f"{entity.name} is partial. {reason}")
+            call.warn("table_partial", f"{entity.name} is partial. {reason}")
         if redacted:
-            call.warn(f"Text of {clip(', '.join(redacted), 200)} in {entity.name} is redacted, as a secret.")
+            call.warn(
+                "redacted", f"Text of {clip(', '.join(redacted), 200)} in {entity.name} is redacted, as a secret."
+            )
 
     def _batches(self, number: int, read: Read, extra: list[Object]) -> Iterator[list[Object]]:
         """The table's rows, and then the extra ones that it lacks."""

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from wmsdiag.base.calls import current_call
+from wmsdiag.base.calls import Remark, current_call
 from wmsdiag.base.errors import RequestError
 from wmsdiag.config.profiles import Profile
 from wmsdiag.logs.answering import Logs
-from wmsdiag.logs.questions import Answer, Question
+from wmsdiag.logs.questions import Question
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.wms.catalog import Catalog
 from wmsdiag.wms.client import Client
@@ -30,13 +30,13 @@ class Source:
     catalog: Catalog
     dictionary: Dictionary
     secrets: Secrets
-    logs: Callable[[Question], Logs | Answer]
+    logs: Callable[[Question], Logs]
     local_time: Callable[[], datetime]
     # The clock of the requests' deadlines.
     now: Callable[[], float]
 
     @contextmanager
-    def step(self) -> Iterator[list[str]]:
+    def step(self) -> Iterator[list[Remark]]:
         """Gives the block a timeout of its own, as a tool call has, and yields the warnings that arise in it."""
 
         async def renew(message: str) -> None:
@@ -50,7 +50,7 @@ class Source:
         finally:
             current_call.reset(context)
             for warning in call.warnings:
-                outer.warn(warning)
+                outer.warn(warning.code, warning.text)
 
 
 def is_refusal(error: RequestError) -> bool:

@@ -66,7 +66,7 @@ def _now(source: Source, question: Tail) -> datetime:
     if depends_on_now(question):
         # A replay has the time of its recording only in its logs.
         with suppress(ToolError):
-            now = getattr(source.logs(question), "now", now)
+            now = source.logs(question).now
     return now.replace(microsecond=0) if now.tzinfo else now.replace(microsecond=0).astimezone()
 
 
@@ -74,7 +74,9 @@ async def _take(
     source: Source, options: Options, window: Tail, staging: Staging, path: Path, now: datetime, progress: Progress
 ) -> Manifest:
     if staging.resumed_from:
-        current_call.get().warn(f"This dump was resumed: part of it was read from {staging.resumed_from:%F %T} on.")
+        current_call.get().warn(
+            "dump_resumed", f"This dump was resumed: part of it was read from {staging.resumed_from:%F %T} on."
+        )
     sanitizer = Sanitizer(source.profile, source.secrets, staging.connection)
     configuration = ConfigurationReader(source, staging, sanitizer, progress)
     entities = await configuration.entities()
@@ -109,7 +111,7 @@ async def _logs(copier: LogCopier, question: Tail, window: Tail) -> LogsEntry | 
     except ToolError as error:
         if error.code != "logs_unavailable":
             raise
-        current_call.get().warn(f"The logs are left out. {error.message}")
+        current_call.get().warn("logs_left_out", f"The logs are left out. {error.message}")
         return None
 
 

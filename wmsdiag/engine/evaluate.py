@@ -104,7 +104,7 @@ def _compiled(connection: sqlite3.Connection, tables: Tables, expression: str, d
                 raise error from None
         if call := current_call.get(None):
             for doubt in _doubts(code):
-                call.warn(doubt)
+                call.warn("query_doubtful", doubt)
         yield code
 
 

@@ -49,7 +49,7 @@ class _ToppingUpPlayer(Player):
     def respond(self, profile: str, request: Request) -> Inferred:
         answer = super().respond(profile, request)
         if answer.sources and current_call.get().number in self._new:
-            raise self._miss(profile, request.key)
+            raise self.miss(profile, request.key)
         return answer
 
 

@@ -80,9 +80,9 @@ class Anomalies:
         is_masked = bool(profile and self._pool.profiles[profile].mask)
         doubts = list(_doubts(finished, replayed, is_masked=is_masked))
         for warning in doubts:
-            current_call.get().warn(warning)
+            current_call.get().warn("anomaly_doubtful", warning)
         if profile and (about_data := notice(profile, self._pool.profiles[profile])):
-            current_call.get().warn(about_data)
+            current_call.get().warn("customer_data", about_data)
         summary = " ".join(self._sanitizer.text(summary).split())
         return anomaly_files.write(self._runner, summary, step, cassette, replayed, doubts)
 

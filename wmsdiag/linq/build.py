@@ -19,7 +19,6 @@ MAX_VALUES = 200
 Operator = Literal["eq", "ne", "gt", "ge", "lt", "le", "in", "contains", "starts_with", "ends_with"]
 _SYMBOLS = MappingProxyType({"eq": "==", "ne": "!=", "gt": ">", "ge": ">=", "lt": "<", "le": "<="})
 _METHODS = MappingProxyType({"contains": "Contains", "starts_with": "StartsWith", "ends_with": "EndsWith"})
-_UNKNOWN_TO_LEGACY = re.compile(r",|\[\[|timespan|uint64|ulong|sbyte|ushort|uint$", re.IGNORECASE)
 _AROUND_A_GUID = "{}() \t\r\n"
 _ORDER = re.compile(r"\s*(?:-(?P<minus>\S+)|(?P<field>\S+)(?:\s+(?:asc|(?P<desc>desc))(?:ending)?)?)\s*", re.IGNORECASE)
 
@@ -56,7 +55,9 @@ def rows(table: Table, filters: Sequence[Filter], order_by: Sequence[str]) -> st
 
 def rows_with_any(table: Table, values: Sequence[tuple[Field, Any]], filters: Sequence[Filter] = ()) -> str:
     """Selects the rows that pass the filters and in which any of the fields has its value. It sets no order."""
-    tests = " || ".join(f"{_member(field)} == {literal(field, _kind(table, field), value)}" for field, value in values)
+    tests = " || ".join(
+        f"{_member(field)} == {literal(field, kind_of(field.data_type), value)}" for field, value in values
+    )
     return f"{_filtered(table, filters)}.Where(x => {tests})"
 
 
@@ -67,7 +68,7 @@ def rows_with_code(table: Table, fields: Sequence[Field], code: str, *, any_case
     """
     tests = []
     for field in fields:
-        member, kind = _member(field), _kind(table, field)
+        member, kind = _member(field), kind_of(field.data_type)
         wanted = literal(field, kind, code)
         # The tenant changes the case, so that a recording has one spelling to mask. Masking drops a ToLower, since
         # a pseudonym is in lower case, so its replay must not write one either.
@@ -109,21 +110,18 @@ def searched_fields(table: Table, query: str) -> list[Field]:
     """The text fields, and for a GUID the Guid fields too."""
     kinds = [Kind.TEXT]
     if as_guid(query):
-        if table.legacy_filters:
-            _warn_of_legacy("a search left out Guid fields")
-        else:
-            kinds.append(Kind.GUID)
-    return [field for field in table.fields if _kind(table, field) in kinds]
+        kinds.append(Kind.GUID)
+    return [field for field in table.fields if kind_of(field.data_type) in kinds]
 
 
 def text_search(table: Table, fields: Sequence[Field], query: str) -> str:
-    if not table.legacy_filters and literals.GUID.fullmatch(query.strip(_AROUND_A_GUID)):
+    if literals.GUID.fullmatch(query.strip(_AROUND_A_GUID)):
         query = query.strip(_AROUND_A_GUID)
     # Beyond ASCII, Python and .NET disagree on lower case, so the server is left to make it.
     wanted = literals.string(query.lower()) if query.isascii() else f"{literals.string(query)}.ToLower()"
     tests = []
     for field in fields:
-        if _kind(table, field) is Kind.GUID:
+        if kind_of(field.data_type) is Kind.GUID:
             tests.append(f"{_member(field)} == {literal(field, Kind.GUID, as_guid(query))}")
         else:
             tests.append(f"({_member(field)} != null && {_member(field)}.ToLower().Contains({wanted}))")
@@ -136,7 +134,7 @@ def compared_by_name(table: Table, filters: Sequence[Filter]) -> list[Field]:
         each for each in filters if any(value not in (None, "null") and not _is_integer(value) for value in each.values)
     ]
     fields = [table.field(each.field) for each in named]
-    return [field for field in fields if field.data_type and _kind(table, field) is Kind.OTHER]
+    return [field for field in fields if field.data_type and kind_of(field.data_type) is Kind.OTHER]
 
 
 def source(table_name: str) -> str:
@@ -169,7 +167,7 @@ def key_of(table: Table) -> list[Field]:
 
 
 def sortable_fields(table: Table) -> list[Field]:
-    return [field for field in table.fields if _kind(table, field) is not Kind.OTHER]
+    return [field for field in table.fields if kind_of(field.data_type) is not Kind.OTHER]
 
 
 def rows_after(table: Table, values: Sequence[Any]) -> str:
@@ -214,7 +212,7 @@ def _condition(table: Table, field: Field, operator: str, values: list[Any]) -> 
 def _comparison(table: Table, field: Field, operator: str, value: Any) -> str:
     member = _member(field)
     if field.data_type:
-        kind = _kind(table, field)
+        kind = kind_of(field.data_type)
     elif operator in _METHODS:
         kind = Kind.TEXT
     else:
@@ -230,11 +228,11 @@ def _comparison(table: Table, field: Field, operator: str, value: Any) -> str:
         message = f"{field.name} is of type {field.data_type}, which {operator} does not apply to. Use eq, ne or in."
         raise ToolError("invalid_argument", message)
     operand = literal(field, kind, value)
-    if kind in (Kind.DATE, Kind.MOMENT) and (on_day := _day_comparison(table, field, kind, operator, value)):
+    if kind in (Kind.DATE, Kind.MOMENT) and (on_day := _day_comparison(field, kind, operator, value)):
         return on_day
     if operator in ("eq", "ne") and re.fullmatch(r"null|\[.*]", str(value)):
         advice = "For no value send a real null, and for a list use the op `in`."
-        current_call.get().warn(f"{field.name} was compared with the text {operand}. {advice}")
+        current_call.get().warn("text_compared", f"{field.name} was compared with the text {operand}. {advice}")
     # A type we have no literal for, such as an enumeration, is compared by its name.
     subject = f"{member}.ToString()" if kind is Kind.OTHER else member
     if operator in _METHODS:
@@ -244,23 +242,21 @@ def _comparison(table: Table, field: Field, operator: str, value: Any) -> str:
     return f"{subject} {_SYMBOLS[operator]} {operand}"
 
 
-def _day_comparison(table: Table, field: Field, kind: Kind, operator: str, value: str) -> str | None:
+def _day_comparison(field: Field, kind: Kind, operator: str, value: str) -> str | None:
     """Compares with the whole of a day. None if the value has a time."""
     start = dates.parse(value)
     if kind is Kind.DATE and start.offset:
         current_call.get().warn(
+            "offset_ignored",
             f"{field.name} holds clock times, so the filter's offset was not applied. That is right if rows show "
-            "the same offset."
+            "the same offset.",
         )
     if not start.is_day:
         return None
-    if table.legacy_filters:
-        if operator not in ("ge", "lt"):
-            _warn_of_legacy("a date with no time meant its midnight")
-        return None
     if kind is Kind.MOMENT and start.offset is None:
         current_call.get().warn(
-            f"{field.name} was compared with a day in UTC. For a local day, add its offset: 2026-08-24+02:00."
+            "day_in_utc",
+            f"{field.name} was compared with a day in UTC. For a local day, add its offset: 2026-08-24+02:00.",
         )
     write = literals.clock_time if kind is Kind.DATE else literals.time_with_offset
     member = _member(field)
@@ -280,18 +276,6 @@ def _day_comparison(table: Table, field: Field, kind: Kind, operator: str, value
         "lt": before,
         "le": until_end,
     }[operator]
-
-
-def _kind(table: Table, field: Field) -> Kind:
-    if table.legacy_filters and _UNKNOWN_TO_LEGACY.search(field.data_type or ""):
-        return Kind.OTHER
-    return kind_of(field.data_type)
-
-
-def _warn_of_legacy(difference: str) -> None:
-    current_call.get().warn(
-        f"This was recorded when {difference}, and is replayed so. Record it again to correct that."
-    )
 
 
 def as_guid(query: str) -> str | None:

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 
 from tree_sitter import Node
 
-from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.linq import build, check, cost, literals, subset, syntax
 from wmsdiag.linq.check import method_name, receiver
@@ -18,16 +17,10 @@ _KEEP_ORDER = subset.ORDERINGS | subset.ELEMENT_OPERATORS | {"Where", "Skip", "T
 class RawQuery:
     """An expression that a caller wrote, parsed and checked to be read-only."""
 
-    def __init__(self, expression: str, *, is_legacy: bool = False) -> None:
-        """`is_legacy` is for the replay of release 0.1.0, which sent costly expressions too."""
+    def __init__(self, expression: str) -> None:
         # Left in, a closing ToList() would load the whole table before the row cap applies.
         self._root = check.checked(re.sub(r"(\.To(List|Array)\(\))?;?$", "", expression.strip()))
-        try:
-            cost.check_cost(self._root)
-        except ToolError as refusal:
-            if not is_legacy:
-                raise
-            current_call.get().warn(f"This is replayed as recorded, but a live call is now refused. {refusal.message}")
+        cost.check_cost(self._root)
         self._start, *self._calls = check.chain(self._root)
         self._methods = [method_name(call) for call in self._calls]
 

@@ -30,8 +30,6 @@ class Table:
     name: str
     # Empty when neither the Metadata API nor a row could tell. Names then go as given.
     fields: tuple[Field, ...]
-    # Whether to write filters as release 0.1.0 did, whose recordings can answer no others.
-    legacy_filters: bool = False
 
     @property
     def field_names(self) -> list[str]:

@@ -11,7 +11,7 @@ from typing import Any
 import httpx
 from rapidfuzz import fuzz, process
 
-from wmsdiag.base.calls import current_call
+from wmsdiag.base.calls import Remark, current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.privacy import identities
@@ -69,7 +69,7 @@ class Player:
                 return Inferred(self._response(profile, equivalent), (equivalent,))
             if page := evidence[step].page():
                 return page
-        raise self._miss(profile, request.key)
+        raise self.miss(profile, request.key)
 
     def nearest(self, profile: str, kind: str) -> list[SideCall]:
         """The side calls of one kind: the current step's first, then earlier ones, the latest first."""
@@ -84,7 +84,7 @@ class Player:
 
     def _play(self, profile: str, key: str) -> Interaction:
         if not (steps := self._answers.get((profile, key))):
-            raise self._miss(profile, key)
+            raise self.miss(profile, key)
         step = current_call.get().number
         if step not in steps and 0 not in steps:
             # The step used a cache or shared a request, so it saw what came last before it.
@@ -126,7 +126,7 @@ class Player:
                     self._changes[exchange.profile].append(exchange.step)
                 last[exchange.profile, exchange.key] = exchange.response
 
-    def _miss(self, profile: str, key: str) -> ToolError:
+    def miss(self, profile: str, key: str) -> ToolError:
         recorded = [each for owner, each in self._answers if owner == profile]
         lines = ["The cassette has no answer to this request.", f"Sent:    {clip(key, 1500)}"]
         if closest := process.extractOne(key, recorded, scorer=fuzz.ratio):
@@ -150,7 +150,7 @@ class ReplayTransport(httpx.AsyncBaseTransport):
         response, sources = self._player.respond(self._profile, asked)
         if sources:
             request.extensions[INFERRED_FROM] = sources
-            current_call.get().notices.add(INFERRED_NOTICE)
+            current_call.get().notices.add(Remark("inferred", INFERRED_NOTICE))
         return response.replay()
 
 

@@ -59,13 +59,13 @@ async def capture_incident(session: Session, args: CaptureArguments) -> Object:
     options = Options(name=args.name, around=codes, logs=True, since=args.since, until=args.until)
     call = current_call.get()
     if notice := summary.notice(session.profile):
-        call.warn(notice)
+        call.warn("customer_data", notice)
     config = session.pool.config
     with ExitStack() as stack:
         folder = config.dumps if config else Path(stack.enter_context(TemporaryDirectory(prefix="wmsdiag-")))
         held = summary.contents(await _take_in_time(session, options, folder))
     if config is None:
-        call.warn("No file was kept: a scenario or a replay writes no dump.")
+        call.warn("no_file_kept", "No file was kept: a scenario or a replay writes no dump.")
         return {"path": None, "dump_profile": None, "holds": held}
     return {
         "path": str(taking.path_of(folder, args.name)),

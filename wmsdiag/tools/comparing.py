@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
-from wmsdiag.base.calls import current_call
+from wmsdiag.base.calls import Remark, current_call
 from wmsdiag.base.jsontext import Object
 from wmsdiag.privacy.declarations import Holds
 from wmsdiag.tools.arguments import ListArguments, OptionalName
@@ -70,7 +70,7 @@ async def compared(
     pool = session.pool
     second = pool.session(other)
     if second is not session and (notice := pool.notices.get(other)):
-        current_call.get().notices.add(f"{other}: {notice}")
+        current_call.get().notices.add(Remark("origin", f"{other}: {notice}"))
     return await compare((_side(session), _side(second)), what, entities, query=query, limit=limit, max_rows=max_rows)
 
 

@@ -116,8 +116,7 @@ async def get_ad_element_details(session: Session, args: DetailsArguments) -> Pa
 async def details(session: Session, kind: str, args: PartArguments) -> Page | Object:
     element = _one(await session.dictionary.elements(kind), kind, args.name)
     about = {"element_type": kind, "name": element.name}
-    # A cassette of release 0.1.0 has only the element's own kind.
-    if not (args.path or args.offset or session.profile.is_legacy_recording):
+    if not (args.path or args.offset):
         about |= await _usage_counts(session, Node(element.name, kind))
     return outline.show(element.body, args.path or "", args.offset, args.limit, session.profile.max_result_chars, about)
 
@@ -128,7 +127,7 @@ async def _usage_counts(session: Session, node: Node) -> Object:
         with coverage.uncounted():
             dependencies = await session.scanner.references()
     except ToolError as error:
-        current_call.get().warn(f"uses and used_by are unknown. {clip(error.message, 250)}")
+        current_call.get().warn("usages_unknown", f"uses and used_by are unknown. {clip(error.message, 250)}")
         return {"uses": None, "used_by": None}
     gaps = dependencies.not_scanned
     if node.element_type == ENTITY:
@@ -165,7 +164,9 @@ def _one(elements: Sequence[Element], kind: str, name: str) -> Element:
         raise ToolError("unknown_element", message, suggestions)
     if len(matches) > 1:
         others = "; ".join(f"id {each.summary['id']} (version {each.summary['version']})" for each in matches[:-1])
-        current_call.get().warn(f"{len(matches)} elements have this name. For another, pass its id as name: {others}.")
+        current_call.get().warn(
+            "ambiguous_element", f"{len(matches)} elements have this name. For another, pass its id as name: {others}."
+        )
     return matches[-1]
 
 
@@ -173,7 +174,7 @@ async def _everything(session: Session) -> dict[str, list[Element]]:
     loaded = {}
     for kind, elements in (await session.dictionary.everything()).items():
         if isinstance(elements, RequestError):
-            current_call.get().warn(f"{kind} elements are left out. {clip(elements.message, 250)}")
+            current_call.get().warn("kind_left_out", f"{kind} elements are left out. {clip(elements.message, 250)}")
         else:
             loaded[kind] = elements
     return loaded

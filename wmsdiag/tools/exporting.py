@@ -52,13 +52,13 @@ def _export(session: Session, args: ExportArguments, graph: Graph) -> Object:
     # For a dump's warnings, which the registry adds only when the files are written.
     coverage.summarize(call)
     gaps = [f"Not scanned: {'; '.join(graph.gaps)}."] if graph.about.get("not_scanned") else []
-    notes = [*_origin(session), *map(concealer.warning, [*call.warnings, *gaps]), *part.notes]
+    notes = [*_origin(session), *map(concealer.warning, [*(each.text for each in call.warnings), *gaps]), *part.notes]
     contents = write(replace(part, notes=notes))
     for note in part.notes:
-        call.warn(note)
+        call.warn("export_note", note)
     paths = []
     if session.pool.workspace is None:
-        call.warn("No file was kept: a scenario writes none.")
+        call.warn("no_file_kept", "No file was kept: a scenario writes none.")
     else:
         paths = folder.save(session.pool.workspace, f"{session.name} {part.title}", contents)
     return {"paths": list(map(str, paths)), "nodes": len(part.nodes), "edges": len(part.edges), **graph.about}
@@ -77,4 +77,4 @@ def _title(session: Session, args: ExportArguments, graph: Graph) -> str:
 def _origin(session: Session) -> list[str]:
     """A file is passed on without the result that came with it, so it must say itself where its data is from."""
     notice = session.pool.notices.get(session.name) or f"Read from the live tenant of the profile {session.name}."
-    return [notice, *sorted(current_call.get().notices)]
+    return [notice, *sorted(each.text for each in current_call.get().notices)]

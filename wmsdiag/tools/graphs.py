@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from wmsdiag.analysis.graphs import centrality, flows, paths, periods
 from wmsdiag.analysis.graphs.graph import Graph, Node
-from wmsdiag.base.calls import current_call
+from wmsdiag.base.calls import Remark, current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.base.validation import Model
@@ -109,7 +109,7 @@ async def graph_of(session: Session, args: GraphArguments) -> Graph:
     if args.flow is None:
         dependencies = await session.scanner.with_relations(await session.scanner.references())
         if dependencies.not_scanned:
-            current_call.get().warn("Edges may be missing, because not everything was scanned.")
+            current_call.get().warn("not_scanned", "Edges may be missing, because not everything was scanned.")
         return await asyncio.to_thread(dependencies.as_graph)
     since, _, until = _times(session, args)
     return await flows.read_flow(session.client, await _flow(session, args.flow), flows.Window(since, until))
@@ -151,8 +151,9 @@ def _ranks(graph: Graph, args: AnalysisArguments) -> Page:
         hint = "Direction is ignored, so a node scores for edges out as for edges in. pagerank follows direction."
     if unranked := len(graph.nodes) - len(ranks):
         current_call.get().warn(
+            "not_connected",
             f"The graph is not connected. Only its largest part is ranked, and {unranked:,} of {len(graph.nodes):,} "
-            "nodes are not. pagerank ranks all."
+            "nodes are not. pagerank ranks all.",
         )
     return _page(graph, [_named(node) | {"score": score} for node, score in ranks.items()], args, hint)
 
@@ -160,7 +161,9 @@ def _ranks(graph: Graph, args: AnalysisArguments) -> Page:
 def _communities(graph: Graph, args: AnalysisArguments) -> Page:
     found = centrality.communities(graph)
     if found.modularity < _MIN_MODULARITY:
-        current_call.get().warn(f"With a modularity below {_MIN_MODULARITY}, these communities mean little.")
+        current_call.get().warn(
+            "weak_communities", f"With a modularity below {_MIN_MODULARITY}, these communities mean little."
+        )
     items = [
         {"community": number, "size": len(members), "members": [each.label for each in members[:_LEADING_MEMBERS]]}
         for number, members in enumerate(found.communities, 1)
@@ -177,7 +180,7 @@ def _path(graph: Graph, args: AnalysisArguments) -> Object:
     result = {"found": path is not None, "cost": args.cost, **_about(graph), "truncated": bool(graph.gaps)}
     if path is None:
         # First, as a small budget drops the last warnings.
-        current_call.get().warnings.insert(0, _why_no_path(graph, source, target, args.max_hops))
+        current_call.get().warnings.insert(0, Remark("no_path", _why_no_path(graph, source, target, args.max_hops)))
         return result | {"path": [], "items": [], "hops": None, "strength": None}
     items = [
         _named(edge.source, "source", "source_type")

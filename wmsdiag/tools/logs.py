@@ -139,17 +139,14 @@ async def read_logs(session: Session, question: Question, timeout: float) -> Ans
     async def report(message: str) -> None:
         await call.progress(message)
 
-    if isinstance(logs, Answer):
-        answer = logs
-    else:
-        answer = await read(
-            logs,
-            question,
-            timeout=timeout,
-            layouts=profile.log_layouts or (),
-            redact=redact,
-            progress=lambda message: asyncio.run_coroutine_threadsafe(report(message), loop),
-        )
+    answer = await read(
+        logs,
+        question,
+        timeout=timeout,
+        layouts=profile.log_layouts or (),
+        redact=redact,
+        progress=lambda message: asyncio.run_coroutine_threadsafe(report(message), loop),
+    )
     for warning in answer.warnings:
-        call.warn(warning)
+        call.warn("logs", warning)
     return replace(answer, items=[map_strings(item, redact) for item in answer.items])

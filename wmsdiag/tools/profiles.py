@@ -19,7 +19,7 @@ async def list_wms_profiles(pool: SessionPool, args: PageArguments) -> Page:
     Not for changing the active one: use switch_wms_profile. Example: {}
     """
     if pool.setup_advice:
-        current_call.get().warnings.append(pool.setup_advice)
+        current_call.get().warn("setup", pool.setup_advice)
     return Page.of([_describe(pool, name) for name in pool.profiles], args.offset, args.limit)
 
 

@@ -77,8 +77,9 @@ def _warn_of_names(table: Table, filters: list[Filter], *, found_nothing: bool) 
     doubtful = [each for each in filters if found_nothing or each.operator == "ne"]
     for field in build.compared_by_name(table, doubtful):
         current_call.get().warn(
+            "compared_by_name",
             f"{field.name} ({field.data_type}) was compared by name. It may be stored as a number, and then no name "
-            "matches: read a few rows, and filter by the number."
+            "matches: read a few rows, and filter by the number.",
         )
 
 
@@ -103,7 +104,7 @@ async def call_query_api(session: Session, args: ExpressionArguments) -> Page | 
     Not for plain filtering: use query_wms_entities.
     Example: {"expression": "Context.Containers.Where(x => x.Code != null)", "select_expression": "x => x.Code"}
     """
-    query = RawQuery(args.expression, is_legacy=session.profile.is_legacy_recording)
+    query = RawQuery(args.expression)
     picked = projection.parse(args.select_expression) if args.select_expression else []
     if picked and query.is_scalar:
         raise ToolError("invalid_argument", "The expression gives one value, not rows. Leave select_expression out.")
@@ -118,8 +119,9 @@ async def call_query_api(session: Session, args: ExpressionArguments) -> Page | 
     query.check_single(len(rows), args.offset)
     if not query.is_ordered and (args.offset or len(rows) > args.limit):
         current_call.get().warn(
+            "unordered_pages",
             "Pages may repeat or miss rows unless the expression ends in an OrderBy that leaves no ties. "
-            "Without one, a tenant that ignores Skip gives the first page at every offset."
+            "Without one, a tenant that ignores Skip gives the first page at every offset.",
         )
     rows = projection.apply(picked, rows, table.field_names if table and query.keeps_rows else ())
     return Page.peeked(rows, args.offset, args.limit, about=about)

@@ -3,12 +3,12 @@
 import itertools
 import logging
 import secrets
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import Any
 
-from wmsdiag.base.calls import Call, current_call
+from wmsdiag.base.calls import Call, Remark, current_call
 from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError, RequestError, ToolError
 from wmsdiag.base.jsontext import Object, clip, map_strings
@@ -70,6 +70,9 @@ class Outcome:
     value: Object
     failed: bool
     budget: int
+    # What the value's `warnings` show: first the doubts about the answer, and then where it comes from.
+    warnings: Sequence[Remark] = ()
+    notices: Sequence[Remark] = ()
 
     @property
     def profile(self) -> str | None:
@@ -174,28 +177,30 @@ class Toolbox:
         if session:
             # Before the budget, whose cut could leave half a secret.
             content = _without_secrets(content, session, call)
-        notices = [notice] if (notice := self.pool.notices.get(name or "")) else []
-        notices += sorted(call.notices)
+        notices = [Remark("origin", notice)] if (notice := self.pool.notices.get(name or "")) else []
+        notices += sorted(call.notices, key=lambda each: each.text)
+        notice_texts = [each.text for each in notices]
         about: Object = {"profile": name, "call_id": f"{self._run}-{call.number}"}
         is_from_dump = bool(call.dumped_tables or call.not_dumped) or (session and session.profile.kind == "dump")
         if is_from_dump and not isinstance(result, ToolError):
             about = {"coverage": coverage.summarize(call)} | about
         # Only an unusually long name or notice takes room from the result.
-        room = limit - max(0, budget.size([notices, about]) - budget.RESERVE)
+        room = limit - max(0, budget.size([notice_texts, about]) - budget.RESERVE)
+        warning_texts = [each.text for each in call.warnings]
         if isinstance(result, ToolError):
-            value = budget.fit_error(content, call.warnings, room)
+            value = budget.fit_error(content, warning_texts, room)
         else:
-            value = budget.fit(content, call.warnings, room)
-        value["warnings"] += notices
+            value = budget.fit(content, warning_texts, room)
+        value["warnings"] += notice_texts
         value |= about
-        return Outcome(value, isinstance(result, ToolError), limit)
+        return Outcome(value, isinstance(result, ToolError), limit, call.warnings, notices)
 
 
 def _without_secrets(content: budget.Page | Object, session: Session, call: Call) -> Any:
     def redact(text: str) -> str:
         redacted = session.backend.secrets.redact(text, MIN_LENGTH_IN_RESULTS)
         if redacted != text:
-            call.notices.add("A secret was replaced with REDACTED.")
+            call.notices.add(Remark("redacted", "A secret was replaced with REDACTED."))
         return redacted
 
     if isinstance(content, budget.Page):

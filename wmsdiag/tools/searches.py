@@ -106,7 +106,9 @@ async def get_system_parameters(session: Session, args: ParameterArguments) -> P
         if not isinstance(error, RequestError) and error.code != "unknown_entity":
             raise
         partial = True
-        current_call.get().warn(f"The warehouses' overrides could not be read, so only defaults show. {error.message}")
+        current_call.get().warn(
+            "overrides_unread", f"The warehouses' overrides could not be read, so only defaults show. {error.message}"
+        )
     items = [row | {"overrides": None if partial else overrides[str(member(row, "Id"))]} for row in parameters]
     items.sort(key=lambda item: str(member(item, "Code")))
     for word in (args.query or "").casefold().split():

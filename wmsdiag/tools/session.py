@@ -16,7 +16,7 @@ from wmsdiag.base.suggest import unknown_name
 from wmsdiag.config.credentials import Credentials
 from wmsdiag.config.profiles import Config, Profile
 from wmsdiag.logs.answering import Logs
-from wmsdiag.logs.questions import Answer, Question
+from wmsdiag.logs.questions import Question
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.wms.catalog import Catalog
 from wmsdiag.wms.client import Client
@@ -34,8 +34,7 @@ class Backend:
     """All that a session has of the world. Behind it is a tenant, a dump or a cassette, and tools never ask which."""
 
     transport: httpx.AsyncBaseTransport
-    # A cassette of release 0.1.0 has no log files, only the answer.
-    logs: Callable[[Question], Logs | Answer]
+    logs: Callable[[Question], Logs]
     credentials: Callable[[], Awaitable[Credentials]]
     secrets: Secrets
     consent: Consent

@@ -12,7 +12,7 @@ from pydantic import Field, field_validator
 from wmsdiag.analysis.tracing import timeline
 from wmsdiag.analysis.tracing.related import Related, RelatedRow, related_rows
 from wmsdiag.analysis.tracing.timeline import Event
-from wmsdiag.base.calls import current_call
+from wmsdiag.base.calls import Remark, current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.logs import window
@@ -90,7 +90,9 @@ async def trace_code(session: Session, args: TraceArguments) -> Object:
     events = [*timeline.row_events(related.rows, bounds.since, bounds.until), *logs.events]
     offsets = {event.offset for event in events} - {None}
     if len(offsets) > 1 or (offsets == {0} and any(event.offset is None for event in events)):
-        current_call.get().warn("Times are in different zones, but are ordered and filtered by their clock as written.")
+        current_call.get().warn(
+            "mixed_zones", "Times are in different zones, but are ordered and filtered by their clock as written."
+        )
 
     not_searched = {reason: [each.name for each in some] for reason, some in related.not_searched.items()}
     if logs.failure:
@@ -120,7 +122,10 @@ def _warn_of_matches(code: str, named: Entity | None, related: Related) -> None:
     matches = Counter(row.entity.name for row in related.rows if row.kind == "match")
     if matches.total() > 1:
         places = ", ".join(f"{count} of {name}" for name, count in matches.items())
-        warn(f"{shown} is the code of several rows, and all are traced: {places}. Give entity_type or a GUID for one.")
+        warn(
+            "shared_code",
+            f"{shown} is the code of several rows, and all are traced: {places}. Give entity_type or a GUID for one.",
+        )
     if matches:
         return
     if named:
@@ -130,10 +135,10 @@ def _warn_of_matches(code: str, named: Entity | None, related: Related) -> None:
         missing = f"No row has the code {shown} in the entities searched ({len(related.searched)})."
         missing += f" {others} are not_searched."
     # First, as a small budget drops the last warnings.
-    current_call.get().warnings.insert(0, missing)
+    current_call.get().warnings.insert(0, Remark("code_not_found", missing))
     if related.scanned and not named:
         names = clip(", ".join(each.name for each in related.scanned), 400)
-        warn(f"In other fields than codes, and in mixed case, it was looked for only in {names}.")
+        warn("partly_searched", f"In other fields than codes, and in mixed case, it was looked for only in {names}.")
 
 
 def _warn_if_childless(related: Related) -> None:
@@ -144,8 +149,9 @@ def _warn_if_childless(related: Related) -> None:
     if others := sum(map(len, related.not_searched.values())):
         warning += f", but {others} entities are not_searched"
     current_call.get().warn(
+        "no_children",
         f"{warning}. A field with an unusual name is not taken for a link: search_wms_data looks for its code or key "
-        "in any entity, and the profile's `relations` setting adds a link."
+        "in any entity, and the profile's `relations` setting adds a link.",
     )
 
 
@@ -161,7 +167,9 @@ async def _search_logs(session: Session, args: TraceArguments, rows: Sequence[Re
     """Parents are searched apart: a warehouse is named in entries about every order, which would swamp this one's."""
     own = timeline.names_of([row for row in rows if row.kind != "parent"])
     if _SMALL_NUMBER.fullmatch(args.code):
-        current_call.get().warn(f"The logs were not searched for {args.code!r}: so small a number is in any log.")
+        current_call.get().warn(
+            "logs_not_searched", f"The logs were not searched for {args.code!r}: so small a number is in any log."
+        )
     else:
         own = list(dict.fromkeys([args.code, *own]))
     shared = [name for name in timeline.names_of([row for row in rows if row.kind == "parent"]) if name not in own]
@@ -178,7 +186,7 @@ async def _search_logs(session: Session, args: TraceArguments, rows: Sequence[Re
             if error.code not in ("logs_unavailable", "not_in_dump"):
                 raise
             found.failure = clip(error.message, 200)
-            warn(f"The timeline has no log entries for {whose}. {found.failure}")
+            warn("logs_unread", f"The timeline has no log entries for {whose}. {found.failure}")
             break
         groups = [each for each in answer.items if each["search"]["group"] not in seen]
         seen |= {each["search"]["group"] for each in groups}
@@ -186,9 +194,14 @@ async def _search_logs(session: Session, args: TraceArguments, rows: Sequence[Re
         found.events += timeline.most_useful_first(events)[:limit]
         is_cut = answer.more or len(events) > limit
         if is_cut:
-            warn(f"Only {limit} kinds of log entry that name {whose} are shown. Narrow since and until.")
+            warn(
+                "log_kinds_cut", f"Only {limit} kinds of log entry that name {whose} are shown. Narrow since and until."
+            )
         if len(names) > timeline.MAX_NAMES:
-            warn(f"Of {len(names)} codes and keys, the logs were searched for the nearest {timeline.MAX_NAMES}.")
+            warn(
+                "log_names_cut",
+                f"Of {len(names)} codes and keys, the logs were searched for the nearest {timeline.MAX_NAMES}.",
+            )
         found.is_partial |= answer.partial or is_cut or len(names) > timeline.MAX_NAMES
     return found
 
@@ -212,7 +225,7 @@ def _link(row: RelatedRow) -> str:
 def _fitted(session: Session, result: Object, rows: Sequence[RelatedRow], events: Sequence[Event]) -> Object:
     """Fills a result with the most useful rows and events that fit the size budget."""
     room = session.profile.max_result_chars - budget.RESERVE
-    room -= min(budget.size(current_call.get().warnings), room // 4) + _MARGIN
+    room -= min(budget.size([each.text for each in current_call.get().warnings]), room // 4) + _MARGIN
     not_searched = _shortened(result["not_searched"], room // 5)
     with_advice = " ".join(filter(None, [_NO_ROOM, result["hint"]]))
     room -= budget.size(result | {"not_searched": not_searched, "hint": with_advice})

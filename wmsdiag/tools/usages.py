@@ -66,17 +66,21 @@ def _direct(dependencies: "Dependencies", targets: list[Node], name: str, kind: 
     if not targets:
         if kind != TEXT:
             suggestions = did_you_mean(dependencies.suggestions(name, kind))
-            warn(f"No {kind or 'element, entity or parameter'} is named {shown}, so it is taken as text.{suggestions}")
+            warn(
+                "usages",
+                f"No {kind or 'element, entity or parameter'} is named {shown}, so it is taken as text.{suggestions}",
+            )
         return dependencies.containing(name)
     if len(targets) > 1:
-        warn(f"{shown} names each of `targets`, and these are the usages of all. element_type chooses one.")
+        warn("usages", f"{shown} names each of `targets`, and these are the usages of all. element_type chooses one.")
     edges = [edge for node in targets for edge in dependencies.used_by(node)]
     if common := next(filter(dependencies.is_common, targets), None):
         others = {edge.user for edge in dependencies.containing(common.name)} - {edge.user for edge in edges}
         if others := others.difference(targets):
             warn(
+                "usages",
                 f"{common.name!r} may stand in a text by chance, so {len(others):,} more elements that have it are "
-                f"left out. Give element_type {TEXT} to list them."
+                f"left out. Give element_type {TEXT} to list them.",
             )
     return edges
 

@@ -86,4 +86,4 @@ def _audit_afterwards(session: Session, proposal: Proposal, event: str) -> None:
     try:
         session.backend.audit(proposal, event)
     except InputError as error:
-        current_call.get().warn(error.message)
+        current_call.get().warn("audit_failed", error.message)

@@ -60,7 +60,7 @@ class Catalog:
             rows = await self._client.rows(build.source(entity.table_name), take=1)
             values = rows[0].items() if rows else ()
             fields = tuple(Field(key, infer_type(value)) for key, value in values if IDENTIFIER.fullmatch(key))
-        return Table(entity.table_name, fields, self._client.profile.is_legacy_recording)
+        return Table(entity.table_name, fields)
 
     async def explain(self, error: RequestError) -> RequestError:
         """Adds the names that were probably meant to a "no such member" compile error."""
@@ -128,7 +128,9 @@ def find_entity(entities: Sequence[Entity], name: str) -> Entity:
         matches += [entity for entity in entities if fold(entity.name) == fold(name) and entity not in matches]
         if len(matches) > 1:
             others = ", ".join(entity.table_name for entity in matches[1:])
-            current_call.get().warn(f"{name!r} is taken as {matches[0].table_name}. It could also mean {others}.")
+            current_call.get().warn(
+                "ambiguous_entity", f"{name!r} is taken as {matches[0].table_name}. It could also mean {others}."
+            )
         if matches:
             return matches[0]
     suggestions = closest(name, [each.name for each in entities])
@@ -160,4 +162,4 @@ async def _fresh_or_last(cache: Cache[T], key: str, fetch: Callable[[], Coroutin
 def _go_on_without(error: RequestError, instead: str) -> None:
     if error.endpoint == "token":
         raise error
-    current_call.get().warn(f"The Metadata API failed, so {instead}. {clip(error.message, 300)}")
+    current_call.get().warn("metadata_failed", f"The Metadata API failed, so {instead}. {clip(error.message, 300)}")

@@ -135,7 +135,9 @@ class Client:
         try:
             return loads(reply.text)
         except ValueError:
-            current_call.get().warn("The reply is not JSON, and may be cut short. Check the data to see what was done.")
+            current_call.get().warn(
+                "reply_not_json", "The reply is not JSON, and may be cut short. Check the data to see what was done."
+            )
             return reply.text
 
     async def _query_page(
@@ -172,7 +174,9 @@ class Client:
         if type(total) is not int:
             place, total = reply.sent.endpoint.reply["total"], None
             if isinstance(reply.json, dict):
-                current_call.get().warn(f"The search reply has no total at {place!r}. Set endpoints.search.reply.")
+                current_call.get().warn(
+                    "no_total", f"The search reply has no total at {place!r}. Set endpoints.search.reply."
+                )
         self._recent_pages.check(f"search {query}", skip, documents)
         return reply, documents, total
 
@@ -249,8 +253,9 @@ async def _filled(
                 break
             if page and not is_ordered:
                 current_call.get().warn(
+                    "unordered_pages",
                     "The tenant caps its pages, and rows with no order may repeat or be missed from one page to the "
-                    "next. End the expression in an OrderBy that leaves no ties."
+                    "next. End the expression in an OrderBy that leaves no ties.",
                 )
             rows = rows + page
     return rows
@@ -264,7 +269,7 @@ def _unless_it_cannot_be_asked(what: str) -> Iterator[None]:
     except ToolError as error:
         if error.code != "cassette_miss":
             raise
-        current_call.get().warn(f"The recording does not show {what}. Record it again.")
+        current_call.get().warn("unproven", f"The recording does not show {what}. Record it again.")
 
 
 def _meaning(expression: str) -> Query:

@@ -41,7 +41,7 @@ def note(response: httpx.Response) -> None:
         # A call may read the same table of two dumps.
         call.dumped_tables[name] = is_complete and call.dumped_tables.get(name, True)
     for warning in coverage.warnings:
-        call.warn(warning)
+        call.warn("dump", warning)
     call.not_dumped.update(coverage.lacks)
 
 
@@ -60,9 +60,10 @@ def summarize(call: Call) -> str:
     partial = sorted(name for name, is_complete in call.dumped_tables.items() if not is_complete)
     if partial:
         call.warn(
+            "dump_partial",
             f"The dump has only some rows of {clip(', '.join(partial), 300)}. Counts and sums are of those, and what "
-            "is not found may exist on the tenant. `wmsdiag dump --entity` takes a whole table."
+            "is not found may exist on the tenant. `wmsdiag dump --entity` takes a whole table.",
         )
     for warning in filter(None, call.not_dumped.values()):
-        call.warn(warning)
+        call.warn("dump_partial", warning)
     return "partial" if partial or call.not_dumped else "complete"

@@ -56,8 +56,9 @@ class Dictionary:
         loaded = await self._cache.get(kind, lambda: self._fetch(kind))
         if missing := loaded.listed - len(loaded.elements):
             current_call.get().warn(
+                "elements_missing",
                 f"{missing} of the {loaded.listed} {kind} elements are missing: the tenant's order changes between "
-                "pages, so some came twice and others never. One that is not found may still exist."
+                "pages, so some came twice and others never. One that is not found may still exist.",
             )
         return loaded.elements
 

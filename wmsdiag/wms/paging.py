@@ -35,8 +35,9 @@ class RecentPages:
         for other, earlier in pages.items():
             if other != skip and start and start[: len(earlier)] == earlier[: len(start)]:
                 current_call.get().warn(
+                    "page_repeated",
                     f"The tenant gave the same rows at offset {skip} as at offset {other}. Unless the rows really "
-                    "are alike, it ignores Skip or repeats a page, and these are the wrong ones: run `wmsdiag doctor`."
+                    "are alike, it ignores Skip or repeats a page, and these are the wrong ones: run `wmsdiag doctor`.",
                 )
                 break
         if start and len(pages) < _MAX_PAGES:

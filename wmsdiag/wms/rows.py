@@ -34,7 +34,7 @@ def _with_column_names(reply: Reply, rows: list[Any]) -> list[Any]:
     endpoint = reply.sent.endpoint
     if (columns := endpoint.columns(reply.json)) is None:
         advice = f"If they are cells, say where their names are in endpoints.{endpoint.name}.reply.columns."
-        current_call.get().warn(f"Rows came as lists, and are shown under Value. {advice}")
+        current_call.get().warn("rows_as_lists", f"Rows came as lists, and are shown under Value. {advice}")
         return rows
     names = column_names(columns)
     if names is None or not all(isinstance(row, list) and len(row) == len(names) for row in rows):
@@ -72,7 +72,9 @@ class _Resolver:
         # The row, and each object that it names itself, always show their own fields.
         is_rationed = borrowed and len(inside) > (0 if isinstance(members, list) else 1)
         if len(inside) > _MAX_DEPTH or (is_rationed and len(members) > self._values_left):
-            current_call.get().warn("Rows refer to too many other objects, so some were cut at a marker.")
+            current_call.get().warn(
+                "references_cut", "Rows refer to too many other objects, so some were cut at a marker."
+            )
             return "[… a further object cut]"
         if is_rationed:
             self._values_left -= len(members)

@@ -10,7 +10,7 @@ from wmsdiag.analysis.comparison.report import Report, Section
 from wmsdiag.analysis.comparison.rows import compare_rows
 from wmsdiag.analysis.comparison.schema import compare_schema
 from wmsdiag.analysis.comparison.sides import NoSuchEntity, Sides, Unavailable
-from wmsdiag.base.calls import current_call
+from wmsdiag.base.calls import Remark, current_call
 from wmsdiag.base.jsontext import map_strings
 from wmsdiag.base.tasks import gathered
 
@@ -57,7 +57,9 @@ async def compare(
         _conceal(section, concealer, names_are_data=section.title not in ("dictionary", "schema"))
     # A tenant's error may quote anything. And both were read at once, so their warnings came in no set order.
     warnings = current_call.get().warnings
-    warnings[:] = sorted(map(concealer.text, warnings))
+    warnings[:] = sorted(
+        (Remark(each.code, concealer.text(each.text)) for each in warnings), key=lambda each: each.text
+    )
     _warn(report, query, failures)
     return report
 
@@ -93,15 +95,20 @@ def _conceal(section: Section, concealer: Concealer, *, names_are_data: bool) ->
 def _warn(report: Report, query: str, failures: set[str]) -> None:
     call = current_call.get()
     if report.before == report.after:
-        call.warn(f"Both sides are {report.before}, so this shows only what can be compared.")
+        call.warn("same_profile", f"Both sides are {report.before}, so this shows only what can be compared.")
     gaps = [each for each in report.sections if each.not_compared]
     if gaps:
         count = sum(affected.count for each in gaps for affected in each.not_compared.values())
         titles = ", ".join(each.title for each in gaps)
-        call.warn(f"Not everything was compared in: {titles} ({count:,} gaps). What was not may still differ.")
+        call.warn(
+            "not_compared", f"Not everything was compared in: {titles} ({count:,} gaps). What was not may still differ."
+        )
     for section in report.sections:
         if not section.counts and not section.not_compared:
             cause = "no name holds every word of the query" if query else "both sides have none"
-            call.warn(f"Nothing was compared in {section.title}: {cause}.")
+            call.warn("nothing_compared", f"Nothing was compared in {section.title}: {cause}.")
     if "unreachable" in failures:
-        call.warn("A tenant stopped answering, or time ran out. Try again, compare less at once, or raise `timeout`.")
+        call.warn(
+            "tenant_stopped",
+            "A tenant stopped answering, or time ran out. Try again, compare less at once, or raise `timeout`.",
+        )

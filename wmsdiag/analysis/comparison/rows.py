@@ -135,8 +135,9 @@ class _Rows:
                 ambiguous.append("no code" if code is None else f"the code {clip(self._concealer.text(code), 40)}")
         if ambiguous:
             current_call.get().warn(
+                "ambiguous_rows",
                 f"Rows of {self._layout.entity.name} with {', '.join(ambiguous)} cannot be told apart by code. They "
-                "were matched by id or by content, so one that changed may show as removed and added."
+                "were matched by id or by content, so one that changed may show as removed and added.",
             )
 
     def _report_row(self, section: Section, code: str | None, number: int, side: int, doubt: str | None) -> None:

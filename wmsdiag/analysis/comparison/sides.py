@@ -85,7 +85,7 @@ class Side:
         finally:
             current_call.reset(context)
             for warning in own.warnings:
-                call.warn(f"{self.name}: {warning}")
+                call.warn(warning.code, f"{self.name}: {warning.text}")
             for table, is_whole in own.dumped_tables.items():
                 call.dumped_tables[table] = is_whole and call.dumped_tables.get(table, True)
         reading.is_partial = not all(own.dumped_tables.values())
@@ -101,14 +101,14 @@ class Side:
                 raise NoSuchEntity(self.name, error) from None
             return entity, await self.catalog.table(entity)
 
-    def _reason(self, error: RequestError, what: str, warn: Callable[[str], None]) -> str:
+    def _reason(self, error: RequestError, what: str, warn: Callable[[str, str], None]) -> str:
         if error.code == "not_in_dump":
             return f"not in {self.name}"
         if error.http.get("status") == HTTPStatus.NOT_FOUND:
             return f"{self.name} answers 404"
         self.failures.append(error)
         if len(self.failures) <= _MAX_FAILURES_QUOTED:
-            warn(f"{what} could not be read. {clip(error.message, 250)}")
+            warn("side_unread", f"{what} could not be read. {clip(error.message, 250)}")
         return f"{self.name} failed with {error.code}"
 
 

@@ -64,8 +64,9 @@ def flow_of(table: Table, from_field: str, to_field: str, time_field: str | None
         raise ToolError("invalid_argument", message)
     if source.data_type and target.data_type and kind_of(source.data_type) is not kind_of(target.data_type):
         current_call.get().warn(
+            "types_differ",
             f"{source.name} ({source.data_type}) and {target.name} ({target.data_type}) differ in type. "
-            "Values that are spelt alike are one node."
+            "Values that are spelt alike are one node.",
         )
     return Flow(table, source, target, time)
 
@@ -114,10 +115,12 @@ class _Times:
         total = await client.scalar(build.count(flow.table, []))
         times.count = await client.scalar(build.count(flow.table, times.within(Window())))
         if total > times.count:
-            warn(f"{total - times.count:,} of {total:,} rows have no time in {field.name}, and are left out.")
+            warn("flow", f"{total - times.count:,} of {total:,} rows have no time in {field.name}, and are left out.")
         if times.offset is not None and times.count:
             times.offset = (await times.extreme("Max")).offset or 0
-            warn(f"{field.name} has a zone. Times are taken as UTC{_zone(times.offset)}, like its latest value.")
+            warn(
+                "flow", f"{field.name} has a zone. Times are taken as UTC{_zone(times.offset)}, like its latest value."
+            )
         return times
 
     def within(self, window: Window) -> list[Filter]:
@@ -221,14 +224,14 @@ async def _grouped(
 def _warn(graph: Graph, flow: Flow, without_end: int) -> None:
     warn = current_call.get().warn
     for gap in graph.gaps:
-        warn(gap)
+        warn("flow", gap)
     if not graph.unsorted_edges:
         when = " in this period" if "time_field" in graph.about else ""
-        warn(f"The graph is empty: no row{when} was found with both {flow.source.name} and {flow.target.name}.")
+        warn("flow", f"The graph is empty: no row{when} was found with both {flow.source.name} and {flow.target.name}.")
     if without_end:
-        warn(f"{without_end:,} rows with an empty {flow.source.name} or {flow.target.name} are left out.")
+        warn("flow", f"{without_end:,} rows with an empty {flow.source.name} or {flow.target.name} are left out.")
     if loops := sum(edge.count for edge in graph.unsorted_edges if edge.source == edge.target):
-        warn(f"{loops:,} rows have the same value at both ends. They are kept, as edges from a node to itself.")
+        warn("flow", f"{loops:,} rows have the same value at both ends. They are kept, as edges from a node to itself.")
 
 
 def _end(group: Object, column: str, field: Field) -> Any:

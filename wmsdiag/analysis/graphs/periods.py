@@ -62,15 +62,17 @@ def _warn(flow: SplitFlow, baseline_rows: int, rows: int, before: timedelta, aft
     if overall in ("new", "gone"):
         empty = "baseline" if overall == "new" else "period after baseline_until"
         warn(
+            "periods",
             f"The {empty} has no row, so every edge is {overall}. "
-            f"The rows lie between {_shown(flow.start)} and {_shown(flow.end)}."
+            f"The rows lie between {_shown(flow.start)} and {_shown(flow.end)}.",
         )
         return
     if overall != "stable":
         warn(
+            "periods",
             f"The flow as a whole is {overall}, from {baseline_rows / (before / _HOUR):,.2f} to "
             f"{rows / (after / _HOUR):,.2f} rows an hour. If nights or idle days cause that, set since and until so "
-            "that the periods are alike."
+            "that the periods are alike.",
         )
     by_chance = 0
     for edge in flow.graph.edges:
@@ -80,4 +82,4 @@ def _warn(flow: SplitFlow, baseline_rows: int, rows: int, before: timedelta, aft
         if baseline_count in (0, edge.count) and (period / (before + after)) ** edge.count >= _LIKELY:
             by_chance += 1
     if by_chance:
-        warn(f"{by_chance:,} of the new and gone edges have so few rows that chance alone may explain them.")
+        warn("periods", f"{by_chance:,} of the new and gone edges have so few rows that chance alone may explain them.")

@@ -102,7 +102,9 @@ class Reader:
                 allowed.append(query)
             else:
                 self.skipped.setdefault(query.entity, OVER_BUDGET)
-                current_call.get().warn("The limit on queries was reached. Lower depth, or name the entity.")
+                current_call.get().warn(
+                    "query_limit", "The limit on queries was reached. Lower depth, or name the entity."
+                )
         self._queries_left -= len(allowed)
         answers = await self._each([each.entity for each in allowed], lambda index: self._rows(allowed[index]))
         by_query = dict(zip(allowed, answers, strict=True))
@@ -117,7 +119,9 @@ class Reader:
         except RequestError as error:
             if error.endpoint == "token":
                 raise
-            current_call.get().warn(f"The search index could not say where else to look: {clip(error.message, 200)}")
+            current_call.get().warn(
+                "index_failed", f"The search index could not say where else to look: {clip(error.message, 200)}"
+            )
             return []
         return documents
 
@@ -151,10 +155,12 @@ class Reader:
         if isinstance(error, ToolError) and error.code == "not_in_dump":
             self.skipped[entity] = _NOT_IN_DUMP
             self._absences.append(error)
-            current_call.get().warn("Some entities are not in the dump, so rows may be missing: see not_searched.")
+            current_call.get().warn(
+                "not_in_dump", "Some entities are not in the dump, so rows may be missing: see not_searched."
+            )
         elif isinstance(error, RequestError) and error.endpoint != "token":
             self.skipped[entity] = _FAILED
             self.failures.append(error)
-            current_call.get().warn(f"{entity.name} could not be read: {clip(error.message, 200)}")
+            current_call.get().warn("entity_unread", f"{entity.name} could not be read: {clip(error.message, 200)}")
         else:
             raise error

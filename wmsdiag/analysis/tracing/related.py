@@ -231,7 +231,9 @@ class _Search:
         await self._reader.load(targets)
         if unread := [each.name for each in dict.fromkeys(targets) if each not in self._tables]:
             self.lacks_parents = True
-            current_call.get().warn(f"Rows may point to {clip(', '.join(unread), 200)}, which could not be read.")
+            current_call.get().warn(
+                "entity_unread", f"Rows may point to {clip(', '.join(unread), 200)}, which could not be read."
+            )
 
     def _links_from(self, entity: Entity, values: Object) -> list[Relation]:
         """The relations that a row has a value for: of two with one role, that to a key."""
@@ -287,7 +289,9 @@ class _Search:
             if within:
                 answer = within
                 self.cut.append(lookup.entity)
-                current_call.get().warn(f"{lookup.entity.name} has related rows outside the window that were not read.")
+                current_call.get().warn(
+                    "outside_window", f"{lookup.entity.name} has related rows outside the window that were not read."
+                )
         if answer.is_cut:
             self._note_cut(lookup.entity, f"are related to {lookup.links[0].origin.entity.name}")
         return answer.rows
@@ -296,13 +300,17 @@ class _Search:
         self.cut.append(entity)
         time = time_field(self._tables[entity])
         which = f"the latest by {time.name}" if time else "the first"
-        current_call.get().warn(f"Over {self._max_rows} rows of {entity.name} {how}. Only {which} were read.")
+        current_call.get().warn(
+            "rows_cut", f"Over {self._max_rows} rows of {entity.name} {how}. Only {which} were read."
+        )
 
     def _linked(self, lookup: _Lookup, rows: list[Object]) -> Iterable[RelatedRow]:
         for values in rows:
             links = [link for link in lookup.links if link.leads_to(values)]
             if not links:
-                current_call.get().warn(f"Rows of {lookup.entity.name} came that were not asked for, and are left out.")
+                current_call.get().warn(
+                    "rows_unasked", f"Rows of {lookup.entity.name} came that were not asked for, and are left out."
+                )
             if lookup.kind == "child":
                 # A code can repeat, as in two warehouses. The row's key for its parent then says which is meant.
                 meant = self._links_from(lookup.entity, values)
@@ -337,4 +345,4 @@ def _warn_unless_one_each(lookup: _Lookup, parents: list[Object]) -> None:
             continue
         warnings.setdefault((link.relation, count == 0), warning)
     for warning in warnings.values():
-        current_call.get().warn(warning)
+        current_call.get().warn("relations", warning)

@@ -105,7 +105,7 @@ class Scanner:
             if isinstance(found, ToolError):
                 failures[entity.name] = found
             else:
-                tables[entity] = Table(entity.table_name, found, self._client.profile.is_legacy_recording)
+                tables[entity] = Table(entity.table_name, found)
         gaps = _gaps(failures, lambda names: f"the relations of {len(names):,} entities ({listed(names)})")
         if unread:
             names = listed(each.name for each in unread)
@@ -138,7 +138,7 @@ class Scanner:
         codes, read = await self._parameters.get(PARAMETERS, self._fetch_parameter_codes)
         call = current_call.get()
         for warning in read.warnings:
-            call.warn(warning)
+            call.warn(warning.code, warning.text)
         for table, is_whole in read.dumped_tables.items():
             call.dumped_tables[table] = is_whole and call.dumped_tables.get(table, True)
         return codes
@@ -193,5 +193,7 @@ def _gaps(failures: dict[str, ToolError], subject: Callable[[list[str]], str]) -
         by_reason[_reason(error)].append(name)
     passing = [(name, error) for name, error in failures.items() if not _is_absence(error)]
     for name, error in passing[:_MAX_FAILURES_QUOTED]:
-        current_call.get().warn(f"References may be missing: {name} could not be read. {clip(error.message, 250)}")
+        current_call.get().warn(
+            "not_scanned", f"References may be missing: {name} could not be read. {clip(error.message, 250)}"
+        )
     return [f"{subject(names)}: could not be read ({reason})" for reason, names in by_reason.items()]

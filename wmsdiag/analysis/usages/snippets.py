@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from wmsdiag.analysis.usages import texts
-from wmsdiag.base.calls import current_call
+from wmsdiag.base.calls import Remark, current_call
 from wmsdiag.privacy.foreign_secrets import ForeignSecrets, secret_name
 from wmsdiag.privacy.masking import Masker
 from wmsdiag.privacy.pseudonyms import PSEUDONYM, Pseudonyms
@@ -56,5 +56,5 @@ class Snippets:
     def _without_secrets(self, text: str) -> str:
         redacted = self._secrets.redact(text, MIN_LENGTH_IN_RESULTS)
         if redacted != text:
-            current_call.get().notices.add("A secret was replaced with REDACTED.")
+            current_call.get().notices.add(Remark("redacted", "A secret was replaced with REDACTED."))
         return redacted
