@@ -1,4 +1,4 @@
-"""Reads text files however Windows saved them, and writes them whole or not at all."""
+"""Reads text files however Windows saved them, writes them whole or not at all, and makes private ones."""
 
 import errno
 import os
@@ -7,11 +7,13 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from wmsdiag.base import permissions
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.text import decode
 
 MEGABYTE = 1024 * 1024
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_IGNORE_ALL = b"*\n"
 
 
 def read_bytes(path: Path, *, megabytes: int) -> bytes:
@@ -34,19 +36,23 @@ def unwritable(path: Path, error: OSError) -> InputError:
     return InputError(f"{path}: cannot be written ({error.strerror}). {advice}")
 
 
-def write_text(path: Path, text: str) -> None:
+def write_text(path: Path, text: str, *, private: bool = False) -> None:
     # Half a surrogate pair can only be inside a JSON or YAML string, where the escape means the same.
-    write_bytes(path, text.encode(errors="backslashreplace"))
+    write_bytes(path, text.encode(errors="backslashreplace"), private=private)
 
 
-def write_bytes(path: Path, content: bytes) -> None:
+def write_bytes(path: Path, content: bytes, *, private: bool = False) -> None:
+    """Writes the file in one step. It keeps the permissions that it had, unless it is to be private."""
     draft = path.with_name(f".{secrets.token_hex(6)}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("wb") as file:
+        rewriting = path.exists()
+        with open(draft, "xb", opener=private_opener if private or rewriting else None) as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
+        if rewriting and not private:
+            permissions.copy(path, draft)
         replace(draft, path)
     except OSError as error:
         raise unwritable(path, error) from None
@@ -55,8 +61,49 @@ def write_bytes(path: Path, content: bytes) -> None:
             draft.unlink()
 
 
+def private_opener(name: str, flags: int) -> int:
+    """The `opener` for `open` that leaves a file to its owner alone before a byte is written, be it new or old."""
+    descriptor = os.open(name, flags, 0o600)
+    try:
+        _make_private(Path(name))
+    except OSError:
+        os.close(descriptor)
+        raise
+    return descriptor
+
+
+def touch_private(path: Path) -> None:
+    """Makes sure that the file exists and is private, so that a library such as SQLite can open it next."""
+    # Closing any descriptor of a file drops the locks that this process has on it, so an existing one is not opened.
+    try:
+        open(path, "xb", opener=private_opener).close()
+    except FileExistsError:
+        _make_private(path)
+
+
+def private_folder(path: Path) -> None:
+    """Makes sure that the folder exists, that its owner alone can enter it, and that git ignores all that it holds."""
+    ignore = path / ".gitignore"
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _make_private(path)
+        rules = ignore.read_bytes().splitlines(keepends=True) if ignore.exists() else []
+    except OSError as error:
+        raise unwritable(path, error) from None
+    # The last rule that matches a name decides, and this file outranks those in the folders above.
+    if rules[-1:] != [_IGNORE_ALL]:
+        kept = b"".join(rule.rstrip(b"\r\n") + b"\n" for rule in rules)
+        write_bytes(ignore, kept + _IGNORE_ALL, private=True)
+
+
+def _make_private(path: Path) -> None:
+    # Memory sticks and some shares refuse every change of permissions, and only an owner may make one.
+    with suppress(PermissionError):
+        permissions.make_private(path)
+
+
 def replace(draft: Path, path: Path) -> None:
-    """Moves a finished file to its place, in one step."""
+    """Moves a finished file to its place, in one step. It takes its own permissions with it."""
     # On Windows, a virus scanner or a sync client holds a file for a moment after it is written.
     for pause in (0.01, 0.03, 0.1, 0.3, 1):
         with suppress(PermissionError):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import platformdirs
 
+from wmsdiag.base import files
 from wmsdiag.base.calls import Proposal
 from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError
@@ -23,8 +24,8 @@ def append(proposal: Proposal, event: str, clock: Clock) -> None:
     with suppress(OSError, KeyError):
         line["os_user"] = getpass.getuser()
     try:
-        path().parent.mkdir(parents=True, exist_ok=True)
-        with path().open("a", encoding="utf-8") as log:
+        path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with open(path(), "a", encoding="utf-8", opener=files.private_opener) as log:
             log.write(json.dumps(line) + "\n")
             log.flush()
             os.fsync(log.fileno())
