@@ -177,6 +177,8 @@ class DumpContents(Model):
 
     taken_at: str
     taken_from: str
+    # Which real tenant that was, whatever its profile is called.
+    fingerprint: str | None = None
     # The kind of that profile.
     origin: Kind
     # The entities that it has all the rows of, and some.
