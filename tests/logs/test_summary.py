@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from wmsdiag.logs import groups
 from wmsdiag.logs.questions import Search, Summary
+from wmsdiag.logs.summary import groups
 
 NAMES = ["".join(letters) for letters in itertools.product(string.ascii_lowercase[::3], repeat=3)]
 

@@ -11,7 +11,7 @@ from wmsdiag.base.errors import ToolError
 from wmsdiag.logs.answering import Logs, read
 from wmsdiag.logs.disk import labelled
 from wmsdiag.logs.questions import Search, Summary, Tail
-from wmsdiag.logs.source import Source
+from wmsdiag.logs.source import LogBytes
 from wmsdiag.logs.window import checked
 
 MIDNIGHT = datetime(2026, 8, 24)
@@ -23,13 +23,13 @@ def day(text="ERROR Task failed", start=MIDNIGHT):
 
 @pytest.fixture
 def bytes_read(monkeypatch):
-    sizes, original = [], Source.read
+    sizes, original = [], LogBytes.read
 
     def counted(source, start, end):
         sizes.append(len(data := original(source, start, end)))
         return data
 
-    monkeypatch.setattr(Source, "read", counted)
+    monkeypatch.setattr(LogBytes, "read", counted)
     return sizes
 
 

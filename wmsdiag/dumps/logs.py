@@ -22,10 +22,10 @@ from wmsdiag.dumps.sanitizer import Sanitizer
 from wmsdiag.dumps.source import Progress, Source
 from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.blocks import Block, count_lines
-from wmsdiag.logs.deadline import Deadline
-from wmsdiag.logs.encoding import BREAK, without_cp1252
+from wmsdiag.logs.deadline import ScanDeadline
+from wmsdiag.logs.encoding import BREAK, as_utf8
 from wmsdiag.logs.files import LogFile, SkippedPath
-from wmsdiag.logs.formats import W3c
+from wmsdiag.logs.layouts.w3c import W3c
 from wmsdiag.logs.questions import Tail
 from wmsdiag.logs.reader import FileReader
 from wmsdiag.logs.scan import LogScan
@@ -74,7 +74,7 @@ class LogCopier:
         """`window` is the question with its bounds as times."""
         logs, profile = self.source.logs(question), self.source.profile
         # A copy may take any time, but a folder that stops responding is given up.
-        deadline = Deadline(profile.timeout, lambda: 0)
+        deadline = ScanDeadline(profile.timeout, lambda: 0)
         scan = LogScan(deadline, profile.log_layouts or (), logs.indexes, redact=self.source.secrets.redact_error)
         try:
             with closing(scan):
@@ -252,4 +252,4 @@ def _text(block: Block, start: int, end: int) -> str:
         pieces += [block.data[start:cut], block.text(cut).encode(), b"\n"]
         start = block.data.index(b"\n", cut) + 1
     data = b"".join([*pieces, block.data[start:end]])
-    return without_cp1252(data).replace(BREAK, bytes(4)).decode(errors="replace")
+    return as_utf8(data).replace(BREAK, bytes(4)).decode(errors="replace")

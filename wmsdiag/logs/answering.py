@@ -10,7 +10,7 @@ from functools import partial
 
 from wmsdiag.base.errors import ToolError
 from wmsdiag.config.profiles import LogLayout
-from wmsdiag.logs.deadline import Deadline
+from wmsdiag.logs.deadline import ScanDeadline
 from wmsdiag.logs.files import Folder, LogFile, pick
 from wmsdiag.logs.index import Indexes
 from wmsdiag.logs.questions import Answer, ListFiles, Question, Search, Summary, Tail
@@ -45,7 +45,7 @@ async def read(
     progress: Callable[[str], object] = str,
 ) -> Answer:
     """`progress` is called from another thread."""
-    scan, answer = LogScan(Deadline(timeout, logs.clock), layouts, logs.indexes, progress, redact), None
+    scan, answer = LogScan(ScanDeadline(timeout, logs.clock), layouts, logs.indexes, progress, redact), None
     try:
         answer = await asyncio.to_thread(_answer, scan, logs, question)
         return answer
@@ -90,7 +90,7 @@ def _read(scan: LogScan, question: Tail | Search | Summary) -> Answer:
     from wmsdiag.logs.matching import Matcher
     from wmsdiag.logs.search import search
     from wmsdiag.logs.selection import Selection
-    from wmsdiag.logs.summary import summarize
+    from wmsdiag.logs.summary.summarizing import summarize
     from wmsdiag.logs.sweep import Sweep
     from wmsdiag.logs.tail import tail
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from wmsdiag.logs.encoding import BREAK, Encoding, without_cp1252
-from wmsdiag.logs.layouts import NO_ENTRY, Layout, LogEntry, line_at
+from wmsdiag.logs.encoding import BREAK, Encoding, as_utf8
+from wmsdiag.logs.layouts.plain import NO_ENTRY, EntryLayout, LogEntry, line_at
 from wmsdiag.logs.lines import Excerpt, shorten
 from wmsdiag.logs.matching import Matcher
 
@@ -27,7 +27,7 @@ class Block:
     """Whole lines, which are named by the offsets at which they start. Only a very long entry spans two blocks."""
 
     data: bytes
-    layout: Layout
+    layout: EntryLayout
     # The entry, from an earlier block, that its first lines belong to.
     inherited: LogEntry = NO_ENTRY
     # For each line of which `data` has only the start.
@@ -51,7 +51,7 @@ class Block:
         """A line as it is shown. A long one is cut, around the match if there is one."""
         if start in self.excerpts:
             return self.excerpts[start].text(around_match=matcher is not None)
-        return shorten(without_cp1252(line_at(self.data, start)), matcher, self.redact)
+        return shorten(as_utf8(line_at(self.data, start)), matcher, self.redact)
 
     def message(self, span: Span) -> bytes:
         """What an entry says, as far as it takes to tell its cause."""
@@ -59,7 +59,7 @@ class Block:
         if len(message) <= _MESSAGE_BYTES:
             return message
         # A payload must not crowd out the exception that follows it.
-        lines = without_cp1252(message).split(b"\n")
+        lines = as_utf8(message).split(b"\n")
         kept = [lines[0], *(line for line in lines[1:] if not line.lstrip().startswith((b"<", b'"', b"{", b"}")))]
         cut = (line[: _MESSAGE_BYTES // 4].decode(errors="ignore").encode() for line in kept)
         return b"\n".join(cut)[:_MESSAGE_BYTES]
@@ -122,7 +122,7 @@ def without_long_lines(
         rest = text
         if excerpt:
             piece, newline, rest = text.partition(b"\n")
-            excerpt.feed(without_cp1252(piece.rstrip(b"\r\0") if newline else piece), last=bool(newline))
+            excerpt.feed(as_utf8(piece.rstrip(b"\r\0") if newline else piece), last=bool(newline))
             if not newline:
                 continue
             excerpts[len(data)] = excerpt
@@ -132,7 +132,7 @@ def without_long_lines(
         data += whole + newline
         if begun:
             excerpt = new_excerpt()
-            excerpt.feed(without_cp1252(begun))
+            excerpt.feed(as_utf8(begun))
     if excerpt:
         excerpt.feed(b"", last=True)
         excerpts[len(data)] = excerpt

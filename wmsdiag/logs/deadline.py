@@ -18,7 +18,7 @@ class OutOfTime(Exception):
     """The call's deadline has passed."""
 
 
-class Deadline:
+class ScanDeadline:
     """The time limit of one call, and the threads that read for it. The call can also be cancelled.
 
     A call into a dead share cannot be interrupted, only abandoned. So these are daemon threads, which those of

@@ -70,7 +70,7 @@ def _in_place_of_nuls(run: re.Match[bytes]) -> bytes:
     return BREAK if is_inside_a_line and end - start >= _MIN_NUL_RUN else b""
 
 
-def without_cp1252(data: bytes) -> bytes:
+def as_utf8(data: bytes) -> bytes:
     """UTF-8, from lines that are each UTF-8 or cp1252."""
     try:
         data.decode()

@@ -13,7 +13,7 @@ MIN_HYPERSCAN_BYTES = 100_000
 _DENSE_MATCHES = 50
 
 
-class Finder:
+class LineFinder:
     """A pattern in the syntax that RE2 and Hyperscan share. It may also find lines where a match spans several."""
 
     def __init__(self, pattern: bytes) -> None:
@@ -70,5 +70,5 @@ class Finder:
 
 
 @lru_cache(maxsize=64)
-def finder(pattern: bytes) -> Finder:
-    return Finder(pattern)
+def finder(pattern: bytes) -> LineFinder:
+    return LineFinder(pattern)

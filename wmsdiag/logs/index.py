@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from wmsdiag.logs.files import Content
-from wmsdiag.logs.formats import Section
-from wmsdiag.logs.layouts import Layout
-from wmsdiag.logs.source import Source
+from wmsdiag.logs.layouts.plain import EntryLayout
+from wmsdiag.logs.layouts.w3c import W3cSection
+from wmsdiag.logs.source import LogBytes
 
 _MAX_FILES = 200
 _FINGERPRINT_BYTES = 256
@@ -27,11 +27,11 @@ class Index:
     """Offsets, times and line counts of one file. They hold for as long as it is only appended to."""
 
     # By layout, and then by the position from which each was looked for.
-    boundaries: dict[Layout, dict[int, Boundary]] = field(default_factory=dict)
+    boundaries: dict[EntryLayout, dict[int, Boundary]] = field(default_factory=dict)
     # The number of lines between two offsets.
     lines: dict[tuple[int, int], int] = field(default_factory=dict)
     # Of a W3C log, and how far they have been looked for.
-    sections: tuple[tuple[Section, ...], int] = ((Section(0),), 0)
+    sections: tuple[tuple[W3cSection, ...], int] = ((W3cSection(0),), 0)
 
 
 class Indexes:
@@ -41,7 +41,7 @@ class Indexes:
         self._lock = threading.Lock()
         self._kept: OrderedDict[Content, tuple[Index, int, bytes]] = OrderedDict()
 
-    def of(self, content: Content, source: Source) -> Index:
+    def of(self, content: Content, source: LogBytes) -> Index:
         """The file's index, or a new one if the file is no longer what was indexed."""
         index, size, fingerprint = self._kept.get(content) or (Index(), 0, b"")
         if size > source.size or _fingerprint(source, size) != fingerprint:
@@ -55,6 +55,6 @@ class Indexes:
         return index
 
 
-def _fingerprint(source: Source, size: int) -> bytes:
+def _fingerprint(source: LogBytes, size: int) -> bytes:
     """The first and the last bytes of the file as it was at that size."""
     return source.read(0, min(size, _FINGERPRINT_BYTES)) + source.read(max(size - _FINGERPRINT_BYTES, 0), size)

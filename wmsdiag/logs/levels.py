@@ -41,7 +41,7 @@ _SET_APART = re.compile(
     re.VERBOSE,
 )
 _TROUBLE = [word for word, level in _LEVEL_OF.items() if level in TROUBLE_LEVELS]
-# For a Finder: whatever could be read as a warning or worse.
+# For a LineFinder: whatever could be read as a warning or worse.
 TROUBLE = rb"(?:\b|\d|\dZ)(?:%s)\b|[\[(<|] *[WEF] *[\])>|]" % b"|".join(word for word in _TROUBLE if len(word) > 1)
 # In a line that starts no entry, this suggests that it should have.
 MENTION = re.compile(rb"""^Unhandled [eE]xception|(?<![>"'\w])(?:WARN|WARNING|ERROR|FATAL)\b""")

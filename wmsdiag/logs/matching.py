@@ -1,6 +1,6 @@
 """Finds a query in a log's text, ignoring case.
 
-A Finder picks candidate lines by their bytes, whichever encoding each is in. RE2 then decides on their text.
+A LineFinder picks candidate lines by their bytes, whichever encoding each is in. RE2 then decides on their text.
 """
 
 import re
@@ -9,9 +9,9 @@ import unicodedata
 import re2
 
 from wmsdiag.base.errors import ToolError
-from wmsdiag.logs.encoding import without_cp1252
+from wmsdiag.logs.encoding import as_utf8
 from wmsdiag.logs.finder import finder
-from wmsdiag.logs.layouts import line_at
+from wmsdiag.logs.layouts.plain import line_at
 
 _ANY_CHARACTER = rb"(?:[^\n][\x80-\xbf]*)"
 _TOKEN = re.compile(
@@ -58,7 +58,7 @@ class Matcher:
                 )
             raise ToolError("invalid_argument", message) from None
         self._finder = finder(b"".join(map(_widened, _TOKEN.finditer(query))) if regex else _in_any_encoding(query))
-        # The bytes of such a query are its text, so the Finder has the last word.
+        # The bytes of such a query are its text, so the LineFinder has the last word.
         self._is_plain_ascii = not regex and query.isascii() and query.isprintable()
 
     def find(self, text: bytes, start: int, end: int) -> int | None:
@@ -71,7 +71,7 @@ class Matcher:
         starts = self._finder.lines(data)
         if self._is_plain_ascii:
             return starts
-        return [start for start in starts if self._set.Match(without_cp1252(line_at(data, start)))]
+        return [start for start in starts if self._set.Match(as_utf8(line_at(data, start)))]
 
 
 def _widened(token: re.Match[str]) -> bytes:

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from wmsdiag.logs.files import LogFile
-from wmsdiag.logs.layouts import LogEntry
+from wmsdiag.logs.layouts.plain import LogEntry
 from wmsdiag.logs.times import as_time
 
 

@@ -8,14 +8,14 @@ from itertools import pairwise
 from wmsdiag.config.profiles import LogLayout
 from wmsdiag.logs import blocks
 from wmsdiag.logs.blocks import Block, count, count_lines, ended, without_long_lines
-from wmsdiag.logs.detection import detect_layout
 from wmsdiag.logs.files import LogFile
-from wmsdiag.logs.formats import W3c
 from wmsdiag.logs.index import Boundary, Indexes
-from wmsdiag.logs.layouts import NO_ENTRY, LogEntry
+from wmsdiag.logs.layouts.detection import detect_layout
+from wmsdiag.logs.layouts.plain import NO_ENTRY, LogEntry
+from wmsdiag.logs.layouts.w3c import W3c
 from wmsdiag.logs.lines import Excerpt
 from wmsdiag.logs.matching import Matcher
-from wmsdiag.logs.source import CHUNK_BYTES, Source
+from wmsdiag.logs.source import CHUNK_BYTES, LogBytes
 
 MIN_BLOCK_BYTES, MAX_BLOCK_BYTES = 8 * 1024, 2 * 1024 * 1024
 # How far a block is stretched to end where an entry does.
@@ -31,7 +31,7 @@ class FileReader:
 
     def __init__(self, file: LogFile, layouts: Sequence[LogLayout], indexes: Indexes, tick: Callable[[], None]) -> None:
         self.file = file
-        self.source = source = Source(file, tick)
+        self.source = source = LogBytes(file, tick)
         self._index = indexes.of(file.content, source)
         self.detected = detect_layout(source, file, layouts, self._w3c())
         self._layout = self.detected.layout

@@ -8,13 +8,13 @@ from typing import Any, TypeVar
 
 from wmsdiag.base.errors import ToolError
 from wmsdiag.config.profiles import LogLayout
-from wmsdiag.logs.deadline import Deadline, OutOfTime
+from wmsdiag.logs.deadline import OutOfTime, ScanDeadline
 from wmsdiag.logs.files import Content, Folder, Listing, LogFile, SkippedPath
 from wmsdiag.logs.index import Indexes
 from wmsdiag.logs.lines import CUT
 from wmsdiag.logs.questions import Answer
 from wmsdiag.logs.reader import FileReader
-from wmsdiag.logs.source import DAMAGE, NotText, Source, cause_of
+from wmsdiag.logs.source import DAMAGE, LogBytes, NotText, cause_of
 
 Item = dict[str, Any]
 T = TypeVar("T")
@@ -28,7 +28,7 @@ class LogScan:
 
     def __init__(
         self,
-        deadline: Deadline,
+        deadline: ScanDeadline,
         layouts: Sequence[LogLayout] = (),
         indexes: Indexes | None = None,
         progress: Callable[[str], object] = str,
@@ -46,7 +46,7 @@ class LogScan:
         self.unreadable: dict[LogFile, str] = {}
         self.is_out_of_time = False
         self._indexes = indexes or Indexes()
-        self._expanded: Source | None = None
+        self._expanded: LogBytes | None = None
         self._silent: set[Folder] = set()
         # The names that each warning is about: one trouble in a thousand files makes one warning.
         self._warnings: dict[str, dict[str, None]] = {}

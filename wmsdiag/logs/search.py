@@ -10,12 +10,12 @@ from itertools import islice
 from wmsdiag.base.jsontext import compact
 from wmsdiag.logs.blocks import Block, Span, count_lines
 from wmsdiag.logs.files import LogFile
-from wmsdiag.logs.groups import GroupId
 from wmsdiag.logs.newest import Line, Newest
 from wmsdiag.logs.questions import Answer, Search
 from wmsdiag.logs.scan import Item, LogScan
-from wmsdiag.logs.signatures import Signatures, pattern_of
-from wmsdiag.logs.sweep import Part, Sweep
+from wmsdiag.logs.summary.groups import GroupId
+from wmsdiag.logs.summary.signatures import Signatures, pattern_of
+from wmsdiag.logs.sweep import Sweep, SweptBlock
 
 _MESSAGE_BYTES = 300
 _MIN_REPEATS = 5
@@ -50,7 +50,7 @@ def _is_in(group: GroupId, block: Block, span: Span, signatures: Signatures) -> 
     return not block.continues(span) and group.holds(signatures.of(block, span))
 
 
-def _accepted(sweep: Sweep, part: Part) -> list[int]:
+def _accepted(sweep: Sweep, part: SweptBlock) -> list[int]:
     starts = part.lines or []
     if not sweep.selection.is_active:
         return starts
@@ -66,7 +66,7 @@ def _with_entries(block: Block, starts: list[int]) -> Iterator[tuple[int, Span]]
         yield start, span
 
 
-def _hits(sweep: Sweep, part: Part, starts: list[int]) -> list[Line]:
+def _hits(sweep: Sweep, part: SweptBlock, starts: list[int]) -> list[Line]:
     block, hits = part.block, []
     above = counted = 0
     for start, span in _with_entries(block, starts):

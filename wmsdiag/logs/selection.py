@@ -8,9 +8,9 @@ from functools import lru_cache
 from wmsdiag.config.profiles import Level
 from wmsdiag.logs import levels
 from wmsdiag.logs.blocks import Block, Span, count
-from wmsdiag.logs.detection import is_foreign
 from wmsdiag.logs.finder import finder
-from wmsdiag.logs.layouts import DIRECTIVE, NO_ENTRY, LogEntry, line_at
+from wmsdiag.logs.layouts.detection import is_foreign
+from wmsdiag.logs.layouts.plain import DIRECTIVE, NO_ENTRY, LogEntry, line_at
 from wmsdiag.logs.times import between, shifted
 
 # A clock goes back an hour when summer time ends, and threads write a little out of order.
@@ -107,7 +107,7 @@ class Selection:
 
 @lru_cache(maxsize=16)
 def _minutes(first: str, last: str) -> bytes:
-    """For a Finder: each minute from one time to another, on a clock of 24 hours or of 12."""
+    """For a LineFinder: each minute from one time to another, on a clock of 24 hours or of 12."""
     start = datetime.fromisoformat(first)
     moments = [start + timedelta(minutes=each) for each in range(between(first, last) // timedelta(minutes=1) + 1)]
     spellings = {b"%d:%02d:" % (hour, each.minute) for each in moments for hour in (each.hour, each.hour % 12 or 12)}

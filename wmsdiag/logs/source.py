@@ -26,7 +26,7 @@ class NotText(Exception):
     """The file is binary."""
 
 
-class Source:
+class LogBytes:
     """An opened log file. It holds no handle between reads, so that the file's writer can rotate it."""
 
     def __init__(self, file: LogFile, tick: Callable[[], None]) -> None:

@@ -26,7 +26,7 @@ _AMBIGUOUS = "Dates are ambiguous and were read day first. If the month is first
 _NO_NUMBERS = "Some line numbers are null, as the lines above them could not be counted in time. Ask again for them"
 
 
-class Part(NamedTuple):
+class SweptBlock(NamedTuple):
     """A block that was read, and its lines that match the query."""
 
     file: LogFile
@@ -55,7 +55,7 @@ class _Cursor:
 
 
 # What was found in a block, if the window reaches into it, and the time at which the block starts.
-_Outcome = tuple[Part | None, str | None]
+_Outcome = tuple[SweptBlock | None, str | None]
 
 
 class Sweep:
@@ -74,7 +74,7 @@ class Sweep:
         self._first_lines: dict[LogFile, list[int]] = {}
         self._reported = scan.deadline.clock()
 
-    def parts(self, files: Sequence[LogFile], *, one_by_one: bool = False) -> Iterator[Part]:
+    def parts(self, files: Sequence[LogFile], *, one_by_one: bool = False) -> Iterator[SweptBlock]:
         """Yields each file's blocks from its last. Unless `one_by_one`, the files go back in time together."""
         cursors = [_Cursor(file, _latest_in(file)) for file in files]
         for group in [[each] for each in cursors] if one_by_one else [cursors]:
@@ -84,7 +84,7 @@ class Sweep:
         if self.scan.is_out_of_time:
             self._warn_of_time([each for each in cursors if each.file not in self.finished])
 
-    def entries(self, part: Part) -> list[Span]:
+    def entries(self, part: SweptBlock) -> list[Span]:
         """The entries that the filters accept, and that have one of the part's lines if it has any."""
         doubt = partial(self._doubt, part.file)
         if part.lines is not None:
@@ -114,7 +114,7 @@ class Sweep:
         times = [time for each in detected for time in (each.first, each.last) if time]
         return (min(times), max(times)) if times else None
 
-    def _newest_first(self, cursors: list[_Cursor], report: Callable[[], None]) -> Iterator[Part]:
+    def _newest_first(self, cursors: list[_Cursor], report: Callable[[], None]) -> Iterator[SweptBlock]:
         waiting = sorted(cursors)
         started: deque[tuple[_Cursor, Future[_Outcome]]] = deque()
         # A tail is usually done after one block.
@@ -177,9 +177,9 @@ class Sweep:
         if lines == [] and not self.selection.is_active:
             # Freed by the thread that read it, its memory serves for the next block, which halves the time to read.
             return None, first
-        return Part(reader.file, number, block, lines), first
+        return SweptBlock(reader.file, number, block, lines), first
 
-    def _receive(self, cursor: _Cursor, future: Future[_Outcome]) -> Part | None:
+    def _receive(self, cursor: _Cursor, future: Future[_Outcome]) -> SweptBlock | None:
         outcome = self.scan.outcome(cursor.file, future)
         if outcome is None:
             if not self.scan.is_out_of_time:

@@ -7,7 +7,7 @@ from itertools import islice
 from wmsdiag.logs.files import LogFile
 from wmsdiag.logs.newest import Line, Newest
 from wmsdiag.logs.questions import Answer, Tail
-from wmsdiag.logs.sweep import Part, Sweep
+from wmsdiag.logs.sweep import Sweep, SweptBlock
 
 
 def tail(sweep: Sweep, files: Sequence[LogFile], question: Tail) -> Answer:
@@ -38,7 +38,7 @@ def _merged(sweep: Sweep, files: Sequence[LogFile], count: int) -> list[Line]:
     return newest.lines()
 
 
-def _last_first(sweep: Sweep, part: Part, count: int) -> Iterator[Line]:
+def _last_first(sweep: Sweep, part: SweptBlock, count: int) -> Iterator[Line]:
     block = part.block
     if not sweep.selection.is_active:
         part = part._replace(lines=sorted(islice(block.starts_backward(), count)))

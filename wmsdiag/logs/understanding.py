@@ -7,10 +7,10 @@ from functools import partial
 from typing import NamedTuple
 
 from wmsdiag.config.profiles import LogLayout
-from wmsdiag.logs.deadline import Deadline
-from wmsdiag.logs.detection import is_foreign
+from wmsdiag.logs.deadline import ScanDeadline
 from wmsdiag.logs.files import Folder, LogFile
-from wmsdiag.logs.layouts import DIRECTIVE
+from wmsdiag.logs.layouts.detection import is_foreign
+from wmsdiag.logs.layouts.plain import DIRECTIVE
 from wmsdiag.logs.reader import FileReader
 from wmsdiag.logs.scan import LogScan
 
@@ -31,7 +31,7 @@ class Understanding(NamedTuple):
 def understanding(folders: Sequence[Folder], layouts: Sequence[LogLayout], timeout: float) -> list[Understanding]:
     """Of the newest text files, as many as there is time for."""
     found = []
-    with closing(LogScan(Deadline(timeout, time.monotonic), layouts)) as scan:
+    with closing(LogScan(ScanDeadline(timeout, time.monotonic), layouts)) as scan:
         for file in scan.find_files(folders)[:_MAX_FILES]:
             reader = scan.open(file)
             share = scan.attempt(file, partial(_share, reader)) if reader else None

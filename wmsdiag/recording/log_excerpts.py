@@ -13,8 +13,8 @@ import re2
 from wmsdiag.base.files import MEGABYTE
 from wmsdiag.base.jsontext import Object
 from wmsdiag.logs.blocks import count_lines
-from wmsdiag.logs.deadline import Deadline
-from wmsdiag.logs.encoding import BREAK, without_cp1252
+from wmsdiag.logs.deadline import ScanDeadline
+from wmsdiag.logs.encoding import BREAK, as_utf8
 from wmsdiag.logs.files import LogFile
 from wmsdiag.logs.lines import MAX_LINE_LENGTH
 from wmsdiag.logs.questions import Answer, ListFiles, Question, Summary, Tail
@@ -38,7 +38,7 @@ def excerpts(scan: LogScan, question: Question, answer: Answer | None, timeout: 
     items = answer.items if answer else []
     cited = {file: [item for item in items if item["file"] == file.name] for file in scan.scope}
     room, contents = MAX_EXCERPT_BYTES, {}
-    with closing(LogScan(Deadline(timeout, time.monotonic), scan.layouts)) as reading:
+    with closing(LogScan(ScanDeadline(timeout, time.monotonic), scan.layouts)) as reading:
         for index, file in enumerate(sorted(scan.scope, key=lambda file: not cited[file])):
             lines: dict[int, bytes] = {}
             total = None
@@ -102,7 +102,7 @@ def _texts(scan: LogScan, reader: FileReader) -> Iterator[tuple[bytes, set[int]]
         if block is None:
             return
         cut = {count_lines(block.data, 0, start) for start in block.excerpts}
-        yield without_cp1252(block.data.replace(BREAK, bytes(4))), cut
+        yield as_utf8(block.data.replace(BREAK, bytes(4))), cut
 
 
 def _find(texts: Iterable[tuple[bytes, set[int]]], pattern: Any) -> tuple[deque[int], int]:

@@ -14,7 +14,7 @@ from itertools import groupby
 from wmsdiag.base.files import MEGABYTE
 from wmsdiag.base.jsontext import Object
 from wmsdiag.base.text import decode
-from wmsdiag.logs.deadline import Deadline, OutOfTime
+from wmsdiag.logs.deadline import OutOfTime, ScanDeadline
 from wmsdiag.logs.encoding import Encoding
 from wmsdiag.logs.files import LogFile, SkippedPath
 from wmsdiag.logs.memory import MemoryContent, MemoryFile, MemoryFolder
@@ -41,7 +41,7 @@ def whole(scan: LogScan, timeout: float) -> dict[LogFile, Object] | None:
     """The contents of the files in the scan's scope, or None if they are too large or too slow to keep whole."""
     if sum(file.size for file in scan.scope if file not in scan.binary) > MAX_WHOLE_BYTES:
         return None
-    with closing(Deadline(timeout, time.monotonic)) as deadline:
+    with closing(ScanDeadline(timeout, time.monotonic)) as deadline:
         try:
             return deadline.wait(deadline.start(partial(_whole, scan.scope, deadline.tick), threads=1))
         except (OutOfTime, TimeoutError):

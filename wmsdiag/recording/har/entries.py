@@ -18,7 +18,7 @@ from wmsdiag.base.validation import dotted
 _SESSION_IN_PATH = re.compile(r"/\((?:[A-Z]\([^/()]*\))+\)|;jsessionid=[^/]*", re.IGNORECASE)
 
 
-class _Part(BaseModel):
+class _HarPart(BaseModel):
     """A part of a HAR. Each browser adds keys of its own, and writes null for some that it lacks."""
 
     model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True, defer_build=True)
@@ -31,14 +31,14 @@ class _Part(BaseModel):
         return part
 
 
-class _Pair(_Part):
+class _Pair(_HarPart):
     """A header, a cookie or a form's field."""
 
     name: str = ""
     value: str = ""
 
 
-class _Body(_Part):
+class _HarBody(_HarPart):
     """A request's `postData`, or a response's `content`."""
 
     mime_type: str = ""
@@ -66,7 +66,7 @@ class _Body(_Part):
             return ""
 
 
-class _Message(_Part):
+class _Message(_HarPart):
     """What requests and responses both have."""
 
     headers: list[_Pair] = []
@@ -78,7 +78,7 @@ class _Request(_Message):
 
     method: str
     url: str
-    post_data: _Body | None = None
+    post_data: _HarBody | None = None
     body_size: int = 0
 
 
@@ -86,10 +86,10 @@ class _Response(_Message):
     """An entry's response. Status 0 means that none came."""
 
     status: int = 0
-    content: _Body | None = None
+    content: _HarBody | None = None
 
 
-class Entry(_Part):
+class Entry(_HarPart):
     """One request of the browser's, and its response."""
 
     request: _Request
@@ -111,21 +111,21 @@ class Entry(_Part):
         return _SESSION_IN_PATH.sub("", self.url.path) or "/"
 
     @cached_property
-    def sent(self) -> _Body:
-        return self.request.post_data or _Body()
+    def sent(self) -> _HarBody:
+        return self.request.post_data or _HarBody()
 
     @cached_property
-    def received(self) -> _Body:
-        return self.response.content or _Body()
+    def received(self) -> _HarBody:
+        return self.response.content or _HarBody()
 
 
-class _Log(_Part):
+class _Log(_HarPart):
     """A HAR's traffic."""
 
     entries: list[Entry]
 
 
-class _File(_Part):
+class _HarFile(_HarPart):
     """A whole HAR."""
 
     log: _Log
@@ -133,7 +133,7 @@ class _File(_Part):
 
 def entries_of(text: str, where: str) -> list[Entry]:
     try:
-        return _File.model_validate(json.loads(text)).log.entries
+        return _HarFile.model_validate(json.loads(text)).log.entries
     except ValidationError as error:
         # Only the place is told, because the value could be a secret.
         first = error.errors()[0]

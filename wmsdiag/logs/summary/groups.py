@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 from wmsdiag.base.errors import ToolError
 from wmsdiag.logs.files import LogFile
-from wmsdiag.logs.signatures import VALUE, Cause, Signature
+from wmsdiag.logs.summary.signatures import VALUE, Cause, Signature
 
 MAX_GROUPS = 5000
 MAX_VALUES = 5
@@ -45,7 +45,7 @@ class Example(NamedTuple):
 
 
 @dataclass(eq=False)
-class Group:
+class EntryGroup:
     """The entries that share a cause and a pattern."""
 
     cause: Cause
@@ -67,7 +67,7 @@ class Group:
     def id(self) -> "GroupId":
         return GroupId(_digest(self.cause, self.words), tuple(sorted(self.places)))
 
-    def absorb(self, other: "Group") -> None:
+    def absorb(self, other: "EntryGroup") -> None:
         for place, (word, own) in enumerate(zip(other.words, self.words, strict=True)):
             if word != own:
                 self.places |= {place}
@@ -110,14 +110,14 @@ class Groups:
 
     def __init__(self) -> None:
         self.is_full = False
-        self._by_signature: dict[Signature, Group] = {}
-        self._groups: list[Group] = []
+        self._by_signature: dict[Signature, EntryGroup] = {}
+        self._groups: list[EntryGroup] = []
 
-    def of(self, signature: Signature) -> Group | None:
+    def of(self, signature: Signature) -> EntryGroup | None:
         """None for a new signature when there is no room for it."""
         group = self._by_signature.get(signature)
         if group is None and not self.is_full:
-            group = self._by_signature[signature] = Group(signature.cause, _words(signature.pattern))
+            group = self._by_signature[signature] = EntryGroup(signature.cause, _words(signature.pattern))
             self._groups.append(group)
         return group
 
@@ -128,14 +128,14 @@ class Groups:
             self._by_signature = {Signature(each.cause, "".join(each.words)): each for each in self._groups}
             self.is_full = len(self._groups) > MAX_GROUPS
 
-    def merged(self) -> list[Group]:
-        alike: dict[tuple[Cause, tuple[str, ...]], list[Group]] = defaultdict(list)
+    def merged(self) -> list[EntryGroup]:
+        alike: dict[tuple[Cause, tuple[str, ...]], list[EntryGroup]] = defaultdict(list)
         for group in self._groups:
             alike[group.cause, group.words[1::2]].append(group)
         return [group for groups in alike.values() for group in _merged(groups)]
 
 
-def _merged(groups: list[Group]) -> list[Group]:
+def _merged(groups: list[EntryGroup]) -> list[EntryGroup]:
     """Of groups with one cause and the same separators."""
     before = 0
     while len(groups) > 1 and len(groups) != before:
@@ -148,15 +148,15 @@ def _merged(groups: list[Group]) -> list[Group]:
     return groups
 
 
-def _without_overlaps(groups: list[Group]) -> list[Group]:
+def _without_overlaps(groups: list[EntryGroup]) -> list[EntryGroup]:
     """Merges any two that could hold the same entry, since a group's id must find its own entries and no others."""
     merged = [group for group in groups if not group.places]
-    general: list[Group] = []
+    general: list[EntryGroup] = []
     for group in (each for each in groups if each.places):
         for index, other in enumerate(general):
             places = group.places | other.places
             if _without(group.words, places) == _without(other.words, places):
-                general[index] = Group(group.cause, _without(group.words, places))
+                general[index] = EntryGroup(group.cause, _without(group.words, places))
                 general[index].absorb(other)
                 general[index].absorb(group)
                 break
@@ -165,9 +165,9 @@ def _without_overlaps(groups: list[Group]) -> list[Group]:
     return merged + general
 
 
-def _merged_at(groups: list[Group], places: list[list[int]]) -> list[Group]:
+def _merged_at(groups: list[EntryGroup], places: list[list[int]]) -> list[EntryGroup]:
     """Merges the groups that differ only at their given places, where the words there look like values."""
-    buckets: dict[tuple[str, ...], list[Group]] = defaultdict(list)
+    buckets: dict[tuple[str, ...], list[EntryGroup]] = defaultdict(list)
     for group, own in zip(groups, places, strict=True):
         buckets[_without(group.words, own)].append(group)
     merged = []
@@ -176,18 +176,20 @@ def _merged_at(groups: list[Group], places: list[list[int]]) -> list[Group]:
         if len(bucket) == 1 or not all(_are_values(bucket, place) for place in varying if _differ(bucket, place)):
             merged += bucket
             continue
-        whole = Group(bucket[0].cause, _without(bucket[0].words, [each for each in varying if _differ(bucket, each)]))
+        whole = EntryGroup(
+            bucket[0].cause, _without(bucket[0].words, [each for each in varying if _differ(bucket, each)])
+        )
         for group in bucket:
             whole.absorb(group)
         merged.append(whole)
     return merged
 
 
-def _differ(groups: Sequence[Group], place: int) -> bool:
+def _differ(groups: Sequence[EntryGroup], place: int) -> bool:
     return any(each.words[place] != groups[0].words[place] for each in groups)
 
 
-def _are_values(groups: Sequence[Group], place: int) -> bool:
+def _are_values(groups: Sequence[EntryGroup], place: int) -> bool:
     words = groups[0].words
     found = {each.words[place] for each in groups}
     name, separator = words[place - 2 : place] if place else ("", "")

@@ -7,16 +7,16 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import lru_cache
 
-from wmsdiag.logs import groups
 from wmsdiag.logs.blocks import Block, Span, count_lines
 from wmsdiag.logs.files import LogFile
-from wmsdiag.logs.groups import Example, Group, Groups
 from wmsdiag.logs.levels import LEVELS
 from wmsdiag.logs.lines import MAX_LINE_LENGTH, marker
 from wmsdiag.logs.questions import Answer, Summary
 from wmsdiag.logs.scan import Item
-from wmsdiag.logs.signatures import Signatures
-from wmsdiag.logs.sweep import Part, Sweep
+from wmsdiag.logs.summary import groups
+from wmsdiag.logs.summary.groups import EntryGroup, Example, Groups
+from wmsdiag.logs.summary.signatures import Signatures
+from wmsdiag.logs.sweep import Sweep, SweptBlock
 from wmsdiag.logs.times import between, shifted
 from wmsdiag.logs.trends import TRENDS, Trend, timeline, trend
 
@@ -54,8 +54,8 @@ class _Tally:
         self._signatures = signatures
         self._baseline_until = baseline_until
 
-    def add(self, part: Part, spans: list[Span]) -> None:
-        members: dict[Group | None, list[Span]] = defaultdict(list)
+    def add(self, part: SweptBlock, spans: list[Span]) -> None:
+        members: dict[EntryGroup | None, list[Span]] = defaultdict(list)
         for span in spans:
             members[self.groups.of(self._signatures.of(part.block, span))].append(span)
         self.by_minute.update([span.entry.time[:16] for span in spans if span.entry.time])
@@ -66,7 +66,7 @@ class _Tally:
                 self._count(group, part, own)
         self.groups.make_room()
 
-    def _count(self, group: Group, part: Part, spans: list[Span]) -> None:
+    def _count(self, group: EntryGroup, part: SweptBlock, spans: list[Span]) -> None:
         times = [span.entry.time or "" for span in spans]
         in_baseline = sum(time <= self._baseline_until for time in times) if self._baseline_until else 0
         group.baseline_count += in_baseline
@@ -101,7 +101,9 @@ def _period(sweep: Sweep, files: Sequence[LogFile], question: Summary) -> tuple[
     return (start, end) if start <= end else None
 
 
-def _trends(sweep: Sweep, files: Sequence[LogFile], question: Summary, found: list[Group]) -> dict[Group, Trend]:
+def _trends(
+    sweep: Sweep, files: Sequence[LogFile], question: Summary, found: list[EntryGroup]
+) -> dict[EntryGroup, Trend]:
     scan, split = sweep.scan, str(question.baseline_until)
     period = _period(sweep, files, question)
     if period is None:
@@ -158,12 +160,12 @@ def _series(name: str) -> str:
     return re.sub(r"[^/]*\.zip/|\b(?:archives?|old|backup|history|gz|log|txt)\b|[\W\d_]", "", name.casefold())
 
 
-def _rank(group: Group, found: Trend | None) -> tuple[object, ...]:
+def _rank(group: EntryGroup, found: Trend | None) -> tuple[object, ...]:
     level = LEVELS.index(group.cause.level) if group.cause.level else -1
     return TRENDS.index(found or "new"), -group.count, -group.baseline_count, -level, "".join(group.words), group.id
 
 
-def _item(sweep: Sweep, group: Group, question: Summary, trends: dict[Group, Trend]) -> Item:
+def _item(sweep: Sweep, group: EntryGroup, question: Summary, trends: dict[EntryGroup, Trend]) -> Item:
     example, cause = group.example, group.cause
     assert example is not None
     item: Item = {"level": cause.level, "pattern": "".join(group.words).partition("\n")[0], "count": group.count}
@@ -187,7 +189,7 @@ def _item(sweep: Sweep, group: Group, question: Summary, trends: dict[Group, Tre
     }
 
 
-def _search(group: Group, example: Example, question: Summary) -> Item:
+def _search(group: EntryGroup, example: Example, question: Summary) -> Item:
     """The arguments with which search_logs finds the entries that `count` counts, or the baseline's if none."""
     search: Item = {"query": question.query, "regex": question.regex, "group": str(group.id)}
     if question.query is None:

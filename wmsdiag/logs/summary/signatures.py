@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from wmsdiag.config.profiles import Level
 from wmsdiag.logs.blocks import Block, Span
-from wmsdiag.logs.encoding import without_cp1252
-from wmsdiag.logs.formats import CODE_MARK
+from wmsdiag.logs.encoding import as_utf8
+from wmsdiag.logs.layouts.w3c import CODE_MARK
 
 VALUE = "<*>"
 _MAX_PATTERN_LENGTH = 300
@@ -150,7 +150,7 @@ def _signature(text: str, level: Level | None) -> Signature:
 def _decoded(message: bytes) -> str:
     # It may have been cut inside a character.
     whole, newline, last = message.rpartition(b"\n")
-    return (without_cp1252(whole) + newline).decode().replace("\r", "") + last.decode(errors="ignore")
+    return (as_utf8(whole) + newline).decode().replace("\r", "") + last.decode(errors="ignore")
 
 
 def _first_line(text: str) -> str:

@@ -10,11 +10,15 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 from wmsdiag.config.profiles import LogLayout
-from wmsdiag.logs import formats
 from wmsdiag.logs.blocks import Block, Span
 from wmsdiag.logs.files import LogFile
-from wmsdiag.logs.layouts import DIRECTIVE, Layout, Prefixed, Timeless, line_at
-from wmsdiag.logs.source import Source
+from wmsdiag.logs.layouts.csv_rows import Csv, delimiter_of
+from wmsdiag.logs.layouts.custom import Custom
+from wmsdiag.logs.layouts.databases import ORACLE_LINE, SQL_SERVER_LINE, OracleAlert, SqlServer
+from wmsdiag.logs.layouts.json_lines import JsonLines
+from wmsdiag.logs.layouts.plain import DIRECTIVE, EntryLayout, Prefixed, Timeless, line_at
+from wmsdiag.logs.layouts.w3c import W3c
+from wmsdiag.logs.source import LogBytes
 from wmsdiag.logs.times import between, day_of
 
 _SAMPLE_BYTES = (4096, 65_536, 1_000_000)
@@ -29,7 +33,7 @@ _MIN_FOREIGN_LINES = 20
 class Detected(NamedTuple):
     """What the samples of a file show."""
 
-    layout: Layout
+    layout: EntryLayout
     has_entries: bool
     # The times of its first and last entries.
     first: str | None
@@ -41,7 +45,7 @@ class Detected(NamedTuple):
     prefix: bytes
 
 
-def detect_layout(source: Source, file: LogFile, own: Sequence[LogLayout], w3c: formats.W3c | None) -> Detected:
+def detect_layout(source: LogBytes, file: LogFile, own: Sequence[LogLayout], w3c: W3c | None) -> Detected:
     name = file.name.casefold()
     own = [each for each in own if any(fnmatchcase(name, f"{lead}{each.files.casefold()}") for lead in ("", "*/"))]
     for size in _SAMPLE_BYTES:
@@ -55,7 +59,7 @@ def detect_layout(source: Source, file: LogFile, own: Sequence[LogLayout], w3c: 
     if day_first is False:
         layout = replace(layout, day_first=False)
         first, last = _dated(layout, head, tail, source.size - size)
-    has_format = isinstance(layout, formats.Custom) and layout.settings.time_format is not None
+    has_format = isinstance(layout, Custom) and layout.settings.time_format is not None
     return Detected(
         layout,
         has_entries=bool(first or last) or any(layout.entry_at(head, start) for start in Block(head, layout).starts()),
@@ -74,7 +78,7 @@ class _Dated(NamedTuple):
     time: str
 
 
-def _dated(layout: Layout, head: bytes, tail: bytes, tail_offset: int) -> tuple[list[_Dated], list[_Dated]]:
+def _dated(layout: EntryLayout, head: bytes, tail: bytes, tail_offset: int) -> tuple[list[_Dated], list[_Dated]]:
     """The first few such lines of the head, and the last few of the tail, the very last first."""
 
     def among(block: Block, starts: Iterator[int]) -> list[_Dated]:
@@ -91,27 +95,27 @@ def _first_time(first: list[_Dated]) -> str | None:
     return next((each.time for each in first if between(each.time, first[-1].time).days < 365), None)
 
 
-def _layout_of(head: bytes, tail: bytes, own: Sequence[LogLayout]) -> Layout:
+def _layout_of(head: bytes, tail: bytes, own: Sequence[LogLayout]) -> EntryLayout:
     unindented = [re.findall(rb"(?m)^(?![ ]{2}|[\t\r\n])[^\n]*\n", sample) for sample in (head, tail)]
     lines = [*unindented[0][:_MAX_SAMPLE_LINES], *unindented[1][-_MAX_SAMPLE_LINES:]]
     for settings in own:
-        if settings.pattern and any(map((custom := formats.Custom.of(settings)).match, lines)):
+        if settings.pattern and any(map((custom := Custom.of(settings)).match, lines)):
             return custom
-    dated = [line for line in lines if (entry := Layout().entry_at(line, 0)) and entry.time]
-    if 2 * sum(bool(formats.SQL_SERVER_LINE.match(line)) for line in dated) > len(dated):
-        return formats.SqlServer()
-    has_times_alone = 2 * sum(bool(formats.ORACLE_LINE.match(line)) for line in dated) > len(dated)
+    dated = [line for line in lines if (entry := EntryLayout().entry_at(line, 0)) and entry.time]
+    if 2 * sum(bool(SQL_SERVER_LINE.match(line)) for line in dated) > len(dated):
+        return SqlServer()
+    has_times_alone = 2 * sum(bool(ORACLE_LINE.match(line)) for line in dated) > len(dated)
     if has_times_alone and not any(map(_has_a_level_of_its_own, lines)):
-        return formats.OracleAlert()
-    plain = Layout()
-    delimiters = [delimiter for line in lines if (delimiter := formats.delimiter_of(line))]
+        return OracleAlert()
+    plain = EntryLayout()
+    delimiters = [delimiter for line in lines if (delimiter := delimiter_of(line))]
     if delimiters and 2 * len(delimiters) > len(dated):
-        plain = formats.Csv(delimiter=delimiters[0])
+        plain = Csv(delimiter=delimiters[0])
     # The other layouts also read what the plain one does, so they are judged by the rest.
     rest = [line for line in lines if not _is_understood(plain, line)]
-    in_json = sum(line.startswith(b"{") and _is_understood(formats.JsonLines(), line) for line in rest)
+    in_json = sum(line.startswith(b"{") and _is_understood(JsonLines(), line) for line in rest)
     if in_json and 4 * in_json > len(lines):
-        return formats.JsonLines()
+        return JsonLines()
     for layout in (Prefixed(), Timeless()):
         if sum(_is_understood(layout, line) for line in rest) > len(lines) - len(rest):
             return layout
@@ -123,12 +127,12 @@ def _has_a_level_of_its_own(line: bytes) -> bool:
     return bool(re.match(rb"\[?(?:INFO|DEBUG|ERROR|FATAL)\]?[ |]", line))
 
 
-def _is_understood(layout: Layout, line: bytes) -> bool:
+def _is_understood(layout: EntryLayout, line: bytes) -> bool:
     entry = layout.entry_at(line, 0)
     return entry is not None and entry.level is not None
 
 
-def _day_first(source: Source, file: LogFile, layout: Layout, dated: Sequence[_Dated]) -> bool | None:
+def _day_first(source: LogBytes, file: LogFile, layout: EntryLayout, dated: Sequence[_Dated]) -> bool | None:
     """Whether the day comes before the month, or None if the file does not settle it."""
     dates = _in_either_order(dated)
     if not dates or b"." in dates[0]:

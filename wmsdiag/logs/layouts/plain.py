@@ -51,7 +51,7 @@ DIRECTIVE = LogEntry(None, None)
 
 
 @dataclass(frozen=True)
-class Layout:
+class EntryLayout:
     """Entries that start with their time, or with a level or a few short fields and then their time.
 
     The methods take whole lines of text, and the offset of one of them.
@@ -61,7 +61,7 @@ class Layout:
 
     @property
     def trouble(self) -> bytes:
-        """For a Finder: every entry of level warning or above has a line that matches."""
+        """For a LineFinder: every entry of level warning or above has a line that matches."""
         return levels.TROUBLE
 
     def entry_at(self, data: bytes, start: int) -> LogEntry | None:
@@ -117,7 +117,7 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Prefixed(Layout):
+class Prefixed(EntryLayout):
     """Entries with any text before their time. In other files, such lines are part of a message."""
 
     def entry_at(self, data: bytes, start: int) -> LogEntry | None:
@@ -127,7 +127,7 @@ class Prefixed(Layout):
 
 
 @dataclass(frozen=True)
-class Timeless(Layout):
+class Timeless(EntryLayout):
     """Entries that start with their level and have no time. In other files, such lines are part of a message."""
 
     def entry_at(self, data: bytes, start: int) -> LogEntry | None:

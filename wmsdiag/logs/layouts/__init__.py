@@ -1,0 +1,1 @@
+"""How each kind of log writes its entries, and which kind a file is."""

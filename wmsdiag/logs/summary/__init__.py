@@ -1,0 +1,1 @@
+"""Groups the entries of the logs by their cause, and counts them."""
