@@ -20,18 +20,28 @@ from wmsdiag.wms.contract import contract_with
 MAX_MEGABYTES = 8
 # Errors that come from how a server was started, which a scenario does not hold.
 NOT_REPLAYABLE = ("unknown_tool", "switch_refused", "invalid_configuration", "cassette_miss")
+# The folders and the starts of the titles that wmsdiag gives to the scenarios that it writes itself.
+ANOMALIES = "anomalies"
+CONVERSATIONS = "conversations"
+CONVERSATION_TITLE = "A conversation of"
+IMPORTED_TITLE = "Imported from"
 
 
 def _spelling(value: Any) -> Any:
+    """Turns a number back into the text that was typed."""
     if isinstance(value, Numeral):
         return value.spelling
-    return compact(value) if isinstance(value, int | float) else value
+    if isinstance(value, int | float):
+        return compact(value)
+    return value
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 Text = Annotated[str, BeforeValidator(_spelling)]
-Texts = Annotated[
-    list[Annotated[Text, Field(min_length=1)]], BeforeValidator(lambda one: one if isinstance(one, list) else [one])
-]
+Texts = Annotated[list[Annotated[Text, Field(min_length=1)]], BeforeValidator(_as_list)]
 
 
 class Expect(Model):
@@ -76,7 +86,7 @@ class Step:
 
     @property
     def profile(self) -> str | None:
-        """The profile that it names, unless it does so to see the name refused."""
+        """The profile in its arguments, or None if there is none or the step expects the name to be unknown."""
         return self._named("profile")
 
     @property
@@ -103,19 +113,42 @@ class Scenario:
     text: str = ""
     # Settings of the demo profile to record it with. A replay has them from the cassette.
     demo: Object = field(default_factory=dict)
+    # The path of the report that it comes from.
+    report: str | None = None
 
     @property
     def profiles(self) -> set[str]:
-        named = {name for step in self.steps if (name := step.profile)}
-        return named | {DEMO} if self.demo else named
+        """The profiles that its steps are addressed to by name. Settings for the demo count as naming that."""
+        named = {step.profile for step in self.steps if step.profile}
+        if self.demo:
+            named.add(DEMO)
+        return named
 
     @property
     def compared_with(self) -> set[str]:
-        return {name for step in self.steps if (name := step.other)}
+        """The profiles that its steps compare the tenant with."""
+        return {step.other for step in self.steps if step.other}
+
+    @property
+    def has_known_failure(self) -> bool:
+        return any(step.known_failure for step in self.steps)
+
+    @property
+    def is_anomaly(self) -> bool:
+        return self.name.startswith(f"{ANOMALIES}/")
+
+    @property
+    def is_conversation(self) -> bool:
+        """True if a server recorded it, even if its files have been moved since."""
+        return self.name.startswith(f"{CONVERSATIONS}/") or self.title.startswith(CONVERSATION_TITLE)
+
+    @property
+    def is_imported(self) -> bool:
+        return self.title.startswith(IMPORTED_TITLE)
 
     def is_shared_with(self, customer: str) -> bool:
-        """Whether it can be recorded for a customer. A known failure is the evidence of one incident."""
-        return self.profiles | self.compared_with <= {customer} and not any(step.known_failure for step in self.steps)
+        """True if it can be recorded for this customer: it names no other, and is not the evidence of one incident."""
+        return self.profiles | self.compared_with <= {customer} and not self.has_known_failure
 
 
 def load(path: Path, name: str, *, any_tool: bool = False) -> Scenario:
@@ -123,7 +156,7 @@ def load(path: Path, name: str, *, any_tool: bool = False) -> Scenario:
 
 
 def parse(text: str, name: str, where: str, *, any_tool: bool = False) -> Scenario:
-    """`any_tool` is for another server, whose tools we do not know."""
+    """Reads a scenario's text. With `any_tool`, steps may call tools that only another server has."""
     try:
         document = yamltext.load(text)
     except yamltext.YamlError as error:
@@ -136,7 +169,7 @@ def parse(text: str, name: str, where: str, *, any_tool: bool = False) -> Scenar
         steps = tuple(_step(index, step, document, any_tool) for index, step in enumerate(file.steps))
     except Invalid as invalid:
         raise InputError(f"{where}:{document.line_of(invalid.location)}: {invalid}") from None
-    return Scenario(name, file.title or name, steps, text, demo)
+    return Scenario(name, file.title or name, steps, text, demo, file.report)
 
 
 def _demo_settings(settings: ReplaySettings) -> Object:
@@ -156,7 +189,7 @@ def _step(index: int, step: _Step, document: yamltext.Document, any_tool: bool) 
 
 
 def can_hold(step: Object) -> bool:
-    """Whether a step can be written to a scenario's file and read back. Not if it is too large or too deep."""
+    """True if a step can be written to a scenario's file and read back, so is neither too large nor too deep."""
     try:
         text = yamltext.dump({"steps": [step]})
         fits = len(text.encode()) < MAX_MEGABYTES * files.MEGABYTE
@@ -167,12 +200,16 @@ def can_hold(step: Object) -> bool:
 
 def rewritten(scenario: Scenario, changed: dict[Location, Any]) -> str:
     """The file's text with new values at some places, and its comments and layout as they were."""
-    document, text = yamltext.load(scenario.text), scenario.text
-    edits = [edit for at, new in changed.items() for edit in _edits(_value_at(document.value, at), new, at)]
+    text = scenario.text
+    document = yamltext.load(text)
+    edits: list[tuple[Location, Any]] = []
+    for at, new in changed.items():
+        edits += _edits(_value_at(document.value, at), new, at)
     if any(at not in document.spans for at, _ in edits):
         raise InputError(
             f"{scenario.name}: a value to mask is behind an alias or in a shorthand. Write it out in full."
         )
+    # From the end, so that an edit does not move the places of those still to be made.
     for at, new in sorted(edits, key=lambda edit: document.spans[edit[0]], reverse=True):
         start, end = document.spans[at]
         text = text[:start] + compact(new) + text[start + len(text[start:end].rstrip()) :]
@@ -186,6 +223,7 @@ def _value_at(value: Any, location: Location) -> Any:
 
 
 def _edits(old: Any, new: Any, at: Location) -> Iterator[tuple[Location, Any]]:
+    """The innermost places at which two values differ, each with its new value."""
     if isinstance(old, dict) and isinstance(new, dict) and old.keys() == new.keys():
         for key in old:
             yield from _edits(old[key], new[key], (*at, key))
