@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 import httpx
 
-from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import InputError, ToolError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.config.profiles import DUMP_PREFIX, DUMP_SUFFIX, DumpContents, DumpProfile
@@ -17,6 +16,7 @@ from wmsdiag.logs.index import Indexes
 from wmsdiag.logs.questions import Question, Reading
 from wmsdiag.logs.window import resolved
 from wmsdiag.privacy.identities import REPLACEMENTS, URL
+from wmsdiag.wms.coverage import Coverage
 
 if TYPE_CHECKING:
     from wmsdiag.dumps.dump import Dump
@@ -99,10 +99,9 @@ def dumped_tenant(
 
 def within_dump(contents: DumpContents, logs: Callable[[Question], T], question: Question) -> T:
     """Refuses a question about logs that were not dumped, and warns of one that reaches beyond those that were."""
-    call = current_call.get()
     advice = f"To get them: wmsdiag dump NAME --profile {contents.taken_from} --logs --since TIME"
     if contents.logs is None:
-        call.not_dumped["logs"] = None
+        Coverage(lacks={"logs": None}).report()
         raise ToolError("not_in_dump", f"This dump has no logs, which does not mean that there were none. {advice}")
     taken_at = datetime.fromisoformat(contents.taken_at)
     end = contents.taken_at[:_SECOND]
@@ -113,8 +112,9 @@ def within_dump(contents: DumpContents, logs: Callable[[Question], T], question:
         since, until = (asked.since or since)[:_SECOND], (asked.until or until)[:_SECOND]
     held = f"This dump has the logs only from {first or 'their start'} to {last}"
     if since > last or until < first:
-        call.not_dumped["logs"] = None
+        Coverage(lacks={"logs": None}).report()
         raise ToolError("not_in_dump", f"{held}, and that is outside the window. {advice}")
     if since < first or min(until, end) > last:
-        call.not_dumped["logs"] = f"{held}. Counts and first times are of that part, and more may be outside it."
+        warning = f"{held}. Counts and first times are of that part, and more may be outside it."
+        Coverage(lacks={"logs": warning}).report()
     return logs(question)

@@ -1,8 +1,10 @@
 """One tool call in flight, as seen from anywhere below it. Calls run in parallel over one session."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from wmsdiag.base.errors import ToolError
@@ -18,6 +20,17 @@ class Remark:
 
 
 @dataclass(frozen=True)
+class Gap:
+    """Something that a reader knows to be missing from what it read. Any gap makes the call's answer `truncated`."""
+
+    code: str
+    # The warning to show. It is empty where the result names the gap in a key of its own, such as `not_scanned`.
+    text: str = ""
+    # True if `total` is still the exact count of a part that the result names. Otherwise `total` becomes null.
+    keeps_total: bool = False
+
+
+@dataclass(frozen=True)
 class Proposal:
     """A command, exactly as it will be sent if a person agrees."""
 
@@ -26,10 +39,13 @@ class Proposal:
     tenant: str
     command: str
     properties: Object
+    # What the person should know before agreeing, such as that the same command may already have run.
+    caution: str = ""
 
     def __str__(self) -> str:
+        caution = f"{self.caution}\n\n" if self.caution else ""
         return printable(
-            f"Run this command? It changes the warehouse's data.\n\nProfile: {self.profile}\n"
+            f"{caution}Run this command? It changes the warehouse's data.\n\nProfile: {self.profile}\n"
             f"Tenant: {self.tenant} at {self.url}\nCommand: {self.command}\nProperties: {pretty(self.properties)}"
         )
 
@@ -59,27 +75,95 @@ class Call:
     progress: Callable[[str], Awaitable[None]] = _no_progress
     # On the monotonic clock. All the call's requests share one deadline, counted from here.
     started: float = 0.0
+    # True once a dump has answered one of its requests, also in a replay of that dump.
+    has_read_dump: bool = False
+    # Goes when backends/recorded_tables uses `gaps`.
+    dumped_tables: dict[str, bool] = field(default_factory=dict)
     warnings: list[Remark] = field(default_factory=list)
-    # A recording backend adds each interaction that it has on this call's behalf.
-    interactions: list[Any] = field(default_factory=list)
-    # A cache adds the interactions behind each value that it serves, if another call had them.
-    cached: list[Any] = field(default_factory=list)
+    # The result's `total`, `truncated` and `coverage` are derived from these.
+    gaps: list[Gap] = field(default_factory=list)
     # Where its answer comes from. Unlike warnings, these take no room from the result.
     notices: set[Remark] = field(default_factory=set)
-    # For each table of a dump that it has read: whether the dump has all its rows.
-    dumped_tables: dict[str, bool] = field(default_factory=dict)
-    # What else it needed and a dump lacks, such as part of the logs: each with a warning, unless it raised an error.
-    not_dumped: dict[str, str | None] = field(default_factory=dict)
-    # Adds the interactions that are too slow to keep unless the call is recorded.
+    # A recording backend adds each interaction that it has on this call's behalf.
+    interactions: list[Any] = field(default_factory=list)
+    # The interactions behind the values that a cache served, which another call had first.
+    cached: list[Any] = field(default_factory=list)
+    # Each adds interactions that are too slow to keep unless the call is recorded.
     deferred: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
+
+    def warn(self, code: str, text: str) -> None:
+        """Adds advice that leaves the answer whole. For anything that the answer lacks, use `add_gap`."""
+        if Remark(code, text) not in self.warnings:
+            self.warnings.append(Remark(code, text))
+
+    def add_gap(self, gap: Gap) -> None:
+        if gap not in self.gaps:
+            self.gaps.append(gap)
+        if gap.text:
+            self.warn(gap.code, gap.text)
+
+    def reword(self, change: Callable[[str], str]) -> None:
+        """Applies `change` to the text of every warning and gap."""
+        self.warnings = [replace(warning, text=change(warning.text)) for warning in self.warnings]
+        for index, gap in enumerate(self.gaps):
+            if gap.text:
+                self.gaps[index] = replace(gap, text=change(gap.text))
+
+    def child(self) -> "Call":
+        """Returns a call for work done on this one's behalf. It has the same caller and deadline, and starts empty."""
+        return Call(self.number, self.consent, self.progress, self.started)
+
+    def merge(self, child: "Call", *, is_reused: bool = False) -> None:
+        """Takes over everything that a child has gathered.
+
+        `is_reused` is for work that was first done for another call, whose interactions then count as cached.
+        """
+        self.has_read_dump |= child.has_read_dump
+        for warning in child.warnings:
+            self.warn(warning.code, warning.text)
+        for gap in child.gaps:
+            if gap not in self.gaps:
+                self.gaps.append(gap)
+        self.notices |= child.notices
+        self.cached += child.cached
+        if is_reused:
+            self.cached += child.interactions
+        else:
+            self.interactions += child.interactions
+        if child.deferred:
+            self.deferred.append(partial(self._complete_child, child))
 
     async def complete_interactions(self) -> None:
         while self.deferred:
             await self.deferred.pop(0)()
 
-    def warn(self, code: str, text: str) -> None:
-        if Remark(code, text) not in self.warnings:
-            self.warnings.append(Remark(code, text))
+    async def _complete_child(self, child: "Call") -> None:
+        merged = len(child.interactions)
+        await child.complete_interactions()
+        self.interactions += child.interactions[merged:]
 
 
 current_call: ContextVar[Call] = ContextVar("current_call")
+
+
+@contextmanager
+def child_call() -> Iterator[Call]:
+    """Runs the block in a child of the current call, and merges the child when the block ends or fails."""
+    parent = current_call.get()
+    child = parent.child()
+    token = current_call.set(child)
+    try:
+        yield child
+    finally:
+        current_call.reset(token)
+        parent.merge(child)
+
+
+@contextmanager
+def aside() -> Iterator[None]:
+    """Runs a read that only adds to an answer. Its warnings show, but its gaps do not make the answer `truncated`."""
+    with child_call() as child:
+        try:
+            yield
+        finally:
+            child.gaps.clear()

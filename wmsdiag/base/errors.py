@@ -9,6 +9,7 @@ ERROR_CODES = (
     *("unknown_tool", "unknown_parameter", "unknown_profile", "unknown_call", "invalid_argument", "unsafe_expression"),
     *("compile_error", "http_error", "unexpected_response", "auth_failed", "unreachable", "logs_unavailable"),
     *("write_refused", "switch_refused", "invalid_configuration", "cassette_miss", "not_in_dump", "internal_error"),
+    "command_failed",
 )
 
 
@@ -25,12 +26,16 @@ class InputError(WmsdiagError):
 
 
 class ToolError(WmsdiagError):
-    """A tool call that failed. `code` says how."""
+    """A tool call that failed. `code` says how.
 
-    def __init__(self, code: str, message: str, suggestions: Sequence[str] = ()) -> None:
+    For a name outside a closed set, `valid` has the names of that set, and the message ends by listing them.
+    """
+
+    def __init__(self, code: str, message: str, suggestions: Sequence[str] = (), valid: Sequence[str] = ()) -> None:
         super().__init__(message)
         self.code = code
         self.suggestions = list(suggestions)
+        self.valid = list(valid)
 
     def to_json(self) -> dict[str, Any]:
         return {"code": self.code, "message": self.message, "suggestions": self.suggestions}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
@@ -36,12 +37,25 @@ def did_you_mean(suggestions: Sequence[str]) -> str:
     return f" Did you mean {', '.join(others)} or {last}?"
 
 
-def unknown_name(what: str, name: str, valid: Iterable[str]) -> tuple[str, list[str]]:
-    """The message and the suggestions for a name outside a short, closed set."""
+class UnknownName(NamedTuple):
+    """What a ToolError takes after its code, for a name outside a short, closed set."""
+
+    message: str
+    suggestions: list[str]
+    valid: list[str]
+
+
+def unknown_name(what: str, name: str, valid: Iterable[str]) -> UnknownName:
     names = list(valid)
     suggestions = closest(name, names)
-    listing = f"Valid: {', '.join(names)}." if names else "There are none."
-    return f"Unknown {what} {name!r}.{did_you_mean(suggestions)} {listing}", suggestions
+    return UnknownName(f"Unknown {what} {name!r}.{did_you_mean(suggestions)}{valid_names(names)}", suggestions, names)
+
+
+def valid_names(names: Sequence[str]) -> str:
+    """Returns the sentence that ends a message about a name outside a closed set."""
+    if not names:
+        return " There are none."
+    return f" Valid: {', '.join(names)}."
 
 
 def words_of(name: str) -> list[str]:

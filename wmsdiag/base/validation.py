@@ -7,7 +7,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from wmsdiag.base.jsontext import clip, compact
-from wmsdiag.base.suggest import closest, did_you_mean
+from wmsdiag.base.suggest import closest, did_you_mean, valid_names
 
 Location = tuple[str | int, ...]
 REQUIRED = "is required."
@@ -25,7 +25,15 @@ M = TypeVar("M", bound=Model)
 class Invalid(Exception):
     """Data that does not fit its model: where, and why."""
 
-    def __init__(self, location: Location, problem: str, *, unknown: bool = False, suggestions: Sequence[str] = ()):
+    def __init__(
+        self,
+        location: Location,
+        problem: str,
+        *,
+        unknown: bool = False,
+        suggestions: Sequence[str] = (),
+        valid: Sequence[str] = (),
+    ) -> None:
         # An unknown key is named by its problem, so the prefix is only where it stands.
         where = dotted(location[:-1] if unknown else location)
         super().__init__(f"{where}: {problem}" if where else problem)
@@ -33,6 +41,7 @@ class Invalid(Exception):
         self.problem = problem
         self.unknown = unknown
         self.suggestions = list(suggestions)
+        self.valid = list(valid)
 
 
 def dotted(location: Location) -> str:
@@ -74,8 +83,8 @@ def _unknown_key(model: type[Model], location: Location, noun: str) -> Invalid:
         if hit := word.search(field.description or ""):
             described[name] = hit.start()
     suggestions = closest(key, fields) or sorted(described, key=described.__getitem__)[:1]
-    problem = f"Unknown {noun} {clip(key, 80)!r}.{did_you_mean(suggestions)} Valid: {', '.join(fields) or 'none'}."
-    return Invalid(location, problem, unknown=True, suggestions=suggestions)
+    problem = f"Unknown {noun} {clip(key, 80)!r}.{did_you_mean(suggestions)}{valid_names(list(fields) or ['none'])}"
+    return Invalid(location, problem, unknown=True, suggestions=suggestions, valid=list(fields))
 
 
 def _model_at(model: type[Model], location: Location) -> type[Model]:

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import TypeVar
 
-from wmsdiag.base.calls import Remark, current_call
+from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError
 from wmsdiag.base.jsontext import clip
 from wmsdiag.dumps.manifest import EntityEntry, FieldEntry, KindEntry
@@ -64,37 +64,37 @@ class ConfigurationReader:
         if saved := self.staging.saved(step):
             return EntityEntry.model_validate(saved)
         entry = EntityEntry(name=entity.name, table_name=entity.table_name)
-        with self.source.step() as warnings:
+        with self.source.step() as child:
             try:
                 table = await self.source.catalog.table(entity)
             except RequestError as error:
                 if not is_refusal(error):
                     raise
-                warnings.append(Remark(error.code, error.message))
+                child.warn(error.code, error.message)
             else:
                 entry = entry.model_copy(update={"fields": [FieldEntry(**asdict(each)) for each in table.fields]})
-            if not warnings:
+            if not child.warnings:
                 self.staging.save(step, entry.model_dump())
                 return entry
-            entry = entry.model_copy(update={"fields_warning": clip(self.sanitizer.message(warnings[-1].text), 500)})
-            # There could be hundreds, so they are told as one.
-            warnings.clear()
-        return entry
+            warning = clip(self.sanitizer.message(child.warnings[-1].text), 500)
+            # There could be hundreds, so `fields` tells them as one.
+            child.warnings.clear()
+        return entry.model_copy(update={"fields_warning": warning})
 
     async def _kind(self, kind: str) -> KindEntry:
         if saved := self.staging.saved(f"kind {kind}"):
             return KindEntry.model_validate(saved)
         try:
-            with self.source.step() as warnings:
+            with self.source.step() as child:
                 elements = await self.source.dictionary.elements(kind)
         except RequestError as error:
             if not is_refusal(error):
                 raise
             return KindEntry(coverage="absent", reason=clip(self.sanitizer.message(error.message), 300))
         entry = KindEntry(coverage="complete", elements=len(elements))
-        if warnings:
+        if child.warnings:
             entry = KindEntry(
-                coverage="partial", reason=self.sanitizer.message(warnings[0].text), elements=len(elements)
+                coverage="partial", reason=self.sanitizer.message(child.warnings[0].text), elements=len(elements)
             )
         self.staging.save(f"names {kind}", [self.source.secrets.redact(each.name) for each in elements])
         self.staging.add_elements(kind, (self.sanitizer.element(each.body) for each in elements))

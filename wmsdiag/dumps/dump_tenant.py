@@ -14,7 +14,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from wmsdiag.base.calls import Call, current_call
+from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip, member
 from wmsdiag.dumps.dump import Dump, DumpedEntity, damaged
@@ -79,15 +79,17 @@ class _DumpedWarehouse:
             raise ToolError("not_in_dump", self._how_to_get(absent))
         for entity in entities:
             self._note(entity)
-        # The query's warnings must travel with the reply too. This thread's context is a copy of the caller's.
-        current_call.set(call := Call(0))
+        # The query's warnings reach the caller in the reply's header, so this child is not merged.
+        # This thread's context is a copy of the caller's.
+        child = current_call.get().child()
+        current_call.set(child)
         try:
             with closing(self._dump.connect()) as connection:
                 yield connection
         except sqlite3.DatabaseError as error:
             raise damaged(self._dump.path, error) from None
         finally:
-            _coverage.get().warnings.extend(each.text for each in call.warnings)
+            _coverage.get().warnings.extend(each.text for each in child.warnings)
 
     def fields(self, sent: Object) -> list[Object]:
         """Fields that were only inferred are refused, as the tenant did, so that none takes them for its schema."""

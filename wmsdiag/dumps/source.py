@@ -2,10 +2,10 @@
 
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 
-from wmsdiag.base.calls import Remark, current_call
+from wmsdiag.base.calls import Call, child_call, current_call
 from wmsdiag.base.errors import RequestError
 from wmsdiag.config.profiles import Profile
 from wmsdiag.logs.answering import Logs
@@ -36,21 +36,16 @@ class Source:
     now: Callable[[], float]
 
     @contextmanager
-    def step(self) -> Iterator[list[Remark]]:
-        """Gives the block a timeout of its own, as a tool call has, and yields the warnings that arise in it."""
+    def step(self) -> Iterator[Call]:
+        """Runs the block in a child call that has a timeout of its own, which starts again whenever it progresses."""
 
-        async def renew(message: str) -> None:
+        async def restart_timeout(message: str) -> None:
             current_call.get().started = self.now()
 
-        outer = current_call.get()
-        call = replace(outer, started=self.now(), warnings=[], progress=renew)
-        context = current_call.set(call)
-        try:
-            yield call.warnings
-        finally:
-            current_call.reset(context)
-            for warning in call.warnings:
-                outer.warn(warning.code, warning.text)
+        with child_call() as child:
+            child.started = self.now()
+            child.progress = restart_timeout
+            yield child
 
 
 def is_refusal(error: RequestError) -> bool:

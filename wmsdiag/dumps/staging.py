@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from wmsdiag.base import jsontext
+from wmsdiag.base import files, jsontext
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.engine import wire
@@ -75,6 +75,9 @@ class Staging:
         self.path.unlink(missing_ok=True)
 
     def _connect(self, *, may_replace: bool = True) -> sqlite3.Connection:
+        # Only if it is new: on POSIX, closing any descriptor of a file drops this process's SQLite locks on it.
+        if not self.path.exists():
+            files.touch_private(self.path)
         connection = sqlite3.connect(self.path, timeout=0)
         try:
             connection.executescript(_SCHEMA)

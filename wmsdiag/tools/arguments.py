@@ -87,7 +87,7 @@ def parse(model: type[A], schema: Object, given: Mapping[str, Any], *, writes: b
         return validate(model, normalised(schema, given, writes=writes), noun="parameter")
     except Invalid as invalid:
         code = "unknown_parameter" if invalid.unknown else "invalid_argument"
-        raise ToolError(code, str(invalid), invalid.suggestions) from None
+        raise ToolError(code, str(invalid), invalid.suggestions, invalid.valid) from None
 
 
 def normalised(schema: Object, given: Mapping[str, Any], *, writes: bool) -> Object:

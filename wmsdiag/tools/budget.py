@@ -1,14 +1,17 @@
 """Fits every result into the size budget, and says so when anything was left out."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from wmsdiag.base.calls import Gap
 from wmsdiag.base.jsontext import Object, compact, portable
 from wmsdiag.tools.shortening import Shortener, whole
 
 # Kept free for the profile, the call_id and the notice, so that they never move the end of a page.
 RESERVE = 350
+# A tool that chooses by itself which of its items fit adds this gap when it leaves some out.
+NO_ROOM = Gap("size_budget", keeps_total=True)
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,7 @@ class Page:
     # Keys that go before the list, such as table_name.
     about: Object = field(default_factory=dict)
     hint: str | None = None
-    # Whether the tool itself had to leave something out.
+    # Whether the items are abridged or some are missing. `with_gaps` sets it for whatever the readers lacked.
     partial: bool = False
     # What was searched for. A long text is cut around it.
     focus: str = ""
@@ -48,6 +51,19 @@ class Page:
 
 def size(value: Any) -> int:
     return len(compact(value))
+
+
+def with_gaps(result: Page | Object, gaps: Sequence[Gap]) -> Page | Object:
+    """Marks a result that has gaps as `truncated`, and takes away a `total` that they make doubtful."""
+    if not gaps:
+        return result
+    keeps_total = all(gap.keeps_total for gap in gaps)
+    if isinstance(result, Page):
+        return replace(result, partial=True, total=result.total if keeps_total else None)
+    marked = result | {"truncated": True}
+    if "total" in marked and not keeps_total:
+        marked["total"] = None
+    return marked
 
 
 def fit(result: Page | Object, warnings: list[str], budget: int) -> Object:

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from wmsdiag.analysis.usages.model import ENTITY, NO_RELATIONS, Node
-from wmsdiag.base.calls import current_call
+from wmsdiag.base.calls import aside, current_call
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.base.suggest import closest, did_you_mean, unknown_name
@@ -15,7 +15,6 @@ from wmsdiag.tools.arguments import ListArguments, OptionalName
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import tool
 from wmsdiag.tools.session import Session
-from wmsdiag.wms import coverage
 from wmsdiag.wms.dictionary import KINDS, OBSERVED_KINDS, Element
 
 ElementType = Annotated[str, Field(description="From list_ad_types.")]
@@ -124,7 +123,7 @@ async def details(session: Session, kind: str, args: PartArguments) -> Page | Ob
 async def _usage_counts(session: Session, node: Node) -> Object:
     """Of all the element's versions. Relations are left out, because they cost a request for each entity."""
     try:
-        with coverage.uncounted():
+        with aside():
             dependencies = await session.scanner.references()
     except ToolError as error:
         current_call.get().warn("usages_unknown", f"uses and used_by are unknown. {clip(error.message, 250)}")

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import Any
 
-from wmsdiag.base.calls import Call, Remark, current_call
+from wmsdiag.base.calls import Call, Gap, Remark, current_call
 from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError, RequestError, ToolError
 from wmsdiag.base.jsontext import Object, clip, map_strings
-from wmsdiag.base.suggest import unknown_name
+from wmsdiag.base.suggest import unknown_name, valid_names
 from wmsdiag.config.profiles import ReplaySettings
 from wmsdiag.privacy.declarations import CustomerData
 from wmsdiag.privacy.secrets import MIN_LENGTH_IN_RESULTS
@@ -73,6 +73,12 @@ class Outcome:
     # What the value's `warnings` show: first the doubts about the answer, and then where it comes from.
     warnings: Sequence[Remark] = ()
     notices: Sequence[Remark] = ()
+    # What the readers knew to be missing, apart from later pages.
+    gaps: Sequence[Gap] = ()
+    # True if the size budget, and not `limit`, decided how many items the value has.
+    is_cut_by_budget: bool = False
+    # For an error about an unknown tool, parameter, profile or element type: the names that its message lists.
+    valid_names: Sequence[str] = ()
 
     @property
     def profile(self) -> str | None:
@@ -85,6 +91,13 @@ class Outcome:
     @property
     def error_message(self) -> str:
         return str(self.value["error"]["message"]) if self.failed else ""
+
+    @property
+    def error_cause(self) -> str:
+        """The error's message without its list of valid names, which grows from one release to the next."""
+        if not self.valid_names:
+            return self.error_message
+        return self.error_message.removesuffix(valid_names(self.valid_names))
 
 
 @dataclass(frozen=True)
@@ -181,7 +194,7 @@ class Toolbox:
         notices += sorted(call.notices, key=lambda each: each.text)
         notice_texts = [each.text for each in notices]
         about: Object = {"profile": name, "call_id": f"{self._run}-{call.number}"}
-        is_from_dump = bool(call.dumped_tables or call.not_dumped) or (session and session.profile.kind == "dump")
+        is_from_dump = call.has_read_dump or (session and session.profile.kind == "dump")
         if is_from_dump and not isinstance(result, ToolError):
             about = {"coverage": coverage.summarize(call)} | about
         # Only an unusually long name or notice takes room from the result.
@@ -190,10 +203,13 @@ class Toolbox:
         if isinstance(result, ToolError):
             value = budget.fit_error(content, warning_texts, room)
         else:
-            value = budget.fit(content, warning_texts, room)
+            value = budget.fit(budget.with_gaps(content, call.gaps), warning_texts, room)
         value["warnings"] += notice_texts
         value |= about
-        return Outcome(value, isinstance(result, ToolError), limit, call.warnings, notices)
+        if isinstance(result, ToolError):
+            return Outcome(value, True, limit, call.warnings, notices, valid_names=result.valid)
+        is_cut = budget.NO_ROOM in call.gaps or (isinstance(result, budget.Page) and value["count"] < len(result.items))
+        return Outcome(value, False, limit, call.warnings, notices, call.gaps, is_cut)
 
 
 def _without_secrets(content: budget.Page | Object, session: Session, call: Call) -> Any:

@@ -244,6 +244,8 @@ def _fitted(session: Session, result: Object, rows: Sequence[RelatedRow], events
     kept = _first_that_fit(items, room - budget.size(_first_that_fit(shown, room * 2 // 5))) or items[:1]
     kept_events = useful[: len(_first_that_fit(shown, room - budget.size(kept)))]
     is_cut = len(kept) < len(items) or len(kept_events) < len(events)
+    if is_cut:
+        current_call.get().add_gap(budget.NO_ROOM)
     is_shortened = any(item.get("row") is not rows[index].values for index, item in zip(order, kept, strict=False))
     return result | {
         "items": [item for _, item in sorted(zip(order, kept, strict=False))],

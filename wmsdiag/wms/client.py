@@ -229,7 +229,7 @@ class Client:
         location, seconds_left = response.headers.get("Location"), response.extensions.get(SECONDS_LEFT)
         reply = Reply(sent, response.status_code, text, location, seconds_left, is_from_dump=profile.kind == "dump")
         if reply.is_from_dump and coverage.HEADER in response.headers:
-            coverage.note(response)
+            coverage.Coverage.model_validate_json(response.headers[coverage.HEADER]).report()
             if reply.status == coverage.NOT_IN_DUMP:
                 raise sent.error("not_in_dump", text)
         return reply

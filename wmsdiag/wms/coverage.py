@@ -1,17 +1,15 @@
-"""The header in which a dump says how much it has of what a request read.
+"""Tells how much a dump has of what a call read.
 
-It travels with the reply, so that a cassette recorded on a dump gives the same warnings.
+A dump says so in a header of each reply, so that a cassette recorded on a dump replays with the same gaps.
 """
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass
 
 import httpx
 from pydantic import Field
 
-from wmsdiag.base.calls import Call, current_call
+from wmsdiag.base.calls import Call, Gap, aside, current_call
 from wmsdiag.base.jsontext import clip
 from wmsdiag.base.validation import Model
 
@@ -20,12 +18,22 @@ HEADER = "wmsdiag-coverage"
 NOT_IN_DUMP = httpx.codes.NOT_FOUND
 
 
+@dataclass(frozen=True)
+class DumpGap(Gap):
+    """Something that a call needed and a dump lacks. A `total` beside `coverage: partial` counts what the dump has."""
+
+    code: str = "dump_partial"
+    keeps_total: bool = True
+    # The table of which the dump has only some rows, if that is what it lacks.
+    table: str = ""
+
+
 class Coverage(Model):
     """How much a dump has of what one request read."""
 
     # For each table: whether the dump has all its rows.
     tables: dict[str, bool] = Field({})
-    # As `Call.not_dumped`.
+    # What else the dump lacks, such as a kind of element. Each has its warning, or None if the reply is an error.
     lacks: dict[str, str | None] = Field({})
     warnings: list[str] = Field([])
 
@@ -33,37 +41,32 @@ class Coverage(Model):
     def headers(self) -> dict[str, str]:
         return {HEADER: json.dumps(self.model_dump(exclude_defaults=True))}
 
-
-def note(response: httpx.Response) -> None:
-    """Tells the current call what a dump's response says of its coverage."""
-    call, coverage = current_call.get(), Coverage.model_validate_json(response.headers[HEADER])
-    for name, is_complete in coverage.tables.items():
-        # A call may read the same table of two dumps.
-        call.dumped_tables[name] = is_complete and call.dumped_tables.get(name, True)
-    for warning in coverage.warnings:
-        call.warn("dump", warning)
-    call.not_dumped.update(coverage.lacks)
-
-
-@contextmanager
-def uncounted() -> Iterator[None]:
-    """For reading what only adds to an answer and names its own gaps, so that the answer is not called partial."""
-    context = current_call.set(replace(current_call.get(), dumped_tables={}, not_dumped={}))
-    try:
-        yield
-    finally:
-        current_call.reset(context)
+    def report(self) -> None:
+        """Adds the gaps and the warnings to the current call."""
+        call = current_call.get()
+        if self.tables or self.lacks:
+            call.has_read_dump = True
+        for name, is_complete in self.tables.items():
+            if not is_complete:
+                call.add_gap(DumpGap(table=name))
+        for warning in self.warnings:
+            call.warn("dump_differs", warning)
+        for text in self.lacks.values():
+            call.add_gap(DumpGap(text=text or ""))
 
 
 def summarize(call: Call) -> str:
-    """Whether dumps had all that the call read. Warns of what they have only in part."""
-    partial = sorted(name for name, is_complete in call.dumped_tables.items() if not is_complete)
-    if partial:
+    """Returns `complete` or `partial`, and adds one warning for all the tables that dumps have only in part."""
+    gaps = [gap for gap in call.gaps if isinstance(gap, DumpGap)]
+    tables = sorted(gap.table for gap in gaps if gap.table)
+    if tables:
         call.warn(
             "dump_partial",
-            f"The dump has only some rows of {clip(', '.join(partial), 300)}. Counts and sums are of those, and what "
+            f"The dump has only some rows of {clip(', '.join(tables), 300)}. Counts and sums are of those, and what "
             "is not found may exist on the tenant. `wmsdiag dump --entity` takes a whole table.",
         )
-    for warning in filter(None, call.not_dumped.values()):
-        call.warn("dump_partial", warning)
-    return "partial" if partial or call.not_dumped else "complete"
+    return "partial" if gaps else "complete"
+
+
+# Goes when analysis/comparison/reach uses `aside`.
+uncounted = aside

@@ -24,6 +24,8 @@ ENDPOINT = "wmsdiag.endpoint"
 BASE_URL = "wmsdiag.base_url"
 # The response extension that says how many seconds the call has left.
 SECONDS_LEFT = "wmsdiag.seconds_left"
+# The request extension that forbids a retry, whatever the endpoint.
+SEND_ONCE = "wmsdiag.send_once"
 GATEWAY_STATUSES = (429, 502, 503, 504)
 REFUSED_LOGIN_STATUSES = (400, 401, 403, 423)
 MAX_AT_ONCE = 4
@@ -119,7 +121,7 @@ class RetryTransport(httpx.AsyncBaseTransport):
             # A tool can go on without metadata, if it has time left.
             deadline = min(deadline, self._clock.monotonic() + self._timeout / 3)
         # What is not known to be a read is sent once.
-        attempts = 1 if endpoint in ("command", None) else MAX_ATTEMPTS
+        attempts = 1 if endpoint in ("command", None) or request.extensions.get(SEND_ONCE) else MAX_ATTEMPTS
         for attempt in range(1, attempts):
             pause = 0.25 * 2**attempt
             try:

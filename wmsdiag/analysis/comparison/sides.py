@@ -2,17 +2,18 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from http import HTTPStatus
 
 from wmsdiag.analysis.usages.scanner import Scanner
-from wmsdiag.base.calls import current_call
+from wmsdiag.base.calls import child_call, current_call
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.linq.tables import Table
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.wms.catalog import Catalog, Entity, find_entity
 from wmsdiag.wms.client import Client
+from wmsdiag.wms.coverage import DumpGap
 from wmsdiag.wms.dictionary import Dictionary
 
 # Takes a table, what to do to each page, what to do with the rows, and whom to tell of the rows done and in all.
@@ -43,7 +44,7 @@ class NoSuchEntity(Unavailable):
 
 
 @dataclass
-class Reading:
+class ReadOutcome:
     """How one read went."""
 
     # Both are set when it has ended. Whether it read a table of which a dump has only some rows:
@@ -72,24 +73,19 @@ class Side:
             raise
 
     @asynccontextmanager
-    async def reading(self, what: str) -> AsyncIterator[Reading]:
+    async def reading(self, what: str) -> AsyncIterator[ReadOutcome]:
         """Says whose each warning is, and turns a failed request into Unavailable."""
-        call, reading = current_call.get(), Reading()
-        await call.progress(f"{self.name}: {what}")
-        own = replace(call, warnings=[], dumped_tables={})
-        context = current_call.set(own)
-        try:
-            yield reading
-        except RequestError as error:
-            raise Unavailable(self._reason(error, what, own.warn)) from None
-        finally:
-            current_call.reset(context)
-            for warning in own.warnings:
-                call.warn(warning.code, f"{self.name}: {warning.text}")
-            for table, is_whole in own.dumped_tables.items():
-                call.dumped_tables[table] = is_whole and call.dumped_tables.get(table, True)
-        reading.is_partial = not all(own.dumped_tables.values())
-        reading.has_warnings = bool(own.warnings)
+        await current_call.get().progress(f"{self.name}: {what}")
+        reading = ReadOutcome()
+        with child_call() as child:
+            try:
+                yield reading
+            except RequestError as error:
+                raise Unavailable(self._reason(error, what, child.warn)) from None
+            finally:
+                child.reword(lambda text: f"{self.name}: {text}")
+        reading.is_partial = any(isinstance(gap, DumpGap) and gap.table for gap in child.gaps)
+        reading.has_warnings = bool(child.warnings)
 
     async def table(self, name: str) -> tuple[Entity, Table]:
         async with self.reading(f"the fields of {name}"):

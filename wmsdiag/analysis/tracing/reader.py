@@ -66,8 +66,7 @@ class Reader:
     @property
     def is_dump(self) -> bool:
         """Whether a dump has answered, which needs no sparing. Its replies say so, and so a replay does the same."""
-        call = current_call.get()
-        return bool(call.dumped_tables or call.not_dumped)
+        return current_call.get().has_read_dump
 
     @property
     def has_gaps(self) -> bool:

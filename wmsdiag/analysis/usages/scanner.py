@@ -12,7 +12,7 @@ from wmsdiag.analysis.usages.dependencies import Dependencies
 from wmsdiag.analysis.usages.extraction import Extraction, listed
 from wmsdiag.analysis.usages.model import ENTITY, PARAMETER, Edge, Node
 from wmsdiag.analysis.usages.snippets import Snippets
-from wmsdiag.base.calls import Call, current_call
+from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import clip, member
 from wmsdiag.base.tasks import gathered
@@ -56,7 +56,7 @@ class Scanner:
         self._client, self._catalog, self._dictionary = client, catalog, dictionary
         self._snippets = Snippets(secrets, client.profile.mask)
         self._absences: Cache[ToolError | None] = Cache(now, client.profile.cache_ttl)
-        self._parameters: Cache[tuple[list[str], Call]] = Cache(now, client.profile.cache_ttl)
+        self._parameters: Cache[list[str]] = Cache(now, client.profile.cache_ttl)
         self._extracted: tuple[Sources, asyncio.Future[tuple[Extraction, list[str]]]] | None = None
         self._related: tuple[dict[Entity, Table], dict[Node, dict[Node, Edge]]] = ({}, {})
 
@@ -135,24 +135,16 @@ class Scanner:
             return error
 
     async def _parameter_codes(self) -> list[str]:
-        codes, read = await self._parameters.get(PARAMETERS, self._fetch_parameter_codes)
-        call = current_call.get()
-        for warning in read.warnings:
-            call.warn(warning.code, warning.text)
-        for table, is_whole in read.dumped_tables.items():
-            call.dumped_tables[table] = is_whole and call.dumped_tables.get(table, True)
-        return codes
+        return await self._parameters.get(PARAMETERS, self._fetch_parameter_codes)
 
-    async def _fetch_parameter_codes(self) -> tuple[list[str], Call]:
-        """Also returns the call that read them, whose doubts hold for every call that uses them."""
-        current_call.set(call := replace(current_call.get(), warnings=[], dumped_tables={}))
+    async def _fetch_parameter_codes(self) -> list[str]:
         entity = await self._catalog.resolve(PARAMETERS)
         table = await self._catalog.table(entity)
         code_fields = codes_of(entity, table)
         if not code_fields:
             raise ToolError("unknown_field", f"{table.name} has no field that looks like a code.")
         rows = await all_rows(self._client, table, code_fields[0].name)
-        return [str(code) for row in rows if (code := member(row, code_fields[0].name))], call
+        return [str(code) for row in rows if (code := member(row, code_fields[0].name))]
 
 
 def _extract(sources: Sources) -> tuple[Extraction, list[str]]:
