@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test check docs bench mutate wheel bundle
+.PHONY: run test check docs scenarios bench mutate wheel bundle
 
 run: $(READY)
 	$(BIN)/wmsdiag run
@@ -20,6 +20,9 @@ check: $(READY)
 
 docs: $(READY)
 	$(BIN)/python scripts/reference.py
+
+scenarios: $(READY)
+	$(BIN)/python -m tests.fixtures.record
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks

@@ -7,12 +7,13 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 
-class Starter(BuildHookInterface):
+class StarterHook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version == "editable":
             return
         sys.path.insert(0, self.root)
-        from wmsdiag.harness.starter import shipped
+        from wmsdiag.harness.starter import EXAMPLE_CONFIG, starter_scenarios
 
-        for path in shipped(root := Path(self.root)):
-            build_data["force_include"][str(path)] = f"wmsdiag/starter/{path.relative_to(root).as_posix()}"
+        root = Path(self.root)
+        for name in [EXAMPLE_CONFIG, *starter_scenarios(root)]:
+            build_data["force_include"][str(root / name)] = f"wmsdiag/starter/{name}"

@@ -23,8 +23,6 @@ from cosmic_ray.ast import ast_nodes, get_ast
 from cosmic_ray.mutating import mutate_code
 from cosmic_ray.operators.provider import OperatorProvider
 
-from wmsdiag.harness.starter import shipped
-
 ROOT = Path(__file__).resolve().parent.parent
 # Slips that a person could make. Swaps such as `+` to `<<` nearly always crash, which would flatter the score.
 OPERATORS = (
@@ -51,7 +49,7 @@ class Group:
 
 GROUPS = (
     Group("tools", ("wmsdiag/tools/*.py", "wmsdiag/linq/build.py"), 80),
-    Group("logs", ("wmsdiag/logs/*.py",), 65),
+    Group("logs", ("wmsdiag/logs/**/*.py",), 65),
 )
 
 
@@ -99,10 +97,8 @@ class Copies:
     def __init__(self, folder: Path, jobs: int) -> None:
         self.original = folder / "original"
         shutil.copytree(ROOT / "wmsdiag", self.original / "wmsdiag", ignore=shutil.ignore_patterns("__pycache__"))
-        for path in shipped(ROOT):
-            target = self.original / path.relative_to(ROOT)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(path, target)
+        for name in ("scenarios", "cassettes"):
+            shutil.copytree(ROOT / name, self.original / name)
         # Checked by hash, since a mutant can have the size of the one before it and be written in the same second.
         python(self.original, "-m", "compileall", "-q", "--invalidation-mode", "checked-hash", "wmsdiag")
         started = time.monotonic()

@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import subprocess
 import sys
 
@@ -63,29 +62,9 @@ def test_tools_lists_and_describes_the_registry(cli):
 
 def test_the_workspace_comes_from_the_option_or_the_variable(cli, monkeypatch):
     cli("init", "elsewhere")
-    cli("--workspace", "elsewhere", "run", "tools/entities")
+    cli("--workspace", "elsewhere", "run", "starter/entities")
     monkeypatch.setenv("WMSDIAG_WORKSPACE", "elsewhere")
-    assert "1 passed" in cli("run", "scenarios/tools/entities.yaml").out
-
-
-def test_init_overwrites_nothing(cli, write):
-    path = write("cassettes/tools/entities.json", "a real recording")
-    assert "Nothing was written" in cli("init", status=2).err
-    assert [each for each in path.parents[2].rglob("*") if each.is_file()] == [path]
-
-
-def test_init_from_a_checkout_copies_no_customers_recording(tenant, cli, wmsdiag, write, workspace, pytestconfig):
-    cli("init")
-    # `python -m` takes the package from the current folder, which makes this workspace a checkout.
-    shutil.copytree(pytestconfig.rootpath / "wmsdiag", workspace / "wmsdiag")
-    write("scenarios/anomalies/late.yaml", "steps: [{call: get_entity_metadata}]")
-    cli("record", "scenarios/anomalies")
-    wmsdiag("init", "clean")
-    assert list(workspace.glob("clean/**/late.*")) == []
-
-    cli("record", "scenarios/a02-alias-is-not-pluralised.yaml")
-    assert "is not a recording of the demo tenant" in wmsdiag("init", "refused", status=2)
-    assert not (workspace / "refused").exists()
+    assert "1 passed" in cli("run", "scenarios/starter/entities.yaml").out
 
 
 def test_a_command_needs_yes_where_there_is_no_terminal(tenant, cli, write):

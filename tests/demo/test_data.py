@@ -3,9 +3,9 @@ import json
 from collections import Counter
 from hashlib import sha256
 
+from tests.fixtures.odd_logs import older_files
 from wmsdiag.demo.logs import files
 from wmsdiag.demo.model import NOW
-from wmsdiag.demo.odd_logs import older_files
 from wmsdiag.demo.seed import DEPLOYED_AT
 from wmsdiag.demo.tenant import Tenant
 
@@ -47,7 +47,7 @@ def test_tenants_share_nothing(tenant):
 
 def test_the_data_is_the_same_on_every_machine(tenant):
     """Recordings hold this data: when the digest changes, record them again."""
-    logs = [(file.name, file.size, file.modified, text_of(file)) for file in files()]
+    logs = [(file.name, file.size, file.modified, text_of(file)) for file in (*files(), *older_files())]
     tables = {name: entity.rows for name, entity in tenant.entities.items()}
     everything = json.dumps([tables, tenant.dictionary, logs], default=str)
     assert sha256(everything.encode()).hexdigest()[:16] == "9cfe5dcd9f036f59"
@@ -70,8 +70,7 @@ def test_the_rotated_log_says_who_locked_the_location():
 
 
 def test_the_awkward_logs_are_older_than_those_of_the_story():
-    story = files()[: -len(older_files())]
-    assert max(file.modified for file in older_files()) < min(file.modified for file in story)
+    assert max(file.modified for file in older_files()) < min(file.modified for file in files())
 
 
 def test_each_container_has_an_unbroken_history_that_ends_where_it_is(tenant):

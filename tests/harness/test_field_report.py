@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import pytest
 
+from tests.fixtures import shipped
 from wmsdiag.base.errors import ToolError
 from wmsdiag.harness import scenario
 from wmsdiag.tools import arguments, budget, registry
@@ -130,7 +131,7 @@ FAULTS = [
 
 @pytest.mark.parametrize(("finding", "fault", "symptom"), FAULTS, ids=[finding for finding, *_ in FAULTS])
 def test_a_scenario_fails_while_its_fault_is_present(cli, workspace, monkeypatch, finding, fault, symptom):
-    cli("init")
+    shipped.copy_to(workspace)
     (path,) = workspace.glob(f"scenarios/{finding}-*.yaml")
     cli("run", path)
 
@@ -146,33 +147,25 @@ def test_the_shipped_scenarios_pass_with_no_network_and_no_config(cli, workspace
     def refuse(*_, **__):
         raise AssertionError("replay touched the network")
 
-    cli("init")
+    shipped.copy_to(workspace)
     # On Windows, asyncio connects a socket to itself.
     if sys.platform != "win32":
         monkeypatch.setattr(socket.socket, "connect", refuse)
     monkeypatch.setattr(socket, "getaddrinfo", refuse)
-    shipped = len(list(workspace.glob("scenarios/**/*.yaml")))
-    assert shipped > 13
-    assert f"{shipped} passed, 0 failed" in cli("run").out
+    count = len(list(workspace.glob("scenarios/**/*.yaml")))
+    assert count > 13
+    assert f"{count} passed, 0 failed" in cli("run").out
 
 
-def test_the_shipped_cassettes_are_what_the_demo_tenant_answers(cli, workspace):
-    cli("init")
-    shipped = {path: path.read_bytes() for path in workspace.glob("cassettes/**/*.json")}
-    assert "skipped" not in cli("record", "--profile", "demo", "--yes").out
-    assert [path.name for path, content in shipped.items() if path.read_bytes() != content] == []
-
-
-def test_every_tool_has_a_scenario(cli, workspace):
-    cli("init")
-    called = {step.call for path in workspace.glob("scenarios/**/*.yaml") for step in scenario.load(path, "").steps}
+def test_every_tool_has_a_scenario():
+    called = {step.call for path in shipped.scenarios(shipped.ROOT) for step in scenario.load(path, "").steps}
     # It needs a server's memory of earlier calls.
     assert set(registry.TOOLS) - called == {"report_anomaly"}
 
 
-def test_the_report_links_each_finding_to_its_scenario(cli, workspace):
-    cli("init")
-    links = dict(re.findall(r"\[A(\d+)]\((.*?)\)", (workspace / "reports/field-report.md").read_text(encoding="utf-8")))
+def test_the_report_links_each_finding_to_its_scenario():
+    report = shipped.ROOT / "reports/field-report.md"
+    links = dict(re.findall(r"\[A(\d+)]\((.*?)\)", report.read_text(encoding="utf-8")))
     assert list(links) == [str(number) for number in range(1, 14)]
     for number, link in links.items():
-        assert scenario.load(workspace / "reports" / link, "").title.startswith(f"A{number}:")
+        assert scenario.load(report.parent / link, "").title.startswith(f"A{number}:")

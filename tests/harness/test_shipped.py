@@ -1,51 +1,147 @@
-"""The shipped scenarios catch wrong answers, and outlive a refactor."""
+"""The shipped scenarios catch wrong answers, outlive a refactor, and can all be recorded again."""
 
 import json
+import re
 
 import pytest
 
-from tests.support.edited import LARGER_PAGE, RENAMED_LAMBDA, edited_wmsdiag
-
-BUGS = {
-    "every count is 0": ("tools/queries.py", ('"total": ', '"total": 0 * ')),
-    "filters are joined by OR": ("linq/build.py", ('" && ".join', '" || ".join')),
-    "gt and lt are swapped": (
-        "linq/build.py",
-        ('"gt": ">", "ge": ">=", "lt": "<"', '"gt": "<", "ge": ">=", "lt": ">"'),
-    ),
-    "booleans in rows are flipped": (
-        "wms/rows.py",
-        ("flat[prefix + key] = value", "flat[prefix + key] = not value if isinstance(value, bool) else value"),
-    ),
-    "next_offset skips a row": ("tools/budget.py", ("page.offset + count", "page.offset + count + 1")),
-    "log search raises": ("logs/search.py", ("    total = 0\n", "    total = 1 // 0\n")),
-}
+from tests.fixtures import shipped
+from tests.fixtures.record import record_again
+from wmsdiag.logs.sweep import Sweep
+from wmsdiag.tools.registry import Toolbox
+from wmsdiag.wms import dictionary
 
 
 @pytest.fixture
-def shipped(cli, workspace):
-    cli("init")
+def recordings(workspace):
+    """Puts the shipped scenarios in the workspace, and returns a function that reads its cassettes and snapshots."""
+    shipped.copy_to(workspace)
     return lambda: {path: path.read_bytes() for path in workspace.glob("[cs]*/**/*.json")}
 
 
-@pytest.mark.parametrize("bug", BUGS)
-def test_a_planted_bug_fails_the_run(shipped, wmsdiag, tmp_path, bug):
-    assert "] failed" in wmsdiag("run", command=edited_wmsdiag(tmp_path, *BUGS[bug]), status=1)
+def only_the_first_filter_counts(arguments):
+    del arguments.get("filters", [])[1:]
 
 
-@pytest.mark.parametrize("refactor", [RENAMED_LAMBDA, LARGER_PAGE], ids=["lambda", "page"])
-def test_a_refactor_passes_with_every_locked_answer_unchanged(shipped, wmsdiag, tmp_path, refactor):
-    before, command = shipped(), edited_wmsdiag(tmp_path, *refactor)
-    assert "with inferred steps" in wmsdiag("run", "--update", command=command)
-    assert shipped() == before
-    assert "0 failed" in wmsdiag("run", "--strict", command=command, status=1)
+def gt_and_lt_are_swapped(arguments):
+    for each in arguments.get("filters", []):
+        if each.get("op") in ("gt", "lt"):
+            each["op"] = {"gt": "lt", "lt": "gt"}[each["op"]]
 
 
-def test_they_exercise_everything_that_a_recording_can_show(shipped, cli, workspace):
+def every_total_is_0(result):
+    if "total" in result:
+        result["total"] = 0
+
+
+def booleans_in_rows_are_flipped(result):
+    for row in result.get("items", []):
+        for key, value in row.items():
+            if isinstance(value, bool):
+                row[key] = not value
+
+
+def next_offset_skips_a_row(result):
+    if result.get("next_offset"):
+        result["next_offset"] += 1
+
+
+@pytest.mark.parametrize("bug", [only_the_first_filter_counts, gt_and_lt_are_swapped])
+def test_a_bug_in_a_query_fails_the_run(recordings, cli, monkeypatch, bug):
+    call = Toolbox.call
+
+    async def buggy_call(toolbox, name, arguments, *others):
+        arguments = json.loads(json.dumps(arguments, default=str))
+        bug(arguments)
+        return await call(toolbox, name, arguments, *others)
+
+    cli("run", "demo/filter-operators")
+    monkeypatch.setattr(Toolbox, "call", buggy_call)
+
+    assert "0 passed, 1 failed" in cli("run", "demo/filter-operators", status=1).out
+
+
+@pytest.mark.parametrize("bug", [every_total_is_0, booleans_in_rows_are_flipped, next_offset_skips_a_row])
+def test_a_bug_in_an_answer_fails_the_run(recordings, cli, monkeypatch, bug):
+    call = Toolbox.call
+
+    async def buggy_call(*arguments):
+        outcome = await call(*arguments)
+        bug(outcome.value)
+        return outcome
+
+    cli("run", "a01-name-becomes-table-name")
+    monkeypatch.setattr(Toolbox, "call", buggy_call)
+
+    assert "0 passed, 1 failed" in cli("run", "a01-name-becomes-table-name", status=1).out
+
+
+def test_a_bug_in_the_log_reader_fails_the_run(recordings, cli, monkeypatch):
+    monkeypatch.setattr(Sweep, "__init__", lambda *_, **__: 1 // 0)
+
+    assert "ZeroDivisionError" in cli("run", "a11-log-search-fits-the-budget", status=1).out
+
+
+def recorded_with_another_lambda_name(workspace, monkeypatch):
+    for path in shipped.cassettes(workspace):
+        lines = path.read_text(encoding="utf-8").splitlines(keepends=True)
+        for number, line in enumerate(lines):
+            if "Expression" in line and "x => " in line:
+                lines[number] = re.sub(r"\bx(?= => |\.)", "row", line)
+        path.write_text("".join(lines), encoding="utf-8")
+
+
+def replayed_with_larger_pages(workspace, monkeypatch):
+    monkeypatch.setattr(dictionary, "PAGE", 2 * dictionary.PAGE)
+
+
+@pytest.mark.parametrize("refactor", [recorded_with_another_lambda_name, replayed_with_larger_pages])
+def test_a_refactor_passes_with_every_locked_answer_unchanged(recordings, cli, workspace, monkeypatch, refactor):
+    refactor(workspace, monkeypatch)
+    before = recordings()
+
+    assert "with inferred steps" in cli("run", "--update").out
+    assert recordings() == before
+    assert "0 failed" in cli("run", "--strict", status=1).out
+
+
+def test_they_exercise_everything_that_a_recording_can_show(recordings, cli, workspace):
     cli("run", "--coverage", "--strict")
     coverage = json.loads((workspace / "reports/latest/results.json").read_bytes())["coverage"]
     assert [name for group in coverage.values() for name in group["missing"]] == []
 
 
-def test_their_cassettes_stay_under_6_mb(shipped, workspace):
-    assert 0 < sum(path.stat().st_size for path in workspace.glob("cassettes/**/*.json")) < 6_000_000
+def test_their_cassettes_stay_under_6_mb():
+    assert 0 < sum(path.stat().st_size for path in shipped.cassettes(shipped.ROOT)) < 6_000_000
+
+
+@pytest.mark.timeout(300)
+def test_recording_them_again_gives_the_same_bytes(recordings, workspace, write):
+    before = recordings()
+    write("wmsdiag.toml", "[profiles.demo]\nmax_result_chars = 2000")
+    write("cassettes/demo/odd-logs.json", "<<<<<<< HEAD")
+    (workspace / "scenarios/__snapshots__/demo/dates.json").unlink()
+
+    record_again(workspace)
+
+    after = recordings()
+    assert [path.name for path in before if after[path] != before[path]] == [], "Run `make scenarios`."
+    assert {json.loads(after[path])["metadata"]["origin"] for path in shipped.cassettes(workspace)} == {"demo"}
+
+
+def test_recording_them_again_replaces_no_tenant_s_cassette(tenant, recordings, cli, workspace):
+    cli("record", "scenarios/starter")
+    before = recordings()
+
+    with pytest.raises(SystemExit, match="was not recorded on the demo tenant"):
+        record_again(workspace)
+    assert recordings() == before
+
+
+def test_recording_them_again_changes_no_file_if_one_fails(workspace, write):
+    write("scenarios/demo/good.yaml", "steps: [{call: list_ad_types}]")
+    write("scenarios/demo/wrong.yaml", "steps: [{call: list_ad_types, expect: {contains: [Unicorn]}}]")
+
+    with pytest.raises(SystemExit, match="no file was changed"):
+        record_again(workspace)
+    assert list(workspace.rglob("*.json")) == []

@@ -6,7 +6,6 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 
 from wmsdiag.demo.model import NOW
-from wmsdiag.demo.odd_logs import older_files, troubled_folder
 from wmsdiag.demo.seed import CONTAINER, DEPLOYED_AT, LOCATION, ORDER, PARAMETER, PRODUCT, TASK, WORKFLOW
 from wmsdiag.demo.seed.operations import pickings
 from wmsdiag.demo.seed.tables import guid, number
@@ -37,7 +36,10 @@ _ASSIGNMENT_TRACE = (
 
 
 def folder(question: Question) -> MemoryFolder:
-    return troubled_folder(getattr(question, "file", None)) or MemoryFolder("", files())
+    """Returns the demo's log folder. To a question about the file `demo:offline`, it is a share that is down."""
+    if getattr(question, "file", None) == "demo:offline":
+        return MemoryFolder("", failure="The network path was not found")
+    return MemoryFolder("", files())
 
 
 @cache
@@ -48,7 +50,6 @@ def files() -> tuple[MemoryFile, ...]:
         _file("Integration/erp.log", NOW - timedelta(minutes=10), _erp()),
         _file("EasySts/sts-20260824.log", NOW - timedelta(minutes=20), _logins()),
         _file("IIS/W3SVC1/u_ex260824.log", NOW - timedelta(minutes=5), _web()),
-        *older_files(),
     )
 
 
