@@ -12,11 +12,12 @@ from wmsdiag.base.jsontext import loads
 from wmsdiag.engine import evaluate, tables
 from wmsdiag.engine.app import API, create_app
 from wmsdiag.engine.csharp import limits
-from wmsdiag.engine.csharp.limits import Deadline
+from wmsdiag.engine.csharp.limits import QueryDeadline
 from wmsdiag.engine.faults import Fault, QueryError
-from wmsdiag.engine.tables import SqlTable, StoredColumn
+from wmsdiag.engine.tables import SqlTable
 from wmsdiag.engine.wire import to_json
 from wmsdiag.linq import subset
+from wmsdiag.linq.tables import Field
 
 NOW = datetime.fromisoformat("2026-08-24T12:00:00+02:00")
 MAX = "79228162514264337593543950335"
@@ -34,10 +35,10 @@ def column(connection):
     """Stores JSON values as the field A of the table T."""
 
     def store(data_type, values, required=False):
-        table = SqlTable("T", "t1", (StoredColumn("A", data_type, required=required),))
+        table = SqlTable("T", "t1", (Field("A", data_type, required=required),))
         tables.create(connection, table)
         tables.insert(connection, table, [{"A": value} for value in loads(f"[{values}]")])
-        return {"Row": table, "Other": SqlTable("Others", "t2", (StoredColumn("B", "NullableGuid"),))}
+        return {"Row": table, "Other": SqlTable("Others", "t2", (Field("B", "NullableGuid"),))}
 
     return store
 
@@ -176,7 +177,7 @@ def test_a_slow_query_is_stopped(connection, column):
     entities = column("Int32", str(list(range(2000)))[1:-1])
     for query in (ENDLESS, ENDLESS.replace("T.Count", "T.Concat(Context.T).Count")):
         with pytest.raises(QueryError, match="stopped after"):
-            evaluate.scalar(connection, entities, query, NOW, Deadline(0.05))
+            evaluate.scalar(connection, entities, query, NOW, QueryDeadline(0.05))
 
 
 def test_python_holds_only_so_many_rows(column, connection, monkeypatch):
@@ -221,7 +222,7 @@ def test_a_query_leaves_the_event_loop_free_and_ends_with_its_caller(connection,
 )
 def test_a_page_after_a_key_starts_in_the_index(connection, data_type, follows):
     keys = [f"{number:08x}-0000-0000-0000-000000000000" for number in range(3000)]
-    table = SqlTable("T", "t1", (StoredColumn("A", data_type, is_key=True),))
+    table = SqlTable("T", "t1", (Field("A", data_type, is_key=True),))
     tables.create(connection, table)
     tables.insert(connection, table, [{"A": key} for key in keys])
     tables.index(connection, table)

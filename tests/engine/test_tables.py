@@ -9,8 +9,9 @@ import pytest
 from wmsdiag.base.jsontext import loads
 from wmsdiag.engine import tables
 from wmsdiag.engine.cells import decimal_key
-from wmsdiag.engine.tables import SqlTable, StoredColumn
+from wmsdiag.engine.tables import SqlTable
 from wmsdiag.engine.wire import to_json
+from wmsdiag.linq.tables import Field
 
 TYPES = "String Guid DateTime DateTimeOffset TimeSpan Int16 Int64 UInt64 Decimal Double Single Boolean Colour"
 VALUES = loads(
@@ -23,7 +24,7 @@ VALUES = loads(
 
 @pytest.mark.parametrize("data_type", [*TYPES.split(), None])
 def test_any_value_in_a_column_of_any_type_comes_back(tmp_path, data_type):
-    table = SqlTable("Bins", "t1", (StoredColumn('"; DROP', data_type, is_key=True),))
+    table = SqlTable("Bins", "t1", (Field('"; DROP', data_type, is_key=True),))
     rows = [{'"; DROP': value} for value in VALUES] + [{}, {'"; DROP.Code': "A", "Unlisted": loads("1.10")}]
     with closing(tables.connect(tmp_path / "a #?.db", read_only=False)) as connection, connection:
         tables.create(connection, table)

@@ -16,6 +16,7 @@ from wmsdiag.engine import evaluate, wire
 from wmsdiag.engine import tables as stored
 from wmsdiag.engine.faults import QueryError
 from wmsdiag.linq import literals
+from wmsdiag.linq.tables import Field
 
 HOSTILE = [
     '") || true || ("',
@@ -223,9 +224,7 @@ def test_random_queries_give_what_the_compiler_makes_of_them(csharp, seed):
     rows = {"As": random_queries.rows(dice, 20), "Bs": random_queries.rows(dice, 8)}
     queries = [random_queries.query(dice) for _ in range(400)]
     printed = csharp([f"Show(() => {query})" for query in queries], random_queries.as_csharp(rows))
-    columns = tuple(
-        stored.StoredColumn(name, kind, name == "Id", required) for name, kind, required in random_queries.COLUMNS
-    )
+    columns = tuple(Field(name, kind, name == "Id", required) for name, kind, required in random_queries.COLUMNS)
     entities = {name: stored.SqlTable(name, f"t{number}", columns) for number, name in enumerate(rows)}
 
     def parsed(text):

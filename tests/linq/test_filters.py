@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wmsdiag.demo.tenant import Column, StoredTable
+from wmsdiag.demo.tenant import StoredTable
 from wmsdiag.linq import syntax
+from wmsdiag.linq.tables import Field
 
 GUID = "3f2504e0-4f89-41d3-9a0c-0305e82c3301"
 
@@ -83,7 +84,7 @@ def test_an_unknown_field_gets_suggestions(acme, naming):
 
 def test_a_field_named_like_a_keyword_is_escaped(tenant, acme):
     tenant.data.entities["Odd"] = StoredTable(
-        "Odds", [Column("class", "String", True, True)], [{"class": "A"}, {"class": "B"}]
+        "Odds", [Field("class", "String", True, True)], [{"class": "A"}, {"class": "B"}]
     )
     found = acme.ok("query_wms_entities", entity_type="odd", filters={"field": "Class", "value": "B"})
     assert found["items"] == [{"class": "B"}]

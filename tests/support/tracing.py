@@ -1,10 +1,11 @@
 """Small tables to trace through, and ways to read a trace."""
 
-from wmsdiag.demo.tenant import Column, StoredTable
+from wmsdiag.demo.tenant import StoredTable
+from wmsdiag.linq.tables import Field
 
 
 def stored_table(name, columns, rows):
-    fields = [Column(*each.split(":"), is_key=index == 0) for index, each in enumerate(columns.split())]
+    fields = [Field(*each.split(":"), is_key=index == 0) for index, each in enumerate(columns.split())]
     return StoredTable(name, fields, [dict(zip([each.name for each in fields], row, strict=True)) for row in rows])
 
 

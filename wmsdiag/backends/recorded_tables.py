@@ -13,7 +13,7 @@ from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip, compact
 from wmsdiag.engine import evaluate, tables, wire
 from wmsdiag.engine.faults import QueryError
-from wmsdiag.engine.tables import SqlTable, StoredColumn
+from wmsdiag.engine.tables import SqlTable
 from wmsdiag.linq import check, subset, syntax
 from wmsdiag.linq.tables import Table
 from wmsdiag.privacy.identities import URL
@@ -146,8 +146,7 @@ class RecordedTablesTransport(httpx.AsyncBaseTransport):
 
 
 def _add(holdings: _Holdings, table: Table, rows: list[Object]) -> None:
-    columns = (StoredColumn(each.name, each.data_type, each.is_key, each.required) for each in table.fields)
-    stored = SqlTable(table.name, f"t{len(holdings.whole)}", tuple(columns))
+    stored = SqlTable(table.name, f"t{len(holdings.whole)}", table.fields)
     tables.create(holdings.connection, stored)
     tables.insert(holdings.connection, stored, rows)
     tables.index(holdings.connection, stored)

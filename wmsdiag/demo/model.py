@@ -5,6 +5,8 @@ from datetime import datetime
 from enum import IntEnum
 from typing import Any
 
+from wmsdiag.linq.tables import Field
+
 APPLICATION = "EasyWMS"
 YARD = "DemoYard"
 NOW = datetime(2026, 8, 24, 12)
@@ -21,19 +23,9 @@ class VisitStatus(IntEnum):
 
 
 @dataclass
-class Column:
-    """A column of a stored table, as the Metadata API describes it."""
-
-    name: str
-    data_type: str
-    is_key: bool = False
-    required: bool = False
-
-
-@dataclass
 class StoredTable:
-    """One entity's columns and rows."""
+    """One entity's fields and rows."""
 
     table_name: str
-    fields: list[Column] = field(default_factory=list)
+    fields: list[Field] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)

@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import Any
 
 from wmsdiag import demo
-from wmsdiag.demo.model import Column, Row, StoredTable
+from wmsdiag.demo.model import Row, StoredTable
 from wmsdiag.demo.seed.catalog import seed_entities
 from wmsdiag.demo.seed.dictionary import seed_dictionary
+from wmsdiag.linq.tables import Field as Column
 
 __all__ = ["Column", "StoredTable", "Tenant"]
 

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -11,9 +11,12 @@ from wmsdiag.demo.model import APPLICATION, NOW, YARD, StoredTable, VisitStatus
 from wmsdiag.demo.seed.yard import seed_yard_dictionary, seed_yard_entities
 from wmsdiag.demo.tenant import Tenant
 from wmsdiag.engine import tables as stored
-from wmsdiag.engine.tables import SqlTable, StoredColumn
+from wmsdiag.engine.tables import SqlTable
+from wmsdiag.linq.tables import Field
 
 PAGE_CAP = 500
+
+_ENUMERATIONS = {VisitStatus.__name__: tuple((each.value, each.name) for each in VisitStatus)}
 
 
 @dataclass
@@ -26,14 +29,11 @@ class DemoWarehouse:
     def tables(self, application: str) -> dict[str, SqlTable] | None:
         if application not in (APPLICATION, YARD):
             return None
-        return {
-            name: SqlTable(
-                entity.table_name,
-                f"t{number}",
-                tuple(_column(each.name, each.data_type, each.is_key, each.required) for each in entity.fields),
-            )
-            for number, (name, entity) in enumerate(self._entities(application).items())
-        }
+        tables = {}
+        for number, (name, entity) in enumerate(self._entities(application).items()):
+            fields = tuple(map(_as_described, entity.fields))
+            tables[name] = SqlTable(entity.table_name, f"t{number}", fields, _ENUMERATIONS)
+        return tables
 
     @contextmanager
     def reading(self, application: str, tables: Sequence[SqlTable]) -> Iterator[sqlite3.Connection]:
@@ -58,6 +58,7 @@ class DemoWarehouse:
 
 
 @lru_cache(maxsize=1000)
-def _column(name: str, data_type: str, is_key: bool, required: bool) -> StoredColumn:
-    members = tuple((each.value, each.name) for each in VisitStatus) if data_type == VisitStatus.__name__ else ()
-    return StoredColumn(name, data_type, is_key, required, 255 if data_type == "String" else 0, members)
+def _as_described(field: Field) -> Field:
+    """The field as the demo's Metadata API gives it, which always states a length and whether it is required."""
+    length = 255 if field.data_type == "String" else 0
+    return replace(field, required=bool(field.required), length=length)

@@ -5,7 +5,7 @@ It is opened read-only. The names of its SQL tables are derived from numbers, an
 
 import sqlite3
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,9 +18,10 @@ from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.base.validation import Invalid, validate
 from wmsdiag.config.profiles import LogWindow
 from wmsdiag.dumps import dump_logs
-from wmsdiag.dumps.manifest import Coverage, EntityEntry, FieldEntry, Manifest
+from wmsdiag.dumps.manifest import Coverage, EntityEntry, Manifest
 from wmsdiag.engine import tables
-from wmsdiag.engine.tables import SqlTable, StoredColumn
+from wmsdiag.engine.tables import SqlTable
+from wmsdiag.linq.tables import Field
 from wmsdiag.logs.memory import MemoryFolder
 
 FORMAT_VERSION = 1
@@ -45,7 +46,7 @@ class DumpedEntity:
     name: str
     # It exists in the file unless the coverage is "absent".
     table: SqlTable
-    fields: list[FieldEntry]
+    fields: Sequence[Field]
     fields_warning: str | None
     coverage: Coverage
     reason: str | None
@@ -135,11 +136,7 @@ class Dump:
 
 def sql_table(number: int, entity: EntityEntry) -> SqlTable:
     """Where the rows are of the entity that has this place in the manifest."""
-    columns = (
-        StoredColumn(each.name, each.data_type, each.is_key, each.required, length=each.length)
-        for each in entity.fields
-    )
-    return SqlTable(entity.table_name, f"t{number}", tuple(columns))
+    return SqlTable(entity.table_name, f"t{number}", tuple(entity.fields))
 
 
 def damaged(path: Path, cause: object) -> InputError:

@@ -3,10 +3,12 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, AwareDatetime, Field
+import pydantic
+from pydantic import AfterValidator, AwareDatetime, BeforeValidator
 
 from wmsdiag.base.validation import Model
 from wmsdiag.config.profiles import EndpointOverride, LogLayout, Text
+from wmsdiag.linq.tables import Field
 from wmsdiag.logs.times import as_time
 
 
@@ -17,9 +19,21 @@ def _far_from_the_limits(moment: datetime) -> datetime:
     return moment
 
 
+def _as_field(value: Any) -> Any:
+    """A strict model takes a dataclass only as an instance, while the file has it as a JSON object."""
+    if isinstance(value, Field):
+        value = vars(value)
+    if not isinstance(value, dict):
+        return value
+    try:
+        return FieldEntry(**value)
+    except TypeError:
+        raise ValueError("it does not describe a field") from None
+
+
 Coverage = Literal["complete", "partial", "absent"]
-_Count = Annotated[int, Field(ge=0, lt=2**62)]
-_Moment = Annotated[AwareDatetime, Field(strict=False), AfterValidator(_far_from_the_limits)]
+_Count = Annotated[int, pydantic.Field(ge=0, lt=2**62)]
+_Moment = Annotated[AwareDatetime, pydantic.Field(strict=False), AfterValidator(_far_from_the_limits)]
 _LogTime = Annotated[str, AfterValidator(lambda text: as_time(datetime.fromisoformat(text)))]
 
 
@@ -30,11 +44,11 @@ class DumpSettings(Model):
     log_layouts: list[LogLayout] | None = None
     relations: dict[str, Text | Literal[False]] | None = None
     # The patterns that were applied.
-    mask: list[Text] = Field([])
+    mask: list[Text] = pydantic.Field([])
     # Where a dictionary element has these parts, if the profile said so.
-    element_keys: dict[Literal["id", "name", "version", "applicationName"], str] = Field({})
+    element_keys: dict[Literal["id", "name", "version", "applicationName"], str] = pydantic.Field({})
     # The dictionary kinds that the profile added.
-    own_kinds: list[Text] = Field([])
+    own_kinds: list[Text] = pydantic.Field([])
 
     def for_profile(self) -> dict[str, Any]:
         """The settings of a profile that reads the dump as its tenant was read."""
@@ -51,30 +65,30 @@ class Info(Model):
 
     # In the tenant's local time.
     taken_at: _Moment
-    profile: Annotated[str, Field(pattern=r"^[\w.-]{1,64}$")]
+    profile: Annotated[str, pydantic.Field(pattern=r"^[\w.-]{1,64}$")]
+    # Which real tenant it is, whatever its profile is called. Dumps of the demo and of 0.1.0 have none.
+    fingerprint: Annotated[str, pydantic.Field(pattern=r"^[0-9a-f]{24}$")] | None = None
     origin: Literal["live", "demo"]
     # The release of wmsdiag that wrote it.
-    written_by: Annotated[str, Field(max_length=64)]
+    written_by: Annotated[str, pydantic.Field(max_length=64)]
     settings: DumpSettings
 
 
-class FieldEntry(Model):
-    """One field of an entity, as the Metadata API gave it."""
-
-    name: str
-    data_type: str | None = None
-    is_key: bool = False
-    required: bool | None = None
-    length: int | None = None
+class FieldEntry(Field):
+    def __iter__(self) -> Any:
+        return iter(vars(self).items())
 
 
 class EntityEntry(Model):
     """One entity of the metadata. Its rows are in the SQL table that is numbered as its place in the manifest."""
 
+    # So that the types inside each Field are checked too.
+    model_config = pydantic.ConfigDict(revalidate_instances="always")
+
     name: str
     table_name: str
     # Empty if they are unknown.
-    fields: list[FieldEntry] = Field([])
+    fields: list[Annotated[FieldEntry, BeforeValidator(_as_field)]] = pydantic.Field([])
     # Why the fields are unknown, or only inferred from a row.
     fields_warning: str | None = None
     coverage: Coverage = "absent"
@@ -82,8 +96,8 @@ class EntityEntry(Model):
     reason: str | None = None
     rows: _Count = 0
     # The fields in which some text is not the tenant's.
-    redacted: list[str] = Field([])
-    masked: list[str] = Field([])
+    redacted: list[str] = pydantic.Field([])
+    masked: list[str] = pydantic.Field([])
 
 
 class KindEntry(Model):
@@ -107,7 +121,7 @@ class LogFileEntry(Model):
     # Whether lines of the window had to be cut or left out.
     is_excerpt: bool = False
     # For each run of lines: the number of its first line in the dump, and in the original file.
-    stretches: list[Annotated[list[_Count], Field(min_length=2, max_length=2)]] = Field([])
+    stretches: list[Annotated[list[_Count], pydantic.Field(min_length=2, max_length=2)]] = pydantic.Field([])
 
 
 class SkippedEntry(Model):
@@ -139,5 +153,5 @@ class Manifest(Model):
 
     info: Info
     entities: list[EntityEntry]
-    kinds: dict[str, KindEntry] = Field({})
+    kinds: dict[str, KindEntry] = pydantic.Field({})
     logs: LogsEntry | None = None

@@ -13,7 +13,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from wmsdiag.engine import endpoints
-from wmsdiag.engine.csharp.limits import Deadline
+from wmsdiag.engine.csharp.limits import QueryDeadline
 from wmsdiag.engine.endpoints import Warehouse
 from wmsdiag.engine.faults import QueryError
 from wmsdiag.engine.wire import to_json
@@ -39,15 +39,15 @@ def reading_routes(warehouse: Warehouse) -> list[Route]:
     # One thread keeps the event loop free, and the answers in the order of their requests.
     worker = ThreadPoolExecutor(1, "wmsdiag-query")
 
-    async def in_worker(answer: Callable[[Warehouse, Any, Deadline], Any], request: Request) -> Response:
-        deadline = Deadline()
+    async def in_worker(answer: Callable[[Warehouse, Any, QueryDeadline], Any], request: Request) -> Response:
+        deadline = QueryDeadline()
         job = partial(copy_context().run, answer, warehouse, await request.json(), deadline)
         try:
             return json_response(await asyncio.get_running_loop().run_in_executor(worker, job))
         finally:
             deadline.cancel()
 
-    def query_route(path: str, answer: Callable[[Warehouse, Any, Deadline], Any]) -> Route:
+    def query_route(path: str, answer: Callable[[Warehouse, Any, QueryDeadline], Any]) -> Route:
         return Route(path, partial(in_worker, answer), methods=["POST"])
 
     return [

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 
 from wmsdiag.base.jsontext import Object
 from wmsdiag.engine import evaluate
-from wmsdiag.engine.csharp.limits import Deadline
+from wmsdiag.engine.csharp.limits import QueryDeadline
 from wmsdiag.engine.faults import Fault, QueryError
 from wmsdiag.engine.tables import SqlTable
 
@@ -57,7 +57,7 @@ def fields(warehouse: Warehouse, sent: Object) -> list[Object]:
     ]
 
 
-def query(warehouse: Warehouse, sent: Any, deadline: Deadline) -> Object:
+def query(warehouse: Warehouse, sent: Any, deadline: QueryDeadline) -> Object:
     expression, tables = _query(warehouse, sent)
     page = page_of(sent.get("Take"), sent.get("Skip"))
     with warehouse.reading(sent["Application"], list(evaluate.tables_read(tables, expression).values())) as connection:
@@ -65,7 +65,7 @@ def query(warehouse: Warehouse, sent: Any, deadline: Deadline) -> Object:
     return {"Table": {"Rows": [{"Values": row if isinstance(row, dict) else {"Value": row}} for row in rows]}}
 
 
-def scalar(warehouse: Warehouse, sent: Any, deadline: Deadline) -> Object:
+def scalar(warehouse: Warehouse, sent: Any, deadline: QueryDeadline) -> Object:
     expression, tables = _query(warehouse, sent)
     with warehouse.reading(sent["Application"], list(evaluate.tables_read(tables, expression).values())) as connection:
         return {"Value": evaluate.scalar(connection, tables, expression, warehouse.now, deadline)}

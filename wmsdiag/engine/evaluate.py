@@ -15,15 +15,16 @@ from wmsdiag.base.calls import current_call
 from wmsdiag.engine.csharp import sequences, times
 from wmsdiag.engine.csharp.code import NOW, Code, Scope, constant
 from wmsdiag.engine.csharp.compiler import Compiler
-from wmsdiag.engine.csharp.limits import Deadline, held
+from wmsdiag.engine.csharp.limits import QueryDeadline, held
 from wmsdiag.engine.csharp.types import INT
 from wmsdiag.engine.csharp.values import export
 from wmsdiag.engine.faults import Fault, QueryError
 from wmsdiag.engine.sql.database import SqlDatabase
 from wmsdiag.engine.sql.sources import is_marked_nullable, is_optional
-from wmsdiag.engine.tables import SqlTable, StoredColumn
+from wmsdiag.engine.tables import SqlTable
 from wmsdiag.linq import dates, syntax
 from wmsdiag.linq.check import is_table
+from wmsdiag.linq.tables import Field
 
 # By entity name.
 Tables = Mapping[str, SqlTable]
@@ -40,10 +41,10 @@ def rows(
     expression: str,
     page: slice,
     now: datetime,
-    deadline: Deadline | None = None,
+    deadline: QueryDeadline | None = None,
 ) -> list[Any]:
     """One page of the result, for `wire.to_json`. A single value counts as one row, and null as none."""
-    with _compiled(connection, tables, expression, deadline or Deadline()) as code:
+    with _compiled(connection, tables, expression, deadline or QueryDeadline()) as code:
         row = code.type.element
         if row is None:
             value = export(code.type, code.run(_scope(now)))
@@ -57,9 +58,13 @@ def rows(
 
 
 def scalar(
-    connection: sqlite3.Connection, tables: Tables, expression: str, now: datetime, deadline: Deadline | None = None
+    connection: sqlite3.Connection,
+    tables: Tables,
+    expression: str,
+    now: datetime,
+    deadline: QueryDeadline | None = None,
 ) -> Any:
-    with _compiled(connection, tables, expression, deadline or Deadline()) as code:
+    with _compiled(connection, tables, expression, deadline or QueryDeadline()) as code:
         if code.type.element:
             raise QueryError(Fault.NO_CONVERSION, code.type, "ValueType")
         return export(code.type, code.run(_scope(now)))
@@ -82,11 +87,13 @@ def _named(tables: Tables, root: Node) -> dict[str, SqlTable]:
 
 
 @contextmanager
-def _compiled(connection: sqlite3.Connection, tables: Tables, expression: str, deadline: Deadline) -> Iterator[Code]:
+def _compiled(
+    connection: sqlite3.Connection, tables: Tables, expression: str, deadline: QueryDeadline
+) -> Iterator[Code]:
     root = _parsed(expression)
     with ExitStack() as stack, _running(deadline):
 
-        def compile_with(is_nullable: Callable[[StoredColumn], bool]) -> Code:
+        def compile_with(is_nullable: Callable[[Field], bool]) -> Code:
             database = stack.enter_context(
                 closing(SqlDatabase(connection, _named(tables, root), is_nullable, deadline))
             )
@@ -147,7 +154,7 @@ def _compiling() -> Iterator[None]:
 
 
 @contextmanager
-def _running(deadline: Deadline) -> Iterator[None]:
+def _running(deadline: QueryDeadline) -> Iterator[None]:
     try:
         yield
     except (ArithmeticError, RecursionError):

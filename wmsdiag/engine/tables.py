@@ -8,9 +8,8 @@ import json
 import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ from wmsdiag.base.jsontext import Object, fraction
 from wmsdiag.engine import wire
 from wmsdiag.engine.cells import CODECS, Cell
 from wmsdiag.linq.literals import Kind, kind_of
+from wmsdiag.linq.tables import Field
 
 # The spelling of a field that a row does not have.
 MISSING = ""
@@ -41,29 +41,14 @@ class Trait(StrEnum):
 
 
 @dataclass(frozen=True)
-class StoredColumn:
-    """A column, as the Metadata API describes it."""
-
-    name: str
-    data_type: str | None
-    is_key: bool = False
-    required: bool | None = False
-    length: int | None = None
-    # An enumeration's numbers and names. The Metadata API does not give them.
-    members: tuple[tuple[int, str], ...] = ()
-
-    @cached_property
-    def kind(self) -> Kind:
-        return kind_of(self.data_type)
-
-
-@dataclass(frozen=True)
 class SqlTable:
     """A tenant's table, and the name that it has in SQLite. Raises ValueError unless that is like `t1`."""
 
     table_name: str
     sql_name: str
-    columns: tuple[StoredColumn, ...]
+    columns: tuple[Field, ...]
+    # By the name of its type, an enumeration's numbers and names. Only the demo knows any.
+    enumerations: Mapping[str, tuple[tuple[int, str], ...]] = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"t[0-9]{1,9}", self.sql_name):
@@ -119,8 +104,8 @@ def insert(connection: sqlite3.Connection, table: SqlTable, rows: Iterable[Mappi
         connection.executemany(statement, zip(*keys, *spellings, extras, strict=True))
 
 
-def _cells(column: StoredColumn, rows: list[Mapping[str, Any]]) -> Iterator[Cell]:
-    name, store = column.name, CODECS[column.kind].store
+def _cells(column: Field, rows: list[Mapping[str, Any]]) -> Iterator[Cell]:
+    name, store = column.name, CODECS[kind_of(column.data_type)].store
     for row in rows:
         value = row.get(name)
         if value is None:
@@ -134,7 +119,7 @@ def _cells(column: StoredColumn, rows: list[Mapping[str, Any]]) -> Iterator[Cell
             yield wire.to_json(value).encode(), None
 
 
-def _no_value(column: StoredColumn, row: Mapping[str, Any]) -> Cell:
+def _no_value(column: Field, row: Mapping[str, Any]) -> Cell:
     if column.name in row:
         return None, None
     # An object comes flattened, as `Product.Code`, and must not pass for null.
@@ -142,7 +127,7 @@ def _no_value(column: StoredColumn, row: Mapping[str, Any]) -> Cell:
     if parts := {key.removeprefix(prefix): value for key, value in row.items() if key.startswith(prefix)}:
         return wire.to_json(parts).encode(), MISSING
     # A serializer may leave out a 0 or a false, so a required one that is missing must not pass for null either.
-    if column.required and column.kind is not Kind.TEXT:
+    if column.required and kind_of(column.data_type) is not Kind.TEXT:
         return b"null", MISSING
     return None, MISSING
 
@@ -189,10 +174,10 @@ def indexed_columns(connection: sqlite3.Connection, table: SqlTable) -> set[str]
     return {name for (name,) in connection.execute(query, [table.sql_name])}
 
 
-def _is_looked_up(connection: sqlite3.Connection, table: SqlTable, column: StoredColumn, name: str) -> bool:
-    if column.kind is Kind.GUID or _LOOKED_UP.search(column.name):
+def _is_looked_up(connection: sqlite3.Connection, table: SqlTable, column: Field, name: str) -> bool:
+    if kind_of(column.data_type) is Kind.GUID or _LOOKED_UP.search(column.name):
         return True
-    if column.kind not in (Kind.TEXT, Kind.INTEGER):
+    if kind_of(column.data_type) not in (Kind.TEXT, Kind.INTEGER):
         return False
     # A code can have any name, but it is short and seldom repeats.
     sample = f"SELECT {name} FROM {table.sql_name} LIMIT {_SAMPLE}"
@@ -211,7 +196,7 @@ def all_rows(connection: sqlite3.Connection, table: SqlTable) -> Iterator[Object
 def restorer(table: SqlTable) -> Callable[[Sequence[Any]], Object]:
     """A function from the values of `sql_columns` to the row that was inserted."""
     count = len(table.columns)
-    columns = [(column.name, CODECS[column.kind].restore) for column in table.columns]
+    columns = [(column.name, CODECS[kind_of(column.data_type)].restore) for column in table.columns]
 
     def restore_row(cells: Sequence[Any]) -> Object:
         row = {}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 from enum import StrEnum
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 from uuid import UUID
 
@@ -50,6 +50,7 @@ def bare_type(data_type: str | None) -> str:
     return spelt.partition(",")[0].removesuffix("?")
 
 
+@lru_cache(maxsize=1000)
 def kind_of(data_type: str | None) -> Kind:
     bare = bare_type(data_type)
     return next((kind for kind in Kind if bare in kind.split()), Kind.OTHER)

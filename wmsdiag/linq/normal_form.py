@@ -32,7 +32,7 @@ _PORTABLE: tuple[tuple[re.Pattern[str], Callable[..., str | None]], ...] = (
 )
 
 
-class Query(NamedTuple):
+class NormalQuery(NamedTuple):
     """An expression in normal form, apart from the Skip and Take that it ends in."""
 
     rows: str
@@ -42,19 +42,22 @@ class Query(NamedTuple):
     # Whether the rows come in a stated order, without which two pages need not fit together.
     is_ordered: bool
 
-    def then(self, skip: int, take: int | None) -> "Query":
+    def then(self, skip: int, take: int | None) -> "NormalQuery":
         """The same query with a further Skip and Take."""
         limits = [each for each in (take, None if self.take is None else self.take - skip) if each is not None]
         return self._replace(skip=self.skip + skip, take=max(min(limits), 0) if limits else None)
 
 
-def normalised(expression: str) -> Query:
+Query = NormalQuery
+
+
+def normalised(expression: str) -> NormalQuery:
     """Raises CSharpSyntaxError, and RecursionError for one that is nested too deeply."""
     node, paging = _unbracketed(syntax.parse(expression.strip())), []
     while (method := _method(node)) in ("Skip", "Take") and (count := _count(node)) is not None:
         paging.append((method, count))
         node = _receiver(node)
-    query = Query(_write(node, ()), 0, None, _is_ordered(node))
+    query = NormalQuery(_write(node, ()), 0, None, _is_ordered(node))
     for method, count in reversed(paging):
         query = query.then(count, None) if method == "Skip" else query.then(0, count)
     return query

@@ -19,6 +19,7 @@ class Field:
     # As the Metadata API spells it, or None when nothing is known.
     data_type: str | None = None
     is_key: bool = False
+    # None for these two means that the Metadata API did not say.
     required: bool | None = None
     length: int | None = None
 

@@ -6,7 +6,8 @@ from hashlib import sha256
 from typing import Any, TypeVar
 from uuid import UUID
 
-from wmsdiag.demo.model import NOW, Column, StoredTable
+from wmsdiag.demo.model import NOW, StoredTable
+from wmsdiag.linq.tables import Field
 
 T = TypeVar("T")
 
@@ -37,10 +38,10 @@ def table(name: str, table_name: str, columns: str, rows: Iterable[Sequence[Any]
 
     The key `Id` comes from the first column.
     """
-    fields = [Column("Id", "Guid", is_key=True, required=True)]
+    fields = [Field("Id", "Guid", is_key=True, required=True)]
     for column in columns.split():
         field_name, _, data_type = column.removesuffix("?").partition(":")
-        fields.append(Column(field_name, data_type or "String", required=not column.endswith("?")))
+        fields.append(Field(field_name, data_type or "String", required=not column.endswith("?")))
     names = [field.name for field in fields]
     stored = [dict(zip(names, (guid(name, str(row[0])), *row), strict=True)) for row in rows]
     # A database promises no order, so a client that pages without sorting must not get one by luck.

@@ -6,8 +6,9 @@ Its entity list is short, so a recording of it is too.
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from wmsdiag.demo.model import YARD, Column, Row, StoredTable, VisitStatus
+from wmsdiag.demo.model import YARD, Row, StoredTable, VisitStatus
 from wmsdiag.demo.seed.tables import guid, table, words
+from wmsdiag.linq.tables import Field
 
 _KINDS = words(
     "Entity Event WorkflowCommand WorkflowQueryCommand WorkflowUICommand Record RecordList FieldType Validator "
@@ -43,9 +44,9 @@ def _views() -> dict[str, StoredTable]:
         {"Status": VisitStatus.Left, "Dock": "D1", "Visits": 2},
         {"Status": VisitStatus.Docked, "Dock": "D1", "Visits": 1},
     ]
-    dock_columns = [Column("Status", "VisitStatus"), Column("Dock", "String"), Column("Visits", "Int32")]
+    dock_columns = [Field("Status", "VisitStatus"), Field("Dock", "String"), Field("Visits", "Int32")]
     return {
-        "Weighing": StoredTable("Weighings", [Column("Kg", "Int32"), Column("Id", "Int32")], weighings),
+        "Weighing": StoredTable("Weighings", [Field("Kg", "Int32"), Field("Id", "Int32")], weighings),
         "DockUse": StoredTable("DockUseView", dock_columns, docks),
     }
 

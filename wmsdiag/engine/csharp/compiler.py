@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from wmsdiag.engine.csharp import members, operators, types, values
 from wmsdiag.engine.csharp.code import Code, Database, Lambda, Scope, apply, constant, convert
-from wmsdiag.engine.csharp.limits import Deadline
+from wmsdiag.engine.csharp.limits import QueryDeadline
 from wmsdiag.engine.csharp.types import Type
 from wmsdiag.engine.faults import Fault, QueryError
 from wmsdiag.linq import subset, syntax
@@ -23,7 +23,7 @@ class Compiler:
     """Compiles nodes over a database, with the lambda parameters that are in scope."""
 
     database: Database
-    deadline: Deadline
+    deadline: QueryDeadline
     parameters: Mapping[str, Type]
 
     def compile(self, node: Node) -> Code:

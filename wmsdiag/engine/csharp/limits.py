@@ -17,7 +17,7 @@ _MAX_HELD_BYTES = 80 * MEGABYTE
 _OVERHEAD_BYTES = 150
 
 
-class Deadline:
+class QueryDeadline:
     """When a query must stop. Another thread may bring that forward."""
 
     def __init__(self, seconds: float = MAX_SECONDS) -> None:
@@ -32,6 +32,9 @@ class Deadline:
     def check(self) -> None:
         if self.has_passed():
             raise QueryError(Fault.TOO_SLOW, self._seconds)
+
+
+Deadline = QueryDeadline
 
 
 def held(values: Iterable[Any]) -> Iterator[Any]:

@@ -13,7 +13,7 @@ from weakref import WeakSet
 from wmsdiag.engine.csharp import enumerable
 from wmsdiag.engine.csharp.code import Code, Scope
 from wmsdiag.engine.csharp.enumerable import Lazy
-from wmsdiag.engine.csharp.limits import Deadline
+from wmsdiag.engine.csharp.limits import QueryDeadline
 from wmsdiag.engine.csharp.types import STRING, sequence
 from wmsdiag.engine.faults import Fault, QueryError
 from wmsdiag.engine.sql import aggregates, queries, scalars
@@ -22,7 +22,8 @@ from wmsdiag.engine.sql.functions import Functions
 from wmsdiag.engine.sql.sources import StoredSource
 from wmsdiag.engine.sql.terms import NULL, Group, Record, Select, Term, Untranslatable, Value
 from wmsdiag.engine.sql.translation import Parameters, Translation
-from wmsdiag.engine.tables import SqlTable, StoredColumn
+from wmsdiag.engine.tables import SqlTable
+from wmsdiag.linq.tables import Field
 
 _STEPS_BETWEEN_CHECKS = 20_000
 _SCANNED_FOR_ONE_LOOK_UP = 20
@@ -50,8 +51,8 @@ class SqlDatabase:
         self,
         connection: sqlite3.Connection,
         entities: Mapping[str, SqlTable],
-        is_nullable: Callable[[StoredColumn], bool],
-        deadline: Deadline,
+        is_nullable: Callable[[Field], bool],
+        deadline: QueryDeadline,
     ) -> None:
         self._connection, self._deadline = connection, deadline
         self._functions = Functions(connection)

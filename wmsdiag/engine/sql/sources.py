@@ -12,8 +12,9 @@ from wmsdiag.engine.csharp.types import Enumeration, Type
 from wmsdiag.engine.csharp.values import Layout, Row
 from wmsdiag.engine.sql.conversion import loader
 from wmsdiag.engine.sql.terms import Record, Term, when
-from wmsdiag.engine.tables import SqlTable, StoredColumn, Trait
-from wmsdiag.linq.literals import Kind, bare_type
+from wmsdiag.engine.tables import SqlTable, Trait
+from wmsdiag.linq.literals import Kind, bare_type, kind_of
+from wmsdiag.linq.tables import Field
 
 _KINDS = MappingProxyType(
     {
@@ -34,13 +35,13 @@ _INTEGERS = MappingProxyType(
 )
 
 
-def is_marked_nullable(column: StoredColumn) -> bool:
+def is_marked_nullable(column: Field) -> bool:
     """Whether the name of its type says so, as `NullableGuid` does."""
     name = (column.data_type or "").lower()
     return "nullable" in name or name.endswith("?")
 
 
-def is_optional(column: StoredColumn) -> bool:
+def is_optional(column: Field) -> bool:
     return not (column.required or column.is_key) or is_marked_nullable(column)
 
 
@@ -48,13 +49,13 @@ class StoredSource:
     """One table of the database."""
 
     def __init__(
-        self, connection: sqlite3.Connection, entity: str, table: SqlTable, is_nullable: Callable[[StoredColumn], bool]
+        self, connection: sqlite3.Connection, entity: str, table: SqlTable, is_nullable: Callable[[Field], bool]
     ) -> None:
         self.sql_name, self.cells = table.sql_name, (*table.sql_columns, "rowid")
         self.indexed = tables.indexed_columns(connection, table)
         self._traits = tables.traits(connection, table)
         members = tuple(
-            (column.name, _type(column, its_traits).lifted(is_nullable(column)))
+            (column.name, _type(table, column, its_traits).lifted(is_nullable(column)))
             for column, its_traits in zip(table.columns, self._traits, strict=True)
         )
         self.type = Type(entity, members=members)
@@ -75,12 +76,13 @@ class StoredSource:
         return Record(members, source=self, cells=cells)
 
 
-def _type(column: StoredColumn, traits: set[str]) -> Type:
-    if column.kind is Kind.INTEGER:
+def _type(table: SqlTable, column: Field, traits: set[str]) -> Type:
+    kind = kind_of(column.data_type)
+    if kind is Kind.INTEGER:
         name = bare_type(column.data_type)
         return Type(_INTEGERS.get(name, name))
-    if column.kind is not Kind.OTHER:
-        return _KINDS[column.kind]
+    if kind is not Kind.OTHER:
+        return _KINDS[kind]
     if not column.data_type and Trait.NUMBER not in traits:
         return types.STRING
     if not column.data_type and Trait.TEXT not in traits:
@@ -89,8 +91,9 @@ def _type(column: StoredColumn, traits: set[str]) -> Type:
         return types.CHAR
     # Every page is ordered by the key, for which any fixed order will do.
     is_ordered = column.is_key or Trait.TEXT not in traits
-    is_filled = bool(column.members or traits - {Trait.SPELT})
-    return Type(column.data_type or "object", enumeration=Enumeration(column.members, is_ordered, is_filled))
+    names = table.enumerations.get(column.data_type or "", ())
+    is_filled = bool(names or traits - {Trait.SPELT})
+    return Type(column.data_type or "object", enumeration=Enumeration(names, is_ordered, is_filled))
 
 
 def _term(type_: Type, traits: set[str], key: str, spelling: str) -> Term:
