@@ -120,6 +120,8 @@ class LogFileEntry(Model):
     failure: str | None = None
     # Whether lines of the window had to be cut or left out.
     is_excerpt: bool = False
+    # Whether its text was not kept, because it does not look like a log.
+    is_left_out: bool = False
     # For each run of lines: the number of its first line in the dump, and in the original file.
     stretches: list[Annotated[list[_Count], pydantic.Field(min_length=2, max_length=2)]] = pydantic.Field([])
 
