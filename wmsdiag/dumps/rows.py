@@ -18,7 +18,7 @@ from wmsdiag.dumps.sanitizer import Sanitizer, altered_fields
 from wmsdiag.dumps.source import Progress, Source, is_refusal
 from wmsdiag.dumps.staging import Staging
 from wmsdiag.engine import wire
-from wmsdiag.linq.tables import Field, Table
+from wmsdiag.linq.tables import Table
 from wmsdiag.privacy.foreign_secrets import secret_name
 from wmsdiag.wms.catalog import Entity, find_entity
 from wmsdiag.wms.parameters import MAX_ROWS, OVERRIDES, PARAMETERS
@@ -41,7 +41,7 @@ class RowCopier:
     def __post_init__(self) -> None:
         self._entities = [Entity(each.name, each.table_name) for each in self.entries]
         self._tables = {
-            entity: Table(entry.table_name, tuple(Field(**dict(each)) for each in entry.fields))
+            entity: Table(entry.table_name, tuple(entry.fields))
             for entity, entry in zip(self._entities, self.entries, strict=True)
         }
         self._read: dict[Entity, Read] = {}

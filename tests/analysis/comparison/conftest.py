@@ -6,7 +6,8 @@ import pytest
 
 from tests.support.tenant import LiveTenant
 from wmsdiag.demo.seed import PARAMETER
-from wmsdiag.demo.tenant import Column, StoredTable
+from wmsdiag.demo.tenant import StoredTable
+from wmsdiag.linq.tables import Field
 
 
 @dataclass
@@ -51,7 +52,7 @@ class Pair:
         fields = []
         for column in columns.split():
             field, _, data_type = column.removesuffix("!").partition(":")
-            fields.append(Column(field, data_type or "String", is_key=column.endswith("!")))
+            fields.append(Field(field, data_type or "String", is_key=column.endswith("!")))
         for tenant, rows in ((self.acme, before), (self.beta, after)):
             stored = [dict(zip([each.name for each in fields], row, strict=True)) for row in rows]
             tenant.data.entities[name] = StoredTable(f"{name}Table", list(fields), stored)

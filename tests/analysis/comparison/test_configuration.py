@@ -7,7 +7,7 @@ from tests.support.comparing import changes, row, rows
 from wmsdiag.base.jsontext import compact
 from wmsdiag.demo.seed import PARAMETER
 from wmsdiag.demo.seed.dictionary import seed_dictionary
-from wmsdiag.demo.tenant import Column
+from wmsdiag.linq.tables import Field
 
 
 def test_two_tenants_that_differ_in_a_parameter_and_a_step_take_one_call_under_3000_characters(pair):
@@ -87,7 +87,7 @@ def test_overrides_that_one_side_lacks_are_not_compared(pair):
 def test_the_schema_shows_entities_fields_and_types_but_not_their_order(pair):
     columns = pair.beta.data.entities["ContainerType"].fields
     columns[:] = [replace(each, data_type="Double") if each.name == "MaxWeight" else each for each in columns[::-1]]
-    columns.append(Column("Colour", "String"))
+    columns.append(Field("Colour", "String"))
     del pair.beta.data.entities["CountType"]
     pair.beta.answer("DockType", 500, {"Message": "Out of memory."})
 

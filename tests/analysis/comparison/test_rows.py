@@ -7,7 +7,7 @@ from uuid import uuid4
 import pytest
 
 from tests.support.comparing import changes, row, rows
-from wmsdiag.demo.tenant import Column
+from wmsdiag.linq.tables import Field
 
 
 @pytest.mark.parametrize("entity", ["Product", "Stock", "ParamValue", "OutboundOrderLine"])
@@ -93,7 +93,7 @@ def test_a_guid_in_a_key_of_text_is_no_code(pair):
 
 
 def test_a_field_or_an_entity_that_one_side_lacks_is_not_compared(pair):
-    pair.beta.data.entities["Warehouse"].fields.append(Column("Region", "String"))
+    pair.beta.data.entities["Warehouse"].fields.append(Field("Region", "String"))
     for each in rows(pair.beta, "Warehouse"):
         each["Region"] = "South"
     del pair.acme.data.entities["Customer"]

@@ -10,7 +10,7 @@ from wmsdiag.analysis.comparison.report import Report, Section
 from wmsdiag.analysis.comparison.rows import compare_rows
 from wmsdiag.analysis.comparison.schema import compare_schema
 from wmsdiag.analysis.comparison.sides import NoSuchEntity, Sides, Unavailable
-from wmsdiag.base.calls import Remark, current_call
+from wmsdiag.base.calls import current_call
 from wmsdiag.base.jsontext import map_strings
 from wmsdiag.base.tasks import gathered
 
@@ -56,10 +56,9 @@ async def compare(
     for section in report.sections:
         _conceal(section, concealer, names_are_data=section.title not in ("dictionary", "schema"))
     # A tenant's error may quote anything. And both were read at once, so their warnings came in no set order.
-    warnings = current_call.get().warnings
-    warnings[:] = sorted(
-        (Remark(each.code, concealer.text(each.text)) for each in warnings), key=lambda each: each.text
-    )
+    call = current_call.get()
+    call.reword(concealer.text)
+    call.warnings.sort(key=lambda each: each.text)
     _warn(report, query, failures)
     return report
 

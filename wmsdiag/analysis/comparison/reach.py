@@ -3,15 +3,14 @@
 import asyncio
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 
 from wmsdiag.analysis.comparison.report import Section
 from wmsdiag.analysis.comparison.sides import Side, Sides
 from wmsdiag.analysis.usages.dependencies import Dependencies
 from wmsdiag.analysis.usages.model import ENTITY, NO_RELATIONS, PARAMETER, Node
+from wmsdiag.base.calls import aside
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.tasks import gathered
-from wmsdiag.wms import coverage
 
 # What tells apart the versions of an element, or two entities of one name.
 _QUALIFIER = re.compile(r" \([^()]*\)$")
@@ -36,8 +35,12 @@ async def add_reach(sides: Sides, sections: Sequence[Section]) -> list[str]:
 async def _references(side: Side) -> Dependencies | None:
     # The differences stand without it.
     async with side.reading("the references"):
-        with suppress(ToolError), coverage.uncounted():
-            return await side.scanner.references()
+        try:
+            with aside():
+                return await side.scanner.references()
+        except ToolError as error:
+            if error.code == "cassette_miss":
+                raise
     return None
 
 
