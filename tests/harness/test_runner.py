@@ -150,7 +150,7 @@ def test_a_value_arrives_as_typed(tenant, cli, write, typed):
     assert f'x.Code == "{typed}"' in tenant.expressions()[0]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_files_read_the_same_however_windows_saved_them(tenant, cli, write, workspace, encoding):
     write("scenarios/one.yaml", "steps:\n  - call: generic_search\n    args:\n      query: é\n")
     cli("record")

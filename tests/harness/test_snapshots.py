@@ -93,6 +93,6 @@ def test_recording_never_renews_it_over_a_bug(snapshot, tenant, cli, change_resu
 
 
 def test_a_newer_format_is_named_and_never_overwritten(snapshot, cli):
-    snapshot.write_text('{"format_version": 3}', encoding="utf-8")
+    snapshot.write_text('{"format_version": 4}', encoding="utf-8")
     for arguments in ([], ["--update"]):
         assert "Upgrade wmsdiag" in cli("run", *arguments, status=2).out

@@ -10,6 +10,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.fixtures.shipped import copy_to
 from tests.support.processes import listening
 from tests.support.tenant import CLIENT_SECRET, PASSWORD
 
@@ -30,7 +31,7 @@ def test_everything_recorded_on_a_socket_replays_with_the_tenant_stopped(tenant,
     tenant.data.entities["Container"].rows[0]["Comment"] = "Only on this tenant"
     write("logs/wms.log", "2026-08-24 09:15:02,123 [14] ERROR Picking - failed\n")
     write("wmsdiag.toml", tenant.profile(extra="log_dirs = ['logs']"))
-    cli("init")
+    copy_to(workspace)
     shipped = len(list(workspace.glob("scenarios/**/*.yaml")))
     demo_only = len(list(workspace.glob("scenarios/demo/*.yaml"))) + 2
 
@@ -202,8 +203,8 @@ def test_we_replay_a_cassette_of_stock_vcrpy(tenant, cli, two_steps, serializer)
         (lambda text: text.replace('"step": 1', '"step": "one"'), "a step is not a number"),
         (lambda text: text.replace('"writes": "never"', '"writes": "yes"'), "writes: should be"),
         (
-            lambda text: text.replace('"format_version": 1', '"format_version": 2'),
-            "version 2, and this wmsdiag reads up to 1",
+            lambda text: text.replace('"format_version": 2', '"format_version": 3'),
+            "version 3, and this wmsdiag reads up to 2",
         ),
         (lambda text: "interactions: !!python/object/apply:os.getcwd []", "damaged cassette"),
         (
@@ -212,7 +213,7 @@ def test_we_replay_a_cassette_of_stock_vcrpy(tenant, cli, two_steps, serializer)
         ),
         (lambda text: text.replace('"step": 1', '"step": "1"'), "interactions[0].response.step: "),
         (lambda text: text.replace('"code": 200', '"code": "OK"'), "interactions[0].response.status.code: should be"),
-        (lambda text: text.replace('"format_version": 1', '"format_version": "1"'), "metadata.format_version: should"),
+        (lambda text: text.replace('"format_version": 2', '"format_version": "2"'), "metadata.format_version: should"),
         (lambda text: text.replace(": 25000", ': "25000"'), "metadata.profiles.demo.max_result_chars: should be"),
         (lambda text: '{"a":' * 100_000, "damaged cassette"),
         (lambda text: text.replace('"code": 200', '"code": 1e999'), "damaged cassette"),
@@ -251,7 +252,7 @@ def test_a_cassette_that_windows_holds_for_a_moment_is_still_written(cli, casset
 def test_recording_mends_a_damaged_cassette_but_spares_a_newer_one(cli, write, cassette):
     write("cassettes/one.json", "{")
     cli("record", "--profile", "demo")
-    newer = write("cassettes/one.json", '{"metadata": {"format_version": 2}}').read_bytes()
+    newer = write("cassettes/one.json", '{"metadata": {"format_version": 3}}').read_bytes()
     cli("record", "--profile", "demo", status=2)
     assert cassette.read_bytes() == newer
 

@@ -12,6 +12,7 @@ from wmsdiag.base.suggest import unknown_name
 from wmsdiag.cli import output
 from wmsdiag.cli.options import HERE, WorkspaceOption, tell, workspace_at
 from wmsdiag.cli.scenarios import Env, Paths, Server, Strict, Update, play_all, runner_for, selected
+from wmsdiag.harness import pairing
 from wmsdiag.harness.results import Problem, RunResult
 from wmsdiag.harness.runner import Runner
 from wmsdiag.incidents.conversations import build_abandoned
@@ -49,8 +50,11 @@ def run(
         recordings = _recordings(runner, selected(runner, paths, outcome), profile)
         play = run_with_faults if faults else partial(Runner.run, update=update)
         asyncio.run(play_all([partial(play, *recording) for recording in recordings], outcome))
+        if update and not paths and not profile:
+            for path in pairing.delete_orphaned_snapshots(runner):
+                tell(f"Deleted {runner.workspace.shown(path)}, whose scenario is gone.")
         played = {each.label for each in outcome.scenarios}
-        outcome.problems += runner.folder_problems(played, update=update)
+        outcome.problems += pairing.problems(runner, played)
         if all(each.status == "skipped" for each in outcome.scenarios) and not outcome.problems:
             outcome.problems.append(Problem("Nothing was replayed: every scenario was skipped."))
         if faults and not any(each.faults for each in outcome.scenarios) and not outcome.exit_status:

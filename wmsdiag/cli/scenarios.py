@@ -11,9 +11,7 @@ import typer
 
 from wmsdiag.base.errors import InputError
 from wmsdiag.cli import output
-from wmsdiag.cli.options import (
-    workspace_at,
-)
+from wmsdiag.cli.options import workspace_at
 from wmsdiag.harness.results import Problem, RunResult, ScenarioResult
 from wmsdiag.harness.runner import Runner
 
@@ -22,7 +20,7 @@ Paths = Annotated[
 ]
 Update = Annotated[bool, typer.Option("--update", help="Accept changed snapshots.")]
 Strict = Annotated[
-    bool, typer.Option("--strict", help="Also fail on anything inferred, skipped, not compared or degraded.")
+    bool, typer.Option("--strict", help="Also fail on anything outdated, inferred, skipped, not compared or degraded.")
 ]
 Server = Annotated[str | None, typer.Option(metavar="COMMAND", help="Play against this stdio MCP server instead.")]
 Env = Annotated[

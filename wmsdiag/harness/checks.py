@@ -3,24 +3,26 @@
 from collections.abc import Iterator
 from typing import Any
 
-from wmsdiag.backends.notices import DEMO_NOTICE, DUMP_NOTICE, REPLAY_NOTICE
 from wmsdiag.base.jsontext import Numeral, Object, clip, compact, loads_or_text, strings
 from wmsdiag.harness.results import Problem, Status, StepResult
 from wmsdiag.harness.scenario import Expect, Step
-from wmsdiag.recording.interactions import Exchange, Interaction, exchanges
-from wmsdiag.recording.player import INFERRED_NOTICE
+from wmsdiag.recording.interactions import Exchange, Interaction, Request, exchanges
 from wmsdiag.tools.registry import Outcome
 
 _SHOWN = 600
-# Ours, and no part of what a tool answered.
-_ENVELOPE = ("call_id", "profile")
+# `contains` does not look in these, which say nothing about the answer or its warnings.
+_NOT_SEARCHED = ("call_id", "profile")
 
 
 def judge(
     step: Step, outcome: Outcome, traffic: list[Interaction], size: int, *, other_server: bool = False
 ) -> StepResult:
-    """Another server has its own result shapes, error codes and caches, so less is asked of it."""
-    expect, requests = step.expect or Expect(), exchanges(traffic, logins=False)
+    """Holds a step's outcome to its `expect`, and to what is true of every result.
+
+    Another server has its own result shapes, error codes and caches, so less is asked of it.
+    """
+    expect = step.expect or Expect()
+    requests = exchanges(traffic, logins=False)
     problems = list(_outcome_problems(expect, outcome, other_server))
     # After the wrong kind of outcome, every other difference is noise.
     if not problems:
@@ -30,13 +32,15 @@ def judge(
     if size > outcome.budget:
         problems.append(Problem("The result is over budget.", f"at most {outcome.budget:,} characters", f"{size:,}"))
     problems += _list_problems(outcome.value, "the result")
-    status: Status = "failed" if problems else "passed"
+    status: Status = "passed"
     if step.known_failure and outcome.error_code != "cassette_miss":
         # With no `expect`, nothing says what right would be, so passing proves nothing.
-        status = "known failure" if problems or step.expect is None else "failed"
-        if status == "failed":
-            advice = "Remove its known_failure line, then lock it with `wmsdiag run --update`."
-            problems.append(Problem(f"This known failure now passes. {advice}"))
+        if problems or step.expect is None:
+            return StepResult(step, outcome, traffic, size, problems, "known failure")
+        advice = "Remove its known_failure line, then lock it with `wmsdiag run --update`."
+        problems.append(Problem(f"This known failure now passes. {advice}"))
+    if problems:
+        status = "failed"
     return StepResult(step, outcome, traffic, size, problems, status)
 
 
@@ -54,7 +58,7 @@ def _outcome_problems(expect: Expect, outcome: Outcome, other_server: bool) -> I
 
 
 def _text_problems(expect: Expect, outcome: Outcome, requests: list[Exchange]) -> Iterator[Problem]:
-    answer = {key: value for key, value in outcome.value.items() if key not in _ENVELOPE}
+    answer = {key: value for key, value in outcome.value.items() if key not in _NOT_SEARCHED}
     for text in expect.contains:
         if not _holds(answer, text):
             yield Problem("A text is missing from the result.", text, clip(compact(answer), _SHOWN))
@@ -66,25 +70,33 @@ def _text_problems(expect: Expect, outcome: Outcome, requests: list[Exchange]) -
 
 
 def _holds(value: Any, text: str) -> bool:
-    """In the JSON, or in any string of it before escaping."""
+    """True if the text is in the value's JSON, or in any of its strings before escaping."""
     return any(text in each for each in [compact(value), *strings(value)])
 
 
 def _shape_problems(expect: Expect, outcome: Outcome, requests: list[Exchange]) -> Iterator[Problem]:
     if expect.result is not None:
         wants_no_warning = expect.result.get("warnings") == []
-        actual = _without_notices(outcome.value) if wants_no_warning else outcome.value
+        actual = _without_notices(outcome) if wants_no_warning else outcome.value
         yield from _differences(expect.result, actual, "result")
-    recorded = {request for each in requests for request in each.inferred_from or [each.request]}
-    counts = {len(requests), len(recorded)} if any(each.inferred_from for each in requests) else {len(requests)}
-    if expect.requests is not None and expect.requests not in counts:
+    if expect.requests is not None and expect.requests not in _request_counts(requests):
         yield Problem("The number of requests differs.", str(expect.requests), str(len(requests)))
 
 
-def _without_notices(result: Object) -> Object:
-    """Leaves out the warnings that only say where a result comes from, since every replay has one."""
-    notices = (REPLAY_NOTICE, DEMO_NOTICE, DUMP_NOTICE, INFERRED_NOTICE)
-    return result | {"warnings": [each for each in result["warnings"] if not each.startswith(notices)]}
+def _request_counts(requests: list[Exchange]) -> set[int]:
+    """How many requests were sent and, if some were inferred, how many the tenant saw. Either may be expected."""
+    if not any(each.inferred_from for each in requests):
+        return {len(requests)}
+    recorded: set[Request] = set()
+    for each in requests:
+        recorded.update(each.inferred_from or [each.request])
+    return {len(requests), len(recorded)}
+
+
+def _without_notices(outcome: Outcome) -> Object:
+    """The result without the notices, which only say where it comes from. Every replay has one."""
+    notices = {each.text for each in outcome.notices}
+    return outcome.value | {"warnings": [text for text in outcome.value["warnings"] if text not in notices]}
 
 
 def _differences(expected: Any, actual: Any, path: str) -> Iterator[Problem]:
@@ -98,11 +110,15 @@ def _differences(expected: Any, actual: Any, path: str) -> Iterator[Problem]:
     elif expected and isinstance(expected, list) and isinstance(actual, list):
         remaining = iter(actual)
         for item in expected:
-            if not any(not any(_differences(item, candidate, path)) for candidate in remaining):
+            if not any(_is_subset(item, candidate) for candidate in remaining):
                 yield Problem(f"{path} lacks an item.", compact(item), clip(compact(actual), _SHOWN))
                 break
     elif not _same(expected, actual):
         yield Problem(f"{path} differs.", compact(expected), clip(compact(actual), _SHOWN))
+
+
+def _is_subset(expected: Any, actual: Any) -> bool:
+    return not any(_differences(expected, actual, ""))
 
 
 def _same(expected: Any, actual: Any) -> bool:
@@ -119,8 +135,11 @@ def _list_problems(value: Any, path: str) -> Iterator[Problem]:
     if not isinstance(value, dict):
         return
     lists = {key: each for key, each in value.items() if isinstance(each, list) and key != "warnings"}
-    items = lists.get("items", next(iter(lists.values())) if len(lists) == 1 else None)
-    if items is not None and type(count := value.get("count")) is int and count != len(items):
+    items = lists.get("items")
+    if len(lists) == 1:
+        (items,) = lists.values()
+    count = value.get("count")
+    if items is not None and type(count) is int and count != len(items):
         yield Problem(f"The count in {path} disagrees with its items.", f"count {len(items)}", f"count {count}")
     # An AD element and a command's request and reply are passed on as they are, whatever they hold.
     for key in value:

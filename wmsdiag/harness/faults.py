@@ -10,6 +10,7 @@ from typing import Any
 from wmsdiag.base import jsontext
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.jsontext import Object, clip, loads_or_text
+from wmsdiag.harness import answers
 from wmsdiag.harness.results import FaultOutcome, FaultResult, ScenarioResult, StepResult
 from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.scenario import Scenario
@@ -17,17 +18,17 @@ from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.inference import Inferred
 from wmsdiag.recording.interactions import NO_ANSWER, Request, Response
 from wmsdiag.recording.meaning import meaning_of
-from wmsdiag.recording.player import INFERRED_NOTICE, Player
+from wmsdiag.recording.player import Player
 from wmsdiag.wms.contract import CATALOGUES, Contract
 
-_JSON, _HTML = {"content-type": "application/json"}, {"content-type": "text/html"}
+_JSON = {"content-type": "application/json"}
+_HTML = {"content-type": "text/html"}
 _ALWAYS = {
     "HTTP 500": Response(500, '{"Message": "An injected fault."}', _JSON),
     "a timeout": Response(NO_ANSWER, "an injected fault", failure="ReadTimeout"),
     "an HTML page with status 200": Response(200, "<html><title>An injected sign-in page</title></html>", _HTML),
 }
 _MAX_RENAMED_KEYS = 5
-_WARNINGS = ("warnings", "warning")
 
 # The step, the profile, the request's key, and how often that step had sent it before.
 Place = tuple[int, str, str, int]
@@ -48,7 +49,8 @@ class _FaultyPlayer(Player):
     def __init__(self, cassette: Cassette, target: Place | None = None, broken: Response | None = None) -> None:
         super().__init__(cassette, "A fault was injected before it.", by_step=True)
         self.replies: list[_Reply] = []
-        self._target, self._broken = target, broken
+        self._target = target
+        self._broken = broken
         self._sent: Counter[tuple[int, str, str]] = Counter()
 
     def respond(self, profile: str, request: Request) -> Inferred:
@@ -68,9 +70,11 @@ async def run_with_faults(runner: Runner, name: str) -> ScenarioResult:
     if not result.steps or any(each.outcome.error_code == "cassette_miss" for each in result.steps):
         return result
     started = runner.clock.monotonic()
-    scenario, cassette = runner.load(name), runner.cassette_for(result)
+    scenario = runner.load(name)
+    cassette = runner.cassette_for(result)
     assert cassette
-    baseline = await runner.play(scenario, player := _FaultyPlayer(cassette))
+    player = _FaultyPlayer(cassette)
+    baseline = await runner.play(scenario, player)
     varying = _varying_keys(result.steps, baseline)
     for index, reply in enumerate(player.replies):
         step, profile, key, _ = reply.place
@@ -87,7 +91,7 @@ async def run_with_faults(runner: Runner, name: str) -> ScenarioResult:
 
 
 def _reached_by(reply: _Reply, scenario: Scenario, runner: Runner) -> Scenario:
-    """The scenario as far as a fault can reach. Our tools cache only logins and catalogues."""
+    """The steps that a fault in this reply can affect. Only logins and catalogues are kept for later steps."""
     if runner.workspace.for_other_server or reply.request.endpoint in ("token", *CATALOGUES):
         return scenario
     return replace(scenario, steps=scenario.steps[: reply.place[0]])
@@ -151,20 +155,23 @@ def _previous_page(reply: _Reply, earlier: list[_Reply], contract: Contract) -> 
 
 
 def _varying_keys(one: list[StepResult], other: list[StepResult]) -> set[str]:
-    """The keys that differ between two undisturbed runs, such as a call's id, and so say nothing about a fault."""
-    pairs = ((a.outcome.value, b.outcome.value) for a, b in zip(one, other, strict=True))
-    return {"call_id", *_WARNINGS, *(key for a, b in pairs for key in a if a[key] != b.get(key))}
+    """The keys that differ between two undisturbed runs, such as a time, and so say nothing about a fault."""
+    varying = set()
+    for first, second in zip(one, other, strict=True):
+        varying.update(answers.differences(first.outcome, second.outcome))
+    return varying
 
 
 def _judge(baseline: list[StepResult], steps: list[StepResult], varying: Collection[str]) -> tuple[FaultOutcome, bool]:
     """The worst outcome of any step, and whether nothing but a cassette miss made it loud."""
     signals = set()
     for before, after in zip(baseline, steps, strict=False):
-        old, new = before.outcome, after.outcome
-        is_same = _answer(old.value, varying) == _answer(new.value, varying)
+        old = before.outcome
+        new = after.outcome
+        is_same = old.error_code == new.error_code and all(key in varying for key in answers.differences(old, new))
         if new.error_code == "internal_error" and not is_same:
             return "internal_error", False
-        if _warnings(new.value) - _warnings(old.value):
+        if set(new.warnings) - set(old.warnings):
             signals.add("warning")
         elif new.failed and not is_same:
             signals.add(str(new.error_code))
@@ -173,11 +180,3 @@ def _judge(baseline: list[StepResult], steps: list[StepResult], varying: Collect
     if signals:
         return "loud", signals == {"cassette_miss"}
     return "same", False
-
-
-def _answer(value: Object, varying: Collection[str]) -> Object:
-    return {key: each for key, each in value.items() if key not in varying}
-
-
-def _warnings(value: Object) -> set[str]:
-    return set(jsontext.strings([value.get(key) for key in _WARNINGS])) - {INFERRED_NOTICE}

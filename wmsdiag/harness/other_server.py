@@ -6,16 +6,16 @@ import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import IO
+from typing import IO, Any
 
 import mcp
 import mcp_types as types
 from mcp.client.stdio import stdio_client
 from mcp.shared.exceptions import MCPError
 
-from wmsdiag.base.calls import Call, current_call, refusal
+from wmsdiag.base.calls import Call, Remark, current_call, refusal
 from wmsdiag.base.errors import InputError, ToolError, WmsdiagError
-from wmsdiag.base.jsontext import Object, clip, compact, loads_or_text, member
+from wmsdiag.base.jsontext import Object, clip, compact, loads_or_text, member, strings
 from wmsdiag.base.listening import serving
 from wmsdiag.harness import checks
 from wmsdiag.harness.results import StepResult
@@ -42,7 +42,8 @@ class _Stage:
         return self.call
 
     async def done(self, request: Request, error: WmsdiagError | None) -> None:
-        self.errors += [error] if error else []
+        if error:
+            self.errors.append(error)
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ class OtherServer:
     env: Mapping[str, str]
 
     async def __call__(self, scenario: Scenario, pool: SessionPool, call_for: CallFor) -> list[StepResult]:
-        session, stage = pool.session(None), _Stage(call_for(scenario.steps[0]))
+        session = pool.session(None)
+        stage = _Stage(call_for(scenario.steps[0]))
         current_call.set(stage.call)
         proxy = Proxy(
             session.backend.transport, session.profile.url, session.client.contract, stage.current, _block, stage.done
@@ -68,9 +70,11 @@ class OtherServer:
                 )
                 try:
                     async with client:
-                        listed, results = await _tool_names(client), list[StepResult]()
+                        listed = await _tool_names(client)
+                        results: list[StepResult] = []
                         for step in scenario.steps:
-                            stage.call = call_for(step) if results else stage.call
+                            if results:
+                                stage.call = call_for(step)
                             outcome, size = await _play(client, step, listed, stage, session)
                             results.append(
                                 checks.judge(step, outcome, stage.call.interactions, size, other_server=True)
@@ -81,7 +85,8 @@ class OtherServer:
                 raise InputError(f"The server `{' '.join(self.command)}` failed: {failure}.{_last_words(log)}")
 
     async def _environment(self, session: Session, url: str) -> dict[str, str]:
-        profile, secrets = session.profile, await session.backend.credentials()
+        profile = session.profile
+        secrets = await session.backend.credentials()
         ours = {
             "url": url,
             "tenant": profile.tenant,
@@ -121,29 +126,43 @@ async def _play(
     try:
         result = await client.call_tool(step.call, args)
         text = "".join(block.text for block in result.content if isinstance(block, types.TextContent))
-        failed, document = result.is_error, result.structured_content or loads_or_text(text)
+        failed = result.is_error
+        document = result.structured_content or loads_or_text(text)
     except MCPError as error:
         if error.code in (types.CONNECTION_CLOSED, types.REQUEST_TIMEOUT):
             return failure("not_callable", f"The server stopped answering: {error}")
         text = document = f"Unknown tool: {error}" if error.code == types.METHOD_NOT_FOUND else str(error)
         if isinstance(error.data, dict) and member(error.data.get("error"), "message"):
             # wmsdiag's own error object, which names the code.
-            text, document = compact(error.data), error.data
+            text = compact(error.data)
+            document = error.data
         failed = True
     # Whatever the server made of it, what the proxy turned away is the cause.
-    turned_away, stage.errors = [each for each in stage.errors if isinstance(each, ToolError)], []
+    turned_away = [each for each in stage.errors if isinstance(each, ToolError)]
+    stage.errors = []
     if turned_away:
         return failure(turned_away[0].code, turned_away[0].message)
     if failed and step.call in listed and _NO_SUCH_TOOL.search(text):
         return failure("not_callable", f"{step.call} is listed but not callable: {clip(text, 300)}")
     if failed and step.call not in listed and step.expected_error not in ("unknown_tool", "write_refused"):
         return failure("not_callable", f"The server does not list {step.call}: {clip(text, 300)}")
-    value: Object = (
-        document if isinstance(document, dict) else {"items" if isinstance(document, list) else "text": document}
-    )
+    value = _as_result(document)
     if failed:
         value = {"error": {"code": str(member(value.get("error"), "code", "unnamed")), "message": text}}
-    return Outcome(value, failed, budget), len(text or compact(value))
+    return Outcome(value, failed, budget, _warnings_in(value)), len(text or compact(value))
+
+
+def _as_result(document: Any) -> Object:
+    if isinstance(document, dict):
+        return document
+    if isinstance(document, list):
+        return {"items": document}
+    return {"text": document}
+
+
+def _warnings_in(result: Object) -> list[Remark]:
+    """Another server's warnings are plain text, so they all get one code."""
+    return [Remark("other_server", text) for text in strings([result.get("warnings"), result.get("warning")])]
 
 
 def _first(error: BaseException) -> BaseException:

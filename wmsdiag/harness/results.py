@@ -8,13 +8,13 @@ from wmsdiag.recording.interactions import Exchange, Interaction, exchanges
 from wmsdiag.tools.registry import Outcome
 
 # `unreadable` is a scenario or cassette file that could not be used.
-Status = Literal["passed", "known failure", "skipped", "not compared", "degraded", "failed", "unreadable"]
+Status = Literal["passed", "known failure", "outdated", "skipped", "not compared", "degraded", "failed", "unreadable"]
 # What a tool made of a broken reply: an error or a new warning, the same answer, or another one with no signal.
 FaultOutcome = Literal["loud", "same", "silent", "internal_error"]
 
 
 def label_of(name: str, customer: str | None) -> str:
-    """Tells apart the recordings of one scenario."""
+    """A scenario's name, followed by the customer if this is a customer's recording of it."""
     return f"{name} [{customer}]" if customer else name
 
 
@@ -71,7 +71,7 @@ class StepResult:
 
     @property
     def requests(self) -> list[Exchange]:
-        """Logins aside."""
+        """The step's HTTP exchanges, without its logins."""
         return exchanges(self.traffic, logins=False)
 
     @property
@@ -92,7 +92,7 @@ class ScenarioResult:
     # Of the scenario file, relative to the workspace.
     path: str
     status: Status = "passed"
-    # Of the cassette: demo or live.
+    # Where the cassette came from: demo, dump or live.
     origin: str | None = None
     # The profile of the tenant that the cassette is from.
     tenant: str | None = None
@@ -120,7 +120,9 @@ class ScenarioResult:
     @property
     def is_doubtful(self) -> bool:
         """Whether it did not fail, and yet proves less than a pass. `--strict` fails on that."""
-        return not self.failed and (self.status in ("skipped", "not compared", "degraded") or bool(self.inferred_steps))
+        if self.failed:
+            return False
+        return self.status in ("outdated", "skipped", "not compared", "degraded") or bool(self.inferred_steps)
 
     @property
     def failed(self) -> bool:
@@ -157,7 +159,9 @@ class RunResult:
             return 2
         if self.unreachable:
             return 3
-        return int(bool(self.problems) or any(map(self.is_failed_by, self.scenarios)))
+        if self.problems or any(map(self.is_failed_by, self.scenarios)):
+            return 1
+        return 0
 
     def is_failed_by(self, scenario: ScenarioResult) -> bool:
         return scenario.failed or (self.strict and scenario.is_doubtful)

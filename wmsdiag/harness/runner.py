@@ -2,30 +2,33 @@
 
 import os
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import aclosing, contextmanager, suppress
+from contextlib import aclosing, contextmanager
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from wmsdiag.backends.replay import replay_pool
 from wmsdiag.base.calls import Call
 from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError
-from wmsdiag.harness import checks, snapshots
+from wmsdiag.harness import checks, snapshot_files, snapshots
 from wmsdiag.harness import scenario as scenarios
-from wmsdiag.harness.results import Problem, ScenarioResult, StepResult, label_of
+from wmsdiag.harness.outdated import is_outdated
+from wmsdiag.harness.results import Problem, ScenarioResult, Status, StepResult
 from wmsdiag.harness.scenario import Scenario, Step
 from wmsdiag.harness.workspace import Workspace
 from wmsdiag.recording import storage
 from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.player import Player
 from wmsdiag.tools.budget import size
-from wmsdiag.tools.registry import Toolbox
+from wmsdiag.tools.registry import TOOLS, Toolbox
 from wmsdiag.tools.session import SessionPool
 
 CallFor = Callable[[Step], Call]
 # Plays a scenario's steps on a pool: with our tools, or with another server's.
 Performer = Callable[[Scenario, SessionPool, CallFor], Awaitable[list[StepResult]]]
 
+# A scenario has the first of these that any of its steps has.
+_WORST_FIRST: tuple[Status, ...] = ("failed", "outdated", "known failure", "passed")
+_SHAPE_ONLY = "Its snapshot is from an earlier release, and locks no answers until `wmsdiag run --update`."
 _NO_LONGER_SHARED = (
     "it now holds a known failure or names another profile, so this customer's recording is not replayed. "
     "Move that step to a scenario of its own, or delete the recording."
@@ -33,7 +36,8 @@ _NO_LONGER_SHARED = (
 
 
 async def with_our_tools(scenario: Scenario, pool: SessionPool, call_for: CallFor) -> list[StepResult]:
-    toolbox, results = Toolbox(pool), []
+    toolbox = Toolbox(pool)
+    results = []
     for step in scenario.steps:
         call = call_for(step)
         outcome = await toolbox.call(step.call, step.args, call)
@@ -69,7 +73,8 @@ class Runner:
         with self.result_for(name) as result:
             scenario = self.load(name)
             result.title = scenario.title
-            cassette, customer = self.cassette_for(result), self.workspace.customer
+            cassette = self.cassette_for(result)
+            customer = self.workspace.customer
             if cassette and customer and not scenario.is_shared_with(customer):
                 result.skip(_NO_LONGER_SHARED)
             elif cassette:
@@ -103,7 +108,7 @@ class Runner:
         elif self.workspace.customer and not self.workspace.was_recorded(result.name):
             result.skip(f"it is not recorded for this customer. Run `{self._record_command(result.name)}`.")
         else:
-            result.fail(self._no_cassette(result.name))
+            result.fail(self.no_cassette(result.name))
         return None
 
     async def replay(self, scenario: Scenario, cassette: Cassette, *, is_fresh: bool = False) -> list[StepResult]:
@@ -111,7 +116,8 @@ class Runner:
         advice = (
             f"If the change is intended, re-record with `{command}`, or add --missing to fetch only what is lacking."
         )
-        return await self.play(scenario, Player(cassette, advice, by_step=True), is_fresh=is_fresh)
+        steps = await self.play(scenario, Player(cassette, advice, by_step=True), is_fresh=is_fresh)
+        return self._with_outdated(scenario, cassette, steps)
 
     async def play(self, scenario: Scenario, player: Player, *, is_fresh: bool = False) -> list[StepResult]:
         async with aclosing(replay_pool(player, is_fresh=is_fresh)) as pool:
@@ -122,97 +128,71 @@ class Runner:
         if self.workspace.for_other_server or not result.steps:
             return
         path = self.workspace.snapshot(result.name)
+        if not path.exists() and all(each.step.known_failure for each in result.steps):
+            return
         if update and not result.failed:
-            if snapshots.write(path, snapshots.take(result.steps)):
+            taken = snapshots.take(result.steps, snapshot_files.read_if_intact(path))
+            if snapshot_files.write(path, taken):
                 result.notes.append(f"Wrote {self.workspace.shown(path)}.")
-        elif (stored := snapshots.read(path)) is None:
-            if not result.failed and not all(each.step.known_failure for each in result.steps):
-                result.fail(self._no_snapshot(result.name))
-        elif diffs := snapshots.differences(stored, result.steps):
-            result.snapshot_diffs = diffs
-            result.fail("The snapshot differs. If that is intended, accept it with `wmsdiag run --update`.")
-        elif stored["steps"] and not snapshots.locks_answers(stored):
-            result.notes.append(
-                "Its snapshot is in an older format, and locks no answers until `wmsdiag run --update`."
-            )
+        elif not path.exists():
+            if not result.failed:
+                result.fail(self.no_snapshot(result.name))
+        else:
+            stored = snapshot_files.read(path)
+            result.snapshot_diffs = snapshots.differences(stored, result.steps)
+            if result.snapshot_diffs:
+                result.fail("The snapshot differs. If that is intended, accept it with `wmsdiag run --update`.")
+            elif not snapshots.locks_answers(stored):
+                result.notes.append(_SHAPE_ONLY)
 
-    def folder_problems(self, played: set[str], *, update: bool) -> list[Problem]:
-        """Files without a partner, whatever was selected. `played` has the labels of those already reported."""
-        workspace = self.workspace
-        if not (names := workspace.names()):
-            return [Problem(f"There is no scenario in {workspace.scenarios}. Run `wmsdiag init`, or pass --workspace.")]
-        problems = []
-        # Another server has only some of the tools, and so cassettes for only some of the scenarios.
-        if not workspace.for_other_server:
-            unplayed = [name for name in names if name not in played and self in self.runners_for(name)]
-            problems += [self._no_cassette(name) for name in unplayed if not workspace.cassette(name).exists()]
-            problems += [self._no_snapshot(name) for name in unplayed if self._lacks_snapshot(name)]
-            for customer in workspace.customers:
-                unplayed = [name for name in names if label_of(name, customer.customer) not in played]
-                problems += replace(self, workspace=customer)._half_recorded(unplayed)
-        for each in (workspace, *workspace.customers):
-            for path in _orphans(each, update=update):
-                problems.append(f"{workspace.shown(path)} is orphaned: it has no scenario. Delete or rename it.")
-        return [Problem(problem) for problem in problems]
-
-    def _half_recorded(self, names: list[str]) -> Iterator[str]:
-        """A customer need not have a recording of every scenario, but each one that it has takes both files."""
-        for name in filter(self.workspace.was_recorded, names):
-            if not self.workspace.cassette(name).exists():
-                yield self._no_cassette(name)
-            elif self._lacks_snapshot(name) and _has_answers(self.workspace.cassette(name)):
-                yield self._no_snapshot(name)
-
-    def _lacks_snapshot(self, name: str) -> bool:
-        try:
-            return not self.workspace.snapshot(name).exists() and not all(
-                s.known_failure for s in self.load(name).steps
-            )
-        except InputError:
-            return True
-
-    def _record_command(self, name: str) -> str:
-        path = self.workspace.shown(self.workspace.scenario(name))
-        server = " --server COMMAND" if self.workspace.for_other_server else ""
-        quoted = f'"{path}"' if " " in path else path
-        profile = f"{self.workspace.customer} --per-profile" if self.workspace.customer else "PROFILE"
-        return f"wmsdiag record {quoted} --profile {profile}{server}"
-
-    def _no_cassette(self, name: str) -> str:
+    def no_cassette(self, name: str) -> str:
         path = self.workspace.shown(self.workspace.cassette(name))
         return f"The cassette {path} is missing. Record it with `{self._record_command(name)}`."
 
-    def _no_snapshot(self, name: str) -> str:
+    def no_snapshot(self, name: str) -> str:
         path = self.workspace.shown(self.workspace.snapshot(name))
         return f"The snapshot {path} is missing. Write it with `wmsdiag run --update`."
 
+    def _with_outdated(self, scenario: Scenario, cassette: Cassette, steps: list[StepResult]) -> list[StepResult]:
+        """The same results, in which each step that has outgrown the cassette is outdated and no longer failed."""
+        # What another server asks for does not depend on our release.
+        if self.workspace.for_other_server or not cassette.is_from_earlier_release:
+            return steps
+        snapshot = snapshot_files.read_if_intact(self.workspace.snapshot(scenario.name))
+        judged = []
+        for result in steps:
+            if is_outdated(result, cassette, snapshot):
+                problem = self._outdated_problem(scenario, cassette, result.step)
+                judged.append(replace(result, status="outdated", problems=[problem]))
+            else:
+                judged.append(result)
+        return judged
 
-def _has_answers(cassette: Path) -> bool:
-    # A damaged one is reported when it is played.
-    with suppress(InputError):
-        return cassette.exists() and not storage.load(cassette).skipped
-    return False
-
-
-def _orphans(workspace: Workspace, *, update: bool) -> list[Path]:
-    orphans = workspace.orphaned_cassettes()
-    if workspace.for_other_server:
-        return orphans
-    for path in workspace.orphaned_snapshots():
-        # A snapshot can be made again. A cassette may be all that is left of an incident.
-        if update:
-            path.unlink()
+    def _outdated_problem(self, scenario: Scenario, cassette: Cassette, step: Step) -> Problem:
+        command = self._record_command(scenario.name, cassette.profile)
+        # --missing sends no command, and reads only one profile.
+        if scenario.compared_with or TOOLS[step.call].writes:
+            mend = f"Record it anew with `{command} --replace`."
         else:
-            orphans.append(path)
-    return orphans
+            mend = f"Fetch it with `{command} --missing`."
+        return Problem(
+            f"The cassette is from wmsdiag {cassette.recorded_by}, and lacks what the tool now needs. {mend}"
+        )
+
+    def _record_command(self, name: str, profile: str | None = None) -> str:
+        words = ["wmsdiag", "record", self.workspace.shown(self.workspace.scenario(name)), "--profile"]
+        if self.workspace.customer:
+            words += [self.workspace.customer, "--per-profile"]
+        else:
+            words.append(profile or "PROFILE")
+        if self.workspace.for_other_server:
+            words += ["--server", "COMMAND"]
+        return " ".join(f'"{word}"' if " " in word else word for word in words)
 
 
 def conclude(result: ScenarioResult, cassette: Cassette, steps: list[StepResult]) -> None:
-    statuses = {step.status for step in steps}
-    result.steps, result.origin, result.tenant = steps, cassette.origin, cassette.profile
-    if "failed" in statuses:
-        result.status = "failed"
-    elif "known failure" in statuses:
-        result.status = "known failure"
-    else:
-        result.status = "passed"
+    """Fills in a scenario's result from those of its steps."""
+    result.steps = steps
+    result.origin = cassette.origin
+    result.tenant = cassette.profile
+    result.status = min((step.status for step in steps), key=_WORST_FIRST.index, default="passed")

@@ -42,8 +42,13 @@ class Workspace:
         return self.root / "reports"
 
     @cached_property
+    def private(self) -> Path:
+        """The folder that only its owner can read, and that git ignores."""
+        return self.root / ".wmsdiag"
+
+    @cached_property
     def journals(self) -> Path:
-        return self.root / ".wmsdiag" / "journals"
+        return self.private / "journals"
 
     @cached_property
     def customers(self) -> list["Workspace"]:

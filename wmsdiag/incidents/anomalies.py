@@ -4,15 +4,14 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from wmsdiag.base import yamltext
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import InputError, ToolError
-from wmsdiag.base.jsontext import Object, clip, compact, map_strings
+from wmsdiag.base.jsontext import Object, clip, compact
 from wmsdiag.base.suggest import closest, did_you_mean
 from wmsdiag.base.validation import Invalid, validate
-from wmsdiag.harness import checks
+from wmsdiag.harness import answers, checks
 from wmsdiag.harness import scenario as scenarios
 from wmsdiag.harness.results import StepResult
 from wmsdiag.harness.runner import Runner
@@ -77,8 +76,7 @@ class Anomalies:
                 "Redacted and masked, the call meets this expect, so it would prove nothing. State it another way."
             )
             raise ToolError("invalid_argument", message)
-        is_masked = bool(profile and self._pool.profiles[profile].mask)
-        doubts = list(_doubts(finished, replayed, is_masked=is_masked))
+        doubts = list(_doubts(finished, replayed))
         for warning in doubts:
             current_call.get().warn("anomaly_doubtful", warning)
         if profile and (about_data := notice(profile, self._pool.profiles[profile])):
@@ -116,24 +114,17 @@ def _require_unmet(expect: Object | None, finished: Finished) -> None:
         raise ToolError("invalid_argument", "That call already meets this expect. State what it should have done.")
 
 
-def _doubts(finished: Finished, replayed: StepResult, *, is_masked: bool) -> Iterator[str]:
-    live, offline, expect = finished.outcome, replayed.outcome, replayed.step.expect
+def _doubts(finished: Finished, replayed: StepResult) -> Iterator[str]:
+    """Yields each reason to check the new scenario by hand."""
+    live = finished.outcome
+    offline = replayed.outcome
+    expect = replayed.step.expect
     if expect is None:
         yield "No expect was given. Add one to the scenario, or nothing will tell when this is fixed."
     elif not live.failed and (unknown := sorted((expect.result or {}).keys() - live.value.keys())):
         yield f"expect.result names {unknown[0]!r}, which results lack.{did_you_mean(closest(unknown[0], live.value))}"
     if live.error_code != offline.error_code:
         yield f"{_NOT_REPRODUCED}: offline, the call gives {offline.error_code or 'success'} instead. {_CHECK_IT}"
-    elif differing := _differences(live.value, offline.value, is_masked=is_masked):
+    elif differing := answers.differences(live, offline, through_policy=True):
         causes = "masking, an excerpt of a large log, or a log that has changed since"
         yield f"{_NOT_REPRODUCED}: offline, {', '.join(differing)} differ. That can come from {causes}. {_CHECK_IT}"
-
-
-def _differences(live: Object, offline: Object, *, is_masked: bool) -> list[str]:
-    """The parts of two answers that differ. Errors quote the host, and masking changes text on purpose."""
-
-    def comparable(value: Object, key: str) -> Any:
-        return map_strings(value.get(key), lambda _: "") if is_masked else value.get(key)
-
-    keys = [key for key in live if key not in ("call_id", "profile", "warnings", "error")]
-    return [key for key in keys if comparable(live, key) != comparable(offline, key)]

@@ -4,17 +4,20 @@ import logging
 import secrets
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wmsdiag.base import files, yamltext
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import Object, compact
+from wmsdiag.base.replacing import StoredFile
 from wmsdiag.harness import scenario
 from wmsdiag.harness.runner import Runner
 from wmsdiag.incidents.calls import REPORTING_TOOL, raw_call
 from wmsdiag.recording import journal, storage
 from wmsdiag.recording.calls import SanitizedCall
+from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.recorder import Recorder, Recording
 from wmsdiag.recording.sanitizer import Sanitizer
 from wmsdiag.tools.profiles import switch_wms_profile
@@ -24,7 +27,8 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 _FOLDER = "conversations"
-# For one part: its values, the bytes of its steps, and those of its traffic. Files are larger than what they hold.
+# The most that one part may hold: values, bytes of steps, and bytes of traffic. Each is well below its file's limit,
+# because a file is larger than its content.
 _PART_LIMITS = (
     yamltext.MAX_VALUES // 2,
     scenario.MAX_MEGABYTES * files.MEGABYTE // 4,
@@ -37,12 +41,13 @@ class Conversation:
 
     def __init__(self, runner: Runner, sanitizer: Sanitizer, active: str | None) -> None:
         self._runner = runner
-        folder, started = runner.workspace.journals, runner.clock.now()
+        folder = runner.workspace.journals
+        started = runner.clock.now()
         # Clients start several servers within one second.
         path = folder / f"{started:%Y-%m-%d-%H%M%S}-{secrets.token_hex(2)}.jsonl"
         # The system drops the lock with the process, which is how others know that this one is gone.
         self._lock = _lock_of(path)
-        files.write_text(folder.parent / ".gitignore", "*\n")
+        files.private_folder(runner.workspace.private)
         try:
             folder.mkdir(exist_ok=True)
             self._lock.acquire()
@@ -69,7 +74,7 @@ class Conversation:
         self._journal.close()
         path = self._journal.path
         try:
-            return await _build(self._runner, path, self._title, self._recorder.recording())
+            return await _build(self._runner, path, journal.Contents(self._title, self._recorder.recording()))
         except (InputError, OSError) as error:
             return [_kept(path, error)]
         finally:
@@ -84,10 +89,10 @@ async def build_abandoned(runner: Runner) -> list[str]:
         try:
             with _lock_of(path):
                 if path.exists():
-                    messages += await _build(runner, path, *journal.read(path))
+                    messages += await _build(runner, path, journal.read(path))
         except TimeoutError:  # Its server is still running.
             continue
-        except (InputError, OSError, KeyError, TypeError, ValueError) as error:
+        except (InputError, OSError) as error:
             messages.append(_kept(path, error))
         _remove_lock(path)
     return messages
@@ -108,35 +113,48 @@ def _kept(path: Path, reason: object) -> str:
     return f"The journal {path} was kept, because it could not be built: {reason}"
 
 
-async def _build(runner: Runner, path: Path, title: str, recording: Recording) -> list[str]:
-    """Writes the scenarios, and deletes the journal if they hold every call and replay."""
-    misfits = [call.number for call in recording.calls if not scenario.can_hold(_step(call))]
-    parts = list(_parts(recording, [call for call in recording.calls if call.number not in misfits]))
-    messages, troubles = [], []
+async def _build(runner: Runner, path: Path, contents: journal.Contents) -> list[str]:
+    """Writes the scenarios, and deletes the journal if they hold all that it did. Returns what to tell the user."""
+    messages = []
+    losses = []
+    calls = []
+    for call in contents.recording.calls:
+        if scenario.can_hold(_step(call)):
+            calls.append(call)
+        else:
+            losses.append(f"the arguments of call {call.number} are too large or odd for a scenario")
+    parts = list(_parts(contents.recording, calls))
     for number, part in enumerate(parts, start=1):
-        name, part_title = f"{_FOLDER}/{path.stem}", title
+        name = f"{_FOLDER}/{path.stem}"
+        title = contents.title or f"A conversation of {path.stem}"
         if len(parts) > 1:
-            name, part_title = f"{name}-part-{number}", f"{title}, part {number} of {len(parts)}"
-        _write(runner, name, part_title, part)
+            name += f"-part-{number}"
+            title += f", part {number} of {len(parts)}"
+        text = yamltext.dump({"title": title, "steps": [_step(call) for call in part.calls]})
+        cassette = replace(part.cassette(), recorded_by=contents.recorded_by)
+        if other := _file_with_other_content(runner, name, text, cassette):
+            losses.append(f"{other} exists with other content")
+            continue
+        storage.save(cassette, runner.workspace.cassette(name))
+        files.write_text(runner.workspace.scenario(name), text)
         result = await runner.run(name, update=not runner.workspace.snapshot(name).exists())
         messages.append(f"Recorded {len(part.calls)} calls in {result.path}.")
         if result.failed:
-            troubles.append(f"{result.path} does not replay as it went: `wmsdiag run` shows why.")
-    if misfits:
-        troubles.append(f"The arguments of call {', '.join(map(str, misfits))} are too large or odd for a scenario.")
-    if troubles:
-        return [*messages, *troubles, f"The journal {path} was kept. Delete it when you no longer need it."]
+            losses.append(f"{result.path} does not replay as it went (`wmsdiag run` shows why)")
+    if objection := StoredFile(damage=contents.damage).objection(losses=losses):
+        advice = "Delete it when you no longer need it."
+        return [*messages, f"The journal {path} was kept, because {objection.reason}. {advice}"]
     path.unlink()
     return messages
 
 
-def _write(runner: Runner, name: str, title: str, part: Recording) -> None:
-    # An earlier attempt wrote it, and someone may have edited it since.
-    if runner.workspace.scenario(name).exists():
-        return
-    storage.save(part.cassette(), runner.workspace.cassette(name))
-    steps = [_step(call) for call in part.calls]
-    files.write_text(runner.workspace.scenario(name), yamltext.dump({"title": title, "steps": steps}))
+def _file_with_other_content(runner: Runner, name: str, text: str, cassette: Cassette) -> str | None:
+    """The scenario or cassette that is in the way, if any. Someone may have edited what an earlier attempt wrote."""
+    workspace = runner.workspace
+    for path, content in ((workspace.scenario(name), text), (workspace.cassette(name), storage.to_text(cassette))):
+        if path.exists() and files.read_text(path, megabytes=storage.MAX_MEGABYTES) != content:
+            return workspace.shown(path)
+    return None
 
 
 def _step(call: SanitizedCall) -> Object:
@@ -148,14 +166,17 @@ def _step(call: SanitizedCall) -> Object:
 
 def _parts(recording: Recording, calls: list[SanitizedCall]) -> Iterator[Recording]:
     """Splits the calls so that each part's files stay within their limits. Each part replays alone."""
-    first_profile = active = recording.profile
+    first_profile = recording.profile
+    active = recording.profile
     part: list[SanitizedCall] = []
     totals = [0] * len(_PART_LIMITS)
     for call in calls:
         sizes = _sizes(call)
         if part and any(total + size > limit for total, size, limit in zip(totals, sizes, _PART_LIMITS, strict=True)):
             yield recording.part(part, first_profile)
-            first_profile, part, totals = active, [], [0] * len(_PART_LIMITS)
+            first_profile = active
+            part = []
+            totals = [0] * len(_PART_LIMITS)
         part.append(call)
         totals = [total + size for total, size in zip(totals, sizes, strict=True)]
         if call.tool == switch_wms_profile.name and not call.error:

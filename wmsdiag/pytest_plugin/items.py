@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import pytest
 
+from wmsdiag.harness import pairing
 from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.workspace import Workspace
 from wmsdiag.reports import console, wording
@@ -52,6 +53,11 @@ class ScenarioItem(_WorkspaceItem):
             pytest.fail(console.details(result), pytrace=False)
         if result.status == "known failure":
             pytest.xfail(result.title)
+        if result.status == "outdated":
+            # pytest shows why a test was skipped only when asked to, and a warning always.
+            outdated = f"outdated: {wording.reason(result)}"
+            self.warn(pytest.PytestWarning(outdated))
+            pytest.skip(outdated)
         if result.status == "skipped":
             pytest.skip(wording.reason(result))
         if inferred := wording.inference(result):
@@ -74,5 +80,14 @@ class FoldersItem(_WorkspaceItem):
         return item
 
     def runtest(self) -> None:
-        if problems := self.runner.folder_problems(self.selected, update=self.updates):
+        if self.updates and self._is_whole_run():
+            pairing.delete_orphaned_snapshots(self.runner)
+        if problems := pairing.problems(self.runner, self.selected):
             pytest.fail("\n".join(problem.what for problem in problems), pytrace=False)
+
+    def _is_whole_run(self) -> bool:
+        """True if pytest was given the whole folder of scenarios, and no option that chooses among them."""
+        if self.config.getoption("keyword") or self.config.getoption("markexpr") or self.config.getoption("deselect"):
+            return False
+        given = [(self.config.invocation_params.dir / argument).resolve() for argument in self.config.args]
+        return any(self.workspace.scenarios.resolve().is_relative_to(path) for path in given)

@@ -1,9 +1,13 @@
 """A cassette: what one scenario's sessions were told, and the settings to replay it with."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from http import HTTPStatus
 
+from pydantic import Field
+
+from wmsdiag import __version__
 from wmsdiag.config.profiles import DumpContents, Kind, ReplaySettings
 from wmsdiag.recording.interactions import Exchange, Interaction, Response
 from wmsdiag.wms.contract import default_contract
@@ -15,9 +19,8 @@ class RecordedSettings(ReplaySettings):
     """What a cassette keeps of one profile."""
 
     origin: Kind = "live"
-    # Which requests the tools make. Release 0.1.0 had revision 1, and did not store it.
-    revision: int = 1
-    # If it is a dump.
+    revision: int = Field(REVISION, exclude=True)
+    # What the dump held, if the profile is one.
     dump: DumpContents | None = None
 
 
@@ -31,10 +34,16 @@ class Cassette:
     interactions: list[Interaction]
     # In place of interactions: why the scenario cannot be recorded on this customer's tenant.
     skipped: str | None = None
+    # The release of wmsdiag that recorded it, or None if stock vcrpy did.
+    recorded_by: str | None = __version__
+
+    @property
+    def is_from_earlier_release(self) -> bool:
+        return self.recorded_by is not None and _release_number(self.recorded_by) < _release_number(__version__)
 
     @property
     def origin(self) -> Kind:
-        """The most real of its profiles' kinds."""
+        """Live if any of its profiles is a real tenant, else dump if any is a dump, else demo."""
         origins = {each.origin for each in self.profiles.values()}
         if "live" in origins:
             return "live"
@@ -56,8 +65,12 @@ class Cassette:
         return replace(self, interactions=kept)
 
 
+def _release_number(release: str) -> list[int]:
+    return [int(part) for part in re.findall(r"\d+", release)[:3]]
+
+
 def _position(interaction: Interaction) -> tuple[int, int, str, str]:
-    """By step, then in the contract's order of endpoints, with all else last."""
+    """Sorts interactions by step, then in the contract's order of endpoints, with all else last."""
     order = list(default_contract())
     rank = len(order)
     if isinstance(interaction, Exchange) and interaction.request.endpoint in order:

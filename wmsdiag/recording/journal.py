@@ -2,23 +2,31 @@
 
 import json
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from wmsdiag.base import files
+from pydantic import Field
+
+from wmsdiag import __version__
+from wmsdiag.base import files, formats
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import Object
+from wmsdiag.base.validation import Invalid, Model, validate
 from wmsdiag.recording import storage
 from wmsdiag.recording.calls import SanitizedCall
 from wmsdiag.recording.cassette import Cassette, RecordedSettings
-from wmsdiag.recording.interactions import Exchange, Interaction, SideCall, exchanges
+from wmsdiag.recording.interactions import Interaction, SideCall, exchanges
 from wmsdiag.recording.recorder import Recording
-from wmsdiag.wms.contract import CATALOGUES
+from wmsdiag.recording.schema import Release
 
 
 class _AppendOnlyFile:
-    """A new file that grows by whole pieces, and ends in `footer`. A piece that does not fit waits for the next."""
+    """A new file, readable by its owner alone, that grows by whole pieces and always ends in `footer`.
+
+    A piece for which the disk has no room is tried again with the next one.
+    """
 
     def __init__(self, path: Path, header: str, footer: str = "") -> None:
         self.path = path
@@ -27,7 +35,7 @@ class _AppendOnlyFile:
         self._size = 0
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = path.open("xb", buffering=0)
+            self._file = open(path, "xb", buffering=0, opener=files.private_opener)  # noqa: SIM115
         except FileExistsError:
             raise InputError(f"{path}: exists. Choose another name, or delete it first.") from None
         except OSError as error:
@@ -66,21 +74,10 @@ class CallJournal(_AppendOnlyFile):
     """A conversation's journal: a line of JSON for its title and first profile, then one for each call."""
 
     def __init__(self, path: Path, title: str, profile: str | None, settings: Mapping[str, RecordedSettings]) -> None:
-        super().__init__(path, json.dumps({"title": title, "profile": profile, "profiles": _dumped(settings)}))
+        super().__init__(path, _header_line(title, profile, settings, __version__))
 
     def append(self, call: SanitizedCall, settings: Mapping[str, RecordedSettings]) -> None:
-        http = exchanges(call.interactions)
-        side_calls = [each for each in call.interactions if isinstance(each, SideCall)]
-        line = {
-            "number": call.number,
-            "step": {"call": call.tool, "args": call.args},
-            "error": call.error,
-            "profiles": _dumped(settings),
-            "interactions": [storage.to_interaction(each) | {"serial": each.serial} for each in http],
-            "notes": [storage.to_side_call(each) | {"kind": each.kind, "serial": each.serial} for each in side_calls],
-            "needs": call.needs,
-        }
-        self._extend("\n" + json.dumps(line))
+        self._extend("\n" + _call_line(call, settings, __version__))
 
 
 class CassetteJournal(_AppendOnlyFile):
@@ -98,46 +95,145 @@ class CassetteJournal(_AppendOnlyFile):
         self._extend(*pieces)
 
 
-def read(path: Path) -> tuple[str, Recording]:
-    """The title and the recording in a CallJournal."""
-    if not (lines := list(_lines(path))):
-        return "", Recording(None, {}, [])
-    header, calls = lines[0], []
-    profiles = {name: RecordedSettings(**each) for line in lines for name, each in line["profiles"].items()}
-    catalogues: dict[tuple[str | None, str], int] = {}
-    for line in lines[1:]:
-        interactions: list[Interaction] = [storage.from_interaction(each) for each in line["interactions"]]
-        interactions += [SideCall(**each) for each in line["notes"]]
-        needs = line["needs"] if "needs" in line else _assumed_needs(interactions, catalogues)
-        call = SanitizedCall(
-            profile=next(iter(line["profiles"]), None),
-            interactions=interactions,
-            number=line["number"],
-            tool=line["step"]["call"],
-            args=line["step"]["args"],
-            error=line["error"],
-            needs=needs,
-        )
-        calls.append(call)
-    return header["title"], Recording(header["profile"], profiles, sorted(calls, key=lambda call: call.number))
+@dataclass(frozen=True)
+class Contents:
+    """All that can be read of a conversation's journal."""
+
+    # None if the first line is damaged.
+    title: str | None
+    recording: Recording
+    recorded_by: str = __version__
+    # The numbers of the lines that cannot be read, counted from 1.
+    damaged_lines: list[int] = field(default_factory=list)
+
+    @property
+    def damage(self) -> str | None:
+        """Names the damaged lines, if there are any."""
+        if not self.damaged_lines:
+            return None
+        noun = "line" if len(self.damaged_lines) == 1 else "lines"
+        return f"{noun} {', '.join(map(str, self.damaged_lines))} cannot be read"
 
 
-def _assumed_needs(own: list[Interaction], catalogues: dict[tuple[str | None, str], int]) -> list[int]:
-    """Release 0.1.0 did not say what a call's caches served, so it may need any login or catalogue before it."""
-    needs = [*catalogues.values(), *(each.serial for each in own)]
-    for each in own:
-        if isinstance(each, Exchange) and each.request.endpoint in ("token", *CATALOGUES):
-            catalogues[each.profile, each.key] = each.serial
-    return needs
+class _Line(Model):
+    """What every line holds, so that each can be read though another is damaged."""
+
+    format_version: int | None = None
+    recorded_by: Release
+    profiles: dict[str, RecordedSettings]
 
 
-def _lines(path: Path) -> Iterator[Object]:
+class _HeaderLine(_Line):
+    """The first line."""
+
+    title: str
+    profile: str | None
+
+
+class _CalledTool(Model):
+    """A tool's name and arguments."""
+
+    call: str
+    args: Object
+
+
+class _CallLine(_Line):
+    """One call. Its own profile is the first in `profiles`."""
+
+    number: int = Field(ge=1)
+    step: _CalledTool
+    error: str | None
+    interactions: list[Object]
+    # Its side calls.
+    notes: list[Object]
+    needs: list[int]
+
+
+def read(path: Path) -> Contents:
+    """Reads a CallJournal, passing over its damaged lines. Raises OSError, or NewerFormat."""
+    header = None
+    calls = []
+    profiles: dict[str, RecordedSettings] = {}
+    recorded_by = __version__
+    damaged_lines = []
+    for number, parsed in _parsed_lines(path).items():
+        try:
+            line: _Line
+            if "title" in parsed:
+                line = header = validate(_HeaderLine, parsed, noun="key")
+            else:
+                line = validate(_CallLine, parsed, noun="key")
+                calls.append(_call_of(line))
+        except (Invalid, ValueError):
+            damaged_lines.append(number)
+            continue
+        profiles |= line.profiles
+        recorded_by = line.recorded_by
+    calls.sort(key=lambda call: call.number)
+    if header is None:
+        first_profile = calls[0].profile if calls else None
+        return Contents(None, Recording(first_profile, profiles, calls), recorded_by, damaged_lines)
+    return Contents(header.title, Recording(header.profile, profiles, calls), recorded_by, damaged_lines)
+
+
+def _parsed_lines(path: Path) -> dict[int, Object]:
+    """The lines that are not blank, by their number and in today's format. One that is not JSON is an empty object."""
+    lines: dict[int, Object] = {}
     with path.open("rb") as file:
-        for line in file:
-            # A line cut short is a call whose reply never went out.
-            with suppress(ValueError):
-                yield json.loads(line)
+        for number, text in enumerate(file, start=1):
+            if text.strip():
+                lines[number] = _object_in(text)
+    versions = [line["format_version"] for line in lines.values() if type(line.get("format_version")) is int]
+    formats.convert("journal", {"lines": list(lines.values())}, max([1, *versions]), str(path))
+    return lines
 
 
-def _dumped(settings: Mapping[str, RecordedSettings]) -> Object:
-    return {name: each.model_dump(exclude_none=True) for name, each in settings.items()}
+def _object_in(text: bytes) -> Object:
+    try:
+        parsed = json.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+    return parsed if isinstance(parsed, dict) else {}
+
+
+def _call_of(line: _CallLine) -> SanitizedCall:
+    interactions: list[Interaction] = [storage.from_interaction(each) for each in line.interactions]
+    interactions += [storage.from_side_call(each) for each in line.notes]
+    return SanitizedCall(
+        profile=next(iter(line.profiles), None),
+        interactions=interactions,
+        number=line.number,
+        tool=line.step.call,
+        args=line.step.args,
+        error=line.error,
+        needs=line.needs,
+    )
+
+
+def _header_line(title: str, profile: str | None, settings: Mapping[str, RecordedSettings], release: str) -> str:
+    return _line({"title": title, "profile": profile}, settings, release)
+
+
+def _call_line(call: SanitizedCall, settings: Mapping[str, RecordedSettings], release: str) -> str:
+    http = []
+    side_calls = []
+    for each in call.interactions:
+        if isinstance(each, SideCall):
+            side_calls.append(storage.to_side_call(each) | {"kind": each.kind, "serial": each.serial})
+        else:
+            http.append(storage.to_interaction(each) | {"serial": each.serial})
+    parts = {
+        "number": call.number,
+        "step": {"call": call.tool, "args": call.args},
+        "error": call.error,
+        "interactions": http,
+        "notes": side_calls,
+        "needs": call.needs,
+    }
+    return _line(parts, settings, release)
+
+
+def _line(parts: Object, settings: Mapping[str, RecordedSettings], release: str) -> str:
+    profiles = {name: each.model_dump(exclude_none=True) for name, each in settings.items()}
+    about = {"format_version": formats.version_of("journal"), "recorded_by": release, "profiles": profiles}
+    return json.dumps(about | parts)

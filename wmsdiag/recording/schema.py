@@ -1,7 +1,7 @@
 """What a cassette's file may hold: our own form, and each form that stock vcrpy loads."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from io import BytesIO
 from typing import Annotated, Any
@@ -57,6 +57,7 @@ def _require_content(body: Any) -> Any:
 
 Step = Annotated[int | None, BeforeValidator(_as_step)]
 Headers = Annotated[dict[str, str], BeforeValidator(_as_headers)]
+Release = Annotated[str, Field(pattern=r"^\d{1,6}\.\d{1,6}[\w.+-]{0,40}$")]
 _Time = Annotated[str, AfterValidator(lambda text: datetime.fromisoformat(text).isoformat())]
 
 
@@ -134,28 +135,6 @@ class _SideCall(Model):
     profile: str | None = None
 
 
-class _LogAnswer(Model):
-    """What a log tool was told."""
-
-    items: list[Object]
-    total: int | None
-    more: bool
-    partial: bool = False
-    warnings: list[str] = Field([])
-
-
-class _LogCall(_SideCall):
-    """A question to the logs with its finished answer, as release 0.1.0 stored them."""
-
-    answer: _LogAnswer | None = None  # type: ignore[assignment]
-
-    @model_validator(mode="after")
-    def _was_answered(self) -> "_LogCall":
-        if self.answer is None and self.error is None:
-            raise ValueError("has neither an answer nor an error")
-        return self
-
-
 class _Part(Model):
     """Consecutive lines of a log file. In a cassette's file, `text` is a key of `log_texts`."""
 
@@ -176,6 +155,10 @@ class _LogFile(Model):
     gzip: bool = False
     damaged: bool = False
     excerpt: bool = False
+    # It is not a log, and the question needed none of it.
+    left_out: bool = False
+    # The codes of the warnings that named a file which is left out.
+    warnings: list[str] = Field([])
 
 
 class _Skipped(Model):
@@ -199,6 +182,8 @@ class _LogFolders(Model):
 
     folders: list[_LogFolder]
     now: _Time | None = None
+    # How many files are not logs, and have names that the question did not need.
+    unnamed_files: int = Field(0, ge=0)
 
 
 class _LogFilesCall(_SideCall):
@@ -219,18 +204,30 @@ class _LocalTimeCall(_SideCall):
     answer: _LocalTime  # type: ignore[assignment]
 
 
+# By kind, which is also the key of their list in the metadata.
+SIDE_CALLS: Mapping[str, type[Model]] = {
+    "log_files": _LogFilesCall,
+    "consent": _SideCall,
+    "credentials": _SideCall,
+    "local_time": _LocalTimeCall,
+    "unanswered": _SideCall,
+}
+
+
 class Metadata(_Open):
     """What we add to vcrpy's format."""
 
+    recorded_by: Release | None
     profile: str | None
     profiles: dict[str, RecordedSettings]
     skipped: str | None = None
     log_files: list[_LogFilesCall] = Field([])
     log_texts: dict[str, str] = Field({})
-    logs: list[_LogCall] = Field([])
     consent: list[_SideCall] = Field([])
     credentials: list[_SideCall] = Field([])
     local_time: list[_LocalTimeCall] = Field([])
+    # These only show which steps were recorded: a converter has dropped their answers.
+    unanswered: list[_SideCall] = Field([])
 
 
 class CassetteFile(_Open):

@@ -11,39 +11,47 @@ from urllib.parse import urlencode, urlsplit
 
 import httpx
 
-from wmsdiag.base import files, yamltext
+from wmsdiag.base import files, formats, yamltext
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import Object, pretty
-from wmsdiag.base.text import Decoded, decode
+from wmsdiag.base.text import decode
 from wmsdiag.base.validation import REQUIRED, Invalid, dotted, validate
 from wmsdiag.config.profiles import Profile
 from wmsdiag.privacy import identities
 from wmsdiag.privacy.identities import Identities
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording import requests
-from wmsdiag.recording.cassette import REVISION, Cassette
+from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.har import reading as har
 from wmsdiag.recording.interactions import Exchange, Interaction, Request, Response, SideCall, exchanges
 from wmsdiag.recording.log_files import LOG_FILES, files_in
-from wmsdiag.recording.schema import CassetteFile, StoredInteraction, StoredRequest, StoredResponse, Versions
+from wmsdiag.recording.schema import (
+    SIDE_CALLS,
+    CassetteFile,
+    Metadata,
+    StoredInteraction,
+    StoredRequest,
+    StoredResponse,
+    Versions,
+)
 from wmsdiag.wms.contract import contract_with, default_contract
 
-FORMAT_VERSION = 1
+_VCRPY_VERSION = 1
 MAX_MEGABYTES = 256
 # A cassette that is still being recorded has its `opening`, one interaction on each line, and this.
 CLOSING = "\n]}\n"
 _OPENING_END = '"interactions": ['
-_SIDE_CALLS = (LOG_FILES, "logs", "consent", "credentials", "local_time")
 # The profile of a cassette that stock vcrpy recorded.
 _UNNAMED = "recorded"
 
 
 class DamagedCassette(InputError):
-    """Recording again mends this. A cassette of a newer format is not damaged, and must not be overwritten."""
+    """A file that cannot be read as a cassette. `problem` says what is wrong with it."""
 
-
-class _NewerFormat(Exception):
-    """Holds the version."""
+    def __init__(self, where: str, problem: str) -> None:
+        advice = "Restore it, or record it anew with `wmsdiag record --replace`."
+        super().__init__(f"{where}: is a damaged cassette ({problem}). {advice}")
+        self.problem = problem
 
 
 def save(cassette: Cassette, path: Path) -> None:
@@ -55,17 +63,18 @@ def save(cassette: Cassette, path: Path) -> None:
 
 def to_text(cassette: Cassette) -> str:
     interactions = [to_interaction(exchange) for exchange in exchanges(cassette.interactions)]
-    return pretty({"version": 1, "metadata": _metadata(cassette), "interactions": interactions})
+    return pretty({"version": _VCRPY_VERSION, "metadata": _metadata(cassette), "interactions": interactions})
 
 
 def opening(cassette: Cassette) -> str:
     """The first line of a cassette that is still being recorded."""
-    return f'{{"version": 1, "metadata": {json.dumps(_metadata(cassette))}, {_OPENING_END}'
+    return f'{{"version": {_VCRPY_VERSION}, "metadata": {json.dumps(_metadata(cassette))}, {_OPENING_END}'
 
 
 def _metadata(cassette: Cassette) -> Object:
     metadata: Object = {
-        "format_version": FORMAT_VERSION,
+        "format_version": formats.version_of("cassette"),
+        "recorded_by": cassette.recorded_by,
         "origin": cassette.origin,
         "profile": cassette.profile,
         "profiles": {name: each.model_dump(exclude_none=True) for name, each in cassette.profiles.items()},
@@ -95,7 +104,8 @@ def to_side_call(call: SideCall) -> Object:
 
 
 def to_interaction(exchange: Exchange) -> Object:
-    request, response = exchange.request, exchange.response
+    request = exchange.request
+    response = exchange.response
     # Inside `response`, vcrpy keeps keys that it does not know.
     tags = {
         "step": exchange.step,
@@ -136,10 +146,9 @@ def parse(text: str, where: str) -> Cassette:
     if har.is_har(text, where):
         raise InputError(f"{where}: is a HAR file, which only `doctor --against` and `proxy --replay` read.")
     try:
-        return _from_document(_document(text))
-    except _NewerFormat as newer:
-        message = f"has format version {newer}, and this wmsdiag reads up to {FORMAT_VERSION}. Upgrade wmsdiag."
-        raise InputError(f"{where}: {message}") from None
+        return _from_document(_document(text), where)
+    except formats.NewerFormat:
+        raise
     except Invalid as invalid:
         problem = str(invalid)
         if invalid.problem == REQUIRED:
@@ -148,11 +157,23 @@ def parse(text: str, where: str) -> Cassette:
         problem = f"line {error.line}: {error}"
     except (ValueError, TypeError, RecursionError, InputError, httpx.HTTPError) as error:
         problem = str(error)
-    raise DamagedCassette(f"{where}: is a damaged cassette ({problem.rstrip('.')}). Restore it, or record it again.")
+    raise DamagedCassette(where, problem.rstrip("."))
 
 
 def from_interaction(interaction: Object) -> Exchange:
-    return _exchange(StoredInteraction.model_validate(interaction))
+    """Raises Invalid if it is damaged."""
+    return _exchange(validate(StoredInteraction, interaction, noun="key"))
+
+
+def from_side_call(call: Object) -> SideCall:
+    """Reads a side call that also has its `kind` and `serial`. Raises Invalid if it is damaged."""
+    parts = dict(call)
+    kind = parts.pop("kind", None)
+    serial = parts.pop("serial", None)
+    if type(serial) is not int or not isinstance(kind, str) or kind not in SIDE_CALLS:
+        raise Invalid((), "A side call has no known kind, or no serial.")
+    stored = validate(SIDE_CALLS[kind], parts, noun="key")
+    return SideCall(kind, serial=serial, **stored.model_dump(exclude_unset=True))
 
 
 def _document(text: str) -> Any:
@@ -172,50 +193,67 @@ def _document(text: str) -> Any:
 
 
 def _without_unfinished_line(text: str) -> str:
-    """If a recording was killed while it wrote an exchange, its client never got that answer."""
+    """Leaves out the last exchange of a recording that was killed while writing it. No client got that answer."""
     first_line = text[: text.find("\n")]
     if not first_line.endswith(_OPENING_END) or text.rstrip().endswith(CLOSING.rstrip()):
         return text
     return text.rpartition("\n")[0].removesuffix(",") + CLOSING
 
 
-def _from_document(document: Any) -> Cassette:
+def _from_document(document: Any, where: str) -> Cassette:
+    file = validate(CassetteFile, _in_todays_format(document, where), noun="key")
+    metadata = file.metadata
+    interactions = [*_exchanges_of(file), *_side_calls_of(metadata)]
+    for name in [metadata.profile, *(each.profile for each in interactions)]:
+        if name is not None and name not in metadata.profiles:
+            raise ValueError(f"the profile {name!r} is not in its metadata")
+    return Cassette(metadata.profile, metadata.profiles, interactions, metadata.skipped, metadata.recorded_by)
+
+
+def _in_todays_format(document: Any, where: str) -> Object:
     if not isinstance(document, dict):
         raise ValueError("it is not a mapping with `interactions`")
     versions = validate(Versions, document, noun="key")
-    ours = versions.metadata.format_version if versions.metadata else None
-    if (version := max(ours or 0, versions.version)) > FORMAT_VERSION:
-        raise _NewerFormat(version)
-    if ours is None:
-        document = document | {"metadata": {"profile": _UNNAMED, "profiles": {_UNNAMED: {"revision": REVISION}}}}
-    file = validate(CassetteFile, document, noun="key")
-    profile, profiles = file.metadata.profile, file.metadata.profiles
-    contracts = {name: contract_with(each.endpoints) for name, each in profiles.items()}
-    contract = contracts.get(profile or "") or default_contract()
-    client, secrets = Identities(), Secrets()
-    interactions: list[Interaction] = []
+    if versions.version > _VCRPY_VERSION:
+        raise formats.NewerFormat(where, versions.version, _VCRPY_VERSION)
+    if versions.metadata is None or versions.metadata.format_version is None:
+        # Stock vcrpy recorded it.
+        return document | {"metadata": {"recorded_by": None, "profile": _UNNAMED, "profiles": {_UNNAMED: {}}}}
+    formats.convert("cassette", document, versions.metadata.format_version, where)
+    return document
+
+
+def _exchanges_of(file: CassetteFile) -> Iterator[Interaction]:
+    """Yields the exchanges, with each request in the form in which a replay looks it up."""
+    first_profile = file.metadata.profile
+    contracts = {name: contract_with(each.endpoints) for name, each in file.metadata.profiles.items()}
+    contract = contracts.get(first_profile or "") or default_contract()
+    client = Identities()
+    secrets = Secrets()
     for exchange in map(_exchange, file.interactions):
         if exchange.profile is None:
             # What stock vcrpy recorded has no tags, and holds real names where a replay sends their replacements.
             request = requests.anonymous(requests.classified(exchange.request, contract), contract, client, secrets)
         else:
-            # Release 0.1.0 kept some of these, and a replay now looks requests up without them.
             request = requests.without_named_secrets(exchange.request, secrets)
-        interactions.append(replace(exchange, request=request, profile=exchange.profile or profile))
-    for kind in _SIDE_CALLS:
-        interactions += [SideCall(kind, **each.model_dump(exclude_unset=True)) for each in getattr(file.metadata, kind)]
-    log_calls = [each for each in interactions if isinstance(each, SideCall) and each.kind == LOG_FILES]
-    for part in _log_parts(each.answer for each in log_calls if each.answer):
-        if part["text"] not in file.metadata.log_texts:
+        yield replace(exchange, request=request, profile=exchange.profile or first_profile)
+
+
+def _side_calls_of(metadata: Metadata) -> list[SideCall]:
+    calls = []
+    for kind in SIDE_CALLS:
+        for stored in getattr(metadata, kind):
+            calls.append(SideCall(kind, **stored.model_dump(exclude_unset=True)))
+    for part in _log_parts(call.answer for call in calls if call.kind == LOG_FILES and call.answer):
+        if part["text"] not in metadata.log_texts:
             raise ValueError(f"{part['text']!r} is missing from metadata.log_texts")
-        part["text"] = file.metadata.log_texts[part["text"]]
-    if stray := ({each.profile for each in interactions} | {profile}) - {None, *profiles}:
-        raise ValueError(f"the profile {stray.pop()!r} is not in its metadata")
-    return Cassette(profile, profiles, interactions, file.metadata.skipped)
+        part["text"] = metadata.log_texts[part["text"]]
+    return calls
 
 
 def _exchange(stored: StoredInteraction) -> Exchange:
-    uri, response = urlsplit(stored.request.uri), stored.response
+    uri = urlsplit(stored.request.uri)
+    response = stored.response
     request = Request(
         method=stored.request.method.upper(),
         target=uri.path + (f"?{uri.query}" if uri.query else ""),
@@ -229,7 +267,8 @@ def _exchange(stored: StoredInteraction) -> Exchange:
 
 def _request_body(stored: StoredRequest) -> str:
     if stored.body is None or isinstance(stored.body, str):
-        return _without_mark(stored.body or "", "utf-8").text
+        # Stock vcrpy keeps a byte order mark as text, and a request is looked up without one.
+        return (stored.body or "").removeprefix("\ufeff")
     if isinstance(stored.body, bytes):
         return decode(stored.body).text
     if "x-www-form-urlencoded" in _content_type(stored):
@@ -243,18 +282,12 @@ def _content_type(stored: StoredRequest) -> str:
     return stored.headers.get("content-type", "application/x-www-form-urlencoded" if is_login_form else "")
 
 
-def _without_mark(text: str, encoding: str) -> Decoded:
-    """Release 0.1.0 kept a body's byte order mark as part of its text."""
-    if text.startswith("\ufeff"):
-        return decode(text.encode(encoding, "replace"))
-    return Decoded(text, encoding)
-
-
 def _response(stored: StoredResponse) -> Response:
-    status, body, headers = stored.status.code, stored.body.string or "", dict(stored.headers)
+    status = stored.status.code
+    body = stored.body.string or ""
+    headers = dict(stored.headers)
     if isinstance(body, str) and stored.profile:
-        text, encoding = _without_mark(body, stored.encoding)
-        return Response(status, text, headers, encoding, stored.failure)
+        return Response(status, body, headers, stored.encoding, stored.failure)
     content = body.encode() if isinstance(body, str) else body
     # Some clients' bodies were stored decompressed, under the header that they came with.
     with suppress(httpx.DecodingError):

@@ -20,13 +20,14 @@ def details(result: ScenarioResult) -> str:
         if step.status == "failed" or diff:
             lines += [f"step {step.step.number}: {step.step.call} ({result.path}:{step.step.line})"]
             lines += [indent("\n".join(_step_lines(step, diff)), "  ")]
+    lines += wording.outdated(result)
     played = {step.step.number for step in result.steps}
-    lines += [
-        f"step {n} is gone:\n{indent(diff, '  ')}" for n, diff in result.snapshot_diffs.items() if n not in played
-    ]
+    for number, diff in result.snapshot_diffs.items():
+        if number not in played:
+            lines.append(f"step {number} is gone:\n{indent(diff, '  ')}")
     data = [change for change in result.drift if change.kind == "data"]
     for change in [each for each in result.drift if each.kind == "contract"] + data[:_MAX_DATA_CHANGES]:
-        lines.append(f"{change.kind} drift{f' in step {change.step}' if change.step else ''}: {change.what}")
+        lines.append(wording.drift(change))
     if len(data) > _MAX_DATA_CHANGES:
         lines.append(f"data drift: {len(data) - _MAX_DATA_CHANGES} more changes")
     lines += [problem.what for problem in result.problems[:_MAX_PROBLEMS]]
@@ -40,6 +41,7 @@ def totals(run: RunResult) -> str:
     parts = [f"{counts['passed']} passed", f"{counts['failed'] + counts['unreadable']} failed"]
     extra = {
         "known to fail": counts["known failure"],
+        "outdated": counts["outdated"],
         "skipped": counts["skipped"],
         "not compared": counts["not compared"],
         "degraded": counts["degraded"],

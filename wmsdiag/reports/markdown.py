@@ -10,7 +10,7 @@ from wmsdiag.reports.excerpts import clipped, legible
 
 Item = TypeVar("Item")
 
-# All eight sections together stay well under GitHub's limit of 1 MB.
+# All nine sections together stay well under GitHub's limit of 1 MB.
 _SECTION_BYTES = 80_000
 _MAX_BLOCK_LENGTH = 5_000
 _MAX_LINE_LENGTH = 500
@@ -33,6 +33,7 @@ def render(run: RunResult) -> str:
         *_section("Problems in the workspace", run.problems, _problem),
         *_section("Drift", drifted, _drift),
         *_section("Degraded", with_status("degraded"), _details),
+        *_section("Outdated", with_status("outdated"), _details),
         *_section("Not compared", with_status("not compared"), _reason),
         *_section("Inferred", [each for each in with_status("passed") if each.inferred_steps], _reason),
         *_section("Known failures", with_status("known failure"), _reason),
@@ -59,8 +60,7 @@ def _details(scenario: ScenarioResult) -> str:
 
 def _drift(scenario: ScenarioResult) -> str:
     changes = sorted(scenario.drift, key=lambda change: change.kind == "data")
-    lines = (f"{each.kind} drift{f' in step {each.step}' if each.step else ''}: {each.what}" for each in changes)
-    return f"### {_span(scenario.label)}\n\n" + _block("\n".join(lines))
+    return f"### {_span(scenario.label)}\n\n" + _block("\n".join(map(wording.drift, changes)))
 
 
 def _problem(problem: Problem) -> str:

@@ -1,13 +1,13 @@
 """What several reports say in the same words."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 from wmsdiag.base.jsontext import clip
-from wmsdiag.harness.results import Exercised, Problem, RunResult, ScenarioResult, Status
+from wmsdiag.harness.results import Change, Exercised, Problem, RunResult, ScenarioResult, Status
 
-_MAX_REASON_LENGTH = 300
-_COLUMNS: tuple[Status, ...] = ("passed", "failed", "degraded", "not compared", "skipped")
+_MAX_REASON_LENGTH = 400
+_COLUMNS: tuple[Status, ...] = ("passed", "failed", "degraded", "outdated", "not compared", "skipped")
 
 
 def verdict(run: RunResult) -> str:
@@ -15,7 +15,10 @@ def verdict(run: RunResult) -> str:
     if run.exit_status:
         return "failed"
     statuses = {scenario.status for scenario in run.scenarios}
-    return next((status for status in ("degraded", "not compared") if status in statuses), "passed")
+    for status in ("degraded", "outdated", "not compared"):
+        if status in statuses:
+            return status
+    return "passed"
 
 
 def tenants(run: RunResult) -> list[str]:
@@ -42,10 +45,26 @@ def inference(scenario: ScenarioResult) -> str:
     )
 
 
+def outdated(scenario: ScenarioResult) -> list[str]:
+    """A line for each command that the outdated steps need."""
+    numbers = defaultdict(list)
+    for result in scenario.steps:
+        if result.status == "outdated":
+            numbers[result.problems[0].what].append(str(result.step.number))
+    return [f"outdated: step {', '.join(steps)}. {what}" for what, steps in numbers.items()]
+
+
+def drift(change: Change) -> str:
+    place = f" in step {change.step}" if change.step else ""
+    return f"{change.kind} drift{place}: {change.what}"
+
+
 def strictness(run: RunResult) -> str:
     if not run.strict or not (count := sum(scenario.is_doubtful for scenario in run.scenarios)):
         return ""
-    return f"--strict fails the run on scenarios that are inferred, skipped, not compared or degraded: {count}."
+    return (
+        f"--strict fails the run on scenarios that are outdated, inferred, skipped, not compared or degraded: {count}."
+    )
 
 
 def coverage(group: Exercised) -> str:
@@ -108,15 +127,17 @@ def reason(scenario: ScenarioResult) -> str:
         causes += [f"Contract drift: {change.what}" for change in scenario.drift if change.kind == "contract"]
     causes += _step_reasons(scenario, "failed" if scenario.status == "degraded" else scenario.status)
     causes += [problem.what for problem in scenario.problems]
-    return clip(" ".join(next(iter(causes + scenario.notes), "").split()), _MAX_REASON_LENGTH)
+    first = next(iter(causes + scenario.notes), "")
+    return clip(" ".join(first.split()), _MAX_REASON_LENGTH)
 
 
 def _step_reasons(scenario: ScenarioResult, status: Status) -> list[str]:
-    return [
-        f"Step {each.step.number}, {each.step.call}: {_in_a_line(each.problems[0]) if each.problems else status}"
-        for each in scenario.steps
-        if each.status == status
-    ]
+    reasons = []
+    for result in scenario.steps:
+        if result.status == status:
+            cause = _in_a_line(result.problems[0]) if result.problems else status
+            reasons.append(f"Step {result.step.number}, {result.step.call}: {cause}")
+    return reasons
 
 
 def _in_a_line(problem: Problem) -> str:

@@ -1,0 +1,57 @@
+"""What counts as a tool's answer, and whether two answers are the same."""
+
+from typing import Any
+
+from wmsdiag.base.jsontext import Object
+from wmsdiag.privacy.pseudonyms import PSEUDONYM
+from wmsdiag.tools.registry import Outcome
+from wmsdiag.wms.contract import REDACTED
+
+# These keys of a result are about the call, and not what the tool found.
+_ENVELOPE = ("call_id", "profile", "warnings")
+# Where the size budget ends a page depends on how long its values are, and these keys depend on that.
+_PAGE_END = ("items", "count", "next_offset", "truncated", "hint")
+
+
+def answer_of(outcome: Outcome) -> Object:
+    """The result or the error, without the keys that are about the call."""
+    return {key: value for key, value in outcome.value.items() if key not in _ENVELOPE}
+
+
+def differences(before: Outcome, after: Outcome, *, through_policy: bool = False) -> list[str]:
+    """The keys in which two answers differ. An empty list means that they are the same answer.
+
+    Pass `through_policy` if `before` is a live answer and `after` is the replay of its recording. Whatever the privacy
+    policy has redacted, replaced or masked then counts as unchanged.
+    """
+    if before.error_code != after.error_code:
+        return ["error"]
+    if through_policy and before.failed:
+        # An error quotes the host and the tenant's reply.
+        return []
+    old = answer_of(before)
+    new = answer_of(after)
+    keys = list(old | new)
+    if through_policy and (before.is_cut_by_budget or after.is_cut_by_budget):
+        keys = [key for key in keys if key not in _PAGE_END]
+    differing = []
+    for key in keys:
+        if key not in old or key not in new or not _is_same(old[key], new[key], through_policy):
+            differing.append(key)
+    return differing
+
+
+def _is_same(old: Any, new: Any, through_policy: bool) -> bool:
+    if through_policy and _is_hidden(new):
+        return True
+    if isinstance(old, dict) and isinstance(new, dict):
+        return old.keys() == new.keys() and all(_is_same(old[key], new[key], through_policy) for key in old)
+    if isinstance(old, list) and isinstance(new, list):
+        return len(old) == len(new) and all(_is_same(*pair, through_policy) for pair in zip(old, new, strict=True))
+    # In Python, true equals 1.
+    return bool(old == new) and isinstance(old, bool) == isinstance(new, bool)
+
+
+def _is_hidden(value: Any) -> bool:
+    """True for a text that holds what the privacy policy puts in the place of a value."""
+    return isinstance(value, str) and (REDACTED in value or PSEUDONYM.search(value) is not None)
