@@ -11,7 +11,7 @@ from wmsdiag.harness.answers import answer_of
 from wmsdiag.harness.results import StepResult
 from wmsdiag.harness.shapes import Shape
 from wmsdiag.harness.snapshot_files import Snapshot
-from wmsdiag.harness.snapshot_files import read as read  # noqa: PLC0414
+from wmsdiag.harness.snapshot_files import read as read
 from wmsdiag.tools.registry import TOOLS
 
 # Marks a step of which only the keys and types of the result are locked.
