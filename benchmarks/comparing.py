@@ -7,7 +7,8 @@ from uuid import UUID
 
 from benchmarks.measuring import WMSDIAG, Row, shown, usage
 from wmsdiag.dumps.draft import Draft
-from wmsdiag.dumps.manifest import DumpSettings, EntityEntry, FieldEntry, Info, Manifest
+from wmsdiag.dumps.manifest import DumpSettings, EntityEntry, Info, Manifest
+from wmsdiag.linq.tables import Field
 
 SMALL, LARGE = 100_000, 1_000_000
 PRODUCTS = 1000
@@ -20,8 +21,8 @@ def guid(*parts):
 
 
 def entity(name, rows, **types):
-    fields = [FieldEntry(name="Id", data_type="Guid", is_key=True), FieldEntry(name="Code", data_type="String")]
-    fields += [FieldEntry(name=field, data_type=data_type) for field, data_type in types.items()]
+    fields = [Field(name="Id", data_type="Guid", is_key=True), Field(name="Code", data_type="String")]
+    fields += [Field(name=field, data_type=data_type) for field, data_type in types.items()]
     return EntityEntry(name=name, table_name=f"{name}s", fields=fields, coverage="complete", rows=rows)
 
 

@@ -11,11 +11,12 @@ from hypothesis import strategies as st
 from tests.support.processes import listening
 from wmsdiag.base.calls import Call, current_call
 from wmsdiag.base.errors import ToolError
-from wmsdiag.demo.tenant import Column, StoredTable, Tenant
+from wmsdiag.demo.tenant import StoredTable, Tenant
 from wmsdiag.demo.warehouse import DemoWarehouse
 from wmsdiag.engine import endpoints
-from wmsdiag.engine.csharp.limits import Deadline
+from wmsdiag.engine.csharp.limits import QueryDeadline
 from wmsdiag.engine.wire import to_json
+from wmsdiag.linq.tables import Field
 from wmsdiag.recording.cassette import Cassette, RecordedSettings
 from wmsdiag.recording.interactions import Exchange, Request, Response
 from wmsdiag.recording.player import Player
@@ -32,12 +33,12 @@ CONDITIONS = [
 def ask():
     """The tenant's exchange for a request, from a server that cuts pages at `cap`."""
     tenant = Tenant()
-    tenant.entities["Bin"] = StoredTable("Bins", [Column("N", "Int32", True, True)], [{"N": n} for n in range(27)])
+    tenant.entities["Bin"] = StoredTable("Bins", [Field("N", "Int32", True, True)], [{"N": n} for n in range(27)])
     tenant.dictionary = {"Event": [{"name": f"E{n}"} for n in range(23)]}
 
     def ask(request, cap=None):
         if request.endpoint == "query":
-            reply = endpoints.query(DemoWarehouse(tenant), json.loads(request.body), Deadline())
+            reply = endpoints.query(DemoWarehouse(tenant), json.loads(request.body), QueryDeadline())
             reply["Table"]["Rows"] = reply["Table"]["Rows"][:cap]
         else:
             reply = endpoints.dictionary(

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wmsdiag.demo.tenant import Column, StoredTable
+from wmsdiag.demo.tenant import StoredTable
+from wmsdiag.linq.tables import Field
 
 
 def size(result):
@@ -19,9 +20,9 @@ def small(tenant, write, open_tools):
 
 def notes(tenant, texts):
     fields = [
-        Column("N", "Int32", True, True),
-        Column("Tie", "Int32", False, True),
-        Column("Text", "String", False, True),
+        Field("N", "Int32", True, True),
+        Field("Tie", "Int32", False, True),
+        Field("Text", "String", False, True),
     ]
     rows = [{"N": number, "Tie": number % 2, "Text": text} for number, text in enumerate(texts)]
     tenant.data.entities["Memo"] = StoredTable("Memos", fields, rows[::-1])

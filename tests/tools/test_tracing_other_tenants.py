@@ -1,5 +1,7 @@
 """Tracing where the names say little: on a tenant too large to be read whole, and where codes repeat."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.support.tracing import codes, not_searched, stored_table, warned
@@ -90,7 +92,7 @@ def test_a_code_that_leads_to_two_parents_says_that_only_one_is_meant(acme, tena
 
 def test_plural_and_prefixed_names_are_followed_and_a_view_loses_no_row(acme, tenant):
     view = stored_table("V", "PalletId:Int32 Sku:String", [(1, "a"), (1, "b")])
-    view.fields[0].is_key = False
+    view.fields[0] = replace(view.fields[0], is_key=False)
     tenant.data.entities = {
         "Pallets": stored_table("T1", "PalletId:Int32 PalletCode:String", [(1, "P-100")]),
         "WmsMoves": stored_table("T2", "MoveId:Int32 PalletId:Int32", [(3, 1)]),

@@ -101,7 +101,8 @@ def test_an_unstable_dictionary_with_capped_pages_says_how_many_are_missing(tena
     tenant.on("Workflow/GetByApplication", shuffled_workflows(cap=500))
     pages = acme.pages("get_ad_elements", element_type="Workflow", limit=1000)
     names = [item["name"] for page in pages for item in page["items"]]
-    assert len(names) == len(set(names)) == pages[0]["total"] < 2000
+    assert len(names) == len(set(names)) < 2000
+    assert {(page["total"], page["truncated"]) for page in pages} == {(None, True)}
     assert f"{2000 - len(names)} of the 2000 Workflow elements are missing" in pages[0]["warnings"][0]
     lost = next(f"Flow{n}" for n in range(1000, 2000) if f"Flow{n}" not in names)
     assert "may still exist" in json.dumps(acme.run(acme.call("get_workflow_details", {"name": lost})))

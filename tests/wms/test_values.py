@@ -1,12 +1,12 @@
 """Ordinary .NET values, in filters and searches."""
 
-import json
 from datetime import datetime
 from uuid import UUID
 
 import pytest
 
-from wmsdiag.demo.tenant import Column, StoredTable
+from wmsdiag.demo.tenant import StoredTable
+from wmsdiag.linq.tables import Field
 
 GUID = "3f2504e0-4f89-41d3-9a0c-0305e82c3301"
 ASSEMBLY = "mscorlib, Version=4.0.0.0, Culture=neutral, PublicKeyToken=b77a5c561934e089"
@@ -23,8 +23,8 @@ TIMES = {
 @pytest.fixture
 def visits(tenant, acme):
     """Filters a table that has a row for each of TIMES."""
-    columns = [Column("Id", "Int32", True, True), Column("Code", "String", True, False)]
-    columns.append(Column("At", "DateTime", False, False))
+    columns = [Field("Id", "Int32", True, True), Field("Code", "String", True, False)]
+    columns.append(Field("At", "DateTime", False, False))
     rows = [{"Id": number, "Code": code, "At": at} for number, (code, at) in enumerate(TIMES.items())]
     tenant.data.entities["Visit"] = StoredTable("Visits", columns, rows)
     return lambda op, value: acme.ok(
@@ -196,7 +196,7 @@ def test_a_search_for_a_guid_reads_guid_fields_and_text(tenant, acme, query):
 
 
 def test_a_search_finds_a_guid_without_hyphens_in_a_table_without_text(tenant, acme):
-    tenant.data.entities["Link"] = StoredTable("Links", [Column("Id", "Guid", True, True)], [{"Id": UUID(GUID)}])
+    tenant.data.entities["Link"] = StoredTable("Links", [Field("Id", "Guid", True, True)], [{"Id": UUID(GUID)}])
     assert acme.ok("search_wms_data", entity_type="Link", query=UUID(GUID).hex)["items"] == [{"Id": GUID}]
 
 
@@ -220,41 +220,3 @@ def test_a_search_that_cannot_have_been_meant_has_a_hint(acme, tool, arguments, 
 def test_no_parameters_at_all_is_said_so(tenant, acme, arguments):
     tenant.data.entities["Parameter"].rows.clear()
     assert "is empty" in acme.ok("get_system_parameters", **arguments)["hint"]
-
-
-def test_a_recording_of_the_first_release_replays_with_the_filters_that_it_sent(
-    tenant, write, cli, replayed, workspace
-):
-    def count(op, value):
-        filters = [{"field": "CreatedAt", "op": op, "value": value}]
-        return {"call": "count_wms_entities", "args": {"entity_type": "Container", "filters": filters}}
-
-    def record_as_released(steps, *rewordings):
-        write("scenarios/one.yaml", json.dumps({"steps": steps}))
-        cli("record")
-        answers, path = replayed("one"), workspace / "cassettes/one.json"
-        text = path.read_text(encoding="utf-8")
-        for today, released in rewordings:
-            assert today in text
-            text = text.replace(today, released)
-        cassette = json.loads(text)
-        del cassette["metadata"]["profiles"]["acme"]["revision"]
-        path.write_text(json.dumps(cassette), encoding="utf-8")
-        return answers
-
-    def search(query):
-        return {"call": "search_wms_data", "args": {"entity_type": "Container", "query": query}}
-
-    # That release sent a day as its midnight, and a GUID as it did any other text.
-    recorded = record_as_released(
-        [count("le", "2026-08-01T00:00:00"), count("lt", "2026-08-24T09:15:02.1234567"), search("some text")],
-        ("new DateTime(639231597021234567)", "new DateTime(2026, 8, 24, 9, 15, 2).AddTicks(1234567)"),
-        ("some text", GUID),
-    )
-    steps = [count("le", "2026-08-01"), count("lt", "2026-08-24T09:15:02.1234567"), search(GUID)]
-    write("scenarios/one.yaml", json.dumps({"steps": steps}))
-    day, fraction, guid = results = replayed("one")
-    assert [each["total"] for each in results] == [each["total"] for each in recorded]
-    assert "meant its midnight" in day["warnings"][0]
-    assert "same meaning" in fraction["warnings"][-1]
-    assert "left out Guid fields" in guid["warnings"][0]

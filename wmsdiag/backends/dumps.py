@@ -57,16 +57,14 @@ def _profile(path: Path, stamp: tuple[int, int] | None) -> DumpProfile:
         dump = _opened(path)
     except InputError as error:
         return DumpProfile(**_IDENTITY, path=path, stamp=stamp, problem=error.message)
-    held = {
-        kind: [name for name, each in dump.entities.items() if each.coverage == kind]
-        for kind in ("complete", "partial")
-    }
     contents = DumpContents(
         taken_at=dump.info.taken_at.isoformat(timespec="seconds"),
         taken_from=dump.info.profile,
         origin=dump.info.origin,
         logs=dump.log_window,
-        **held,
+        fingerprint=dump.info.fingerprint,
+        complete=[name for name, entity in dump.entities.items() if entity.coverage == "complete"],
+        partial=[name for name, entity in dump.entities.items() if entity.coverage == "partial"],
     )
     settings = dump.info.settings
     return DumpProfile(

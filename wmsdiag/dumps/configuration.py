@@ -2,13 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import TypeVar
 
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError
 from wmsdiag.base.jsontext import clip
-from wmsdiag.dumps.manifest import EntityEntry, FieldEntry, KindEntry
+from wmsdiag.dumps.manifest import EntityEntry, KindEntry
 from wmsdiag.dumps.sanitizer import Sanitizer
 from wmsdiag.dumps.source import Progress, Source, is_refusal
 from wmsdiag.dumps.staging import Staging
@@ -72,7 +72,7 @@ class ConfigurationReader:
                     raise
                 child.warn(error.code, error.message)
             else:
-                entry = entry.model_copy(update={"fields": [FieldEntry(**asdict(each)) for each in table.fields]})
+                entry = entry.model_copy(update={"fields": list(table.fields)})
             if not child.warnings:
                 self.staging.save(step, entry.model_dump())
                 return entry
@@ -85,17 +85,16 @@ class ConfigurationReader:
         if saved := self.staging.saved(f"kind {kind}"):
             return KindEntry.model_validate(saved)
         try:
-            with self.source.step() as child:
+            with self.source.step():
                 elements = await self.source.dictionary.elements(kind)
         except RequestError as error:
             if not is_refusal(error):
                 raise
             return KindEntry(coverage="absent", reason=clip(self.sanitizer.message(error.message), 300))
         entry = KindEntry(coverage="complete", elements=len(elements))
-        if child.warnings:
-            entry = KindEntry(
-                coverage="partial", reason=self.sanitizer.message(child.warnings[0].text), elements=len(elements)
-            )
+        if elements.gaps:
+            reason = self.sanitizer.message(elements.gaps[0].text)
+            entry = KindEntry(coverage="partial", reason=reason, elements=len(elements))
         self.staging.save(f"names {kind}", [self.source.secrets.redact(each.name) for each in elements])
         self.staging.add_elements(kind, (self.sanitizer.element(each.body) for each in elements))
         self.staging.save(f"kind {kind}", entry.model_dump())

@@ -19,7 +19,7 @@ from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip, member
 from wmsdiag.dumps.dump import Dump, DumpedEntity, damaged
 from wmsdiag.engine import app, endpoints, evaluate
-from wmsdiag.engine.csharp.limits import Deadline
+from wmsdiag.engine.csharp.limits import QueryDeadline
 from wmsdiag.engine.tables import SqlTable
 from wmsdiag.linq import build
 from wmsdiag.linq.tables import IDENTIFIER, Field, Table
@@ -108,7 +108,7 @@ class _DumpedWarehouse:
             lacks[f"{kind} elements"] = f"The dump has only some of the {kind} elements. {reason}".strip()
         return self._dump.elements(kind, page)
 
-    def search(self, sent: Any, deadline: Deadline) -> Object:
+    def search(self, sent: Any, deadline: QueryDeadline) -> Object:
         """Stands in for the tenant's index, with a document for each dumped row that holds the text."""
         text, page = endpoints.text_of(sent, "Query"), endpoints.page_of(sent.get("Take"), sent.get("Skip"))
         _coverage.get().lacks["search index"] = f"{_NO_INDEX} {self._holdings()}"
@@ -164,7 +164,7 @@ class _DumpedWarehouse:
 
 
 async def _search(warehouse: _DumpedWarehouse, request: Request) -> Response:
-    deadline = Deadline()
+    deadline = QueryDeadline()
     try:
         return app.json_response(await asyncio.to_thread(warehouse.search, await request.json(), deadline))
     finally:

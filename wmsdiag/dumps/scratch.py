@@ -1,42 +1,40 @@
 """Reads a whole table as a dump does, for a caller that keeps no dump."""
 
 import asyncio
-import json
 import sys
 from collections.abc import Callable
 from contextlib import closing
 from datetime import UTC, datetime
-from hashlib import blake2b
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from wmsdiag.base.jsontext import Object
-from wmsdiag.dumps.paging import TableReader
-from wmsdiag.dumps.source import Progress, Source
-from wmsdiag.dumps.staging import Staging
+from wmsdiag.dumps.source import DumpSource
+from wmsdiag.dumps.staging import StagedRows, Staging
 from wmsdiag.linq.tables import Table
+from wmsdiag.wms.paging.tables import Progress
+
+_NO_LIMIT = sys.maxsize - 1
 
 
 async def read_whole(
-    source: Source,
+    source: DumpSource,
     table: Table,
-    sanitize: Callable[[list[Object]], list[Object]],
+    prepare: Callable[[list[Object]], list[Object]],
     keep: Callable[[list[Object]], None],
     progress: Progress,
 ) -> str | None:
-    """Hands each sanitized row to `keep` once, in batches. Returns why they may not be all, if they may not."""
+    """Hands each row to `keep` once, in batches, after `prepare`. Returns why rows may be missing, or None."""
     with (
         TemporaryDirectory(prefix="wmsdiag-") as folder,
         closing(Staging(Path(folder) / "rows", table.name, datetime.now(UTC))) as staging,
     ):
         # Nothing resumes from this file, so it need not outlast a crash.
         staging.connection.execute("PRAGMA synchronous = OFF")
-        read = await TableReader(source, staging, 0, table, sys.maxsize - 1, sanitize, _digest, progress).read()
-        for batch in staging.rows(0).batches(read.rows):
+        staged = StagedRows(staging, 0, prepare)
+        read = await source.read_table(table, staged, _NO_LIMIT, progress)
+        for batch in staged.batches(read.rows):
             keep(batch)
+            # Lets a cancellation through.
             await asyncio.sleep(0)
     return read.reason
-
-
-def _digest(value: object) -> bytes:
-    return blake2b(json.dumps(value).encode(), digest_size=16).digest()

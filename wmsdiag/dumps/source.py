@@ -1,27 +1,25 @@
 """The tenant that a dump is taken from."""
 
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
 from wmsdiag.base.calls import Call, child_call, current_call
-from wmsdiag.base.errors import RequestError
 from wmsdiag.config.profiles import Profile
+from wmsdiag.linq.tables import Table
 from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.questions import Question
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.wms.catalog import Catalog
 from wmsdiag.wms.client import Client
 from wmsdiag.wms.dictionary import Dictionary
-from wmsdiag.wms.network import GATEWAY_STATUSES
-
-# Told what is being done, how much of it is done, and how much there is if that is known.
-Progress = Callable[[str, int, int | None], Awaitable[None]]
+from wmsdiag.wms.network import is_refusal
+from wmsdiag.wms.paging.tables import Progress, RowStore, TableRead, TableRequests, read_table
 
 
 @dataclass(frozen=True, kw_only=True)
-class Source:
+class DumpSource:
     """The parts of a session that a dump needs."""
 
     name: str
@@ -47,7 +45,11 @@ class Source:
             child.progress = restart_timeout
             yield child
 
+    async def read_table(self, table: Table, store: RowStore, max_rows: int, progress: Progress) -> TableRead:
+        """Reads a whole table, with a step for each request."""
+        return await read_table(TableRequests(self.client, table, self.step), store, max_rows, progress)
 
-def is_refusal(error: RequestError) -> bool:
-    """Whether the tenant answered, and would answer so again. Any other failure stops a dump, which can resume."""
-    return error.endpoint != "token" and error.http["status"] not in (None, *GATEWAY_STATUSES)
+
+# These go when their last importers have switched.
+Source = DumpSource
+__all__ = ["DumpSource", "Progress", "Source", "is_refusal"]

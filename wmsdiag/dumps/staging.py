@@ -2,9 +2,11 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import asdict
 from datetime import datetime, timedelta
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from wmsdiag.base import files, jsontext
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.engine import wire
+from wmsdiag.wms.paging.tables import TablePosition
 
 # Older rows would no longer belong with those read now.
 MAX_AGE = timedelta(hours=24)
@@ -36,13 +39,16 @@ class Staging:
     """
 
     def __init__(self, path: Path, fingerprint: str, now: datetime) -> None:
-        """Goes on with the file if the same dump left it lately. `fingerprint` says which dump that is."""
+        """Opens the file. It starts empty unless a dump with the same `fingerprint` began it within MAX_AGE."""
         self.path = path
         self.connection = self._connect()
-        earlier = self.saved("dump") or {}
-        began = datetime.fromisoformat(earlier["began"]) if earlier.get("fingerprint") == fingerprint else None
         # When the dump began, if it is being resumed.
-        self.resumed_from = began if began and abs(now - began) <= MAX_AGE else None
+        self.resumed_from: datetime | None = None
+        earlier = self.saved("dump") or {}
+        if earlier.get("fingerprint") == fingerprint:
+            began = datetime.fromisoformat(earlier["began"])
+            if abs(now - began) <= MAX_AGE:
+                self.resumed_from = began
         if not self.resumed_from:
             self.remove()
             self.connection = self._connect()
@@ -64,8 +70,8 @@ class Staging:
         return (text for (text,) in found)
 
     def rows(self, number: int) -> "StagedRows":
-        """Those of the entity with this number."""
-        return StagedRows(self.connection, f"r{number}")
+        """Returns the rows of the entity with this number."""
+        return StagedRows(self, number)
 
     def close(self) -> None:
         self.connection.close()
@@ -93,20 +99,50 @@ class Staging:
         return connection
 
 
+def _digest(value: object) -> bytes:
+    return blake2b(json.dumps(value).encode(), digest_size=16).digest()
+
+
 class StagedRows:
     """One table's rows in the order that they came, each with an identity that tells it from the others.
 
     They have no index: one on random keys would have each page of rows rewrite most of it.
     """
 
-    def __init__(self, connection: sqlite3.Connection, name: str) -> None:
-        self._connection = connection
-        self._name = name
-        connection.execute(f"CREATE TABLE IF NOT EXISTS {name} (identity BLOB, json TEXT)")
+    def __init__(
+        self,
+        staging: Staging,
+        number: int,
+        prepare: Callable[[list[Object]], list[Object]] = list,
+        digest: Callable[[object], bytes] = _digest,
+    ) -> None:
+        """`prepare` turns each page into the rows to keep, and `digest` makes the identities."""
+        self._staging = staging
+        self._connection = staging.connection
+        self._name = f"r{number}"
+        self._step = f"pass {number}"
+        self._prepare = prepare
+        self._digest = digest
+        self._connection.execute(f"CREATE TABLE IF NOT EXISTS {self._name} (identity BLOB, json TEXT)")
 
-    def add(self, identities: Iterable[bytes], rows: Iterable[Object]) -> None:
-        values = zip(identities, map(wire.to_json, rows), strict=True)
+    def position(self) -> TablePosition | None:
+        saved = self._staging.saved(self._step)
+        if not saved:
+            return None
+        return TablePosition(saved["method"], saved["rows"], saved["offset"], saved["overlap"], saved["has_moved"])
+
+    def forget_position(self) -> None:
+        """Makes a later run read the table from its start. The rows stay for this run."""
+        self._staging.save(self._step, None)
+
+    def identity(self, value: object) -> bytes:
+        return self._digest(value)
+
+    def add(self, identities: list[bytes], rows: list[Object], position: TablePosition) -> None:
+        """Saves a page together with the position after it."""
+        values = zip(identities, map(wire.to_json, self._prepare(rows)), strict=True)
         self._connection.executemany(f"INSERT INTO {self._name} VALUES (?, ?)", values)
+        self._staging.save(self._step, asdict(position))
 
     def last_identities(self, count: int) -> list[bytes]:
         found = self._connection.execute(f"SELECT identity FROM {self._name} ORDER BY rowid DESC LIMIT ?", (count,))
@@ -126,7 +162,7 @@ class StagedRows:
         self._connection.execute(f"DELETE FROM {self._name}")
 
     def batches(self, count: int) -> Iterator[list[Object]]:
-        """The first `count` rows."""
+        """Yields the first `count` rows, a batch at a time."""
         cursor = self._connection.execute(f"SELECT json FROM {self._name} ORDER BY rowid LIMIT ?", (count,))
         while batch := cursor.fetchmany(_BATCH):
             yield jsontext.loads(f"[{','.join(text for (text,) in batch)}]")

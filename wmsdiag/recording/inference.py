@@ -13,7 +13,7 @@ from wmsdiag.recording.interactions import Exchange, Request, Response
 from wmsdiag.recording.meaning import Meaning, meaning_of
 from wmsdiag.wms import causes
 from wmsdiag.wms.contract import Contract, Endpoint
-from wmsdiag.wms.paging import may_be_a_cap
+from wmsdiag.wms.paging.loop import MIN_CAP
 
 # Json.NET's reference to an earlier row of the same reply.
 _ROW_REFERENCE = re.compile(r'"\$ref"\s*:\s*"\d+"')
@@ -27,7 +27,7 @@ class Inferred(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Page:
+class _RecordedPage:
     """A recorded page of a list."""
 
     exchange: Exchange
@@ -93,7 +93,7 @@ class Evidence:
         limits = [each for each in (self.wanted.take, _cap_shown_by(pages)) if each is not None]
         take = min(limits, default=None)
         items: list[Any] = []
-        sources: list[_Page] = []
+        sources: list[_RecordedPage] = []
         while take is None or len(items) < take:
             position = self.wanted.skip + len(items)
             if page := next((each for each in pages if each.skip <= position < each.end), None):
@@ -111,7 +111,7 @@ class Evidence:
         text = jsontext.edit(first.text, lambda reply: self._with_items(reply, items[:take]))
         return Inferred(replace(first, text=text), tuple(dict.fromkeys(page.exchange.request for page in sources)))
 
-    def _proof_of_end(self, pages: list[_Page], position: int) -> _Page | None:
+    def _proof_of_end(self, pages: list[_RecordedPage], position: int) -> _RecordedPage | None:
         """A page that shows that the tenant would give nothing from `position` on."""
         longest = max(len(page.items) for page in pages)
         if any(page.items and page.end > position for page in pages):
@@ -119,13 +119,13 @@ class Evidence:
         cap = _cap_shown_by(pages)
         for page in pages:
             if page.is_short and page.end <= position and len(page.items) != cap:
-                is_the_end = len(page.items) < longest or not may_be_a_cap(len(page.items))
+                is_the_end = len(page.items) < longest or len(page.items) < MIN_CAP
                 # From the same start, a capped tenant would stop at the same place.
                 if is_the_end or page.skip == self.wanted.skip:
                     return page
         return None
 
-    def _page_of(self, meaning: Meaning, exchange: Exchange) -> _Page | None:
+    def _page_of(self, meaning: Meaning, exchange: Exchange) -> _RecordedPage | None:
         if not exchange.response.is_success or _ROW_REFERENCE.search(exchange.response.text):
             return None
         with suppress(ValueError):
@@ -133,7 +133,7 @@ class Evidence:
             items = self.endpoint.items(reply)
             fits = items is not None and (meaning.take is None or len(items) <= meaning.take)
             if items is not None and fits and not self._describes_its_page(reply):
-                return _Page(exchange, meaning.skip, meaning.take, items)
+                return _RecordedPage(exchange, meaning.skip, meaning.take, items)
         return None
 
     def _describes_its_page(self, reply: Any) -> bool:
@@ -156,7 +156,7 @@ def _fails_on_every_page(meaning: Meaning, response: Response) -> bool:
     return not response.is_success and causes.is_compile_error(causes.cause_of(response.text))
 
 
-def _agree(pages: list[_Page]) -> bool:
+def _agree(pages: list[_RecordedPage]) -> bool:
     """Whether the pages can be of one list: the same rows where they overlap, and none after an empty page."""
     end = min((page.skip for page in pages if not page.items and page.take != 0), default=None)
     rows: dict[int, Any] = {}
@@ -168,7 +168,7 @@ def _agree(pages: list[_Page]) -> bool:
     return True
 
 
-def _cap_shown_by(pages: list[_Page]) -> int | None:
+def _cap_shown_by(pages: list[_RecordedPage]) -> int | None:
     """The size of a page that came short, though rows follow it."""
     end = max((page.end for page in pages if page.items), default=0)
     return next((len(page.items) for page in pages if page.is_short and page.items and page.end < end), None)

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
-from wmsdiag.linq.normal_form import Query, normalised, portable, with_integers
+from wmsdiag.linq.normal_form import NormalQuery, normalised, portable, with_integers
 from wmsdiag.linq.syntax import CSharpSyntaxError
 from wmsdiag.recording import requests
 from wmsdiag.recording.interactions import Request
@@ -41,7 +41,7 @@ def meaning_of(request: Request, contract: Contract) -> Meaning | None:
     if request.endpoint in ("search", "dictionary"):
         return Meaning((rest, ""), skip, take, is_ordered=True)
     try:
-        query: Query = normalised(values["{expression}"]).then(skip, take)
+        query: NormalQuery = normalised(values["{expression}"]).then(skip, take)
     except (KeyError, AttributeError, CSharpSyntaxError, RecursionError):
         return None
     return Meaning((rest, query.rows), query.skip, query.take, query.is_ordered)

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from wmsdiag.analysis.usages.model import ENTITY, NO_RELATIONS, Node
 from wmsdiag.base.calls import aside, current_call
-from wmsdiag.base.errors import RequestError, ToolError
+from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.base.suggest import closest, did_you_mean, unknown_name
 from wmsdiag.tools import outline
@@ -38,13 +38,10 @@ async def get_application_summary(session: Session, args: ListArguments) -> Page
 
     Not for counting rows of data: use count_wms_entities. Example: {}
     """
-    loaded = await _everything(session)
-    items = [
-        {"element_type": kind, "elements": len(loaded[kind]) if kind in loaded else None}
-        for kind in session.dictionary.kinds
-    ]
-    about = {"application": session.profile.application}
-    return Page.of(items, args.offset, args.limit, about=about, partial=len(loaded) < len(session.dictionary.kinds))
+    loaded = await session.dictionary.everything()
+    counts = {kind: len(elements) for kind, elements in loaded.items()}
+    items = [{"element_type": kind, "elements": counts.get(kind)} for kind in session.dictionary.kinds]
+    return Page.of(items, args.offset, args.limit, about={"application": session.profile.application})
 
 
 class ElementsArguments(ListArguments):
@@ -77,16 +74,15 @@ async def search_ad_elements(session: Session, args: ElementSearchArguments) -> 
 
     Not for warehouse data: use search_wms_data. Example: {"query": "Container", "element_type": "Entity"}
     """
+    elements: list[Element] = []
     if args.element_type:
-        elements = await session.dictionary.elements(_kind(session, args.element_type))
-        partial = False
+        elements += await session.dictionary.elements(_kind(session, args.element_type))
     else:
-        loaded = await _everything(session)
-        elements = [element for each in loaded.values() for element in each]
-        partial = len(loaded) < len(session.dictionary.kinds)
+        for of_one_kind in (await session.dictionary.everything()).values():
+            elements += of_one_kind
     items = [{"element_type": element.kind, **element.summary} for element in named_like(elements, args.query)]
     hint = None if items else f"No element's name holds every word of {args.query!r}. get_ad_elements lists a type."
-    return Page.of(items, args.offset, args.limit, partial=partial, hint=hint)
+    return Page.of(items, args.offset, args.limit, hint=hint)
 
 
 class PartArguments(ListArguments):
@@ -121,11 +117,13 @@ async def details(session: Session, kind: str, args: PartArguments) -> Page | Ob
 
 
 async def _usage_counts(session: Session, node: Node) -> Object:
-    """Of all the element's versions. Relations are left out, because they cost a request for each entity."""
+    """Counts the usages of all an element's versions. Relations are left out, as each entity's cost a request."""
     try:
         with aside():
             dependencies = await session.scanner.references()
     except ToolError as error:
+        if error.code == "cassette_miss":
+            raise
         current_call.get().warn("usages_unknown", f"uses and used_by are unknown. {clip(error.message, 250)}")
         return {"uses": None, "used_by": None}
     gaps = dependencies.not_scanned
@@ -167,13 +165,3 @@ def _one(elements: Sequence[Element], kind: str, name: str) -> Element:
             "ambiguous_element", f"{len(matches)} elements have this name. For another, pass its id as name: {others}."
         )
     return matches[-1]
-
-
-async def _everything(session: Session) -> dict[str, list[Element]]:
-    loaded = {}
-    for kind, elements in (await session.dictionary.everything()).items():
-        if isinstance(elements, RequestError):
-            current_call.get().warn("kind_left_out", f"{kind} elements are left out. {clip(elements.message, 250)}")
-        else:
-            loaded[kind] = elements
-    return loaded

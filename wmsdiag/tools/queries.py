@@ -44,12 +44,12 @@ async def query_wms_entities(session: Session, args: QueryArguments) -> Page:
     picked = [(table.field(name).name, None) for name in args.fields]
     expression = build.rows(table, args.filters, args.order_by)
     rows = await session.client.rows(expression, take=args.limit + 1, skip=args.offset, fields=table.field_names)
-    rows = projection.apply(picked, rows, table.field_names)
+    items = projection.apply(picked, rows, table.field_names)
     hint = None
     if args.filters and not rows and not args.offset:
         hint = _NO_MATCH
     _warn_of_names(table, args.filters, found_nothing=hint is not None)
-    return Page.peeked(rows, args.offset, args.limit, about={"table_name": table.name}, hint=hint)
+    return Page.peeked(items, args.offset, args.limit, about={"table_name": table.name}, hint=hint)
 
 
 class CountArguments(TenantArguments):
@@ -119,9 +119,9 @@ async def call_query_api(session: Session, args: ExpressionArguments) -> Page | 
     query.check_single(len(rows), args.offset)
     if not query.is_ordered and (args.offset or len(rows) > args.limit):
         current_call.get().warn(
-            "unordered_pages",
+            "unordered_expression",
             "Pages may repeat or miss rows unless the expression ends in an OrderBy that leaves no ties. "
             "Without one, a tenant that ignores Skip gives the first page at every offset.",
         )
-    rows = projection.apply(picked, rows, table.field_names if table and query.keeps_rows else ())
-    return Page.peeked(rows, args.offset, args.limit, about=about)
+    items = projection.apply(picked, rows, table.field_names if table and query.keeps_rows else ())
+    return Page.peeked(items, args.offset, args.limit, about=about)

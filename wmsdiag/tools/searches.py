@@ -1,12 +1,10 @@
 """Finding data by text."""
 
-from collections import defaultdict
 from typing import Annotated
 
 from pydantic import Field
 
-from wmsdiag.base.calls import current_call
-from wmsdiag.base.errors import RequestError, ToolError
+from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, member
 from wmsdiag.linq import build
 from wmsdiag.privacy.declarations import Holds
@@ -15,9 +13,9 @@ from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import returns_rows, tool
 from wmsdiag.tools.entities import EntityName
 from wmsdiag.tools.session import Session
-from wmsdiag.wms.parameters import OVERRIDES, PARAMETERS, all_rows
+from wmsdiag.wms.parameters import SystemParameter, read_parameters
 
-Query = Annotated[str, Holds.TEXT, Field(min_length=1, max_length=500, description="The text to search for.")]
+SearchText = Annotated[str, Holds.TEXT, Field(min_length=1, max_length=500, description="The text to search for.")]
 _ONLY_TEXT = "No text field holds that. For a number, a date or part of a GUID, use the filters of query_wms_entities."
 _NULL_IS_TEXT = "No field holds the word null. To find empty fields, filter query_wms_entities by the value null."
 
@@ -26,7 +24,7 @@ class DataSearchArguments(ListArguments):
     """The arguments of search_wms_data."""
 
     entity_type: EntityName
-    query: Query
+    query: SearchText
 
 
 @returns_rows("items")
@@ -54,7 +52,7 @@ async def search_wms_data(session: Session, args: DataSearchArguments) -> Page:
 class IndexSearchArguments(ListArguments):
     """The arguments of generic_search."""
 
-    query: Query
+    query: SearchText
 
 
 @returns_rows("items")
@@ -65,7 +63,8 @@ async def generic_search(session: Session, args: IndexSearchArguments) -> Page:
 
     Not for a known entity: use search_wms_data. Example: {"query": "SO-1042"}
     """
-    documents, total = await session.client.search(args.query, take=args.limit + 1, skip=args.offset)
+    documents = await session.client.search(args.query, take=args.limit + 1, skip=args.offset)
+    total = documents.stated_total
     hint = None
     if not documents and not args.offset:
         hint = "The index has no match, and it may be empty. Try search_wms_data, which reads the table itself."
@@ -93,32 +92,17 @@ async def get_system_parameters(session: Session, args: ParameterArguments) -> P
 
     Not for wmsdiag's own settings: use get_current_wms_profile. Example: {"query": "picking"}
     """
-    table_name, parameters = await _all_rows(session, PARAMETERS, "Id")
-    overrides: defaultdict[str, list[Object]] = defaultdict(list)
-    partial = False
-    try:
-        _, values = await _all_rows(session, OVERRIDES, "ParameterId")
-        for row in values:
-            overrides[str(member(row, "ParameterId"))].append(
-                {key: member(row, key) for key in ("WarehouseCode", "Value")}
-            )
-    except ToolError as error:
-        if not isinstance(error, RequestError) and error.code != "unknown_entity":
-            raise
-        partial = True
-        current_call.get().warn(
-            "overrides_unread", f"The warehouses' overrides could not be read, so only defaults show. {error.message}"
-        )
-    items = [row | {"overrides": None if partial else overrides[str(member(row, "Id"))]} for row in parameters]
+    table, parameters = await read_parameters(session.client, session.catalog)
+    items = [_parameter_item(parameter) for parameter in parameters]
     items.sort(key=lambda item: str(member(item, "Code")))
     for word in (args.query or "").casefold().split():
         items = [item for item in items if any(word in text.casefold() for text in _texts(item))]
     hint = None
     if not parameters:
-        hint = f"The table {table_name} is empty. This tenant may keep its parameters elsewhere: run `wmsdiag doctor`."
+        hint = f"The table {table.name} is empty. This tenant may keep its parameters elsewhere: run `wmsdiag doctor`."
     elif not items:
         hint = f"No parameter holds every word of {args.query!r}. Leave query out to list all."
-    return Page.of(items, args.offset, args.limit, about={"table_name": table_name}, partial=partial, hint=hint)
+    return Page.of(items, args.offset, args.limit, about={"table_name": table.name}, hint=hint)
 
 
 def _texts(row: Object) -> list[str]:
@@ -128,6 +112,10 @@ def _texts(row: Object) -> list[str]:
     return texts
 
 
-async def _all_rows(session: Session, entity_name: str, joined_by: str) -> tuple[str, list[Object]]:
-    table = await session.catalog.table(await session.catalog.resolve(entity_name))
-    return table.name, await all_rows(session.client, table, joined_by)
+def _parameter_item(parameter: SystemParameter) -> Object:
+    if parameter.overrides is None:
+        return parameter.row | {"overrides": None}
+    overrides = []
+    for row in parameter.overrides:
+        overrides.append({key: member(row, key) for key in ("WarehouseCode", "Value")})
+    return parameter.row | {"overrides": overrides}

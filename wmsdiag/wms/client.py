@@ -3,27 +3,27 @@
 import base64
 import re
 import time
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Protocol
 
 import httpx
 
-from wmsdiag.base.calls import current_call
-from wmsdiag.base.errors import ToolError
+from wmsdiag.base.calls import Gap, current_call
 from wmsdiag.base.jsontext import Object, clip, loads, loads_or_text, member
 from wmsdiag.base.text import decode
 from wmsdiag.config.credentials import Credentials
 from wmsdiag.config.profiles import Profile
 from wmsdiag.linq import dates
-from wmsdiag.linq.normal_form import Query, normalised
+from wmsdiag.linq.normal_form import NormalQuery, normalised
 from wmsdiag.linq.syntax import CSharpSyntaxError
 from wmsdiag.wms import coverage
 from wmsdiag.wms.cache import Cache
 from wmsdiag.wms.contract import ABSENT, REDACTED, Endpoint, contract_with
 from wmsdiag.wms.network import BASE_URL, ENDPOINT, SECONDS_LEFT, cookies_in
-from wmsdiag.wms.paging import MIN_CAP, RecentPages
+from wmsdiag.wms.paging.offsets import Listing, TenantPage, read_range
+from wmsdiag.wms.paging.repeats import RecentPages
 from wmsdiag.wms.replies import Reply, Sent
 from wmsdiag.wms.rows import rows_of
 
@@ -38,7 +38,7 @@ class _Login:
     authorization: str = field(repr=False)
 
 
-class Redactor(Protocol):
+class ClientSecrets(Protocol):
     """Redacts the profile's secrets, which a server may quote in its errors."""
 
     def add_tokens(self, *tokens: str) -> None: ...
@@ -58,7 +58,7 @@ class Client:
         profile: Profile,
         transport: httpx.AsyncBaseTransport,
         credentials: Callable[[], Awaitable[Credentials]],
-        secrets: Redactor,
+        secrets: ClientSecrets,
     ) -> None:
         self.contract = contract_with(profile.endpoints)
         self.profile = profile
@@ -80,20 +80,23 @@ class Client:
             reply = await self._send(self.contract[name], values, (await self.log_in()).authorization)
         return _accepted(reply)
 
-    async def rows(self, expression: str, *, take: int, skip: int = 0, fields: Sequence[str] = ()) -> list[Object]:
-        """Up to `take` rows, which must have one of `fields`. Fewer means that there are no more."""
+    async def rows(
+        self, expression: str, *, take: int, skip: int = 0, fields: Sequence[str] = (), page_size: int | None = None
+    ) -> Listing[Object]:
+        """Reads up to `take` rows, which must have one of `fields`. Fewer and no gap means that there are no more."""
         query = _meaning(expression)
 
-        async def read_page(take: int, skip: int) -> list[Object]:
-            rows = await self._query_page(expression, query, fields, take, skip)
-            self._recent_pages.check(query.rows, query.skip + skip, rows)
-            return rows
+        async def read_page(skip: int, take: int) -> TenantPage[Object]:
+            page = await self._query_page(expression, query, fields, take, skip)
+            self._recent_pages.check(query.rows, query.skip + skip, page.items)
+            return page
 
-        return await _filled(read_page, take, skip, query.is_ordered)
+        return await read_range(read_page, skip=skip, take=take, is_ordered=query.is_ordered, page_size=page_size)
 
     async def page(self, expression: str, *, take: int, skip: int = 0, fields: Sequence[str] = ()) -> list[Object]:
-        """The rows of one request, which the tenant may have capped, or have given for another page already."""
-        return await self._query_page(expression, _meaning(expression), fields, take, skip)
+        """Returns the rows of one request, which the tenant may have capped or have given for another page already."""
+        page = await self._query_page(expression, _meaning(expression), fields, take, skip)
+        return page.items
 
     async def scalar(self, expression: str) -> Any:
         reply = await self.read("scalar", expression=expression)
@@ -106,21 +109,9 @@ class Client:
             raise reply.unexpected("is not a single value")
         return dates.as_iso(value) if isinstance(value, str) else value
 
-    async def search(self, query: str, *, take: int, skip: int) -> tuple[list[Object], int | None]:
-        """One page of the index's documents, and their total."""
-        has_first_page = self._recent_pages.has(f"search {query}", 0)
-        reply, documents, total = await self._search_page(query, take, skip)
-        # A search has no expression to put the Skip in, so whether it was honoured must be checked.
-        is_wrong = total is not None and documents and skip + len(documents) > total
-        if skip and documents and not is_wrong and not has_first_page:
-            with _unless_it_cannot_be_asked("that the tenant honours Skip"):
-                is_wrong = documents == (await self._search_page(query, take, 0))[1]
-        if skip and is_wrong:
-            raise reply.unexpected("ignores Skip", "Set its name in endpoints.search.body, or use a larger limit.")
-        if total is None and MIN_CAP <= len(documents) < take:
-            following, _ = await self.search(query, take=take - len(documents), skip=skip + len(documents))
-            documents = documents + following
-        return documents, total
+    async def search(self, query: str, *, take: int, skip: int) -> Listing[Object]:
+        """Reads up to `take` documents of the search index. It may give fewer if it states their total."""
+        return await read_range(partial(self._checked_search_page, query), skip=skip, take=take, is_ordered=True)
 
     async def command(self, id: str, name: str, properties: Object) -> Any:
         # A command is sent once, so it cannot afford to meet an expired token.
@@ -141,14 +132,16 @@ class Client:
             return reply.text
 
     async def _query_page(
-        self, expression: str, query: Query, fields: Sequence[str], take: int, skip: int
-    ) -> list[Object]:
+        self, expression: str, query: NormalQuery, fields: Sequence[str], take: int, skip: int
+    ) -> TenantPage[Object]:
         # C# in the expression is known to work, while the Take and Skip parameters are only assumed to exist.
         if skip and query.is_ordered:
-            paged, skipped = f"{expression}.Skip({skip}).Take({take})", 0
+            paged = f"{expression}.Skip({skip}).Take({take})"
+            skipped = 0
         else:
             # Entity Framework cannot skip rows that have no order.
-            paged, skipped = f"{expression}.Take({skip + take})", skip
+            paged = f"{expression}.Take({skip + take})"
+            skipped = skip
         reply = await self.read("query", expression=paged, take=take, skip=skipped)
 
         def read(reply: Reply) -> list[Object]:
@@ -161,9 +154,27 @@ class Client:
         rows = await reply.read(read)
         if rows and fields and all(member(rows[0], name, ABSENT) is ABSENT for name in fields):
             raise reply.unexpected(f"has rows without {clip(' or '.join(fields), 100)}")
-        return rows
+        return TenantPage(rows, reply)
 
-    async def _search_page(self, query: str, take: int, skip: int) -> tuple[Reply, list[Object], int | None]:
+    async def _checked_search_page(self, query: str, skip: int, take: int) -> TenantPage[Object]:
+        """A search has no expression to put the Skip in, so this checks that the tenant has honoured it."""
+        has_first_page = self._recent_pages.has(f"search {query}", 0)
+        page = await self._search_page(query, take, skip)
+        total = page.stated_total
+        if skip and page.items:
+            is_ignored = total is not None and skip + len(page.items) > total
+            if not is_ignored and not has_first_page:
+                first = await self._search_page(query, take, 0)
+                is_ignored = page.items == first.items
+            if is_ignored:
+                advice = "Set its name in endpoints.search.body, or use a larger limit."
+                raise page.reply.unexpected("ignores Skip", advice)
+        if not page.items and total is not None and skip < total:
+            text = f"The search index counts {total:,} documents, but gave none at offset {skip}. Run `wmsdiag doctor`."
+            current_call.get().add_gap(Gap("documents_missing", text, keeps_total=True))
+        return page
+
+    async def _search_page(self, query: str, take: int, skip: int) -> TenantPage[Object]:
         def read(reply: Reply) -> list[Object]:
             is_empty = reply.find(reply.json, "total") == 0 and not reply.find(reply.json, "at")
             return [] if is_empty else rows_of(reply, reply.items()[:take])
@@ -172,13 +183,14 @@ class Client:
         documents = await reply.read(read)
         total = reply.find(reply.json, "total")
         if type(total) is not int:
-            place, total = reply.sent.endpoint.reply["total"], None
+            total = None
+            place = reply.sent.endpoint.reply["total"]
             if isinstance(reply.json, dict):
                 current_call.get().warn(
                     "no_total", f"The search reply has no total at {place!r}. Set endpoints.search.reply."
                 )
         self._recent_pages.check(f"search {query}", skip, documents)
-        return reply, documents, total
+        return TenantPage(documents, reply, total)
 
     async def _new_login(self) -> _Login:
         secrets, client_id = await self._credentials(), self.profile.client_id
@@ -241,39 +253,8 @@ def _accepted(reply: Reply) -> Reply:
     return reply
 
 
-async def _filled(
-    read_page: Callable[[int, int], Awaitable[list[Object]]], take: int, skip: int, is_ordered: bool
-) -> list[Object]:
-    """Reads on after a short page, because a server may cap its pages at any size."""
-    rows = page = await read_page(take, skip)
-    with _unless_it_cannot_be_asked("that these are all the rows, and not a page that the tenant has capped"):
-        while len(page) >= MIN_CAP and len(rows) < take:
-            previous, page = page, await read_page(take - len(rows), skip + len(rows))
-            if not is_ordered and page == previous[: len(page)] and len(page) >= MIN_CAP:
-                break
-            if page and not is_ordered:
-                current_call.get().warn(
-                    "unordered_pages",
-                    "The tenant caps its pages, and rows with no order may repeat or be missed from one page to the "
-                    "next. End the expression in an OrderBy that leaves no ties.",
-                )
-            rows = rows + page
-    return rows
-
-
-@contextmanager
-def _unless_it_cannot_be_asked(what: str) -> Iterator[None]:
-    """For a request that only checks an answer. A recording that is older than the check cannot answer it."""
-    try:
-        yield
-    except ToolError as error:
-        if error.code != "cassette_miss":
-            raise
-        current_call.get().warn("unproven", f"The recording does not show {what}. Record it again.")
-
-
-def _meaning(expression: str) -> Query:
+def _meaning(expression: str) -> NormalQuery:
     try:
         return normalised(expression)
     except (CSharpSyntaxError, RecursionError):
-        return Query(expression, 0, None, is_ordered=False)
+        return NormalQuery(expression, 0, None, is_ordered=False)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import httpx
 from pydantic import Field
 
-from wmsdiag.base.calls import Call, Gap, aside, current_call
+from wmsdiag.base.calls import Call, Gap, current_call
 from wmsdiag.base.jsontext import clip
 from wmsdiag.base.validation import Model
 
@@ -66,7 +66,3 @@ def summarize(call: Call) -> str:
             "is not found may exist on the tenant. `wmsdiag dump --entity` takes a whole table.",
         )
     return "partial" if gaps else "complete"
-
-
-# Goes when analysis/comparison/reach uses `aside`.
-uncounted = aside

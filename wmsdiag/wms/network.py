@@ -12,7 +12,7 @@ import httpx
 
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.clock import Clock
-from wmsdiag.base.errors import InputError
+from wmsdiag.base.errors import InputError, RequestError
 from wmsdiag.base.files import MEGABYTE
 from wmsdiag.base.jsontext import loads_or_text
 from wmsdiag.base.text import decode
@@ -64,6 +64,11 @@ def ssl_context(verify: bool | str) -> ssl.SSLContext:
     except OSError as error:
         raise InputError(f"verify: {verify} is not a readable PEM certificate ({error.strerror}).") from None
     return context
+
+
+def is_refusal(error: RequestError) -> bool:
+    """Returns True if the tenant answered a request with an error that it would give again, unlike a timeout."""
+    return error.endpoint != "token" and error.http["status"] not in (None, *GATEWAY_STATUSES)
 
 
 def cookies_in(sent: httpx.Headers, received: httpx.Headers) -> tuple[str, ...]:

@@ -22,7 +22,7 @@ from wmsdiag.wms.network import GATEWAY_STATUSES, REFUSED_LOGIN_STATUSES, UNTRUS
 T = TypeVar("T")
 
 BODY_CHARS = 2_000
-TRY_THE_LOGS = "The server's logs may say more: try search_logs."
+_TRY_THE_LOGS = "The server's logs may say more: try search_logs."
 _CHECK_THE_WAY = "Check the profile's url, and any proxy before the WMS."
 
 
@@ -178,5 +178,5 @@ class Reply:
         elif name == "token":
             advice = "If that is about the password, correct it before trying again: accounts lock."
         else:
-            advice = TRY_THE_LOGS
+            advice = _TRY_THE_LOGS
         return self.error("http_error", f"{summary} {advice}")

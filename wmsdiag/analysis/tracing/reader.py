@@ -114,7 +114,7 @@ class Reader:
         if len(self.failures) >= _MAX_FAILURES:
             return []
         try:
-            documents, _ = await self._client.search(text, take=_MAX_DOCUMENTS, skip=0)
+            documents = await self._client.search(text, take=_MAX_DOCUMENTS, skip=0)
         except RequestError as error:
             if error.endpoint == "token":
                 raise

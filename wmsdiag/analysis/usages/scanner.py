@@ -14,7 +14,7 @@ from wmsdiag.analysis.usages.model import ENTITY, PARAMETER, Edge, Node
 from wmsdiag.analysis.usages.snippets import Snippets
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError, ToolError
-from wmsdiag.base.jsontext import clip, member
+from wmsdiag.base.jsontext import clip
 from wmsdiag.base.tasks import gathered
 from wmsdiag.linq.tables import Table
 from wmsdiag.privacy.pseudonyms import PSEUDONYM
@@ -23,8 +23,8 @@ from wmsdiag.wms.cache import Cache
 from wmsdiag.wms.catalog import Catalog, Entity
 from wmsdiag.wms.client import Client
 from wmsdiag.wms.dictionary import Dictionary, Element
-from wmsdiag.wms.parameters import PARAMETERS, all_rows
-from wmsdiag.wms.relations import Relations, codes_of
+from wmsdiag.wms.parameters import PARAMETERS, read_codes
+from wmsdiag.wms.relations import Relations
 
 T = TypeVar("T")
 
@@ -135,16 +135,7 @@ class Scanner:
             return error
 
     async def _parameter_codes(self) -> list[str]:
-        return await self._parameters.get(PARAMETERS, self._fetch_parameter_codes)
-
-    async def _fetch_parameter_codes(self) -> list[str]:
-        entity = await self._catalog.resolve(PARAMETERS)
-        table = await self._catalog.table(entity)
-        code_fields = codes_of(entity, table)
-        if not code_fields:
-            raise ToolError("unknown_field", f"{table.name} has no field that looks like a code.")
-        rows = await all_rows(self._client, table, code_fields[0].name)
-        return [str(code) for row in rows if (code := member(row, code_fields[0].name))]
+        return await self._parameters.get(PARAMETERS, partial(read_codes, self._client, self._catalog))
 
 
 def _extract(sources: Sources) -> tuple[Extraction, list[str]]:

@@ -1,0 +1,72 @@
+"""The one loop that asks for page after page, and decides when a list has ended."""
+
+from typing import NamedTuple, Protocol
+
+# A server may cap its pages at any size. A read that spares the tenant assumes that no cap is below this.
+MIN_CAP = 10
+# How many of the latest items a cursor has to recognise if they come again.
+REMEMBERED = 5000
+# A cursor that has lost its place may read the items that it remembers this many times to find it again.
+_MAX_ROUNDS = 3
+# The most items that a cursor asks for a second time, to see whether they have moved.
+MAX_OVERLAP = 20
+
+
+class PageTally(NamedTuple):
+    """What one request asked for and what it brought, in numbers of items."""
+
+    asked: int
+    given: int
+    # Those that no earlier page had.
+    new: int
+    # Those that were asked for a second time on purpose.
+    overlap: int = 0
+    # True if the tenant has only repeated an earlier page, so that asking for more is useless.
+    is_copy: bool = False
+
+
+class Cursor(Protocol):
+    """A place in a list. It knows how to ask for the next page, and keeps the items that come."""
+
+    @property
+    def count(self) -> int:
+        """How many items it has kept."""
+
+    @property
+    def wants_more(self) -> bool:
+        """False once it has as many items as its caller asked for."""
+
+    async def read_page(self) -> PageTally | None:
+        """Reads the next page. Returns None if it has had to change its way of asking, and so learnt nothing."""
+
+
+async def read_pages(cursor: Cursor, *, is_thorough: bool, counted: int | None = None) -> bool:
+    """Reads until the list ends or the cursor has enough. Returns False if the tenant kept repeating itself instead.
+
+    A page that is shorter than asked proves nothing, since the server may have capped it. A thorough read therefore
+    goes on until a page brings nothing, or it has the `counted` items. Any other also stops at a page below MIN_CAP.
+    """
+    longest = 0
+    repeats = 0
+    while cursor.wants_more:
+        page = await cursor.read_page()
+        if page is None:
+            continue
+        if page.new:
+            repeats = 0
+        else:
+            repeats += page.given
+        if page.is_copy or repeats > _MAX_ROUNDS * min(cursor.count, REMEMBERED) + MAX_OVERLAP:
+            return False
+
+        # The tenant has given a longer page before, so no cap explains this one.
+        is_short = page.given < min(page.asked, longest)
+        longest = max(longest, page.given)
+        if not page.new and (page.given <= page.overlap or (page.overlap and is_short)):
+            break
+        if not is_thorough and page.given < min(page.asked, MIN_CAP):
+            break
+        # A table that keeps growing never gives an empty page.
+        if is_short and counted is not None and cursor.count >= counted:
+            break
+    return True
