@@ -53,7 +53,7 @@ def test_other_bytes_are_named_for_what_they_are(path):
 def test_other_contents_are_named_for_what_they_are(path):
     whole, visits = path.read_bytes(), Dump.open(path).entities["Visit"].table.sql_name
     cases = {
-        "PRAGMA user_version = 2": "newer format 2",
+        "PRAGMA user_version = 3": "newer format 3",
         "PRAGMA application_id = 0": "is not a dump",
         "PRAGMA journal_mode = WAL": "write-ahead log",
         f"DROP TABLE {visits}": "no such table",
@@ -63,6 +63,8 @@ def test_other_contents_are_named_for_what_they_are(path):
         "DELETE FROM manifest": "is a damaged dump",
         "UPDATE manifest SET json = '{'": "is a damaged dump",
         in_manifest("info.settings.log_dirs", ["logs"]): "Unknown key 'log_dirs'",
+        in_manifest("entities[0].fields[0].is_key", "yes"): "entities[0].fields[0].is_key",
+        in_manifest("entities[0].fields[0].colour", "red"): "does not describe a field",
         in_manifest("info.profile", "a; b"): "info.profile",
         in_manifest("info.taken_at", "0001-01-01T00:00:00+14:00"): "info.taken_at",
     }

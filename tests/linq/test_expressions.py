@@ -290,7 +290,7 @@ def test_other_selections_are_refused_with_the_forms_that_work(tenant, acme, sel
     assert tenant.seen == []
 
 
-def test_a_costly_expression_that_release_0_1_0_recorded_still_replays(tenant, cli, write, workspace, replayed):
+def test_a_costly_expression_is_refused_even_if_a_cassette_holds_its_answer(tenant, cli, write, workspace, replayed):
     scenario = "steps: [{call: call_query_api, args: {expression: '%s'}}]"
     allowed = "Context.Alias.GroupBy(x => 1).Select(g => g.Key)"
     write("scenarios/one.yaml", scenario % allowed)
@@ -300,9 +300,3 @@ def test_a_costly_expression_that_release_0_1_0_recorded_still_replays(tenant, c
     write("scenarios/one.yaml", scenario % allowed.replace("g => g.Key", "g => g"))
     path.write_text(json.dumps(cassette), encoding="utf-8")
     assert replayed("one")[0]["error"]["code"] == "unsafe_expression"
-
-    del cassette["metadata"]["profiles"]["acme"]["revision"]
-    path.write_text(json.dumps(cassette), encoding="utf-8")
-    (result,) = replayed("one")
-    assert result["count"] == 1
-    assert "a live call is now refused" in result["warnings"][0]

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wmsdiag.demo.tenant import StoredTable
-from wmsdiag.linq import syntax
+from wmsdiag.linq import syntax, tree
 from wmsdiag.linq.tables import Field
 
 GUID = "3f2504e0-4f89-41d3-9a0c-0305e82c3301"
@@ -71,9 +71,9 @@ def test_any_text_stays_one_literal_and_finds_only_itself(tenant, acme, text):
         r["Comment"] == text for r in rows
     )
     sent = tenant.expressions()[-1]
-    strings = [node for node in syntax.walk(syntax.parse(sent)) if node.type == "string_literal"]
+    strings = [node.value for node in syntax.parse(sent).walk() if isinstance(node, tree.Text)]
     assert sent.isascii()
-    assert [syntax.string_value(node) for node in strings] == [text]
+    assert strings == [text]
 
 
 @pytest.mark.parametrize("naming", [where("Cdoe", "eq", 1), {"fields": ["Cdoe"]}, {"order_by": ["Cdoe desc"]}])

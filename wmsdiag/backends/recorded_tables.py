@@ -1,20 +1,19 @@
 """Answers new questions from a cassette, by running them on the tables that it holds whole."""
 
 import asyncio
-import re
 import sqlite3
 from dataclasses import dataclass, field
 from datetime import datetime
 
 import httpx
 
-from wmsdiag.base.calls import Call, Remark, current_call
+from wmsdiag.base.calls import Remark, current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip, compact
 from wmsdiag.engine import evaluate, tables, wire
 from wmsdiag.engine.faults import QueryError
 from wmsdiag.engine.tables import SqlTable
-from wmsdiag.linq import check, subset, syntax
+from wmsdiag.linq import subset, syntax, tree
 from wmsdiag.linq.tables import Table
 from wmsdiag.privacy.identities import URL
 from wmsdiag.privacy.pseudonyms import PSEUDONYM
@@ -26,8 +25,6 @@ from wmsdiag.wms.contract import REDACTED
 
 _QUERIES = ("query", "scalar")
 _ALL_ROWS = 10**9
-_PAGING = re.compile(r"(\.(Skip|Take)\(\d+\))+$")
-_NOW = re.compile(r"\bDateTime(Offset)?\s*\.\s*(Now|UtcNow|Today)\b")
 
 
 @dataclass
@@ -75,7 +72,7 @@ class RecordedTablesTransport(httpx.AsyncBaseTransport):
         sent = request_of(request, URL)
         if sent.endpoint in _QUERIES:
             expression, page = query_of(sent, self._reader.client.contract[sent.endpoint])
-            read = _tables_named(expression)
+            read = set(tree.table_names(_parsed(expression)))
             if read and read <= holdings.whole.keys():
                 return await self._computed(holdings, read, expression, page if sent.endpoint == "query" else None)
         first_line, _, details = miss.partition("\n")
@@ -89,7 +86,7 @@ class RecordedTablesTransport(httpx.AsyncBaseTransport):
         self, holdings: _Holdings, read: set[str], expression: str, page: slice | None
     ) -> httpx.Response:
         """Without a page, the answer is a single value. It is bare, which the client reads under any contract."""
-        if _NOW.search(expression):
+        if any(map(_reads_the_clock, _parsed(expression).walk())):
             raise ToolError("cassette_miss", "A cassette does not say when it was recorded. Write the date out.")
         arguments = (holdings.connection, holdings.whole, expression)
         try:
@@ -119,28 +116,34 @@ class RecordedTablesTransport(httpx.AsyncBaseTransport):
     async def _load(self) -> _Holdings:
         holdings = _Holdings(tables.connect(None, read_only=False))
         contract = self._reader.client.contract
-        queries = [each.request for each in self._recorded if each.request.endpoint in _QUERIES]
-        expressions = [query_of(each, contract[str(each.endpoint)])[0] for each in queries]
-        for expression in dict.fromkeys(_PAGING.sub("", each) for each in expressions):
-            read = _tables_named(expression)
-            holdings.others |= read
-            if len(read) != 1 or read <= holdings.whole.keys() or not _lists_every_row(expression):
+        # The pages of one list are the same query.
+        queries: dict[str, tree.Expression] = {}
+        for exchange in self._recorded:
+            if exchange.request.endpoint in _QUERIES:
+                expression, _ = query_of(exchange.request, contract[exchange.request.endpoint])
+                query = _without_paging(_parsed(expression))
+                queries[str(query)] = query
+        for expression, query in queries.items():
+            holdings.others.update(tree.table_names(query))
+            table_name = _listed_table(query)
+            if table_name is None or table_name in holdings.whole:
                 continue
-            if found := await self._whole_table(min(read), expression):
+            if found := await self._whole_table(table_name, expression):
                 _add(holdings, *found)
         holdings.others -= holdings.whole.keys()
         return holdings
 
     async def _whole_table(self, table_name: str, expression: str) -> tuple[Table, list[Object]] | None:
         """Its fields and rows, if replay can give them all without a doubt."""
-        # This runs as a task of its own, so the call that missed is left as it was.
-        current_call.set(call := Call(0))
+        # This runs as a task of its own and the child is never merged, so the call that missed is left as it was.
+        child = current_call.get().child()
+        current_call.set(child)
         try:
             table = await self._reader.catalog.table(await self._reader.catalog.resolve(table_name))
             rows = await self._reader.client.rows(expression, take=_ALL_ROWS, fields=table.field_names)
         except ToolError:
             return None
-        if call.warnings or not all(call.dumped_tables.values()):
+        if child.warnings or child.gaps:
             return None
         return table, rows
 
@@ -156,21 +159,36 @@ def _add(holdings: _Holdings, table: Table, rows: list[Object]) -> None:
         holdings.masked.add(table.name)
 
 
-def _tables_named(expression: str) -> set[str]:
+def _parsed(expression: str) -> tree.Expression:
+    """Text that is no expression becomes a node that reads no table."""
     try:
-        nodes = filter(check.is_table, syntax.walk(syntax.parse(expression)))
-        return {syntax.identifier(syntax.part(node, "name")) for node in nodes}
-    except (syntax.CSharpSyntaxError, RecursionError):
-        return set()
+        return syntax.parse(expression)
+    except syntax.CSharpSyntaxError:
+        return tree.verbatim(expression)
 
 
-def _lists_every_row(expression: str) -> bool:
-    """Whether it is a table, with nothing after it but an order."""
-    try:
-        _, *calls = check.chain(check.checked(expression))
-    except ToolError:
-        return False
-    return all(check.method_name(call) in subset.ORDERINGS for call in calls)
+def _without_paging(node: tree.Expression) -> tree.Expression:
+    while True:
+        match node:
+            case tree.MethodCall(receiver, "Skip" | "Take", [tree.Number()]):
+                node = receiver
+            case _:
+                return node
+
+
+def _listed_table(query: tree.Expression) -> str | None:
+    """Returns the name of the table if the query lists all its rows, in any order."""
+    start, calls = tree.chain(tree.unbracketed(query))
+    if all(call.method in subset.ORDERINGS for call in calls):
+        return tree.table_name(start)
+    return None
+
+
+def _reads_the_clock(node: tree.Expression) -> bool:
+    match node:
+        case tree.Member(tree.Name(owner) | tree.Member(_, owner), "Now" | "UtcNow" | "Today"):
+            return owner in ("DateTime", "DateTimeOffset")
+    return False
 
 
 def _listed(names: set[str]) -> str:

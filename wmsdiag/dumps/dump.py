@@ -24,7 +24,8 @@ from wmsdiag.engine.tables import SqlTable
 from wmsdiag.linq.tables import Field
 from wmsdiag.logs.memory import MemoryFolder
 
-FORMAT_VERSION = 1
+# Format 2 only added keys to the manifest, so format 1 is read as it is.
+FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"WMSD")
 SCHEMA = """
 CREATE TABLE manifest (json TEXT NOT NULL);
@@ -184,8 +185,8 @@ def _check_header(path: Path) -> None:
         raise foreign
     if version > FORMAT_VERSION:
         raise InputError(
-            f"{path.name}: is a dump of the newer format {version}, and this release reads format {FORMAT_VERSION}. "
-            "Upgrade wmsdiag."
+            f"{path.name}: is a dump of the newer format {version}, and this release reads up to format "
+            f"{FORMAT_VERSION}. Upgrade wmsdiag."
         )
     if size < pages * page_size:
         raise damaged(path, f"it is cut short, at {size:,} of {pages * page_size:,} bytes")

@@ -45,6 +45,8 @@ class DumpSettings(Model):
     relations: dict[str, Text | Literal[False]] | None = None
     # The patterns that were applied.
     mask: list[Text] = pydantic.Field([])
+    # Whether plainly personal fields are masked in what is written from this dump.
+    mask_personal: bool = True
     # Where a dictionary element has these parts, if the profile said so.
     element_keys: dict[Literal["id", "name", "version", "applicationName"], str] = pydantic.Field({})
     # The dictionary kinds that the profile added.

@@ -9,8 +9,6 @@ from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime, timedelta
 from typing import Any
 
-from tree_sitter import Node
-
 from wmsdiag.base.calls import current_call
 from wmsdiag.engine.csharp import sequences, times
 from wmsdiag.engine.csharp.code import NOW, Code, Scope, constant
@@ -22,8 +20,7 @@ from wmsdiag.engine.faults import Fault, QueryError
 from wmsdiag.engine.sql.database import SqlDatabase
 from wmsdiag.engine.sql.sources import is_marked_nullable, is_optional
 from wmsdiag.engine.tables import SqlTable
-from wmsdiag.linq import dates, syntax
-from wmsdiag.linq.check import is_table
+from wmsdiag.linq import dates, syntax, tree
 from wmsdiag.linq.tables import Field
 
 # By entity name.
@@ -76,13 +73,13 @@ def _scope(now: datetime) -> Scope:
     return {NOW.names[0]: times.clock(dates.ticks_of(now), minutes)}
 
 
-def _parsed(expression: str) -> Node:
+def _parsed(expression: str) -> tree.Expression:
     with _compiling():
         return syntax.parse(expression)
 
 
-def _named(tables: Tables, root: Node) -> dict[str, SqlTable]:
-    names = {syntax.identifier(syntax.part(node, "name")) for node in syntax.walk(root) if is_table(node)}
+def _named(tables: Tables, root: tree.Expression) -> dict[str, SqlTable]:
+    names = tree.table_names(root)
     return {entity: table for entity, table in tables.items() if table.table_name in names}
 
 

@@ -1,11 +1,10 @@
-"""Why an expression costs too much, and the form to use instead."""
-
-from tree_sitter import Node
+"""The errors of the guard. Each says what is wrong with an expression, and what to write instead."""
 
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import clip
-from wmsdiag.linq import check
-from wmsdiag.linq.syntax import part, text
+from wmsdiag.base.suggest import did_you_mean
+from wmsdiag.linq import syntax
+from wmsdiag.linq.tree import Expression, MethodCall
 
 WHOLE_GROUPS = (
     "a group holds all its rows, past the row cap; follow GroupBy with .Select(g => new { g.Key, N = g.Count() })"
@@ -26,10 +25,25 @@ NESTED_SCANS = (
 LONG_TEXT = "can build a huge value; select the plain fields, as in x => new { x.A, x.B }, and rework them afterwards"
 FORMAT = 'needs a literal format with a precision under 100, as in ToString("D8")'
 
+_ADVICE = (
+    "Only a read-only LINQ method chain is sent, such as "
+    'Context.Containers.Where(x => x.Code.StartsWith("C")).OrderBy(x => x.Code).'
+)
 
-def of(node: Node, reason: str) -> ToolError:
-    """The error that quotes the part of the expression at fault."""
-    written = text(node)
-    if len(check.chain(node)) > 1:
-        written = check.method_name(node) + text(part(node, "arguments"))
-    return check.unsafe(f"`{clip(written, 80)}` {reason}")
+
+def unsafe(reason: str, suggestions: list[str] | None = None) -> ToolError:
+    message = f"The expression was not sent: {reason}.{did_you_mean(suggestions or [])} {_ADVICE}"
+    return ToolError("unsafe_expression", message, suggestions or [])
+
+
+def not_allowed(node: Expression, reason: str = "") -> ToolError:
+    """The error for a node outside the read-only subset. With no reason, it names the construct."""
+    return unsafe(syntax.not_allowed(str(node), reason or node.spelling.construct))
+
+
+def too_costly(node: Expression, reason: str) -> ToolError:
+    """The error for a node that costs too much. Of a chain, it quotes only the last call."""
+    written = str(node)
+    if isinstance(node, MethodCall):
+        written = node.method + node.argument_list
+    return unsafe(f"`{clip(written, 80)}` {reason}")

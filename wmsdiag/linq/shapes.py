@@ -1,4 +1,7 @@
-"""What can be told of a value from the expression alone, without the tenant's types or rows."""
+"""What can be told of a value from the expression alone, without the tenant's types or rows.
+
+A *source* is one pass over a table, a group or a list. Two sources are *tied* if their rows are matched by a key.
+"""
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -7,62 +10,63 @@ from dataclasses import dataclass, field, replace
 FIELD_CHARACTERS = 100
 _NAME_CHARACTERS = 50
 
-# Each stands for one pass over a table, a group or a list.
-Sources = frozenset[Hashable]
-# Pairs of sources whose rows are matched by a key.
-Ties = frozenset[Sources]
+SourceSet = frozenset[Hashable]
+# Each is a pair of sources.
+Ties = frozenset[SourceSet]
 
 
 @dataclass(frozen=True)
-class Shape:
+class ValueShape:
     """A plain value, an object with `members`, or a sequence with an `element`."""
 
     characters: int = FIELD_CHARACTERS
-    # The sources whose rows it can tell apart, as a key. A constant has none.
-    origins: Sources = frozenset()
+    # The sources from whose rows it was computed, and for which it can serve as a key. A constant has none.
+    origins: SourceSet = frozenset()
     # The name of the field that it was read from, if any.
     name: str = ""
-    # For a condition: what is matched whenever it is true.
+    # For a condition: the sources that are tied whenever it is true.
     ties: Ties = frozenset()
-    members: Mapping[str, "Shape"] = field(default_factory=dict)
-    element: "Shape | None" = None
+    members: Mapping[str, "ValueShape"] = field(default_factory=dict)
+    element: "ValueShape | None" = None
     # For a sequence: it has a row for each combination of these.
-    sources: Sources = frozenset()
+    sources: SourceSet = frozenset()
     # For a list that is written out, or cut to a few rows: the number of its items.
     listed: int | None = None
 
     @property
-    def row(self) -> "Shape":
-        return self.element or Shape()
+    def row(self) -> "ValueShape":
+        return self.element or ValueShape()
 
     @property
     def holds_rows(self) -> bool:
-        """Whether it is, or contains, a sequence whose length depends on the tenant's data."""
+        """True if it is, or contains, a sequence whose length depends on the tenant's data."""
         if self.element and (self.listed is None or self.element.holds_rows):
             return True
         return any(member.holds_rows for member in self.members.values())
 
-    def originating_in(self, sources: Sources) -> "Shape":
-        """The same value, as a part of the rows of other sources."""
+    def originating_in(self, sources: SourceSet) -> "ValueShape":
+        """Returns the same value as if it had been computed from the rows of these sources."""
         members = {name: member.originating_in(sources) for name, member in self.members.items()}
-        return replace(self, origins=sources if self.origins else frozenset(), members=members)
+        if not self.origins:
+            return replace(self, members=members)
+        return replace(self, origins=sources, members=members)
 
 
-def sequence(element: Shape, sources: Sources, listed: int | None = None) -> Shape:
-    return Shape(element.characters * (listed or 1), element=element, sources=sources, listed=listed)
+def sequence(element: ValueShape, sources: SourceSet, listed: int | None = None) -> ValueShape:
+    return ValueShape(element.characters * (listed or 1), element=element, sources=sources, listed=listed)
 
 
-def anonymous(members: Mapping[str, Shape]) -> Shape:
+def anonymous(members: Mapping[str, ValueShape]) -> ValueShape:
     characters = sum(_NAME_CHARACTERS + member.characters for member in members.values())
-    return Shape(characters, origins_of(members.values()), members=members)
+    return ValueShape(characters, origins_of(members.values()), members=members)
 
 
-def origins_of(shapes: Iterable[Shape]) -> Sources:
+def origins_of(shapes: Iterable[ValueShape]) -> SourceSet:
     return frozenset(origin for shape in shapes for origin in shape.origins)
 
 
-def either(one: Shape, other: Shape) -> Shape:
-    """A value that may be the one or the other."""
+def either(one: ValueShape, other: ValueShape) -> ValueShape:
+    """Returns the shape of a value that may be the one or the other."""
     members = {**one.members, **other.members}
     for name in one.members.keys() & other.members.keys():
         members[name] = either(one.members[name], other.members[name])
@@ -70,17 +74,21 @@ def either(one: Shape, other: Shape) -> Shape:
     if one.element and other.element:
         element = either(one.element, other.element)
     lengths = [each.listed for each in (one, other) if each.element]
-    return Shape(
+    listed = None
+    if None not in lengths:
+        listed = max(filter(None, lengths), default=0)
+    return ValueShape(
         max(one.characters, other.characters, anonymous(members).characters),
         one.origins | other.origins,
         members=members,
         element=element,
         sources=one.sources | other.sources,
-        listed=None if None in lengths else max(filter(None, lengths), default=0),
+        listed=listed,
     )
 
 
-def matching(one: Shape, other: Shape) -> Ties:
-    """What it ties together that two values are equal."""
-    left, right = one.origins - other.origins, other.origins - one.origins
+def matching(one: ValueShape, other: ValueShape) -> Ties:
+    """Returns the sources that are tied by the condition that two values are equal."""
+    left = one.origins - other.origins
+    right = other.origins - one.origins
     return frozenset(frozenset((a, b)) for a in left for b in right)

@@ -1,84 +1,177 @@
-"""Finds and replaces the string literals of an expression, whoever wrote it. Each raises CSharpSyntaxError."""
+"""Finds and replaces the literals of an expression, whoever wrote it, so that customer data in them can be masked.
+
+Each function raises CSharpSyntaxError, also for an expression that holds text in a form that it cannot replace.
+"""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from tree_sitter import Node
-
-from wmsdiag.linq import literals, subset, syntax
-from wmsdiag.linq.check import STRINGS
-from wmsdiag.linq.syntax import identifier, part
+from wmsdiag.linq import check, literal_values, literals, subset, syntax, tree
+from wmsdiag.linq.literals import Kind
+from wmsdiag.linq.tree import Expression
 
 # What their lambdas read decides which rows come, and is not itself returned.
 _SELECTING = subset.ORDERINGS | subset.ELEMENT_OPERATORS | {"Where", "Count", "LongCount", "Any", "All"}
+_COMPARING = ("Equals", "Compare", "CompareTo", "Contains")
+# The numbers that these take are positions, counts and lengths of time, and no field's value.
+_TAKE_POSITIONS = ("Skip", "Take", "Substring", "IndexOf", "AddYears", "AddMonths", "AddDays", "AddHours", "AddMinutes")
+# Nor is the number that one of these is compared with.
+_MEASURES = ("Compare", "CompareTo", "IndexOf", "Count", "LongCount")
+# The constructs that hold text and are not a `tree.Text`. The last two are those that end in `u8`.
+_OTHER_TEXTS = ("interpolated string expression", "raw string literal", "string literal", "verbatim string literal")
+
+
+class Constant(NamedTuple):
+    """A number, a date or a GUID that an expression compares with something."""
+
+    # As written, with its minus sign.
+    source: str
+    kind: Kind
+    # As a row would spell it. None if it is no real date or GUID.
+    value: str | None
+    # The names of the members in the same comparison.
+    members: frozenset[str]
 
 
 def compared(expression: str) -> list[tuple[str, set[str]]]:
-    """The value of each string, with the names of the members in the same comparison."""
-    return [
-        (syntax.string_value(node), set(_members(_comparison_around(node))))
-        for node in syntax.walk(syntax.parse(expression))
-        if node.type in STRINGS
-    ]
+    """Returns the value of each string, with the names of the members in the same condition."""
+    root = _parsed(expression)
+    members_beside: dict[Expression, frozenset[str]] = {}
+    for condition in _conditions(root):
+        own_nodes = condition.walk(enters=lambda node: not _joins_conditions(node))
+        if texts := [node for node in own_nodes if isinstance(node, tree.Text)]:
+            members_beside |= dict.fromkeys(texts, _members(condition))
+    return [(node.value, set(members_beside[node])) for node in root.walk() if isinstance(node, tree.Text)]
 
 
 def replaced(expression: str, change: Callable[[str], str]) -> str:
-    """The expression with `change` applied to each string. All else keeps its spelling."""
-    source, root = expression.encode(), syntax.parse(expression)
-    for node in reversed([node for node in syntax.walk(root) if node.type in STRINGS]):
-        old = syntax.string_value(node)
-        if (new := change(old)) == old:
-            continue
-        span = node
-        # As `build.text_search` would write it: the server is asked to lower only what is not ASCII.
-        if new.isascii() and (call := _lowering(node)):
-            span, new = call, new.lower()
-        start, end = span.start_byte - len(syntax.PREFIX), span.end_byte - len(syntax.PREFIX)
-        source = source[:start] + literals.string(new).encode() + source[end:]
-    return source.decode()
+    """Returns the expression with `change` applied to each string. All else keeps its spelling."""
+
+    def change_string(node: Expression) -> Expression:
+        match node:
+            # As `build.text_search` would write it: the server is asked to lower only what is not ASCII.
+            case tree.MethodCall(tree.Text(old), "ToLower", []) if (new := change(old)) != old and new.isascii():
+                return tree.verbatim(literals.string(new.lower()))
+            case tree.Text(old) if (new := change(old)) != old:
+                return tree.verbatim(literals.string(new))
+        return node
+
+    root = _parsed(expression)
+    return _printed(expression, root, root.transform(change_string))
+
+
+def constants(expression: str) -> list[Constant]:
+    """Returns each number, `new DateTime(…)`, `new DateTimeOffset(…)` and `new Guid(…)` that a comparison holds."""
+    return list(_constants(_parsed(expression)).values())
+
+
+def constants_replaced(expression: str, change: Callable[[Constant], str]) -> str:
+    """Returns the expression with each of its `constants` replaced by the source text that `change` gives."""
+    root = _parsed(expression)
+    replacements: dict[Expression, Expression] = {}
+    for node, constant in _constants(root).items():
+        source = change(constant)
+        if source != constant.source:
+            replacements[node] = tree.verbatim(source)
+    return _printed(expression, root, root.transform(lambda node: replacements.get(node, node)))
 
 
 def returned_members(expression: str) -> set[str]:
-    """The names of the members whose values the result may hold, under any name."""
-    names, pending = set(), [syntax.parse(expression)]
+    """Returns the names of the members whose values the result may hold, under any name."""
+    names = set()
+    pending = [syntax.parse(expression)]
     while pending:
         node = pending.pop()
-        function = node.child_by_field_name("function")
-        if function is not None and function.type == "member_access_expression":
-            pending.append(part(function, "expression"))
-            if identifier(part(function, "name")) not in _SELECTING:
-                pending.append(part(node, "arguments"))
-            continue
-        if _is_field(node):
-            names.add(identifier(part(node, "name")))
-        pending += node.named_children
+        if isinstance(node, tree.Member) and not tree.table_name(node):
+            names.add(node.name)
+        if isinstance(node, tree.MethodCall) and node.method in _SELECTING:
+            pending.append(node.receiver)
+        else:
+            pending += node.children
     return names
 
 
-def _comparison_around(node: Node) -> Node:
-    while node.parent is not None and not _joins_conditions(node.parent):
-        node = node.parent
-    return node
+def _parsed(expression: str) -> Expression:
+    root = syntax.parse(expression)
+    for node in root.walk():
+        if isinstance(node, tree.Unknown) and node.spelling.construct in _OTHER_TEXTS:
+            raise syntax.CSharpSyntaxError(syntax.not_allowed(str(node), node.spelling.construct))
+    return root
 
 
-def _joins_conditions(node: Node) -> bool:
-    if node.type == "binary_expression":
-        return part(node, "operator").type in ("&&", "||")
-    return node.type == "lambda_expression"
+def _printed(expression: str, root: Expression, changed: Expression) -> str:
+    """Prints the changed tree with the white space that stood around the expression."""
+    if changed is root:
+        return expression
+    return expression.replace(expression.strip(), str(changed))
 
 
-def _members(root: Node) -> Iterator[str]:
-    return (identifier(part(node, "name")) for node in syntax.walk(root) if _is_field(node))
+def _conditions(root: Expression) -> Iterator[Expression]:
+    """Yields the root, the body of each lambda, and each side of each `&&` and `||`."""
+    yield root
+    for node in root.walk():
+        if _joins_conditions(node):
+            yield from node.children
 
 
-def _is_field(node: Node) -> bool:
-    if node.type != "member_access_expression" or syntax.text(part(node, "expression")) == "Context":
-        return False
-    return node.parent is None or node.parent.child_by_field_name("function") != node
+def _joins_conditions(node: Expression) -> bool:
+    match node:
+        case tree.Lambda() | tree.Binary(_, "&&" | "||"):
+            return True
+    return False
 
 
-def _lowering(string: Node) -> Node | None:
-    """The call `"…".ToLower()` on this string, if there is one."""
-    call = string.parent and string.parent.parent
-    if call is not None and syntax.text(call) == f"{syntax.text(string)}.ToLower()":
-        return call
-    return None
+def _members(root: Expression) -> frozenset[str]:
+    """Returns the names of the members under a node, without tables and constants such as `Guid.Empty`."""
+    names = set()
+    for node in root.walk():
+        if isinstance(node, tree.Member) and not tree.table_name(node) and not check.static_name(node.owner, node.name):
+            names.add(node.name)
+    return frozenset(names)
+
+
+def _constants(root: Expression) -> dict[Expression, Constant]:
+    found = {}
+    # Each node comes with the members of the comparison that it is a part of, or None if there is none.
+    pending: list[tuple[Expression, frozenset[str] | None]] = [(root, None)]
+    while pending:
+        node, members = pending.pop()
+        if literal := literal_values.read(node):
+            if members is not None:
+                kind, value = literal
+                found[node] = Constant(str(node), kind, value, members)
+            continue
+        children = node.children
+        if _joins_conditions(node) or _compares_a_measure(node):
+            members = None
+        elif members is None and _compares(node):
+            members = _members(node)
+        elif isinstance(node, tree.MethodCall) and node.method in _TAKE_POSITIONS:
+            children = [node.receiver]
+        pending.extend((child, members) for child in reversed(children))
+    return found
+
+
+def _compares(node: Expression) -> bool:
+    match node:
+        case tree.Binary(_, operator):
+            return operator in subset.COMPARISONS
+        # Such as `new[] { 1, 2 }.Any(n => n == x.Salary)`.
+        case tree.MethodCall(tree.NewArray() | tree.NewList()):
+            return True
+        case tree.MethodCall(_, method):
+            return method in _COMPARING
+    return False
+
+
+def _compares_a_measure(node: Expression) -> bool:
+    return isinstance(node, tree.Binary) and _compares(node) and any(map(_is_measure, node.children))
+
+
+def _is_measure(node: Expression) -> bool:
+    match tree.unbracketed(node):
+        case tree.MethodCall(_, method):
+            return method in _MEASURES
+        case tree.Member(_, "Length"):
+            return True
+    return False

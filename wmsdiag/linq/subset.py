@@ -41,5 +41,6 @@ STATIC_TYPES = frozenset(name.partition(".")[0] for name in STATIC_METHODS | STA
 CONSTRUCTORS = _names("Guid DateTime DateTimeOffset TimeSpan")
 CAST_TYPES = _names("int long decimal double bool string Guid DateTime DateTimeOffset TimeSpan")
 
-BINARY_OPERATORS = _names("== != < <= > >= && || + - * / % ??")
+COMPARISONS = _names("== != < <= > >=")
+BINARY_OPERATORS = COMPARISONS | _names("&& || + - * / % ??")
 UNARY_OPERATORS = _names("! - +")

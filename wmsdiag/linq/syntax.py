@@ -1,18 +1,30 @@
-"""Parses one C# expression into tree-sitter nodes, and reads those nodes."""
+"""Parses one C# expression into a `tree`. This is the only module that knows tree-sitter and its grammar."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 import tree_sitter_c_sharp
 from tree_sitter import Language, Node, Parser
 
-from wmsdiag.linq import subset
+from wmsdiag.base.jsontext import clip
+from wmsdiag.linq import subset, tree
+from wmsdiag.linq.tables import IDENTIFIER
 
-PREFIX = b"_ = "
 # Found in any text that is a query.
 EXPRESSION = re.compile(r"(?<![\w.])Context\.@?\w")
+# In levels of the grammar, of which a call in a chain takes two.
+MAX_NESTING = 150
 
-_NAME = re.compile(r"@?\w+(\s*\.\s*@?\w+)*")
+# The grammar parses statements, so the expression is made the right side of an assignment.
+_PREFIX = b"_ = "
+_NOT_ONE_EXPRESSION = "it must be one expression, with no statement, comment or directive around it"
+_STRINGS = ("string_literal", "verbatim_string_literal")
+_DOTTED_NAME = re.compile(r"@?\w+(\s*\.\s*@?\w+)*")
+_PLAIN_CHARACTER = re.compile(r"'([ -&(-\[\]-~]|\\[\\'nrt0])'")
+_NEW_LIST = re.compile(r"newList<([\w.]+\??)>(\(\))?")
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|x[0-9a-fA-F]{1,4}|.)", re.DOTALL)
 _SIMPLE_ESCAPES = dict(zip("'\"\\0abfnrtv", "'\"\\\0\a\b\f\n\r\t\v", strict=True))
 
@@ -21,111 +33,301 @@ class CSharpSyntaxError(ValueError):
     """Text that is not one well-formed C# expression."""
 
 
-def parse(source: str) -> Node:
-    """The node of the expression. Its byte offsets count `PREFIX`."""
+# One call has the same text parsed by the client, the player and the engine in turn.
+@lru_cache(maxsize=16)
+def parse(source: str) -> tree.Expression:
+    """Parses any C# expression, however deep. A construct that has no class of its own is `tree.Unknown`."""
+    return _converted(*_parsed(source))
+
+
+def parse_strictly(source: str) -> tree.Expression:
+    """Also refuses deep nesting, and whatever a compiler might split into other tokens than this parser does."""
+    root, code = _parsed(source)
+    pending = [(root, 0)]
+    while pending:
+        node, depth = pending.pop()
+        if depth > MAX_NESTING:
+            raise CSharpSyntaxError(
+                f"it is nested more than {MAX_NESTING} levels deep (for a long `||`, use an `in` filter)"
+            )
+        if doubt := _doubt_about(node):
+            raise CSharpSyntaxError(not_allowed(_text(node), doubt))
+        if node.type not in _STRINGS:
+            pending.extend((child, depth + 1) for child in node.children)
+    return _converted(root, code)
+
+
+def not_allowed(source: str, reason: str) -> str:
+    return f"`{clip(source, 80)}` is not allowed ({reason})"
+
+
+def _doubt_about(token: Node) -> str | None:
+    if token.is_extra:
+        return _construct(token)
+    if token.type in ("identifier", "implicit_parameter") and not IDENTIFIER.fullmatch(_identifier(token)):
+        return "not a plain name"
+    if token.type == "character_literal" and not _PLAIN_CHARACTER.fullmatch(_text(token)):
+        return "use a string"
+    if token.type in _STRINGS and not _text(token).endswith('"'):
+        return "not a plain string"
+    return None
+
+
+def _parsed(source: str) -> tuple[Node, bytes]:
+    """Returns the grammar's node for the expression, and the bytes that its offsets refer to."""
     try:
-        code = PREFIX + source.encode() + b";"
+        code = _PREFIX + source.encode() + b";"
     except UnicodeEncodeError:
         raise CSharpSyntaxError("it holds half a surrogate pair") from None
-    expression = _expression(code)
-    if text(expression) != source.strip():
-        raise CSharpSyntaxError("it must be one expression, with no statement, comment or directive around it")
-    # Brackets around a name change nothing, and spaces in their place keep every offset.
-    while misread := [node for node in walk(expression) if _is_misread_as_cast(node)]:
+    root = _assigned_value(code)
+    if _text(root) != source.strip():
+        raise CSharpSyntaxError(_NOT_ONE_EXPRESSION)
+    # Brackets around a name change nothing, so those that mislead the grammar become spaces.
+    while misread := list(filter(_is_misread_as_cast, _walk(root))):
         blanked = bytearray(code)
         for cast in misread:
-            blanked[cast.children[0].start_byte] = blanked[cast.children[2].start_byte] = ord(" ")
+            blanked[cast.children[0].start_byte] = ord(" ")
+            blanked[cast.children[2].start_byte] = ord(" ")
         code = bytes(blanked)
-        expression = _expression(code)
-    return expression
+        root = _assigned_value(code)
+    return root, code
+
+
+def _assigned_value(code: bytes) -> Node:
+    node = Parser(Language(tree_sitter_c_sharp.language())).parse(code).root_node
+    if node.has_error:
+        broken = next((each for each in _walk(node) if each.is_error or each.is_missing), node)
+        start = max(broken.start_byte - 20, len(_PREFIX))
+        near = code[start:-1][:60].decode(errors="ignore")
+        raise CSharpSyntaxError(f"there is a syntax error near {near!r}")
+    for expected in ("global_statement", "expression_statement", "assignment_expression"):
+        if [child.type for child in node.named_children] != [expected]:
+            raise CSharpSyntaxError(_NOT_ONE_EXPRESSION)
+        node = node.named_children[0]
+    return _part(node, "right")
 
 
 def _is_misread_as_cast(node: Node) -> bool:
     """The grammar takes `(x.Weight) - 1` for a cast of -1. To a compiler it is a subtraction."""
-    if node.type != "cast_expression" or [child.type for child in node.children[:3:2]] != ["(", ")"]:
+    if node.type != "cast_expression" or node.children[0].type != "(" or node.children[2].type != ")":
         return False
-    name = part(node, "type")
-    is_name = name.type != "predefined_type" and bool(_NAME.fullmatch(text(name)))
-    return is_name and text(name) not in subset.CAST_TYPES and text(part(node, "value"))[0] in "+-*"
+    name = _part(node, "type")
+    if name.type == "predefined_type" or _text(name) in subset.CAST_TYPES:
+        return False
+    return bool(_DOTTED_NAME.fullmatch(_text(name))) and _text(_part(node, "value"))[0] in "+-*"
 
 
-def _expression(code: bytes) -> Node:
-    root = Parser(Language(tree_sitter_c_sharp.language())).parse(code).root_node
-    if root.has_error:
-        broken = next((node for node in walk(root) if node.is_error or node.is_missing), root)
-        near = code[max(broken.start_byte - 20, len(PREFIX)) : -1][:60].decode(errors="ignore")
-        raise CSharpSyntaxError(f"there is a syntax error near {near!r}")
-    node = root
-    for expected in ("global_statement", "expression_statement", "assignment_expression"):
-        if [child.type for child in node.named_children] != [expected]:
-            raise CSharpSyntaxError("it must be one expression, with no statement, comment or directive around it")
-        node = node.named_children[0]
-    return part(node, "right")
+class _Recipe(NamedTuple):
+    """How to make one node of our tree: convert `parts`, and pass them to `make` along with its `spelling`."""
+
+    make: Callable[..., tree.Expression]
+    parts: tuple[Node, ...] = ()
 
 
-def unbracketed(node: Node) -> Node:
-    while node.type == "parenthesized_expression":
-        node = node.named_children[0]
-    return node
-
-
-def walk(node: Node) -> Iterator[Node]:
-    """The node and all below it, in source order."""
-    pending = [node]
+def _converted(root: Node, code: bytes) -> tree.Expression:
+    """Builds the tree from its leaves up, without recursion."""
+    planned = []
+    pending = [root]
     while pending:
         node = pending.pop()
-        yield node
-        pending.extend(reversed(node.children))
+        recipe = _leaf(node) or _operation(node) or _creation(node) or _unknown(node)
+        planned.append((node, recipe))
+        pending.extend(reversed(recipe.parts))
+    built: list[tree.Expression] = []
+    for node, recipe in reversed(planned):
+        children = [built.pop() for _ in recipe.parts]
+        built.append(recipe.make(*children, spelling=_spelling(node, recipe.parts, code)))
+    return built.pop()
 
 
-def text(node: Node) -> str:
-    return (node.text or b"").decode()
+def _spelling(node: Node, parts: tuple[Node, ...], code: bytes) -> tree.Spelling:
+    pieces = []
+    start = node.start_byte
+    for part in parts:
+        pieces.append(code[start : part.start_byte].decode())
+        start = part.end_byte
+    pieces.append(code[start : node.end_byte].decode())
+    return tree.Spelling(_construct(node), tuple(pieces))
 
 
-def part(node: Node, name: str) -> Node:
-    child = node.child_by_field_name(name)
-    if child is None:
-        raise CSharpSyntaxError(f"{text(node)!r} has no {name}")
-    return child
+def _leaf(node: Node) -> _Recipe | None:
+    match node.type:
+        case "identifier" | "predefined_type":
+            return _Recipe(partial(tree.Name, _identifier(node)))
+        case "string_literal" if _text(node).endswith('"'):
+            return _Recipe(partial(tree.Text, _unescaped(_text(node)[1:-1])))
+        case "verbatim_string_literal" if _text(node).endswith('"'):
+            return _Recipe(partial(tree.Text, _text(node)[2:-1].replace('""', '"')))
+        case "character_literal":
+            return _Recipe(partial(tree.Character, _unescaped(_text(node)[1:-1])))
+        case "integer_literal" | "real_literal":
+            return _number(node)
+        case "boolean_literal":
+            return _Recipe(partial(tree.Keyword, _text(node) == "true"))
+        case "null_literal":
+            return _Recipe(partial(tree.Keyword, None))
+        # The `.Name` of `x?.Name`. It has no owner of its own, but masking must see the name.
+        case "member_binding_expression":
+            return _Recipe(partial(_ownerless_member, _identifier(_part(node, "name"))))
+    return None
 
 
-def identifier(node: Node) -> str:
-    return text(node).removeprefix("@")
+def _ownerless_member(name: str, *, spelling: tree.Spelling) -> tree.Member:
+    return tree.Member(tree.verbatim(""), name, spelling=spelling._replace(pieces=("", *spelling.pieces)))
 
 
-def lambda_parameters(node: Node) -> list[str]:
-    parameters = part(node, "parameters")
-    if parameters.type == "implicit_parameter":
-        return [identifier(parameters)]
-    return [identifier(part(parameter, "name")) for parameter in parameters.named_children]
+def _number(node: Node) -> _Recipe:
+    written = _text(node).lower().replace("_", "")
+    is_integer = node.type == "integer_literal"
+    digits = written.rstrip("ul" if is_integer else "fdm")
+    try:
+        value = Decimal(int(digits, 0) if digits.startswith(("0x", "0b")) else digits)
+    except (ValueError, ArithmeticError):
+        raise CSharpSyntaxError(f"{clip(_text(node), 80)} is not a number that C# can hold") from None
+    return _Recipe(partial(tree.Number, value, written.removeprefix(digits), is_integer))
 
 
-def anonymous_members(node: Node) -> list[tuple[str | None, Node]]:
-    """The members of `new { x.A, B = x.C }`, each with the name it was given, if any."""
-    members: list[tuple[str | None, Node]] = []
+def _operation(node: Node) -> _Recipe | None:
+    match node.type:
+        case "parenthesized_expression":
+            return _Recipe(tree.Brackets, _parts(node))
+        case "member_access_expression" if _is_dotted(node) and _part(node, "name").type == "identifier":
+            name = _identifier(_part(node, "name"))
+            return _Recipe(partial(tree.Member, name=name), (_part(node, "expression"),))
+        case "invocation_expression" if _is_dotted(function := _part(node, "function")):
+            method = _text(_part(function, "name"))
+            return _Recipe(
+                lambda receiver, *arguments, spelling: tree.MethodCall(receiver, method, arguments, spelling=spelling),
+                (_part(function, "expression"), *_arguments(node)),
+            )
+        case "lambda_expression":
+            return _lambda(node)
+        case "prefix_unary_expression":
+            return _Recipe(partial(tree.Unary, node.children[0].type), _parts(node))
+        case "binary_expression":
+            operator = _part(node, "operator").type
+            return _Recipe(
+                lambda left, right, spelling: tree.Binary(left, operator, right, spelling=spelling),
+                (_part(node, "left"), _part(node, "right")),
+            )
+        case "conditional_expression":
+            return _Recipe(tree.Conditional, _parts(node))
+        case "cast_expression":
+            return _Recipe(partial(tree.Cast, _unspaced(_part(node, "type"))), (_part(node, "value"),))
+    return None
+
+
+def _lambda(node: Node) -> _Recipe:
+    declared = _part(node, "parameters")
+    parameters = (declared,) if declared.type == "implicit_parameter" else _parts(declared)
+    names = tuple(_identifier(each.child_by_field_name("name") or each) for each in parameters)
+    has_only_names = re.sub(r"[\s()@]", "", _text(declared)) == ",".join(names)
+    is_plain = has_only_names and node.children[0] == declared
+    return _Recipe(partial(tree.Lambda, names, is_plain=is_plain), (_part(node, "body"),))
+
+
+def _creation(node: Node) -> _Recipe | None:
+    if not node.type.endswith("creation_expression"):
+        return None
+    if node.type == "anonymous_object_creation_expression":
+        return _anonymous_object(node)
+    *opening, last = node.children
+    if node.type == "object_creation_expression" and last.type == "argument_list":
+        return _listing(tree.New, _unspaced(_part(node, "type")), _arguments(node))
+    if last.type != "initializer_expression":
+        return None
+    head = "".join(map(_unspaced, opening))
+    if head == "new[]":
+        return _listing(tree.NewArray, None, _parts(last))
+    if node.type == "array_creation_expression" and head.endswith("[]"):
+        return _listing(tree.NewArray, head.removeprefix("new").removesuffix("[]"), _parts(last))
+    if new_list := _NEW_LIST.fullmatch(head):
+        return _listing(tree.NewList, new_list[1], _parts(last))
+    return None
+
+
+def _anonymous_object(node: Node) -> _Recipe:
+    names = []
+    values = []
     name = None
-    for child in node.named_children:
-        if child.next_sibling is not None and child.next_sibling.type == "=":
-            name = identifier(child)
+    for part in _parts(node):
+        if part.next_sibling is not None and part.next_sibling.type == "=":
+            name = _identifier(part)
         else:
-            members.append((name, child))
+            names.append(name)
+            values.append(part)
             name = None
-    return members
+    return _listing(tree.NewObject, tuple(names), tuple(values))
 
 
-def string_value(node: Node) -> str:
-    """What a string, verbatim string or character literal stands for."""
-    source = text(node)
-    if node.type == "verbatim_string_literal":
-        return source[2:-1].replace('""', '"')
-    units = _ESCAPE.sub(_unescape, source[1:-1])
+def _listing(make: Callable[..., tree.Expression], first: object, parts: tuple[Node, ...]) -> _Recipe:
+    """The recipe for a class with two fields, of which the second is the tuple of its children."""
+    return _Recipe(lambda *children, spelling: make(first, children, spelling=spelling), parts)
+
+
+def _unknown(node: Node) -> _Recipe:
+    return _Recipe(lambda *parts, spelling: tree.Unknown(parts, spelling=spelling), _parts(node))
+
+
+def _arguments(call: Node) -> tuple[Node, ...]:
+    """An argument with a name, `ref` or `out` stays whole, and so becomes `tree.Unknown`."""
+    arguments = []
+    for argument in _parts(_part(call, "arguments")):
+        arguments.append(argument.children[0] if argument.child_count == 1 else argument)
+    return tuple(arguments)
+
+
+def _unescaped(written: str) -> str:
+    units = _ESCAPE.sub(_escaped_character, written)
+    # This joins the two halves of each surrogate pair.
     return units.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
 
 
-def _unescape(match: re.Match[str]) -> str:
+def _escaped_character(match: re.Match[str]) -> str:
     escape = match[1]
     if len(escape) > 1 and int(escape[1:], 16) <= 0x10FFFF:
         return chr(int(escape[1:], 16))
     if escape not in _SIMPLE_ESCAPES:
         raise CSharpSyntaxError(f"\\{escape} is not an escape sequence; write a backslash as \\\\")
     return _SIMPLE_ESCAPES[escape]
+
+
+def _is_dotted(node: Node) -> bool:
+    """True for `a.B`, and false for `a->B`."""
+    return node.type == "member_access_expression" and any(child.type == "." for child in node.children)
+
+
+def _walk(root: Node) -> Iterator[Node]:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending.extend(reversed(node.children))
+
+
+def _parts(node: Node) -> tuple[Node, ...]:
+    """The children of a node, without its punctuation, keywords and comments."""
+    return tuple(child for child in node.named_children if not child.is_extra)
+
+
+def _part(node: Node, name: str) -> Node:
+    child = node.child_by_field_name(name)
+    if child is None:
+        raise CSharpSyntaxError(f"{_text(node)!r} has no {name}")
+    return child
+
+
+def _text(node: Node) -> str:
+    return (node.text or b"").decode()
+
+
+def _unspaced(node: Node) -> str:
+    return "".join(_text(node).split())
+
+
+def _identifier(node: Node) -> str:
+    return _text(node).removeprefix("@")
+
+
+def _construct(node: Node) -> str:
+    return node.type.replace("_", " ")

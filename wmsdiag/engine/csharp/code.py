@@ -59,7 +59,7 @@ class Code:
 
 
 @dataclass(frozen=True)
-class Lambda:
+class UnboundLambda:
     """A lambda waiting for its parameters' types. The code has its body's type, and runs to a Python function."""
 
     bind: Callable[..., Code]

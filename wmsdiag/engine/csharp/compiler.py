@@ -1,21 +1,21 @@
 """Turns the syntax tree of an expression into typed code."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from functools import partial
 from operator import itemgetter
 from typing import Any
 
-from tree_sitter import Node
-
 from wmsdiag.engine.csharp import members, operators, types, values
-from wmsdiag.engine.csharp.code import Code, Database, Lambda, Scope, apply, constant, convert
+from wmsdiag.engine.csharp.code import Code, Database, Scope, UnboundLambda, apply, constant, convert
 from wmsdiag.engine.csharp.limits import QueryDeadline
 from wmsdiag.engine.csharp.types import Type
 from wmsdiag.engine.faults import Fault, QueryError
-from wmsdiag.linq import subset, syntax
-from wmsdiag.linq.syntax import identifier, part, text
+from wmsdiag.linq import subset, tree
+from wmsdiag.linq.tree import Expression
+
+# An integer literal has the first of these types that can hold it.
+_TYPES_BY_SUFFIX = {"": types.INTEGERS, "l": (types.LONG, types.ULONG), "u": (types.LONG, types.ULONG)}
 
 
 @dataclass(frozen=True)
@@ -26,103 +26,93 @@ class Compiler:
     deadline: QueryDeadline
     parameters: Mapping[str, Type]
 
-    def compile(self, node: Node) -> Code:
-        match node.type:
-            case "identifier" if identifier(node) in self.parameters:
-                name = identifier(node)
+    def compile(self, node: Expression) -> Code:
+        match node:
+            case tree.Name(name) if name in self.parameters:
                 return Code(self.parameters[name], itemgetter(name), "parameter", names=(name,))
-            case "identifier":
-                raise QueryError(Fault.NO_NAME, identifier(node))
-            case "parenthesized_expression":
-                return self.compile(node.named_children[0])
-            case "member_access_expression":
-                return self._member(node, None)
-            case "invocation_expression" if part(node, "function").type == "member_access_expression":
-                return self._member(part(node, "function"), self._arguments(node))
-            case "binary_expression":
-                return self._binary(node)
-            case "prefix_unary_expression" if text(node).startswith("-") and node.children[1].type == "integer_literal":
-                return _integer(node.children[1], sign=-1)
-            case "prefix_unary_expression":
-                return operators.unary(node.children[0].type, self.compile(node.children[1]))
-            case "conditional_expression":
-                return operators.conditional(*map(self.compile, node.named_children))
-            case "cast_expression":
-                return operators.cast(self.compile(part(node, "value")), _type(part(node, "type")))
-            case "object_creation_expression" if node.child_by_field_name("initializer") is None:
-                return members.static(_type(part(node, "type")).name, "new", self._arguments(node))
-            case "object_creation_expression" if text(part(node, "type")).startswith("List<"):
-                element = _type(part(node, "type").children[-1].named_children[0])
-                return replace(self._array(node.children[-1], element), type=types.sequence(element, "List"))
-            case "anonymous_object_creation_expression":
+            case tree.Name(name):
+                raise QueryError(Fault.NO_NAME, name)
+            case tree.Brackets(inner):
+                return self.compile(inner)
+            case tree.Member(tree.Name("Context"), name) if "Context" not in self.parameters:
+                return self.database.table(name)
+            case tree.Member(owner, name):
+                if type_name := self._static_type(owner):
+                    return members.static(type_name, name, None)
+                return members.read(self.compile(owner), name)
+            case tree.MethodCall(receiver, method, arguments):
+                compiled = self._arguments(arguments)
+                if type_name := self._static_type(receiver):
+                    return members.static(type_name, method, compiled)
+                return members.call(self.compile(receiver), method, compiled)
+            case tree.Binary(_, "&&" | "||"):
+                return operators.logical(node.operator, [self.compile(term) for term in node.terms])
+            case tree.Binary(left, operator, right):
+                return operators.binary(operator, self.compile(left), self.compile(right))
+            case tree.Unary("-", tree.Number(is_integer=True) as number):
+                return _integer(number, sign=-1)
+            case tree.Unary(operator, operand):
+                return operators.unary(operator, self.compile(operand))
+            case tree.Conditional(test, yes, no):
+                return operators.conditional(self.compile(test), self.compile(yes), self.compile(no))
+            case tree.Cast(type_name, operand):
+                return operators.cast(self.compile(operand), _type(type_name))
+            case tree.New(type_name, arguments):
+                return members.static(_type(type_name).name, "new", self._arguments(arguments))
+            case tree.NewList(type_name, items):
+                element = _type(type_name)
+                return replace(self._array(items, element), type=types.sequence(element, "List"))
+            case tree.NewArray(str(type_name), items):
+                return self._array(items, _type(type_name))
+            case tree.NewArray(None, items):
+                return self._array(items, None)
+            case tree.NewObject():
                 return self._anonymous(node)
-            case "implicit_array_creation_expression":
-                return self._array(node.children[-1], None)
-            case "array_creation_expression" if node.children[-1].type == "initializer_expression":
-                return self._array(node.children[-1], _type(part(part(node, "type"), "type")))
         return _literal(node)
 
-    def _member(self, node: Node, arguments: members.Arguments | None) -> Code:
-        owner, name = part(node, "expression"), identifier(part(node, "name"))
-        root = identifier(owner).removeprefix("System.")
-        if root not in self.parameters:
-            if root == "Context" and arguments is None:
-                return self.database.table(name)
-            if root in subset.STATIC_TYPES:
-                return members.static(types.named(root).name, name, arguments)
-        target = self.compile(owner)
-        return members.read(target, name) if arguments is None else members.call(target, name, arguments)
+    def _static_type(self, owner: Expression) -> str | None:
+        """Returns the name of the type if the owner is one, such as `Math` or `System.Math`."""
+        match owner:
+            case tree.Name(name) | tree.Member(tree.Name("System"), name):
+                if name in subset.STATIC_TYPES and name not in self.parameters:
+                    return types.named(name).name
+        return None
 
-    def _arguments(self, call: Node) -> members.Arguments:
-        arguments: list[Code | Lambda] = []
-        for argument in part(call, "arguments").named_children:
-            if argument.child_count != 1:
-                raise QueryError(Fault.UNSUPPORTED, text(argument)[:60])
-            node = argument.children[0]
-            if node.type == "lambda_expression":
-                arguments.append(Lambda(partial(self._lambda, node), len(syntax.lambda_parameters(node))))
+    def _arguments(self, nodes: Sequence[Expression]) -> members.Arguments:
+        arguments: list[Code | UnboundLambda] = []
+        for node in nodes:
+            if isinstance(node, tree.Lambda):
+                arguments.append(UnboundLambda(partial(self._lambda, node), len(node.parameters)))
             else:
                 arguments.append(self.compile(node))
         return arguments
 
-    def _lambda(self, node: Node, *parameters: Type) -> Code:
-        names = syntax.lambda_parameters(node)
+    def _lambda(self, function: tree.Lambda, *parameters: Type) -> Code:
+        names = function.parameters
         if len(names) != len(parameters):
             raise QueryError(Fault.LAMBDA_ARITY, len(names))
         inner = replace(self, parameters={**self.parameters, **dict(zip(names, parameters, strict=True))})
-        body = inner.compile(part(node, "body"))
+        body = inner.compile(function.body)
 
         def call(scope: Scope, *arguments: Any) -> Any:
             self.deadline.check()
             return body.run({**scope, **dict(zip(names, arguments, strict=True))})
 
-        return Code(body.type, lambda scope: partial(call, scope), "lambda", (body,), tuple(names))
+        return Code(body.type, lambda scope: partial(call, scope), "lambda", (body,), names)
 
-    def _binary(self, node: Node) -> Code:
-        symbol = part(node, "operator").type
-        if symbol not in ("&&", "||"):
-            return operators.binary(symbol, self.compile(part(node, "left")), self.compile(part(node, "right")))
-        # A loop, because a chain can be longer than Python's stack is deep.
-        terms = []
-        while node.type == "binary_expression" and part(node, "operator").type == symbol:
-            terms.append(part(node, "right"))
-            node = part(node, "left")
-        return operators.logical(symbol, [self.compile(term) for term in (node, *reversed(terms))])
-
-    def _anonymous(self, node: Node) -> Code:
+    def _anonymous(self, node: tree.NewObject) -> Code:
         codes: dict[str, Code] = {}
-        for given, value in syntax.anonymous_members(node):
-            if given is None and value.type not in ("identifier", "member_access_expression"):
+        for name, value in node.members:
+            if name is None:
                 raise QueryError(Fault.UNNAMED_MEMBER)
-            name = given or identifier(value.child_by_field_name("name") or value)
             if name in codes:
                 raise QueryError(Fault.REPEATED_MEMBER)
             codes[name] = self.compile(value)
         type_ = Type("<anonymous type>", members=tuple((name, code.type) for name, code in codes.items()))
         return apply(type_, lambda *items: dict(zip(codes, items, strict=True)), *codes.values()).called("new")
 
-    def _array(self, initializer: Node, element: Type | None) -> Code:
-        items = [self.compile(child) for child in initializer.named_children]
+    def _array(self, nodes: Sequence[Expression], element: Type | None) -> Code:
+        items = [self.compile(node) for node in nodes]
         if element is None:
             candidates = dict.fromkeys(item.type for item in items)
             element = types.common(*candidates)
@@ -132,43 +122,38 @@ class Compiler:
         return apply(types.sequence(element, "Array"), lambda *array: array, *converted)
 
 
-def _type(node: Node) -> Type:
-    type_ = types.named(text(node).removeprefix("System."))
+def _type(name: str) -> Type:
+    type_ = types.named(name.removeprefix("System."))
     if type_.plain not in types.SCALARS:
-        raise QueryError(Fault.NO_TYPE, text(node))
+        raise QueryError(Fault.NO_TYPE, name)
     return type_
 
 
-def _literal(node: Node) -> Code:
-    source = text(node).lower()
-    match node.type:
-        case "null_literal":
+def _literal(node: Expression) -> Code:
+    match node:
+        case tree.Keyword(None):
             return constant(types.NULL, None)
-        case "boolean_literal":
-            return constant(types.BOOL, source == "true")
-        case "string_literal" | "verbatim_string_literal":
-            return constant(types.STRING, syntax.string_value(node))
-        case "character_literal":
-            return constant(types.CHAR, syntax.string_value(node))
-        case "integer_literal":
+        case tree.Keyword(truth):
+            return constant(types.BOOL, truth)
+        case tree.Text(text):
+            return constant(types.STRING, text)
+        case tree.Character(character):
+            return constant(types.CHAR, character)
+        case tree.Number(is_integer=True):
             return _integer(node)
-        case "real_literal" if source.endswith("m"):
-            return constant(types.DECIMAL, values.fit(types.DECIMAL, Decimal(source[:-1])))
-        case "real_literal" if source.endswith("f"):
-            return constant(types.SINGLE, values.fit(types.SINGLE, float(source[:-1])))
-        case "real_literal":
-            return constant(types.DOUBLE, float(source.removesuffix("d")))
-    raise QueryError(Fault.UNSUPPORTED, text(node)[:60])
+        case tree.Number(number, "m"):
+            return constant(types.DECIMAL, values.fit(types.DECIMAL, number))
+        case tree.Number(number, "f"):
+            return constant(types.SINGLE, values.fit(types.SINGLE, float(number)))
+        case tree.Number(number):
+            return constant(types.DOUBLE, float(number))
+    raise QueryError(Fault.UNSUPPORTED, str(node)[:60])
 
 
-def _integer(node: Node, sign: int = 1) -> Code:
-    """Compiles an integer literal together with its sign, as the smallest int and long have no positive twin."""
-    source = text(node).lower()
-    digits = source.rstrip("ul")
-    number = sign * int(digits, 0 if digits.startswith(("0x", "0b")) else 10)
-    suffix = source.removeprefix(digits)
-    candidates = {"": types.INTEGERS, "l": types.INTEGERS[1:], "u": types.INTEGERS[1:]}.get(suffix, [types.ULONG])
-    for type_ in candidates:
+def _integer(literal: tree.Number, sign: int = 1) -> Code:
+    """Compiles an integer literal together with its sign, because the smallest int and long have no positive twin."""
+    number = sign * int(literal.value)
+    for type_ in _TYPES_BY_SUFFIX.get(literal.suffix, [types.ULONG]):
         if values.fit(type_, number) == number:
             return constant(type_, number)
     raise QueryError(Fault.LARGE_INTEGER)

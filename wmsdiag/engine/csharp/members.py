@@ -7,12 +7,12 @@ from typing import Any
 
 from wmsdiag.base.jsontext import clip
 from wmsdiag.engine.csharp import library, operators, sequences
-from wmsdiag.engine.csharp.code import NOW, Code, Lambda, apply, constant, convert, present
+from wmsdiag.engine.csharp.code import NOW, Code, UnboundLambda, apply, constant, convert, present
 from wmsdiag.engine.csharp.types import BOOL, CHAR, INT, NULL, STRING, Type, converts, named, sequence
 from wmsdiag.engine.csharp.values import Misfit, compare, to_string
 from wmsdiag.engine.faults import Fault, QueryError
 
-Arguments = Sequence[Code | Lambda]
+Arguments = Sequence[Code | UnboundLambda]
 
 
 def read(target: Code, name: str) -> Code:

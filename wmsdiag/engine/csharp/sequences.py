@@ -7,7 +7,7 @@ from itertools import chain, count, islice
 from typing import Any
 
 from wmsdiag.engine.csharp import enumerable
-from wmsdiag.engine.csharp.code import Code, Lambda, apply, constant, convert
+from wmsdiag.engine.csharp.code import Code, UnboundLambda, apply, constant, convert
 from wmsdiag.engine.csharp.enumerable import Lazy, Ordered
 from wmsdiag.engine.csharp.limits import held
 from wmsdiag.engine.csharp.operators import check_order
@@ -25,7 +25,7 @@ OPERATORS = frozenset(
 _ORDERED = "IOrderedEnumerable"
 
 
-def call(source: Code, row: Type, name: str, arguments: Sequence[Code | Lambda]) -> Code:
+def call(source: Code, row: Type, name: str, arguments: Sequence[Code | UnboundLambda]) -> Code:
     """The operator `name` over `source`, a sequence of `row`.
 
     Its operands are the source, then its arguments. An overload that others can express is made of those.
@@ -43,35 +43,39 @@ def _planned(code: Code) -> Code:
     return database.planned(code) if database else code
 
 
-def _reshape(source: Code, row: Type, name: str, arguments: Sequence[Code | Lambda]) -> Code | None:
+def _reshape(source: Code, row: Type, name: str, arguments: Sequence[Code | UnboundLambda]) -> Code | None:
     match name, arguments:
-        case "Where" | "Select" | "SelectMany", [Lambda(bind, 2)]:
+        case "Where" | "Select" | "SelectMany", [UnboundLambda(bind, 2)]:
             return _planned(_with_positions(name, source, row, bind(row, INT)).called(f"Numbered{name}"))
-        case "Where", [Lambda(bind)]:
+        case "Where", [UnboundLambda(bind)]:
             return _lazy(row, lambda rows, test: filter(test, rows), source, _predicate(bind(row)))
-        case "Select", [Lambda(bind)]:
+        case "Select", [UnboundLambda(bind)]:
             select = bind(row)
             return _lazy(select.type, lambda rows, f: map(f, rows), source, select)
-        case "SelectMany", [Lambda(bind)]:
+        case "SelectMany", [UnboundLambda(bind)]:
             expand = bind(row)
             return _lazy(_element(expand), enumerable.select_many, source, expand)
-        case "SelectMany", [Lambda(bind), Lambda(bind_result)]:
+        case "SelectMany", [UnboundLambda(bind), UnboundLambda(bind_result)]:
             expand = bind(row)
             select = bind_result(row, _element(expand))
             return _lazy(select.type, enumerable.select_many, source, expand, select)
-        case "GroupBy", [Lambda(bind)]:
+        case "GroupBy", [UnboundLambda(bind)]:
             key = bind(row)
             return _lazy(_grouping(key.type, row), enumerable.group_by, source, key)
-        case "GroupBy", [Lambda(bind), Lambda(bind_element, 1)]:
+        case "GroupBy", [UnboundLambda(bind), UnboundLambda(bind_element, 1)]:
             key, select = bind(row), bind_element(row)
             return _lazy(_grouping(key.type, select.type), enumerable.group_by, source, key, select)
-        case "GroupBy", [Lambda(), Lambda(bind_result)] | [Lambda(), Lambda(), Lambda(bind_result)]:
+        case "GroupBy", [UnboundLambda(), UnboundLambda(bind_result)] | [
+            UnboundLambda(),
+            UnboundLambda(),
+            UnboundLambda(bind_result),
+        ]:
             groups = call(source, row, name, arguments[:-1])
             group = _element(groups)
             select = bind_result(dict(group.members)["Key"], replace(group, name="IEnumerable", members=()))
             results = _lazy(select.type, lambda each, f: (f(group.key, group) for group in each), groups, select)
             return _planned(results.called("SelectGroups"))
-        case "OrderBy" | "OrderByDescending" | "ThenBy" | "ThenByDescending", [Lambda(bind)]:
+        case "OrderBy" | "OrderByDescending" | "ThenBy" | "ThenByDescending", [UnboundLambda(bind)]:
             # A source that the database sorts has no keys to add to, so each call is given them all.
             earlier = source.operands if name.startswith("Then") else (source,)
             directions = (*source.names, name) if name.startswith("Then") else (name,)
@@ -101,9 +105,14 @@ def _with_positions(name: str, source: Code, row: Type, function: Code) -> Code:
     return _lazy(_element(function), lambda rows, f: chain.from_iterable(map(f, rows, count())), source, function)
 
 
-def _combine(source: Code, row: Type, name: str, arguments: Sequence[Code | Lambda]) -> Code | None:
+def _combine(source: Code, row: Type, name: str, arguments: Sequence[Code | UnboundLambda]) -> Code | None:
     match name, arguments:
-        case "Join" | "GroupJoin", [Code() as others, Lambda(bind), Lambda(bind_other), Lambda(bind_result)]:
+        case "Join" | "GroupJoin", [
+            Code() as others,
+            UnboundLambda(bind),
+            UnboundLambda(bind_other),
+            UnboundLambda(bind_result),
+        ]:
             other = _element(others)
             key, other_key = bind(row), bind_other(other)
             if common(key.type, other_key.type) is None:
@@ -122,11 +131,13 @@ def _combine(source: Code, row: Type, name: str, arguments: Sequence[Code | Lamb
     return None
 
 
-def _reduce(source: Code, row: Type, name: str, arguments: Sequence[Code | Lambda]) -> Code | None:
+def _reduce(source: Code, row: Type, name: str, arguments: Sequence[Code | UnboundLambda]) -> Code | None:
     match name, arguments:
-        case "First" | "FirstOrDefault" | "Single" | "SingleOrDefault" | "Count" | "LongCount" | "Any", [Lambda()]:
+        case "First" | "FirstOrDefault" | "Single" | "SingleOrDefault" | "Count" | "LongCount" | "Any", [
+            UnboundLambda()
+        ]:
             return _reduce(call(source, row, "Where", arguments), row, name, [])
-        case "Sum" | "Average" | "Min" | "Max", [Lambda()]:
+        case "Sum" | "Average" | "Min" | "Max", [UnboundLambda()]:
             selected = call(source, row, "Select", arguments)
             return _reduce(selected, _element(selected), name, [])
         case "First", []:
@@ -141,7 +152,7 @@ def _reduce(source: Code, row: Type, name: str, arguments: Sequence[Code | Lambd
             return apply(INT if name == "Count" else LONG, lambda rows: sum(1 for _ in rows), source)
         case "Any", []:
             return apply(BOOL, lambda rows: any(True for _ in rows), source)
-        case "All", [Lambda(bind)]:
+        case "All", [UnboundLambda(bind)]:
             return apply(BOOL, lambda rows, test: all(map(test, rows)), source, _predicate(bind(row)))
         case "Contains", [Code() as wanted]:
             return apply(BOOL, lambda rows, one: identity(one) in map(identity, rows), source, convert(wanted, row))
