@@ -3,9 +3,10 @@ from contextlib import closing
 
 import pytest
 
-from wmsdiag.demo.tenant import Column, StoredTable
+from wmsdiag.demo.tenant import StoredTable
 from wmsdiag.dumps.dump import Dump
 from wmsdiag.engine import tables
+from wmsdiag.linq.tables import Field
 
 
 class Small:
@@ -24,7 +25,7 @@ class Small:
     def add(self, name, columns, rows):
         """`*Id:Int32 Code` is a key and a String."""
         parts = [(*each.lstrip("*").partition(":")[::2], each.startswith("*")) for each in columns.split()]
-        fields = [Column(field, data_type or "String", is_key, is_key) for field, data_type, is_key in parts]
+        fields = [Field(field, data_type or "String", is_key, is_key) for field, data_type, is_key in parts]
         values = [dict(zip([each.name for each in fields], row, strict=True)) for row in rows]
         self.live.data.entities[name] = StoredTable(f"{name}s", fields, values)
 

@@ -36,6 +36,19 @@ def test_it_holds_the_incident_and_its_neighbours_but_no_other_order(warehouse, 
     assert "is a dump already" in acme.error("capture_incident", name="e", codes=["SO 3"], profile="dump:d")["message"]
 
 
+def test_a_capture_under_a_name_that_is_taken_gets_a_free_one_and_says_so(warehouse, acme, dumped):
+    results = [acme.ok("capture_incident", name=name, codes=[f"SO {n}"]) for n, name in enumerate(["d", "d", "D"])]
+    assert [each["dump_profile"] for each in results] == ["dump:d", "dump:d-2", "dump:D-3"]
+    assert "A dump called d exists and was kept. This one is dump:d-2." in results[1]["warnings"]
+    assert ids(dumped, "Order") == {"Order": [0]}
+    assert acme.ok("query_wms_entities", entity_type="Order", profile="dump:d-2")["items"][0]["Code"] == "SO 1"
+
+
+def test_a_free_name_is_no_longer_than_a_name_may_be(warehouse, acme, write):
+    write(f"dumps/{'d' * 59}.wmsdump", "another's")
+    assert acme.ok("capture_incident", name="d" * 59, codes=["SO 3"])["dump_profile"] == f"dump:{'d' * 57}-2"
+
+
 def test_a_table_that_is_cut_still_has_the_related_rows(warehouse, cli, dumped):
     cli("dump", "d", "--around", "SO 5", "--entity", "Product", "--entity", "Site", "--max-rows", 2)
     assert ids(dumped, "Product", "Site") == {"Product": [0, 1, 5], "Site": [1]}
@@ -67,9 +80,9 @@ def test_an_older_capture_is_not_replaced_by_one_that_a_table_failed_in(warehous
 
     cli("dump", "d", "--around", "SO 3")
     warehouse.before = refuse
-    assert "rows of Stock" in cli("dump", "d", "--around", "SO 3", status=3).err
+    assert "rows of Stock" in cli("dump", "d", "--around", "SO 3", "--replace", status=3).err
     warehouse.recover()
-    cli("dump", "d", "--around", "SO 3")
+    cli("dump", "d", "--around", "SO 3", "--replace")
     assert ids(dumped, "Stock") == {"Stock": [0, 3]}
 
 
@@ -89,5 +102,5 @@ async def test_the_command_that_finishes_a_capture_has_the_servers_config(wareho
 
 def test_a_mistyped_code_does_not_wipe_an_older_capture(warehouse, cli, dumped):
     cli("dump", "d", "--around", "SO 3")
-    assert "No row was found with the code 'S0 3'" in cli("dump", "d", "--around", "S0 3", status=3).err
+    assert "No row was found with the code 'S0 3'" in cli("dump", "d", "--around", "S0 3", "--replace", status=3).err
     assert ids(dumped, "Order") == {"Order": [3]}

@@ -21,7 +21,7 @@ def things(small):
 
 
 def files(workspace):
-    return sorted(path.name for path in workspace.glob("dumps/*"))
+    return sorted(path.name for path in workspace.glob("dumps/*") if path.name != ".gitignore")
 
 
 def test_by_default_it_holds_the_configuration_and_no_other_rows(things, cli, workspace, dumped):
@@ -56,15 +56,88 @@ def test_bad_options_are_named_and_write_nothing(things, cli, workspace, argumen
     assert files(workspace) == []
 
 
+def test_a_name_that_is_taken_is_refused_before_the_tenant_is_asked(things, cli, workspace, dumped):
+    cli("dump", "d")
+    older = (workspace / "dumps/d.wmsdump").read_bytes()
+    things.recover()
+
+    refusal = cli(*COMMAND, status=2).err
+
+    assert "it is the dump of acme from 20" in refusal
+    assert "Choose another name, or pass --replace" in refusal
+    assert things.live.seen == []
+    assert (workspace / "dumps/d.wmsdump").read_bytes() == older
+    assert files(workspace) == ["d.wmsdump"]
+    cli(*COMMAND, "--replace")
+    assert len(dumped("Thing")[1]) == 100
+
+
+def test_the_refusal_says_when_the_dump_is_of_another_tenant_of_the_same_name(things, cli, write):
+    cli("dump", "d")
+    things.live.data.name = "GLOBEX"
+    write("wmsdiag.toml", things.live.profile())
+    assert "another tenant, whose profile was also called acme" in cli("dump", "d", status=2).err
+
+
+def test_a_file_that_is_no_dump_is_kept_too(things, cli, write):
+    path = write("dumps/d.wmsdump", "half a download")
+    assert "pass --replace" in cli("dump", "d", status=2).err
+    assert path.read_text(encoding="utf-8") == "half a download"
+    cli("dump", "d", "--replace")
+
+
+@pytest.mark.parametrize("flags", [[], ["--replace"]])
+@pytest.mark.parametrize("existing", ["D.wmsdump", "d.WMSDUMP"])
+def test_a_name_that_differs_only_in_case_is_refused_on_every_system(things, cli, write, workspace, existing, flags):
+    write(f"dumps/{existing}", "Monday's")
+    assert "for the same file" in cli("dump", "d", *flags, status=2).err
+    assert files(workspace) == [existing]
+
+
+def test_a_dump_that_appears_meanwhile_is_kept_and_what_was_read_is_not_lost(things, cli, write, workspace):
+    def another_process_finishes(expression, connection):
+        write("dumps/d.wmsdump", "theirs")
+
+    things.before = another_process_finishes
+    assert "appeared while this dump was being taken" in cli(*COMMAND, status=2).err
+    assert (workspace / "dumps/d.wmsdump").read_text(encoding="utf-8") == "theirs"
+    things.recover()
+    assert "was resumed" in cli(*COMMAND, "--replace").err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="These modes are POSIX's.")
+def test_only_the_owner_can_read_a_dump_or_its_partial_file(things, cli, workspace):
+    def modes():
+        return {path.name: path.stat().st_mode & 0o777 for path in workspace.glob("dumps/d.*")}
+
+    (workspace / "dumps").mkdir(mode=0o755)
+    things.fail_at("Things", 8)
+    cli(*COMMAND, status=3)
+    assert modes() == {"d.wmsdump.partial": 0o600}
+    things.recover()
+    cli(*COMMAND)
+    assert modes() == {"d.wmsdump": 0o600}
+    assert (workspace / "dumps").stat().st_mode & 0o777 == 0o700
+
+
+def test_git_ignores_the_dumps_though_the_workspace_has_its_own_gitignore(things, cli, write):
+    write(".gitignore", "*.pyc\n")
+    subprocess.run(["git", "init", "--quiet"], check=True)
+    cli("dump", "d")
+    status = subprocess.run(["git", "status", "--porcelain", "-uall"], capture_output=True, text=True, check=True)
+    assert status.stdout.split() == ["??", ".gitignore", "??", "wmsdiag.toml"]
+
+
 def test_a_failed_request_keeps_the_older_dump_and_the_next_run_resumes(things, cli, workspace, dumped):
     cli("dump", "d")
     older = (workspace / "dumps/d.wmsdump").read_bytes()
     things.fail_at("Things", 8)
-    assert "Run the same command again" in cli(*COMMAND, status=3).err
+    assert "Run the same command again" in cli(*COMMAND, "--replace", status=3).err
     assert (workspace / "dumps/d.wmsdump").read_bytes() == older
 
     things.recover()
-    assert "was resumed" in cli(*COMMAND).err
+    assert "pass --replace" in cli(*COMMAND, status=2).err
+    assert "was resumed" in cli(*COMMAND, "--replace").err
     assert [row["Id"] for row in dumped("Thing")[1]] == list(range(100))
     assert len(things.queries("Things")) == 4
     assert not things.live.requests("/Metadata/")
@@ -121,10 +194,10 @@ def test_an_older_dump_is_not_replaced_by_one_that_the_tenant_refused_a_part_of(
     cli("dump", "d")
     older = (workspace / "dumps/d.wmsdump").read_bytes()
     things.live.answer(path, 500, {"Message": "Out of memory."}, times=2)
-    assert lost in cli("dump", "d", status=3).err
+    assert lost in cli("dump", "d", "--replace", status=3).err
     assert (workspace / "dumps/d.wmsdump").read_bytes() == older
     assert "Out of memory" in cli("dump", "other").err
-    assert "Out of memory" not in cli("dump", "d").err
+    assert "Out of memory" not in cli("dump", "d", "--replace").err
 
 
 def test_a_dictionary_of_another_shape_answers_as_on_the_tenant(things, cli, write, open_tools):

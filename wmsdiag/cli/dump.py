@@ -46,6 +46,7 @@ def dump(
     max_rows: Annotated[
         int, typer.Option(min=1, max=10**9, help="The most rows to take of each --entity.")
     ] = DEFAULT_MAX_ROWS,
+    replace: Annotated[bool, typer.Option("--replace", help="Replace the dump that has this name.")] = False,
     workspace: WorkspaceOption = HERE,
     config_path: ConfigOption = None,
 ) -> None:
@@ -54,7 +55,7 @@ def dump(
     An interrupted dump resumes when the same command is run again.
     """
     # Imported here to keep SQLite out of the other commands' start-up.
-    from wmsdiag.dumps import summary, taking
+    from wmsdiag.dumps import keeping, summary
 
     try:
         options = Options(
@@ -65,6 +66,7 @@ def dump(
             since=since and window.checked(since, is_end=False),
             until=until and window.checked(until, is_end=True),
             max_rows=max_rows,
+            replace=replace,
         )
     except ValueError as error:
         raise InputError(f"{error}.") from None
@@ -93,7 +95,7 @@ def dump(
         output.progress("")
         for warning in call.warnings:
             tell(f"wmsdiag: warning: {warning.text}")
-    print(printable(_report(taking.path_of(folder, name), held)))
+    print(printable(_report(keeping.path_of(folder, name), held)))
 
 
 def _distinct(values: list[str] | None, flag: str) -> tuple[str, ...]:
@@ -136,8 +138,9 @@ def _report(path: Path, held: Object) -> str:
         f"  configuration: {held['entities']:,} entities, {held['dictionary_elements']:,} dictionary elements",
     ]
     for coverage in ("complete", "partial"):
-        if tables := held[f"{coverage}_tables"]:
-            lines.append(f"  {coverage} tables: {', '.join(f'{name} ({rows:,})' for name, rows in tables.items())}")
+        tables = [f"{name} ({rows:,})" for name, rows in held[f"{coverage}_tables"].items()]
+        if tables:
+            lines.append(f"  {coverage} tables: {', '.join(tables)}")
     if logs := held["logs"]:
         lines.append(
             f"  logs: {logs['files']:,} files, from {logs['since'] or 'their start'} to {logs['until'] or 'now'}"

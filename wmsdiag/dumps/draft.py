@@ -1,12 +1,14 @@
-"""Writes a dump's file, which takes the place of an older one only when it is whole."""
+"""Writes a dump's file, which gets its name only when it is whole."""
 
 import json
 import os
+import secrets
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from wmsdiag.base import files
+from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.dumps.dump import APPLICATION_ID, FORMAT_VERSION, SCHEMA, sql_table
 from wmsdiag.dumps.manifest import EntityEntry, Manifest
@@ -19,8 +21,12 @@ class Draft:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._draft = path.with_name(f"{path.name}.tmp")
-        self._draft.unlink(missing_ok=True)
+        # A run that was killed leaves its draft behind.
+        for stale in path.parent.glob(f"{path.name}.????????.tmp"):
+            stale.unlink(missing_ok=True)
+        # The name is this run's alone, so that it can never publish what another has half written.
+        self._draft = path.with_name(f"{path.name}.{secrets.token_hex(4)}.tmp")
+        files.touch_private(self._draft)
         self._connection = tables.connect(self._draft, read_only=False)
         # A draft that fails is thrown away, so it needs no journal.
         self._connection.executescript(f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {SCHEMA}")
@@ -46,7 +52,8 @@ class Draft:
     def add_log_part(self, file: int, start: int, data: bytes) -> None:
         self._connection.execute("INSERT INTO log_parts VALUES (?, ?, ?)", (file, start, data))
 
-    def publish(self, manifest: Manifest) -> None:
+    def publish(self, manifest: Manifest, *, replace: bool) -> None:
+        """Finishes the file and gives it its name. Raises InputError if that is taken, unless `replace` is set."""
         self._connection.execute("INSERT INTO manifest VALUES (?)", (json.dumps(manifest.model_dump(mode="json")),))
         self._connection.commit()
         self._connection.executescript(
@@ -55,9 +62,25 @@ class Draft:
         self._connection.close()
         with self._draft.open("rb+") as file:
             os.fsync(file.fileno())
-        files.replace(self._draft, self._path)
+        if replace:
+            files.replace(self._draft, self._path)
+        else:
+            self._move_to_free_name()
 
     def close(self) -> None:
         self._connection.close()
         with suppress(OSError):
             self._draft.unlink()
+
+    def _move_to_free_name(self) -> None:
+        """Reserves the name with an empty file first, which only one of two racing processes can create."""
+        try:
+            self._path.touch(mode=0o600, exist_ok=False)
+        except FileExistsError:
+            advice = "Run the dump again under another name, or with --replace."
+            raise InputError(f"{self._path}: appeared while this dump was being taken, and is kept. {advice}") from None
+        try:
+            files.replace(self._draft, self._path)
+        except OSError:
+            self._path.unlink()
+            raise

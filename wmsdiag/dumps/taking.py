@@ -3,8 +3,8 @@
 import asyncio
 import hashlib
 import sqlite3
-from contextlib import closing, suppress
-from dataclasses import astuple
+from contextlib import closing
+from dataclasses import astuple, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -12,11 +12,12 @@ from wmsdiag import __version__
 from wmsdiag.base import files
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import InputError, ToolError
-from wmsdiag.base.jsontext import clip
-from wmsdiag.config.profiles import DUMP_SUFFIX, LogLayout, Profile
+from wmsdiag.base.replacing import Owner
+from wmsdiag.config.profiles import LogLayout, Profile
+from wmsdiag.dumps import keeping
 from wmsdiag.dumps.configuration import ConfigurationReader
 from wmsdiag.dumps.draft import Draft
-from wmsdiag.dumps.dump import FORMAT_VERSION, Dump
+from wmsdiag.dumps.dump import FORMAT_VERSION
 from wmsdiag.dumps.logs import LogCopier
 from wmsdiag.dumps.manifest import DumpSettings, Info, LogsEntry, Manifest
 from wmsdiag.dumps.options import Options
@@ -26,26 +27,24 @@ from wmsdiag.dumps.source import Progress, Source
 from wmsdiag.dumps.staging import Staging
 from wmsdiag.logs.questions import Tail
 from wmsdiag.logs.window import depends_on_now, resolved
+from wmsdiag.privacy.fingerprints import fingerprint_of
 from wmsdiag.wms.catalog import find_entity
 from wmsdiag.wms.contract import default_contract
-
-_RANKS = {"absent": 0, "partial": 1, "complete": 2}
-
-
-def path_of(folder: Path, name: str) -> Path:
-    return folder / f"{name}{DUMP_SUFFIX}"
 
 
 async def take(source: Source, options: Options, folder: Path, progress: Progress) -> Manifest:
     """Writes the dump, and returns its manifest. If it is stopped, the same call goes on from the partial file."""
-    path, now = path_of(folder, options.name), _now(source, options.question)
+    path = keeping.path_of(folder, options.name)
+    owner = Owner(source.name, source.profile.kind, fingerprint_of(source.profile))
+    keeping.require_room(path, owner, replace=options.replace)
+    now = _now(source, options.question)
     window = resolved(options.question, now)
     # Before anything is written, so that a secret is known even where no login has needed it.
     await asyncio.to_thread(source.secrets.load)
+    files.private_folder(folder)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        fingerprint = _fingerprint(source.profile, options)
-        with closing(Staging(path.with_name(f"{path.name}.partial"), fingerprint, now)) as staging:
+        resume_key = _resume_key(source.profile, options)
+        with closing(Staging(path.with_name(f"{path.name}.partial"), resume_key, now)) as staging:
             try:
                 manifest = await _take(source, options, window, staging, path, now, progress)
             except ToolError as error:
@@ -62,12 +61,18 @@ async def take(source: Source, options: Options, folder: Path, progress: Progres
 
 
 def _now(source: Source, question: Tail) -> datetime:
+    """The tenant's local time, with its zone."""
     now = source.local_time()
     if depends_on_now(question):
         # A replay has the time of its recording only in its logs.
-        with suppress(ToolError):
+        try:
             now = source.logs(question).now
-    return now.replace(microsecond=0) if now.tzinfo else now.replace(microsecond=0).astimezone()
+        except ToolError as error:
+            if error.code != "logs_unavailable":
+                raise
+    if now.tzinfo is None:
+        now = now.astimezone()
+    return now.replace(microsecond=0)
 
 
 async def _take(
@@ -99,13 +104,13 @@ async def _take(
         copier = LogCopier(source, sanitizer, draft, progress)
         logs = await _logs(copier, options.question, window) if options.logs else None
         manifest = Manifest(info=_info(source, now, copier.layouts), entities=entries, kinds=kinds, logs=logs)
-        _keep_a_fuller_dump(path, manifest, options, rows)
-        draft.publish(manifest)
+        keeping.require_as_full(path, manifest, rows, wants_logs=options.logs)
+        draft.publish(manifest, replace=options.replace)
     return manifest
 
 
 async def _logs(copier: LogCopier, question: Tail, window: Tail) -> LogsEntry | None:
-    """The rows are worth keeping even if no log folder can be read."""
+    """Copies the logs, or only warns if no folder can be read: the rows are still worth keeping."""
     try:
         return await copier.copy(question, window)
     except ToolError as error:
@@ -115,44 +120,20 @@ async def _logs(copier: LogCopier, question: Tail, window: Tail) -> LogsEntry | 
         return None
 
 
-def _keep_a_fuller_dump(path: Path, new: Manifest, options: Options, rows: RowCopier) -> None:
-    """Raises if the new dump asked in vain for something that the older one has."""
-    try:
-        older = Dump.open(path)
-    except InputError:
-        return
-    lost = []
-    for kind, elements in new.kinds.items():
-        if kind in older.kinds and _RANKS[elements.coverage] < _RANKS[older.kinds[kind].coverage]:
-            lost.append(f"the {kind} elements")
-    for entry in new.entities:
-        if before := older.entities.get(entry.name):
-            if entry.fields_warning and not before.fields_warning:
-                lost.append(f"the fields of {entry.name}")
-            has_failed = entry.name in rows.failed or (rows.has_failed_around and entry.coverage != "complete")
-            if has_failed and (_RANKS[entry.coverage], entry.rows) < (_RANKS[before.coverage], before.rows):
-                lost.append(f"rows of {entry.name}")
-    if options.logs and older.log_window and not new.logs:
-        lost.append("the logs")
-    if lost:
-        raise ToolError(
-            "http_error",
-            f"The older {path.name} is kept, because it has what could not be read now: {clip(', '.join(lost), 300)}. "
-            "If that is for good, use another name.",
-        )
-
-
-def _fingerprint(profile: Profile, options: Options) -> str:
-    """Equal for two runs only if they would read the same data, and sanitize it alike."""
+def _resume_key(profile: Profile, options: Options) -> str:
+    """A digest that two runs share only if they would read the same data and hide the same parts of it."""
     identity = [profile.url, profile.tenant, profile.username, profile.application, profile.mask, profile.relations]
     # Headers may hold a secret, which a digest would let others guess at.
     endpoints = {name: each.model_dump(exclude={"headers"}) for name, each in profile.endpoints.items()}
-    described = ascii([__version__, FORMAT_VERSION, identity, endpoints, astuple(options)])
+    # A run that was stopped before it could replace anything may be finished with or without --replace.
+    asked = astuple(replace(options, replace=False))
+    described = ascii([__version__, FORMAT_VERSION, identity, endpoints, asked])
     return hashlib.blake2b(described.encode(), key=key_for(profile)).hexdigest()
 
 
 def _info(source: Source, now: datetime, layouts: list[LogLayout]) -> Info:
-    profile, usual = source.profile, default_contract()["dictionary"]
+    profile = source.profile
+    usual = default_contract()["dictionary"]
     keys = source.client.contract["dictionary"].reply
     settings = {
         "application": profile.application,
@@ -165,6 +146,7 @@ def _info(source: Source, now: datetime, layouts: list[LogLayout]) -> Info:
     return Info(
         taken_at=now,
         profile=source.name,
+        fingerprint=fingerprint_of(profile),
         origin="demo" if profile.kind == "demo" else "live",
         written_by=__version__,
         settings=DumpSettings.model_validate(settings),

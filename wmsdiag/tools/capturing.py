@@ -1,7 +1,7 @@
 """Saving an incident as a dump."""
 
 import asyncio
-from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
@@ -28,7 +28,7 @@ Code = Annotated[str, Field(min_length=1, max_length=200, pattern=r"\S")]
 class CaptureArguments(TenantArguments):
     """The arguments of capture_incident."""
 
-    name: Annotated[str, AfterValidator(checked_name)] = Field(description="For the file. It replaces an older one.")
+    name: Annotated[str, AfterValidator(checked_name)] = Field(description="For the file. Numbered if taken.")
     codes: Annotated[list[Code], Holds.TEXT] = Field(
         min_length=1, max_length=20, description="Codes or GUIDs of the rows involved."
     )
@@ -41,17 +41,17 @@ class CaptureArguments(TenantArguments):
         return None if text is None else window.checked(text, is_end=info.field_name == "until")
 
 
-@changes("this server", idempotent=True)
+@changes("this server")
 @tool
 async def capture_incident(session: Session, args: CaptureArguments) -> Object:
-    """Save an incident as one local file: the configuration, the rows related to some codes, and the logs. Every tool
-    then works on it offline, as the profile dump:NAME. The file holds customer data.
+    """Save an incident as one new local file: the configuration, the rows related to some codes, and the logs. Every
+    tool then works on it offline, as the result's dump_profile. It holds customer data, and replaces no other file.
 
     Not for a wrong answer of these tools: use report_anomaly.
     Example: {"name": "so-1042", "codes": ["SO-1042"], "since": "yesterday"}
     """
     # Imported here to keep SQLite out of the server's start-up.
-    from wmsdiag.dumps import summary, taking
+    from wmsdiag.dumps import keeping, summary
 
     if session.profile.kind == "dump":
         raise ToolError("invalid_argument", f"{session.name} is a dump already. Pass the profile of its tenant.")
@@ -61,16 +61,20 @@ async def capture_incident(session: Session, args: CaptureArguments) -> Object:
     if notice := summary.notice(session.profile):
         call.warn("customer_data", notice)
     config = session.pool.config
-    with ExitStack() as stack:
-        folder = config.dumps if config else Path(stack.enter_context(TemporaryDirectory(prefix="wmsdiag-")))
-        held = summary.contents(await _take_in_time(session, options, folder))
     if config is None:
+        with TemporaryDirectory(prefix="wmsdiag-") as scratch:
+            manifest = await _take_in_time(session, options, Path(scratch))
         call.warn("no_file_kept", "No file was kept: a scenario or a replay writes no dump.")
-        return {"path": None, "dump_profile": None, "holds": held}
+        return {"path": None, "dump_profile": None, "holds": summary.contents(manifest)}
+    # An incident passes, so it is saved under another name rather than refused.
+    name = keeping.free_name(config.dumps, args.name)
+    manifest = await _take_in_time(session, replace(options, name=name), config.dumps)
+    if name != args.name:
+        call.warn("dump_renamed", f"A dump called {args.name} exists and was kept. This one is dump:{name}.")
     return {
-        "path": str(taking.path_of(folder, args.name)),
-        "dump_profile": f"dump:{args.name}",
-        "holds": held,
+        "path": str(keeping.path_of(config.dumps, name)),
+        "dump_profile": f"dump:{name}",
+        "holds": summary.contents(manifest),
     }
 
 
