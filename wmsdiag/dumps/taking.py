@@ -23,16 +23,17 @@ from wmsdiag.dumps.manifest import DumpSettings, Info, LogsEntry, Manifest
 from wmsdiag.dumps.options import Options
 from wmsdiag.dumps.rows import RowCopier
 from wmsdiag.dumps.sanitizer import Sanitizer, key_for
-from wmsdiag.dumps.source import Progress, Source
+from wmsdiag.dumps.source import DumpSource
 from wmsdiag.dumps.staging import Staging
 from wmsdiag.logs.questions import Tail
 from wmsdiag.logs.window import depends_on_now, resolved
 from wmsdiag.privacy.fingerprints import fingerprint_of
 from wmsdiag.wms.catalog import find_entity
 from wmsdiag.wms.contract import default_contract
+from wmsdiag.wms.paging.tables import Progress
 
 
-async def take(source: Source, options: Options, folder: Path, progress: Progress) -> Manifest:
+async def take(source: DumpSource, options: Options, folder: Path, progress: Progress) -> Manifest:
     """Writes the dump, and returns its manifest. If it is stopped, the same call goes on from the partial file."""
     path = keeping.path_of(folder, options.name)
     owner = Owner(source.name, source.profile.kind, fingerprint_of(source.profile))
@@ -60,7 +61,7 @@ async def take(source: Source, options: Options, folder: Path, progress: Progres
     return manifest
 
 
-def _now(source: Source, question: Tail) -> datetime:
+def _now(source: DumpSource, question: Tail) -> datetime:
     """The tenant's local time, with its zone."""
     now = source.local_time()
     if depends_on_now(question):
@@ -76,7 +77,7 @@ def _now(source: Source, question: Tail) -> datetime:
 
 
 async def _take(
-    source: Source, options: Options, window: Tail, staging: Staging, path: Path, now: datetime, progress: Progress
+    source: DumpSource, options: Options, window: Tail, staging: Staging, path: Path, now: datetime, progress: Progress
 ) -> Manifest:
     if staging.resumed_from:
         current_call.get().warn(
@@ -131,7 +132,7 @@ def _resume_key(profile: Profile, options: Options) -> str:
     return hashlib.blake2b(described.encode(), key=key_for(profile)).hexdigest()
 
 
-def _info(source: Source, now: datetime, layouts: list[LogLayout]) -> Info:
+def _info(source: DumpSource, now: datetime, layouts: list[LogLayout]) -> Info:
     profile = source.profile
     usual = default_contract()["dictionary"]
     keys = source.client.contract["dictionary"].reply

@@ -12,7 +12,7 @@ from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.dumps.options import Options, checked_name
-from wmsdiag.dumps.source import Source
+from wmsdiag.dumps.source import DumpSource
 from wmsdiag.logs import window
 from wmsdiag.privacy.declarations import Holds
 from wmsdiag.tools.arguments import OptionalName, TenantArguments
@@ -96,9 +96,9 @@ async def _take_in_time(session: Session, options: Options, folder: Path) -> "Ma
         raise RequestError(error.code, message, endpoint=error.endpoint, http=error.http) from None
 
 
-def source_of(session: Session) -> Source:
+def source_of(session: Session) -> DumpSource:
     backend = session.backend
-    return Source(
+    return DumpSource(
         name=session.name,
         profile=session.profile,
         client=session.client,
