@@ -14,8 +14,12 @@ from tests.support.tenant import CLIENT_SECRET, PASSWORD, LiveTenant
 from tests.support.tools import Tools
 from tests.support.tracing import stored_table
 from wmsdiag.cli import main
+from wmsdiag.config import grants
+from wmsdiag.config.grants import Grant
 from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.workspace import Workspace
+
+SHARED_VARIABLES = ("$TEST_PASSWORD", "$TEST_SECRET")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -66,6 +70,9 @@ def start_tenant():
 
     def start(*arguments, **options):
         started.append(LiveTenant(*arguments, **options))
+        # All the tenants of a test share these variables, whichever is used first.
+        if len(started) > 1:
+            grants.record(Grant(secret=name, place=each.url) for each in started for name in SHARED_VARIABLES)
         return started[-1]
 
     yield start

@@ -61,6 +61,18 @@ def write_bytes(path: Path, content: bytes, *, private: bool = False) -> None:
             draft.unlink()
 
 
+def append_line(path: Path, line: str) -> None:
+    """Adds a line to a private file, and returns once it is on the disk. Raises OSError."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with open(path, "a+b", opener=private_opener) as file:
+        # A line that a full disk cut short must not spoil this one.
+        file.seek(max(file.tell() - 1, 0))
+        start = b"" if file.read(1) in (b"", b"\n") else b"\n"
+        file.write(start + line.encode() + b"\n")
+        file.flush()
+        os.fsync(file.fileno())
+
+
 def private_opener(name: str, flags: int) -> int:
     """The `opener` for `open` that leaves a file to its owner alone before a byte is written, be it new or old."""
     descriptor = os.open(name, flags, 0o600)

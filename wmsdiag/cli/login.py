@@ -7,9 +7,10 @@ import typer
 
 from wmsdiag.backends.live import tenant_profile
 from wmsdiag.base.errors import InputError
+from wmsdiag.base.jsontext import printable
 from wmsdiag.base.text import decode
-from wmsdiag.cli.options import HERE, ConfigOption, WorkspaceOption
-from wmsdiag.config import credentials
+from wmsdiag.cli.options import HERE, ConfigOption, WorkspaceOption, tell
+from wmsdiag.config import credentials, grants, trust
 from wmsdiag.config.profiles import load_config
 
 
@@ -23,25 +24,28 @@ def login(
     _, chosen = tenant_profile(settings, profile, "log in to")
     if chosen.kind == "demo":
         raise InputError("The demo tenant needs no login.")
-    needed = credentials.needed(chosen)
-    if all(needed.values()):
-        raise InputError(
-            f"{profile} reads its secrets from {' and '.join(map(str, needed.values()))}, not the keyring."
-        )
+    variables = chosen.secret_variables
+    if all(variables.values()):
+        names = " and ".join(str(variable) for variable in variables.values())
+        raise InputError(f"{profile} reads its secrets from {names}, not the keyring.")
     credentials.require_keyring()
-    answers = {
-        secret: _ask(f"{secret.replace('_', ' ').capitalize()} for {chosen.username} at {chosen.url}")
-        for secret, variable in needed.items()
-        if not variable
-    }
+    uses = trust.keyring_uses(chosen)
+    # An endpoint may have an address of its own, which the question alone would not show.
+    for line in dict.fromkeys(trust.describe(use) for use in uses):
+        tell(f"The profile {profile} in {settings.path} will {line}.")
+    answers = {}
+    for secret, variable in variables.items():
+        if not variable:
+            answers[secret] = _ask(f"{secret.replace('_', ' ').capitalize()} for {chosen.username} at {chosen.url}")
     for secret, value in answers.items():
         credentials.store(chosen, secret, value)
+    grants.record(uses)
     print(f"Stored in the OS keyring. Try it with `wmsdiag doctor --profile {profile}`.")
 
 
 def _ask(question: str) -> str:
     if sys.stdin.isatty():
-        return str(typer.prompt(question, hide_input=True))
+        return str(typer.prompt(printable(question), hide_input=True))
     # Windows takes a pipe for its code page, which would quietly garble a secret that comes as UTF-8.
     if not (line := decode(sys.stdin.buffer.readline(), sys.stdin.encoding).text.rstrip("\r\n")):
         raise InputError(

@@ -1,4 +1,4 @@
-"""A profile's secrets, from environment variables or the OS keyring."""
+"""Finds a profile's secrets in environment variables or the OS keyring."""
 
 import os
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from wmsdiag.base.errors import InputError, ToolError
+from wmsdiag.config import trust
 from wmsdiag.config.profiles import Profile
 
 _SERVICE = "wmsdiag"
@@ -19,20 +20,16 @@ class Credentials:
     client_secret: str = field(repr=False)
 
 
-def needed(profile: Profile) -> dict[str, str | None]:
-    """Each secret that the profile logs in with, and the variable that holds it, if any."""
-    client = {"client_secret": profile.client_secret_env} if profile.client_id else {}
-    return {"password": profile.password_env, **client}
-
-
 def fetch(profile: Profile) -> Credentials:
-    found = {secret: _find(profile, secret, variable) for secret, variable in needed(profile).items()}
+    """Returns the secrets to log in with, provided that they may go to the profile's addresses."""
+    found = {secret: _find(profile, secret, variable) for secret, variable in profile.secret_variables.items()}
+    trust.require_login(profile)
     return Credentials(found["password"], found.get("client_secret", ""))
 
 
 def available(profile: Profile) -> Iterator[str]:
-    """Each of the profile's secrets that can be found, whether or not the others can."""
-    for secret, variable in needed(profile).items():
+    """Yields each of the profile's secrets that can be found, so that it can be redacted. They are not for sending."""
+    for secret, variable in profile.secret_variables.items():
         with suppress(ToolError):
             yield _find(profile, secret, variable)
 
@@ -41,7 +38,7 @@ def store(profile: Profile, secret: str, value: str) -> None:
     import keyring  # Slow to import, and rarely needed.
 
     try:
-        keyring.set_password(_SERVICE, _account(profile, secret), value)
+        keyring.set_password(_SERVICE, profile.keyring_account(secret), value)
     except Exception as error:  # Each backend raises its own platform's errors.
         raise InputError(f"The OS keyring did not take the {secret} ({error}). {_use_a_variable(secret)}") from None
 
@@ -62,7 +59,7 @@ def _find(profile: Profile, secret: str, variable: str | None) -> str:
     import keyring
 
     try:
-        value = keyring.get_password(_SERVICE, _account(profile, secret))
+        value = keyring.get_password(_SERVICE, profile.keyring_account(secret))
     except Exception:  # Each backend raises its own platform's errors.
         message = f"The {secret} is missing: there is no OS keyring to read it from. {_use_a_variable(secret)}"
         raise ToolError("auth_failed", message) from None
@@ -70,11 +67,6 @@ def _find(profile: Profile, secret: str, variable: str | None) -> str:
         message = f"The {secret} is not in the OS keyring. Run `wmsdiag login PROFILE`, or set {secret}_env."
         raise ToolError("auth_failed", message)
     return value
-
-
-def _account(profile: Profile, secret: str) -> str:
-    # By address, not by profile name: a config file that reuses a name cannot send the secret elsewhere.
-    return f"{secret} of {profile.username} in {profile.tenant} at {', '.join(profile.urls)}"
 
 
 def _use_a_variable(secret: str) -> str:

@@ -1,4 +1,4 @@
-"""Profiles, from a TOML file and from the environment."""
+"""Reads the profiles from a TOML file and from the environment."""
 
 import os
 import re
@@ -20,7 +20,8 @@ from wmsdiag.base.validation import Invalid, M, Model, validate
 
 FILE_NAME = "wmsdiag.toml"
 DEMO = "demo"
-DUMP_PREFIX, DUMP_SUFFIX = "dump:", ".wmsdump"
+DUMP_PREFIX = "dump:"
+DUMP_SUFFIX = ".wmsdump"
 Kind = Literal["demo", "live", "dump"]
 Level = Literal["trace", "debug", "info", "warning", "error", "fatal"]
 _BACKSLASH_ADVICE = r"""In double quotes a backslash starts an escape: put Windows paths in single quotes, 'C:\logs'."""
@@ -156,7 +157,30 @@ class Profile(Settings):
     @property
     def urls(self) -> list[str]:
         """Every address that its requests go to."""
-        return list(dict.fromkeys([self.url, *(each.url for each in self.endpoints.values() if each.url)]))
+        urls = [self.url]
+        for endpoint in self.endpoints.values():
+            if endpoint.url and endpoint.url not in urls:
+                urls.append(endpoint.url)
+        return urls
+
+    @property
+    def secret_variables(self) -> dict[str, str | None]:
+        """Each secret that it logs in with, and the variable that holds it. None means the keyring."""
+        variables = {"password": self.password_env}
+        if self.client_id:
+            variables["client_secret"] = self.client_secret_env
+        return variables
+
+    def keyring_account(self, secret: str) -> str:
+        # By address, not by profile name: a config file that reuses a name cannot send the secret elsewhere.
+        return f"{secret} of {self.username} in {self.tenant} at {', '.join(self.urls)}"
+
+
+class WorkspaceProfile(Profile):
+    """A profile from a file outside the user's config folder, which may have come from someone else."""
+
+    name: str = Field(exclude=True)
+    config_path: Path = Field(exclude=True)
 
 
 class DemoProfile(Profile):
@@ -227,6 +251,17 @@ def user_folder() -> Path:
     return platformdirs.user_config_path("wmsdiag", appauthor=False)
 
 
+def state_folder() -> Path:
+    return platformdirs.user_state_path("wmsdiag", appauthor=False)
+
+
+def origin_of(url: str) -> str:
+    """Returns the scheme, host and port of an address, spelt in one way."""
+    parts = urlsplit(url)
+    usual_port = ":443" if parts.scheme == "https" else ":80"
+    return f"{parts.scheme}://{parts.netloc.lower().removesuffix(usual_port)}"
+
+
 def load_config(workspace: Path, chosen: Path | None = None, environ: Mapping[str, str] = os.environ) -> Config:
     path = chosen or _default_path(workspace)
     document = _read_toml(path) if chosen or path.exists() else {}
@@ -241,10 +276,16 @@ def load_config(workspace: Path, chosen: Path | None = None, environ: Mapping[st
         (default,) = profiles
     if environ.get("WMSDIAG_URL", "").strip():
         # It wins over the file: a server started behind the proxy must not reach a real tenant directly.
-        profiles["env"], default = _from_environment(environ), "env"
+        profiles["env"] = _from_environment(environ)
+        default = "env"
     if default and default not in (DEMO, *profiles) and not default.startswith(DUMP_PREFIX):
         raise InputError(f"{path}: default_profile is {default!r}, but there is no [profiles.{default}]. Add it.")
     return Config(profiles, default, demo, path, workspace)
+
+
+def own_profiles() -> list[Profile]:
+    """Returns the profiles of the user's config folder and of the variables, whichever file is in use."""
+    return list(load_config(user_folder()).profiles.values())
 
 
 def _default_path(workspace: Path) -> Path:
@@ -275,23 +316,29 @@ def _from_table(name: str, table: dict[str, Any], path: Path) -> Profile:
     where = f"{path}: profiles.{name}: "
     if not re.fullmatch(r"[\w.-]{1,64}", name):
         raise InputError(f"{where}a profile's name takes up to 64 letters, digits, dots, dashes and underscores.")
-    if secret := next((key for key in ("password", "client_secret") if key in table), None):
-        raise InputError(f"{where}secrets do not go in this file. Set {secret}_env, or run `wmsdiag login {name}`.")
+    for secret in ("password", "client_secret"):
+        if secret in table:
+            raise InputError(f"{where}secrets do not go in this file. Set {secret}_env, or run `wmsdiag login {name}`.")
     profile = _validate(Profile, table, where)
     beside = path.absolute().parent
-    log_dirs = [str(beside / os.path.expanduser(folder)) for folder in profile.log_dirs]  # noqa: PTH111 (never raises)
-    verify = profile.verify if isinstance(profile.verify, bool) else str(beside / profile.verify)
-    return profile.model_copy(update={"log_dirs": log_dirs, "verify": verify})
+    settings = dict(profile)
+    # Path.expanduser would raise for a `~name` that is no user.
+    settings["log_dirs"] = [str(beside / os.path.expanduser(folder)) for folder in profile.log_dirs]  # noqa: PTH111
+    if isinstance(profile.verify, str):
+        settings["verify"] = str(beside / profile.verify)
+    config_path = beside.resolve() / path.name
+    if config_path == user_folder().resolve() / FILE_NAME:
+        return profile.model_copy(update=settings)
+    return WorkspaceProfile.model_construct(name=name, config_path=config_path, **settings)
 
 
 def _from_environment(environ: Mapping[str, str]) -> Profile:
-    names = ("url", "tenant", "username", "client_id")
-    table: dict[str, Any] = {name: value for name in names if (value := environ.get(f"WMSDIAG_{name.upper()}"))}
-    if missing := [f"WMSDIAG_{name.upper()}" for name in ("tenant", "username") if name not in table]:
+    table: dict[str, Any] = {"password_env": "WMSDIAG_PASSWORD", "client_secret_env": "WMSDIAG_CLIENT_SECRET"}
+    for name in ("url", "tenant", "username", "client_id"):
+        if value := environ.get(f"WMSDIAG_{name.upper()}"):
+            table[name] = value
+    missing = [f"WMSDIAG_{name.upper()}" for name in ("tenant", "username") if name not in table]
+    if missing:
         raise InputError(f"WMSDIAG_URL is set, so {' and '.join(missing)} must be set too.")
-    table |= {
-        "password_env": "WMSDIAG_PASSWORD",
-        "client_secret_env": "WMSDIAG_CLIENT_SECRET",
-        "log_dirs": [folder for folder in environ.get("WMSDIAG_LOG_DIRS", "").split(os.pathsep) if folder],
-    }
+    table["log_dirs"] = [folder for folder in environ.get("WMSDIAG_LOG_DIRS", "").split(os.pathsep) if folder]
     return _validate(Profile, table, "The WMSDIAG_* variables: ")
