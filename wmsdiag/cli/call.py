@@ -12,7 +12,8 @@ from wmsdiag.backends.live import chosen_profile, workspace_pool
 from wmsdiag.base import jsontext
 from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError
-from wmsdiag.cli.options import HERE, ConfigOption, ProfileOption, WorkspaceOption, YesOption, terminal_consent
+from wmsdiag.cli.consent import terminal_consent
+from wmsdiag.cli.options import HERE, ConfigOption, ProfileOption, WorkspaceOption, YesOption
 from wmsdiag.config.profiles import load_config
 from wmsdiag.tools.registry import Outcome, Toolbox
 

@@ -2,32 +2,118 @@
 
 import getpass
 import json
-import os
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict
+from enum import StrEnum
 from pathlib import Path
-
-import platformdirs
+from typing import Any
 
 from wmsdiag.base import files
 from wmsdiag.base.calls import Proposal
 from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError
+from wmsdiag.base.jsontext import Object, loads_or_text
+from wmsdiag.config.profiles import origin_of, state_folder
+
+
+class Event(StrEnum):
+    """What became of a command. A line's `event` is one of these, perhaps followed by a colon and the details."""
+
+    REFUSED = "refused"
+    # It is about to be sent. One of the next four follows, unless the process is killed.
+    CONFIRMED = "confirmed"
+    DONE = "done"
+    # The tenant replied with a status of success, and a body that says neither that it worked nor that it failed.
+    ANSWERED = "answered"
+    FAILED = "failed"
+    UNKNOWN = "unknown"
+    FORWARDED = "forwarded by the proxy"
+    BLOCKED = "blocked by the proxy"
 
 
 def path() -> Path:
-    return platformdirs.user_state_path("wmsdiag", appauthor=False) / "audit.jsonl"
+    return state_folder() / "audit.jsonl"
 
 
 def append(proposal: Proposal, event: str, clock: Clock) -> None:
-    line = {"time": clock.now().isoformat(timespec="seconds"), "event": event, **asdict(proposal)}
+    line = {"time": clock.now().isoformat(timespec="seconds"), "event": event, **_fields(proposal)}
     with suppress(OSError, KeyError):
         line["os_user"] = getpass.getuser()
     try:
-        path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with open(path(), "a", encoding="utf-8", opener=files.private_opener) as log:
-            log.write(json.dumps(line) + "\n")
-            log.flush()
-            os.fsync(log.fileno())
+        files.append_line(path(), json.dumps(line))
     except OSError as error:
         raise InputError(f"The audit log {path()} cannot be written ({error.strerror}). Make it writable.") from None
+
+
+def caution_about(proposal: Proposal) -> str:
+    """Returns a warning if the same command was sent before and may have run, or else an empty text.
+
+    `proposal` must be redacted as for `append`. The doubt lasts until the tenant has accepted a repeat.
+    """
+    # When each attempt was sent.
+    in_flight: list[str] = []
+    unknown: list[str] = []
+    for line in _lines_about(proposal):
+        event = str(line.get("event")).partition(":")[0]
+        if event == Event.CONFIRMED:
+            in_flight.append(str(line.get("time")))
+        elif event in (Event.DONE, Event.ANSWERED):
+            in_flight.clear()
+            unknown.clear()
+        elif event == Event.UNKNOWN:
+            unknown.append(in_flight.pop() if in_flight else str(line.get("time")))
+        elif event not in (Event.REFUSED, Event.FORWARDED, Event.BLOCKED) and in_flight:
+            in_flight.pop()
+    if not in_flight and not unknown:
+        return ""
+    return (
+        f"This is a repeat. The same command was already sent at {max(in_flight + unknown)}, and its outcome is "
+        "unknown: it may have run. Check the data first, or the change may be made twice."
+    )
+
+
+def _fields(proposal: Proposal) -> Object:
+    return {
+        "profile": proposal.profile,
+        "url": proposal.url,
+        "tenant": proposal.tenant,
+        "command": proposal.command,
+        "properties": proposal.properties,
+    }
+
+
+def _lines_about(proposal: Proposal) -> Iterator[Object]:
+    wanted = _identity(_fields(proposal))
+    try:
+        with path().open(encoding="utf-8", errors="replace") as log:
+            for text in log:
+                line = loads_or_text(text)
+                # A line may have been cut short by a full disk.
+                if isinstance(line, dict) and _identity(line) == wanted:
+                    yield line
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise InputError(f"The audit log {path()} cannot be read ({error.strerror}). Make it readable.") from None
+
+
+def _identity(line: Object) -> tuple[object, ...]:
+    """What two attempts share if they make the same change, whatever the profile's name or the spelling."""
+    name_without_assembly = str(line.get("command")).partition(",")[0].strip()
+    return (
+        origin_of(str(line.get("url"))),
+        str(line.get("tenant")).casefold(),
+        name_without_assembly.casefold(),
+        _without_spelling(line.get("properties")),
+    )
+
+
+def _without_spelling(value: Any) -> Any:
+    """Makes `5`, `5.0` and `"5"` alike, and keys that differ only in case. A null counts as left out."""
+    if isinstance(value, dict):
+        return {key.casefold(): _without_spelling(each) for key, each in value.items() if each is not None}
+    if isinstance(value, list):
+        return [_without_spelling(each) for each in value]
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return str(value).strip().casefold()
