@@ -42,7 +42,8 @@ def main() -> None:
 
 
 def find_npx() -> str:
-    node, npx = shutil.which("node"), shutil.which("npx")
+    node = shutil.which("node")
+    npx = shutil.which("npx")
     if node and npx:
         version = subprocess.check_output([node, "--print", "process.versions.node"], text=True)
         if int(version.partition(".")[0]) >= MIN_NODE:
@@ -55,13 +56,16 @@ def demo_server(workspace: str) -> Iterator[str]:
     """Yields the URL of a server that knows no tenant but the demo, since the suite calls tools."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("WMSDIAG_")}
     command = [sys.executable, "-m", "wmsdiag", "serve", "--http", "--port", "0", "--profile", "demo"]
-    command += ["--workspace", workspace, "--config", os.devnull]
+    # The suite cannot send a token.
+    command += ["--no-token", "--workspace", workspace, "--config", os.devnull]
     with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
         try:
-            said = server.stderr.readline()
-            if not said.startswith("Listening on "):
-                server.terminate()
-                sys.exit(f"The server did not start: {said}{server.stderr.read()}")
+            said = ""
+            while "Listening on " not in said:
+                line = server.stderr.readline()
+                if not line:
+                    sys.exit(f"The server did not start: {said}")
+                said += line
             # A full pipe would stall the server.
             threading.Thread(target=server.stderr.read, daemon=True).start()
             yield said.split()[-1]

@@ -7,6 +7,7 @@ import pytest
 from syrupy.extensions.json import JSONSnapshotExtension
 
 from wmsdiag.server import app
+from wmsdiag.server.consent import Asker
 from wmsdiag.tools.registry import TOOLS
 
 
@@ -15,7 +16,7 @@ def listed(write, open_tools):
     """What tools/list gives when some profile may write."""
 
     async def listed():
-        async with mcp.Client(app.create(tools.toolbox)) as client:
+        async with mcp.Client(app.create(tools.toolbox, Asker())) as client:
             return (await client.list_tools()).tools
 
     write("wmsdiag.toml", '[profiles.demo]\nwrites = "confirm"')

@@ -1,7 +1,10 @@
 import asyncio
 import json
 import re
+import stat
+import sys
 import threading
+from pathlib import Path
 
 import httpx
 import mcp
@@ -88,7 +91,7 @@ async def test_the_server_survives_a_cancelled_call_and_a_failing_tenant(tenant,
 
 @pytest.mark.parametrize("era", ERAS)
 async def test_over_http_calls_name_their_profile_and_nobody_switches(tenant, era):
-    with listening("serve", "--http") as (url, _):
+    with listening("serve", "--http", "--no-token") as (url, _):
         async with mcp.Client(url, mode=era) as client:
             assert (await call(client, "switch_wms_profile", profile="demo"))["error"]["code"] == "switch_refused"
             assert (await call(client, "get_entity_metadata", profile="demo"))["profile"] == "demo"
@@ -103,7 +106,8 @@ def greet(url, **headers):
 
 
 def test_without_a_token_a_web_page_cannot_reach_it(workspace):
-    with listening("serve", "--http", "--profile", "demo") as (url, _):
+    with listening("serve", "--http", "--no-token", "--profile", "demo") as (url, said):
+        assert "every user of this machine" in said
         assert [greet(url), greet(url, Origin="http://page.example"), greet(url, Host="page.example")] == [
             200,
             403,
@@ -118,8 +122,34 @@ def test_a_token_is_enforced_once_it_is_set(workspace, monkeypatch):
     assert statuses == [401, 401, 200]
 
 
-def test_any_other_address_needs_a_token(cli):
-    assert "needs a bearer token" in cli("serve", "--http", "--host", "host.example", "--profile", "demo", status=2).err
+def test_on_loopback_a_token_is_made_and_kept_where_only_the_user_can_read_it(workspace):
+    with listening("serve", "--http", "--profile", "demo") as (url, said):
+        path = Path(re.search(r"The token is in (.*)", said)[1])
+        bearer = f"Bearer {path.read_text()}"
+        assert [greet(url), greet(url, Authorization="Bearer"), greet(url, Authorization=bearer)] == [401, 401, 200]
+        assert greet(url, Authorization=bearer, Host="page.example") == 421
+        assert greet(url, Authorization=bearer, Origin="http://page.example") == 403
+    assert path.read_text() not in said
+    assert not path.is_relative_to(workspace)
+    assert sys.platform == "win32" or stat.S_IMODE(path.stat().st_mode) == 0o600
+    with listening("serve", "--http", "--profile", "demo") as (url, _):
+        assert greet(url, Authorization=bearer) == 200
+
+
+@pytest.mark.parametrize(
+    ("arguments", "token", "cause"),
+    [
+        ("--http --host host.example", "", "needs a bearer token"),
+        ("--http --host host.example --no-token", "", "needs a bearer token"),
+        ("--http --host host.example --no-token", "a-long-enough-token", "Leave out --no-token"),
+        ("--http --no-token", "a-long-enough-token", "contradicts"),
+        ("--http", "short", "easy to guess"),
+        ("--no-token", "", "goes with --http"),
+    ],
+)
+def test_it_does_not_start_with_less_protection_than_was_meant(cli, monkeypatch, arguments, token, cause):
+    monkeypatch.setenv("WMSDIAG_HTTP_TOKEN", token)
+    assert cause in cli("serve", *arguments.split(), "--profile", "demo", status=2).err
 
 
 async def test_a_value_nested_too_deeply_for_a_client_arrives_as_text(tenant):
@@ -131,5 +161,5 @@ async def test_a_value_nested_too_deeply_for_a_client_arrives_as_text(tenant):
 
 async def test_a_cassette_to_replay_is_looked_for_in_the_workspace_too(cli):
     cli("init", "elsewhere")
-    async with served("--workspace", "elsewhere", "--replay", "cassettes/a02-alias-is-not-pluralised.json") as client:
+    async with served("--workspace", "elsewhere", "--replay", "cassettes/starter/entities.json") as client:
         assert (await call(client, "get_entity_metadata"))["total"] == 232

@@ -4,8 +4,9 @@ import asyncio
 import os
 import threading
 from collections.abc import Callable
+from contextlib import aclosing
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -34,6 +35,9 @@ from wmsdiag.server import extension
 from wmsdiag.tools.registry import CUSTOMER_DATA, Toolbox
 from wmsdiag.tools.session import SessionPool
 
+if TYPE_CHECKING:
+    from wmsdiag.server.http_access import HttpAccess
+
 
 def serve(
     profile: ProfileOption = None,
@@ -42,6 +46,9 @@ def serve(
     http: Annotated[bool, typer.Option("--http", help="Serve Streamable HTTP at /mcp instead of stdio.")] = False,
     host: Annotated[str, typer.Option(help="With --http. Beyond loopback, set WMSDIAG_HTTP_TOKEN.")] = "127.0.0.1",
     port: PortOption = 8765,
+    no_token: Annotated[
+        bool, typer.Option("--no-token", help="With --http on loopback: let every user of this machine in.")
+    ] = False,
     workspace: WorkspaceOption = HERE,
     config_path: ConfigOption = None,
     # The desktop extension's host shows nothing of a server that exits but "Connection closed".
@@ -50,6 +57,8 @@ def serve(
     """Run the MCP server."""
     if replay and profile:
         raise InputError("Pass --profile or --replay, not both: a cassette brings its own profiles.")
+    if no_token and not http:
+        raise InputError("--no-token goes with --http. Over stdio there is no token.")
     if not workspace.is_dir():
         tell(f"The workspace {workspace} does not exist. It will be made when there is something to save.")
     if replay:
@@ -64,7 +73,12 @@ def serve(
         pool = _configured_pool(load_config(workspace, config_path), profile)
     pool.switchable = not http
     runner = Runner(Workspace(workspace.resolve()))
-    asyncio.run(_serve(pool, runner, (host, port) if http else None, record=record))
+    access = None
+    if http:
+        from wmsdiag.server.http_access import http_access  # It loads uvicorn, which other commands do not need.
+
+        access = http_access(host, port, no_token=no_token)
+    asyncio.run(_serve(pool, runner, access, record=record))
 
 
 def _configured_pool(settings: Config, profile: str | None) -> SessionPool:
@@ -75,7 +89,7 @@ def _configured_pool(settings: Config, profile: str | None) -> SessionPool:
 
 
 def _extension_pool(workspace: Path, config_path: Path | None, profile: str | None) -> SessionPool:
-    """The configured profiles, or else only the demo tenant and advice on what to set."""
+    """Builds the pool of the configured profiles, or else one with only the demo tenant and advice on what to set."""
     try:
         return _configured_pool(extension.load_settings(workspace, config_path), profile)
     except InputError as error:
@@ -86,7 +100,7 @@ def _extension_pool(workspace: Path, config_path: Path | None, profile: str | No
         return pool
 
 
-async def _serve(pool: SessionPool, runner: Runner, address: tuple[str, int] | None, *, record: bool) -> None:
+async def _serve(pool: SessionPool, runner: Runner, access: "HttpAccess | None", *, record: bool) -> None:
     sanitizer = Sanitizer(pool.profiles, pool.secrets, CUSTOMER_DATA)
     anomalies = Anomalies(runner, pool, sanitizer)
     pool.reporter = anomalies.report
@@ -99,7 +113,7 @@ async def _serve(pool: SessionPool, runner: Runner, address: tuple[str, int] | N
     # Building can take longer than a client waits for its first answer.
     builder = threading.Thread(target=_build_abandoned, args=[runner], daemon=True)
     try:
-        is_closed = await _speak(toolbox, address, on_start=builder.start)
+        is_closed = await _speak(toolbox, access, on_start=builder.start)
     finally:
         if conversation:
             for message in await conversation.close():
@@ -116,21 +130,24 @@ def _build_abandoned(runner: Runner) -> None:
         tell(message)
 
 
-async def _speak(toolbox: Toolbox, address: tuple[str, int] | None, on_start: Callable[[], None]) -> bool:
+async def _speak(toolbox: Toolbox, access: "HttpAccess | None", on_start: Callable[[], None]) -> bool:
     """Serves until the client leaves or a signal comes. Returns whether the transport has closed."""
     with without_collection():
         from wmsdiag.base.listening import serving, until_stopped
         from wmsdiag.server import app, transports
+        from wmsdiag.server.consent import Asker
 
-    server = app.create(toolbox)
+    asker = Asker()
+    server = app.create(toolbox, asker)
     on_start()
-    if address:
-        http_app = transports.http_app(server, address[0], os.environ.get(transports.TOKEN_VARIABLE))
-        async with serving(http_app, *address) as url:
-            await until_stopped(lambda: tell(f"Listening on {url}/mcp"))
-        return True
-    stopped, talking = asyncio.create_task(until_stopped()), asyncio.create_task(transports.over_stdio(server))
-    await asyncio.wait([stopped, talking], return_when=asyncio.FIRST_COMPLETED)
+    async with aclosing(asker):
+        if access:
+            async with serving(transports.http_app(server, access), access.host, access.port) as url:
+                await until_stopped(lambda: tell(f"{access.notice}\nListening on {url}/mcp"))
+            return True
+        stopped = asyncio.create_task(until_stopped())
+        talking = asyncio.create_task(transports.over_stdio(server))
+        await asyncio.wait([stopped, talking], return_when=asyncio.FIRST_COMPLETED)
     if talking.done():
         talking.result()
     return talking.done()

@@ -1,4 +1,4 @@
-"""The registry, as an MCP server."""
+"""Offers the registry's tools, with two resources and the prompts, as an MCP server."""
 
 import itertools
 from contextlib import suppress
@@ -22,7 +22,8 @@ from wmsdiag.tools.registry import Outcome, Toolbox
 
 NAME = "wmsdiag"
 TITLE = "wmsdiag for Easy WMS"
-EXAMPLES, ENTITIES = "wms://query-examples", "wms://entities"
+EXAMPLES = "wms://query-examples"
+ENTITIES = "wms://entities"
 # The stateless era retired this code for INVALID_PARAMS, so the SDK has no name for it.
 _RESOURCE_NOT_FOUND = -32002
 INSTRUCTIONS = """\
@@ -45,9 +46,7 @@ Only execute_command changes a warehouse. Never use it to answer a question.
 If a tool itself answers wrongly, pass its `call_id` to report_anomaly."""
 
 
-def create(toolbox: Toolbox) -> Server[Any]:
-    asker = Asker()
-
+def create(toolbox: Toolbox, asker: Asker) -> Server[Any]:
     async def list_tools(ctx: Context, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_listing(tool) for tool in toolbox.listed()])
 
@@ -96,12 +95,14 @@ def create(toolbox: Toolbox) -> Server[Any]:
 
     async def read_resource(ctx: Context, params: types.ReadResourceRequestParams) -> types.ReadResourceResult:
         if params.uri == EXAMPLES:
-            text, mime_type = Path(__file__).with_name("query-examples.md").read_text(encoding="utf-8"), "text/markdown"
+            text = Path(__file__).with_name("query-examples.md").read_text(encoding="utf-8")
+            mime_type = "text/markdown"
         elif params.uri == ENTITIES:
             outcome = await toolbox.call("get_entity_metadata", {"limit": 1000}, toolbox.new_call())
             if outcome.failed:
                 raise MCPError(types.INTERNAL_ERROR, outcome.value["error"]["message"])
-            text, mime_type = compact(outcome.value), "application/json"
+            text = compact(outcome.value)
+            mime_type = "application/json"
         else:
             raise _unknown_resource(params.uri, ctx.protocol_version)
         return types.ReadResourceResult(

@@ -39,6 +39,7 @@ class Asker:
 
     def __init__(self) -> None:
         self._waiting: dict[str, _Waiting] = {}
+        self._running: set[asyncio.Task[Outcome]] = set()
 
     async def run(
         self, ctx: Context, params: types.CallToolRequestParams, start: Start
@@ -63,6 +64,8 @@ class Asker:
                 raise refusal(f"the client could not ask ({error}).") from None
 
         call = asyncio.create_task(start(consent))
+        self._running.add(call)
+        call.add_done_callback(self._running.discard)
         try:
             await asyncio.wait([call, asked], return_when=asyncio.FIRST_COMPLETED)
         except asyncio.CancelledError:
@@ -74,6 +77,12 @@ class Asker:
         self._waiting[state] = _Waiting(call, asked.result(), answer)
         call.add_done_callback(lambda _: self._waiting.pop(state, None))
         return _question(asked.result(), state)
+
+    async def aclose(self) -> None:
+        """Cancels the calls that are still running, so that an open question or a command in flight is audited."""
+        for call in self._running:
+            call.cancel()
+        await asyncio.gather(*self._running, return_exceptions=True)
 
     async def _resume(
         self, state: str, params: types.CallToolRequestParams, start: Start
