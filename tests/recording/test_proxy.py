@@ -74,6 +74,94 @@ def test_commands_are_blocked_unless_allowed(colleagues, isolated, workspace, al
     assert b"new-users" not in (workspace / "seen.json").read_bytes()
 
 
+ROWS = "/ApplicationService/api/QueryExecute"
+LOGIN = {"grant_type": "password", "username": "u", "password": "their-own-password"}
+READS = [
+    ("POST", "/EasySts/oauth/token", {"data": LOGIN}),
+    ("POST", "/identity/connect/token", {"data": LOGIN}),
+    ("POST", "/api/Account/SignIn", {"json": {"user": "u", "password": "Context.Is(a password)"}}),
+    ("POST", ROWS, {"json": {"Expression": "Context.Containers.ToList()", "Select": "Code", "QueryType": "Reading"}}),
+    ("POST", ROWS, {"json": {"expression": 'Context.Tasks.Where(t => t.Name == "Writing").GroupBy(t => t.Code)'}}),
+    ("POST", "/v2/Query/Execute", {"json": {"linq": "Context.Containers"}}),
+    ("POST", "/AD/api/WorkflowCommand/GetById", {"json": ["1"]}),
+    ("POST", "/ApplicationService/api/GenericSearch/Search", {"json": {"Query": "A.UnlockCommand, A"}}),
+    ("POST", "/declared/read", {"json": []}),
+    ("GET", "/ApplicationService/api/Metadata/Relations", {}),
+    ("GET", "/api/GetLockReasons", {}),
+    ("GET", "/api/transfers/7/adjustments?status=released&paymentMethod=card", {}),
+    ("GET", "/api/settings/address", {}),
+]
+NOT_READS = [
+    ("POST", "/stock/adjust", {"json": {"code": "A", "quantity": 5}}),
+    ("POST", "/stock/frobnicate", {"json": {}}),
+    ("POST", "/inventory/count", {"json": ["A-01", "SKU", 5, 3]}),
+    ("POST", "/stock/adjust", {"json": QUERY}),
+    ("POST", "/stock/adjust/search", {}),
+    ("POST", "/api/GetAndDelete", {}),
+    ("POST", "/stock/adjust", {"data": LOGIN}),
+    ("POST", "/stock/frobnicate?grant_type=password", {}),
+    ("POST", "/auth/users", {"json": {"user": "new", "password": "their-own-password"}}),
+    ("POST", "/auth/users/delete/token", {"data": LOGIN}),
+    ("DELETE", "/session", {"params": LOGIN}),
+    ("GET", "/stock/adjust?code=A", {}),
+    ("GET", "/api/Tasks/CancelTask/7", {}),
+    ("GET", "/api/adjuststock", {}),
+    ("GET", "/api/stock?action=delete", {}),
+    ("GET", "/ApplicationService/api/Frobnicate", {}),
+    ("GET", "/ApplicationService/api/CommandExecute", {}),
+    ("GET", "/api/stock?_method=DELETE", {}),
+    ("POST", SCALAR, {"json": QUERY, "headers": {"X-HTTP-Method-Override": "DELETE"}}),
+    ("POST", ROWS, {"json": QUERY | {"QueryType": 1}}),
+    ("POST", ROWS, {"json": QUERY | {"querytype": "Writing"}}),
+    ("POST", f"{ROWS}?queryType=1", {"json": QUERY}),
+    ("POST", "/v2/rows", {"json": {"linq": "Context.Containers", "model": "Writing"}}),
+    ("POST", ROWS, {"json": {"Expression": "Context.Containers.ExecuteDelete()"}}),
+    ("POST", ROWS, {"json": {"Expression": 'System.IO.File.Delete("a")'}}),
+    ("POST", ROWS, {"json": QUERY | {"Select": "x => x.Delete()"}}),
+    ("POST", ROWS, {"content": '{"Expression": "Context.SaveChanges()", "Expression": "Context.Alias"}'}),
+    ("POST", ROWS, {"content": "{'Expression': 'Context.Containers.ExecuteDelete()'}"}),
+    ("GET", "/v2/rows?linq=Context.Containers.ExecuteDelete()", {}),
+]
+
+
+def test_it_forwards_what_is_known_to_read_and_nothing_else(tenant, write):
+    write("wmsdiag.toml", tenant.profile(extra='endpoints.dictionary.path = "/declared/read"'))
+    tenant.answer("", 200, {})
+    with listening("proxy", "--record", "seen.json") as (url, said), httpx.Client(base_url=url) as client:
+        for method, path, parts in NOT_READS:
+            answer = client.request(method, path, **parts)
+            assert (answer.status_code, tenant.seen) == (403, []), (path, parts)
+            assert "--allow-commands" in answer.json()["Message"]
+        for method, path, parts in READS:
+            answer = client.request(method, path, **parts)
+            assert answer.status_code == 200, (path, answer.text)
+        assert "endpoints.<name>.path" in client.post("/unknown").json()["Message"]
+    assert tenant.url in said
+
+
+def test_what_may_write_is_sent_once_even_if_it_looks_like_a_query_or_a_login(tenant):
+    tenant.answer("", 503)
+    with listening("proxy", "--record", "seen.json", "--allow-commands") as (url, _):
+        httpx.post(url + ROWS, json=QUERY | {"QueryType": 1})
+        httpx.post(f"{url}/stock/adjust", data=LOGIN)
+    assert [seen.path for seen in tenant.seen] == [ROWS, "/stock/adjust"]
+
+
+def test_a_web_page_can_reach_neither_a_recording_proxy_nor_a_replaying_one(tenant):
+    tenant.answer("/rows", 200, "[]")
+    headers = [
+        {"Host": "localhost:1", "Origin": "http://localhost:3000"},
+        {"Host": "page.example"},
+        {"Host": "localhost.page.example"},
+        {"Origin": "http://page.example"},
+        {"Origin": "null"},
+    ]
+    for mode in ("--record", "--replay"):
+        with listening("proxy", mode, "seen.json") as (url, _):
+            assert [httpx.get(f"{url}/rows", headers=each).status_code for each in headers] == [200, 421, 421, 403, 403]
+    assert len(tenant.seen) == 1
+
+
 def test_it_forwards_to_the_profiles_tenant_only(colleagues, start_tenant):
     other, statuses = start_tenant(), []
     with listening("proxy", "--record", "seen.json") as (url, _):
@@ -133,7 +221,7 @@ def test_a_secret_is_redacted_by_its_key_at_any_address_and_still_replays(tenant
             return [client.post(**request).status_code for request in requests]
 
     tenant.on("", lambda c: c.reply(200, {"echo": f"{c.seen.path} {c.seen.body} {c.seen.headers.get('x-api-key')}"}))
-    with listening("proxy", "--record", "seen.json") as (url, _):
+    with listening("proxy", "--record", "seen.json", "--allow-commands") as (url, _):
         converse(url, "hush-hush")
     stored = (workspace / "seen.json").read_text(encoding="utf-8")
     assert "hush" not in stored
@@ -144,7 +232,7 @@ def test_a_secret_is_redacted_by_its_key_at_any_address_and_still_replays(tenant
 
 def test_a_binary_request_matches_itself_and_no_other(tenant):
     tenant.answer("/blob", 200, bytes(range(256)))
-    with listening("proxy", "--record", "seen.json") as (url, _):
+    with listening("proxy", "--record", "seen.json", "--allow-commands") as (url, _):
         httpx.post(f"{url}/blob", content=b"\x81\xff\x00\xfe")
     with listening("proxy", "--replay", "seen.json") as (url, _):
         assert httpx.post(f"{url}/blob", content=b"\x81\xff\x00\xfe").content == bytes(range(256))

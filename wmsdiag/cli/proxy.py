@@ -24,6 +24,7 @@ from wmsdiag.cli.options import (
     tell,
     tell_about_recording,
 )
+from wmsdiag.config.audit import Event
 from wmsdiag.config.profiles import load_config
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording import storage
@@ -55,18 +56,22 @@ def proxy(
             metavar="KEY", help="With --replay: a key of the query or body, such as a request id, not to match."
         ),
     ] = None,
-    allow_commands: Annotated[bool, typer.Option("--allow-commands", help="Forward commands too.")] = False,
+    allow_commands: Annotated[
+        bool, typer.Option("--allow-commands", help="Also forward commands, and all else that is not known to read.")
+    ] = False,
     workspace: WorkspaceOption = HERE,
     config_path: ConfigOption = None,
 ) -> None:
     """Record or replay the traffic of any WMS client, on loopback. Stop it with Ctrl+C."""
-    file, secrets = None, None
+    file = None
+    secrets = None
     if replay and not record and not profile:
         advice = "Record it with `wmsdiag proxy --record`."
         traffic = storage.load_traffic(replay)
         if isinstance(traffic, Har):
             tell(traffic.summary)
-            secrets, traffic = traffic.secrets, traffic.cassette
+            secrets = traffic.secrets
+            traffic = traffic.cassette
             advice = "Do it in the browser, and export the HAR again with its content."
         pool = replay_pool(Player(traffic, advice, by_step=False, ignored_keys=ignore or ()))
     elif ignore:
@@ -77,6 +82,8 @@ def proxy(
         pool = live_pool({name: chosen}, name, Clock())
         file = TrafficFile(record, name, Sanitizer(pool.profiles, pool.secrets, {}))
         tell_about_recording(name, pool.profiles[name])
+        if chosen.kind == "live":
+            tell(f"A client's login and requests go to {' and '.join(chosen.urls)}")
     else:
         raise InputError("Pass either --record CASSETTE with a --profile, or --replay CASSETTE alone.")
     try:
@@ -95,11 +102,12 @@ async def _listen(
     https: bool,
     allow_commands: bool,
 ) -> None:
-    """`secrets` are those of a replayed HAR, which a client may send again."""
+    """Runs the proxy until it is stopped. `secrets` are those of a replayed HAR, which a client may send again."""
     from wmsdiag.base.listening import LOOPBACK, serving, until_stopped
     from wmsdiag.recording.proxy import Proxy
 
-    session, clock = pool.session(pool.active or next(iter(pool.profiles), None)), Clock()
+    session = pool.session(pool.active or next(iter(pool.profiles), None))
+    clock = Clock()
 
     async def done(request: Request, error: WmsdiagError | None) -> None:
         interactions = current_call.get().interactions
@@ -117,7 +125,9 @@ async def _listen(
         return Call(0, started=clock.monotonic())
 
     permit = _permit(session, allow_commands)
-    transport = RedactingTransport(session.backend.transport, secrets) if secrets else session.backend.transport
+    transport = session.backend.transport
+    if secrets:
+        transport = RedactingTransport(transport, secrets)
     app = Proxy(transport, session.profile.url, session.client.contract, call, permit, done)
     with _certificate(https) as options:
         async with aclosing(pool), serving(app, LOOPBACK, port, lifespan="off", **options) as url:
@@ -131,16 +141,16 @@ def _permit(session: Session, allowed: bool) -> Callable[[Request], Awaitable[No
         body = without_named_secrets(request, session.backend.secrets).body
         sent = {"body": loads_or_text(body)} if request.endpoint == "command" else {}
         proposal = Proposal(session.name, session.profile.url, session.profile.tenant, command, sent)
-        session.backend.audit(proposal, "forwarded by the proxy" if allowed else "blocked by the proxy")
+        session.backend.audit(proposal, Event.FORWARDED if allowed else Event.BLOCKED)
         if not allowed:
-            raise refusal("the proxy blocks commands. Start it with --allow-commands to let them through.")
+            raise refusal("the proxy forwards only what is known to read, unless it is started with --allow-commands.")
 
     return permit
 
 
 @contextmanager
 def _certificate(https: bool) -> Iterator[dict[str, str]]:
-    """uvicorn's options. The CA's own key is never written, so trusting it risks nothing once the proxy has gone."""
+    """Yields uvicorn's options for TLS. The CA's key is never written, so nobody can sign with it afterwards."""
     if not https:
         yield {}
         return
@@ -148,7 +158,8 @@ def _certificate(https: bool) -> Iterator[dict[str, str]]:
 
     authority = trustme.CA()
     with tempfile.TemporaryDirectory(prefix="wmsdiag-") as folder:
-        ca, certificate = Path(folder, "ca.pem"), Path(folder, "proxy.pem")
+        ca = Path(folder, "ca.pem")
+        certificate = Path(folder, "proxy.pem")
         authority.cert_pem.write_to_path(ca)
         authority.issue_cert("127.0.0.1", "localhost").private_key_and_cert_chain_pem.write_to_path(certificate)
         print(f"Trust this CA: {ca}")

@@ -1,0 +1,147 @@
+"""Tells which of another client's requests are known to only read, so that the proxy can hold back the rest."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+from urllib.parse import parse_qsl
+
+from wmsdiag.base.errors import ToolError
+from wmsdiag.base.jsontext import clip, loads_or_text
+from wmsdiag.config.profiles import ReplaySettings
+from wmsdiag.linq import check
+from wmsdiag.linq.syntax import EXPRESSION
+from wmsdiag.recording import path_words
+from wmsdiag.recording.interactions import Request
+from wmsdiag.wms.contract import COMMAND_NAME, Contract, Endpoint, default_contract, endpoint_of
+
+# A key of the query or the body, in lower case and without punctuation, and one of its values.
+Field = tuple[str, Any]
+
+_SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+_OVERRIDE_HEADER = re.compile(r"x-(http-)?method.*", re.IGNORECASE)
+_OVERRIDE_KEYS = ("xhttpmethod", "xhttpmethodoverride", "xmethodoverride")
+_OVERRIDE_IN_A_FIELD = re.compile(r"(?i)(^|[&\"])(_|%5f)method(=|\")")
+_ACTION_KEYS = ("action", "cmd", "command", "do", "handler", "method", "op", "operation")
+_EXPRESSION_KEYS = ("expression", "linq")
+_READING = ("0", "reading", "none", "")
+
+
+def doubt_about(request: Request, header_names: Iterable[str], contract: Contract) -> str | None:
+    """Returns why the request may change something, or None if it is known to read or to log in."""
+    if contract["command"].path_pattern.fullmatch(request.path):
+        return "it is a command"
+    fields = _fields(request)
+    if _overrides_method(request, header_names, fields):
+        return "it asks to be taken for another method"
+    if re.search(r"[;?#\x00-\x1f]", request.path):
+        return "its path could be read in several ways"
+    endpoint = endpoint_of(contract, request.method, request.path)
+    if endpoint is None:
+        return _doubt_about_unknown(request, fields)
+    if "expression" in endpoint.placeholders:
+        return _doubt_about_query(fields, endpoint)
+    return None
+
+
+def _overrides_method(request: Request, header_names: Iterable[str], fields: list[Field]) -> bool:
+    if any(_OVERRIDE_HEADER.fullmatch(name) for name in header_names):
+        return True
+    if any(key in _OVERRIDE_KEYS for key, _ in fields):
+        return True
+    return any(_OVERRIDE_IN_A_FIELD.search(text) for text in (request.target.partition("?")[2], request.body))
+
+
+def _doubt_about_unknown(request: Request, fields: list[Field]) -> str | None:
+    """Judges a request that the contract does not list, where the tenant's real reads may well be."""
+    if request.method not in (*_SAFE_METHODS, "POST"):
+        return f"{clip(request.method, 20)} is not a method that reads"
+    texts = [value for _, value in fields if isinstance(value, str)]
+    # A login's password can be any text.
+    is_login = request.is_login and path_words.names_a_login(request.path)
+    if not is_login and any(COMMAND_NAME.search(text) for text in texts):
+        return "it names a command"
+    actions = [str(value) for key, value in fields if key in _ACTION_KEYS]
+    named = "/".join([request.path, *actions])
+    is_query = not is_login and bool(_expressions(fields, _EXPRESSION_KEYS))
+    if word := path_words.action_in(named, is_query=is_query):
+        return f"it names the action `{word}`"
+    if is_query:
+        return _doubt_about_query(fields, None)
+    if is_login or _asks_for_elements(request):
+        return None
+    if request.method in _SAFE_METHODS and not _is_below_a_service(request.path):
+        return None
+    if path_words.names_a_read(request.path):
+        return None
+    return "its endpoint is not known to read"
+
+
+def _is_below_a_service(path: str) -> bool:
+    """True for a path of the WMS's own services, which name an action whatever the method."""
+    services = {each.path.split("/")[1].lower() for each in default_contract().values()}
+    return path.lstrip("/").partition("/")[0].lower() in services
+
+
+def _asks_for_elements(request: Request) -> bool:
+    """True for the body of a dictionary request: the application, the tenant, and two numbers that choose a page."""
+    match loads_or_text(request.body):
+        case [str(application), str(), int(), int()]:
+            return application == ReplaySettings().application
+    return False
+
+
+def _doubt_about_query(fields: list[Field], endpoint: Endpoint | None) -> str | None:
+    declared = list(_leaves("", endpoint.body)) if endpoint else []
+    for key, value in fields:
+        is_declared = (key, value) in declared
+        spelling = str(value).strip().lower()
+        if spelling == "writing" or (key == "querytype" and spelling not in _READING and not is_declared):
+            return "its query type is not Reading"
+    keys = [*_EXPRESSION_KEYS, *(key for key, template in declared if "{expression}" in str(template))]
+    expressions = _expressions(fields, keys)
+    if not expressions:
+        return "no expression can be found in it"
+    for _, value in fields:
+        # A parameter such as `Select` is compiled too.
+        if isinstance(value, str) and value not in expressions and re.search(r"\(|=>", value):
+            expressions.append(f"Context.Rows.Select({value})")
+    if not all(_is_read_only(each) for each in expressions):
+        return "its expression is not one that wmsdiag knows to be read-only"
+    return None
+
+
+def _expressions(fields: list[Field], keys: Iterable[str]) -> list[str]:
+    return [value for key, value in fields if isinstance(value, str) and (key in keys or EXPRESSION.search(value))]
+
+
+def _is_read_only(expression: str) -> bool:
+    try:
+        check.checked(re.sub(r"(\.To(List|Array)\(\))?;?$", "", expression.strip()))
+    except ToolError:
+        return False
+    return True
+
+
+def _fields(request: Request) -> list[Field]:
+    """Lists every value that was sent. A key that comes twice is listed twice, since a server may take either."""
+    fields = list(_leaves("", tuple(parse_qsl(request.target.partition("?")[2]))))
+    try:
+        return [*fields, *_leaves("", json.loads(request.body, object_pairs_hook=tuple))]
+    except (ValueError, RecursionError):
+        body = tuple(parse_qsl(request.body)) if request.is_form else request.body
+        return [*fields, *_leaves("", body)]
+
+
+def _leaves(key: str, value: Any) -> Iterator[Field]:
+    """Walks JSON in which an object is a dict, or a tuple of its pairs."""
+    if isinstance(value, dict):
+        value = tuple(value.items())
+    if isinstance(value, tuple):
+        for name, member in value:
+            yield from _leaves(re.sub(r"[^a-z]", "", name.lower()), member)
+    elif isinstance(value, list):
+        for member in value:
+            yield from _leaves(key, member)
+    else:
+        yield key, value
