@@ -14,7 +14,7 @@ from wmsdiag.base.calls import Proposal, current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.config.credentials import Credentials
-from wmsdiag.config.profiles import DemoProfile, DumpProfile, Profile
+from wmsdiag.config.profiles import DemoProfile, DumpProfile, Profile, ReplaySettings
 from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.files import pick
 from wmsdiag.logs.questions import ListFiles, Question
@@ -81,7 +81,7 @@ def topping_up_pool(player: Player, name: str, profile: Profile, live: Backend) 
 def _profile(settings: RecordedSettings) -> Profile:
     """The recorded profile, with the replacements of its identities."""
     identity = {key: REPLACEMENTS[key] for key in ("tenant", "username", "client_id")}
-    kept = {key: value for key, value in settings if key not in ("origin", "revision", "dump")}
+    kept = {key: getattr(settings, key) for key in ReplaySettings.model_fields}
     if settings.origin == "dump":
         return DumpProfile.model_validate({"url": URL, **identity, **kept, "contents": settings.dump})
     model = DemoProfile if settings.origin == "demo" else Profile
