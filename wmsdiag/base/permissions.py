@@ -16,29 +16,34 @@ if sys.platform == "win32":
     _THIS_PROCESS = wintypes.HANDLE(-4)
     _TOKEN_USER = 1
     _SDDL_REVISION = 1
-    _FILE_OBJECT = 1
     _ACCESS_LIST = 0x4
     _NOT_INHERITED = 0x80000000
     # What a file system without access lists answers, such as that of a memory stick.
     _UNSUPPORTED = (1, 50)
 
     def make_private(path: Path) -> None:
-        """Leaves access to this user and the system only. What a folder holds inherits that."""
-        inherited = "OICI" if path.is_dir() else ""
-        text = f"D:P(A;{inherited};FA;;;{_this_user()})(A;{inherited};FA;;;SY)"
+        """Leaves access to this user and the system only."""
+        _restrict(path)
+        if not path.is_dir():
+            return
+        # Windows lets anyone pass through a folder that they cannot list, so what it already holds is restricted too.
+        for each in path.rglob("*"):
+            with suppress(FileNotFoundError, PermissionError):
+                _restrict(each)
+
+    def _restrict(path: Path) -> None:
+        passed_on = "OICI" if path.is_dir() else ""
+        text = f"D:P(A;{passed_on};FA;;;{_this_user()})(A;{passed_on};FA;;;SY)"
         descriptor = wintypes.LPVOID()
         parse = _advapi.ConvertStringSecurityDescriptorToSecurityDescriptorW
         _check(parse(text, _SDDL_REVISION, ctypes.byref(descriptor), None))
         try:
-            entries = wintypes.LPVOID()
-            unused = ctypes.byref(wintypes.BOOL())
-            _check(_advapi.GetSecurityDescriptorDacl(descriptor, unused, ctypes.byref(entries), unused))
-            parts = wintypes.DWORD(_ACCESS_LIST | _NOT_INHERITED)
-            error = _advapi.SetNamedSecurityInfoW(str(path), _FILE_OBJECT, parts, None, None, entries, None)
+            _check(_advapi.SetFileSecurityW(str(path), wintypes.DWORD(_ACCESS_LIST | _NOT_INHERITED), descriptor))
+        except OSError as error:
+            if error.winerror not in _UNSUPPORTED:
+                raise
         finally:
             _kernel.LocalFree(descriptor)
-        if error and error not in _UNSUPPORTED:
-            raise ctypes.WinError(error)
 
     def copy(source: Path, target: Path) -> None:
         """Gives `target` the access list of `source`, where the file system has such lists and lets us set them."""
