@@ -120,6 +120,7 @@ NOT_READS = [
     ("POST", ROWS, {"json": QUERY | {"Select": "x => x.Delete()"}}),
     ("POST", ROWS, {"content": '{"Expression": "Context.SaveChanges()", "Expression": "Context.Alias"}'}),
     ("POST", ROWS, {"content": "{'Expression': 'Context.Containers.ExecuteDelete()'}"}),
+    ("POST", f"{ROWS}?Expression=Context.Alias", {"content": "{QueryType: 1}"}),
     ("GET", "/v2/rows?linq=Context.Containers.ExecuteDelete()", {}),
 ]
 

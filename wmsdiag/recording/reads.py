@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import clip, loads_or_text
 from wmsdiag.config.profiles import ReplaySettings
-from wmsdiag.linq import check
+from wmsdiag.linq import guard
 from wmsdiag.linq.syntax import EXPRESSION
 from wmsdiag.recording import path_words
 from wmsdiag.recording.interactions import Request
@@ -117,7 +117,7 @@ def _expressions(fields: list[Field], keys: Iterable[str]) -> list[str]:
 
 def _is_read_only(expression: str) -> bool:
     try:
-        check.checked(re.sub(r"(\.To(List|Array)\(\))?;?$", "", expression.strip()))
+        guard.check_read_only(expression)
     except ToolError:
         return False
     return True
@@ -129,8 +129,10 @@ def _fields(request: Request) -> list[Field]:
     try:
         return [*fields, *_leaves("", json.loads(request.body, object_pairs_hook=tuple))]
     except (ValueError, RecursionError):
-        body = tuple(parse_qsl(request.body)) if request.is_form else request.body
-        return [*fields, *_leaves("", body)]
+        if request.is_form or not request.body:
+            return [*fields, *_leaves("", tuple(parse_qsl(request.body)))]
+        # A lenient server may find anything in a body that we cannot parse, so it has to pass as an expression.
+        return [*fields, ("expression", request.body)]
 
 
 def _leaves(key: str, value: Any) -> Iterator[Field]:
