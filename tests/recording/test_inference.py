@@ -173,7 +173,7 @@ def test_the_proxy_can_ignore_keys(tenant):
         return httpx.post(f"{url}/v2/do?_={request_id}", json={"meta": {"RequestId": request_id}, "code": code})
 
     tenant.answer("/v2/do", 200, "found")
-    with listening("proxy", "--record", "seen.json") as (url, _):
+    with listening("proxy", "--record", "seen.json", "--allow-commands") as (url, _):
         send(url, 1)
     with listening("proxy", "--replay", "seen.json", "--ignore", "requestId", "--ignore", "_") as (url, _):
         assert (send(url, 2).text, send(url, 2, "B").status_code) == ("found", 501)

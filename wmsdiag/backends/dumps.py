@@ -29,7 +29,7 @@ _SECOND = len("2026-08-24T09:15:00")
 
 
 def dump_profiles(folder: Path, known: dict[str, DumpProfile]) -> dict[str, DumpProfile]:
-    """The profiles of the files that are new or have changed since `known`, and of those that have gone."""
+    """Returns the profiles of the files that are new or have changed since `known`, and of those that have gone."""
     paths = {DUMP_PREFIX + path.stem: path for path in sorted(folder.glob("*")) if path.suffix.lower() == DUMP_SUFFIX}
     found = {}
     for name, path in paths.items():
@@ -86,7 +86,8 @@ def dumped_tenant(
 
     if profile.problem or not (profile.path and profile.contents):
         raise InputError(str(profile.problem))
-    dump, indexes = _opened(profile.path), Indexes()
+    dump = _opened(profile.path)
+    indexes = Indexes()
     folders = dump.log_folders()
 
     def logs(question: Question) -> Logs:
@@ -103,11 +104,14 @@ def within_dump(contents: DumpContents, logs: Callable[[Question], T], question:
         raise ToolError("not_in_dump", f"This dump has no logs, which does not mean that there were none. {advice}")
     taken_at = datetime.fromisoformat(contents.taken_at)
     end = contents.taken_at[:_SECOND]
-    first, last = (contents.logs.since or "")[:_SECOND], min((contents.logs.until or end)[:_SECOND], end)
-    since, until = "", end
+    first = (contents.logs.since or "")[:_SECOND]
+    last = min((contents.logs.until or end)[:_SECOND], end)
+    since = ""
+    until = end
     if isinstance(question, Reading):
         asked = resolved(question, taken_at)
-        since, until = (asked.since or since)[:_SECOND], (asked.until or until)[:_SECOND]
+        since = (asked.since or since)[:_SECOND]
+        until = (asked.until or until)[:_SECOND]
     held = f"This dump has the logs only from {first or 'their start'} to {last}"
     if since > last or until < first:
         Coverage(lacks={"logs": None}).report()

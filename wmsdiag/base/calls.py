@@ -77,8 +77,6 @@ class Call:
     started: float = 0.0
     # True once a dump has answered one of its requests, also in a replay of that dump.
     has_read_dump: bool = False
-    # Goes when backends/recorded_tables uses `gaps`.
-    dumped_tables: dict[str, bool] = field(default_factory=dict)
     warnings: list[Remark] = field(default_factory=list)
     # The result's `total`, `truncated` and `coverage` are derived from these.
     gaps: list[Gap] = field(default_factory=list)

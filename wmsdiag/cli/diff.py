@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _MAX_DIFFERENCES = 2000
 
 
-class Part(StrEnum):
+class ComparedPart(StrEnum):
     """What --what takes."""
 
     PARAMETERS = "parameters"
@@ -38,7 +38,7 @@ def diff(
     before: Annotated[str, typer.Argument(metavar="A", help="A profile: a tenant, `demo` or `dump:NAME`.")],
     after: Annotated[str, typer.Argument(metavar="B", help="The profile to compare it with.")],
     what: Annotated[
-        list[Part] | None,
+        list[ComparedPart] | None,
         typer.Option("--what", case_sensitive=False, help="Repeatable. Default: all three, or none with --entity."),
     ] = None,
     entities: Annotated[
@@ -83,7 +83,9 @@ def diff(
         raise typer.Exit(3)
 
 
-async def _compare(pool: SessionPool, call: Call, other: str, what: list[Part], entities: list[str]) -> "Report":
+async def _compare(
+    pool: SessionPool, call: Call, other: str, what: list[ComparedPart], entities: list[str]
+) -> "Report":
     current_call.set(call)
     async with aclosing(pool):
         return await compared(pool.session(None), other, what, entities, "", _MAX_DIFFERENCES, None)

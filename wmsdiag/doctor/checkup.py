@@ -124,7 +124,11 @@ async def _search(probe: Probe) -> AsyncIterator[Finding]:
 
 async def _logs(probe: Probe) -> AsyncIterator[Finding]:
     probe.begin()
-    logs = probe.backend.logs(_NEWEST)
+    try:
+        logs = probe.backend.logs(_NEWEST)
+    except ToolError as error:
+        yield contradicted("logs", error.message)
+        return
     if probe.profile.kind == "demo":
         yield await _folder("The demo's folder", logs, probe.profile)
     elif not probe.profile.log_dirs:

@@ -5,15 +5,17 @@ from typing import Any, NamedTuple
 
 from wmsdiag.analysis.tracing.codes import fits, identity
 from wmsdiag.analysis.tracing.likelihood import by_likelihood
-from wmsdiag.analysis.tracing.reader import Query, Reader
-from wmsdiag.analysis.tracing.related import Related, related_rows
-from wmsdiag.base.calls import current_call
+from wmsdiag.analysis.tracing.reader import EntityQuery, EntityReader
+from wmsdiag.analysis.tracing.related import related_rows
+from wmsdiag.analysis.tracing.related_row import RelatedRow
+from wmsdiag.base.calls import aside, current_call
 from wmsdiag.base.errors import RequestError
 from wmsdiag.base.jsontext import Object, clip, member
-from wmsdiag.dumps.source import Source, is_refusal
+from wmsdiag.dumps.source import DumpSource
 from wmsdiag.linq import build
 from wmsdiag.linq.tables import Field, Table
 from wmsdiag.wms.catalog import Entity
+from wmsdiag.wms.network import is_refusal
 from wmsdiag.wms.relations import Relations
 
 DEPTH = 3
@@ -26,20 +28,33 @@ _MAX_VALUES = 100
 
 
 class Around(NamedTuple):
-    """The distinct rows of each entity, and whether a code was not found or the tenant refused a query."""
+    """The distinct rows that were found in each entity."""
 
     rows: dict[Entity, list[Object]]
+    # True if a code was not found, or the tenant refused a query.
     has_failed: bool
 
 
+class _FoundRow(NamedTuple):
+    """A row and its entity."""
+
+    entity: Entity
+    values: Object
+
+
+# Fields, each with a value to look for in it.
+_Wanted = list[tuple[Field, Any]]
+
+
 async def rows_around(
-    source: Source, tables: dict[Entity, Table], codes: Sequence[str], since: str | None, until: str | None
+    source: DumpSource, tables: dict[Entity, Table], codes: Sequence[str], since: str | None, until: str | None
 ) -> Around:
     found: dict[Entity, dict[str, Object]] = {}
     failures: list[RequestError] = []
     is_code_missing = False
     for code in codes:
-        with source.step():
+        # A dump marks these tables as partial in any case, so the rows that a search leaves out are only warned of.
+        with source.step(), aside():
             rows = await _around(source, tables, code, {"since": since, "until": until}, failures)
         _stop_if_unanswered(failures)
         if not rows:
@@ -53,31 +68,32 @@ async def rows_around(
 
 
 async def _around(
-    source: Source, tables: dict[Entity, Table], code: str, window: Object, failures: list[RequestError]
-) -> list[tuple[Entity, Object]]:
-    """Adds the requests that fail to `failures`."""
+    source: DumpSource, tables: dict[Entity, Table], code: str, window: Object, failures: list[RequestError]
+) -> list[_FoundRow]:
+    """Returns the rows around one code, and adds the requests that fail to `failures`."""
 
-    async def search(**limits: Any) -> Related:
+    async def search(**limits: Any) -> list[RelatedRow]:
         related = await related_rows(source.catalog, source.client, code, max_rows=MAX_RELATED_ROWS, **limits)
         failures.extend(related.failures)
         _stop_if_unanswered(failures)
-        return related
+        return related.rows
 
     # Every entity's fields are known by now, so links are looked for in all. Only finding the code is costly.
-    starts = (await search(depth=0)).rows
+    starts = await search(depth=0)
     if not starts:
-        starts = (await search(depth=0, likeliest=len(tables), max_queries=len(tables) + _MAX_QUERIES)).rows
-    own = [(row.entity, row.values) for row in starts]
-    parents: list[tuple[Entity, Object]] = []
+        starts = await search(depth=0, likeliest=len(tables), max_queries=len(tables) + _MAX_QUERIES)
+    own = [_FoundRow(row.entity, row.values) for row in starts]
+    parents = []
     for entity in dict.fromkeys(row.entity for row in starts):
-        limits = {"likeliest": len(tables), "max_queries": _MAX_QUERIES, **window}
-        for row in (await search(entity=entity, depth=DEPTH, **limits)).rows:
-            rows = parents if row.kind == "parent" else own
-            rows.append((row.entity, row.values))
+        for row in await search(entity=entity, depth=DEPTH, likeliest=len(tables), max_queries=_MAX_QUERIES, **window):
+            if row.kind == "parent":
+                parents.append(_FoundRow(row.entity, row.values))
+            else:
+                own.append(_FoundRow(row.entity, row.values))
     if not parents:
         return own
     neighbourhood = _Neighbourhood(source, tables)
-    neighbours = await neighbourhood.children(parents, leaving_out={entity for entity, _ in own})
+    neighbours = await neighbourhood.children(parents, leaving_out={row.entity for row in own})
     neighbours += await neighbourhood.parents(neighbours)
     failures += neighbourhood.reader.failures
     return [*own, *parents, *neighbours]
@@ -86,67 +102,70 @@ async def _around(
 class _Neighbourhood:
     """Goes one link beyond the related rows, to what a person asks about next: the stock of an order's product."""
 
-    def __init__(self, source: Source, tables: dict[Entity, Table]) -> None:
+    def __init__(self, source: DumpSource, tables: dict[Entity, Table]) -> None:
         self._client = source.client
-        self.reader = Reader(source.catalog, source.client, 0, _MAX_QUERIES)
+        self.reader = EntityReader(source.catalog, source.client, 0, _MAX_QUERIES)
         self.reader.tables.update(tables)
         ranks = {entity: rank for rank, entity in enumerate(by_likelihood(list(tables)))}
         relations = Relations(list(tables), source.profile.relations).among(tables)
-        self._relations = sorted(relations, key=lambda each: ranks[each.source])
+        self._relations = sorted(relations, key=lambda relation: ranks[relation.source])
 
-    async def children(
-        self, parents: list[tuple[Entity, Object]], leaving_out: set[Entity]
-    ) -> list[tuple[Entity, Object]]:
-        """The rows that point to these, where they are few. Other orders' lines are of an entity to leave out."""
-        entities = [each for each in dict.fromkeys(entity for entity, _ in parents) if await self._is_large(each)]
-        wanted: dict[tuple[Entity, Entity], list[tuple[Field, Any]]] = {}
+    async def children(self, parents: list[_FoundRow], leaving_out: set[Entity]) -> list[_FoundRow]:
+        """Returns the rows that point to these parents, from each entity that has few such rows.
+
+        `leaving_out` has the entities of the code's own rows, so that a product does not bring other orders' lines.
+        """
+        large = []
+        for entity in dict.fromkeys(row.entity for row in parents):
+            if await self._is_large(entity):
+                large.append(entity)
+        wanted: dict[tuple[Entity, Entity], _Wanted] = {}
         for relation in self._relations:
-            if relation.target in entities and relation.source not in leaving_out:
+            if relation.target in large and relation.source not in leaving_out:
                 values = _values(parents, relation.target, relation.target_field)
-                wanted.setdefault((relation.source, relation.target), []).extend(_links(relation.field, values))
-        lookups = [(entity, links, MAX_NEIGHBOURS) for (entity, _), links in wanted.items()]
-        return await self._read(lookups, budget=_MAX_QUERIES // 2)
+                wanted.setdefault((relation.source, relation.target), []).extend(_fitting(relation.field, values))
+        return await self._read([(source, pairs) for (source, _), pairs in wanted.items()], MAX_NEIGHBOURS)
 
-    async def parents(self, rows: list[tuple[Entity, Object]]) -> list[tuple[Entity, Object]]:
-        wanted: dict[Entity, list[tuple[Field, Any]]] = {}
+    async def parents(self, rows: list[_FoundRow]) -> list[_FoundRow]:
+        """Returns the rows that these point to."""
+        wanted: dict[Entity, _Wanted] = {}
         for relation in self._relations:
             values = _values(rows, relation.source, relation.field)
-            wanted.setdefault(relation.target, []).extend(_links(relation.target_field, values))
-        lookups = [(entity, links, _MAX_VALUES) for entity, links in wanted.items()]
-        return await self._read(lookups, budget=_MAX_QUERIES // 2)
+            wanted.setdefault(relation.target, []).extend(_fitting(relation.target_field, values))
+        return await self._read(wanted.items(), _MAX_VALUES)
 
     async def _is_large(self, entity: Entity) -> bool:
-        """The rows of a small table, such as warehouses or container types, are each shared by everything."""
+        """Returns False for a small table, such as the warehouses, whose rows nearly everything points to."""
         await current_call.get().progress(f"Reading {entity.name}")
         rows = await self._client.rows(build.source(entity.table_name), take=MAX_NEIGHBOURS + 1)
         return len(rows) > MAX_NEIGHBOURS
 
-    async def _read(
-        self, lookups: Iterable[tuple[Entity, list[tuple[Field, Any]], int]], budget: int
-    ) -> list[tuple[Entity, Object]]:
-        queries = [
-            Query(entity, build.rows_with_any(self.reader.tables[entity], _distinct(links)), limit)
-            for entity, links, limit in lookups
-            if links
-        ][:budget]
-        answers = await self.reader.read(queries)
-        whole = [(query, answer) for query, answer in zip(queries, answers, strict=True) if answer]
-        return [(query.entity, row) for query, answer in whole if not answer.is_cut for row in answer.rows]
+    async def _read(self, lookups: Iterable[tuple[Entity, _Wanted]], limit: int) -> list[_FoundRow]:
+        """Runs a query for each lookup, and keeps the answers that have at most `limit` rows."""
+        queries = []
+        for entity, wanted in lookups:
+            distinct = list(dict.fromkeys(wanted))[:_MAX_VALUES]
+            if distinct:
+                queries.append(EntityQuery(entity, build.rows_with_any(self.reader.tables[entity], distinct), limit))
+        # Half of the budget is for children, and half for their parents.
+        queries = queries[: _MAX_QUERIES // 2]
+        found = []
+        for query, answer in zip(queries, await self.reader.read(queries), strict=True):
+            if answer and not answer.is_cut:
+                found += [_FoundRow(query.entity, values) for values in answer.rows]
+        return found
 
 
-def _values(rows: list[tuple[Entity, Object]], entity: Entity, field: Field) -> list[Any]:
-    return [member(values, field.name) for each, values in rows if each == entity]
+def _values(rows: list[_FoundRow], entity: Entity, field: Field) -> list[Any]:
+    return [member(row.values, field.name) for row in rows if row.entity == entity]
 
 
-def _links(field: Field, values: list[Any]) -> list[tuple[Field, Any]]:
+def _fitting(field: Field, values: list[Any]) -> _Wanted:
     return [(field, value) for value in values if fits(field, value)]
 
 
-def _distinct(links: list[tuple[Field, Any]]) -> list[tuple[Field, Any]]:
-    return list(dict.fromkeys(links))[:_MAX_VALUES]
-
-
 def _stop_if_unanswered(failures: list[RequestError]) -> None:
+    """Raises any failure that may pass, such as a timeout. That stops the dump, which can then be resumed."""
     for error in failures:
         if not is_refusal(error):
             raise error

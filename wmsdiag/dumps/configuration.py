@@ -1,6 +1,5 @@
 """Reads what every dump holds: the entities with their fields, and the dictionary."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -8,12 +7,14 @@ from typing import TypeVar
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError
 from wmsdiag.base.jsontext import clip
+from wmsdiag.base.tasks import gathered
 from wmsdiag.dumps.manifest import EntityEntry, KindEntry
 from wmsdiag.dumps.sanitizer import Sanitizer
-from wmsdiag.dumps.source import Progress, Source, is_refusal
+from wmsdiag.dumps.source import DumpSource
 from wmsdiag.dumps.staging import Staging
 from wmsdiag.wms.catalog import Entity
-from wmsdiag.wms.network import MAX_AT_ONCE
+from wmsdiag.wms.network import MAX_AT_ONCE, is_refusal
+from wmsdiag.wms.paging.tables import Progress
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -21,9 +22,12 @@ R = TypeVar("R")
 
 @dataclass
 class ConfigurationReader:
-    """What the tenant refuses is noted as missing. It is not staged, so a resumed dump asks for it again."""
+    """Reads the configuration into the staging file.
 
-    source: Source
+    What the tenant refuses is noted as missing but is not staged, so that a resumed dump asks for it again.
+    """
+
+    source: DumpSource
     staging: Staging
     sanitizer: Sanitizer
     progress: Progress
@@ -56,6 +60,7 @@ class ConfigurationReader:
             if entry.coverage == "absent":
                 absent.setdefault(entry.reason, []).append(kind)
         for reason, some in absent.items():
+            # The manifest names these kinds, so a warning is enough.
             current_call.get().warn("kind_left_out", f"{', '.join(some)} elements are left out. {reason}")
         return entries
 
@@ -101,12 +106,9 @@ class ConfigurationReader:
         return entry
 
     async def _each(self, label: str, items: Sequence[T], read: Callable[[T], Awaitable[R]]) -> list[R]:
-        """A few at a time, so that none waits out its timeout behind the others."""
+        """Reads the items a few at a time, so that none uses up its timeout while it waits for the others."""
         results: list[R] = []
         for start in range(0, len(items), MAX_AT_ONCE):
             await self.progress(label, start, len(items))
-            for outcome in await asyncio.gather(*map(read, items[start : start + MAX_AT_ONCE]), return_exceptions=True):
-                if isinstance(outcome, BaseException):
-                    raise outcome
-                results.append(outcome)
+            results += await gathered(map(read, items[start : start + MAX_AT_ONCE]))
         return results

@@ -1,4 +1,4 @@
-"""Answers the wire contract from a dump. What the dump lacks is an error, and what it has in part is said."""
+"""Answers the wire contract from a dump. What it lacks is an error, and a header names what it has only in part."""
 
 import asyncio
 import sqlite3
@@ -25,7 +25,7 @@ from wmsdiag.linq import build
 from wmsdiag.linq.tables import IDENTIFIER, Field, Table
 from wmsdiag.wms.coverage import NOT_IN_DUMP, Coverage
 
-# Of the request that is being answered.
+# The coverage of the request that is being answered.
 _coverage: ContextVar[Coverage] = ContextVar("coverage")
 _NO_INDEX = "A dump has no search index, so the rows that it holds were searched instead."
 
@@ -56,7 +56,7 @@ class DumpTransport(httpx.AsyncBaseTransport):
 
 
 class _DumpedWarehouse:
-    """A dump as an offline tenant's warehouse."""
+    """Gives the engine a dump's tables and elements, and notes in the coverage what each request reads."""
 
     def __init__(self, dump: Dump) -> None:
         self._dump = dump
@@ -92,14 +92,15 @@ class _DumpedWarehouse:
             _coverage.get().warnings.extend(each.text for each in child.warnings)
 
     def fields(self, sent: Object) -> list[Object]:
-        """Fields that were only inferred are refused, as the tenant did, so that none takes them for its schema."""
+        """Returns an entity's fields. Inferred ones are refused, so that they never pass for the tenant's schema."""
         entity = self._dump.entities.get(endpoints.text_of(sent, "entityName"))
         if entity and entity.fields_warning:
             raise ToolError("not_in_dump", "The tenant did not give them when this dump was taken.")
         return endpoints.fields(self, sent)
 
     def elements(self, application: str, tenant: str, kind: str, page: slice) -> list[Any]:
-        entry, lacks = self._dump.kinds.get(kind), _coverage.get().lacks
+        entry = self._dump.kinds.get(kind)
+        lacks = _coverage.get().lacks
         reason = clip(entry.reason or "", 300) if entry else ""
         if entry is None or entry.coverage == "absent":
             lacks[f"{kind} elements"] = None
@@ -110,7 +111,8 @@ class _DumpedWarehouse:
 
     def search(self, sent: Any, deadline: QueryDeadline) -> Object:
         """Stands in for the tenant's index, with a document for each dumped row that holds the text."""
-        text, page = endpoints.text_of(sent, "Query"), endpoints.page_of(sent.get("Take"), sent.get("Skip"))
+        text = endpoints.text_of(sent, "Query")
+        page = endpoints.page_of(sent.get("Take"), sent.get("Skip"))
         _coverage.get().lacks["search index"] = f"{_NO_INDEX} {self._holdings()}"
         documents: list[Object] = []
         total = 0
@@ -120,6 +122,7 @@ class _DumpedWarehouse:
             if not (searched := build.searched_fields(table, text)):
                 continue
             expression = build.text_search(table, searched, text)
+            # The page, counted from this entity's first document.
             own_page = slice(max(page.start - total, 0), page.stop and max(page.stop - total, 0))
             with self.reading("", [entity.table]) as connection:
                 rows = evaluate.rows(connection, self._tables, expression, own_page, self.now, deadline)

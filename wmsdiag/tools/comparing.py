@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
-from wmsdiag.base.calls import Remark, current_call
+from wmsdiag.base.calls import Gap, Remark, current_call
 from wmsdiag.base.jsontext import Object
 from wmsdiag.privacy.declarations import Holds
 from wmsdiag.tools.arguments import ListArguments, OptionalName
@@ -71,7 +71,10 @@ async def compared(
     second = pool.session(other)
     if second is not session and (notice := pool.notices.get(other)):
         current_call.get().notices.add(Remark("origin", f"{other}: {notice}"))
-    return await compare((_side(session), _side(second)), what, entities, query=query, limit=limit, max_rows=max_rows)
+    report = await compare((_side(session), _side(second)), what, entities, query=query, limit=limit, max_rows=max_rows)
+    if any(section.not_compared for section in report.sections):
+        current_call.get().add_gap(Gap("not_compared", keeps_total=True))
+    return report
 
 
 def _side(session: Session) -> "Side":

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from wmsdiag.analysis.usages.model import ENTITY, NO_RELATIONS, Node
+from wmsdiag.analysis.usages.model import ENTITY, NO_RELATIONS, Component
 from wmsdiag.base.calls import aside, current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip
@@ -112,11 +112,11 @@ async def details(session: Session, kind: str, args: PartArguments) -> Page | Ob
     element = _one(await session.dictionary.elements(kind), kind, args.name)
     about = {"element_type": kind, "name": element.name}
     if not (args.path or args.offset):
-        about |= await _usage_counts(session, Node(element.name, kind))
+        about |= await _usage_counts(session, Component(element.name, kind))
     return outline.show(element.body, args.path or "", args.offset, args.limit, session.profile.max_result_chars, about)
 
 
-async def _usage_counts(session: Session, node: Node) -> Object:
+async def _usage_counts(session: Session, node: Component) -> Object:
     """Counts the usages of all an element's versions. Relations are left out, as each entity's cost a request."""
     try:
         with aside():

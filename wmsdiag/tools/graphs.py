@@ -133,7 +133,7 @@ def _about(graph: Graph) -> Object:
 
 
 def _page(graph: Graph, items: list[Object], args: AnalysisArguments, hint: str | None = None, **about: Any) -> Page:
-    return Page.of(items, args.offset, args.limit, about=about | _about(graph), hint=hint, partial=bool(graph.gaps))
+    return Page.of(items, args.offset, args.limit, about=about | _about(graph), hint=hint)
 
 
 def _named(node: Node, name_key: str = "name", type_key: str = "element_type") -> Object:
@@ -177,7 +177,7 @@ def _path(graph: Graph, args: AnalysisArguments) -> Object:
     if source == target:
         raise ToolError("invalid_argument", f"source and target are both {source.label}. Give two nodes.")
     path = paths.best_path(graph, source, target, args.cost, args.max_hops)
-    result = {"found": path is not None, "cost": args.cost, **_about(graph), "truncated": bool(graph.gaps)}
+    result = {"found": path is not None, "cost": args.cost, **_about(graph), "truncated": False}
     if path is None:
         # First, as a small budget drops the last warnings.
         current_call.get().warnings.insert(0, Remark("no_path", _why_no_path(graph, source, target, args.max_hops)))
@@ -196,7 +196,7 @@ def _why_no_path(graph: Graph, source: Node, target: Node, max_hops: int) -> str
     if hops := paths.fewest_hops(graph, source, target):
         return f"No path is within max_hops ({max_hops}). The shortest has {hops} hops."
     reason = f"No path leads from {source.label} to {target.label} in the edges that were read."
-    if graph.gaps:
+    if current_call.get().gaps:
         reason += " One may still exist, since the graph is not whole."
     elif graph.kind == "dependencies":
         reason += " Every element was scanned, but a name that is put together at run time cannot be seen."

@@ -3,16 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
 from wmsdiag.analysis.tracing import timeline
-from wmsdiag.analysis.tracing.related import Related, RelatedRow, related_rows
+from wmsdiag.analysis.tracing.related import Related, related_rows
+from wmsdiag.analysis.tracing.related_row import RelatedRow
 from wmsdiag.analysis.tracing.timeline import Event
-from wmsdiag.base.calls import Remark, current_call
+from wmsdiag.base.calls import Gap, Remark, child_call, current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.logs import window
@@ -26,7 +27,8 @@ from wmsdiag.tools.session import Session
 from wmsdiag.tools.shortening import Shortener
 from wmsdiag.wms.catalog import Entity
 
-_MAX_GROUPS, _MAX_GROUPS_OF_PARENTS = 100, 10
+_MAX_GROUPS = 100
+_MAX_GROUPS_OF_PARENTS = 10
 # So many rows of one entity go before any row that is a link further away.
 _ROWS_PER_LINK = 10
 # For what the registry adds, such as a dump's coverage.
@@ -58,7 +60,6 @@ class _LogSearch:
     """What the logs gave for a trace."""
 
     events: list[Event] = field(default_factory=list)
-    is_partial: bool = False
     # Why they could not be read.
     failure: str | None = None
 
@@ -86,7 +87,10 @@ async def trace_code(session: Session, args: TraceArguments) -> Object:
     _warn_of_matches(args.code, entity, related)
     if args.depth:
         _warn_if_childless(related)
-    logs = await _search_logs(session, args, related.rows)
+    with child_call() as child:
+        logs = await _search_logs(session, args, related.rows)
+        # `total` counts rows, so what the logs lack leaves it exact.
+        child.gaps = [replace(gap, keeps_total=True) for gap in child.gaps]
     events = [*timeline.row_events(related.rows, bounds.since, bounds.until), *logs.events]
     offsets = {event.offset for event in events} - {None}
     if len(offsets) > 1 or (offsets == {0} and any(event.offset is None for event in events)):
@@ -98,10 +102,11 @@ async def trace_code(session: Session, args: TraceArguments) -> Object:
     if logs.failure:
         not_searched[logs.failure] = ["the logs"]
     # A zero would read as "there is no such row".
-    is_counted = related.is_whole and (related.rows or not related.not_searched)
-    result: Object = {
-        name: time.removesuffix(".000000") for name in ("since", "until") if (time := getattr(bounds, name))
-    }
+    is_counted = related.rows or not related.not_searched
+    result: Object = {}
+    for name, time in (("since", bounds.since), ("until", bounds.until)):
+        if time:
+            result[name] = time.removesuffix(".000000")
     result |= {
         "items": [],
         "count": len(related.rows),
@@ -110,7 +115,7 @@ async def trace_code(session: Session, args: TraceArguments) -> Object:
         "timeline_total": len(events),
         "searched": len(related.searched),
         "not_searched": [{"reason": why, "count": len(names), "names": names} for why, names in not_searched.items()],
-        "truncated": not related.is_whole or logs.is_partial,
+        "truncated": False,
         "hint": _hint(related),
     }
     return _fitted(session, result, related.rows, events)
@@ -118,7 +123,8 @@ async def trace_code(session: Session, args: TraceArguments) -> Object:
 
 def _warn_of_matches(code: str, named: Entity | None, related: Related) -> None:
     """Warns unless exactly one row has the code as its own."""
-    warn, shown = current_call.get().warn, repr(clip(code, 80))
+    warn = current_call.get().warn
+    shown = repr(clip(code, 80))
     matches = Counter(row.entity.name for row in related.rows if row.kind == "match")
     if matches.total() > 1:
         places = ", ".join(f"{count} of {name}" for name, count in matches.items())
@@ -164,7 +170,7 @@ def _hint(related: Related) -> str | None:
 
 
 async def _search_logs(session: Session, args: TraceArguments, rows: Sequence[RelatedRow]) -> _LogSearch:
-    """Parents are searched apart: a warehouse is named in entries about every order, which would swamp this one's."""
+    """Searches the logs for the rows' codes. Parents go apart, as entries about a warehouse would swamp the rest."""
     own = timeline.names_of([row for row in rows if row.kind != "parent"])
     if _SMALL_NUMBER.fullmatch(args.code):
         current_call.get().warn(
@@ -173,7 +179,9 @@ async def _search_logs(session: Session, args: TraceArguments, rows: Sequence[Re
     else:
         own = list(dict.fromkeys([args.code, *own]))
     shared = [name for name in timeline.names_of([row for row in rows if row.kind == "parent"]) if name not in own]
-    found, seen, warn = _LogSearch(), set(), current_call.get().warn
+    call = current_call.get()
+    found = _LogSearch()
+    seen = set()
     for names, whose, limit in ((own, "it", _MAX_GROUPS), (shared, "its parents", _MAX_GROUPS_OF_PARENTS)):
         if not names:
             continue
@@ -186,23 +194,20 @@ async def _search_logs(session: Session, args: TraceArguments, rows: Sequence[Re
             if error.code not in ("logs_unavailable", "not_in_dump"):
                 raise
             found.failure = clip(error.message, 200)
-            warn("logs_unread", f"The timeline has no log entries for {whose}. {found.failure}")
+            call.warn("logs_unread", f"The timeline has no log entries for {whose}. {found.failure}")
             break
         groups = [each for each in answer.items if each["search"]["group"] not in seen]
         seen |= {each["search"]["group"] for each in groups}
         events = [timeline.log_event(each, names, is_of_parent=names is shared) for each in groups]
         found.events += timeline.most_useful_first(events)[:limit]
-        is_cut = answer.more or len(events) > limit
-        if is_cut:
-            warn(
-                "log_kinds_cut", f"Only {limit} kinds of log entry that name {whose} are shown. Narrow since and until."
-            )
+        if answer.more or len(events) > limit:
+            text = f"Only {limit} kinds of log entry that name {whose} are shown. Narrow since and until."
+            call.add_gap(Gap("log_kinds_cut", text))
+        if answer.partial:
+            call.add_gap(Gap("logs_partial"))
         if len(names) > timeline.MAX_NAMES:
-            warn(
-                "log_names_cut",
-                f"Of {len(names)} codes and keys, the logs were searched for the nearest {timeline.MAX_NAMES}.",
-            )
-        found.is_partial |= answer.partial or is_cut or len(names) > timeline.MAX_NAMES
+            text = f"Of {len(names)} codes and keys, the logs were searched for the nearest {timeline.MAX_NAMES}."
+            call.add_gap(Gap("log_names_cut", text))
     return found
 
 
@@ -230,31 +235,40 @@ def _fitted(session: Session, result: Object, rows: Sequence[RelatedRow], events
     with_advice = " ".join(filter(None, [_NO_ROOM, result["hint"]]))
     room -= budget.size(result | {"not_searched": not_searched, "hint": with_advice})
 
-    places: Counter[tuple[str, int]] = Counter()
-    ranked = []
-    for index, row in enumerate(rows):
-        ranked.append((row.depth + places[row.entity.name, row.depth] // _ROWS_PER_LINK, row.depth, index))
-        places[row.entity.name, row.depth] += 1
-    order = [index for _, _, index in sorted(ranked)]
+    order = _most_useful_first(rows)
     items = [_item(rows[index], min(room, max(room // 8, 1000)), session) for index in order]
     useful = timeline.most_useful_first(events)
     shown = [event.shown for event in useful]
 
     # The timeline is sure of two fifths of the room, and has whatever the rows leave.
-    kept = _first_that_fit(items, room - budget.size(_first_that_fit(shown, room * 2 // 5))) or items[:1]
+    reserved = budget.size(_first_that_fit(shown, room * 2 // 5))
+    kept = _first_that_fit(items, room - reserved) or items[:1]
     kept_events = useful[: len(_first_that_fit(shown, room - budget.size(kept)))]
-    is_cut = len(kept) < len(items) or len(kept_events) < len(events)
-    if is_cut:
-        current_call.get().add_gap(budget.NO_ROOM)
-    is_shortened = any(item.get("row") is not rows[index].values for index, item in zip(order, kept, strict=False))
-    return result | {
-        "items": [item for _, item in sorted(zip(order, kept, strict=False))],
+    by_index = dict(zip(order, kept, strict=False))
+    fitted = result | {
+        "items": [by_index[index] for index in sorted(by_index)],
         "count": len(kept),
         "timeline": [event.shown for event in timeline.in_order(kept_events)],
         "not_searched": not_searched,
-        "truncated": result["truncated"] or is_cut or is_shortened or not_searched != result["not_searched"],
-        "hint": with_advice if is_cut else result["hint"],
     }
+    is_shortened = any(item.get("row") is not rows[index].values for index, item in by_index.items())
+    if is_shortened or not_searched != result["not_searched"]:
+        fitted["truncated"] = True
+    if len(kept) < len(items) or len(kept_events) < len(events):
+        current_call.get().add_gap(budget.NO_ROOM)
+        fitted["hint"] = with_advice
+    return fitted
+
+
+def _most_useful_first(rows: Sequence[RelatedRow]) -> list[int]:
+    """Returns the rows' indexes, nearest first. Each _ROWS_PER_LINK rows of one entity count as a link further away."""
+    earlier: Counter[tuple[Entity, int]] = Counter()
+    ranked = []
+    for index, row in enumerate(rows):
+        distance = row.depth + earlier[row.entity, row.depth] // _ROWS_PER_LINK
+        ranked.append((distance, row.depth, index))
+        earlier[row.entity, row.depth] += 1
+    return [index for _, _, index in sorted(ranked)]
 
 
 def _shortened(not_searched: list[Object], room: int) -> list[Object]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from wmsdiag.analysis.usages.model import ENTITY, PARAMETER, TEXT, Edge, Node
+from wmsdiag.analysis.usages.model import ENTITY, PARAMETER, TEXT, Component, Dependency
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip
@@ -48,7 +48,7 @@ async def find_usages(session: Session, args: UsageArguments) -> Page:
         dependencies = await session.scanner.with_relations(dependencies)
         direct += [edge for node in targets for edge in dependencies.relations.get(node, {}).values()]
         usages = await asyncio.to_thread(dependencies.reach, direct, args.depth)
-    return await asyncio.to_thread(_page, dependencies, targets or [Node(args.name, TEXT)], usages, args)
+    return await asyncio.to_thread(_page, dependencies, targets or [Component(args.name, TEXT)], usages, args)
 
 
 def _kind(session: Session, name: str | None) -> str | None:
@@ -60,32 +60,36 @@ def _kind(session: Session, name: str | None) -> str | None:
     return kinds[name.lower()]
 
 
-def _direct(dependencies: "Dependencies", targets: list[Node], name: str, kind: str | None) -> list[Edge]:
-    """The references to the targets, or with none, to the text. Warns where the name leaves a doubt."""
-    warn, shown = current_call.get().warn, repr(clip(name, 80))
+def _direct(dependencies: "Dependencies", targets: list[Component], name: str, kind: str | None) -> list[Dependency]:
+    """Returns the references to the targets, or to `name` as a text if there is no target."""
+    warn = current_call.get().warn
+    shown = repr(clip(name, 80))
     if not targets:
         if kind != TEXT:
             suggestions = did_you_mean(dependencies.suggestions(name, kind))
             warn(
-                "usages",
+                "taken_as_text",
                 f"No {kind or 'element, entity or parameter'} is named {shown}, so it is taken as text.{suggestions}",
             )
         return dependencies.containing(name)
     if len(targets) > 1:
-        warn("usages", f"{shown} names each of `targets`, and these are the usages of all. element_type chooses one.")
+        warn(
+            "several_targets",
+            f"{shown} names each of `targets`, and these are the usages of all. element_type chooses one.",
+        )
     edges = [edge for node in targets for edge in dependencies.used_by(node)]
     if common := next(filter(dependencies.is_common, targets), None):
         others = {edge.user for edge in dependencies.containing(common.name)} - {edge.user for edge in edges}
         if others := others.difference(targets):
             warn(
-                "usages",
+                "common_name",
                 f"{common.name!r} may stand in a text by chance, so {len(others):,} more elements that have it are "
                 f"left out. Give element_type {TEXT} to list them.",
             )
     return edges
 
 
-def _page(dependencies: "Dependencies", targets: list[Node], usages: "list[Usage]", args: UsageArguments) -> Page:
+def _page(dependencies: "Dependencies", targets: list[Component], usages: "list[Usage]", args: UsageArguments) -> Page:
     end = args.offset + args.limit
     items = [_item(dependencies, each) for each in usages[args.offset : end]]
     about = {

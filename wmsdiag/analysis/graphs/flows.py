@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from uuid import UUID
 
 from wmsdiag.analysis.graphs.graph import Edge, Graph, Node
-from wmsdiag.base.calls import current_call
+from wmsdiag.base.calls import Gap, current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip, compact, member
 from wmsdiag.linq import build, dates
@@ -109,17 +109,22 @@ class _Times:
     @classmethod
     async def read(cls, client: Client, flow: Flow) -> "_Times":
         """Finds the field, and warns of the rows that no window can hold."""
-        field, warn = flow.time or _only_date_field(flow.table), current_call.get().warn
+        field = flow.time or _only_date_field(flow.table)
+        warn = current_call.get().warn
         times = cls(client, flow.table, field, offset=0 if kind_of(field.data_type) is Kind.MOMENT else None)
         # In this order, a row that is added meanwhile is not taken for one without a time.
         total = await client.scalar(build.count(flow.table, []))
         times.count = await client.scalar(build.count(flow.table, times.within(Window())))
         if total > times.count:
-            warn("flow", f"{total - times.count:,} of {total:,} rows have no time in {field.name}, and are left out.")
+            warn(
+                "rows_without_time",
+                f"{total - times.count:,} of {total:,} rows have no time in {field.name}, and are left out.",
+            )
         if times.offset is not None and times.count:
             times.offset = (await times.extreme("Max")).offset or 0
             warn(
-                "flow", f"{field.name} has a zone. Times are taken as UTC{_zone(times.offset)}, like its latest value."
+                "zone_assumed",
+                f"{field.name} has a zone. Times are taken as UTC{_zone(times.offset)}, like its latest value.",
             )
         return times
 
@@ -204,7 +209,8 @@ async def _grouped(
         if part:
             parts[source, target] += _count(group, "Part", range(rows + 1))
 
-    read, gaps = counts.total() + without_end, []
+    read = counts.total() + without_end
+    gaps = []
     if is_cut:
         gaps.append(
             f"The graph is cut to the {MAX_EDGES:,} heaviest pairs, which have {read:,} of {total:,} rows. Pairs of up "
@@ -215,6 +221,9 @@ async def _grouped(
             f"Edges may be missing: the pairs have {read:,} rows, and the tenant counted {total:,}. Rows changed while "
             "they were read, or it pages wrongly. Give an until in the past, or run `wmsdiag doctor`."
         )
+    for text in gaps:
+        # The result gives the size of the graph that was read, and `total` counts its nodes or edges.
+        current_call.get().add_gap(Gap("edges_missing", text, keeps_total=True))
     edges = [Edge(source, target, count) for (source, target), count in counts.items()]
     graph = Graph("flow", edges, about={"table_name": flow.table.name, **about, "rows": counts.total()}, gaps=gaps)
     _warn(graph, flow, without_end)
@@ -223,15 +232,22 @@ async def _grouped(
 
 def _warn(graph: Graph, flow: Flow, without_end: int) -> None:
     warn = current_call.get().warn
-    for gap in graph.gaps:
-        warn("flow", gap)
     if not graph.unsorted_edges:
         when = " in this period" if "time_field" in graph.about else ""
-        warn("flow", f"The graph is empty: no row{when} was found with both {flow.source.name} and {flow.target.name}.")
+        warn(
+            "empty_graph",
+            f"The graph is empty: no row{when} was found with both {flow.source.name} and {flow.target.name}.",
+        )
     if without_end:
-        warn("flow", f"{without_end:,} rows with an empty {flow.source.name} or {flow.target.name} are left out.")
+        warn(
+            "rows_without_end",
+            f"{without_end:,} rows with an empty {flow.source.name} or {flow.target.name} are left out.",
+        )
     if loops := sum(edge.count for edge in graph.unsorted_edges if edge.source == edge.target):
-        warn("flow", f"{loops:,} rows have the same value at both ends. They are kept, as edges from a node to itself.")
+        warn(
+            "self_loops",
+            f"{loops:,} rows have the same value at both ends. They are kept, as edges from a node to itself.",
+        )
 
 
 def _end(group: Object, column: str, field: Field) -> Any:

@@ -49,7 +49,7 @@ class Graph:
     known: Collection[Node] = ()
     # What it was read from, as keys for a result: table_name, since, until, not_scanned.
     about: Object = field(default_factory=dict)
-    # A sentence for each reason why edges may be missing. Whoever builds the graph also warns of them.
+    # A sentence for each reason why edges may be missing. Whoever reads the edges also adds a gap to the call.
     gaps: Sequence[str] = ()
 
     @cached_property

@@ -8,14 +8,16 @@ from wmsdiag.base.calls import current_call
 from wmsdiag.base.jsontext import Object
 from wmsdiag.logs.trends import TRENDS, trend
 
-_SECOND, _HOUR = timedelta(seconds=1), timedelta(hours=1)
+_SECOND = timedelta(seconds=1)
+_HOUR = timedelta(hours=1)
 _LIKELY = 0.05
 
 
 def compare(flow: SplitFlow) -> tuple[list[Object], Object]:
     """Each edge with its trend, and a summary. The greatest change of rate comes first, and stable edges last."""
     split = min(max(flow.baseline_until, flow.start), flow.end)
-    before, after = max(split - flow.start, _SECOND), max(flow.end - split, _SECOND)
+    before = max(split - flow.start, _SECOND)
+    after = max(flow.end - split, _SECOND)
     changes: list[Object] = []
     for edge in flow.graph.edges:
         baseline_count = flow.baseline_counts[edge.source, edge.target]
@@ -37,7 +39,8 @@ def compare(flow: SplitFlow) -> tuple[list[Object], Object]:
     changes.sort(key=lambda change: (change["trend"] == "stable", -abs(surplus(change))))
     if not changes:
         return [], {}
-    baseline_rows, rows = flow.baseline_counts.total(), sum(change["count"] for change in changes)
+    baseline_rows = flow.baseline_counts.total()
+    rows = sum(change["count"] for change in changes)
     trends = Counter(change["trend"] for change in changes)
     _warn(flow, baseline_rows, rows, before, after)
     return changes, {
@@ -62,14 +65,14 @@ def _warn(flow: SplitFlow, baseline_rows: int, rows: int, before: timedelta, aft
     if overall in ("new", "gone"):
         empty = "baseline" if overall == "new" else "period after baseline_until"
         warn(
-            "periods",
+            "empty_period",
             f"The {empty} has no row, so every edge is {overall}. "
             f"The rows lie between {_shown(flow.start)} and {_shown(flow.end)}.",
         )
         return
     if overall != "stable":
         warn(
-            "periods",
+            "overall_trend",
             f"The flow as a whole is {overall}, from {baseline_rows / (before / _HOUR):,.2f} to "
             f"{rows / (after / _HOUR):,.2f} rows an hour. If nights or idle days cause that, set since and until so "
             "that the periods are alike.",
@@ -82,4 +85,6 @@ def _warn(flow: SplitFlow, baseline_rows: int, rows: int, before: timedelta, aft
         if baseline_count in (0, edge.count) and (period / (before + after)) ** edge.count >= _LIKELY:
             by_chance += 1
     if by_chance:
-        warn("periods", f"{by_chance:,} of the new and gone edges have so few rows that chance alone may explain them.")
+        warn(
+            "few_rows", f"{by_chance:,} of the new and gone edges have so few rows that chance alone may explain them."
+        )

@@ -14,7 +14,7 @@ _EMPTY_GUID = "00000000-0000-0000-0000-000000000000"
 
 
 def identifying_fields(entity: Entity, table: Table, code: str, *, is_named: bool) -> list[Field]:
-    """The fields in which the code would be a row's own."""
+    """Returns the fields in which the code would identify a row of this entity, rather than point to another."""
     fields = codes_of(entity, table)
     key = key_of(entity, table)
     # A small number is a key in every table, so it is taken for one only in the entity that was named.
@@ -24,13 +24,13 @@ def identifying_fields(entity: Entity, table: Table, code: str, *, is_named: boo
 
 
 def holding_fields(table: Table, code: str) -> list[Field]:
-    """The fields that could hold the code."""
+    """Returns every text or GUID field that could hold the code."""
     fields = [field for field in table.fields if kind_of(field.data_type) in (Kind.TEXT, Kind.GUID)]
     return [field for field in fields if IDENTIFIER.fullmatch(field.name) and fits(field, code)]
 
 
 def fits(field: Field, value: Any) -> bool:
-    """Whether a value is not empty, and could be in the field."""
+    """Returns True if a value is not empty and has a type that the field can hold."""
     if value in (None, "", _EMPTY_GUID):
         return False
     try:
@@ -41,16 +41,20 @@ def fits(field: Field, value: Any) -> bool:
 
 
 def same(one: Any, other: Any) -> bool:
-    """Compares as a database may: whatever the case, the padding or the spelling of a GUID."""
+    """Compares two values as a database may, ignoring case, trailing spaces and how a GUID is spelt."""
     return one is not None and _comparable(one) == _comparable(other)
 
 
 def identity(table: Table, row: Object) -> str:
-    """What tells a row from the others of its table."""
+    """Returns a text that tells a row from the others of its table: its key, or else the whole row."""
     key = [member(row, field.name) for field in build.key_of(table)]
-    return compact(key if key and None not in key else row)
+    if key and None not in key:
+        return compact(key)
+    return compact(row)
 
 
 def _comparable(value: Any) -> str:
     text = str(value).rstrip().casefold()
-    return guid.replace("-", "") if (guid := build.as_guid(text)) else text
+    if guid := build.as_guid(text):
+        return guid.replace("-", "")
+    return text

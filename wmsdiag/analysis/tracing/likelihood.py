@@ -30,31 +30,48 @@ _SETUP = "type rule template strategy status category group class config setting
 
 
 def by_likelihood(entities: Sequence[Entity]) -> list[Entity]:
-    """The entities, the likeliest first. Among equals, one that others are named after goes first."""
-    words = {entity: words_of(entity.name) for entity in entities}
-    beginnings = Counter(tuple(each[:end]) for each in words.values() for end in range(1, len(each)))
-    return sorted(entities, key=lambda each: (_remoteness(words[each]), -beginnings[tuple(words[each])], each))
+    """Sorts the entities with the likeliest first. Among equals, one that others are named after goes first."""
+    # OrderLine and OrderHistory each count once for Order.
+    namesakes: Counter[tuple[str, ...]] = Counter()
+    for entity in entities:
+        words = words_of(entity.name)
+        for end in range(1, len(words)):
+            namesakes[tuple(words[:end])] += 1
+
+    def rank(entity: Entity) -> tuple[int, int, Entity]:
+        words = words_of(entity.name)
+        return _remoteness(words), -namesakes[tuple(words)], entity
+
+    return sorted(entities, key=rank)
 
 
 def named_after(entity: Entity, entities: Sequence[Entity]) -> list[Entity]:
-    """Those that probably point to the entity, such as its lines and its history."""
+    """Returns the entities that are named after this one and so probably point to it, such as its lines."""
     names = short_names(entity)
     found = []
     for other in entities:
         words = words_of(other.name)
-        if other != entity and any(name in "".join(words) for name in names) and not set(words) & set(_SETUP.split()):
+        if other != entity and not _is_setup(words) and any(name in "".join(words) for name in names):
             found.append(other)
     return found
 
 
+def _is_setup(words: list[str]) -> bool:
+    return not set(words).isdisjoint(_SETUP.split())
+
+
 def _remoteness(words: list[str]) -> int:
-    tiers = [
-        tier for word in words for form in (word, word.removesuffix("s")) if (tier := _TIER_OF.get(form)) is not None
-    ]
-    remoteness = min(tiers, default=len(_TIERS))
-    if set(words) & set(_SETUP.split()):
+    """Scores the words of a name. The lower the score, the likelier it is that people trace that entity's rows."""
+    remoteness = len(_TIERS)
+    has_unknown_word = False
+    for word in words:
+        forms = {word, word.removesuffix("s")}
+        tiers = [_TIER_OF[form] for form in forms if form in _TIER_OF]
+        remoteness = min([remoteness, *tiers])
+        if not tiers and forms.isdisjoint(_NEUTRAL.split()):
+            has_unknown_word = True
+    if _is_setup(words):
         return remoteness + len(_TIERS) + 1
-    known = {*_TIER_OF, *_NEUTRAL.split()}
-    if len(words) > 1 and any(word not in known and word.removesuffix("s") not in known for word in words):
+    if has_unknown_word and len(words) > 1:
         return remoteness + 1
     return remoteness

@@ -4,22 +4,36 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import timedelta
+from enum import IntEnum
 from typing import NamedTuple
 
-from wmsdiag.analysis.tracing.related import RelatedRow
+from wmsdiag.analysis.tracing.related_row import RelatedRow
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.linq import dates
 from wmsdiag.logs.levels import TROUBLE_LEVELS
 from wmsdiag.logs.times import as_time
 
 MAX_NAMES = 150
-# Shorter ones turn up in any log by chance.
-_MIN_LETTERS, _MIN_DIGITS = 4, 6
+# Shorter codes turn up in any log by chance.
+_MIN_LETTERS = 4
+_MIN_DIGITS = 6
 _MAX_NAME_LENGTH = 100
 _MAX_LINE_LENGTH = 300
 # A hyphen between two words joins them: A-03 is not named by A-03-02.
 _APART = r"[^\pL\pN_-]"
-_BEFORE, _AFTER = rf"(?:^|{_APART})-*", rf"-*(?:$|{_APART})"
+_BEFORE = rf"(?:^|{_APART})-*"
+_AFTER = rf"-*(?:$|{_APART})"
+
+
+class Rank(IntEnum):
+    """How useful an event is. Where there is no room for all, the first of these are kept."""
+
+    TROUBLE = 0
+    DATE = 1
+    ENTRY = 2
+    TROUBLE_OF_PARENT = 3
+    DATE_OF_PARENT = 4
+    ENTRY_OF_PARENT = 5
 
 
 class Event(NamedTuple):
@@ -27,25 +41,26 @@ class Event(NamedTuple):
 
     # Its clock time as written, in a form that sorts. Empty if it has none.
     time: str
-    # Where there is no room for all, the lowest are kept.
-    rank: int
+    rank: Rank
     shown: Object
     # Minutes east of UTC, if the time says.
     offset: int | None = None
 
 
 def row_events(rows: Sequence[RelatedRow], since: str | None, until: str | None) -> Iterator[Event]:
-    """Each date of each row, within the window."""
+    """Yields an event for each date of each row that lies within the window."""
     for row in rows:
+        rank = Rank.DATE_OF_PARENT if row.kind == "parent" else Rank.DATE
         for field, value in row.values.items():
             moment = _moment(value)
             # .NET's way to say "never" is the first or the last day that it has.
             if moment is None or moment.whole_seconds.year in (1, 9999):
                 continue
-            time = as_time(moment.whole_seconds + timedelta(microseconds=moment.ticks % dates.TICKS_PER_SECOND // 10))
-            if (since or time) <= time <= (until or time):
-                rank = 4 if row.kind == "parent" else 1
-                yield Event(time, rank, {"time": value, "row": str(row), "field": field}, moment.offset)
+            fraction = timedelta(microseconds=moment.ticks % dates.TICKS_PER_SECOND // 10)
+            time = as_time(moment.whole_seconds + fraction)
+            if (since and time < since) or (until and time > until):
+                continue
+            yield Event(time, rank, {"time": value, "row": str(row), "field": field}, moment.offset)
 
 
 def _moment(value: object) -> dates.Moment | None:
@@ -56,9 +71,11 @@ def _moment(value: object) -> dates.Moment | None:
 
 
 def names_of(rows: Sequence[RelatedRow]) -> list[str]:
-    """The codes and keys by which a log could name these rows."""
-    names = [name for row in rows for name in row.identifiers if name.isprintable()]
-    return [name for name in dict.fromkeys(names) if _is_distinctive(name)]
+    """Returns the codes and keys by which a log could name these rows."""
+    names = []
+    for row in rows:
+        names += row.identifiers
+    return [name for name in dict.fromkeys(names) if name.isprintable() and _is_distinctive(name)]
 
 
 def _is_distinctive(name: str) -> bool:
@@ -67,7 +84,7 @@ def _is_distinctive(name: str) -> bool:
 
 
 def whole_words(names: Sequence[str]) -> str:
-    """An RE2 pattern for any of the names, but not as a part of a longer word or code."""
+    """Returns an RE2 pattern that matches any of the names, but not as a part of a longer word or code."""
     return f"{_BEFORE}(?:{'|'.join(re.escape(name.strip()) for name in names)}){_AFTER}"
 
 
@@ -79,16 +96,23 @@ def log_event(group: Object, names: Sequence[str], *, is_of_parent: bool) -> Eve
         shown["first"] = group["first"]
     is_trouble = group["level"] in TROUBLE_LEVELS
     if is_of_parent:
-        return Event(group["last"] or "", 3 if is_trouble else 5, shown | {"names_only_a_parent": True})
-    return Event(group["last"] or "", 0 if is_trouble else 2, shown)
+        shown["names_only_a_parent"] = True
+        rank = Rank.TROUBLE_OF_PARENT if is_trouble else Rank.ENTRY_OF_PARENT
+    else:
+        rank = Rank.TROUBLE if is_trouble else Rank.ENTRY
+    return Event(group["last"] or "", rank, shown)
 
 
 def _telling_lines(entry: str, names: Sequence[str]) -> str:
-    """An entry's first line, its exception, and the first line that has one of the names: not its whole trace."""
-    first, *rest = entry.split("\n")
+    """Shortens a log entry to its first line, its exception, and the first line that has one of the names."""
+    lines = entry.split("\n")
+    kept = lines[:2]
     wanted = [name.casefold() for name in names]
-    naming = next((line for line in (first, *rest) if any(name in line.casefold() for name in wanted)), first)
-    return "\n".join(clip(line, _MAX_LINE_LENGTH) for line in dict.fromkeys([first, *rest[:1], naming]))
+    for line in lines:
+        if any(name in line.casefold() for name in wanted):
+            kept.append(line)
+            break
+    return "\n".join(clip(line, _MAX_LINE_LENGTH) for line in dict.fromkeys(kept))
 
 
 def most_useful_first(events: Sequence[Event]) -> list[Event]:
@@ -97,5 +121,5 @@ def most_useful_first(events: Sequence[Event]) -> list[Event]:
 
 
 def in_order(events: Sequence[Event]) -> list[Event]:
-    """By time. A row's date goes before a log entry of the same moment, and an entry without a time goes last."""
+    """Sorts by time. A row's date goes before a log entry of the same moment, and an entry without a time goes last."""
     return sorted(events, key=lambda event: (not event.time, event.time, "row" not in event.shown))

@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from wmsdiag.analysis.graphs import graph
 from wmsdiag.analysis.usages import texts
 from wmsdiag.analysis.usages.extraction import Extraction, is_word
-from wmsdiag.analysis.usages.model import TEXT, Edge, Node
+from wmsdiag.analysis.usages.model import TEXT, Component, Dependency
 from wmsdiag.analysis.usages.snippets import Snippets
 from wmsdiag.analysis.usages.vocabulary import TABLE_PREFIX, Vocabulary, guids
 from wmsdiag.base.suggest import closest
@@ -18,9 +19,9 @@ from wmsdiag.base.suggest import closest
 class Usage(NamedTuple):
     """One node that a change can reach."""
 
-    edge: Edge
+    edge: Dependency
     # From what was asked about to this node.
-    chain: tuple[Node, ...]
+    chain: tuple[Component, ...]
     # The product of the confidences along the chain.
     confidence: float
 
@@ -35,35 +36,39 @@ class Dependencies:
 
     extraction: Extraction
     # By the entity that is pointed to, then by the one that points.
-    relations: dict[Node, dict[Node, Edge]]
+    relations: dict[Component, dict[Component, Dependency]]
     # Sentences that say where a reference could be without being found.
     not_scanned: list[str]
     snippets: Snippets
 
     @property
-    def nodes(self) -> list[Node]:
+    def nodes(self) -> list[Component]:
         """Every node, used or not, sorted."""
         return self.extraction.nodes
 
     def as_graph(self) -> graph.Graph:
-        """An edge leads from each user to what it uses."""
+        """Returns a graph in which an edge leads from each user to what it uses."""
         nodes = {node: graph.Node(*node) for node in self.nodes}
-        edges = [
-            graph.Edge(nodes[edge.user], used, edge.occurrences, edge.confidence)
-            for node, used in nodes.items()
-            for edge in self.used_by(node)
-        ]
+        edges = []
+        for node, used in nodes.items():
+            for edge in self.used_by(node):
+                edges.append(graph.Edge(nodes[edge.user], used, edge.occurrences, edge.confidence))
         return graph.Graph("dependencies", edges, nodes.values(), {"not_scanned": self.not_scanned}, self.not_scanned)
 
-    def used_by(self, node: Node) -> list[Edge]:
+    def used_by(self, node: Component) -> list[Dependency]:
         return _best([*self.extraction.edges.get(node, {}).values(), *self.relations.get(node, {}).values()])
 
-    def uses(self, node: Node) -> set[Node]:
-        return {used for edges in (self.extraction.edges, self.relations) for used in edges if node in edges[used]}
+    def uses(self, node: Component) -> set[Component]:
+        found = set()
+        for used, users in chain(self.extraction.edges.items(), self.relations.items()):
+            if node in users:
+                found.add(used)
+        return found
 
-    def named(self, name: str, element_type: str | None = None) -> list[Node]:
-        """The nodes with this name, id or TableName, in any case. Those spelt exactly so hide the others."""
-        wanted, meanings = texts.folded(name), self.extraction.meanings
+    def named(self, name: str, element_type: str | None = None) -> list[Component]:
+        """Returns the components with this name, id or TableName, in any case. An exact spelling wins over others."""
+        wanted = texts.folded(name)
+        meanings = self.extraction.meanings
         for spelling in (wanted, TABLE_PREFIX + wanted, *guids(wanted)):
             nodes = [each for each in meanings.get(spelling, ()) if element_type in (None, each.element_type)]
             if nodes:
@@ -73,70 +78,79 @@ class Dependencies:
     def suggestions(self, name: str, element_type: str | None = None) -> list[str]:
         return closest(name, {each.name for each in self.nodes if element_type in (None, each.element_type)})
 
-    def is_common(self, node: Node) -> bool:
-        """Whether its name is a word or a common key, so that not every mention of it is an edge."""
+    def is_common(self, node: Component) -> bool:
+        """Returns True if a name is an ordinary word or a common key, so that not every mention of it is an edge."""
         return is_word(node.name) or node in self.extraction.common
 
-    def containing(self, text: str) -> list[Edge]:
-        """An edge to the text from each element that has it anywhere, in any case."""
-        needle, edges = texts.folded(text), []
+    def containing(self, text: str) -> list[Dependency]:
+        """Returns an edge to the text from each element that has it anywhere, in any case."""
+        needle = texts.folded(text)
+        edges = []
         for element in reversed(self.extraction.elements):
             raw = texts.joined(texts.body_of(element))
             if count := texts.unescaped(raw).lower().count(needle) or raw.lower().count(needle):
-                edges.append(Edge(Node(element.name, element.kind), Node(text, TEXT), "text", count, needle, element))
+                edges.append(
+                    Dependency(
+                        Component(element.name, element.kind), Component(text, TEXT), "text", count, needle, element
+                    )
+                )
         return _best(edges)
 
-    def users_of(self, nodes: Iterable[Node]) -> set[Node]:
-        users: set[Node] = set()
+    def users_of(self, nodes: Iterable[Component]) -> set[Component]:
+        users: set[Component] = set()
         for node in nodes:
             users.update(self.extraction.edges.get(node, ()), self.relations.get(node, ()))
         return users
 
-    def reachable(self, users: set[Node]) -> set[Node]:
-        """These and all that use them at any depth. It is much faster than `reach`, for having no chains."""
-        seen, level = set(users), users
+    def reachable(self, users: set[Component]) -> set[Component]:
+        """Returns these components and all that use them at any depth. It keeps no chains, so it outruns `reach`."""
+        seen = set(users)
+        level = users
         while level := self.users_of(level) - seen:
             seen |= level
         return seen
 
-    def dangling(self, nodes: set[Node], other: "Dependencies") -> dict[Node, set[Node]]:
-        """What still names these nodes here, when only the other tenant has them."""
-        spelt = {
-            spelling: wanted
-            for spelling, named in other.extraction.meanings.items()
-            if (wanted := [node for node, evidence in named.items() if node in nodes and evidence != "word"])
-        }
-        vocabulary, users = Vocabulary(spelt), defaultdict(set)
-        for element in self.extraction.elements if spelt else ():
+    def dangling(self, nodes: set[Component], other: "Dependencies") -> dict[Component, set[Component]]:
+        """For components that only the other tenant has, returns the elements of this one that still name each."""
+        by_spelling: defaultdict[str, list[Component]] = defaultdict(list)
+        for spelling, named in other.extraction.meanings.items():
+            for node, evidence in named.items():
+                if node in nodes and evidence != "word":
+                    by_spelling[spelling].append(node)
+        if not by_spelling:
+            return {}
+        vocabulary = Vocabulary(by_spelling)
+        users = defaultdict(set)
+        for element in self.extraction.elements:
             for spelling in vocabulary.find(texts.flattened(texts.body_of(element)).lower()):
-                for node in spelt.get(spelling, ()):
-                    users[node].add(Node(element.name, element.kind))
+                for node in by_spelling.get(spelling, ()):
+                    users[node].add(Component(element.name, element.kind))
         return users
 
-    def reach(self, direct: Sequence[Edge], depth: int) -> list[Usage]:
-        """The users of these edges, then their users and so on. Each comes once, by its best shortest chain."""
+    def reach(self, direct: Sequence[Dependency], depth: int) -> list[Usage]:
+        """Returns the users of these edges, then their users and so on. Each comes once, by its best shortest chain."""
         seen = {edge.used for edge in direct}
-        # Two nodes of one name may use each other.
+        # `seen` does not filter the first level, because two targets of one name may use each other.
         level = [Usage(edge, (edge.used, edge.user), edge.confidence) for edge in direct]
         usages: list[Usage] = []
         while level:
-            nearest: dict[Node, Usage] = {}
+            nearest: dict[Component, Usage] = {}
             for usage in sorted(level, key=lambda each: (-each.confidence, each.edge.user, each.chain)):
                 nearest.setdefault(usage.edge.user, usage)
             usages += nearest.values()
             seen.update(nearest)
             if usages[-1].distance == depth:
                 break
-            level = [
-                Usage(edge, (*usage.chain, edge.user), round(usage.confidence * edge.confidence, 12))
-                for node, usage in nearest.items()
-                for edge in self.used_by(node)
-                if edge.user not in seen
-            ]
+            level = []
+            for node, usage in nearest.items():
+                for edge in self.used_by(node):
+                    if edge.user not in seen:
+                        confidence = round(usage.confidence * edge.confidence, 12)
+                        level.append(Usage(edge, (*usage.chain, edge.user), confidence))
         return usages
 
-    def locate(self, edge: Edge) -> tuple[str, str]:
-        """The path and the snippet of an edge's first occurrence. A relation has the empty path."""
+    def locate(self, edge: Dependency) -> tuple[str, str]:
+        """Returns the path and the snippet of an edge's first occurrence. A relation has the empty path."""
         if edge.element is None:
             return "", edge.spelling
         needle = edge.spelling.removeprefix(TABLE_PREFIX) if edge.evidence == "table" else edge.spelling
@@ -150,15 +164,15 @@ class Dependencies:
                 return path, self.snippets.cut(path, raw, parent, patterns)
         return "", ""
 
-    def _shows(self, edge: Edge, text: str, word: re.Pattern[str]) -> bool:
+    def _shows(self, edge: Dependency, text: str, word: re.Pattern[str]) -> bool:
         if edge.evidence == "word":
             return bool(word.search(text))
         return edge.evidence == "text" or edge.spelling in self.extraction.vocabulary.find(text.lower())
 
 
-def _best(edges: Iterable[Edge]) -> list[Edge]:
-    """Of each user's edges, the first that has the highest confidence."""
-    best: dict[Node, Edge] = {}
+def _best(edges: Iterable[Dependency]) -> list[Dependency]:
+    """Keeps one edge for each user: the first of those with the highest confidence."""
+    best: dict[Component, Dependency] = {}
     for edge in edges:
         if edge.confidence > best.setdefault(edge.user, edge).confidence:
             best[edge.user] = edge

@@ -3,9 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from uuid import UUID
 
 from wmsdiag.analysis.usages import texts
-from wmsdiag.analysis.usages.model import CONFIDENCE, ENTITY, PARAMETER, Edge, Evidence, Node
+from wmsdiag.analysis.usages.model import CONFIDENCE, ENTITY, PARAMETER, Component, Dependency, Evidence
 from wmsdiag.analysis.usages.vocabulary import TABLE_PREFIX, Vocabulary, guids
 from wmsdiag.wms.catalog import Entity
 from wmsdiag.wms.contract import REDACTED
@@ -15,8 +16,11 @@ _NO_GUID = "00000000-0000-0000-0000-000000000000"
 # A shorter id may as well be a quantity, a step's own id or Json.NET's `"$ref": "3"`.
 _MIN_ID_LENGTH = 6
 # A name of one word is common if more than a tenth of the bodies have it, within these bounds.
-_FEW, _MANY = 2, 10
-_FIRST_FEW, _ALL_UP_TO = 3, 10
+_FEW = 2
+_MANY = 10
+# A list of names is shown whole up to this length, and otherwise only its start.
+_MAX_LISTED = 10
+_LISTED_OF_MANY = 3
 
 
 class Extraction:
@@ -25,26 +29,30 @@ class Extraction:
     def __init__(self, elements: Sequence[Element], entities: Sequence[Entity], parameters: Iterable[str]) -> None:
         self.elements = elements
         # The version that a look-up by name shows.
-        self.current = {Node(each.name, each.kind): each for each in elements}
-        others = [*(Node(each.name, ENTITY) for each in entities), *(Node(code, PARAMETER) for code in parameters)]
+        self.current = {Component(each.name, each.kind): each for each in elements}
+        others = [
+            *(Component(each.name, ENTITY) for each in entities),
+            *(Component(code, PARAMETER) for code in parameters),
+        ]
         self.nodes = sorted({*self.current, *others})
         # By spelling: what it stands for.
-        self.meanings: dict[str, dict[Node, Evidence]] = {}
+        self.meanings: dict[str, dict[Component, Evidence]] = {}
         # By the node that is used, then by its user.
-        self.edges: defaultdict[Node, dict[Node, Edge]] = defaultdict(dict)
-        # Those whose name is so common that some of its mentions are not edges.
-        self.common: set[Node] = set()
+        self.edges: defaultdict[Component, dict[Component, Dependency]] = defaultdict(dict)
+        # The components whose name is so common that some of its mentions do not count as references.
+        self.common: set[Component] = set()
         self._bodiless: defaultdict[str, list[str]] = defaultdict(list)
         self._redacted: list[str] = []
-        # By kind: how many elements have such an id, a body, and a body with no sure mention.
+        # These count elements by kind: those whose id is too plain to be found reliably, those with a body, and
+        # those whose body mentions nothing for certain.
         self._weak_ids: Counter[str] = Counter()
         self._bodies: Counter[str] = Counter()
         self._silent: Counter[str] = Counter()
         self.vocabulary = self._learn(entities)
         self._extract()
 
-    def gaps(self) -> Iterator[str]:
-        """Where a reference could be without being found."""
+    def blind_spots(self) -> Iterator[str]:
+        """Yields a line for each place where a reference could be without being found."""
         for kind, total in Counter(each.kind for each in self.elements).items():
             if names := self._bodiless.get(kind):
                 yield f"{kind}: {len(names):,} of {total:,} came with no body ({listed(names)})"
@@ -59,54 +67,58 @@ class Extraction:
             yield f"ids that are short or are numbers, and may be missed: {listed(self._weak_ids)}"
 
     def _learn(self, entities: Sequence[Entity]) -> Vocabulary:
-        for node in self.nodes:
-            self.meanings.setdefault(texts.folded(node.name), {})[node] = "word" if is_word(node.name) else "name"
-        for named in self.meanings.values():
-            if len(named) > 1:
-                named.update({node: "shared_name" for node, evidence in named.items() if evidence == "name"})
-        phrases = dict.fromkeys(self.meanings)
+        """Fills `meanings`, and returns a vocabulary of the spellings that are not found by their form alone."""
+        self._learn_names()
+        phrases = list(self.meanings)
         for element in self.elements:
-            own_id = str(element.summary.get("id") or "").lower()
-            found = [each for each in guids(f"{own_id} {element.body.get('$id')}".lower()) if each != _NO_GUID]
-            spellings = [each.replace("-", "") for each in found]
-            if re.fullmatch("[0-9a-f]{32}", own_id):
-                found.append("-".join([own_id[:8], own_id[8:12], own_id[12:16], own_id[16:20], own_id[20:]]))
-            if not spellings and own_id not in (texts.folded(element.name), _NO_GUID):
-                if len(own_id) >= _MIN_ID_LENGTH and not own_id.isalpha():
-                    spellings.append(own_id)
-                if not spellings or own_id.isdigit():
-                    self._weak_ids[element.kind] += 1
-            phrases |= dict.fromkeys(spellings)
-            for spelling in (*found, *spellings):
-                self.meanings.setdefault(spelling, {})[Node(element.name, element.kind)] = "id"
-            if isinstance(command := element.body.get("InternalCommandName"), str) and not is_word(command):
-                phrases[texts.folded(command)] = None
-                self.meanings.setdefault(texts.folded(command), {}).setdefault(Node(element.name, element.kind), "name")
+            phrases += self._learn_ids(element)
+            command = element.body.get("InternalCommandName")
+            if isinstance(command, str) and not is_word(command):
+                spelling = texts.folded(command)
+                phrases.append(spelling)
+                self.meanings.setdefault(spelling, {}).setdefault(Component(element.name, element.kind), "name")
         # A GUID that is part of many ids is that of something else, such as their application.
         for spelling, named in self.meanings.items():
             if sum(evidence == "id" for evidence in named.values()) > _FEW and guids(spelling):
                 named.clear()
         for entity in entities:
-            self.meanings.setdefault(TABLE_PREFIX + entity.table_name.lower(), {})[Node(entity.name, ENTITY)] = "table"
-        return Vocabulary(phrases)
+            spelling = TABLE_PREFIX + entity.table_name.lower()
+            self.meanings.setdefault(spelling, {})[Component(entity.name, ENTITY)] = "table"
+        return Vocabulary(dict.fromkeys(phrases))
+
+    def _learn_names(self) -> None:
+        for node in self.nodes:
+            named = self.meanings.setdefault(texts.folded(node.name), {})
+            named[node] = "word" if is_word(node.name) else "name"
+        for named in self.meanings.values():
+            if len(named) > 1:
+                for node, evidence in named.items():
+                    if evidence == "name":
+                        named[node] = "shared_name"
+
+    def _learn_ids(self, element: Element) -> list[str]:
+        """Adds each spelling of an element's id to `meanings`, and returns those that are not hyphenated GUIDs."""
+        own_id = str(element.summary.get("id") or "").lower()
+        hyphenated = [each for each in guids(f"{own_id} {element.body.get('$id')}".lower()) if each != _NO_GUID]
+        plain = [each.replace("-", "") for each in hyphenated]
+        if re.fullmatch("[0-9a-f]{32}", own_id):
+            hyphenated.append(str(UUID(own_id)))
+        if not plain and own_id not in (texts.folded(element.name), _NO_GUID):
+            if len(own_id) >= _MIN_ID_LENGTH and not own_id.isalpha():
+                plain.append(own_id)
+            if not plain or own_id.isdigit():
+                self._weak_ids[element.kind] += 1
+        for spelling in (*hyphenated, *plain):
+            self.meanings.setdefault(spelling, {})[Component(element.name, element.kind)] = "id"
+        return plain
 
     def _extract(self) -> None:
-        # How many there are decides whether these are references. By what is named, and names by the user's kind too.
-        words: defaultdict[Node, list[Edge]] = defaultdict(list)
-        names: defaultdict[tuple[Node, str], list[Edge]] = defaultdict(list)
-        # Of edges that are as good, the first is kept, which must be that of the current version.
+        # A mention by name is held back, because it is a reference only if the name proves not to be common.
+        words: defaultdict[Component, list[Dependency]] = defaultdict(list)
+        names: defaultdict[tuple[Component, str], list[Dependency]] = defaultdict(list)
+        # Of equally good edges the first is kept, and that must be the current version's, which is listed last.
         for element in reversed(self.elements):
-            body = texts.body_of(element)
-            if not texts.has_text(body):
-                self._bodiless[element.kind].append(element.name)
-                continue
-            self._bodies[element.kind] += 1
-            text = texts.flattened(body)
-            if REDACTED in text:
-                self._redacted.append(element.name)
-            mentions = list(self._mentions(element, text))
-            self._silent[element.kind] += all(edge.evidence == "word" for edge in mentions)
-            for edge in mentions:
+            for edge in self._read_body(element):
                 if edge.evidence == "word":
                     words[edge.used].append(edge)
                 elif edge.evidence in ("name", "shared_name"):
@@ -116,28 +128,54 @@ class Extraction:
         for bodiless in self._bodiless.values():
             bodiless.reverse()
         for (used, kind), edges in names.items():
-            if len(edges) > self._usual(kind) and any(map(_is_only_a_key, edges[: _FEW + 1])):
-                self.common.add(used)
-                edges[:] = [edge for edge in edges if not _is_only_a_key(edge)]
-            for edge in edges:
-                self._add(edge)
+            self._add_names(used, kind, edges)
         for used, edges in words.items():
-            if len({edge.user for edge in edges}) > max(_FEW, min(_MANY, self._bodies.total() // 10)):
-                self.common.add(used)
-                continue
-            for edge in edges:
-                if texts.whole_word(used.name).search(_text_of(edge)):
-                    self._add(edge)
+            self._add_words(used, edges)
+
+    def _read_body(self, element: Element) -> list[Dependency]:
+        """Returns an element's mentions, and notes anything about its body that could hide one."""
+        body = texts.body_of(element)
+        if not texts.has_text(body):
+            self._bodiless[element.kind].append(element.name)
+            return []
+        self._bodies[element.kind] += 1
+        text = texts.flattened(body)
+        if REDACTED in text:
+            self._redacted.append(element.name)
+        mentions = list(self._mentions(element, text))
+        if all(edge.evidence == "word" for edge in mentions):
+            self._silent[element.kind] += 1
+        return mentions
+
+    def _add_names(self, used: Component, kind: str, edges: list[Dependency]) -> None:
+        """Adds the mentions of a name in one kind of element, except where it is only a key of that kind's format."""
+        if len(edges) > self._usual(kind) and any(map(_is_only_a_key, edges[: _FEW + 1])):
+            self.common.add(used)
+            edges = [edge for edge in edges if not _is_only_a_key(edge)]
+        for edge in edges:
+            self._add(edge)
+
+    def _add_words(self, used: Component, edges: list[Dependency]) -> None:
+        """Adds the mentions of a name that is an ordinary word, if they are few and have its exact case."""
+        users = {edge.user for edge in edges}
+        if len(users) > max(_FEW, min(_MANY, self._bodies.total() // 10)):
+            self.common.add(used)
+            return
+        for edge in edges:
+            if texts.whole_word(used.name).search(_text_of(edge)):
+                self._add(edge)
 
     def _usual(self, kind: str) -> int:
-        """A key that more of a kind's elements have is part of their shape."""
+        """Returns how many elements of a kind may share a key before it counts as part of their format."""
         bodies = self._bodies[kind]
         return max(_FEW, min(_MANY, bodies // 2), bodies // 10)
 
-    def _mentions(self, element: Element, text: str) -> Iterator[Edge]:
-        user = Node(element.name, element.kind)
-        # What the element names by id or by table, and how often. Those come first, and explain a name beside them.
-        certain: dict[Node, int] = {}
+    def _mentions(self, element: Element, text: str) -> Iterator[Dependency]:
+        """Yields a possible dependency for each id, table and name in an element's text."""
+        user = Component(element.name, element.kind)
+        # How often the element names each component by id or by table. The vocabulary finds those first, so a plain
+        # name that stands beside one is not counted again, nor for a namesake.
+        certain: dict[Component, int] = {}
         for spelling, count in Counter(self.vocabulary.find(text.lower())).items():
             meanings = self.meanings.get(spelling, {})
             is_explained = len(meanings) > 1 and sum(certain.get(each, 0) for each in meanings) >= count
@@ -147,9 +185,9 @@ class Extraction:
                 elif is_explained or used in certain or (evidence == "word" and used.name not in text):
                     continue
                 if used != user:
-                    yield Edge(user, used, evidence, count, spelling, element)
+                    yield Dependency(user, used, evidence, count, spelling, element)
 
-    def _add(self, edge: Edge) -> None:
+    def _add(self, edge: Dependency) -> None:
         users = self.edges[edge.used]
         known = users.setdefault(edge.user, edge)
         if known is not edge and CONFIDENCE[edge.evidence] > CONFIDENCE[known.evidence]:
@@ -164,19 +202,19 @@ def is_word(name: str) -> bool:
 
 
 def listed(names: Iterable[str]) -> str:
-    """A short list whole, and of a long one the first few."""
+    """Joins names with commas. Of a long list it shows only the first few."""
     distinct = list(dict.fromkeys(names))
-    if len(distinct) > _ALL_UP_TO:
-        return ", ".join([*distinct[:_FIRST_FEW], "…"])
+    if len(distinct) > _MAX_LISTED:
+        return ", ".join([*distinct[:_LISTED_OF_MANY], "…"])
     return ", ".join(distinct)
 
 
-def _text_of(edge: Edge) -> str:
+def _text_of(edge: Dependency) -> str:
     assert edge.element
     return texts.flattened(texts.body_of(edge.element))
 
 
-def _is_only_a_key(edge: Edge) -> bool:
+def _is_only_a_key(edge: Dependency) -> bool:
     """Whether a name stands only as a key of JSON, embedded or not, or as the name of an XML attribute."""
     as_a_value = texts.whole_word(edge.spelling).pattern + r"""(?!\\*"\s*:|=\\*["'])"""
     return not re.search(as_a_value, _text_of(edge).lower())

@@ -1,4 +1,4 @@
-"""The nodes and edges of the dependencies."""
+"""The components of an application, which are the nodes of a graph, and the dependencies that are its edges."""
 
 from typing import Literal, NamedTuple
 
@@ -6,9 +6,9 @@ from wmsdiag.wms.dictionary import Element
 
 ENTITY = "Entity"
 PARAMETER = "Parameter"
-# The type of what is looked for and names nothing.
+# The type of a search text that is not the name of any component.
 TEXT = "Text"
-# For the `not_scanned` of an answer that does without them.
+# An answer that leaves relations out has this in its `not_scanned`.
 NO_RELATIONS = "the relations between entities, which find_usages adds"
 
 Evidence = Literal["id", "table", "relation", "name", "text", "shared_name", "word"]
@@ -24,18 +24,22 @@ CONFIDENCE: dict[Evidence, float] = {
 }
 
 
-class Node(NamedTuple):
+class Component(NamedTuple):
     """An element with all its versions, an entity or a parameter."""
 
     name: str
     element_type: str
 
 
-class Edge(NamedTuple):
+# Goes when analysis/comparison/reach has switched.
+Node = Component
+
+
+class Dependency(NamedTuple):
     """The best evidence that one node uses another. `Dependencies.locate` gives its path and snippet."""
 
-    user: Node
-    used: Node
+    user: Component
+    used: Component
     evidence: Evidence
     # How often that evidence occurs.
     occurrences: int

@@ -17,7 +17,7 @@ _SHORT_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "/": "/"}
 
 
 def body_of(element: Element) -> Object:
-    """What an element holds besides its own id, name, version and application."""
+    """Returns what an element holds besides its own id, name, version and application."""
     body = dict(element.body)
     body.pop("$id", None)
     for part, value in element.summary.items():
@@ -32,17 +32,17 @@ def has_text(body: Object) -> bool:
 
 
 def flattened(body: Object) -> str:
-    """The text in which references are looked for."""
+    """Returns the text in which references are looked for."""
     return searchable(joined(body))
 
 
 def searchable(raw: str) -> str:
-    """Undoes escapes. In a path such as `C:\\reports` the `\\r` is none, so such words are added as they stand."""
+    """Undoes escapes. In a path such as `C:\\reports` the `\\r` is no escape, so such words are also kept whole."""
     return "\n".join([unescaped(raw), *_AFTER_A_BACKSLASH.findall(raw)])
 
 
 def joined(body: Object) -> str:
-    """Every string, one a line, and then each distinct key, followed by `":` as in embedded JSON."""
+    """Returns every string, one a line, and then each distinct key, followed by `":` as in embedded JSON."""
     strings: list[str] = []
     keys: Object = {}
     pending: list[Any] = [body]
@@ -62,7 +62,7 @@ def joined(body: Object) -> str:
 
 
 def places(body: Object) -> Iterator[tuple[str, str, Any]]:
-    """The path, text and parent of every string in the order of the document, and then of every key."""
+    """Yields the path, text and parent of every string in the order of the document, and then of every key."""
     keys = []
     pending: list[tuple[str, Any, Any]] = [("", body, None)]
     while pending:
@@ -90,7 +90,7 @@ def unescaped(text: str) -> str:
 
 
 def folded(name: str) -> str:
-    """A name as it is looked for."""
+    """Returns a name in the form in which it is looked for: trimmed, in lower case, with its accents composed."""
     return unicodedata.normalize("NFC", name).strip().lower()
 
 

@@ -26,7 +26,7 @@ class _Branch:
 
 
 class Vocabulary:
-    """Phrases in lower case, each of one word or several."""
+    """Finds a fixed set of phrases, each in lower case and of one word or several."""
 
     def __init__(self, phrases: Iterable[str]) -> None:
         self._root = _Branch()
@@ -39,26 +39,34 @@ class Vocabulary:
             branch.spellings.append(phrase)
 
     def find(self, text: str) -> list[str]:
-        """Each occurrence, in a text in lower case, of any GUID, of any `context.<table>` and of a phrase."""
+        """Returns each occurrence of a GUID, a `context.<table>` or a phrase in a text that is in lower case."""
         tables = [TABLE_PREFIX + table for table in _TABLE.findall(text)]
         return guids(text) + tables + self._phrases(text)
 
     def _phrases(self, text: str) -> list[str]:
-        """Whole words only. Of phrases of several words that overlap, the first and longest wins."""
-        found, words, starts, end = [], _words(text), self._root.following, 0
+        """Finds the phrases, as whole words. Of phrases of several words that overlap, the first and longest wins."""
+        found = []
+        words = _words(text)
+        # No phrase goes on with an empty word, so the inner loop needs no test for the end of the text.
         words.append(b"")
+        starts = self._root.following
+        # Where the last phrase of several words ended.
+        end = 0
+        # This yields the index of each word that starts a phrase, and passes over the others at the speed of C.
         for start in compress(count(), map(starts.__contains__, words)):
             first = starts[words[start]]
             found += [each for each in first.spellings if each.isidentifier() or each in text]
             if start < end or not first.following:
                 continue
-            position, longest = start + 1, None
+            position = start + 1
+            longest = None
             branch = first.following.get(words[position])
             while branch:
                 position += 1
                 for spelling in branch.spellings:
                     if spelling in text:
-                        longest, end = spelling, position
+                        longest = spelling
+                        end = position
                 branch = branch.following.get(words[position])
             if longest:
                 found.append(longest)
@@ -66,7 +74,7 @@ class Vocabulary:
 
 
 def guids(text: str) -> list[str]:
-    """The GUIDs of a text in lower case."""
+    """Returns the GUIDs in a text that is in lower case."""
     return [text[tail.start() - _GUID_HEAD : tail.end()] for tail in _GUID_TAIL.finditer(text)]
 
 
