@@ -29,7 +29,7 @@ class Lazy:
 
 
 @dataclass(eq=False)
-class Group:
+class Grouping:
     """The rows that share a key, as GroupBy gives them."""
 
     key: Any
@@ -69,11 +69,11 @@ def _rank(key: Function, row: Any) -> tuple[int, Any]:
     return sort_key(key(row))
 
 
-def group_by(rows: Rows, key: Function, select: Function = lambda row: row) -> Iterable[Group]:
+def group_by(rows: Rows, key: Function, select: Function = lambda row: row) -> Iterable[Grouping]:
     groups: dict[Any, tuple[Any, list[Any]]] = {}
     for value, element in held([key(row), select(row)] for row in rows):
         groups.setdefault(identity(value), (value, []))[1].append(element)
-    return [Group(*group) for group in groups.values()]
+    return [Grouping(*group) for group in groups.values()]
 
 
 def take(rows: Rows, count: int) -> Rows:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from wmsdiag.base.files import MEGABYTE
-from wmsdiag.engine.csharp.values import Row
+from wmsdiag.engine.csharp.values import StoredRow
 from wmsdiag.engine.faults import Fault, QueryError
 
 # Less than a call's default timeout, so that the error names the query and not the network.
@@ -48,7 +48,7 @@ def held(values: Iterable[Any]) -> Iterator[Any]:
 
 
 def _size(value: Any) -> int:
-    if isinstance(value, Row):
+    if isinstance(value, StoredRow):
         return sum(map(sys.getsizeof, value.cells))
     if isinstance(value, dict | list):
         return sys.getsizeof(value) + sum(map(_size, value.values() if isinstance(value, dict) else value))

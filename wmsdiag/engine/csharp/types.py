@@ -37,7 +37,7 @@ class Type:
     def plain(self) -> "Type":
         return replace(self, nullable=False)
 
-    @property
+    @cached_property
     def is_scalar(self) -> bool:
         return self.enumeration is not None or self.plain in SCALARS
 
@@ -50,7 +50,14 @@ class Type:
         return None if self.takes_null else _ZEROS.get(self.name, 0)
 
     def lifted(self, when: bool = True) -> "Type":
-        return replace(self, nullable=True) if when and not self.takes_null else self
+        """Returns the nullable form of a type that does not take null, provided that `when` is true."""
+        if when and not self.takes_null:
+            return self._nullable_form
+        return self
+
+    @cached_property
+    def _nullable_form(self) -> "Type":
+        return replace(self, nullable=True)
 
 
 # At run time a Guid is its 128 bits, which sort as .NET sorts them, and a DateTime or TimeSpan is its ticks.

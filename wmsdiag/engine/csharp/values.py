@@ -43,7 +43,7 @@ class Misfit:
     json: str
 
 
-class Layout(NamedTuple):
+class RowDecoder(NamedTuple):
     """How to read the cells of a table's rows."""
 
     members: Mapping[str, Callable[[Sequence[Any]], Any]]
@@ -51,14 +51,14 @@ class Layout(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class StoredRow:
     """A table's row. Its cells end in its number, so it equals only itself."""
 
     cells: Sequence[Any]
-    layout: Layout = field(compare=False)
+    decoder: RowDecoder = field(compare=False)
 
     def __getitem__(self, name: str) -> Any:
-        return self.layout.members[name](self.cells)
+        return self.decoder.members[name](self.cells)
 
 
 def fit(type_: Type, number: Any) -> Any:
@@ -129,8 +129,8 @@ def export(type_: Type, value: Any) -> Any:
     match value:
         case None:
             return None
-        case Row():
-            return value.layout.restore(value.cells)
+        case StoredRow():
+            return value.decoder.restore(value.cells)
         case Misfit():
             return loads(value.json)
         case times.Spelt():

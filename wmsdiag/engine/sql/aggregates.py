@@ -9,20 +9,17 @@ from wmsdiag.engine.csharp.enumerable import from_total
 from wmsdiag.engine.csharp.limits import held
 from wmsdiag.engine.csharp.types import DATETIME, DATETIMEOFFSET, DECIMAL, DOUBLE, INT, LONG, SINGLE, Type
 from wmsdiag.engine.sql import queries
+from wmsdiag.engine.sql.fragments import FAIL, FALSE, NULL, TRUE, Sql, joined, sql, when
 from wmsdiag.engine.sql.terms import (
-    FAIL,
-    NULL,
-    Group,
     Record,
     Select,
+    SqlGroup,
     Term,
     Untranslatable,
     Value,
-    all_of,
+    are_equal,
     flat,
-    keys,
     scalar,
-    when,
 )
 from wmsdiag.engine.sql.translation import Translation
 
@@ -30,11 +27,14 @@ TESTS = frozenset({"Any", "All", "Contains"})
 TOTALS = frozenset({"Count", "LongCount", "Sum", "Average", "Min", "Max"})
 ELEMENTS = frozenset({"First", "FirstOrDefault", "Single", "SingleOrDefault"})
 
+_FITS_AN_INT = f"{{}} BETWEEN {-(2**31)} AND {2**31 - 1}"
+
 # Completes a call such as `sum(x)`, with a group's FILTER if it has one.
-Aggregate = Callable[[str], str]
+_Aggregate = Callable[[Sql], Sql]
 
 
-def test(at: Translation, code: Code) -> str:
+def test(at: Translation, code: Code) -> Sql:
+    """Translates Any, All or Contains."""
     source, *arguments = code.operands
     if code.operation == "Contains" and not source.database and not source.parameters:
         return _is_listed(at, scalar(at.value(arguments[0])), source)
@@ -43,105 +43,122 @@ def test(at: Translation, code: Code) -> str:
         return _exists(rows)
     rows = queries.unpaged(at, rows)
     if code.operation == "All":
-        return f"(NOT {_exists(queries.filtered(rows, when(at.test_of(arguments[0], rows.element), '0', '1')))})"
+        fails = when(at.test_of(arguments[0], rows.element), FALSE, TRUE)
+        return sql("(NOT {})", _exists(queries.filtered(rows, fails)))
     wanted = at.value(arguments[0])
     if isinstance(rows, Select) and isinstance(wanted, Term) and not at.is_known(arguments[0]):
         return _is_selected(wanted, rows)
-    same = [f"{one} IS {other}" for one, other in zip(keys(rows.element), keys(wanted), strict=True)]
-    return _exists(queries.filtered(rows, all_of(same)))
+    return _exists(queries.filtered(rows, are_equal(rows.element, wanted)))
 
 
-def _exists(rows: Select | Group) -> str:
-    if isinstance(rows, Group):
-        return f"({rows.aggregate('count(*)')} > 0)"
-    return f"EXISTS {rows.nested('1')}"
+def _exists(rows: Select | SqlGroup) -> Sql:
+    if isinstance(rows, SqlGroup):
+        return sql("({} > 0)", rows.count())
+    return sql("EXISTS {}", rows.nested(TRUE))
 
 
-def _is_listed(at: Translation, wanted: Term, source: Code) -> str:
+def _count(rows: Select) -> Sql:
+    return sql("(SELECT count(*) FROM {})", rows.nested(TRUE))
+
+
+def _is_listed(at: Translation, wanted: Term, source: Code) -> Sql:
     values = list(held(at.constant(source)))
-    listed = [at.parameters.constant(wanted.type, value).key for value in values if value is not None]
-    found = f"{wanted.key} IN ({', '.join(listed)})"
-    return f"({found} OR {wanted.key} IS NULL)" if None in values else f"({found})"
+    listed = joined(", ", [at.parameters.constant(wanted.type, value).key for value in values if value is not None])
+    if None in values:
+        return sql("({0} IN ({1}) OR {0} IS NULL)", wanted.key, listed)
+    return sql("({} IN ({}))", wanted.key, listed)
 
 
-def _is_selected(wanted: Term, rows: Select) -> str:
+def _is_selected(wanted: Term, rows: Select) -> Sql:
     key = scalar(rows.element).key
-    found = f"{wanted.key} IN {rows.nested(key)}"
     if not wanted.type.takes_null:
-        return f"({found})"
-    return f"({found} OR ({wanted.key} IS NULL AND {_exists(rows.filtered(f'{key} IS NULL'))}))"
+        return sql("({} IN {})", wanted.key, rows.nested(key))
+    has_null = _exists(rows.filtered(sql("{} IS NULL", key)))
+    return sql("({0} IN {1} OR ({0} IS NULL AND {2}))", wanted.key, rows.nested(key), has_null)
 
 
 def total(at: Translation, code: Code) -> Term:
+    """Translates Count, LongCount, Sum, Average, Min or Max."""
     rows = queries.sequence(at, code.operands[0])
-    is_count = code.operation.endswith("Count")
-    if isinstance(rows, Select):
-        if is_count:
-            return Term(code.type, f"(SELECT count(*) FROM {rows.nested('1')})", is_present=True)
-        each = scalar(rows.element)
-        # In a subquery of their own, the values cannot be taken for an outer statement's.
-        values = rows.nested(f"{each.key} AS k", f"{each.spelling or NULL} AS s")
-        combined = _combined(at, code, Term(each.type, "k", each.spelling and "s"), lambda call: call)
-        return combined.rewritten(lambda sql: f"(SELECT {sql} FROM {values})")
-    if not rows.is_distinct:
-        if is_count:
-            return Term(code.type, rows.aggregate("count(*)"), is_present=True)
-        return _combined(at, code, scalar(rows.element), rows.aggregate)
-    if not is_count:
-        raise Untranslatable
-    key = scalar(rows.element).key
-    different, has_null = rows.aggregate(f"count(DISTINCT {key})"), rows.aggregate(f"max({key} IS NULL)")
-    return Term(code.type, f"({different} + coalesce({has_null}, 0))", is_present=True)
+    if code.operation in ("Count", "LongCount"):
+        count = _count(rows) if isinstance(rows, Select) else _count_in_group(rows)
+        return Term(code.type, count, is_present=True)
+    each = scalar(rows.element)
+    if isinstance(rows, SqlGroup):
+        if rows.is_distinct:
+            raise Untranslatable
+        return _combined(at, code, each, rows.aggregate)
+    # In a subquery of their own, the values cannot be taken for an outer statement's.
+    values = rows.nested(sql("{} AS k", each.key), sql("{} AS s", each.spelling or NULL))
+    combined = _combined(at, code, Term(each.type, Sql("k"), each.spelling and Sql("s")), lambda call: call)
+    return combined.rewritten(lambda result: sql("(SELECT {} FROM {})", result, values))
 
 
-def _combined(at: Translation, code: Code, each: Term, aggregate: Aggregate) -> Term:
+def _count_in_group(group: SqlGroup) -> Sql:
+    if not group.is_distinct:
+        return group.count()
+    key = scalar(group.element).key
+    different = group.aggregate(sql("count(DISTINCT {})", key))
+    # Null is one more value to C#, and none to SQL.
+    has_null = group.aggregate(sql("max({} IS NULL)", key))
+    return sql("({} + coalesce({}, 0))", different, has_null)
+
+
+def _combined(at: Translation, code: Code, each: Term, aggregate: _Aggregate) -> Term:
     result = code.type
     if code.operation in ("Min", "Max"):
-        return _extreme(code.operation.lower(), result, each, aggregate)
-    if each.type.plain == DECIMAL:
-        exact = f"decimal_sum({aggregate(f'group_concat({each.spelling or NULL})')})"
-        added = Term(DECIMAL, NULL, exact)
-    elif each.type.plain in (DOUBLE, SINGLE):
-        # Infinities that cancel out give null.
-        added = Term(DOUBLE, f"coalesce({aggregate(f'total({each.key})')}, {FAIL})")
-    else:
-        added = Term(LONG, f"coalesce({aggregate(f'sum({each.key})')}, 0)")
+        return _extreme(Sql(code.operation.lower()), result, each, aggregate)
+    added = _sum(each, aggregate)
     if code.operation == "Sum" and result.plain == INT:
-        return Term(result, when(f"{added.key} BETWEEN {-(2**31)} AND {2**31 - 1}", added.key))
+        return Term(result, when(sql(_FITS_AN_INT, added.key), added.key))
     if code.operation == "Sum" and result.plain in (LONG, DOUBLE):
         return replace(added, type=result)
     # A sum does not depend on how many values there are.
-    count = Term(LONG, "1" if code.operation == "Sum" else aggregate(f"count({each.key})"))
-    return at.functions.call(result, partial(from_total, code.operation, result), [added, count])
+    count = Sql("1") if code.operation == "Sum" else aggregate(sql("count({})", each.key))
+    return at.functions.call(result, partial(from_total, code.operation, result), [added, Term(LONG, count)])
 
 
-def _extreme(function: str, result: Type, each: Term, aggregate: Aggregate) -> Term:
-    extreme = Term(result, aggregate(f"{function}({each.key})"))
+def _sum(each: Term, aggregate: _Aggregate) -> Term:
+    """Adds the values in the widest type of their kind."""
+    if each.type.plain == DECIMAL:
+        spellings = aggregate(sql("group_concat({})", each.spelling or NULL))
+        return Term(DECIMAL, NULL, replace(sql("decimal_sum({})", spellings), may_fail=True))
+    if each.type.plain in (DOUBLE, SINGLE):
+        # Infinities that cancel out give null.
+        return Term(DOUBLE, sql("coalesce({}, {})", aggregate(sql("total({})", each.key)), FAIL))
+    return Term(LONG, sql("coalesce({}, 0)", aggregate(sql("sum({})", each.key))))
+
+
+def _extreme(function: Sql, result: Type, each: Term, aggregate: _Aggregate) -> Term:
+    extreme = Term(result, aggregate(sql("{}({})", function, each.key)))
     if each.spelling and result.plain in (DECIMAL, DATETIME, DATETIMEOFFSET):
-        # The spelling rides behind a text that sorts as the key does.
+        # To find the winner's spelling, each is appended to a text that sorts as its key does.
         sortable = each.key
         if result.plain != DECIMAL:
-            sortable = when(f"{each.key} IS NULL", NULL, f"printf('%019d', {each.key})")
-        both = aggregate(f"{function}({sortable} || ' ' || coalesce({each.spelling}, ''))")
-        extreme = replace(extreme, spelling=f"nullif(substr({both}, instr({both}, ' ') + 1), '')")
+            sortable = when(sql("{} IS NULL", each.key), NULL, sql("printf('%019d', {})", each.key))
+        both = aggregate(sql("{}({} || ' ' || coalesce({}, ''))", function, sortable, each.spelling))
+        extreme = replace(extreme, spelling=sql("nullif(substr({0}, instr({0}, ' ') + 1), '')", both))
     if result.takes_null:
         return extreme
-    return extreme.rewritten(partial(when, f"{aggregate(f'count({each.key})')} > 0"))
+    has_values = sql("{} > 0", aggregate(sql("count({})", each.key)))
+    return extreme.rewritten(partial(when, has_values))
 
 
 def element(at: Translation, code: Code) -> Value:
-    """First, Single and their kin, whose source has already taken as many rows as they look at."""
+    """Translates First, Single or their OrDefault forms. The source has already taken the rows that they look at."""
     rows = queries.statement(at, code.operands[0])
     value = flat(rows.element)
     may_be_none = code.operation.endswith("OrDefault")
 
-    def by_count(one: str, none: str) -> str:
-        found = f"(SELECT count(*) FROM {rows.nested('1')})"
-        return f"CASE {found} WHEN 1 THEN {one} WHEN 0 THEN {none if may_be_none else FAIL} ELSE {FAIL} END"
+    def by_count(one: Sql, none: Sql) -> Sql:
+        if not may_be_none:
+            none = FAIL
+        return sql("CASE {} WHEN 1 THEN {} WHEN 0 THEN {} ELSE {} END", _count(rows), rows.nested(one), none, FAIL)
 
     if isinstance(value, Record):
-        return replace(value.rewritten(rows.nested), exists=by_count(rows.nested(value.exists or "1"), "0"))
+        return replace(value.rewritten(rows.nested), exists=by_count(value.exists or TRUE, FALSE))
     default = at.parameters.constant(code.type, code.type.default)
-    spelling = by_count(rows.nested(value.spelling or NULL), default.spelling or NULL)
-    is_spelt = value.spelling or default.spelling
-    return Term(code.type, by_count(rows.nested(value.key), default.key), is_spelt and spelling)
+    spelling = None
+    if value.spelling or default.spelling:
+        spelling = by_count(value.spelling or NULL, default.spelling or NULL)
+    return Term(code.type, by_count(value.key, default.key), spelling)

@@ -1,6 +1,5 @@
 """Runs compiled code on a connection."""
 
-import re
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -18,20 +17,21 @@ from wmsdiag.engine.csharp.types import STRING, sequence
 from wmsdiag.engine.faults import Fault, QueryError
 from wmsdiag.engine.sql import aggregates, queries, scalars
 from wmsdiag.engine.sql.conversion import loader
+from wmsdiag.engine.sql.fragments import NULL, Sql, joined, sql
 from wmsdiag.engine.sql.functions import Functions
 from wmsdiag.engine.sql.sources import StoredSource
-from wmsdiag.engine.sql.terms import NULL, Group, Record, Select, Term, Untranslatable, Value
+from wmsdiag.engine.sql.terms import Record, Select, SqlGroup, Term, Untranslatable, Value
 from wmsdiag.engine.sql.translation import Parameters, Translation
 from wmsdiag.engine.tables import SqlTable
 from wmsdiag.linq.tables import Field
 
 _STEPS_BETWEEN_CHECKS = 20_000
 _SCANNED_FOR_ONE_LOOK_UP = 20
-# What SQL, or a value computed for it, can fail with though C# would not have got that far.
+# SQL may evaluate what C# would skip, so after one of these Python runs the query and finds the real outcome.
 _DOUBTFUL = (sqlite3.OperationalError, sqlite3.DataError, QueryError, ArithmeticError, ValueError, TypeError)
 
 Bindings = Mapping[str, Any]
-# From the cells of a result's row, and the statement's parameters, to a value.
+# Makes a value from the cells of one row of a result, and the statement's parameters.
 Reader = Callable[[Sequence[Any], Bindings], Any]
 
 
@@ -54,7 +54,8 @@ class SqlDatabase:
         is_nullable: Callable[[Field], bool],
         deadline: QueryDeadline,
     ) -> None:
-        self._connection, self._deadline = connection, deadline
+        self._connection = connection
+        self._deadline = deadline
         self._functions = Functions(connection)
         self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
         connection.set_progress_handler(deadline.has_passed, _STEPS_BETWEEN_CHECKS)
@@ -95,6 +96,7 @@ class SqlDatabase:
         return value
 
     def _results(self, statement: _Statement, scope: Scope, in_python: Callable[[], enumerable.Rows]) -> Iterator[Any]:
+        """Yields the statement's rows. If it fails midway, Python gives the rest."""
         given = 0
         with suppress(*_DOUBTFUL):
             for value in self._execute(statement.text, statement.read, statement.parameters.values(scope)):
@@ -112,37 +114,36 @@ class SqlDatabase:
 
     def _translated(self, code: Code, scope: Scope) -> _Statement | None:
         at = Translation(scalars, self._sources, self._functions, scope)
-        columns: list[str] = []
+        columns: list[Sql] = []
         try:
             if code.type.element:
                 rows = queries.statement(at, code)
                 read = self._reader(rows.element, columns)
                 if not code.parameters:
                     rows = self._sorted_cheaply(rows, at.parameters, scope)
-                return _Statement(rows.text(columns or [NULL]), at.parameters, read)
+                return _Statement(rows.statement(columns or [NULL]).text, at.parameters, read)
             read = self._reader(scalars.computed(at, code), columns)
-            return _Statement(f"SELECT {', '.join(columns)}", at.parameters, read)
+            return _Statement(sql("SELECT {}", joined(", ", columns)).text, at.parameters, read)
         except (Untranslatable, RecursionError, *_DOUBTFUL):
             return None
 
     def _sorted_cheaply(self, rows: Select, parameters: Parameters, scope: Scope) -> Select:
-        """For a page in the order of an index, SQLite walks that index. If few rows match, a scan is far faster."""
-        is_indexed = rows.table and rows.order[0].sql.removeprefix(f"{rows.alias}.") in rows.table.indexed
-        if not is_indexed or not rows.where or rows.groups or rows.take is None:
+        """Has SQLite scan the table if few rows match. For a page in an index's order, it would walk all that index."""
+        if not rows.starts_in_index_order or not rows.where or rows.groups or rows.take is None:
             return rows
         many = (rows.skip + rows.take) * _SCANNED_FOR_ONE_LOOK_UP
-        matches = replace(rows, skip=0, take=many).text([f"{rows.alias}.rowid AS n"], is_ordered=False)
-        probe = f"SELECT count(*), json_group_array(n) FROM ({matches})"
-        [(found, numbers)] = self._connection.execute(probe, parameters.values(scope))
+        matches = replace(rows, skip=0, take=many).statement([sql("{} AS n", rows.alias.rowid)], is_ordered=False)
+        probe = sql("SELECT count(*), json_group_array(n) FROM ({})", matches)
+        [(found, numbers)] = self._connection.execute(probe.text, parameters.values(scope))
         if found == many:
             return rows
         first, *others = rows.order
         # The plus sign hides the index.
-        unindexed = replace(rows, order=(first._replace(sql=f"+{first.sql}"), *others))
+        unindexed = replace(rows, order=(first._replace(key=sql("+{}", first.key)), *others))
         return _numbered(unindexed, parameters.constant(STRING, numbers).key)
 
-    def _reader(self, value: Value, columns: list[str]) -> Reader:
-        """Adds the columns that hold a value."""
+    def _reader(self, value: Value, columns: list[Sql]) -> Reader:
+        """Adds the columns that hold a value, and returns the function that reads the value from them."""
         start = len(columns)
         match value:
             case Term():
@@ -157,47 +158,48 @@ class SqlDatabase:
             case Record(exists=None):
                 members = {name: self._member_reader(member, columns) for name, member in value.members.items()}
                 return lambda cells, bindings: {name: read(cells, bindings) for name, read in members.items()}
-            case Group():
+            case SqlGroup():
                 return self._group_reader(value, columns)
         raise Untranslatable
 
-    def _member_reader(self, member: Value, columns: list[str]) -> Reader:
-        """A member may be a misfit, because Python code checks for one when it reads a member."""
+    def _member_reader(self, member: Value, columns: list[Sql]) -> Reader:
+        """Like `_reader`, but a misfit is let through: Python checks for one whenever it reads a member."""
         if not isinstance(member, Term) or not member.unchecked:
             return self._reader(member, columns)
-        start, load = len(columns), loader(member.type)
+        start = len(columns)
+        load = loader(member.type)
         columns += [member.unchecked.key, member.unchecked.spelling or NULL]
         return lambda cells, _: load(cells[start], cells[start + 1])
 
-    def _group_reader(self, group: Group, columns: list[str]) -> Reader:
-        """A group comes as the numbers of its rows, which are fetched each time that it is read."""
+    def _group_reader(self, group: SqlGroup, columns: list[Sql]) -> Reader:
+        """Like `_reader`. The column holds the numbers of the group's rows, which are fetched whenever it is read."""
         if group.rows is None or group.where or group.is_distinct:
             raise Untranslatable
         rows, number = group.rows
-        own_columns: list[str] = []
+        own_columns: list[Sql] = []
         read_row = self._reader(rows.element, own_columns)
-        # Nothing could take over from this statement, so it must be unable to fail.
-        if re.search(r"fail\(|call\(|SELECT", " ".join(own_columns)):
+        # Python cannot take over from the statement that fetches the rows, so that must be unable to fail.
+        if any(column.may_fail for column in own_columns):
             raise Untranslatable
-        text = _numbered(rows, ":numbers").text(own_columns or [NULL])
+        text = _numbered(rows, Sql(":numbers")).statement(own_columns or [NULL]).text
         position = len(columns)
-        columns.append(group.aggregate(f"json_group_array({number})"))
+        columns.append(group.aggregate(sql("json_group_array({})", number)))
         read_key = self._reader(group.key, columns)
 
-        def read(cells: Sequence[Any], bindings: Bindings) -> enumerable.Group:
+        def read(cells: Sequence[Any], bindings: Bindings) -> enumerable.Grouping:
             its_rows = Lazy(self._execute, text, read_row, {**bindings, "numbers": cells[position]})
-            return enumerable.Group(read_key(cells, bindings), its_rows)
+            return enumerable.Grouping(read_key(cells, bindings), its_rows)
 
         return read
 
 
-def _numbered(rows: Select, numbers: str) -> Select:
-    """The rows whose numbers are in a JSON array. They have already been filtered."""
-    return replace(rows, where=(f"{rows.alias}.rowid IN (SELECT value FROM json_each({numbers}))",))
+def _numbered(rows: Select, numbers: Sql) -> Select:
+    """Replaces the filters of a statement by the JSON array of the numbers of the rows that passed them."""
+    return replace(rows, where=(sql("{} IN (SELECT value FROM json_each({}))", rows.alias.rowid, numbers),))
 
 
 def _once(function: Callable[[Scope], Any]) -> Callable[[Scope], Any]:
-    """For a function whose result does not depend on the lambda parameters."""
+    """Remembers the first result of a function that gives the same in every scope."""
     results: list[Any] = []
 
     def remembered(scope: Scope) -> Any:

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from decimal import Decimal, localcontext
 from functools import lru_cache
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from wmsdiag.engine.csharp.types import DATETIME, DATETIMEOFFSET, DECIMAL, STRING, Type
 from wmsdiag.engine.csharp.values import EXACT
 from wmsdiag.engine.sql.conversion import key_of, loader, spelling_of
+from wmsdiag.engine.sql.fragments import Sql, joined, sql
 from wmsdiag.engine.sql.terms import Term
 
 _REMEMBERED_CALLS = 10_000
@@ -25,24 +27,28 @@ class Functions:
         connection.create_function("decimal_sum", 1, _decimal_sum)
 
     def call(self, result: Type, function: Callable[..., Any], operands: Sequence[Term]) -> Term:
+        """Returns a term that has Python apply the function to the operands."""
         loaders = [loader(operand.type) for operand in operands]
-        arguments = [sql for operand in operands for sql in operand.cell]
 
         def compute(cells: Sequence[Any]) -> Any:
             return function(*[load(cells[2 * n], cells[2 * n + 1]) for n, load in enumerate(loaders)])
 
-        def register(call: Callable[..., Any]) -> str:
-            # Quantities and days repeat, while a text could be of any size.
-            if all(operand.type != STRING for operand in operands):
-                call = lru_cache(_REMEMBERED_CALLS)(call)
-            self._calls.append(call)
-            return f"call({', '.join([str(len(self._calls) - 1), *arguments])})"
-
-        key = register(lambda *cells: key_of(result, compute(cells)))
+        key = self._registered(lambda *cells: key_of(result, compute(cells)), operands)
         may_have_offset = result.plain == DATETIME and any(operand.spelling for operand in operands)
         if result.plain in (DECIMAL, DATETIMEOFFSET) or may_have_offset:
-            return Term(result, key, register(lambda *cells: spelling_of(compute(cells))))
+            return Term(result, key, self._registered(lambda *cells: spelling_of(compute(cells)), operands))
         return Term(result, key)
+
+    def _registered(self, function: Callable[..., Any], operands: Sequence[Term]) -> Sql:
+        """Returns SQL that calls the function with the key and the spelling of each operand."""
+        # Quantities and days repeat, while a text could be of any size.
+        if all(operand.type != STRING for operand in operands):
+            function = lru_cache(_REMEMBERED_CALLS)(function)
+        arguments = [Sql(str(len(self._calls)))]
+        for operand in operands:
+            arguments += operand.cell
+        self._calls.append(function)
+        return replace(sql("call({})", joined(", ", arguments)), may_fail=True)
 
 
 def _fail() -> None:
@@ -51,7 +57,9 @@ def _fail() -> None:
 
 def _decimal_sum(spellings: str | None) -> str:
     """Adds numbers that SQLite has joined with commas, which is several times faster than a call for each."""
-    total, start, text = Decimal(0), 0, (spellings or "").replace('"', "")
+    text = (spellings or "").replace('"', "")
+    total = Decimal(0)
+    start = 0
     with localcontext(EXACT):
         while start < len(text):
             end = text.find(",", start + _SUMMED_AT_ONCE)

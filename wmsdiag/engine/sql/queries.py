@@ -5,24 +5,26 @@ from functools import partial
 
 from wmsdiag.engine.csharp.code import Code
 from wmsdiag.engine.csharp.types import INT, LONG, promoted
+from wmsdiag.engine.sql.fragments import TRUE, Sql, all_of, equality, sql
 from wmsdiag.engine.sql.terms import (
-    Group,
     Matches,
     Record,
     Select,
     SortKey,
+    SqlGroup,
     Term,
     Untranslatable,
     Value,
-    all_of,
+    are_equal,
     flat,
     keys,
+    order_by,
     scalar,
 )
 from wmsdiag.engine.sql.translation import Translation
 
 
-def sequence(at: Translation, code: Code) -> Select | Group:
+def sequence(at: Translation, code: Code) -> Select | SqlGroup:
     match code.operation, code.operands:
         case "table", []:
             return _table(at, code.names[0])
@@ -30,13 +32,13 @@ def sequence(at: Translation, code: Code) -> Select | Group:
             value = at.value(code)
             if isinstance(value, Matches):
                 return value.select()
-            if isinstance(value, Group):
+            if isinstance(value, SqlGroup):
                 return value
         case "ToList" | "ToArray", [source]:
             return sequence(at, source)
         case "Select", [source, function]:
             rows = sequence(at, source)
-            if isinstance(rows, Group) and rows.is_distinct:
+            if isinstance(rows, SqlGroup) and rows.is_distinct:
                 raise Untranslatable
             return replace(rows, element=at.result_of(function, rows.element))
         case "Where", [source, function]:
@@ -44,7 +46,7 @@ def sequence(at: Translation, code: Code) -> Select | Group:
             return filtered(rows, at.test_of(function, rows.element))
         case "Distinct", [source]:
             rows = sequence(at, source)
-            if isinstance(rows, Group):
+            if isinstance(rows, SqlGroup):
                 return replace(rows, is_distinct=True)
             rows = _plain(at, rows)
             groups, group = _grouped(at, rows, rows.element, rows.element)
@@ -56,19 +58,19 @@ def sequence(at: Translation, code: Code) -> Select | Group:
 
 def statement(at: Translation, code: Code) -> Select:
     rows = sequence(at, code)
-    if isinstance(rows, Group):
+    if isinstance(rows, SqlGroup):
         raise Untranslatable
     return rows
 
 
-def filtered(rows: Select | Group, condition: str) -> Select | Group:
-    if isinstance(rows, Group):
+def filtered(rows: Select | SqlGroup, condition: Sql) -> Select | SqlGroup:
+    if isinstance(rows, SqlGroup):
         return replace(rows, where=(*rows.where, condition))
     return rows.filtered(condition)
 
 
-def unpaged(at: Translation, rows: Select | Group) -> Select | Group:
-    """The same rows, in a form that can still be filtered."""
+def unpaged(at: Translation, rows: Select | SqlGroup) -> Select | SqlGroup:
+    """Returns the same rows in a form that can still be filtered."""
     return _derived(at, rows) if isinstance(rows, Select) and rows.is_paged else rows
 
 
@@ -83,16 +85,16 @@ def _reshaped(at: Translation, code: Code, rows: Select) -> Select:
         case "OrderBy", functions:
             if rows.is_paged:
                 rows = _derived(at, rows)
-            order = [
-                SortKey(scalar(at.result_of(function, rows.element)).stored.key, name.endswith("Descending"))
-                for function, name in zip(functions, code.names, strict=True)
-            ]
+            order = []
+            for function, method in zip(functions, code.names, strict=True):
+                key = scalar(at.result_of(function, rows.element))
+                order.append(SortKey(key.stored.key, method.endswith("Descending")))
             return replace(rows, order=(*order, *rows.order))
         case "GroupBy", [key_of, *element_of]:
             rows = _plain(at, rows)
             element = at.result_of(element_of[0], rows.element) if element_of else rows.element
             return _grouped(at, rows, at.result_of(key_of, rows.element), element)[0]
-        case "SelectGroups", [function] if isinstance(rows.element, Group):
+        case "SelectGroups", [function] if isinstance(rows.element, SqlGroup):
             return replace(rows, element=at.result_of(function, rows.element.key, rows.element))
         case "Join", [others, key_of, other_key_of, function]:
             rows = _plain(at, rows)
@@ -104,85 +106,100 @@ def _reshaped(at: Translation, code: Code, rows: Select) -> Select:
             return replace(rows, element=at.result_of(function, rows.element, group))
         case "SelectMany", [expand, *functions]:
             rows = _plain(at, rows)
-            joined = _expanded(at.inside(expand, rows.element), rows, expand.operands[0])
+            pairs = _expanded(at.inside(expand, rows.element), rows, expand.operands[0])
             if functions:
-                return replace(joined, element=at.result_of(functions[0], rows.element, joined.element))
-            return joined
+                return replace(pairs, element=at.result_of(functions[0], rows.element, pairs.element))
+            return pairs
     raise Untranslatable
 
 
 def _table(at: Translation, table_name: str) -> Select:
-    source, alias = at.sources[table_name], next(at.aliases)
-    row = source.record([f"{alias}.{name}" for name in source.cells])
-    return Select(alias, f"{source.sql_name} AS {alias}", row, (SortKey(f"{alias}.rowid"),), source)
+    source = at.sources[table_name]
+    alias = next(at.aliases)
+    row = source.record([alias.column(name) for name in source.cells])
+    return Select(alias, sql("{} AS {}", Sql(source.sql_name), alias.name), row, (SortKey(alias.rowid),), source)
 
 
 def _plain(at: Translation, rows: Select) -> Select:
-    """The same rows, in a form that can be joined and grouped."""
+    """Returns the same rows in a form that can be joined and grouped."""
     return _derived(at, rows) if rows.is_paged or rows.groups else rows
 
 
 def _derived(at: Translation, rows: Select) -> Select:
     """Starts a new statement, which reads this one."""
     alias = next(at.aliases)
-    names: dict[str, str] = {}
+    names: dict[Sql, str] = {}
 
-    def column(sql: str) -> str:
-        return f"{alias}.{names.setdefault(sql, f'v{len(names)}')}"
+    def column(selected: Sql) -> Sql:
+        return alias.column(names.setdefault(selected, f"v{len(names)}"))
 
     element = flat(rows.element).rewritten(column)
-    order = tuple(SortKey(column(key.sql), key.is_descending) for key in rows.order)
-    columns = ["0 AS rowid", *(f"{sql} AS {name}" for sql, name in names.items())]
-    return Select(alias, f"{rows.nested(*columns)} AS {alias}", element, order)
+    order = tuple(SortKey(column(key), is_descending) for key, is_descending in rows.order)
+    # A subquery has no rowid of its own, and `SqlGroup.aggregate` may need one to read.
+    columns = [Sql("0 AS rowid")]
+    for selected, name in names.items():
+        columns.append(sql("{} AS {}", selected, Sql(name)))
+    return Select(alias, sql("{} AS {}", rows.nested(*columns), alias.name), element, order)
 
 
-def _grouped(at: Translation, rows: Select, key: Value, element: Value) -> tuple[Select, Group]:
-    """Groups come in the order of their first rows."""
-    own_rows, number = replace(rows, element=element), f"{rows.alias}.rowid"
-    first, *others = rows.order
-    if not others and not first.is_descending:
-        rank = first.sql
-    elif len(others) == 1 and all(str(each).endswith(".rowid") for each in rows.order):
-        rank = f"({first.sql} << 32) + coalesce({others[0].sql}, 0)"
-    else:
-        numbered = f"row_number() OVER (ORDER BY {', '.join(map(str, rows.order))})"
+def _grouped(at: Translation, rows: Select, key: Value, element: Value) -> tuple[Select, SqlGroup]:
+    """Returns the statement of the groups, and its element. Groups come in the order of their first rows."""
+    own_rows = replace(rows, element=element)
+    number = rows.alias.rowid
+    rank = _rank(rows.order)
+    if rank is None:
+        numbered = sql("row_number() OVER ({})", order_by(rows.order))
         carried = Record({"key": key, "element": element, "number": Term(LONG, number), "rank": Term(LONG, numbered)})
         rows = _derived(at, replace(rows, element=carried))
         assert isinstance(rows.element, Record)
-        key, element, *terms = rows.element.members.values()
-        number, rank = (scalar(term).key for term in terms)
-    group = Group(key, element, rows.alias, (own_rows, number) if own_rows.table else None)
-    order = (SortKey(group.aggregate(f"min({rank})")),)
+        members = rows.element.members
+        key = members["key"]
+        element = members["element"]
+        number = scalar(members["number"]).key
+        rank = scalar(members["rank"]).key
+    group = SqlGroup(key, element, rows.alias, (own_rows, number) if own_rows.table else None)
+    order = (SortKey(group.aggregate(sql("min({})", rank))),)
     return replace(rows, element=group, groups=tuple(keys(key)), order=order), group
 
 
+def _rank(order: tuple[SortKey, ...]) -> Sql | None:
+    """Returns one value that rises as the rows do in this order, or None if the rows must be numbered for that."""
+    match order:
+        case [only] if not only.is_descending:
+            return only.key
+        case [first, second] if first.is_row_order and second.is_row_order:
+            return sql("({} << 32) + coalesce({}, 0)", first.key, second.key)
+    return None
+
+
 def _matches(at: Translation, others: Code, key_of: Code, wanted: Value) -> Select:
+    """Returns the rows of `others` whose key equals the wanted one."""
     rows = _plain(at, statement(at, others))
     key = at.result_of(key_of, rows.element)
     if not isinstance(key, Term):
-        pairs = zip(keys(key), keys(wanted), strict=True)
-        return rows.filtered(all_of([f"{one} IS {other}" for one, other in pairs]))
+        return rows.filtered(are_equal(key, wanted))
     both = {promoted(key.type).plain, promoted(scalar(wanted).type).plain}
     if len(both) > 1 and both != {INT, LONG}:
         raise Untranslatable
     # A null key joins nothing, not even another null.
-    return rows.filtered(f"{key.key} = {scalar(wanted).key}")
+    return rows.filtered(equality(key.key, "=", scalar(wanted).key))
 
 
 def _joined(rows: Select, others: Select) -> Select:
-    sources, order = f"{rows.sources} JOIN {others.sources}", rows.order + others.order
-    return Select(rows.alias, sources, others.element, order, where=rows.where + others.where)
+    sources = sql("{} JOIN {}", rows.sources, others.sources)
+    return Select(rows.alias, sources, others.element, rows.order + others.order, where=rows.where + others.where)
 
 
 def _expanded(at: Translation, rows: Select, inner: Code) -> Select:
+    """Translates the sequence of a SelectMany into a join, which for DefaultIfEmpty is an outer one."""
     if inner.operation != "DefaultIfEmpty":
         return _joined(rows, _plain(at, statement(at, inner)))
     others = statement(at, inner.operands[0])
     row = others.element
-    if not isinstance(row, Record) or f"{others.alias}.rowid" not in row.cells or not others.table:
+    if not isinstance(row, Record) or others.alias.rowid not in row.cells or not others.table:
         raise Untranslatable
     if others.is_paged or others.groups or at.constant(inner.operands[1]) is not None:
         raise Untranslatable
-    sources = f"{rows.sources} LEFT JOIN {others.sources} ON {all_of(others.where or ['1'])}"
-    optional = replace(row, exists=f"{others.alias}.rowid IS NOT NULL")
+    sources = sql("{} LEFT JOIN {} ON {}", rows.sources, others.sources, all_of(others.where or [TRUE]))
+    optional = replace(row, exists=sql("{} IS NOT NULL", others.alias.rowid))
     return Select(rows.alias, sources, optional, rows.order + others.order, where=rows.where)

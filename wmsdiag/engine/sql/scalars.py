@@ -8,7 +8,8 @@ from wmsdiag.engine.csharp.code import Code
 from wmsdiag.engine.csharp.times import DAY, HOUR, MINUTE, SECOND
 from wmsdiag.engine.csharp.types import DOUBLE, GUID, INT, LONG, STRING, promoted
 from wmsdiag.engine.sql import aggregates
-from wmsdiag.engine.sql.terms import FAIL, NULL, Group, Record, Term, Untranslatable, Value, all_of, scalar, when
+from wmsdiag.engine.sql.fragments import FAIL, FALSE, NULL, TRUE, Sql, all_of, equality, joined, sql, when
+from wmsdiag.engine.sql.terms import Record, SqlGroup, Term, Untranslatable, Value, scalar
 from wmsdiag.engine.sql.translation import Translation
 
 _SECONDS_TO_1970 = 62_135_596_800
@@ -23,7 +24,6 @@ _CONDITIONS = MappingProxyType(
         "string.EndsWith(string)": "({0} NOTNULL AND {1} = '' OR "
         "substr(CAST({0} AS BLOB), -length(CAST({1} AS BLOB))) = CAST({1} AS BLOB))",
         "string.IsNullOrEmpty(string?)": "(coalesce({0}, '') = '')",
-        "string.Equals(string?,string?)": "({0} IS {1})",
     }
 )
 _EXACT = MappingProxyType(
@@ -46,11 +46,15 @@ _EXACT = MappingProxyType(
 _ASCII = MappingProxyType(
     {"string.ToLower()": "lower({0})", "string.ToUpper()": "upper({0})", "string.Length": "length({0})"}
 )
+# An int wraps around at 32 bits, while SQLite computes in 64.
+_WRAPPED_TO_INT = f"(((({{0}}) + {2**31}) & {2**32 - 1}) - {2**31})"
+_STRING_EQUALS = "string.Equals(string?,string?)"
 _COMPARISONS = ("CompareTo", "string.Compare(string?,string?)")
-_TESTS = frozenset({"&&", "||", "==", "!=", *_CONDITIONS, *aggregates.TESTS})
+_TESTS = frozenset({"&&", "||", "==", "!=", _STRING_EQUALS, *_CONDITIONS, *aggregates.TESTS})
 
 
 def value(at: Translation, code: Code) -> Value:
+    """Translates code, or has Python compute it beforehand if it reads no row of the statement."""
     if code.operation == "new":
         names = (name for name, _ in code.type.members)
         return Record(dict(zip(names, map(at.value, code.operands), strict=True)))
@@ -86,9 +90,9 @@ def _computed(at: Translation, code: Code) -> Value:
             return _chosen(at.condition(test), scalar(at.value(yes)), scalar(at.value(no)))
         case "??", [left, right]:
             first = scalar(at.value(left))
-            return _chosen(f"{first.stored.key} IS NOT NULL", first, scalar(at.value(right)))
+            return _chosen(sql("{} IS NOT NULL", first.stored.key), first, scalar(at.value(right)))
         case name, _ if name in _TESTS:
-            return Term(code.type, when(_test(at, code), "1", "0"), is_present=True)
+            return Term(code.type, when(_test(at, code), TRUE, FALSE), is_present=True)
         case name, _ if name in aggregates.TOTALS:
             return aggregates.total(at, code)
         case name, _ if name in aggregates.ELEMENTS:
@@ -100,31 +104,34 @@ def _computed(at: Translation, code: Code) -> Value:
     return replace(called, key=_native(code, operands, called.key) or called.key)
 
 
-def condition(at: Translation, code: Code) -> str:
+def condition(at: Translation, code: Code) -> Sql:
     if code.operation in _TESTS and not at.is_known(code):
         return _test(at, code)
     return scalar(at.value(code)).key
 
 
-def _test(at: Translation, code: Code) -> str:
+def _test(at: Translation, code: Code) -> Sql:
     if code.operation in aggregates.TESTS:
         return aggregates.test(at, code)
     if code.operation == "||":
-        return f"({' OR '.join(map(at.condition, code.operands))})"
+        return sql("({})", joined(" OR ", map(at.condition, code.operands)))
     if code.operation == "&&":
-        conditions: list[str] = []
+        conditions: list[Sql] = []
         for operand in code.operands:
             conditions.append(replace(at, established=at.established.union(conditions)).condition(operand))
         return all_of(conditions)
     if code.operation == ">" and (following := _follows(at, *code.operands)):
         return following
     operands = [at.value(operand) for operand in code.operands]
+    if code.operation == _STRING_EQUALS:
+        one, other = operands
+        return sql("({})", equality(scalar(one).key, "IS", scalar(other).key))
     if code.operation in _CONDITIONS:
-        return _CONDITIONS[code.operation].format(*(scalar(operand).key for operand in operands))
+        return sql(_CONDITIONS[code.operation], *(scalar(operand).key for operand in operands))
     return _equality(code.operation == "==", *operands)
 
 
-def _follows(at: Translation, comparison: Code, limit: Code) -> str | None:
+def _follows(at: Translation, comparison: Code, limit: Code) -> Sql | None:
     """Writes `a.CompareTo(b) > 0` so that an index can serve it. Whole tables are paged by it."""
     if comparison.operation not in _COMPARISONS or limit.parameters or at.constant(limit) != 0:
         return None
@@ -132,26 +139,33 @@ def _follows(at: Translation, comparison: Code, limit: Code) -> str | None:
     # To C#, but not to SQL, every value follows null.
     if not right.is_present or left.type.plain not in (GUID, STRING):
         return None
-    return f"({left.key} > {right.key})"
+    return sql("({} > {})", left.key, right.key)
 
 
-def _equality(is_equal: bool, left: Value, right: Value) -> str:
-    if isinstance(left, Term) and left.key == NULL:
-        left, right = right, left
+def _equality(is_equal: bool, left: Value, right: Value) -> Sql:
     word = "IS" if is_equal else "IS NOT"
+    if isinstance(left, Term) and left.key == NULL:
+        return _null_test(right, word)
     if scalar(right).key == NULL:
-        if isinstance(left, Record):
-            return f"(({left.exists or 1}) {word} 0)"
-        return f"({scalar(left).stored.key} {word} NULL)"
-    one, other = scalar(left), scalar(right)
+        return _null_test(left, word)
+    one = scalar(left)
+    other = scalar(right)
+    if not is_equal:
+        return sql("({} IS NOT {})", one.key, other.key)
     # SQLite makes an IN of a chain of `=`, and not of `IS`.
-    if is_equal and (one.is_present or other.is_present):
+    if one.is_present or other.is_present:
         word = "="
-    return f"({one.key} {word} {other.key})"
+    return sql("({})", equality(one.key, word, other.key))
+
+
+def _null_test(value: Value, word: str) -> Sql:
+    if isinstance(value, Record):
+        return sql("(({}) {} 0)", value.exists or TRUE, Sql(word))
+    return sql("({} {} NULL)", scalar(value).stored.key, Sql(word))
 
 
 def _member(owner: Value, name: str) -> Value:
-    if isinstance(owner, Group):
+    if isinstance(owner, SqlGroup):
         return owner.key
     if not isinstance(owner, Record):
         raise Untranslatable
@@ -164,36 +178,38 @@ def _present(at: Translation, value: Value) -> Value:
     if not isinstance(value, Term) or value.is_present or not value.type.takes_null:
         return value
     # Without the check, an index can serve what follows.
-    if _equality(False, value, Term(value.type, NULL)) in at.established:
+    if _null_test(value, "IS NOT") in at.established:
         return value
-    spelling = value.spelling and when(f"{value.key} IS NOT NULL", value.spelling)
-    return Term(value.type, f"coalesce({value.key}, {FAIL})", spelling, is_present=True)
+    spelling = value.spelling and when(sql("{} IS NOT NULL", value.key), value.spelling)
+    return Term(value.type, sql("coalesce({}, {})", value.key, FAIL), spelling, is_present=True)
 
 
-def _chosen(test: str, yes: Term, no: Term) -> Term:
-    spelling = when(test, yes.spelling or NULL, no.spelling or NULL)
-    return Term(yes.type, when(test, yes.key, no.key), (yes.spelling or no.spelling) and spelling)
+def _chosen(test: Sql, yes: Term, no: Term) -> Term:
+    spelling = None
+    if yes.spelling or no.spelling:
+        spelling = when(test, yes.spelling or NULL, no.spelling or NULL)
+    return Term(yes.type, when(test, yes.key, no.key), spelling)
 
 
-def _native(code: Code, operands: list[Term], in_python: str) -> str | None:
-    """SQL that gives the same key as calling Python does, and much sooner."""
+def _native(code: Code, operands: list[Term], in_python: Sql) -> Sql | None:
+    """Returns SQL that gives the same key as calling Python does and is much faster, or None if there is none."""
     keys = [operand.key for operand in operands]
     if code.operation in _EXACT:
-        return _EXACT[code.operation].format(*keys)
+        return sql(_EXACT[code.operation], *keys)
     if code.operation in _ASCII:
-        is_ascii = f"length({keys[0]}) = length(CAST({keys[0]} AS BLOB))"
-        return when(is_ascii, _ASCII[code.operation].format(*keys), in_python)
+        is_ascii = sql("length({0}) = length(CAST({0} AS BLOB))", *keys)
+        return when(is_ascii, sql(_ASCII[code.operation], *keys), in_python)
     match code.operation, [operand.type for operand in operands]:
         case "+" | "-" | "*", _ if code.type.plain == INT:
-            return f"(((({keys[0]} {code.operation} {keys[1]}) + {2**31}) & {2**32 - 1}) - {2**31})"
+            return sql(_WRAPPED_TO_INT, joined(f" {code.operation} ", keys))
         case "widen", [source] if promoted(source).plain in (INT, LONG) and code.type.plain in (INT, LONG):
             return keys[0]
         case "widen", [source] if promoted(source).plain in (INT, LONG) and code.type.plain == DOUBLE:
-            return f"CAST({keys[0]} AS REAL)"
+            return sql("CAST({} AS REAL)", *keys)
         case "cast", [source] if source.enumeration and code.type.plain in (INT, LONG):
-            return when(f"typeof({keys[0]}) != 'text'", keys[0])
+            return when(sql("typeof({}) != 'text'", *keys), keys[0])
         case "ToString", [source] if source == STRING or (source.enumeration and not source.enumeration.names):
-            return when(f"typeof({keys[0]}) != 'integer'", f"coalesce({keys[0]}, '')")
+            return when(sql("typeof({}) != 'integer'", *keys), sql("coalesce({}, '')", *keys))
         case "concatenate", _:
-            return f"({' || '.join(keys)})"
+            return sql("({})", joined(" || ", keys))
     return None

@@ -1,16 +1,14 @@
 """What C# values and sequences are in SQL."""
 
-import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol
 
 from wmsdiag.engine.csharp.types import Type
+from wmsdiag.engine.sql.fragments import NULL, ROWID, Alias, Sql, all_of, equality, joined, sql
 
-NULL, FAIL = "NULL", "fail()"
 # SQL repeats a term to use it twice, which nested calls could do until memory runs out.
 _MAX_CHARACTERS = 200_000
-_EQUAL_COLUMNS = re.compile(r"q(\d+)\.(\w+) (?:IS|=) q(\d+)\.(\w+)")
 
 
 class Untranslatable(Exception):
@@ -19,18 +17,18 @@ class Untranslatable(Exception):
 
 @dataclass(frozen=True)
 class Term:
-    """A scalar, as SQL for its key and for its spelling."""
+    """A scalar, as SQL for its key and for its spelling. `engine.cells` explains those."""
 
     type: Type
-    key: str
-    spelling: str | None = None
-    # Where the key fails on a misfit: the same without that check, for showing, sorting and testing for null.
+    key: Sql
+    spelling: Sql | None = None
+    # If the key fails on a misfit, this is the term without that check. It can be shown, sorted and tested for null.
     unchecked: "Term | None" = None
-    # Whether it is known not to be null.
+    # True if it is known not to be null.
     is_present: bool = False
 
     def __post_init__(self) -> None:
-        if len(self.key) + len(self.spelling or "") > _MAX_CHARACTERS:
+        if len(self.key.text) + len((self.spelling or NULL).text) > _MAX_CHARACTERS:
             raise Untranslatable
 
     @property
@@ -38,27 +36,27 @@ class Term:
         return self.unchecked or self
 
     @property
-    def cell(self) -> list[str]:
-        """What `conversion.loader` reads. A decimal's spelling is enough, and its key may be costly."""
+    def cell(self) -> list[Sql]:
+        """The two columns that `conversion.loader` reads. A decimal's spelling is enough, and its key may be costly."""
         if self.type.name == "decimal":
             return [NULL, self.spelling or NULL]
         return [self.key, self.spelling or NULL]
 
-    def rewritten(self, change: Callable[[str], str]) -> "Term":
-        """The term with its SQL inside some other SQL."""
+    def rewritten(self, change: Callable[[Sql], Sql]) -> "Term":
+        """Returns the term with `change` applied to each piece of its SQL."""
         spelling = self.spelling and change(self.spelling)
         return Term(self.type, change(self.key), spelling, self.unchecked and self.unchecked.rewritten(change))
 
 
-class Source(Protocol):
-    """A table, as a statement needs it."""
+class RowSource(Protocol):
+    """What a statement needs of a stored table."""
 
     sql_name: str
 
     @property
     def indexed(self) -> Collection[str]: ...
 
-    def record(self, cells: Sequence[str]) -> "Record": ...
+    def record(self, cells: Sequence[Sql]) -> "Record": ...
 
     def row(self, cells: Sequence[Any]) -> Any: ...
 
@@ -68,13 +66,13 @@ class Record:
     """A table's row, or an object of an anonymous type."""
 
     members: Mapping[str, "Value"]
-    # SQL for whether it is there, if it may be null.
-    exists: str | None = None
-    # For a table's row: its table, and SQL for its cells, which end in its number.
-    source: Source | None = None
-    cells: Sequence[str] = ()
+    # If the record may be null, this tests that it is not.
+    exists: Sql | None = None
+    # For a table's row: its table, and its cells, which end in its number.
+    source: RowSource | None = None
+    cells: Sequence[Sql] = ()
 
-    def rewritten(self, change: Callable[[str], str]) -> "Record":
+    def rewritten(self, change: Callable[[Sql], Sql]) -> "Record":
         exists = self.exists and change(self.exists)
         if self.source:
             return replace(self.source.record([change(cell) for cell in self.cells]), exists=exists)
@@ -89,55 +87,70 @@ class Matches:
 
 
 @dataclass(frozen=True)
-class Group:
+class SqlGroup:
     """The rows that share a key, inside a statement that has GROUP BY. SQL can only aggregate them."""
 
     key: "Value"
     element: "Value"
     # The statement's first alias.
-    alias: str
-    # If the rows are one table's: their own statement, and SQL for a row's number. Python can then fetch them.
-    rows: "tuple[Select, str] | None"
-    where: tuple[str, ...] = ()
+    alias: Alias
+    # If the rows are one table's, these are their own statement and a row's number. Python can then fetch them.
+    rows: "tuple[Select, Sql] | None"
+    where: tuple[Sql, ...] = ()
     is_distinct: bool = False
 
-    def aggregate(self, call: str) -> str:
+    def count(self) -> Sql:
+        return self._over_rows(Sql("count(*)"), self.where)
+
+    def aggregate(self, call: Sql) -> Sql:
+        """Applies a call such as `sum(x)` to the rows of this group."""
         conditions = list(self.where)
         # SQLite gives an aggregate to the innermost statement whose columns it reads.
-        if not call.endswith("(*)") and f"{self.alias}." not in call:
-            conditions.append(f"{self.alias}.rowid IS NOT NULL")
+        if not call.names_read(self.alias):
+            conditions.append(sql("{} IS NOT NULL", self.alias.rowid))
+        return self._over_rows(call, conditions)
+
+    def _over_rows(self, call: Sql, conditions: Sequence[Sql]) -> Sql:
         if conditions:
-            call += f" FILTER (WHERE {all_of(conditions)})"
-        return f"{call}{_mark(self.alias)}"
+            call = sql("{} FILTER (WHERE {})", call, all_of(conditions))
+        return replace(call, aggregates=call.aggregates | {self.alias})
 
 
-Value = Term | Record | Matches | Group
+Value = Term | Record | Matches | SqlGroup
 
 
 class SortKey(NamedTuple):
     """A term of ORDER BY."""
 
-    sql: str
+    key: Sql
     is_descending: bool = False
 
-    def __str__(self) -> str:
-        return f"{self.sql} DESC" if self.is_descending else self.sql
+    @property
+    def is_row_order(self) -> bool:
+        """True if it sorts a table's rows as they are stored."""
+        return self.key.column is not None and self.key.column.name == ROWID and not self.is_descending
+
+
+def order_by(order: Sequence[SortKey]) -> Sql:
+    terms = [sql("{} DESC", key) if is_descending else key for key, is_descending in order]
+    return sql("ORDER BY {}", joined(", ", terms))
 
 
 @dataclass(frozen=True)
 class Select:
     """A sequence, as a statement that is being built."""
 
-    alias: str
-    sources: str
+    alias: Alias
+    # What follows FROM.
+    sources: Sql
     element: Value
-    # Always complete, because LINQ's operators keep the order of their source.
+    # It leaves no ties, because LINQ's operators keep the order of their source.
     order: tuple[SortKey, ...]
     # Set if `sources` is one stored table.
-    table: Source | None = None
-    where: tuple[str, ...] = ()
-    groups: tuple[str, ...] = ()
-    having: tuple[str, ...] = ()
+    table: RowSource | None = None
+    where: tuple[Sql, ...] = ()
+    groups: tuple[Sql, ...] = ()
+    having: tuple[Sql, ...] = ()
     skip: int = 0
     take: int | None = None
 
@@ -145,53 +158,55 @@ class Select:
     def is_paged(self) -> bool:
         return self.skip > 0 or self.take is not None
 
-    def filtered(self, condition: str) -> "Select":
+    @property
+    def starts_in_index_order(self) -> bool:
+        """True if its first sort key is an indexed column of its table."""
+        column = self.order[0].key.column
+        if self.table is None or column is None:
+            return False
+        return column.alias == self.alias and column.name in self.table.indexed
+
+    def filtered(self, condition: Sql) -> "Select":
         if self.groups:
             return replace(self, having=(*self.having, condition))
         return replace(self, where=(*self.where, condition))
 
-    def text(self, columns: Sequence[str], *, is_ordered: bool = True) -> str:
-        clauses = [f"SELECT {', '.join(columns)} FROM {self.sources}"]
+    def statement(self, columns: Sequence[Sql], *, is_ordered: bool = True) -> Sql:
+        clauses = [sql("SELECT {} FROM {}", joined(", ", columns), self.sources)]
         if self.where:
-            clauses.append(f"WHERE {all_of(self.where)}")
+            clauses.append(sql("WHERE {}", all_of(self.where)))
         if self.groups:
-            clauses.append(f"GROUP BY {', '.join(self.groups)}")
+            clauses.append(sql("GROUP BY {}", joined(", ", self.groups)))
         if self.having:
-            clauses.append(f"HAVING {all_of(self.having)}")
+            clauses.append(sql("HAVING {}", all_of(self.having)))
         if is_ordered:
-            clauses.append(f"ORDER BY {', '.join(map(str, self.order))}")
+            clauses.append(order_by(self.order))
         if self.is_paged:
-            clauses.append(f"LIMIT {-1 if self.take is None else self.take} OFFSET {self.skip}")
-        return " ".join(clauses)
+            limit = -1 if self.take is None else self.take
+            clauses.append(Sql(f"LIMIT {limit} OFFSET {self.skip}"))
+        return joined(" ", clauses)
 
-    def nested(self, *columns: str) -> str:
-        """The statement as a subquery, whose order matters only if it is paged."""
-        text = self.text(columns, is_ordered=self.is_paged)
+    def nested(self, *columns: Sql) -> Sql:
+        """Writes the statement as a subquery, whose order matters only if it is paged."""
+        statement = self.statement(columns, is_ordered=self.is_paged)
         if self.table and self._is_probed_without_index(self.table):
             # SQLite would scan the table for each outer row, but it does index a copy. The LIMIT makes it one.
-            used = sorted(set(re.findall(rf"\b{self.alias}\.(?!rowid)(\w+)", text)))
-            copy = f"(SELECT rowid AS rowid, {', '.join(used)} FROM {self.table.sql_name} LIMIT -1 OFFSET 0)"
-            text = replace(self, sources=f"{copy} AS {self.alias}").text(columns, is_ordered=self.is_paged)
-        text = text.replace(_mark(self.alias), "")
-        # An outer group's count(*) would count this statement's rows.
-        if "/*" in text:
+            used = ", ".join(sorted(statement.names_read(self.alias) - {ROWID}))
+            copy = Sql(f"(SELECT rowid AS rowid, {used} FROM {self.table.sql_name} LIMIT -1 OFFSET 0)")
+            on_copy = replace(self, sources=sql("{} AS {}", copy, self.alias.name))
+            statement = on_copy.statement(columns, is_ordered=self.is_paged)
+        # In here, an outer group's count(*) would count this statement's rows.
+        if statement.aggregates - {self.alias}:
             raise Untranslatable
-        return f"({text})"
+        return replace(sql("({})", statement), aggregates=frozenset(), may_fail=True)
 
-    def _is_probed_without_index(self, table: Source) -> bool:
-        """Whether it compares columns with an outer statement's, and none of them has an index."""
+    def _is_probed_without_index(self, table: RowSource) -> bool:
+        """True if it compares some columns with an outer statement's, and none of them has an index."""
         probed = set()
-        for left, left_name, right, right_name in _EQUAL_COLUMNS.findall(all_of(self.where)):
-            # Aliases are numbered from the outside in.
-            (outer, _), (inner, name) = sorted([(int(left), left_name), (int(right), right_name)])
-            if outer < inner and f"q{inner}" == self.alias:
-                probed.add(name)
+        for outer, inner in all_of(self.where).equates:
+            if inner.alias == self.alias and outer.alias != self.alias:
+                probed.add(inner.name)
         return bool(probed) and probed.isdisjoint(table.indexed)
-
-
-def _mark(alias: str) -> str:
-    """A comment that says whose aggregate precedes it."""
-    return f" /* of {alias} */"
 
 
 def scalar(value: Value) -> Term:
@@ -206,8 +221,8 @@ def flat(value: Value) -> Term | Record:
     return value
 
 
-def keys(value: Value) -> list[str]:
-    """SQL that is equal where .NET's Equals is true."""
+def keys(value: Value) -> list[Sql]:
+    """Returns the SQL keys that are all equal for two values exactly when .NET's Equals is true."""
     if isinstance(value, Term):
         return [value.key]
     if not isinstance(value, Record) or not value.members:
@@ -216,12 +231,13 @@ def keys(value: Value) -> list[str]:
         return [value.cells[-1]]
     if value.exists:
         raise Untranslatable
-    return [key for member in value.members.values() for key in keys(member)]
+    found = []
+    for member in value.members.values():
+        found += keys(member)
+    return found
 
 
-def when(condition: str, then: str, otherwise: str = FAIL) -> str:
-    return f"CASE WHEN {condition} THEN {then} ELSE {otherwise} END"
-
-
-def all_of(conditions: Sequence[str]) -> str:
-    return f"({' AND '.join(conditions)})"
+def are_equal(one: Value, other: Value) -> Sql:
+    """Writes .NET's Equals, for which null equals null."""
+    pairs = zip(keys(one), keys(other), strict=True)
+    return all_of(equality(left, "IS", right) for left, right in pairs)
