@@ -76,12 +76,15 @@ def _snapshot_2_to_3(snapshot: Object) -> None:
                     del step["truncated"]
 
 
+def _dump_1_to_2(manifest: Object) -> None:
+    """Format 2 only adds keys that have defaults. Its number tells 0.1.0, which refuses unknown keys, to upgrade."""
+
+
 CONVERTERS: Mapping[Format, Mapping[int, Callable[[Object], None]]] = {
     "cassette": {1: _cassette_1_to_2},
     "journal": {1: _journal_1_to_2},
     "snapshot": {1: _snapshot_1_to_2, 2: _snapshot_2_to_3},
-    # A converter of dumps is given the manifest.
-    "dump": {},
+    "dump": {1: _dump_1_to_2},
 }
 
 
@@ -139,10 +142,10 @@ def _utf_16_log_starts(calls: Any) -> Iterator[Object]:
 
 
 def _with_mark(text: str) -> str:
-    # Before a zero, the mark would read as that of UTF-32.
-    if text.startswith((_BYTE_ORDER_MARK, "\0")):
-        return text
-    return _BYTE_ORDER_MARK + text
+    # A log that was truncated while open starts with zeros, and its text comes after them.
+    content = text.lstrip("\0")
+    zeros = text.removesuffix(content)
+    return zeros + _BYTE_ORDER_MARK + content.removeprefix(_BYTE_ORDER_MARK)
 
 
 def _drop_finished_answer(call: Object) -> None:

@@ -9,6 +9,7 @@ import typer
 from wmsdiag import __version__
 from wmsdiag.base.errors import InputError, ToolError
 from wmsdiag.base.jsontext import printable
+from wmsdiag.cli.allow import allow
 from wmsdiag.cli.call import call
 from wmsdiag.cli.diff import diff
 from wmsdiag.cli.doctor import doctor
@@ -22,7 +23,7 @@ from wmsdiag.cli.run import run
 from wmsdiag.cli.serve import serve
 from wmsdiag.cli.tools import tools
 
-_COMMANDS = (init, run, record, serve, call, tools, dump, diff, login, doctor, import_, proxy)
+_COMMANDS = (init, run, record, serve, call, tools, dump, diff, login, allow, doctor, import_, proxy)
 _ANYWHERE = ("--workspace", "--config")
 
 

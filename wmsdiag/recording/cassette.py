@@ -20,6 +20,8 @@ class RecordedSettings(ReplaySettings):
 
     origin: Kind = "live"
     revision: int = Field(REVISION, exclude=True)
+    # Tells which real tenant it is, whatever its profile is called, without naming it.
+    fingerprint: str | None = None
     # What the dump held, if the profile is one.
     dump: DumpContents | None = None
 
