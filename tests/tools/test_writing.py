@@ -179,3 +179,8 @@ def test_a_command_whose_process_was_killed_has_an_unknown_outcome_but_one_that_
     assert "outcome is unknown" not in prompt(writer)
     audit.path().write_text(audit.path().read_text().splitlines(keepends=True)[0])
     assert "sent at 2026-08-24T12:00:00+00:00, and its outcome is unknown" in prompt(writer)
+
+
+def test_the_question_shows_the_address_that_the_command_would_go_to(tenant, write, open_tools):
+    write("wmsdiag.toml", tenant.profile(extra='writes = "confirm"\nendpoints.command.url = "https://other.example"'))
+    assert "Tenant: ACME at https://other.example" in prompt(open_tools())

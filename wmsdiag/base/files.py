@@ -31,7 +31,7 @@ def read_text(path: Path, *, megabytes: int) -> str:
 
 
 def unwritable(path: Path, error: OSError) -> InputError:
-    """The error for a file that could not be written."""
+    """Returns the error for a file that could not be written."""
     advice = "Free some space." if error.errno in _NO_ROOM else "Check the path and its permissions."
     return InputError(f"{path}: cannot be written ({error.strerror}). {advice}")
 
@@ -74,7 +74,7 @@ def append_line(path: Path, line: str) -> None:
 
 
 def private_opener(name: str, flags: int) -> int:
-    """The `opener` for `open` that leaves a file to its owner alone before a byte is written, be it new or old."""
+    """As the `opener` of `open`, leaves a new or existing file to its owner alone before a byte is written."""
     descriptor = os.open(name, flags, 0o600)
     try:
         _make_private(Path(name))

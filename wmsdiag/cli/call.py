@@ -31,7 +31,9 @@ def call(
     arguments = _arguments(pairs or [], json_object)
     settings = load_config(workspace, config_path)
     named = arguments.get("profile")
-    active = chosen_profile(settings, profile or (named if isinstance(named, str) else None))
+    if not profile and isinstance(named, str):
+        profile = named
+    active = chosen_profile(settings, profile)
 
     async def main() -> Outcome:
         async with aclosing(workspace_pool(settings, active, Clock())) as pool:
@@ -57,7 +59,9 @@ def _arguments(pairs: list[str], json_object: str | None) -> jsontext.Object:
         raise InputError('--json must be an object, such as {"entity_type": "Container"}.')
     for pair in pairs:
         key, equals, value = pair.partition("=")
-        if not equals or key in arguments:
-            raise InputError(f"{key} is given twice." if equals else f"{pair!r} should be KEY=VALUE.")
+        if not equals:
+            raise InputError(f"{pair!r} should be KEY=VALUE.")
+        if key in arguments:
+            raise InputError(f"{key} is given twice.")
         arguments[key] = value
     return arguments

@@ -47,7 +47,8 @@ def _ask(question: str) -> str:
     if sys.stdin.isatty():
         return str(typer.prompt(printable(question), hide_input=True))
     # Windows takes a pipe for its code page, which would quietly garble a secret that comes as UTF-8.
-    if not (line := decode(sys.stdin.buffer.readline(), sys.stdin.encoding).text.rstrip("\r\n")):
+    line = decode(sys.stdin.buffer.readline(), sys.stdin.encoding).text.rstrip("\r\n")
+    if not line:
         raise InputError(
             f"{question}: nothing came on standard input. Run this at a terminal, or pipe one secret a line."
         )

@@ -63,7 +63,8 @@ def serve(
         tell(f"The workspace {workspace} does not exist. It will be made when there is something to save.")
     if replay:
         # A client starts the server in a folder of its own choosing.
-        replay = replay if replay.exists() else workspace / replay
+        if not replay.exists():
+            replay = workspace / replay
         advice = "This server only replays a recording. Ask what was recorded, or start it with --profile."
         pool = exploring_pool(storage.load(replay), advice)
         pool.workspace = workspace
@@ -84,8 +85,9 @@ def serve(
 def _configured_pool(settings: Config, profile: str | None) -> SessionPool:
     # With several customers and no default, none is active until a call names one.
     undecided = len(profiles_of(settings).keys() - {DEMO}) > 1 and not (profile or settings.default)
-    active = None if undecided else chosen_profile(settings, profile)
-    return workspace_pool(settings, active, Clock())
+    if undecided:
+        return workspace_pool(settings, None, Clock())
+    return workspace_pool(settings, chosen_profile(settings, profile), Clock())
 
 
 def _extension_pool(workspace: Path, config_path: Path | None, profile: str | None) -> SessionPool:

@@ -98,7 +98,7 @@ def _lines_about(proposal: Proposal) -> Iterator[Object]:
 
 
 def _identity(line: Object) -> tuple[object, ...]:
-    """What two attempts share if they make the same change, whatever the profile's name or the spelling."""
+    """Returns what two attempts share if they make the same change, however it is spelt."""
     name_without_assembly = str(line.get("command")).partition(",")[0].strip()
     return (
         origin_of(str(line.get("url"))),

@@ -1,4 +1,4 @@
-"""The desktop extension's settings, and what to tell a user who has not finished them."""
+"""Loads the desktop extension's settings, and words the advice for a user who has not finished them."""
 
 import os
 from pathlib import Path

@@ -42,8 +42,8 @@ async def execute_command(session: Session, args: CommandArguments) -> Object:
     Example: {"command_name": "Mecalux.Demo.UnlockLocationCommand, Mecalux.Demo",
     "properties": {"LocationCode": "A-03-02"}}
     """
-    profile = session.profile
-    proposal = Proposal(session.name, profile.url, profile.tenant, args.command_name, args.properties)
+    url = session.client.contract["command"].url or session.profile.url
+    proposal = Proposal(session.name, url, session.profile.tenant, args.command_name, args.properties)
     await _confirm(session, proposal)
     reply = await _send(session, proposal)
     _judge(session, proposal, reply)
