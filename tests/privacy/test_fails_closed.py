@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from urllib.parse import quote
 
 import pytest
@@ -16,8 +17,7 @@ COUNT = "{call: count_wms_entities, args: {entity_type: Customer}, expect: {erro
 @pytest.fixture
 def masked(tenant, write):
     customers = tenant.data.entities["Customer"]
-    for field in customers.fields:
-        field.name = field.name.replace("Name", "FullName")
+    customers.fields = [replace(field, name=field.name.replace("Name", "FullName")) for field in customers.fields]
     for row in customers.rows:
         row["FullName"] = row.pop("Name")
     customers.rows[0]["FullName"] = NAME

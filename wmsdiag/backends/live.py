@@ -2,10 +2,9 @@
 
 import asyncio
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import astuple, replace
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 
 import httpx
@@ -18,14 +17,16 @@ from wmsdiag.base.calls import Proposal, current_call
 from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.suggest import unknown_name
-from wmsdiag.config import audit, credentials
+from wmsdiag.config import audit, credentials, trust
 from wmsdiag.config.credentials import Credentials
 from wmsdiag.config.profiles import DEMO, DUMP_PREFIX, Config, DemoProfile, DumpProfile, Profile
 from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.disk import labelled
 from wmsdiag.logs.index import Indexes
 from wmsdiag.logs.questions import ListFiles, Question
-from wmsdiag.privacy.secrets import Secrets, is_secret_key
+from wmsdiag.privacy.names import names_a_secret
+from wmsdiag.privacy.policy import Policy
+from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.tools.session import Backend, SessionPool
 from wmsdiag.wms.contract import REDACTED, contract_with
 from wmsdiag.wms.network import RetryTransport, ssl_context
@@ -40,9 +41,11 @@ def profiles_of(config: Config) -> dict[str, Profile]:
         except InputError as error:
             raise InputError(f"{config.path}: profiles.{name}.{error}") from None
     identity = {"url": "http://demo.example", "tenant": demo.TENANT, "username": demo.USERNAME}
+    chosen = {key: getattr(config.demo, key) for key in config.demo.model_fields_set}
     return {
         **config.profiles,
-        DEMO: DemoProfile.model_validate({**identity, "client_id": demo.CLIENT_ID, **dict(config.demo)}),
+        # Its people are made up, and pseudonyms would make its recordings differ from one machine to another.
+        DEMO: DemoProfile.model_validate({**identity, "client_id": demo.CLIENT_ID, "mask_personal": False, **chosen}),
         **dump_profiles(config.dumps, {}),
     }
 
@@ -87,31 +90,42 @@ def workspace_pool(config: Config, active: str | None, clock: Clock) -> SessionP
     def refresh() -> None:
         known = {name: each for name, each in pool.profiles.items() if isinstance(each, DumpProfile)}
         for name, profile in dump_profiles(config.dumps, known).items():
-            pool.replace(name, profile, secrets_of(profile), notice_of(profile))
+            pool.replace(name, profile, pool.secrets[DEMO], notice_of(profile))
 
     pool.config, pool.workspace, pool.refresh = config, config.workspace, refresh
     return pool
 
 
-def live_pool(profiles: Mapping[str, Profile], active: str | None, clock: Clock) -> SessionPool:
+def live_pool(
+    profiles: Mapping[str, Profile], active: str | None, clock: Clock, *, is_recorded: bool = True
+) -> SessionPool:
+    """Returns a pool of live sessions. Without `is_recorded` its calls keep no replies, which could fill the memory."""
+
     def connect(name: str) -> Backend:
         profile = pool.profiles[name]
-        return recording(live_backend(profile, pool.secrets[name], clock), name, profile)
+        backend = live_backend(profile, pool.secrets[name], clock)
+        return recording(backend, name, profile) if is_recorded else backend
 
-    secrets = {name: secrets_of(profile) for name, profile in profiles.items()}
+    secrets = dict.fromkeys(profiles, secrets_of(*profiles.values()))
     notices = {name: notice for name, profile in profiles.items() if (notice := notice_of(profile))}
     pool = SessionPool(profiles, active, connect, secrets, notices)
     return pool
 
 
-def secrets_of(profile: Profile) -> Secrets:
-    if profile.kind == "demo":
-        return Secrets(lambda: astuple(_DEMO_CREDENTIALS))
-    if profile.kind == "dump":
-        return Secrets()
-    secrets = Secrets(partial(credentials.available, profile))
-    for override in profile.endpoints.values():
-        secrets.add_passwords(*(value for name, value in (override.headers or {}).items() if is_secret_key(name)))
+def secrets_of(*profiles: Profile) -> Secrets:
+    """Returns the secrets of all the profiles, because one tenant may hold another's password."""
+
+    def look_up() -> Iterator[str]:
+        for profile in profiles:
+            if profile.kind == "live":
+                yield from credentials.available(profile)
+            elif profile.kind == "demo":
+                yield from astuple(_DEMO_CREDENTIALS)
+
+    secrets = Secrets(look_up)
+    for profile in profiles:
+        for override in profile.endpoints.values():
+            secrets.add_passwords(*(value for name, value in (override.headers or {}).items() if names_a_secret(name)))
     return secrets
 
 
@@ -128,19 +142,25 @@ def live_backend(profile: Profile, secrets: Secrets, clock: Clock) -> Backend:
 
     async def consent(proposal: Proposal) -> None:
         call = current_call.get()
-        await call.consent(proposal)
+        await call.consent(replace(proposal, caution=audit.caution_about(_as_audited(proposal, audit_policy()))))
         # The time that a person takes is not the tenant's.
         call.started = clock.monotonic()
 
-    def append_to_audit_log(proposal: Proposal, event: str) -> None:
+    def audit_policy() -> Policy:
         secrets.load()
-        parts = [proposal.command, secrets.redact_by_key(proposal.properties), event]
-        command, properties, event = secrets.redact_json(parts)
-        audit.append(replace(proposal, command=command, properties=properties), event, clock)
+        return Policy([profile], secrets)
+
+    def append_to_audit_log(proposal: Proposal, event: str) -> None:
+        policy = audit_policy()
+        # The command goes first, because the event may quote its properties.
+        audited = _as_audited(proposal, policy)
+        audit.append(audited, policy.text(str(event)), clock)
 
     def local_time() -> datetime:
         if isinstance(profile, DumpProfile) and profile.contents:
             return datetime.fromisoformat(profile.contents.taken_at)
+        if profile.kind == "live":
+            return clock.now().astimezone()
         return logs(ListFiles(offset=0, limit=1)).now
 
     if isinstance(profile, DumpProfile):
@@ -162,11 +182,22 @@ def live_backend(profile: Profile, secrets: Secrets, clock: Clock) -> Backend:
     )
 
 
+def _as_audited(proposal: Proposal, policy: Policy) -> Proposal:
+    (properties,) = policy.rows([proposal.properties])
+    return replace(proposal, command=policy.without_secrets(proposal.command), properties=properties)
+
+
 def _real_tenant(profile: Profile, clock: Clock) -> tuple[httpx.AsyncBaseTransport, Callable[[Question], Logs]]:
+    trust.require_certificate(profile)
     uses_tls = any(url.startswith("https") for url in profile.urls)
     wire = httpx.AsyncHTTPTransport(verify=ssl_context(uses_tls and profile.verify))
     folders, indexes = labelled([Path(each) for each in profile.log_dirs]), Indexes()
-    return wire, lambda question: Logs(folders, clock.now().astimezone(), clock.monotonic, indexes)
+
+    def logs(question: Question) -> Logs:
+        trust.require_log_dirs(profile)
+        return Logs(folders, clock.now().astimezone(), clock.monotonic, indexes)
+
+    return wire, logs
 
 
 def _demo_tenant() -> tuple[httpx.AsyncBaseTransport, Callable[[Question], Logs]]:

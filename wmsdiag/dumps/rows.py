@@ -1,30 +1,28 @@
 """Reads a dump's rows into the staging file, and then writes them to the dump."""
 
-import asyncio
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 from wmsdiag.analysis.tracing import codes
 from wmsdiag.base import jsontext
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError, ToolError
-from wmsdiag.base.jsontext import Object, clip, member
+from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.dumps import around
 from wmsdiag.dumps.draft import Draft
 from wmsdiag.dumps.manifest import EntityEntry
-from wmsdiag.dumps.paging import Read, TableReader
-from wmsdiag.dumps.sanitizer import Sanitizer, altered_fields
-from wmsdiag.dumps.source import Progress, Source, is_refusal
-from wmsdiag.dumps.staging import Staging
+from wmsdiag.dumps.sanitizer import Sanitizer
+from wmsdiag.dumps.source import DumpSource
+from wmsdiag.dumps.staging import StagedRows, Staging
+from wmsdiag.dumps.writing import write_tables
 from wmsdiag.engine import wire
 from wmsdiag.linq.tables import Table
-from wmsdiag.privacy.foreign_secrets import secret_name
 from wmsdiag.wms.catalog import Entity, find_entity
+from wmsdiag.wms.network import is_refusal
+from wmsdiag.wms.paging.tables import Progress, TableRead
 from wmsdiag.wms.parameters import MAX_ROWS, OVERRIDES, PARAMETERS
-from wmsdiag.wms.relations import Relations
 
-_HAS_SECRETS = "has secret parameters"
 _ONLY_AROUND = "It has only the rows that were found around some codes."
 
 
@@ -32,7 +30,7 @@ _ONLY_AROUND = "It has only the rows that were found around some codes."
 class RowCopier:
     """Copies whole tables and the rows around codes. An entity's number is its place in `entries`."""
 
-    source: Source
+    source: DumpSource
     staging: Staging
     sanitizer: Sanitizer
     entries: list[EntityEntry]
@@ -44,7 +42,7 @@ class RowCopier:
             entity: Table(entry.table_name, tuple(entry.fields))
             for entity, entry in zip(self._entities, self.entries, strict=True)
         }
-        self._read: dict[Entity, Read] = {}
+        self._read: dict[Entity, TableRead] = {}
         # By TableName, as JSON.
         self._related: dict[str, str] = {}
         # Why a table that was asked for is absent.
@@ -52,15 +50,9 @@ class RowCopier:
         # The entities whose rows the tenant did not give in full, and whether that goes for related rows.
         self.failed: list[str] = []
         self.has_failed_around = False
-        self._parameter_tables: dict[str, Entity] = {}
-        # By the Id of each parameter that was read: its code, if that is a secret's.
-        self._secret_names: dict[str, str | None] = {}
 
     async def read_parameters(self, wanted: list[Entity], max_rows: int) -> None:
-        """A tenant may keep its parameters elsewhere, or not let this user read them.
-
-        They come before all other rows, which may quote the passwords that they hold.
-        """
+        """A tenant may keep its parameters elsewhere, or not let this user read them."""
         for name in (PARAMETERS, OVERRIDES):
             try:
                 entity = find_entity(self._entities, name)
@@ -69,11 +61,6 @@ class RowCopier:
                     "entity_left_out", f"The tenant has no entity {name}, so its parameters are not all in the dump."
                 )
                 continue
-            self._parameter_tables[name] = entity
-            if self.staging.saved(_HAS_SECRETS):
-                # The partial file cannot keep those passwords, so a resumed dump has to learn them again.
-                for step in ("table", "pass"):
-                    self.staging.save(f"{step} {self._entities.index(entity)}", None)
             try:
                 await self.read_table(entity, max_rows if entity in wanted else MAX_ROWS)
             except RequestError as error:
@@ -88,16 +75,14 @@ class RowCopier:
             return
         number = self._entities.index(entity)
         if saved := self.staging.saved(f"table {number}"):
-            self._read[entity] = Read(*saved)
+            self._read[entity] = TableRead(*saved)
             return
-        sanitize, table = partial(self._sanitized, entity), self._tables[entity]
-        reader = TableReader(
-            self.source, self.staging, number, table, max_rows, sanitize, self.sanitizer.digest, self.progress
-        )
-        read = self._read[entity] = await reader.read()
+        staged = StagedRows(self.staging, number, partial(self._spelt_as_fields, entity), self.sanitizer.digest)
+        read = await self.source.read_table(self._tables[entity], staged, max_rows, self.progress)
+        self._read[entity] = read
         if read.reason and read.rows < max_rows:
             self.failed.append(entity.name)
-            reader.give_up()
+            staged.forget_position()
         else:
             self.staging.save(f"table {number}", read)
 
@@ -107,38 +92,35 @@ class RowCopier:
             return
         await self.progress("Related rows", 0, None)
         found, self.has_failed_around = await around.rows_around(self.source, self._tables, codes, since, until)
-        self._related = {each.table_name: wire.to_json(self._sanitized(each, rows)) for each, rows in found.items()}
+        self._related = {
+            each.table_name: wire.to_json(self._spelt_as_fields(each, rows)) for each, rows in found.items()
+        }
         if not self.has_failed_around:
             self.staging.save("around", self._related)
 
     async def write(self, draft: Draft) -> list[EntityEntry]:
         """Returns the entries, which now say what the dump has of each table."""
-        written, done, total = [], 0, sum(each.rows for each in self._read.values())
-        for number, (entity, entry) in enumerate(zip(self._entities, self.entries, strict=True)):
-            if entity not in self._read and entity.table_name not in self._related:
-                written.append(entry.model_copy(update={"reason": self._refused.get(entity)}))
-                continue
-            read = self._read.get(entity, Read(0, _ONLY_AROUND))
-            extra = jsontext.loads(self._related.get(entity.table_name, "[]")) if read.reason else []
-            table, count = draft.add_table(number, entry), 0
-            redacted: set[str] = set()
-            masked: set[str] = set()
-            for rows in map(self.sanitizer.without_quotes, self._batches(number, read, extra)):
-                await self.progress("Writing", min(done + count, total), total)
-                draft.add_rows(table, rows)
-                now_redacted, now_masked = altered_fields(rows)
-                redacted |= now_redacted
-                masked |= now_masked
-                count += len(rows)
-                # Lets a cancellation through.
-                await asyncio.sleep(0)
-            draft.index(table)
-            done += read.rows
-            coverage = "partial" if read.reason else "complete"
-            held = {"coverage": coverage, "reason": read.reason, "rows": count}
-            written.append(entry.model_copy(update=held | {"redacted": sorted(redacted), "masked": sorted(masked)}))
-            self._warn_of(entity, sorted(redacted))
+        total = sum(read.rows for read in self._read.values())
+
+        async def progress(done: int) -> None:
+            await self.progress("Writing", min(done, total), total)
+
+        entries = [
+            self._with_coverage(entity, entry) for entity, entry in zip(self._entities, self.entries, strict=True)
+        ]
+        written = await write_tables(draft, entries, self._batches, self.sanitizer.policy, progress)
+        for entity, entry in zip(self._entities, written, strict=True):
+            self._warn_of(entity, entry.redacted)
         return written
+
+    def _with_coverage(self, entity: Entity, entry: EntityEntry) -> EntityEntry:
+        if entity not in self._read and entity.table_name not in self._related:
+            return entry.model_copy(update={"reason": self._refused.get(entity)})
+        reason = self._read_of(entity).reason
+        return entry.model_copy(update={"coverage": "partial" if reason else "complete", "reason": reason})
+
+    def _read_of(self, entity: Entity) -> TableRead:
+        return self._read.get(entity, TableRead(0, _ONLY_AROUND))
 
     def _warn_of(self, entity: Entity, redacted: list[str]) -> None:
         call = current_call.get()
@@ -149,9 +131,12 @@ class RowCopier:
                 "redacted", f"Text of {clip(', '.join(redacted), 200)} in {entity.name} is redacted, as a secret."
             )
 
-    def _batches(self, number: int, read: Read, extra: list[Object]) -> Iterator[list[Object]]:
-        """The table's rows, and then the extra ones that it lacks."""
-        identity = partial(codes.identity, self._tables[self._entities[number]])
+    def _batches(self, number: int) -> Iterator[list[Object]]:
+        """Yields the rows that were read of a table, and then the related rows that those lack."""
+        entity = self._entities[number]
+        read = self._read_of(entity)
+        extra = jsontext.loads(self._related.get(entity.table_name, "[]")) if read.reason else []
+        identity = partial(codes.identity, self._tables[entity])
         seen, wanted = set(), set(map(identity, extra))
         for rows in self.staging.rows(number).batches(read.rows):
             if wanted:
@@ -159,7 +144,7 @@ class RowCopier:
             yield rows
         yield [row for row in extra if identity(row) not in seen]
 
-    def _sanitized(self, entity: Entity, rows: list[Object]) -> list[Object]:
+    def _spelt_as_fields(self, entity: Entity, rows: list[Object]) -> list[Object]:
         # A serializer may write `code` for the field `Code`, and a query on the dump goes by the field.
         names = self._tables[entity].field_names
         folded = {name.casefold(): name for name in names}
@@ -167,29 +152,4 @@ class RowCopier:
         renamed = {key: name for key in keys - set(names) if (name := folded.get(key.casefold())) and name not in keys}
         if renamed:
             rows = [{renamed.get(key, key): value for key, value in row.items()} for row in rows]
-        if entity == self._parameter_tables.get(PARAMETERS):
-            self._secret_names |= {str(member(row, "Id")): secret_name(row) for row in rows}
-            if any(map(secret_name, rows)):
-                self.staging.save(_HAS_SECRETS, True)
-        elif entity == self._parameter_tables.get(OVERRIDES):
-            rows = [self._override(row) for row in rows]
-        return self.sanitizer.rows(rows, [name for each, name in self._joined_to_masked if each == entity])
-
-    def _override(self, row: Object) -> Object:
-        """Only its parameter's code tells whether it holds a password. One whose parameter was not read may."""
-        parameters = self._parameter_tables.get(PARAMETERS)
-        are_all_read = parameters in self._read and not self._read[parameters].reason
-        name = self._secret_names.get(str(member(row, "ParameterId")), None if are_all_read else "unknown")
-        return self.sanitizer.foreign.in_setting(row, name) if name else row
-
-    @cached_property
-    def _joined_to_masked(self) -> set[tuple[Entity, str]]:
-        """Both ends of each relation that has a masked end. A short code is not masked where it is merely quoted."""
-        if not self.source.profile.mask:
-            return set()
-        relations = Relations(self._entities, self.source.profile.relations).among(self._tables)
-        pairs = [{(each.source, each.field.name), (each.target, each.target_field.name)} for each in relations]
-        masked = {end for pair in pairs for end in pair if self.sanitizer.is_masked(end[1])}
-        while more := {end for pair in pairs if pair & masked for end in pair} - masked:
-            masked |= more
-        return masked
+        return rows

@@ -3,19 +3,14 @@
 from wmsdiag.base.jsontext import Object
 from wmsdiag.config.profiles import Profile
 from wmsdiag.dumps.manifest import Manifest
-from wmsdiag.privacy.masking import what_is_masked
+from wmsdiag.privacy.account import announce
 
 
 def notice(profile: Profile) -> str | None:
     """The warning about customer data."""
     if profile.kind == "demo":
         return None
-    masked = what_is_masked(profile.mask)
-    return (
-        "A dump holds the customer's business data: parameters, the dictionary, and all the rows and log text that "
-        f"were asked for. Secrets are removed. {masked}. All other text is kept, and may name the host, tenant or "
-        "user. Share it only with those who may see that."
-    )
+    return announce("this tenant", profile)
 
 
 def contents(manifest: Manifest) -> Object:

@@ -1,1 +1,1 @@
-"""Redacts secrets, replaces identities and masks customer data. It works on text and JSON, not on cassettes."""
+"""Decides what may reach a file or a page: secrets are redacted, identities replaced, and customer data masked."""

@@ -1,61 +1,155 @@
-"""Masks a call's arguments and the texts that it sent, each the same way in both."""
+"""Applies the policy to a call's arguments and to what it sent, alike in both, so that its recording replays."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from datetime import date, timedelta
+from decimal import Decimal
 from typing import Any
 
 from wmsdiag.base import jsontext
 from wmsdiag.base.jsontext import Object
-from wmsdiag.linq import literals, strings
+from wmsdiag.linq import dates, literals, strings
+from wmsdiag.linq.literals import Kind
 from wmsdiag.linq.syntax import CSharpSyntaxError
-from wmsdiag.linq.tables import IDENTIFIER
+from wmsdiag.linq.tables import IDENTIFIER, Field
 from wmsdiag.privacy.declarations import CustomerData, Holds
-from wmsdiag.privacy.masking import Masker
+from wmsdiag.privacy.policy import Policy
+from wmsdiag.privacy.queries import code_of, origins_in, tables_in
+
+_DAY_LENGTH = len("2026-08-24")
 
 
-class ArgumentMasker:
-    """For one call. A `refused` call sent nothing, so nothing tells which of its values are harmless."""
+class PrivateArguments:
+    """The arguments and the requests of one call. Tell it the expressions that were sent before asking for either."""
 
-    def __init__(self, masker: Masker, tool: CustomerData | None, *, refused: bool) -> None:
-        self.masker = masker
-        self._pseudonyms = masker.pseudonyms
+    def __init__(self, policy: Policy, tool: CustomerData | None, args: Object, *, refused: bool) -> None:
+        """`tool` is None for another client or server. A `refused` call sent nothing to show which values are what."""
+        self._policy = policy
         self._tool = tool
+        self._args = args
         self._refused = refused
-        # What each string of the call's expressions became.
-        self._in_expressions: dict[str, str] = {}
-        # What each other text of its arguments became, if it changed.
-        self._in_arguments: dict[str, str] = {}
-        self._expressions: set[str] = set()
+        self._expressions: list[str] = []
+        # What each string of the expressions became, and each number.
+        self._strings: dict[str, str] = {}
+        self._numbers: dict[Decimal, Any] = {}
+        # What each other text of the arguments became, if it changed.
+        self._texts: dict[str, str] = {}
+        self._row: Object = {}
 
-    def add_expression(self, expression: str, *, failed: bool) -> None:
-        """Decides on each string: it is masked if it may be compared with a masked field, or was masked before."""
-        self._expressions.add(expression)
+    def add_expression(self, expression: str, *, failed: bool = False) -> None:
+        """Decides on each value of an expression by the fields that it is compared with."""
+        self._expressions.append(expression)
+        fields: defaultdict[str, list[set[str]]] = defaultdict(list)
         with suppress(CSharpSyntaxError):
-            # Once selected, a masked field can be compared under any name.
-            is_renamed = any(map(self.masker.covers, strings.returned_members(_code(expression))))
-            for text, members in strings.compared(_code(expression)):
-                may_be_misspelt = failed and not (members and all(map(self._pseudonyms.is_schema_name, members)))
-                if is_renamed or may_be_misspelt or any(map(self.masker.covers, members)):
-                    self._in_expressions[text] = self._pseudonyms.of(text)
-                else:
-                    self._in_expressions.setdefault(text, self._pseudonyms.in_text(text))
+            origins = origins_in([expression])
+            for text, members in strings.compared(code_of(expression)):
+                fields[text].append(_with_origins(members, origins))
+            self._with_constants(expression)
+        for text, comparisons in fields.items():
+            hidden = self._compared(text, comparisons, tables_in([expression]), failed=failed)
+            if hidden != text or text not in self._strings:
+                self._strings[text] = hidden
 
-    def mask(self, args: Object) -> Object:
+    def arguments(self) -> Object:
+        for text in jsontext.strings(self._args):
+            # A text search sends its text in lower case, in which a secret would not be known.
+            if text.lower() in self._strings and (redacted := self._policy.without_secrets(text)) != text:
+                self._strings |= {text.lower(): redacted.lower(), text: redacted}
+        return self._arguments(self._args)
+
+    def sent(self, value: Any) -> Any:
+        """Returns a part of a request, or a question to the backend. Ask for `arguments` first."""
+        if isinstance(value, list):
+            return [self.sent(item) for item in value]
+        if isinstance(value, dict):
+            if self._row and value.keys() == self._row.keys():
+                return self._row
+            return {key: self.sent(member) for key, member in value.items()}
+        if not isinstance(value, str):
+            return value
+        if value in self._expressions:
+            return self._expression(value)
+        return self._texts.get(value, value) if self._tool else self._policy.text(value)
+
+    def _compared(self, text: str, comparisons: list[set[str]], tables: tuple[str, ...], *, failed: bool) -> str:
+        policy = self._policy
+        fields = sorted(set().union(*comparisons))
+        masked_by_pattern = [name for name in fields if policy.masker(tables).covers(name)]
+        # A search compares its text with every field, so one that holds phones says nothing about the text.
+        is_only_for_hidden = all(any(policy.may_hide(name, tables) for name in each) for each in comparisons)
+        hidden = self._in_fields(text, fields if is_only_for_hidden else masked_by_pattern, tables)
+        may_be_misspelt = failed and not all(each and all(map(policy.is_schema_name, each)) for each in comparisons)
+        if hidden == text and may_be_misspelt:
+            hidden = policy.unknown_fields.in_text(text)
+        return str(hidden) if hidden != text else policy.text(text)
+
+    def _in_fields(self, value: Any, fields: Iterable[str], tables: tuple[str, ...]) -> Any:
+        for name in fields:
+            value = self._policy.field(name, value, tables)
+        return value
+
+    def _expression(self, expression: str) -> str:
+        code = code_of(expression)
+        try:
+            hidden = strings.replaced(self._with_constants(expression), lambda text: self._strings.get(text, text))
+        except CSharpSyntaxError:
+            return self._unparsed(expression)
+        return hidden + expression.removeprefix(code)
+
+    def _with_constants(self, expression: str) -> str:
+        """Returns the expression's code with its numbers and dates masked."""
+        origins = origins_in([expression])
+        tables = tables_in([expression])
+
+        def masked(constant: strings.Constant) -> str:
+            # The text of a Guid is among the strings.
+            if constant.value is None or constant.kind is Kind.GUID:
+                return constant.source
+            fields = sorted(_with_origins(constant.members, origins))
+            if constant.kind in (Kind.DATE, Kind.MOMENT):
+                value: Any = constant.value
+                hidden = self._time(constant.value, fields, tables)
+            else:
+                value = jsontext.loads_as_spelt(constant.value)
+                hidden = self._number(value, fields, tables)
+            if hidden == value:
+                return constant.source
+            return literals.literal(Field(fields[0]), constant.kind, hidden)
+
+        return strings.constants_replaced(code_of(expression), masked)
+
+    def _number(self, number: Any, fields: Sequence[str], tables: tuple[str, ...]) -> Any:
+        hidden = self._in_fields(number, fields, tables)
+        if isinstance(hidden, str):
+            # A PIN. The expression must stay one of numbers, so it is masked in place of being redacted.
+            hidden = self._policy.masker(tables).mask(fields[0], number)
+        if hidden != number:
+            self._numbers[Decimal(str(number))] = hidden
+        return hidden
+
+    def _time(self, time: str, fields: Sequence[str], tables: tuple[str, ...]) -> Any:
+        """A filter on a day is sent with the start of the next day, which must follow the day's pseudonym too."""
+        given = " ".join(jsontext.strings(self._args))
+        day = time[:_DAY_LENGTH]
+        with suppress(OverflowError):
+            previous = _days_later(time, -1)
+            if (
+                not dates.parse(time).ticks % dates.TICKS_PER_DAY
+                and day not in given
+                and previous[:_DAY_LENGTH] in given
+            ):
+                return _days_later(self._in_fields(previous, fields, tables), 1)
+        return self._in_fields(time, fields, tables)
+
+    def _arguments(self, args: Object) -> Object:
         return {name: self._argument(name, value) for name, value in args.items()}
-
-    def as_sent(self, text: str) -> str:
-        """Masks a text of a request."""
-        if text in self._expressions:
-            return self._expression(text)
-        return self.as_in_arguments(text) if self._tool else self._pseudonyms.in_text(text)
-
-    def as_in_arguments(self, text: str) -> str:
-        return self._in_arguments.get(text, text)
 
     def _argument(self, name: str, value: Any) -> Any:
         if self._tool is None:
-            return jsontext.map_leaves(self.masker.fields({name: value})[name], self._sent_value)
+            return self._policy.data({name: jsontext.map_leaves(value, self._as_sent)})[name]
         if name not in self._tool.arguments:
-            return self._unknown(value)
+            return self._unknown(name, value)
         match self._tool.arguments[name]:
             case Holds.FILTERS:
                 return self._filters(value)
@@ -63,37 +157,37 @@ class ArgumentMasker:
                 self.add_expression(value, failed=self._refused)
                 return self._expression(value)
             case Holds.ROW:
-                return self._row(value)
+                return self._properties(value)
             case Holds.EXPRESSION | Holds.TEXT:
                 return jsontext.map_leaves(value, self._free_text)
         # Data can be put where a name belongs, which is then why the call was refused.
         if self._refused and name != "profile":
             return jsontext.map_strings(value, self._unparsed)
-        return value
+        return jsontext.map_strings(value, self._policy.without_secrets)
 
-    def _unknown(self, value: Any) -> Any:
-        """An envelope round the real arguments, or a misspelt parameter that could hold anything."""
+    def _unknown(self, name: str, value: Any) -> Any:
+        """Returns an envelope round the real arguments, or a misspelt parameter that could hold anything."""
         inner = jsontext.loads_or_text(value) if isinstance(value, str) else value
         if not (self._tool and isinstance(inner, dict) and inner.keys() & self._tool.arguments.keys()):
-            return self._filters(value)
-        return jsontext.edit(value, self.mask) if isinstance(value, str) else self.mask(value)
+            return self._filters(value, name)
+        if isinstance(value, str):
+            return jsontext.edit(value, self._arguments)
+        return self._arguments(value)
 
     def _filters(self, value: Any, field: str = "") -> Any:
-        """Filters in any form that a client sends, right or wrong."""
+        """Returns filters in any form that a client sends, right or wrong."""
         if isinstance(value, list):
             return [self._filters(each, field) for each in value]
         if isinstance(value, dict):
             return {key: self._filter_member(value, key) for key in value}
-        if isinstance(value, str) and value.lstrip().startswith(("[", "{")) and value not in self._in_expressions:
+        if isinstance(value, str) and value.lstrip().startswith(("[", "{")) and value not in self._strings:
             with suppress(ValueError):
                 return jsontext.edit(value, lambda parsed: self._filters(parsed, field))
-        if not self._refused:
-            return self._sent_value(value)
-        text = _spelling(value)
-        # Another field's number stays one, or the call would be refused for a new reason.
-        if text in (None, "null") or (_is_number_or_flag(text) and not self.masker.covers(field)):
-            return value
-        return self.masker.unreadable(text)
+        if self._refused:
+            return self._unsent(value, field)
+        if isinstance(value, str) and dates.is_date(value) and value not in self._strings:
+            return self._policy.field(field, value, tables_in(self._expressions))
+        return self._as_sent(value)
 
     def _filter_member(self, filter_: Object, key: str) -> Any:
         value = filter_[key]
@@ -101,57 +195,66 @@ class ArgumentMasker:
             return value
         return self._filters(value, str(filter_.get("field", key)))
 
-    def _row(self, value: Any) -> Any:
+    def _unsent(self, value: Any, field: str) -> Any:
+        hidden = self._policy.field(field, value)
+        # A number stays one, or the call would be refused for a new reason.
+        if hidden != value or not isinstance(value, str) or not isinstance(jsontext.loads_or_text(value.lower()), str):
+            return hidden
+        return self._policy.unknown_fields.in_text(self._policy.text(value))
+
+    def _properties(self, value: Any) -> Any:
         row = jsontext.loads_or_text(value) if isinstance(value, str) else value
         if not isinstance(row, dict):
-            return self.masker.everything(value)
-        pairs = zip(jsontext.strings(row), jsontext.strings(self.masker.row(row)), strict=True)
-        self._in_arguments |= {old: new for old, new in pairs if new != old}
-        return jsontext.map_strings(row, self.as_in_arguments)
+            return self._policy.unknown_data(value)
+        (self._row,) = self._policy.rows([row])
+        return value if self._row == row else self._row
 
     def _free_text(self, value: Any) -> Any:
-        if (text := _spelling(value)) is None:
+        text = _spelling(value)
+        if text is None:
             return value
-        masked = self._sent_value(text) if self._in_expressions else self._pseudonyms.in_text(text)
-        if masked == text:
+        hidden = self._as_sent(text)
+        if hidden == text and text not in self._strings and text.lower() not in self._strings:
+            hidden = self._policy.text(text)
+        if hidden == text:
             return value
         # It may be sent outside an expression too, as a trace sends its code to the search index.
-        return self._in_arguments.setdefault(text, masked)
+        return self._texts.setdefault(text, str(hidden))
 
-    def _sent_value(self, value: Any) -> Any:
-        """Masks a value as the string that it was sent as. One that went as a number or a date stays."""
-        if (text := _spelling(value)) is None:
+    def _as_sent(self, value: Any) -> Any:
+        """Returns a value as it became in the expression that it was sent in."""
+        text = _spelling(value)
+        if text is None:
             return value
-        # A text search sends its text in lower case.
         for sent in (text, text.lower()):
-            if sent in self._in_expressions:
-                return value if self._in_expressions[sent] == sent else self._in_expressions[sent]
-        return value
-
-    def _expression(self, expression: str) -> str:
-        code = _code(expression)
-        try:
-            return strings.replaced(code, self._in_expressions.__getitem__) + expression.removeprefix(code)
-        except CSharpSyntaxError:
-            return self._unparsed(expression)
+            if sent in self._strings:
+                return value if self._strings[sent] == sent else self._strings[sent]
+        with suppress(ArithmeticError):
+            if Decimal(text) in self._numbers:
+                return self._numbers[Decimal(text)]
+        return self._policy.without_secrets(value) if isinstance(value, str) else value
 
     def _unparsed(self, text: str) -> str:
         # A list of names may come as JSON text, whose quotes mean nothing.
         if not isinstance(jsontext.loads_or_text(text), list):
-            text = self.masker.between_quotes(text)
-        return self._pseudonyms.in_text(text)
+            text = self._policy.unknown_fields.between_quotes(text)
+        return self._policy.text(text)
 
 
-def _code(expression: str) -> str:
-    """Without a closing semicolon, which the tools take and the parser does not."""
-    return expression.rstrip("; \r\n\t")
+def _with_origins(members: Iterable[str], origins: Mapping[str, set[str]]) -> set[str]:
+    """Once it is selected, a field can be compared under another name, or under none."""
+    fields = set(members) or set(origins.get("", ()))
+    for member in members:
+        fields |= origins.get(member, set())
+    return fields
+
+
+def _days_later(time: str, days: int) -> str:
+    day = date.fromisoformat(time[:_DAY_LENGTH]) + timedelta(days=days)
+    return day.isoformat() + time[_DAY_LENGTH:]
 
 
 def _spelling(value: Any) -> str | None:
     with suppress(ValueError):
         return literals.as_text(value)
     return None
-
-
-def _is_number_or_flag(text: str) -> bool:
-    return not isinstance(jsontext.loads_or_text(text.lower()), str)

@@ -73,7 +73,8 @@ class Identities:
     def in_text(self, text: str) -> str:
         """Replaces identities as whole words, of which a dash is part: tenant ACME is not product ACME-BOLT."""
         names = self._replaced | self._configured
-        for name in sorted(names, key=len, reverse=True):
+        # What has been replaced already must not turn each `user` of a sentence into USER.
+        for name in sorted(names.keys() - REPLACEMENTS.values(), key=lambda name: (-len(name), name)):
             spellings = "|".join(map(re.escape, {name, compact(name)[1:-1], json.dumps(name)[1:-1]}))
             text = re.sub(rf"{WORD_START}(?<![_-])(?i:{spellings})(?![\w-])", names[name], text)
         return text

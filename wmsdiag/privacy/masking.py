@@ -1,185 +1,161 @@
-"""Masks customer data in rows, and all text in whatever cannot be read as rows."""
+"""Masks customer data by the names of its fields, in JSON and in text."""
 
+import html
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
-from fnmatch import fnmatchcase
-from functools import lru_cache
+from dataclasses import dataclass
 from typing import Any
+from urllib.parse import unquote
 
 from wmsdiag.base import jsontext
-from wmsdiag.privacy.pseudonyms import Pseudonyms
+from wmsdiag.base.jsontext import Object
+from wmsdiag.linq.literals import GUID
+from wmsdiag.privacy import names
+from wmsdiag.privacy.named_values import NamedValue, replace_named_values
+from wmsdiag.privacy.patterns import MaskPatterns, Tables
+from wmsdiag.privacy.pseudonyms import ANY_PSEUDONYM
+from wmsdiag.privacy.secret_fields import is_value_key, pair_names
 
 # Json.NET numbers its objects with these, and they must go on matching.
 REFERENCE_KEYS = ("$id", "$ref")
 # A cycle has paths of any length, so only their ends are told apart.
 _STEPS_KEPT = 4
-_KEY = re.compile(r"[\w$@.:\[\]-]*")
-# A quoted text, perhaps cut short, and the colon that would make it a key; or a stretch of text outside quotes.
-_JSON_PIECE = re.compile(r'"((?:[^"\\]|\\.?)*+)("?)(\s*:)?|[^"{}\[\],:\s][^"{}\[\],:\r\n]*', re.DOTALL)
-_JSON_LITERAL = re.compile(r"true|false|null|[-+\d.eE]+")
-_TAG = re.compile(r"""(</?[\w:?!][\w:.-]*(?:\s+[\w:.-]+(?:=(?:"[^"<]*"|'[^'<]*'))?)*\s*[/?]?>)""")
-# A member of JSON that may be escaped or cut short, and an XML element.
-_NAMED_VALUES = (
-    re.compile(r'"(?P<name>[\w.]{1,100})\\*"\s*:\s*\\*"(?P<value>(?:[^"\\]|\\+[^"\\])+)'),
-    re.compile(r"<(?P<name>[\w.]{1,100})(?:\s[^<>]*)?>(?P<value>[^<\n]+)"),
+# Not the user of an address, as in ftp://wms@erp.example, nor the picture logo@2x.png.
+_EMAIL = re.compile(
+    r"(?P<before>\\[nrt]|(?<![\w.+%\\-])(?<!//)(?!(?i:redacted)[\w-]*@))"
+    r"(?P<address>[\w.+-]{1,64}+(?:@|%40)(?!\dx\.)(?:[\w-]+\.)+[A-Za-z]{2,}\b)"
 )
-_QUOTED = re.compile(r"""(["'])((?:(?!\1)[^\\]|\\.?)*+)(\1?)""", re.DOTALL)
+# Where a value that nothing encloses is known to end: an e-mail address, an IBAN, a phone, or a number with letters.
+_SHAPED_VALUE = re.compile(
+    r"[^\s,]+@[\w.-]+\w|[A-Z]{2}\d\d(?: [A-Z\d]{1,4}\b)+|[+(]*\d(?:[\d ()./-]{5,}\d)(?![\w])|(?=(?:[\w-]*\d){5})[\w-]+"
+)
+_SQL_PARAMETER = re.compile(r"[@:?{]|null\b", re.IGNORECASE)
 
 
+@dataclass(frozen=True)
 class Masker:
-    """Applies one profile's `mask` patterns. Whatever it masks, it also masks wherever that is quoted."""
+    """Masks what comes from some tables: the fields that `mask` covers, and the plainly personal ones."""
 
-    def __init__(self, patterns: Sequence[str], pseudonyms: Pseudonyms) -> None:
-        self.pseudonyms = pseudonyms
-        self._patterns = [pattern.casefold() for pattern in patterns]
-        self.covers = lru_cache(maxsize=4096)(self._covers)
+    patterns: MaskPatterns
+    masks_personal: bool
+    tables: Tables
+    # Takes the name of a field and a value of it, and returns the pseudonym.
+    mask: Callable[[str, Any], Any]
 
-    def fields(self, value: Any, path: str = "") -> Any:
-        """Masks the text under each masked key of any JSON value."""
-        if path and self.covers(path):
-            return self._all_text(value)
+    def covers(self, path: str) -> bool:
+        """Returns whether a pattern of `mask` covers the field, so that every value of it is masked."""
+        return self.patterns.covers(path, self.tables)
+
+    def may_mask(self, path: str) -> bool:
+        """Returns whether any value of the field could be masked."""
+        return self.covers(path) or (self.masks_personal and names.names_personal_data(path))
+
+    def fields(self, value: Any, path: str = "", *, trust_names: bool = True) -> Any:
+        """Masks the masked fields of any JSON value. Without `trust_names`, a personal value must also look it."""
         if isinstance(value, list):
-            return [self.fields(item, path) for item in value]
+            return [self.fields(item, path, trust_names=trust_names) for item in value]
         if isinstance(value, dict):
-            return {self._quoted(key): self.fields(each, _path_to(path, key)) for key, each in value.items()}
-        if isinstance(value, str):
-            return _in_json_text(value, self.fields, otherwise=self.in_text)
+            return self._members(value, path, trust_names)
+        if not path:
+            return value
+        if self.covers(path) or (self.masks_personal and _is_personal(path, value, trust_names)):
+            return self.mask(path, value)
         return value
+
+    def in_text(self, text: str) -> str:
+        """Masks what follows the name of a masked field in a text of any syntax."""
+        hints = self.patterns.hints
+        if self.masks_personal:
+            hints += names.PERSONAL_HINTS
+        return replace_named_values(text, hints, self.may_mask, self._named_value)
+
+    def email_addresses(self, text: str) -> str:
+        """Masks each e-mail address of a text. They need no name to be known."""
+        if not self.masks_personal or ("@" not in text and "%40" not in text):
+            return text
+        return _EMAIL.sub(lambda found: found["before"] + self.mask("", unquote(found["address"])), text)
 
     def behind_references(self, document: Any) -> Any:
         """Masks what a `$ref` brings under a masked key, though it is written out under another."""
         document = deepcopy(document)
         objects = {str(each.get("$id")): each for each in jsontext.walk(document) if isinstance(each, dict)}
-        seen, places = set(), [(document, "", False, False)]
+        seen = set()
+        # Each place is a value, its path, whether a mask covers it, and whether a reference has led to it.
+        places = [(document, "", False, False)]
         while places:
             value, path, is_covered, is_borrowed = places.pop()
             if isinstance(value, dict) and "$ref" in value:
-                value, is_borrowed = objects.get(str(value["$ref"])), True
+                value = objects.get(str(value["$ref"]))
+                is_borrowed = True
             if not isinstance(value, dict | list) or (id(value), path, is_covered, is_borrowed) in seen:
                 continue
             seen.add((id(value), path, is_covered, is_borrowed))
             members: Any = list(value.items() if isinstance(value, dict) else enumerate(value))
-            for key, each in members:
-                inner = path if isinstance(key, int) else ".".join(_path_to(path, key).split(".")[-_STEPS_KEPT:])
+            for key, member in members:
+                inner = path
+                if isinstance(key, str):
+                    inner = ".".join(_path_to(path, key).split(".")[-_STEPS_KEPT:])
                 covered = is_covered or self.covers(inner)
-                if not isinstance(each, str):
-                    places.append((each, inner, covered, is_borrowed))
+                if isinstance(member, dict | list):
+                    places.append((member, inner, covered, is_borrowed))
                 elif covered and is_borrowed and key not in REFERENCE_KEYS:
-                    value[key] = self.pseudonyms.of(each)
+                    value[key] = self.mask(inner, member)
         return document
 
-    def in_text(self, text: str) -> str:
-        """Masks a text of any syntax: what follows the name of a masked field, and what was masked before."""
-        for pattern in _NAMED_VALUES:
-            text = pattern.sub(self._named_value, text)
-        return self.pseudonyms.in_text(text)
+    def _members(self, value: Object, path: str, trust_names: bool) -> Object:
+        masked = {}
+        for key, member in value.items():
+            if key in (*REFERENCE_KEYS, "$type"):
+                masked[key] = member
+            else:
+                masked[key] = self.fields(member, _path_to(path, key), trust_names=trust_names)
+        # As in {"Type": "Phone", "Value": …}.
+        for name in pair_names(value):
+            for key in filter(is_value_key, value):
+                masked[key] = self.fields(masked[key], name, trust_names=False)
+        return masked
 
-    def row(self, row: Any) -> Any:
-        """Masks a row's masked fields, and all its text that has no field name."""
-        if not isinstance(row, dict):
-            return self.everything(row)
-        return self._cells(self.fields(row))
-
-    def everything(self, value: Any) -> Any:
-        """Masks all the text of a JSON value, and keeps its shape."""
-        if isinstance(value, dict):
-            return {
-                self._key(key): each if key in REFERENCE_KEYS else self.everything(each) for key, each in value.items()
-            }
-        if isinstance(value, list):
-            return [self.everything(item) for item in value]
-        if isinstance(value, str):
-            return _in_json_text(value, self.everything, otherwise=self.unreadable)
-        return value
-
-    def unreadable(self, text: str) -> str:
-        """Masks all of a text that is not valid JSON. Its brackets, keys and tags stay, so it fails as it did."""
-        start = text.lstrip()[:1]
-        if start in ("{", "[", '"'):
-            return _JSON_PIECE.sub(self._json_piece, text)
-        if start == "<":
-            pieces = _TAG.split(text)
-            pieces[::2] = map(self._between_tags, pieces[::2])
-            pieces[1::2] = map(self.between_quotes, pieces[1::2])
-            return "".join(pieces)
-        return self.pseudonyms.of(text)
-
-    def between_quotes(self, text: str) -> str:
-        """Masks what stands between quotes of either kind, closed or not."""
-        return _QUOTED.sub(lambda found: found[1] + self.pseudonyms.of(found[2]) + found[3], text)
-
-    def _all_text(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: each if key in REFERENCE_KEYS else self._all_text(each) for key, each in value.items()}
-        if isinstance(value, list):
-            return [self._all_text(item) for item in value]
-        return self.pseudonyms.of(value) if isinstance(value, str) else value
-
-    def _covers(self, path: str) -> bool:
-        """Whether a pattern matches any stretch of a dotted path: `Address*` covers `Customer.Address.Street`."""
-        steps = re.findall(r"[^.\[\]]+", path.casefold())
-        stretches = (".".join(steps[start:end]) for end in range(len(steps) + 1) for start in range(end))
-        return any(fnmatchcase(stretch, pattern) for stretch in stretches for pattern in self._patterns)
-
-    def _cells(self, value: Any, *, in_list: bool = False) -> Any:
-        """Masks the text in a row's lists, and in pairs such as {"Key": "FullName", "Value": …}."""
-        if isinstance(value, list):
-            return [self._cells(item, in_list=True) for item in value]
-        if isinstance(value, str) and not in_list:
-            return _in_json_text(value, self._cells, otherwise=str)
-        if not isinstance(value, dict):
-            return self.everything(value)
-        if in_list and any(isinstance(each, str) and self.covers(each) for each in value.values()):
-            return self.everything(value)
-        return {key: self._cells(each) for key, each in value.items()}
-
-    def _key(self, key: str) -> str:
-        """A key is part of the shape if it is spelt like a field's name, and else it is data."""
-        return self._quoted(key) if _KEY.fullmatch(key) else self.pseudonyms.of(key)
-
-    def _quoted(self, key: str) -> str:
-        """A plain name stays even if it was a value once, or a masked `Value` would rename a reply's parts."""
-        return key if key.isascii() and _KEY.fullmatch(key) else self.pseudonyms.in_text(key)
-
-    def _named_value(self, found: re.Match[str]) -> str:
-        if not self.covers(found["name"]):
-            return found[0]
-        return found[0].removesuffix(found["value"]) + self.pseudonyms.of(found["value"])
-
-    def _json_piece(self, piece: re.Match[str]) -> str:
-        if piece[1] is None:
-            return piece[0] if _JSON_LITERAL.fullmatch(piece[0].rstrip()) else self.pseudonyms.of(piece[0])
-        value = piece[1]
-        with suppress(ValueError):
-            value = json.loads(f'"{value}"')
-        masked = self._key(value) if piece[3] else self.everything(value)
-        if masked == value:
-            return piece[0]
-        return jsontext.compact(masked)[:-1] + piece[2] + (piece[3] or "")
-
-    def _between_tags(self, text: str) -> str:
-        opening = "<" if text.lstrip().startswith("<") else ""
-        return opening + self.pseudonyms.of(text.strip()) if text.strip() else text
+    def _named_value(self, found: NamedValue) -> str:
+        text = found.value
+        if ANY_PSEUDONYM.match(text):
+            return text
+        if found.is_number:
+            return str(self.fields(jsontext.loads_or_text(text), found.name))
+        if found.is_enclosed:
+            value = _unescaped(text)
+            masked = self.fields(value, found.name)
+            return text if masked == value else str(masked)
+        if _SQL_PARAMETER.match(text):
+            return text
+        if shaped := GUID.match(text) or _SHAPED_VALUE.match(text):
+            text = shaped[0]
+        elif found.follows_colon and not self.covers(found.name) and not re.search(r"\d", text):
+            # As in "Invalid address: the order is held".
+            return text
+        return str(self.fields(text, found.name, trust_names=False)) + found.value.removeprefix(text)
 
 
-def what_is_masked(patterns: Sequence[str]) -> str:
-    """For the notice about customer data."""
-    if not patterns:
-        return "No field is masked (see `mask`)"
-    return f"Text in fields matching {', '.join(patterns)} is masked, there and wherever it is quoted"
+def _is_personal(path: str, value: Any, trust_names: bool) -> bool:
+    """The object that holds a field counts only if the field's own name says nothing: Phone.Value, Address.Line1."""
+    name = ".".join(path.split(".")[-2:])
+    own_name = path.rpartition(".")[2]
+    if names.names_personal_data(own_name):
+        name = own_name
+    return names.is_personal(name, value, trust_name=trust_names)
 
 
 def _path_to(path: str, key: str) -> str:
-    """Json.NET's wrapper of a list is no step, because rows do not show it."""
-    return path if key == "$values" else f"{path}.{key}".lstrip(".")
+    """Adds a step to a path. Json.NET's wrapper of a list is none, because rows do not show it."""
+    if key == "$values":
+        return path
+    return f"{path}.{key}".lstrip(".")
 
 
-def _in_json_text(text: str, change: Callable[[Any], Any], otherwise: Callable[[str], str]) -> str:
-    """A string may hold a whole object or array as JSON."""
-    if text.lstrip().startswith(("{", "[")):
-        with suppress(ValueError):
-            return jsontext.edit(text, change)
-    return otherwise(text)
+def _unescaped(text: str) -> str:
+    """Reads a value that was written inside JSON or XML, so that it gets the pseudonym that it has in a row."""
+    with suppress(ValueError):
+        text = json.loads(f'"{text}"')
+    return html.unescape(text)

@@ -36,6 +36,8 @@ class RawCall(_RecordedCall):
 
     # The interactions of other calls whose answers a cache served to it.
     cached: list[Interaction] = field(default_factory=list)
+    # What was read only to tell which of its data is secret. It is not stored.
+    background: list[Interaction] = field(default_factory=list)
 
     def _traffic(self) -> list[Interaction]:
         return [*self.interactions, *self.cached]

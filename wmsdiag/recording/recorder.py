@@ -73,7 +73,7 @@ class Recorder:
             self._journal.append(call, self._settings(raw.profiles))
 
     def recording(self) -> Recording:
-        calls = [self._sanitizer.mask(call) for call in sorted(self._calls, key=lambda call: call.number)]
+        calls = [self._sanitizer.again(call) for call in sorted(self._calls, key=lambda call: call.number)]
         names = [self._profile, *(name for call in calls for name in call.profiles)]
         return Recording(self._profile, self._settings(names), calls)
 

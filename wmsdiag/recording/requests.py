@@ -14,9 +14,12 @@ from wmsdiag.base import jsontext
 from wmsdiag.base.text import decode
 from wmsdiag.linq.syntax import EXPRESSION
 from wmsdiag.privacy.identities import REPLACEMENTS, Identities
-from wmsdiag.privacy.secrets import Secrets, may_name_a_secret
+from wmsdiag.privacy.names import SECRET_HINTS
+from wmsdiag.privacy.secret_fields import redact_by_name
+from wmsdiag.privacy.secret_forms import redact_by_form
+from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording.interactions import Request
-from wmsdiag.wms.contract import Contract, endpoint_of
+from wmsdiag.wms.contract import REDACTED, Contract, endpoint_of
 from wmsdiag.wms.network import BASE_URL, ENDPOINT
 
 Edit = Callable[[Any], Any]
@@ -66,20 +69,30 @@ def anonymous(request: Request, contract: Contract, identities: Identities, secr
 
 
 def without_named_secrets(request: Request, secrets: Secrets) -> Request:
-    """Redacts each value whose key says that it is secret."""
-    if not may_name_a_secret(request.target + request.body):
+    """Redacts each value whose key says that it is secret, and adds it to the secrets."""
+    lowered = f"{request.target} {request.body}".lower()
+    if not any(hint in lowered for hint in SECRET_HINTS):
         return request
 
-    def redact(sent: Any) -> Any:
+    def redact(name: str, secret: Any) -> str:
+        secrets.add_tokens(str(secret))
+        return REDACTED
+
+    def in_json(sent: Any) -> Any:
+        return jsontext.map_strings(redact_by_name(sent, redact), in_text)
+
+    def in_text(text: str) -> str:
+        if text.lstrip().startswith(("{", "[")):
+            with suppress(ValueError):
+                return jsontext.edit(text, in_json)
         # What the contract's JSON holds is a query or free text, in which `token=` is only a word.
-        if request.endpoint is None or isinstance(sent, str):
-            sent = jsontext.map_strings(sent, redact_text)
-        return secrets.redact_by_key(sent)
+        if EXPRESSION.search(text) or (request.endpoint and text != request.body):
+            return text
+        return redact_by_form(text, redact)
 
-    def redact_text(text: str) -> str:
-        return text if EXPRESSION.search(text) else secrets.redact_by_name(text)
-
-    return edited(request, query=redact, body=redact)
+    if request.endpoint is None:
+        request = replace(request, target=redact_by_form(request.target, redact))
+    return edited(request, query=in_json, body=in_json)
 
 
 def edited(request: Request, *, query: Edit, body: Edit) -> Request:

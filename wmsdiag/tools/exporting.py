@@ -10,6 +10,7 @@ from wmsdiag.analysis.graphs.graph import Graph
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.jsontext import Object
 from wmsdiag.privacy.declarations import Holds
+from wmsdiag.privacy.policy import Policy
 from wmsdiag.tools.arguments import OptionalName
 from wmsdiag.tools.declaration import changes, tool
 from wmsdiag.tools.graphs import GraphArguments, graph_of
@@ -45,14 +46,15 @@ def _export(session: Session, args: ExportArguments, graph: Graph) -> Object:
     call = current_call.get()
     centre = graph.find(args.around) if args.around else None
     fields = [args.flow.from_field, args.flow.to_field] if args.flow else []
-    concealer = building.Concealer(session.backend.secrets, session.profile.mask, fields)
+    session.backend.secrets.load()
+    policy = Policy([session.profile], session.backend.secrets)
     select, write = formats.FORMATS[args.format]
-    part = select(building.document_of(graph, centre, concealer, _title(session, args, graph)))
+    part = select(building.document_of(graph, centre, policy, fields, _title(session, args, graph)))
 
     # For a dump's warnings, which the registry adds only when the files are written.
     coverage.summarize(call)
     gaps = [f"Not scanned: {'; '.join(graph.gaps)}."] if graph.about.get("not_scanned") else []
-    notes = [*_origin(session), *map(concealer.warning, [*(each.text for each in call.warnings), *gaps]), *part.notes]
+    notes = [*_origin(session), *map(policy.error, [*(each.text for each in call.warnings), *gaps]), *part.notes]
     contents = write(replace(part, notes=notes))
     for note in part.notes:
         call.warn("export_note", note)

@@ -1,9 +1,10 @@
 """Runs a whole comparison."""
 
+import asyncio
 from collections.abc import Sequence
 
-from wmsdiag.analysis.comparison.concealing import Concealer
 from wmsdiag.analysis.comparison.elements import compare_dictionary
+from wmsdiag.analysis.comparison.hidden import HiddenValues, shown
 from wmsdiag.analysis.comparison.parameters import compare_parameters
 from wmsdiag.analysis.comparison.reach import add_reach
 from wmsdiag.analysis.comparison.report import Report, Section
@@ -32,14 +33,19 @@ async def compare(
     Each section keeps its first `limit` differences. A table of more than `max_rows` is not compared.
     """
     await gathered(side.log_in() for side in sides)
-    patterns = [pattern for side in sides for pattern in side.client.profile.mask]
-    concealer = Concealer([side.secrets for side in sides], patterns)
+    profiles = [side.client.profile for side in sides]
+    if max_rows is not None:
+        profiles = [
+            each.model_copy(update={"mask_personal": each.mask_personal and each.kind == "dump"}) for each in profiles
+        ]
+    await asyncio.to_thread(sides[0].secrets.load)
+    hidden = HiddenValues(profiles, sides[0].secrets)
     # Rows go first: what they show to be customer data is then masked wherever else it is quoted.
     of_rows = []
     for name in dict.fromkeys([await _entity_name(sides, name) for name in entities]):
         of_rows.append(section := Section(f"rows of {name}", limit))
         try:
-            await compare_rows(sides, name, section, concealer, query, max_rows)
+            await compare_rows(sides, name, section, hidden, query, max_rows)
         except Unavailable as reason:
             section.skip("every row", str(reason))
     sections = []
@@ -47,17 +53,17 @@ async def compare(
         if part in what or not (what or entities):
             sections.append(section := Section(part, limit))
             try:
-                await compare_part(sides, section, concealer, query)
+                await compare_part(sides, section, hidden, query)
             except Unavailable as reason:
                 section.skip("all of it", str(reason))
     failures = {error.code for side in sides for error in side.failures}
-    not_scanned = list(map(concealer.without_secrets, await add_reach(sides, sections)))
+    not_scanned = [shown(hidden.policy.without_secrets(gap)) for gap in await add_reach(sides, sections)]
     report = Report(sides[0].name, sides[1].name, sections + of_rows, bool(failures), not_scanned)
     for section in report.sections:
-        _conceal(section, concealer, names_are_data=section.title not in ("dictionary", "schema"))
+        _apply_policy(section, hidden, names_are_data=section.title not in ("dictionary", "schema"))
     # A tenant's error may quote anything. And both were read at once, so their warnings came in no set order.
     call = current_call.get()
-    call.reword(concealer.text)
+    call.reword(lambda text: shown(hidden.text(text)))
     call.warnings.sort(key=lambda each: each.text)
     _warn(report, query, failures)
     return report
@@ -78,12 +84,12 @@ async def _entity_name(sides: Sides, name: str) -> str:
     raise errors[0]
 
 
-def _conceal(section: Section, concealer: Concealer, *, names_are_data: bool) -> None:
+def _apply_policy(section: Section, hidden: HiddenValues, *, names_are_data: bool) -> None:
     def label(text: str) -> str:
-        return concealer.text(text) if names_are_data else concealer.without_secrets(text)
+        return shown(hidden.text(text) if names_are_data else hidden.policy.without_secrets(text))
 
     for index, each in enumerate(section.differences):
-        before, after = map_strings([each.before, each.after], concealer.text)
+        before, after = map_strings([each.before, each.after], lambda text: shown(hidden.text(text)))
         section.differences[index] = each._replace(
             name=label(each.name), path=label(each.path), before=before, after=after
         )

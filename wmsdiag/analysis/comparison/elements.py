@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from typing import NamedTuple
 
-from wmsdiag.analysis.comparison.concealing import Concealer
+from wmsdiag.analysis.comparison.hidden import HiddenValues
 from wmsdiag.analysis.comparison.identifiers import ElementIds, with_names
 from wmsdiag.analysis.comparison.matching import match
 from wmsdiag.analysis.comparison.naming import is_bookkeeping, is_guid
@@ -26,7 +26,7 @@ class _Kind(NamedTuple):
     doubt: str | None
 
 
-async def compare_dictionary(sides: Sides, section: Section, concealer: Concealer, query: str) -> None:
+async def compare_dictionary(sides: Sides, section: Section, hidden: HiddenValues, query: str) -> None:
     loaded: dict[str, list[_Kind]] = {}
     for kind in dict.fromkeys(kind for side in sides for kind in side.dictionary.kinds):
         found = await gathered(_load(side, kind) for side in sides)
@@ -36,7 +36,7 @@ async def compare_dictionary(sides: Sides, section: Section, concealer: Conceale
             loaded[kind] = [each for each in found if isinstance(each, _Kind)]
     # Only the kinds that both sides gave, so that a reference has a name on both or on neither.
     before, after = (ElementIds([each for kind in loaded.values() for each in kind[at].elements]) for at in (0, 1))
-    comparer = _Comparer(sides, (before, after), concealer)
+    comparer = _Comparer(sides, (before, after), hidden)
     for kind, both in loaded.items():
         by_name: defaultdict[str, tuple[list[Element], list[Element]]] = defaultdict(lambda: ([], []))
         for index, each in enumerate(both):
@@ -65,10 +65,10 @@ async def _load(side: Side, kind: str) -> _Kind | str:
 class _Comparer:
     """Compares elements of one name."""
 
-    def __init__(self, sides: Sides, ids: tuple[ElementIds, ElementIds], concealer: Concealer) -> None:
+    def __init__(self, sides: Sides, ids: tuple[ElementIds, ElementIds], hidden: HiddenValues) -> None:
         self._sides = sides
         self._ids = ids
-        self._concealer = concealer
+        self._hidden = hidden
         # The keys under which each side has an element's id, name, version and application.
         self._summary_keys = [
             {path.lower() for part, path in side.client.contract["dictionary"].reply.items() if part != "at"}
@@ -95,7 +95,7 @@ class _Comparer:
     def _findings(self, name: str, before: Element, after: Element) -> Findings:
         findings = Findings(name)
         ids = before.summary["id"], after.summary["id"]
-        differ = Differ(findings, self._concealer, shares_ids=is_guid(ids[0]) and ids[0] == ids[1])
+        differ = Differ(findings, self._hidden, shares_ids=is_guid(ids[0]) and ids[0] == ids[1])
         differ.compare(before.summary["version"], after.summary["version"], "version")
         if ids[0] != ids[1]:
             findings.ignored.add("id")
@@ -119,7 +119,7 @@ class _Comparer:
         try:
             named = with_names(before, after, self._ids)
             findings.ignored |= named.keys
-            differ.compare(named.before, named.after)
+            differ.compare(*self._hidden.policy.fields_of_element([named.before, named.after]))
         except RecursionError:
             findings.not_compared.add("nested too deeply")
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any, NamedTuple, Self
 
-from wmsdiag.analysis.comparison.concealing import Concealer
+from wmsdiag.analysis.comparison.hidden import HiddenValues
 from wmsdiag.analysis.comparison.naming import id_stem, is_bookkeeping, is_guid
 from wmsdiag.analysis.comparison.references import Reference, generated_key, references_among, relations_of
 from wmsdiag.analysis.comparison.report import Findings
@@ -14,7 +14,7 @@ from wmsdiag.base.jsontext import Object
 from wmsdiag.base.tasks import gathered
 from wmsdiag.linq.literals import Kind, kind_of
 from wmsdiag.linq.tables import Table
-from wmsdiag.privacy.pseudonyms import PSEUDONYM
+from wmsdiag.privacy.pseudonyms import UNMISTAKABLE_PSEUDONYM
 from wmsdiag.wms.catalog import Entity
 from wmsdiag.wms.contract import REDACTED
 from wmsdiag.wms.relations import Relation, codes_of, key_of
@@ -38,7 +38,7 @@ class Layout:
         found: Sequence[tuple[Entity, Table]],
         relations: list[Relation],
         references: Sequence[dict[str, Reference]],
-        concealer: Concealer,
+        hidden: HiddenValues,
     ) -> None:
         self.entity = found[0][0]
         self.tables = [table for _, table in found]
@@ -50,7 +50,7 @@ class Layout:
         self.one_sided = [[name for key, name in names[at].items() if key not in names[1 - at]] for at in (0, 1)]
         self._left_out = {name.lower() for each in self.one_sided for name in each}
         self._spelt = cache(self._spelling)
-        self._concealer = concealer
+        self._hidden = hidden
         self.relations = [each for each in relations if self._spelt(each.field.name)]
         self._references = {
             self._spellings[key]: (references[0][key], references[1][key])
@@ -75,12 +75,15 @@ class Layout:
         }
 
     @classmethod
-    async def of(cls, sides: Sides, name: str, concealer: Concealer) -> Self:
+    async def of(cls, sides: Sides, name: str, hidden: HiddenValues) -> Self:
         """Raises Unavailable."""
         found = await gathered(side.table(name) for side in sides)
         related = await gathered(relations_of(side, *each) for side, each in zip(sides, found, strict=True))
+        for _, tables in related:
+            for entity, table in tables.items():
+                hidden.policy.add_table(entity, table)
         references = [references_among(side, *each) for side, each in zip(sides, related, strict=True)]
-        return cls(found, related[0][0], references, concealer)
+        return cls(found, related[0][0], references, hidden)
 
     @property
     def has_serial_references(self) -> bool:
@@ -91,7 +94,7 @@ class Layout:
         """Rows as they came, masked, and with only the fields that both sides have."""
         return [
             {spelt: value for name, value in row.items() if (spelt := self._spelt(name)) and value is not None}
-            for row in self._concealer.masked(rows)
+            for row in self._hidden.rows(rows, self.tables[0])
         ]
 
     async def resolved(self, side: int, rows: list[Object]) -> list[Row]:
@@ -106,7 +109,7 @@ class Layout:
         for name in self._resolvable:
             pointing = [row for row in resolved if name in row.values]
             reference = self._references[name][side]
-            codes = await reference.resolve((row.values[name] for row in pointing), self._concealer)
+            codes = await reference.resolve((row.values[name] for row in pointing), self._hidden)
             for row in pointing:
                 if (code := codes[str(row.values[name]).lower()]) is not None:
                     row.codes[name] = code
@@ -119,7 +122,7 @@ class Layout:
         return " / ".join(map(str, parts))
 
     def is_unmatchable(self, code: str) -> bool:
-        return self._concealer.is_unmatchable(code)
+        return self._hidden.is_unmatchable(code)
 
     def shown(self, row: Row) -> Object:
         """A row without what does not count, and with codes for ids."""
@@ -134,7 +137,7 @@ class Layout:
         parts: list[tuple[str, Any]] = []
         for name, value in sorted(self.shown(row).items()):
             is_unresolved = name in self._references and name not in row.codes
-            is_masked = isinstance(value, str) and not self._concealer.has_one_key and PSEUDONYM.search(value)
+            is_masked = not self._hidden.has_one_key and UNMISTAKABLE_PSEUDONYM.search(str(value))
             if name in without or is_unresolved or is_masked or (is_guid(value) and name not in self._texts):
                 parts.append((name, None))
             else:
@@ -157,7 +160,7 @@ class Layout:
                     findings.ignored.add(f"{name}, which leads to the same code")
                 # One GUID is one row, even if that has been given another code.
                 if not (is_guid(old) and old == new):
-                    differ = Differ(findings, self._concealer, shares_ids=shares_ids or self._is_text(name))
+                    differ = Differ(findings, self._hidden, shares_ids=shares_ids or self._is_text(name))
                     differ.compare(before.shown(name), after.shown(name), path + name, name)
 
     def _is_text(self, name: str) -> bool:

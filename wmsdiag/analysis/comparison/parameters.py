@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from wmsdiag.analysis.comparison.concealing import Concealer
+from wmsdiag.analysis.comparison.hidden import HiddenValues
 from wmsdiag.analysis.comparison.layout import Layout, Row
 from wmsdiag.analysis.comparison.naming import id_stem, words
 from wmsdiag.analysis.comparison.report import Findings, Section
@@ -28,20 +28,20 @@ class _Table(NamedTuple):
     doubts: list[str | None]
 
 
-async def compare_parameters(sides: Sides, section: Section, concealer: Concealer, query: str) -> None:
-    parameters = await _read(sides, PARAMETERS, section, concealer)
+async def compare_parameters(sides: Sides, section: Section, hidden: HiddenValues, query: str) -> None:
+    parameters = await _read(sides, PARAMETERS, section, hidden)
     if not parameters.layout.code_fields:
         raise Unavailable(f"{PARAMETERS} has no field that looks like a code")
     overrides, failure = None, ""
     try:
-        overrides = _Overrides(await _read(sides, OVERRIDES, section, concealer), parameters.layout, section)
+        overrides = _Overrides(await _read(sides, OVERRIDES, section, hidden), parameters.layout, section)
     except Unavailable as reason:
         failure = f"overrides: {reason}"
     by_code = _groups()
     for index, rows in enumerate(parameters.rows):
         for row in rows:
             by_code[parameters.layout.code(row) or _NO_CODE][index].append(row)
-    hidden = [any(concealer.is_unmatchable(code) for code, both in by_code.items() if both[at]) for at in (0, 1)]
+    has_masked_codes = any(map(hidden.is_unmatchable, by_code))
     for code in sorted(filter(lambda code: is_wanted(query, code), by_code), key=str.casefold):
         before, after = by_code[code]
         if before and after:
@@ -57,7 +57,7 @@ async def compare_parameters(sides: Sides, section: Section, concealer: Conceale
         shown = _shown(parameters.layout, before or after)
         if overrides and (own := overrides.of(code, index)):
             shown = {**shown, "overrides": own}
-        doubt = "its code is masked" if any(hidden) else parameters.doubts[1 - index]
+        doubt = "its code is masked" if has_masked_codes else parameters.doubts[1 - index]
         section.add_one_sided(index, code, shown, doubt)
 
 
@@ -127,13 +127,13 @@ def _compare_group(findings: Findings, table: _Table, both: tuple[list[Row], lis
                 findings.add("added", path, None, layout.shown(row))
 
 
-async def _read(sides: Sides, name: str, section: Section, concealer: Concealer) -> _Table:
-    layout = await Layout.of(sides, name, concealer)
+async def _read(sides: Sides, name: str, section: Section, hidden: HiddenValues) -> _Table:
+    layout = await Layout.of(sides, name, hidden)
     prepared: list[list[Object]] = [[], []]
 
     def keep(index: int, rows: list[Object]) -> None:
         prepared[index] += rows
-        concealer.observe(index, compact(rows))
+        hidden.observe(index, compact(rows))
 
     doubts = await gathered(read_rows(sides, index, layout, keep, MAX_ROWS) for index in (0, 1))
     note_fields(sides, section, layout, doubts)

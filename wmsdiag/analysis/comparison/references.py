@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from wmsdiag.analysis.comparison.concealing import Concealer
+from wmsdiag.analysis.comparison.hidden import HiddenValues
 from wmsdiag.analysis.comparison.naming import id_stem
 from wmsdiag.analysis.comparison.sides import Side, Unavailable
 from wmsdiag.base.jsontext import member
@@ -49,7 +49,7 @@ class Reference:
             return False
         return not reading.is_partial
 
-    async def resolve(self, ids: Iterable[Any], concealer: Concealer) -> dict[str, str | None]:
+    async def resolve(self, ids: Iterable[Any], hidden: HiddenValues) -> dict[str, str | None]:
         """The code for each id, by the id in lower case. None if it leads to no row, or to one without a code."""
         assert self._code
         if len(self._codes) > _MAX_CACHED:
@@ -62,7 +62,7 @@ class Reference:
             async with self._side.reading(f"codes in {self._target.name}"):
                 rows = await self._side.client.rows(expression, take=len(batch), fields=[key])
             self._codes |= dict.fromkeys(str(each).lower() for each in batch)
-            for row, masked in zip(rows, concealer.masked(rows), strict=True):
+            for row, masked in zip(rows, hidden.rows(rows, self._target), strict=True):
                 if (code := member(masked, self._code.name)) is not None:
                     self._codes[str(member(row, key)).lower()] = str(code)
         return self._codes

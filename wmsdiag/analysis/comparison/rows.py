@@ -11,7 +11,7 @@ from hashlib import blake2b
 from itertools import groupby, islice
 from operator import itemgetter
 
-from wmsdiag.analysis.comparison.concealing import Concealer, is_concealed
+from wmsdiag.analysis.comparison.hidden import HiddenValues, shown
 from wmsdiag.analysis.comparison.layout import Layout, Row
 from wmsdiag.analysis.comparison.naming import is_guid
 from wmsdiag.analysis.comparison.report import Findings, Section
@@ -19,6 +19,7 @@ from wmsdiag.analysis.comparison.sides import Sides, Unavailable, is_wanted
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.base.tasks import gathered
+from wmsdiag.privacy.pseudonyms import holds_hidden_value
 from wmsdiag.wms.contract import REDACTED
 
 _BATCH = 2000
@@ -35,13 +36,13 @@ _ENCODER = json.JSONEncoder(separators=(",", ":"))
 
 
 async def compare_rows(
-    sides: Sides, name: str, section: Section, concealer: Concealer, query: str, max_rows: int | None
+    sides: Sides, name: str, section: Section, hidden: HiddenValues, query: str, max_rows: int | None
 ) -> None:
-    layout = await Layout.of(sides, name, concealer)
+    layout = await Layout.of(sides, name, hidden)
     try:
         # With no name, SQLite makes a file that no other process can open, and deletes it.
         with closing(sqlite3.connect("")) as connection:
-            rows = _Rows(connection, layout, concealer, query)
+            rows = _Rows(connection, layout, hidden, query)
             doubts = await gathered(read_rows(sides, index, layout, rows.add, max_rows) for index in (0, 1))
             await rows.pair()
             note_fields(sides, section, layout, doubts)
@@ -80,17 +81,17 @@ def note_fields(sides: Sides, section: Section, layout: Layout, doubts: list[str
 class _Rows:
     """Both sides' rows, numbered from 1, and the partner that each has found."""
 
-    def __init__(self, connection: sqlite3.Connection, layout: Layout, concealer: Concealer, query: str) -> None:
+    def __init__(self, connection: sqlite3.Connection, layout: Layout, hidden: HiddenValues, query: str) -> None:
         self._connection = connection
         self._layout = layout
-        self._concealer = concealer
+        self._hidden = hidden
         self._query = query
         # By number. 0 is no partner.
         self._partners = array("q", [0])
         self._identical = 0
         self._has_masked_codes = False
         # The fields in which either side has something redacted or masked.
-        self._concealed: set[str] = set()
+        self._unknown: set[str] = set()
         connection.executescript(_TABLES)
 
     def add(self, side: int, rows: list[Object]) -> None:
@@ -98,11 +99,11 @@ class _Rows:
         is_conclusive = not self._layout.has_serial_references and not self._query
         bodies = [(number, side, _ENCODER.encode(row)) for number, row in enumerate(rows, len(self._partners))]
         text = "".join(body for _, _, body in bodies)
-        self._concealer.observe(side, text)
-        if is_concealed(text):
-            for name in set().union(*rows) - self._concealed:
-                if is_concealed(_ENCODER.encode([row.get(name) for row in rows])):
-                    self._concealed.add(name)
+        self._hidden.observe(side, text)
+        if holds_hidden_value(text):
+            for name in set().union(*rows) - self._unknown:
+                if holds_hidden_value(_ENCODER.encode([row.get(name) for row in rows])):
+                    self._unknown.add(name)
         self._connection.executemany("INSERT INTO bodies VALUES (?, ?, ?)", bodies)
         if is_conclusive:
             digests = ((number, side, _digest(body)) for number, _, body in bodies if REDACTED not in body)
@@ -132,7 +133,7 @@ class _Rows:
                 if number % _BATCH == 0:
                     await asyncio.sleep(0)
             if is_unpaired and (code is None or max(counts) > 1) and len(ambiguous) < 3:
-                ambiguous.append("no code" if code is None else f"the code {clip(self._concealer.text(code), 40)}")
+                ambiguous.append("no code" if code is None else f"the code {clip(shown(self._hidden.text(code)), 40)}")
         if ambiguous:
             current_call.get().warn(
                 "ambiguous_rows",
@@ -190,7 +191,7 @@ class _Rows:
             own_id = row.values.get(layout.own_id or "")
             guid = str(own_id).lower() if is_guid(own_id) else None
             serial = None if guid or own_id is None else _ENCODER.encode(own_id)
-            legible = _digest(layout.content(row, self._concealed)) if self._concealed else None
+            legible = _digest(layout.content(row, self._unknown)) if self._unknown else None
             yield number, side, code, guid, serial, _digest(layout.content(row)), _ENCODER.encode(row.codes), legible
 
     async def _pair_by(self, table: str, columns: str, condition: str = "1", *, only_single: bool = False) -> int:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from wmsdiag.analysis.comparison.concealing import Concealer
+from wmsdiag.analysis.comparison.hidden import HiddenValues
 from wmsdiag.analysis.comparison.report import Findings, Section
 from wmsdiag.analysis.comparison.sides import Side, Sides, Unavailable, is_wanted
 from wmsdiag.analysis.comparison.values import Differ
@@ -17,7 +17,7 @@ from wmsdiag.wms.network import MAX_AT_ONCE
 _SPELLING = re.compile(r"\bSystem\.|,\s*(mscorlib|System\.Private\.CoreLib)\b[^\]]*")
 
 
-async def compare_schema(sides: Sides, section: Section, concealer: Concealer, query: str) -> None:
+async def compare_schema(sides: Sides, section: Section, hidden: HiddenValues, query: str) -> None:
     listed = await gathered(_entities(side, query) for side in sides)
     before, after = listed
     shared = [name for name in before if name in after]
@@ -30,7 +30,7 @@ async def compare_schema(sides: Sides, section: Section, concealer: Concealer, q
             section.add_one_sided(index, name, {"table_name": listed[index][name].table_name})
             continue
         findings = Findings(name)
-        differ = Differ(findings, concealer, shares_ids=True)
+        differ = Differ(findings, hidden, shares_ids=True)
         differ.compare(before[name].table_name, after[name].table_name, "table_name")
         old, new = fields[0][before[name]], fields[1][after[name]]
         if isinstance(old, str) or isinstance(new, str):

@@ -6,13 +6,14 @@ from contextlib import suppress
 from typing import Any
 
 from wmsdiag.analysis.comparison import texts
-from wmsdiag.analysis.comparison.concealing import Concealer
+from wmsdiag.analysis.comparison.hidden import HiddenValues, shown
 from wmsdiag.analysis.comparison.matching import match
 from wmsdiag.analysis.comparison.naming import is_bookkeeping, is_guid, name_of, names_a_stamp
 from wmsdiag.analysis.comparison.report import Findings
 from wmsdiag.base.jsontext import Object, compact
 from wmsdiag.linq import dates
 from wmsdiag.linq.literals import GUID
+from wmsdiag.privacy.pseudonyms import UNMISTAKABLE_PSEUDONYM
 from wmsdiag.wms.contract import REDACTED
 
 _SHORT_TEXT = 200
@@ -35,9 +36,9 @@ class Differ:
     turned into names may or may not mean the same, so they are listed as not compared.
     """
 
-    def __init__(self, findings: Findings, concealer: Concealer, *, shares_ids: bool) -> None:
+    def __init__(self, findings: Findings, hidden: HiddenValues, *, shares_ids: bool) -> None:
         self._findings = findings
-        self._concealer = concealer
+        self._hidden = hidden
         self._shares_ids = shares_ids
         # For side 0 and side 1: the GUID that the other side had in the place of each.
         self._counterparts: tuple[dict[str, str], dict[str, str]] = ({}, {})
@@ -50,8 +51,12 @@ class Differ:
             self._objects(before, after, path)
         elif isinstance(before, list) and isinstance(after, list):
             self._lists(before, after, path, key)
+        elif self._hidden.may_stand_for(before, after):
+            self._findings.not_compared.add(_unknown(key))
         elif isinstance(before, str) and isinstance(after, str):
             self._texts(before, after, path, key)
+        elif REDACTED in (before, after):
+            self._findings.not_compared.add(_unknown(key))
         elif before != after or isinstance(before, bool) != isinstance(after, bool):
             self._findings.add("changed", path, before, after)
 
@@ -86,10 +91,16 @@ class Differ:
     def _texts(self, before: str, after: str, path: str, key: str) -> None:
         if _is_same_time(before, after):
             return
+        came_masked = UNMISTAKABLE_PSEUDONYM.search(before + after)
+        were_equal = before == after
         # Before any cut, which could leave half a secret.
-        before, after = self._concealer.text(before), self._concealer.text(after)
-        if before == after or (REDACTED in before and REDACTED in after):
-            self._findings.not_compared.add(_concealed(key))
+        before = self._hidden.text(before)
+        after = self._hidden.text(after)
+        if REDACTED in before and REDACTED in after:
+            self._findings.not_compared.add(_unknown(key))
+        elif before == after and not came_masked and not were_equal:
+            # They quote a masked value in two spellings.
+            self._findings.add("changed", path, *texts.excerpts(shown(before), shown(after)))
         if max(len(before), len(after)) <= _SHORT_TEXT and "\n" not in before + after:
             if before != after and self._differ(before, after, key):
                 self._findings.add("changed", path, before, after)
@@ -99,12 +110,12 @@ class Differ:
         for hunk in texts.hunks(before.replace("\r\n", "\n"), after.replace("\r\n", "\n")):
             if self._differ(hunk.before, hunk.after, key):
                 place = f"{path} (line {hunk.line})" if "\n" in after else path
-                self._findings.add("changed", place, *texts.excerpts(hunk.before, hunk.after))
+                self._findings.add("changed", place, *texts.excerpts(shown(hunk.before), shown(hunk.after)))
 
     def _differ(self, before: str, after: str, key: str) -> bool:
         """Whether two unequal texts are known to mean different things. If not, it notes why."""
-        if self._concealer.may_be_equal(before, after):
-            self._findings.not_compared.add(_concealed(key))
+        if self._hidden.may_be_equal(before, after):
+            self._findings.not_compared.add(_unknown(key))
             return False
         before, after = _without_stamps(before), _without_stamps(after)
         if before == after:
@@ -125,7 +136,7 @@ class Differ:
         return forward.setdefault(before, after) == after and backward.setdefault(after, before) == before
 
 
-def _concealed(key: str) -> str:
+def _unknown(key: str) -> str:
     return f"{key or 'a value'} is masked or holds a secret"
 
 

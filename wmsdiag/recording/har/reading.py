@@ -202,7 +202,9 @@ def _sanitized(
 ) -> tuple[list[Exchange], RecordedSettings]:
     endpoints = profile.endpoints if profile else {}
     # The sanitizer learns the real tenant and user from the HAR's own requests.
-    stand_in = Profile(url=identities.URL, tenant="unknown-tenant", username="unknown-user", endpoints=endpoints)
+    stand_in = Profile(
+        url=identities.URL, tenant="unknown-tenant", username="unknown-user", endpoints=endpoints, mask_personal=False
+    )
     sanitizer = Sanitizer({_PROFILE: stand_in}, {_PROFILE: secrets}, {})
     call = sanitizer.sanitize(RawCall(profile=_PROFILE, interactions=list(raw)))
     return exchanges(call.interactions), sanitizer.settings(_PROFILE)

@@ -9,7 +9,8 @@ from urllib.parse import parse_qsl, unquote
 import httpx
 
 from wmsdiag.base.text import decode
-from wmsdiag.privacy.secrets import Secrets, is_secret_key
+from wmsdiag.privacy.names import names_a_secret
+from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording.har.entries import Entry
 
 # What a browser's session goes by, besides the names that are secret everywhere.
@@ -50,7 +51,7 @@ def tokens_of(entry: Entry) -> Iterator[str]:
     named = [*parse_qsl(entry.url.query), *parse_qsl(entry.sent.decoded), *_JSON_MEMBER.findall(texts)]
     yield from (value for name, value in named if _SESSION_KEY.search(name))
     for header in (*entry.request.headers, *entry.response.headers):
-        if is_secret_key(header.name) or _SESSION_KEY.search(header.name):
+        if names_a_secret(header.name) or _SESSION_KEY.search(header.name):
             scheme, _, credential = header.value.rpartition(" ")
             yield credential
             if scheme.lower() == "basic":

@@ -6,52 +6,25 @@ from collections.abc import Sequence
 from wmsdiag.analysis.graphs.exports.document import Document, EdgeRow, NodeRow
 from wmsdiag.analysis.graphs.graph import Graph, Node
 from wmsdiag.base.jsontext import printable
-from wmsdiag.privacy.foreign_secrets import ForeignSecrets
-from wmsdiag.privacy.masking import Masker
-from wmsdiag.privacy.pseudonyms import Pseudonyms
-from wmsdiag.privacy.secrets import Secrets, is_secret_key
+from wmsdiag.privacy.policy import Policy
 
 # The type of a flow's nodes, which have none of their own.
 _VALUE = "Value"
 
 
-class Concealer:
-    """Hides what a file must not hold: the profile's secrets, other systems' passwords, and masked values."""
-
-    def __init__(self, secrets: Secrets, mask: Sequence[str], flow_fields: Sequence[str]) -> None:
-        self._secrets = secrets
-        self._foreign = ForeignSecrets()
-        self._pseudonyms = Pseudonyms()
-        covers = Masker(mask, self._pseudonyms).covers
-        # A value may stand at both ends, so one masked field masks all the nodes.
-        self.masked_fields = [field for field in flow_fields if covers(field) or is_secret_key(field)]
-
-    def name(self, node: Node) -> str:
-        name = self.without_secrets(node.name)
-        if self.masked_fields:
-            return self._pseudonyms.of(name)
-        return name
-
-    def without_secrets(self, text: str) -> str:
-        return self._foreign.in_text(self._secrets.redact(text))
-
-    def warning(self, text: str) -> str:
-        """A warning may quote a name, or the tenant's error."""
-        return self._pseudonyms.in_text(self.without_secrets(text))
-
-
-def document_of(graph: Graph, centre: Node | None, concealer: Concealer, title: str) -> Document:
-    """The whole graph. Of its nodes without an edge, only the centre is kept."""
-    nodes, notes = list(graph.nodes), []
+def document_of(graph: Graph, centre: Node | None, policy: Policy, flow_fields: Sequence[str], title: str) -> Document:
+    """Returns the whole graph as it may be written. Of its nodes without an edge, only the centre is kept."""
+    nodes = list(graph.nodes)
+    notes = []
     if centre and centre in graph.isolated:
         nodes.append(centre)
         notes.append("The node asked for has no edge in what was read.")
     elif graph.isolated and centre is None:
         notes.append(f"Left out: {len(graph.isolated):,} nodes that have no edge.")
-    if concealer.masked_fields:
-        fields = " and ".join(concealer.masked_fields)
-        notes.append(f"Names are pseudonyms, to mask {fields}. GUIDs and dates are not masked.")
-    rows = _node_rows(nodes, concealer)
+    names = _private_names(graph, nodes, policy, flow_fields)
+    if hidden := sorted(policy.account.masked | policy.account.redacted):
+        notes.append(f"Some names are pseudonyms or REDACTED, to hide {', '.join(hidden)}.")
+    rows = _node_rows(names)
     edges = [
         EdgeRow(rows[edge.source].id, rows[edge.target].id, round(edge.weight, 6), edge.count, edge.confidence)
         for edge in graph.edges
@@ -67,8 +40,16 @@ def document_of(graph: Graph, centre: Node | None, concealer: Concealer, title: 
     )
 
 
-def _node_rows(nodes: Sequence[Node], concealer: Concealer) -> dict[Node, NodeRow]:
-    names = {node: concealer.name(node) for node in nodes}
+def _private_names(graph: Graph, nodes: list[Node], policy: Policy, flow_fields: Sequence[str]) -> dict[Node, str]:
+    if not flow_fields:
+        return {node: policy.without_secrets(node.name) for node in nodes}
+    tables = (graph.about["table_name"],)
+    # A value may stand at both ends, so one masked field masks all the nodes.
+    rows = policy.rows([{"name": node.name} for node in nodes], tables, origins={"name": flow_fields})
+    return {node: str(row["name"]) for node, row in zip(nodes, rows, strict=True)}
+
+
+def _node_rows(names: dict[Node, str]) -> dict[Node, NodeRow]:
     namesakes = Counter(names.values())
     rows: dict[Node, NodeRow] = {}
     taken: set[str] = set()

@@ -1,0 +1,106 @@
+"""Made-up secrets and personal values in the forms that tenants and logs hold them, and data that only looks alike.
+
+In each form, `§` stands for the value.
+"""
+
+SECRET_NAMES = (
+    *("ERP_PASSWORD", "CARRIER_API_KEY", "ERP_TOKEN_PROD", "CONTRASENA_FTP", "ContraseñaSmtp", "MOT_DE_PASSE_ERP"),
+    *("MDP_FTP", "PinHash", "PasswordSalt", "api:key", "Password.New", "user[password]", "SMTP_PASS", "DbPwd"),
+    *("ClientSecret", "CLAVE_SFTP", "CLE_API", "ERPPASSWORD", "AzureAccountKey", "accessToken", "Authorization"),
+    *("LABEL_PRINTER_PASSWORD", "WEBHOOK_SECRET_2", "ErpCredentials", "X-Api-Key", "SupervisorPin"),
+)
+SECRET_FORMS = (
+    "Server=db;User Id=wms;Password=§;Pool=5",
+    "Server = db; Password = §; Pool = 5",
+    "Pwd={§};Pool=5",
+    "DefaultEndpointsProtocol=https;AccountName=wms;AccountKey=§;EndpointSuffix=core",
+    "Endpoint=sb://bus.example/;SharedAccessKeyName=Root;SharedAccessKey=§",
+    'var login = new NetworkCredential("erp", "§");',
+    'var login = new NetworkCredential(GetUser("erp"), @"§", "ACME");',
+    'client.Authenticator = new HttpBasicAuthenticator("erp", "§");',
+    'headers.Add("X-Api-Key", "§");',
+    'new AuthenticationHeaderValue("Bearer", "§")',
+    'string ftpPassword = "§";',
+    "settings['api_key'] = '§'",
+    'ftp.SetPassword("§");',
+    "Authorization: Bearer §",
+    "authorization=Basic § sent",
+    '{"headers":{"Authorization":"Token §"}}',
+    "Set-Cookie: ASP.NET_SessionId=§; path=/",
+    "GET https://files.example/in.xml?sv=2024&sig=§&se=2027",
+    "GET /erp?site=MAD1&token=§&page=2",
+    "ftp://wms:§@erp.example/in",
+    '{"user": "wms", "password": "§"}',
+    r'"{\"user\":\"wms\",\"Password.New\":\"§\"}"',
+    '{"name": "ERP_TOKEN", "value": "§"}',
+    '<add key="ErpPassword" value="§"/>',
+    '<setting name="ErpPassword"><value>§</value></setting>',
+    '<wsse:Password Type="PasswordText">§</wsse:Password>',
+    "<Pwd><![CDATA[§]]></Pwd>",
+    "<Name>CARRIER_API_KEY</Name><Value>§</Value>",
+    '<Assign Expression="pwd = &quot;§&quot;" />',
+    "Login with user: wms, password: §",
+    "mot de passe : § refusé",
+    "API key: §",
+    "curl -u wms:§ https://erp.example",
+    "sqlcmd -S db -U wms -P § -Q select",
+    r"-----BEGIN RSA PRIVATE KEY-----\n§\n-----END RSA PRIVATE KEY-----",
+)
+PERSONAL_FIELDS = {
+    "e-mail": ("Email", "ContactEMail", "CorreoElectronico", "Courriel", "EmailAddress"),
+    "phone": ("Phone", "MobilePhone2", "Teléfono", "TelefonoContacto", "NumeroPortable", "Fax"),
+    "street": ("Address", "AddressLine1", "ShipToStreet", "Dirección", "Domicilio", "AdresseLivraison", "Rue"),
+    "number": ("NationalId", "PassportNumber", "DNI", "NumeroSecuriteSociale", "IBAN", "BankAccount", "CuentaBancaria"),
+}
+PERSONAL_FORMS = ('{"%s": "§", "Code": "C1"}', "<%s>§</%s>", "Saved %s=§; Code=C1", "%s: §, Code: C1")
+
+# A name and a value that are no secret, and not personal.
+ORDINARY_PARAMETERS = (
+    ("SECRETARY_EMAIL", "office@acme.example"),
+    ("PASSWORD_EXPIRY_SECONDS", "7776000"),
+    ("PASSWORD_POLICY", "Strong"),
+    ("ASK_FOR_PASSWORD", "true"),
+    ("LABEL_SEPARATOR_TOKEN", "<GS>;"),
+    ("TOKEN_URL", "https://sts.example/token"),
+    ("LOCK_BYPASS", "Supervisor"),
+    ("SHIPPING_PRINTER", "PRN-01"),
+    ("DEFAULT_SORT_KEY", "LocationCode"),
+    ("LONGITUD_MINIMA_CONTRASENA", "128"),
+    ("FIRST_PASS_STRATEGY", "FEFO"),
+)
+ORDINARY_FIELDS = (
+    ("ReturnAuthorization", "RMA-700123"),
+    ("AuthorizationCode", "AUT-5521"),
+    ("CarrierName", "Transportes del Norte SA"),
+    ("Secretary", "Front desk"),
+    ("PasswordChangedAt", "2026-08-24T09:15:00"),
+    ("ConcurrencyToken", "AAAAAAAAB9E="),
+    ("ClaveProducto", "TORN-0042"),
+    ("GatePass", "GP-2026-18"),
+    ("IpAddress", "10.1.2.3"),
+    ("Address", "A-01-02"),
+    ("AddressType", "Ship to"),
+    ("AddressCity", "San Sebastián de los Reyes"),
+    ("Calle", "07"),
+    ("EmailStatus", "Not sent"),
+    ("PhoneType", "Work"),
+    ("MobileDevice", "RF-12"),
+    ("AccountNumber", "4300001234"),
+    ("Barcode", "00312345678901"),
+    ("Description", "Bearer Standard-Aluminium-200, with safety pin"),
+)
+ORDINARY_TEXTS = (
+    "Invalid password: the account is locked",
+    "Error refreshing token: System.Net.WebException: timed out",
+    'var pwd = GetParameter("ERP_PASSWORD");',
+    "request.Password = settings.Password;",
+    'var text = "Server=db;Password=" + secret + ";";',
+    "UPDATE Users SET Password = @p0, Email = @p1",
+    "Loaded Basic Configuration from logo@2x.png",
+    "ReturnAuthorization=RMA-700123; PASSWORD_EXPIRY_SECONDS=7776000",
+    "Sending email: connection refused",
+    "Invalid address: the order is held",
+    "PLC Address=DB10.DBX0 ; Shipping=Express",
+    "GET /orders?code=SO-1042&key=Status",
+    "Picked 1234 units of 00312345678901 for SO-1234",
+)

@@ -1,0 +1,80 @@
+"""Writes rows into a dump through the privacy policy, whether they come from a tenant or from an older dump."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+
+from wmsdiag.base.jsontext import Object, compact
+from wmsdiag.dumps.draft import Draft
+from wmsdiag.dumps.manifest import EntityEntry
+from wmsdiag.linq.tables import Table
+from wmsdiag.privacy.policy import Policy
+from wmsdiag.privacy.pseudonyms import ANY_PSEUDONYM
+from wmsdiag.wms.catalog import Entity
+from wmsdiag.wms.contract import REDACTED
+from wmsdiag.wms.parameters import PARAMETERS
+
+# Takes an entity's place in the manifest, and gives its rows in batches. It is called twice for each.
+Batches = Callable[[int], Iterable[list[Object]]]
+
+
+async def write_tables(
+    draft: Draft,
+    entries: Sequence[EntityEntry],
+    batches: Batches,
+    policy: Policy,
+    progress: Callable[[int], Awaitable[None]],
+) -> list[EntityEntry]:
+    """Writes each table that is not absent, and returns the entries with their rows and their hidden fields.
+
+    `progress` is told how many rows have been written.
+    """
+    await _learn(entries, batches, policy)
+    written = []
+    done = 0
+    for number, entry in enumerate(entries):
+        if entry.coverage == "absent":
+            written.append(entry)
+            continue
+        table = draft.add_table(number, entry)
+        redacted = set(entry.redacted)
+        masked = set(entry.masked)
+        count = 0
+        for rows in batches(number):
+            await progress(done + count)
+            private = policy.rows(rows, (entry.table_name,))
+            draft.add_rows(table, private)
+            for name, text in _changed_cells(rows, private).items():
+                if REDACTED in text:
+                    redacted.add(name)
+                if ANY_PSEUDONYM.search(text):
+                    masked.add(name)
+            count += len(rows)
+            # Lets a cancellation through.
+            await asyncio.sleep(0)
+        draft.index(table)
+        done += count
+        written.append(entry.model_copy(update={"rows": count, "redacted": sorted(redacted), "masked": sorted(masked)}))
+    return written
+
+
+async def _learn(entries: Sequence[EntityEntry], batches: Batches, policy: Policy) -> None:
+    """Shows the policy all the rows, because a row may quote a value that only a later one shows to be private."""
+    for entry in entries:
+        policy.add_table(Entity(entry.name, entry.table_name), Table(entry.table_name, tuple(entry.fields)))
+    # The parameters go first, because only they tell which of their overrides are secrets.
+    for number, entry in sorted(enumerate(entries), key=lambda pair: pair[1].name != PARAMETERS):
+        if entry.coverage != "absent":
+            for rows in batches(number):
+                policy.rows(rows, (entry.table_name,))
+                await asyncio.sleep(0)
+
+
+def _changed_cells(rows: list[Object], private: list[Object]) -> dict[str, str]:
+    """Returns, for each field in which the policy changed something, the new values as JSON."""
+    changed: dict[str, list[object]] = {}
+    for row, new in zip(rows, private, strict=True):
+        if new != row:
+            for name, value in new.items():
+                if value != row.get(name):
+                    changed.setdefault(name, []).append(value)
+    return {name: compact(values) for name, values in changed.items()}

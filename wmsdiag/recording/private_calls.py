@@ -1,0 +1,175 @@
+"""Applies the policy to one call, so that its new arguments lead to its new requests and it still replays."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from wmsdiag.base import jsontext
+from wmsdiag.base.jsontext import Object, loads_or_text, map_strings
+from wmsdiag.linq.syntax import EXPRESSION
+from wmsdiag.linq.tables import Field, Table
+from wmsdiag.privacy import replies
+from wmsdiag.privacy.arguments import PrivateArguments
+from wmsdiag.privacy.declarations import CustomerData
+from wmsdiag.privacy.patterns import Tables
+from wmsdiag.privacy.policy import Policy
+from wmsdiag.privacy.queries import tables_in
+from wmsdiag.recording import requests
+from wmsdiag.recording.calls import SanitizedCall
+from wmsdiag.recording.interactions import Exchange, Interaction, Request, SideCall, exchanges
+from wmsdiag.recording.log_files import LOG_FILES, with_texts
+from wmsdiag.wms.catalog import Entity
+from wmsdiag.wms.contract import CATALOGUES, Contract, Endpoint
+from wmsdiag.wms.parameters import PARAMETERS
+
+
+def private_call(
+    policy: Policy, call: SanitizedCall, tool: CustomerData | None, contracts: Mapping[str, Contract]
+) -> SanitizedCall:
+    """`tool` is None for another client's request, and for a tool of another server. `contracts` is by profile."""
+    # Replies go first: what they hold decides what else is hidden.
+    interactions = private_replies(policy, call.interactions, contracts)
+    sent = [each for each in exchanges(interactions) if _carries_data(each.request)]
+    arguments = PrivateArguments(policy, tool, call.args, refused=call.error is not None and not sent)
+    for exchange in sent:
+        is_rejected = not exchange.response.is_success and not exchange.response.failure
+        for expression in expressions_of(exchange.request):
+            arguments.add_expression(expression, failed=is_rejected)
+    args = arguments.arguments()
+    interactions = [_with_private_request(policy, each, arguments, is_ours=tool is not None) for each in interactions]
+    tables = tables_in(expression for each in sent for expression in expressions_of(each.request))
+    return replace(call, args=args, interactions=interactions, expect=_expect(policy, call.expect, tool, tables))
+
+
+def private_replies(
+    policy: Policy, interactions: list[Interaction], contracts: Mapping[str, Contract]
+) -> list[Interaction]:
+    """Returns the interactions with their replies and log files as they may be stored."""
+    for exchange in sorted(exchanges(interactions), key=lambda each: each.request.endpoint != "entities"):
+        if exchange.request.endpoint in CATALOGUES and exchange.response.is_success:
+            _learn_schema(policy, exchange, contracts[str(exchange.profile)][exchange.request.endpoint])
+    private = list(interactions)
+    # The parameters go first, because only they tell which of their overrides are secrets.
+    for index in sorted(range(len(private)), key=lambda index: not _reads_parameters(policy, private[index])):
+        each = private[index]
+        if isinstance(each, Exchange):
+            private[index] = _with_private_reply(policy, each, contracts[str(each.profile)])
+        else:
+            private[index] = _with_private_answer(policy, each)
+    return private
+
+
+def expressions_of(request: Request) -> list[str]:
+    return [text for text in _texts_of(request) if EXPRESSION.search(text)]
+
+
+def _learn_schema(policy: Policy, exchange: Exchange, endpoint: Endpoint) -> None:
+    items = []
+    for item in endpoint.items(loads_or_text(exchange.response.text)) or ():
+        parts = {part: endpoint.find(item, part, None) for part in endpoint.reply if part != "at"}
+        policy.add_schema_names(each for each in parts.values() if isinstance(each, str))
+        if isinstance(parts["name"], str):
+            items.append(parts)
+    if endpoint.name == "entities":
+        policy.schema.add_entities(Entity(item["name"], str(item["table_name"])) for item in items)
+    elif endpoint.name == "fields":
+        asked = {*_texts_of(exchange.request), *exchange.request.path.split("/")}
+        fields = tuple(Field(item["name"], str(item["type"]), item["key"] is True) for item in items)
+        for entity in list(policy.schema.entities.values()):
+            if entity.name in asked:
+                policy.add_table(entity, Table(entity.table_name, fields))
+
+
+def _reads_parameters(policy: Policy, interaction: Interaction) -> bool:
+    if not isinstance(interaction, Exchange):
+        return False
+    tables = tables_in(expressions_of(interaction.request))
+    return any(policy.schema.entity(table).name == PARAMETERS for table in tables)
+
+
+def _with_private_reply(policy: Policy, exchange: Exchange, contract: Contract) -> Exchange:
+    request = exchange.request
+    response = exchange.response
+    if not response.is_success:
+        text = replies.error_body(policy, response.text)
+    elif request.endpoint in ("token", "entities", "fields"):
+        return exchange
+    elif _carries_data(request):
+        text = replies.data_reply(policy, response.text, contract.get(request.endpoint or ""), expressions_of(request))
+    else:
+        text = replies.dictionary_reply(policy, response.text)
+    headers = dict(response.headers)
+    if "location" in headers:
+        headers["location"] = policy.text(headers["location"])
+    return replace(exchange, response=replace(response, text=text, headers=headers))
+
+
+def _with_private_answer(policy: Policy, call: SideCall) -> SideCall:
+    answer = call.answer
+    if answer and call.kind == LOG_FILES:
+        answer = with_texts(answer, policy.log_text)
+    error = call.error and call.error | {"message": policy.text(call.error["message"])}
+    return replace(call, answer=answer, error=error)
+
+
+def _with_private_request(
+    policy: Policy, interaction: Interaction, arguments: PrivateArguments, *, is_ours: bool
+) -> Interaction:
+    if isinstance(interaction, SideCall):
+        question = arguments.sent(interaction.question)
+        if interaction.kind == LOG_FILES and question.get("query"):
+            # A trace asks the logs for codes that it has found in rows.
+            question["query"] = policy.text(question["query"])
+        return replace(interaction, question=policy.secrets.redact_json(question))
+    request = interaction.request
+    if request.is_login:
+        return interaction
+
+    def edit(sent: Any) -> Any:
+        if _carries_data(request):
+            sent = arguments.sent(sent)
+        # Another client may name fields in its requests, in ways that no declaration tells.
+        if _carries_data(request) and not is_ours:
+            sent = policy.field("", sent)
+        return sent
+
+    edited = requests.edited(request, query=edit, body=edit)
+    target, body = policy.secrets.redact_json([edited.target, edited.body])
+    if request.endpoint is None:
+        path, mark, query = target.partition("?")
+        target = policy.text(path) + mark + query
+    return replace(interaction, request=replace(edited, target=target, body=body))
+
+
+def _expect(policy: Policy, expect: Object, tool: CustomerData | None, tables: Tables) -> Object:
+    private = dict(expect)
+    result = expect.get("result") or {}
+    # An expected row may be one that never came, so its values have not been seen.
+    for key in result.keys() & set(tool.rows if tool else ()):
+        if isinstance(result[key], list):
+            private["result"] = private["result"] | {key: policy.rows(result[key], tables)}
+        else:
+            private["result"] = private["result"] | {key: policy.field("", result[key], tables)}
+    for key in private.keys() - {"error"}:
+        private[key] = map_strings(private[key], policy.text)
+    return private
+
+
+def _carries_data(request: Request) -> bool:
+    """Another client may use paths outside the contract. There, all counts that does not look like a catalogue."""
+    if request.endpoint:
+        return request.endpoint not in ("token", *CATALOGUES)
+    return "Context." in request.key or not re.search(r"metadata|/ad/|dictionary", request.path, re.IGNORECASE)
+
+
+def _texts_of(request: Request) -> list[str]:
+    """Returns every text in the query and the body."""
+    found: list[str] = []
+
+    def collect(sent: Any) -> Any:
+        found.extend(jsontext.strings(sent))
+        return sent
+
+    requests.edited(request, query=collect, body=collect)
+    return found
