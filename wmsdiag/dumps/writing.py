@@ -1,12 +1,14 @@
-"""Writes rows into a dump through the privacy policy, whether they come from a tenant or from an older dump."""
+"""Writes rows and elements into a dump through the privacy policy, whether they come from a tenant or from an older dump."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 
-from wmsdiag.base.jsontext import Object, compact
+from wmsdiag.base.jsontext import Object, compact, loads
 from wmsdiag.dumps.draft import Draft
 from wmsdiag.dumps.manifest import EntityEntry
+from wmsdiag.engine import wire
 from wmsdiag.linq.tables import Table
+from wmsdiag.privacy.identities import without_tenant_members
 from wmsdiag.privacy.policy import Policy
 from wmsdiag.privacy.pseudonyms import ANY_PSEUDONYM
 from wmsdiag.wms.catalog import Entity
@@ -55,6 +57,19 @@ async def write_tables(
         done += count
         written.append(entry.model_copy(update={"rows": count, "redacted": sorted(redacted), "masked": sorted(masked)}))
     return written
+
+
+async def write_elements(
+    draft: Draft, kinds: Iterable[str], elements: Callable[[str], Iterable[str]], policy: Policy
+) -> None:
+    """Writes the dictionary's elements, which `elements` gives as JSON for each kind."""
+
+    def private(text: str) -> str:
+        return without_tenant_members(wire.to_json(policy.element(loads(text))))
+
+    for kind in kinds:
+        draft.add_elements(kind, map(private, elements(kind)))
+        await asyncio.sleep(0)
 
 
 async def _learn(entries: Sequence[EntityEntry], batches: Batches, policy: Policy) -> None:

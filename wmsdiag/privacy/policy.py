@@ -153,7 +153,12 @@ class Policy:
         return replaced if infer_type(replaced) == "Guid" else text
 
     def masker(self, tables: Tables = ()) -> Masker:
-        return Masker(self._patterns, self._masks_personal, tables, partial(self._mask, tables=tables))
+        return Masker(self._patterns, self.masks_personal, tables, partial(self._mask, tables=tables))
+
+    @property
+    def patterns(self) -> list[str]:
+        """The patterns of `mask` that it applies."""
+        return self._patterns.patterns
 
     @property
     def unknown_fields(self) -> UnknownFields:
@@ -162,11 +167,11 @@ class Policy:
     def describe(self) -> str:
         """Says what it has hidden so far and what it keeps, and which patterns of `mask` have matched nothing."""
         self._patterns.match_known_fields()
-        return self.account.describe(self._patterns.patterns)
+        return self.account.describe(self.patterns)
 
     def _configure(self, profiles: Sequence[Profile]) -> None:
         self._patterns = MaskPatterns(profiles, self.schema, self.account.matched)
-        self._masks_personal = any(profile.mask_personal for profile in profiles)
+        self.masks_personal = any(profile.mask_personal for profile in profiles)
         self._identities = [Identities(profile) for profile in profiles]
         self.add_schema_names([*REPLACEMENTS.values(), *(profile.application for profile in profiles)])
 

@@ -5,8 +5,9 @@ from typing import Any
 
 from wmsdiag.config.profiles import DumpProfile, Profile, ReplaySettings
 from wmsdiag.privacy import vault
-from wmsdiag.privacy.account import announce
+from wmsdiag.privacy.account import Account, announce
 from wmsdiag.privacy.declarations import CustomerData
+from wmsdiag.privacy.fingerprints import fingerprint_of
 from wmsdiag.privacy.policy import Policy
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording.calls import RawCall, SanitizedCall
@@ -34,8 +35,8 @@ class Sanitizer:
         self._policies: dict[tuple[str, ...], Policy] = {}
 
     @property
-    def has_redacted(self) -> bool:
-        return bool(self._policy.account.redacted)
+    def account(self) -> Account:
+        return self._policy.account
 
     def sanitize(self, raw: RawCall) -> SanitizedCall:
         policy = self._policy_of(raw)
@@ -88,7 +89,7 @@ class Sanitizer:
         kept["endpoints"] = self._secrets.redact_json(kept["endpoints"])
         if isinstance(profile, DumpProfile):
             kept["dump"] = profile.contents
-        return RecordedSettings(origin=profile.kind, **kept)
+        return RecordedSettings(origin=profile.kind, fingerprint=fingerprint_of(self._profiles[name]), **kept)
 
     def _note_original(self, pseudonym: Any, value: Any) -> None:
         self._originals[str(pseudonym)] = value
