@@ -1,4 +1,4 @@
-"""Writes rows and elements into a dump through the privacy policy, whether they come from a tenant or from an older dump."""
+"""Writes rows and elements into a dump through the privacy policy, from a tenant or from an older dump."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
