@@ -85,7 +85,7 @@ class RecordedTablesTransport(httpx.AsyncBaseTransport):
     async def _computed(
         self, holdings: _Holdings, read: set[str], expression: str, page: slice | None
     ) -> httpx.Response:
-        """Without a page, the answer is a single value. It is bare, which the client reads under any contract."""
+        """Runs a query on the recorded rows, for one value if `page` is None. Any contract reads the bare reply."""
         if any(map(_reads_the_clock, _parsed(expression).walk())):
             raise ToolError("cassette_miss", "A cassette does not say when it was recorded. Write the date out.")
         arguments = (holdings.connection, holdings.whole, expression)
@@ -134,7 +134,7 @@ class RecordedTablesTransport(httpx.AsyncBaseTransport):
         return holdings
 
     async def _whole_table(self, table_name: str, expression: str) -> tuple[Table, list[Object]] | None:
-        """Its fields and rows, if replay can give them all without a doubt."""
+        """Returns a table and its rows, or None unless replay gives them all, with no warning and no gap."""
         # This runs as a task of its own and the child is never merged, so the call that missed is left as it was.
         child = current_call.get().child()
         current_call.set(child)

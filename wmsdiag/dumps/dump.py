@@ -96,14 +96,14 @@ class Dump:
         return dump
 
     def connect(self) -> sqlite3.Connection:
-        """A new read-only connection, for the caller to close."""
+        """Opens a new read-only connection, for the caller to close."""
         if _stamp_of(self.path) != self._stamp:
             raise InputError(f"{self.path.name}: has changed since it was opened. Ask again.")
         with _reading(self.path):
             return tables.connect(self.path, read_only=True)
 
     def elements(self, kind: str, page: slice) -> list[Object]:
-        """Some of one kind's dictionary elements, as the tenant gave them."""
+        """Returns some of one kind's dictionary elements, as the tenant gave them."""
         places = range(self.kinds[kind].elements)[page]
         query = "SELECT json FROM elements WHERE kind = ? AND place >= ? AND place < ? ORDER BY place"
         found = self._select(query, kind, places.start, places.stop)
@@ -113,7 +113,7 @@ class Dump:
             return [jsontext.loads(text) for (text,) in found]
 
     def log_folders(self) -> list[MemoryFolder]:
-        """The log folders, whose files are read from the dump as they are needed."""
+        """Returns the log folders, whose files are read from the dump as they are needed."""
         return [dump_logs.folder(each, self._select) for each in self._log_folders]
 
     def _select(self, query: str, *values: object) -> list[Any]:
@@ -136,12 +136,12 @@ class Dump:
 
 
 def sql_table(number: int, entity: EntityEntry) -> SqlTable:
-    """Where the rows are of the entity that has this place in the manifest."""
+    """Returns the SQL table of the entity that has this place in the manifest."""
     return SqlTable(entity.table_name, f"t{number}", tuple(entity.fields))
 
 
 def damaged(path: Path, cause: object) -> InputError:
-    """The error for a dump that cannot be what wmsdiag wrote."""
+    """Returns the error for a dump that cannot be what wmsdiag wrote."""
     cause = clip(str(cause).rstrip("."), 300)
     return InputError(f"{path.name}: is a damaged dump ({cause}). Copy it again, or take a new one.")
 

@@ -25,7 +25,7 @@ LOGIN = "/EasySts/oauth/token"
 
 
 def create_app(warehouse: Warehouse, *more: Route) -> Starlette:
-    """A tenant that takes any login, and whose errors are in English. Routes in `more` go before its own."""
+    """Creates a tenant that takes any login, and whose errors are in English. Routes in `more` go before its own."""
 
     async def login(request: Request) -> Response:
         return json_response({"access_token": "offline-tenant-token", "token_type": "Bearer"})
@@ -35,7 +35,7 @@ def create_app(warehouse: Warehouse, *more: Route) -> Starlette:
 
 
 def reading_routes(warehouse: Warehouse) -> list[Route]:
-    """They raise QueryError and ValueError, for the app to word."""
+    """Returns the routes that read. They raise QueryError and ValueError, which the app must turn into replies."""
     # One thread keeps the event loop free, and the answers in the order of their requests.
     worker = ThreadPoolExecutor(1, "wmsdiag-query")
 
@@ -60,7 +60,7 @@ def reading_routes(warehouse: Warehouse) -> list[Route]:
 
 
 def route(method: str, path: str, answer: Callable[..., Any]) -> Route:
-    """A route that gives `answer` the query or the JSON body, and the path's parameters."""
+    """Returns a route that gives `answer` the query or the JSON body, and the path's parameters."""
 
     async def endpoint(request: Request) -> Response:
         sent = await request.json() if method == "POST" else dict(request.query_params)

@@ -32,14 +32,14 @@ Cell = tuple[Any, str | None]
 class Codec(NamedTuple):
     """How one kind of value is stored."""
 
-    # From a JSON value to its key and spelling. Raises ValueError or ArithmeticError if it is of another kind.
+    # Gives a JSON value's key and spelling. Raises ValueError or ArithmeticError if the value is of another kind.
     store: Callable[[Any], Cell]
-    # From a key with no spelling to its JSON value, unless they are the same.
+    # Gives the JSON value of a key that has no spelling. None if the key is that value already.
     restore: Callable[[Any], Any] | None = None
 
 
 def decimal_key(number: Decimal) -> str:
-    """Text that sorts as the number does: its sign, its exponent as one character, and its digits."""
+    """Returns text that sorts as the number does: its sign, its exponent as one character, and its digits."""
     if not number.is_finite() or (number and abs(number.adjusted()) > _MAX_EXPONENT):
         raise ValueError(number)
     if not number:
@@ -59,9 +59,12 @@ def single(number: float) -> float:
 
 
 def shortest_single(number: float) -> float:
-    """The number with the fewest digits that rounds to these 32 bits."""
-    candidates = (float(f"{number:.{digits}g}") for digits in range(1, 10))
-    return next((each for each in candidates if single(each) == number), number)
+    """Returns the number with the fewest digits that rounds to these 32 bits."""
+    for digits in range(1, 10):
+        candidate = float(f"{number:.{digits}g}")
+        if single(candidate) == number:
+            return candidate
+    return number
 
 
 def _text(value: Any) -> Cell:
@@ -96,7 +99,9 @@ def _moment(value: Any) -> Cell:
 
 def _duration(value: Any) -> Cell:
     ticks = _in_64_bits(dates.parse_duration(as_text(value)))
-    return ticks, None if dates.duration_text(ticks) == value else to_json(value)
+    if dates.duration_text(ticks) == value:
+        return ticks, None
+    return ticks, to_json(value)
 
 
 def _integer(value: Any, shift: int = 0) -> Cell:
@@ -136,7 +141,9 @@ def _double(value: Any) -> Cell:
     number = float(spelling.strip('"'))
     if math.isnan(number):
         raise ValueError(value)
-    return number, None if repr(number) == spelling else spelling
+    if repr(number) == spelling:
+        return number, None
+    return number, spelling
 
 
 def _single(value: Any) -> Cell:
@@ -146,7 +153,10 @@ def _single(value: Any) -> Cell:
 def _boolean(value: Any) -> Cell:
     if type(value) is bool:
         return int(value), None
-    return ("false", "true", "0", "1").index(as_text(value).lower()) % 2, to_json(value)
+    text = as_text(value).lower()
+    if text not in ("false", "true", "0", "1"):
+        raise ValueError(value)
+    return int(text in ("true", "1")), to_json(value)
 
 
 def _name_or_number(value: Any) -> Cell:

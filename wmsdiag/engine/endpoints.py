@@ -23,16 +23,16 @@ class Warehouse(Protocol):
         """The server's local time, with its offset if that is known."""
 
     def tables(self, application: str) -> Mapping[str, SqlTable] | None:
-        """Every entity's table by the entity's name, with or without rows. None if there is no such application."""
+        """Returns every entity's table by the entity's name, or None if there is no such application."""
 
     def reading(self, application: str, tables: Sequence[SqlTable]) -> AbstractContextManager[sqlite3.Connection]:
-        """A connection that holds the tables which a query names, asked for before the query is compiled.
+        """Opens a connection that holds the tables which a query names. It is called before the query is compiled.
 
         An app runs its queries one at a time, in a thread that has the caller's context.
         """
 
     def elements(self, application: str, tenant: str, kind: str, page: slice) -> list[Any] | None:
-        """A page of the dictionary. None if there is no such kind."""
+        """Returns a page of the dictionary, or None if there is no such kind."""
 
 
 def entities(warehouse: Warehouse, sent: Object) -> list[Object]:
@@ -60,14 +60,20 @@ def fields(warehouse: Warehouse, sent: Object) -> list[Object]:
 def query(warehouse: Warehouse, sent: Any, deadline: QueryDeadline) -> Object:
     expression, tables = _query(warehouse, sent)
     page = page_of(sent.get("Take"), sent.get("Skip"))
-    with warehouse.reading(sent["Application"], list(evaluate.tables_read(tables, expression).values())) as connection:
+    with warehouse.reading(sent["Application"], _tables_read(tables, expression)) as connection:
         rows = evaluate.rows(connection, tables, expression, page, warehouse.now, deadline)
-    return {"Table": {"Rows": [{"Values": row if isinstance(row, dict) else {"Value": row}} for row in rows]}}
+    return {"Table": {"Rows": [_wrapped(row) for row in rows]}}
+
+
+def _wrapped(row: Any) -> Object:
+    if isinstance(row, dict):
+        return {"Values": row}
+    return {"Values": {"Value": row}}
 
 
 def scalar(warehouse: Warehouse, sent: Any, deadline: QueryDeadline) -> Object:
     expression, tables = _query(warehouse, sent)
-    with warehouse.reading(sent["Application"], list(evaluate.tables_read(tables, expression).values())) as connection:
+    with warehouse.reading(sent["Application"], _tables_read(tables, expression)) as connection:
         return {"Value": evaluate.scalar(connection, tables, expression, warehouse.now, deadline)}
 
 
@@ -91,6 +97,10 @@ def _query(warehouse: Warehouse, sent: Any) -> tuple[str, Mapping[str, SqlTable]
     return expression, tables
 
 
+def _tables_read(tables: Mapping[str, SqlTable], expression: str) -> list[SqlTable]:
+    return list(evaluate.tables_read(tables, expression).values())
+
+
 def _tables(warehouse: Warehouse, application: object) -> Mapping[str, SqlTable]:
     tables = warehouse.tables(application) if isinstance(application, str) else None
     if tables is None:
@@ -106,7 +116,10 @@ def text_of(sent: Any, key: str) -> str:
 
 
 def page_of(take: Any, skip: Any) -> slice:
-    if not all(count is None or (type(count) is int and 0 <= count < 2**31) for count in (take, skip)):
-        raise ValueError(take, skip)
+    for count in (take, skip):
+        if count is not None and not (type(count) is int and 0 <= count < 2**31):
+            raise ValueError(count)
     start = skip or 0
-    return slice(start, None if take is None else start + take)
+    if take is None:
+        return slice(start, None)
+    return slice(start, start + take)

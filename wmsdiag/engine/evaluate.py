@@ -1,12 +1,12 @@
 """Runs an expression over tables in SQLite.
 
-What goes wrong with the expression is a QueryError. What is doubtful about its answer is a warning on the current call.
+An expression that fails raises QueryError. A doubtful answer adds a warning to the current call.
 """
 
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from wmsdiag.base.calls import current_call
@@ -28,7 +28,7 @@ Tables = Mapping[str, SqlTable]
 
 
 def tables_read(tables: Tables, expression: str) -> dict[str, SqlTable]:
-    """Those of the tables that the expression names."""
+    """Returns those of the tables that the expression names."""
     return _named(tables, _parsed(expression))
 
 
@@ -40,12 +40,14 @@ def rows(
     now: datetime,
     deadline: QueryDeadline | None = None,
 ) -> list[Any]:
-    """One page of the result, for `wire.to_json`. A single value counts as one row, and null as none."""
+    """Returns one page of the result, for `wire.to_json`. A single value counts as one row, and null as none."""
     with _compiled(connection, tables, expression, deadline or QueryDeadline()) as code:
         row = code.type.element
         if row is None:
             value = export(code.type, code.run(_scope(now)))
-            return [] if value is None else [value][page]
+            if value is None:
+                return []
+            return [value][page]
         paged = code
         if page.stop is not None:
             paged = sequences.call(paged, row, "Take", [constant(INT, page.stop)])
@@ -68,9 +70,7 @@ def scalar(
 
 
 def _scope(now: datetime) -> Scope:
-    offset = now.utcoffset()
-    minutes = None if offset is None else offset // timedelta(minutes=1)
-    return {NOW.names[0]: times.clock(dates.ticks_of(now), minutes)}
+    return {NOW.names[0]: times.clock(dates.ticks_of(now), dates.offset_of(now))}
 
 
 def _parsed(expression: str) -> tree.Expression:
@@ -113,10 +113,12 @@ def _compiled(
 
 
 def _doubts(root: Code) -> Iterator[str]:
-    """Where the tenant may well answer otherwise, because it knows more of a type than its rows show."""
-    seen, remaining = set(), [root]
+    """Yields a warning for each place where the tenant may answer otherwise, since it knows more of a type."""
+    seen = set()
+    remaining = [root]
     while remaining:
-        if (code := remaining.pop()) in seen:
+        code = remaining.pop()
+        if code in seen:
             continue
         seen.add(code)
         remaining += code.operands
@@ -135,9 +137,14 @@ def _doubts(root: Code) -> Iterator[str]:
 
 
 def _required_tells_nullability(tables: Tables) -> bool:
-    """If the types say it instead, or nothing does, a field that is not required may still be unable to hold null."""
-    columns = [column for table in tables.values() for column in table.columns]
-    return any(column.required for column in columns) and not any(map(is_marked_nullable, columns))
+    """True if the metadata marks nullable fields by leaving them not required, and in no other way.
+
+    Otherwise a field that is not required may still be a plain `int`, and a query may rightly treat it as one.
+    """
+    fields: list[Field] = []
+    for table in tables.values():
+        fields += table.columns
+    return any(field.required for field in fields) and not any(map(is_marked_nullable, fields))
 
 
 @contextmanager

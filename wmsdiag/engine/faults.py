@@ -75,17 +75,20 @@ class Fault(Enum):
 
 
 class QueryError(Exception):
-    """A request that fails, which is HTTP 500."""
+    """A request that fails. An offline tenant answers it with HTTP 500."""
 
     def __init__(self, fault: Fault, *details: object) -> None:
-        self.fault, self.details = fault, details
-        self.class_name: str = fault.value[0]
-        super().__init__(self.worded(fault.value[1]))
+        class_name, template = fault.value
+        self.fault = fault
+        self.details = details
+        self.class_name: str = class_name
+        super().__init__(self.worded(template))
 
     @property
     def is_compile_error(self) -> bool:
         return self.class_name == _COMPILE
 
     def worded(self, template: str) -> str:
+        """Returns the message from another template, such as a translation."""
         message = template.format(*self.details)
         return f"Compile Error: {message}" if self.is_compile_error else message

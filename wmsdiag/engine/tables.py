@@ -32,12 +32,15 @@ _parse = json.JSONDecoder(parse_float=fraction, parse_constant=str).decode
 
 
 class Trait(StrEnum):
-    """What some value of a column has been. Queries plan by these, and never read a table to find out."""
+    """Something that is true of at least one value of a column. It is noted on insertion, for planning queries."""
 
     MISFIT = "misfit"
     SPELT = "spelt"
     TEXT = "text"
     NUMBER = "number"
+
+
+_TRAITS_OF_TYPES = ((Trait.MISFIT, bytes), (Trait.TEXT, str), (Trait.NUMBER, int))
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ class SqlTable:
 
     @property
     def sql_columns(self) -> list[str]:
-        """The keys come first, because SQLite reads a row from its start."""
+        """The names of the columns in SQLite. The keys come first, because SQLite reads a row from its start."""
         positions = range(len(self.columns))
         return [*(f"c{n}" for n in positions), *(f"s{n}" for n in positions), "extra"]
 
@@ -93,7 +96,8 @@ def insert(connection: sqlite3.Connection, table: SqlTable, rows: Iterable[Mappi
     statement = f"INSERT INTO {table.sql_name} VALUES ({', '.join('?' * len(table.sql_columns))})"
     remaining = iter(rows)
     while batch := list(islice(remaining, _BATCH)):
-        keys, spellings = [], []
+        keys = []
+        spellings = []
         for position, column in enumerate(table.columns):
             its_keys, its_spellings = zip(*_cells(column, batch), strict=True)
             keys.append(its_keys)
@@ -105,7 +109,8 @@ def insert(connection: sqlite3.Connection, table: SqlTable, rows: Iterable[Mappi
 
 
 def _cells(column: Field, rows: list[Mapping[str, Any]]) -> Iterator[Cell]:
-    name, store = column.name, CODECS[kind_of(column.data_type)].store
+    name = column.name
+    store = CODECS[kind_of(column.data_type)].store
     for row in rows:
         value = row.get(name)
         if value is None:
@@ -124,7 +129,8 @@ def _no_value(column: Field, row: Mapping[str, Any]) -> Cell:
         return None, None
     # An object comes flattened, as `Product.Code`, and must not pass for null.
     prefix = f"{column.name}."
-    if parts := {key.removeprefix(prefix): value for key, value in row.items() if key.startswith(prefix)}:
+    parts = {key.removeprefix(prefix): value for key, value in row.items() if key.startswith(prefix)}
+    if parts:
         return wire.to_json(parts).encode(), MISSING
     # A serializer may leave out a 0 or a false, so a required one that is missing must not pass for null either.
     if column.required and kind_of(column.data_type) is not Kind.TEXT:
@@ -140,13 +146,14 @@ def _extra(row: Mapping[str, Any], names: set[str]) -> str | None:
 
 def _traits_of(keys: Sequence[Any], spellings: Sequence[str | None]) -> list[Trait]:
     held = set(map(type, keys))
-    found = {Trait.MISFIT: bytes in held, Trait.TEXT: str in held, Trait.NUMBER: int in held}
-    found[Trait.SPELT] = any(spellings)
-    return [trait for trait, is_found in found.items() if is_found]
+    found = [trait for trait, type_ in _TRAITS_OF_TYPES if type_ in held]
+    if any(spellings):
+        found.append(Trait.SPELT)
+    return found
 
 
 def traits(connection: sqlite3.Connection, table: SqlTable) -> list[set[str]]:
-    """The traits of each column."""
+    """Returns the traits of each column."""
     found = connection.execute("SELECT position, trait FROM column_traits WHERE sql_name = ?", [table.sql_name])
     by_position: dict[int, set[str]] = {}
     for position, trait in found:
@@ -169,7 +176,7 @@ def index(connection: sqlite3.Connection, table: SqlTable) -> None:
 
 
 def indexed_columns(connection: sqlite3.Connection, table: SqlTable) -> set[str]:
-    """The SQL names of the columns that an index starts with."""
+    """Returns the SQL names of the columns that an index starts with."""
     query = "SELECT part.name FROM pragma_index_list(?) AS own, pragma_index_info(own.name) AS part WHERE seqno = 0"
     return {name for (name,) in connection.execute(query, [table.sql_name])}
 
@@ -188,13 +195,13 @@ def _is_looked_up(connection: sqlite3.Connection, table: SqlTable, column: Field
 
 
 def all_rows(connection: sqlite3.Connection, table: SqlTable) -> Iterator[Object]:
-    """The rows in the order that they were inserted, as `jsontext.loads` would read them."""
+    """Returns the rows in the order that they were inserted, as `jsontext.loads` would read them."""
     cursor = connection.execute(f"SELECT {', '.join(table.sql_columns)} FROM {table.sql_name} ORDER BY rowid")
     return map(restorer(table), cursor)
 
 
 def restorer(table: SqlTable) -> Callable[[Sequence[Any]], Object]:
-    """A function from the values of `sql_columns` to the row that was inserted."""
+    """Returns a function that makes the inserted row again from the values of `sql_columns`."""
     count = len(table.columns)
     columns = [(column.name, CODECS[kind_of(column.data_type)].restore) for column in table.columns]
 

@@ -15,11 +15,14 @@ NOT_JSON = (datetime, timedelta, UUID, IntEnum)
 
 
 def plain(value: Any) -> Any:
-    """The text or number that stands for a time, a duration, a GUID or a member of an enumeration."""
+    """Returns the text or number that stands for a time, a duration, a GUID or a member of an enumeration."""
     match value:
         case datetime():
-            text, offset = dates.time_text(dates.ticks_of(value)), value.utcoffset()
-            return text if offset is None else text + dates.offset_text(offset // timedelta(minutes=1))
+            text = dates.time_text(dates.ticks_of(value))
+            offset = dates.offset_of(value)
+            if offset is not None:
+                text += dates.offset_text(offset)
+            return text
         case timedelta():
             return dates.duration_text(value // timedelta(microseconds=1) * 10)
         case IntEnum():
@@ -28,7 +31,7 @@ def plain(value: Any) -> Any:
 
 
 def to_json(value: object) -> str:
-    """JSON in which a decimal keeps every digit, which the json module cannot write."""
+    """Writes JSON in which a decimal keeps every digit, which the json module cannot do."""
     match value:
         case str():
             # Half a surrogate pair has no UTF-8 form, but its backslash escape is valid JSON.

@@ -1,4 +1,4 @@
-"""Builds expressions from filters."""
+"""Builds the expressions that the tools send, from filters and field names."""
 
 import re
 from collections.abc import Sequence
@@ -50,15 +50,16 @@ class Filter(Model):
 
 
 def rows(table: Table, filters: Sequence[Filter], order_by: Sequence[str]) -> str:
+    """Selects the rows that pass the filters, in a stable order."""
     return _filtered(table, filters) + ordering(table, order_by)
 
 
 def rows_with_any(table: Table, values: Sequence[tuple[Field, Any]], filters: Sequence[Filter] = ()) -> str:
     """Selects the rows that pass the filters and in which any of the fields has its value. It sets no order."""
-    tests = " || ".join(
-        f"{_member(field)} == {literal(field, kind_of(field.data_type), value)}" for field, value in values
-    )
-    return f"{_filtered(table, filters)}.Where(x => {tests})"
+    tests = []
+    for field, value in values:
+        tests.append(f"{_member(field)} == {literal(field, kind_of(field.data_type), value)}")
+    return _filtered(table, filters) + _where_any(tests)
 
 
 def rows_with_code(table: Table, fields: Sequence[Field], code: str, *, any_case: bool) -> str:
@@ -68,10 +69,11 @@ def rows_with_code(table: Table, fields: Sequence[Field], code: str, *, any_case
     """
     tests = []
     for field in fields:
-        member, kind = _member(field), kind_of(field.data_type)
+        member = _member(field)
+        kind = kind_of(field.data_type)
         wanted = literal(field, kind, code)
-        # The tenant changes the case, so that a recording has one spelling to mask. Masking drops a ToLower, since
-        # a pseudonym is in lower case, so its replay must not write one either.
+        # The tenant is asked to change the case, so that a recording holds only one spelling of the code to mask.
+        # Masking turns `"A1".ToLower()` into a bare pseudonym, so a code in lower case must be written bare too.
         lower = wanted if code == code.lower() else f"{wanted}.ToLower()"
         if kind is not Kind.TEXT:
             tests.append(f"{member} == {wanted}")
@@ -79,7 +81,7 @@ def rows_with_code(table: Table, fields: Sequence[Field], code: str, *, any_case
             tests.append(f"({member} != null && {member}.ToLower() == {lower})")
         else:
             tests += [f"{member} == {each}" for each in (wanted, f"{wanted}.ToUpper()", lower)]
-    return f"{source(table.name)}.Where(x => {' || '.join(tests)})"
+    return source(table.name) + _where_any(tests)
 
 
 def count(table: Table, filters: Sequence[Filter]) -> str:
@@ -87,18 +89,19 @@ def count(table: Table, filters: Sequence[Filter]) -> str:
 
 
 def extreme(table: Table, filters: Sequence[Filter], field: Field, method: Literal["Min", "Max"]) -> str:
-    """The least or greatest value of a field. It fails unless some row passes the filters."""
+    """Selects the least or greatest value of a field. The query fails if no row passes the filters."""
     return f"{_filtered(table, filters)}.{method}(x => {_member(field)})"
 
 
 def pair_counts(table: Table, filters: Sequence[Filter], source: Field, target: Field, part: Filter | None) -> str:
-    """Counts the `Rows` of each pair of `Source` and `Target`, most first, and as `Part` those that pass a filter."""
+    """Counts the rows of each pair of values of two fields, the commonest pair first.
+
+    The columns are `Source`, `Target` and `Rows`. With a `part`, the column `Part` counts the rows that also pass it.
+    """
     columns = "Source = g.Key.Source, Target = g.Key.Target, Rows = g.Count()"
     if part:
         # Entity Framework 6 would make a subquery for each group of a Count with a condition.
-        columns += (
-            f", Part = g.Sum(x => {_condition(table, table.field(part.field), part.operator, part.values)} ? 1 : 0)"
-        )
+        columns += f", Part = g.Sum(x => {_condition(table, part)} ? 1 : 0)"
     return (
         f"{_filtered(table, filters)}.GroupBy(x => new {{ Source = {_member(source)}, Target = {_member(target)} }})"
         f".Select(g => new {{ {columns} }})"
@@ -107,7 +110,7 @@ def pair_counts(table: Table, filters: Sequence[Filter], source: Field, target: 
 
 
 def searched_fields(table: Table, query: str) -> list[Field]:
-    """The text fields, and for a GUID the Guid fields too."""
+    """Returns the text fields, and the Guid fields too if the query is a GUID."""
     kinds = [Kind.TEXT]
     if as_guid(query):
         kinds.append(Kind.GUID)
@@ -115,26 +118,32 @@ def searched_fields(table: Table, query: str) -> list[Field]:
 
 
 def text_search(table: Table, fields: Sequence[Field], query: str) -> str:
+    """Selects the rows in which any of the fields contains the query, in any case."""
     if literals.GUID.fullmatch(query.strip(_AROUND_A_GUID)):
         query = query.strip(_AROUND_A_GUID)
-    # Beyond ASCII, Python and .NET disagree on lower case, so the server is left to make it.
-    wanted = literals.string(query.lower()) if query.isascii() else f"{literals.string(query)}.ToLower()"
+    wanted = literals.string(query.lower())
+    if not query.isascii():
+        # Beyond ASCII, Python and .NET disagree on lower case, so the server is left to make it.
+        wanted = f"{literals.string(query)}.ToLower()"
     tests = []
     for field in fields:
         if kind_of(field.data_type) is Kind.GUID:
             tests.append(f"{_member(field)} == {literal(field, Kind.GUID, as_guid(query))}")
         else:
             tests.append(f"({_member(field)} != null && {_member(field)}.ToLower().Contains({wanted}))")
-    return f"{source(table.name)}.Where(x => {' || '.join(tests)})" + ordering(table)
+    return source(table.name) + _where_any(tests) + ordering(table)
 
 
 def compared_by_name(table: Table, filters: Sequence[Filter]) -> list[Field]:
-    """The fields of a type such as an enumeration that the filters compare with a name, and not a number."""
-    named = [
-        each for each in filters if any(value not in (None, "null") and not _is_integer(value) for value in each.values)
-    ]
-    fields = [table.field(each.field) for each in named]
-    return [field for field in fields if field.data_type and kind_of(field.data_type) is Kind.OTHER]
+    """Returns the fields of a type such as an enumeration that the filters compare with a name, not a number."""
+    fields = []
+    for each in filters:
+        if all(value in (None, "null") or _is_integer(value) for value in each.values):
+            continue
+        field = table.field(each.field)
+        if field.data_type and kind_of(field.data_type) is Kind.OTHER:
+            fields.append(field)
+    return fields
 
 
 def source(table_name: str) -> str:
@@ -142,13 +151,17 @@ def source(table_name: str) -> str:
 
 
 def ordering(table: Table, order_by: Sequence[str] = (), *, continued: bool = False) -> str:
-    """Writes the order asked for, then the key's: rows that tie could otherwise move between pages."""
+    """Writes the order asked for and then the key's, since rows that tie could otherwise move between pages.
+
+    With `continued`, it follows an ordering that is already written.
+    """
     descending: dict[Field, bool] = {}
     for term in order_by:
         match = _ORDER.fullmatch(term)
         if not match:
             raise ToolError("invalid_argument", f"order_by: {term!r} should be `Field` or `Field desc`, one per item.")
-        descending.setdefault(table.field(match["minus"] or match["field"]), bool(match["minus"] or match["desc"]))
+        field = table.field(match["minus"] or match["field"])
+        descending.setdefault(field, bool(match["minus"] or match["desc"]))
     for field in key_of(table) or sortable_fields(table):
         descending.setdefault(field, False)
     calls: list[str] = []
@@ -161,7 +174,7 @@ def ordering(table: Table, order_by: Sequence[str] = (), *, continued: bool = Fa
 
 
 def key_of(table: Table) -> list[Field]:
-    """The fields that the metadata names as the key, or else an `Id`, or else none."""
+    """Returns the fields that the metadata names as the key, or else an `Id`, or else none."""
     key = [field for field in table.fields if field.is_key]
     return key or [field for field in table.fields if field.name.lower() == "id"]
 
@@ -171,17 +184,19 @@ def sortable_fields(table: Table) -> list[Field]:
 
 
 def rows_after(table: Table, values: Sequence[Any]) -> str:
-    """The rows that follow these values of the key, in its order. Raises ToolError if a value has no literal."""
+    """Selects the rows that follow these values of the key, in its order. Raises ToolError if a value does not fit."""
     *leading, (last, last_value) = zip(key_of(table), values, strict=True)
     condition = _key_comparison(last, ">", last_value)
     for field, value in reversed(leading):
-        is_later, is_equal = (_key_comparison(field, symbol, value) for symbol in (">", "=="))
+        is_later = _key_comparison(field, ">", value)
+        is_equal = _key_comparison(field, "==", value)
         condition = f"{is_later} || ({is_equal} && ({condition}))"
     return f"{source(table.name)}.Where(x => {condition})" + ordering(table)
 
 
 def _key_comparison(field: Field, symbol: str, value: Any) -> str:
-    member, kind = _member(field), kind_of(field.data_type)
+    member = _member(field)
+    kind = kind_of(field.data_type)
     if kind is Kind.OTHER:
         return f"(long?){member} {symbol} {literal(field, Kind.INTEGER, value)}"
     operand = literal(field, kind, value)
@@ -196,20 +211,26 @@ def _member(field: Field) -> str:
     return f"x.{literals.name(field.name)}"
 
 
+def _where_any(tests: Sequence[str]) -> str:
+    return f".Where(x => {' || '.join(tests)})"
+
+
 def _filtered(table: Table, filters: Sequence[Filter]) -> str:
-    conditions = " && ".join(_condition(table, table.field(each.field), each.operator, each.values) for each in filters)
+    conditions = " && ".join(_condition(table, each) for each in filters)
     if not conditions:
         return source(table.name)
     return f"{source(table.name)}.Where(x => {conditions})"
 
 
-def _condition(table: Table, field: Field, operator: str, values: list[Any]) -> str:
-    if operator == "in":
-        return "(" + " || ".join(_comparison(table, field, "eq", value) for value in values) + ")"
-    return _comparison(table, field, operator, values[0])
+def _condition(table: Table, filter_: Filter) -> str:
+    field = table.field(filter_.field)
+    if filter_.operator != "in":
+        return _comparison(field, filter_.operator, filter_.value)
+    alternatives = [_comparison(field, "eq", value) for value in filter_.values]
+    return f"({' || '.join(alternatives)})"
 
 
-def _comparison(table: Table, field: Field, operator: str, value: Any) -> str:
+def _comparison(field: Field, operator: str, value: Any) -> str:
     member = _member(field)
     if field.data_type:
         kind = kind_of(field.data_type)
@@ -243,7 +264,7 @@ def _comparison(table: Table, field: Field, operator: str, value: Any) -> str:
 
 
 def _day_comparison(field: Field, kind: Kind, operator: str, value: str) -> str | None:
-    """Compares with the whole of a day. None if the value has a time."""
+    """Compares a field with the whole of a day. Returns None if the value also has a time."""
     start = dates.parse(value)
     if kind is Kind.DATE and start.offset:
         current_call.get().warn(
@@ -260,14 +281,17 @@ def _day_comparison(field: Field, kind: Kind, operator: str, value: str) -> str 
         )
     write = literals.clock_time if kind is Kind.DATE else literals.time_with_offset
     member = _member(field)
-    before, from_start = f"{member} < {write(start)}", f"{member} >= {write(start)}"
-    # The start of the next day, because a database may round the last tick of this one.
+    before = f"{member} < {write(start)}"
+    from_start = f"{member} >= {write(start)}"
+    # The day ends at the start of the next, because a database may round the last tick of this one.
     end = start._replace(ticks=start.ticks + dates.TICKS_PER_DAY)
     if end.ticks > dates.MAX_TICKS:
         last = write(end._replace(ticks=dates.MAX_TICKS))
-        until_end, after = f"{member} <= {last}", f"{member} > {last}"
+        until_end = f"{member} <= {last}"
+        after = f"{member} > {last}"
     else:
-        until_end, after = f"{member} < {write(end)}", f"{member} >= {write(end)}"
+        until_end = f"{member} < {write(end)}"
+        after = f"{member} >= {write(end)}"
     return {
         "eq": f"({from_start} && {until_end})",
         "ne": f"({member} == null || {before} || {after})",
@@ -279,9 +303,11 @@ def _day_comparison(field: Field, kind: Kind, operator: str, value: str) -> str 
 
 
 def as_guid(query: str) -> str | None:
-    """The GUID that a query is, with or without brackets and hyphens."""
+    """Returns the query without any brackets if it is a GUID, with or without hyphens, and otherwise None."""
     bare = query.strip(_AROUND_A_GUID)
-    return bare if literals.GUID.fullmatch(bare) or re.fullmatch(r"[0-9a-fA-F]{32}", bare) else None
+    if literals.GUID.fullmatch(bare) or re.fullmatch(r"[0-9a-fA-F]{32}", bare):
+        return bare
+    return None
 
 
 def _is_integer(value: Any) -> bool:

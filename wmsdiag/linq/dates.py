@@ -25,12 +25,12 @@ _ISO_DURATION = re.compile(
 
 
 class Moment(NamedTuple):
-    """A clock time."""
+    """A date and time as it was written. A tick is 100 ns, counted from the year 1."""
 
     ticks: int
     # Minutes east of UTC, if they were given.
     offset: int | None
-    # Whether only the day was given.
+    # True if only the day was given.
     is_day: bool
 
     @property
@@ -47,27 +47,28 @@ def parse(text: str) -> Moment:
     if not (match := _ISO.fullmatch(as_iso(text))):
         raise ValueError(text)
     clock = datetime.fromisoformat(f"{match['day']}T{match['time'] or '00:00'}{match['offset'] or ''}")
-    seconds = (clock.replace(tzinfo=None) - datetime.min) // timedelta(seconds=1)
-    ticks = seconds * TICKS_PER_SECOND + int((match["fraction"] or "").ljust(7, "0"))
-    offset = clock.utcoffset()
-    return Moment(ticks, None if offset is None else offset // timedelta(minutes=1), match["time"] is None)
+    ticks = ticks_of(clock) + int((match["fraction"] or "").ljust(7, "0"))
+    return Moment(ticks, offset_of(clock), is_day=match["time"] is None)
 
 
 def as_iso(text: str) -> str:
-    """Rewrites `/Date(1787562900000)/`. Any other text stays as it is."""
+    """Rewrites `/Date(1787562900000)/` in ISO form. Any other text stays as it is."""
     if not (match := _MICROSOFT.fullmatch(text)):
         return text
     milliseconds, sign, hours, minutes = match.groups()
-    east = timedelta(hours=int(sign + hours), minutes=int(sign + minutes)) if sign else timedelta()
+    east = timedelta()
+    zone = "Z"
+    if sign:
+        east = timedelta(hours=int(sign + hours), minutes=int(sign + minutes))
+        zone = f"{sign}{hours}:{minutes}"
     with suppress(OverflowError):
         clock = datetime(1970, 1, 1) + timedelta(milliseconds=int(milliseconds)) + east
-        spelt = clock.isoformat(timespec="milliseconds").removesuffix(".000")
-        return f"{spelt}{sign}{hours}:{minutes}" if sign else f"{spelt}Z"
+        return clock.isoformat(timespec="milliseconds").removesuffix(".000") + zone
     return text
 
 
 def parse_duration(text: str) -> int:
-    """The ticks of a TimeSpan. Raises ValueError for any other text."""
+    """Returns the ticks of a TimeSpan. Raises ValueError for any other text."""
     if not (match := _DURATION.fullmatch(text) or _ISO_DURATION.fullmatch(text)):
         raise ValueError(text)
     sign, days, hours, minutes, seconds, fraction = match.groups("0")
@@ -77,8 +78,16 @@ def parse_duration(text: str) -> int:
 
 
 def ticks_of(clock: datetime) -> int:
-    """The ticks of a clock time, whatever its offset."""
+    """Returns the ticks of a clock time, whatever its offset."""
     return (clock.replace(tzinfo=None) - datetime.min) // _MICROSECOND * 10
+
+
+def offset_of(clock: datetime) -> int | None:
+    """Returns how many minutes east of UTC a time is, or None if it does not say."""
+    offset = clock.utcoffset()
+    if offset is None:
+        return None
+    return offset // timedelta(minutes=1)
 
 
 def clock_of(ticks: int) -> datetime:
@@ -86,7 +95,7 @@ def clock_of(ticks: int) -> datetime:
 
 
 def time_text(ticks: int) -> str:
-    """A DateTime as Json.NET writes it."""
+    """Writes a DateTime as Json.NET does."""
     return clock_of(ticks).isoformat(timespec="seconds") + f".{ticks % TICKS_PER_SECOND:07}".rstrip(".0")
 
 
@@ -96,7 +105,7 @@ def offset_text(minutes: int) -> str:
 
 
 def duration_text(ticks: int) -> str:
-    """A TimeSpan as Json.NET writes it."""
+    """Writes a TimeSpan as Json.NET does."""
     days, time = divmod(abs(ticks), TICKS_PER_DAY)
     text = f"{clock_of(time):%H:%M:%S}"
     if days:

@@ -26,7 +26,7 @@ _RESERVED = (
 
 
 class Kind(StrEnum):
-    """The .NET type names, in lower case, that take one kind of literal."""
+    """A kind of literal. Its value lists, in lower case, the names of the .NET types that take it."""
 
     TEXT = "string"
     GUID = "guid"
@@ -43,7 +43,7 @@ class Kind(StrEnum):
 
 
 def bare_type(data_type: str | None) -> str:
-    """A type's name in lower case, without `System.`, its assembly, or whatever marks it as nullable."""
+    """Returns a type's name in lower case, without `System.`, its assembly, or whatever marks it as nullable."""
     spelt = re.sub(r"system\.|\s", "", (data_type or "").lower())
     if nullable := re.match(r"nullable(?:`1|\(?of)?[\[<(]*(\w+)(?![\w.]|\[])", spelt):
         spelt = nullable[1]
@@ -53,11 +53,14 @@ def bare_type(data_type: str | None) -> str:
 @lru_cache(maxsize=1000)
 def kind_of(data_type: str | None) -> Kind:
     bare = bare_type(data_type)
-    return next((kind for kind in Kind if bare in kind.split()), Kind.OTHER)
+    for kind in Kind:
+        if bare in kind.split():
+            return kind
+    return Kind.OTHER
 
 
 def infer_type(value: Any) -> str | None:
-    """The likeliest .NET type of a JSON value."""
+    """Returns the likeliest .NET type of a JSON value."""
     if isinstance(value, str):
         if GUID.fullmatch(value):
             return "Guid"
@@ -66,10 +69,13 @@ def infer_type(value: Any) -> str | None:
         return "String"
     if isinstance(value, bool):
         return "Boolean"
-    return "Decimal" if isinstance(value, int | float) else None
+    if isinstance(value, int | float):
+        return "Decimal"
+    return None
 
 
 def name(identifier: str) -> str:
+    """Writes a table's or a field's name, with an `@` if it is a keyword of C#."""
     if not IDENTIFIER.fullmatch(identifier):
         message = f"{clip(identifier, 80)!r} is not a plain name. Use only letters, digits and underscores."
         raise ToolError("invalid_argument", message)
@@ -89,6 +95,7 @@ def string(value: str) -> str:
 
 
 def literal(field: Field, kind: Kind, value: Any) -> str:
+    """Writes a value as a literal of that kind. If it does not fit, the ToolError says what the field takes."""
     write, wanted = _writer(kind)
     try:
         return write(value)
@@ -98,6 +105,7 @@ def literal(field: Field, kind: Kind, value: Any) -> str:
 
 
 def _writer(kind: Kind) -> tuple[Callable[[Any], str], str]:
+    """Returns the function that writes this kind of literal, and the words for the values that it takes."""
     match kind:
         case Kind.GUID:
             return _guid, "a GUID such as 3f2504e0-4f89-41d3-9a0c-0305e82c3301"
@@ -139,7 +147,8 @@ def clock_time(moment: Moment) -> str:
     # Entity Framework translates these constructors, and no method on what they make.
     if moment.ticks % dates.TICKS_PER_SECOND:
         return f"new DateTime({moment.ticks})"
-    return f"new DateTime({', '.join(map(str, moment.whole_seconds.timetuple()[:6]))})"
+    at = moment.whole_seconds
+    return f"new DateTime({at.year}, {at.month}, {at.day}, {at.hour}, {at.minute}, {at.second})"
 
 
 def time_with_offset(moment: Moment) -> str:
@@ -178,7 +187,9 @@ def _integer(value: Any, allowed: range = range(-(2**63), 2**63)) -> str:
 def _decimal(value: Any) -> str:
     digits = f"{_number(value):f}"
     # A decimal is 96 bits and a scale, so some have 29 digits.
-    if abs(int(digits.replace(".", ""))) >= 2**96 or len(digits.partition(".")[2].rstrip("0")) > 28:
+    unscaled = abs(int(digits.replace(".", "")))
+    places = len(digits.partition(".")[2].rstrip("0"))
+    if unscaled >= 2**96 or places > 28:
         raise ValueError(value)
     return f"{digits}m"
 

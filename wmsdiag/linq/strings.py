@@ -147,7 +147,7 @@ def _constants(root: Expression) -> dict[Expression, Constant]:
         elif members is None and _compares(node):
             members = _members(node)
         elif isinstance(node, tree.MethodCall) and node.method in _TAKE_POSITIONS:
-            children = [node.receiver]
+            children = (node.receiver,)
         pending.extend((child, members) for child in reversed(children))
     return found
 

@@ -13,7 +13,7 @@ SEQUENCE_OPERATORS = ORDERINGS | COMBINERS | _names("Where Select SelectMany Gro
 ELEMENT_OPERATORS = _names("First FirstOrDefault Single SingleOrDefault")
 AGGREGATES = _names("Count LongCount Sum Min Max Average Any All Contains")
 LINQ_OPERATORS = SEQUENCE_OPERATORS | ELEMENT_OPERATORS | AGGREGATES
-# The others take lambdas, apart from the sequence that is combined.
+# These operators take plain values. The others take lambdas, after the second sequence of one of the COMBINERS.
 TAKE_VALUES = _names("Skip Take DefaultIfEmpty Contains")
 
 VALUE_METHODS = _names(

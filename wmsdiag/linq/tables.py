@@ -13,7 +13,7 @@ IDENTIFIER = re.compile(r"[^\W\d]\w{0,199}")
 
 @dataclass(frozen=True)
 class Field:
-    """A field of a table, with what is known of its type."""
+    """A field of a table, with what is known of its type. Tenants, dumps and the demo all describe fields so."""
 
     name: str
     # As the Metadata API spells it, or None when nothing is known.
@@ -29,7 +29,7 @@ class Table:
     """A table that can be queried, and its fields."""
 
     name: str
-    # Empty when neither the Metadata API nor a row could tell. Names then go as given.
+    # Empty when neither the Metadata API nor a row could tell. Field names are then sent as they are given.
     fields: tuple[Field, ...]
 
     @property
@@ -44,6 +44,7 @@ class Table:
 
 
 def resolve_field(name: str, names: Collection[str], owner: str) -> str:
+    """Returns the one of the names that is meant, in any case. Raises `unknown_field` if none is, or several are."""
     if name in names:
         return name
     matches = [candidate for candidate in names if candidate.casefold() == name.casefold()]

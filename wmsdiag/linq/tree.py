@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 _SPACE_BETWEEN_TOKENS = re.compile(r"[^\w!-~]+")
@@ -30,15 +31,14 @@ class Expression:
 
     def __str__(self) -> str:
         written = []
-        # Each is a node, its children, and how many of those have been written.
-        pending = [(self, self.children, 0)]
+        # Each is a node, and how many of its children have been written.
+        pending = [(self, 0)]
         while pending:
-            node, children, position = pending.pop()
+            node, position = pending.pop()
             written.append(node.spelling.pieces[position])
-            if position < len(children):
-                child = children[position]
-                pending.append((node, children, position + 1))
-                pending.append((child, child.children, 0))
+            if position < len(node.children):
+                pending.append((node, position + 1))
+                pending.append((node.children[position], 0))
         return "".join(written)
 
     def single_spaced(self) -> "Expression":
@@ -50,15 +50,15 @@ class Expression:
                 spaced[node] = replace(node._with_children(spaced), spelling=node.spelling._replace(pieces=pieces))
         return spaced.get(self, self)
 
-    @property
-    def children(self) -> list["Expression"]:
+    @cached_property
+    def children(self) -> tuple["Expression", ...]:
         children = []
-        for value in vars(self).values():
+        for name, value in self._fields():
             if isinstance(value, Expression):
                 children.append(value)
             elif _is_nodes(value):
                 children.extend(value)
-        return children
+        return tuple(children)
 
     def walk(self, enters: Callable[["Expression"], bool] | None = None) -> Iterator["Expression"]:
         """Yields this node and all below it, in source order. It skips the children of a node that fails `enters`."""
@@ -87,9 +87,14 @@ class Expression:
                 changed[node] = node._with_children(changed)
         return changed.get(self, self)
 
+    def _fields(self) -> Iterator[tuple[str, Any]]:
+        names: tuple[str, ...] = self.__match_args__
+        for name in names:
+            yield name, getattr(self, name)
+
     def _with_children(self, changed: dict["Expression", "Expression"]) -> Self:
         fields: dict[str, Any] = {}
-        for name, value in vars(self).items():
+        for name, value in self._fields():
             if isinstance(value, Expression):
                 fields[name] = changed.get(value, value)
             elif _is_nodes(value):

@@ -1,4 +1,4 @@
-"""Compiled expressions."""
+"""`Code`, which is an expression that has been type-checked, and the ways to make one from others."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -22,12 +22,12 @@ _FRACTIONS: Mapping[str, Callable[[Any], Any]] = MappingProxyType(
 
 
 class Database(Protocol):
-    """Where the rows are."""
+    """The tables that compiled code reads."""
 
     def table(self, name: str) -> "Code": ...
 
     def planned(self, code: "Code") -> "Code":
-        """The same call of a LINQ operator, run by the database if it can."""
+        """Returns the same call of a LINQ operator, which the database now runs if it can."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Code:
     operands: tuple["Code", ...] = ()
     # The member, parameter or table that it reads, or a lambda's parameters.
     names: tuple[str, ...] = ()
-    # What it makes of its operands' values, unless it may leave one of them unread.
+    # Computes it from its operands' values. None if it may skip an operand, as `&&` does.
     function: Callable[..., Any] | None = None
     # Set for a table, and for LINQ's operators on one.
     database: Database | None = None
@@ -52,15 +52,21 @@ class Code:
         if self.operation == "parameter":
             return frozenset(self.names)
         read = frozenset[str]().union(*(operand.parameters for operand in self.operands))
-        return read.difference(self.names) if self.operation == "lambda" else read
+        if self.operation == "lambda":
+            return read.difference(self.names)
+        return read
 
     def called(self, operation: str, *names: str) -> "Code":
+        """Returns the same code, labelled with what it does so that SQL can do it instead."""
         return replace(self, operation=operation, names=names)
 
 
 @dataclass(frozen=True)
 class UnboundLambda:
-    """A lambda waiting for its parameters' types. The code has its body's type, and runs to a Python function."""
+    """A lambda whose parameters' types are not known yet.
+
+    `bind` takes those types and compiles it. The code has the type of the body, and running it gives a Python function.
+    """
 
     bind: Callable[..., Code]
     arity: int
@@ -74,18 +80,19 @@ def constant(type_: Type, value: object) -> Code:
 
 
 def apply(result: Type, function: Callable[..., Any], *operands: Code) -> Code:
+    """Returns code that calls the function with the values of the operands."""
     runs = [operand.run for operand in operands]
     return Code(result, lambda scope: function(*[run(scope) for run in runs]), operands=operands, function=function)
 
 
 def lift(result: Type, function: Callable[..., Any], *operands: Code) -> Code:
-    """Like `apply`, but null in is null out."""
+    """Like `apply`, but the result is null if any operand is."""
     nullable = any(operand.type.nullable for operand in operands)
     return apply(result.lifted(nullable), lambda *values: None if None in values else function(*values), *operands)
 
 
 def present(code: Code, fault: Fault) -> Code:
-    """The same value, or the fault if it is null."""
+    """Returns code that gives the same value, but raises the fault if that is null."""
 
     def check(value: Any) -> Any:
         if value is None:
@@ -111,5 +118,7 @@ def convert(code: Code, target: Type) -> Code:
 
 
 def retyped(code: Code, type_: Type) -> Code:
-    """The same value as another type. The code keeps its own, on which its default and its errors depend."""
-    return code if code.type == type_ else Code(type_, code.run, "retyped", (code,))
+    """Returns the same value as another type. The inner code keeps its type, on which its default depends."""
+    if code.type == type_:
+        return code
+    return Code(type_, code.run, "retyped", (code,))

@@ -41,7 +41,7 @@ class Grouping:
 
 @dataclass(eq=False)
 class Ordered:
-    """Rows that are sorted when read, by keys that each say whether they descend."""
+    """Rows that are sorted when they are read. Each key is a function, and whether its order is descending."""
 
     rows: Rows
     keys: list[tuple[Function, bool]]
@@ -50,7 +50,7 @@ class Ordered:
         return iter(self._sorted(list(held(self.rows))))
 
     def first(self, count: int) -> Rows:
-        """The first rows, found without holding the others if they are few."""
+        """Returns the first rows. If they are few, the others are never all in memory."""
         if count > _SORTED_AT_ONCE:
             return islice(self, count)
         best: list[Any] = []
@@ -82,7 +82,9 @@ def take(rows: Rows, count: int) -> Rows:
 
 
 def select_many(rows: Rows, expand: Function, select: Function = lambda _, inner: inner) -> Rows:
-    return (select(row, inner) for row in rows for inner in expand(row))
+    for row in rows:
+        for inner in expand(row):
+            yield select(row, inner)
 
 
 def group_join(rows: Rows, others: Rows, key: Function, other_key: Function, select: Function) -> Rows:
@@ -132,11 +134,14 @@ def at_most_one(rows: Rows) -> Rows:
 
 
 def aggregate(name: str, result: Type, values: Rows) -> Any:
-    """Sum, Average, Min or Max, all of which skip nulls."""
+    """Computes a Sum, Average, Min or Max, all of which skip nulls."""
     present = (value for value in values if value is not None)
     if name in ("Min", "Max"):
-        extreme = (min if name == "Min" else max)(present, key=sort_key, default=None)
-        return _of_nothing(result) if extreme is None else extreme
+        choose = min if name == "Min" else max
+        extreme = choose(present, key=sort_key, default=None)
+        if extreme is None:
+            return _of_nothing(result)
+        return extreme
     total: Any = 0
     count = 0
     for value in present:
@@ -146,12 +151,14 @@ def aggregate(name: str, result: Type, values: Rows) -> Any:
 
 
 def from_total(name: str, result: Type, total: Any, count: int) -> Any:
-    """A Sum or an Average, from the exact total of so many values."""
+    """Computes a Sum or an Average from the exact total of the values and their count."""
     plain = result.plain
+    if not count:
+        return _of_nothing(result) if name == "Average" else plain.default
     if name == "Average":
-        return calculate("/", plain, total, count) if count else _of_nothing(result)
-    fitted = fit(plain, total if count else plain.default)
-    if plain in INTEGERS and count and fitted != total:
+        return calculate("/", plain, total, count)
+    fitted = fit(plain, total)
+    if plain in INTEGERS and fitted != total:
         raise OverflowError
     return fitted
 

@@ -41,36 +41,45 @@ def _recase(change: Callable[[str], str], text: str) -> str:
 
 
 def _compared(function: Callable[..., Any], one: str | None, other: str | None, *rest: Any) -> Any:
-    """Applies a function of two texts under the StringComparison that comes last. Every culture is as Ordinal."""
+    """Applies a function to two texts. The last argument is a StringComparison, whose culture is ignored."""
     *positions, ignore_case = rest
     if ignore_case:
-        one, other = (text and _recase(str.upper, text) for text in (one, other))
+        one = one and _recase(str.upper, one)
+        other = other and _recase(str.upper, other)
     return function(one, other, *positions)
 
 
 def _format_number(number: float | Decimal, pattern: str) -> str:
-    """The standard formats D, F and N, and custom ones such as `000` and `0.0#`, in the invariant culture."""
+    """Writes a number in the format D, F or N, or a custom one such as `000` or `0.0#`, in the invariant culture."""
     if custom := re.fullmatch(r"(0{1,40})(?:\.(0{0,40})(#{0,40}))?", pattern):
         width, always, optional = map(len, custom.groups(""))
         whole, _, fraction = _format_number(number, f"F{always + optional}").partition(".")
         fraction = fraction.rstrip("0").ljust(always, "0")
-        return f"{whole.zfill(width + whole.startswith('-'))}.{fraction}".rstrip(".")
+        if whole.startswith("-"):
+            width += 1
+        return f"{whole.zfill(width)}.{fraction}".rstrip(".")
     if not (match := re.fullmatch(r"([DFN])(\d{0,2})", pattern.upper())):
         raise QueryError(Fault.UNSUPPORTED, f'ToString("{pattern}")')
     kind, digits = match.groups()
     if kind == "D":
         if not isinstance(number, int):
             raise ValueError(pattern)
-        return ("-" if number < 0 else "") + str(abs(number)).zfill(int(digits or 0))
-    rounded = Decimal(str(number)).quantize(Decimal(1).scaleb(-int(digits or 2)), ROUND_HALF_UP, Context(prec=500))
-    return format(rounded or abs(rounded), ",f" if kind == "N" else "f")
+        sign = "-" if number < 0 else ""
+        return sign + str(abs(number)).zfill(int(digits or 0))
+    last_place = Decimal(1).scaleb(-int(digits or 2))
+    rounded = Decimal(str(number)).quantize(last_place, ROUND_HALF_UP, Context(prec=500))
+    if not rounded:
+        # .NET writes no minus sign before a zero.
+        rounded = abs(rounded)
+    return format(rounded, ",f" if kind == "N" else "f")
 
 
 def _code_units(text: str) -> str:
-    """The text with one character for each UTF-16 code unit, which is what .NET counts."""
+    """Returns the text with one character for each UTF-16 code unit, which is what .NET counts."""
     if text.isascii():
         return text
-    return "".join(map(chr, memoryview(text.encode("utf-16", "surrogatepass")).cast("H")[1:]))
+    _byte_order_mark, *units = memoryview(text.encode("utf-16", "surrogatepass")).cast("H")
+    return "".join(map(chr, units))
 
 
 def _end_of(units: str, start: int, length: int | None) -> int:
@@ -119,15 +128,18 @@ def _replace(text: str, old: str, new: str | None) -> str:
 def _round(number: Decimal, places: int = 0) -> Decimal:
     if not 0 <= places <= 28:
         raise QueryError(Fault.OUT_OF_RANGE)
-    rounded = number.quantize(Decimal(1).scaleb(-places), context=EXACT)
-    return number if -int(number.as_tuple().exponent) <= places else rounded
+    if -int(number.as_tuple().exponent) <= places:
+        return number
+    return number.quantize(Decimal(1).scaleb(-places), context=EXACT)
 
 
 def _round_double(number: float, places: int = 0) -> float:
-    """.NET scales before it rounds, so a number just under a half may count as one."""
+    """Rounds as .NET does. It scales first, so a number just under a half may count as a half."""
     if not 0 <= places <= 15:
         raise QueryError(Fault.OUT_OF_RANGE)
-    return round(number * 10.0**places, 0) / 10.0**places if abs(number) < 1e16 else number
+    if abs(number) < 1e16:
+        return round(number * 10.0**places, 0) / 10.0**places
+    return number
 
 
 def _whole(round_: Callable[[float], int], number: float) -> float:

@@ -13,15 +13,16 @@ from wmsdiag.engine.faults import Fault, QueryError
 # Less than a call's default timeout, so that the error names the query and not the network.
 MAX_SECONDS = 30
 _MAX_HELD_BYTES = 80 * MEGABYTE
-# What a list, a set or a sort key adds to a value.
+# The memory that a list, a set or a sort key adds to a value.
 _OVERHEAD_BYTES = 150
 
 
 class QueryDeadline:
-    """When a query must stop. Another thread may bring that forward."""
+    """The time at which a query must stop. Another thread can cancel the query sooner."""
 
     def __init__(self, seconds: float = MAX_SECONDS) -> None:
-        self._seconds, self._end = seconds, time.monotonic() + seconds
+        self._seconds = seconds
+        self._end = time.monotonic() + seconds
 
     def cancel(self) -> None:
         self._end = -math.inf
@@ -38,7 +39,7 @@ Deadline = QueryDeadline
 
 
 def held(values: Iterable[Any]) -> Iterator[Any]:
-    """Passes on values that the caller keeps in memory, until they are too many."""
+    """Yields values that the caller will keep in memory. Raises QueryError once they take too much of it."""
     total = 0
     for value in values:
         total += _size(value) + _OVERHEAD_BYTES
@@ -50,6 +51,8 @@ def held(values: Iterable[Any]) -> Iterator[Any]:
 def _size(value: Any) -> int:
     if isinstance(value, StoredRow):
         return sum(map(sys.getsizeof, value.cells))
-    if isinstance(value, dict | list):
-        return sys.getsizeof(value) + sum(map(_size, value.values() if isinstance(value, dict) else value))
+    if isinstance(value, dict):
+        return sys.getsizeof(value) + sum(map(_size, value.values()))
+    if isinstance(value, list):
+        return sys.getsizeof(value) + sum(map(_size, value))
     return sys.getsizeof(value)

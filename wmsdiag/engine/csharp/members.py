@@ -16,10 +16,11 @@ Arguments = Sequence[Code | UnboundLambda]
 
 
 def read(target: Code, name: str) -> Code:
+    """Compiles `target.name`."""
     owner = target.type
     if member := dict(owner.members).get(name):
         getter = attrgetter("key") if owner.element else partial(_field, name)
-        return apply(member, getter, _live(target)).called("member", name)
+        return apply(member, getter, _not_null(target)).called("member", name)
     if owner.nullable and name == "HasValue":
         return operators.binary("!=", target, constant(NULL, None))
     if owner.nullable and name == "Value":
@@ -28,16 +29,17 @@ def read(target: Code, name: str) -> Code:
         return sequences.call(target, owner.element, "Count", [])
     if owner.enumeration and not owner.enumeration.names:
         raise QueryError(Fault.NOT_BUILT_IN, owner.name, name)
-    return _resolve(library.INSTANCE, str(owner), name, None, _live(target))
+    return _resolve(library.INSTANCE, str(owner), name, None, _not_null(target))
 
 
 def call(target: Code, name: str, arguments: Arguments) -> Code:
+    """Compiles `target.name(arguments)`."""
     owner = target.type
     if owner.element:
         return sequences.call(target, owner.element, name, arguments)
     if owner == STRING and name in sequences.OPERATORS and name != "Contains":
-        return sequences.call(apply(sequence(CHAR), list, _live(target)), CHAR, name, arguments)
-    receiver = target if owner.nullable else _live(target)
+        return sequences.call(apply(sequence(CHAR), list, _not_null(target)), CHAR, name, arguments)
+    receiver = target if owner.nullable else _not_null(target)
     match name, arguments:
         case "ToString", [] if owner.is_scalar:
             return operators.to_string(receiver)
@@ -55,11 +57,11 @@ def call(target: Code, name: str, arguments: Arguments) -> Code:
         case "CompareTo", [Code() as other] if owner.is_scalar and not owner.nullable:
             operators.check_order(owner)
             return apply(INT, compare, receiver, convert(other, owner.lifted())).called("CompareTo")
-    return _resolve(library.INSTANCE, str(owner), name, arguments, _live(target))
+    return _resolve(library.INSTANCE, str(owner), name, arguments, _not_null(target))
 
 
 def static(owner: str, name: str, arguments: Arguments | None) -> Code:
-    """A static property if there is no argument list, else a static method; the constructor is called `new`."""
+    """Compiles a static method, or a static property if `arguments` is None. A constructor's name is `new`."""
     if (owner, name) == ("string", "Concat") and arguments:
         parts = _values(name, arguments)
         if len(parts) == 1 and (element := parts[0].type.element) and element.is_scalar:
@@ -75,6 +77,7 @@ def _overloads(table: library.Library, owner: str, name: str) -> list[str]:
 
 
 def _resolve(table: library.Library, owner: str, name: str, arguments: Arguments | None, *receiver: Code) -> Code:
+    """Compiles a call of the first overload in the table that fits the arguments."""
     overloads = _overloads(table, owner, name)
     if not overloads:
         raise QueryError(Fault.NO_MEMBER, owner, name)
@@ -96,7 +99,9 @@ def _fits(given: list[Code], parameters: list[Type]) -> bool:
 
 def _pass(argument: Code, spelling: str) -> Code:
     code = convert(argument, named(spelling))
-    return code if spelling.endswith("?") else present(code, Fault.NULL_ARGUMENT)
+    if spelling.endswith("?"):
+        return code
+    return present(code, Fault.NULL_ARGUMENT)
 
 
 def _values(method: str, arguments: Arguments) -> list[Code]:
@@ -106,7 +111,7 @@ def _values(method: str, arguments: Arguments) -> list[Code]:
     return codes
 
 
-def _live(target: Code) -> Code:
+def _not_null(target: Code) -> Code:
     return present(target, Fault.NULL_REFERENCE)
 
 

@@ -42,7 +42,7 @@ _DECIMAL_METHODS = MappingProxyType({"+": "add", "-": "subtract", "*": "multiply
 
 
 def logical(symbol: str, terms: list[Code]) -> Code:
-    """A whole chain of `&&` or of `||`."""
+    """Compiles a whole chain of `&&` or of `||`."""
     for term in terms:
         if term.type != BOOL:
             raise QueryError(Fault.NO_OPERATOR, symbol, BOOL, term.type)
@@ -55,12 +55,14 @@ def binary(symbol: str, left: Code, right: Code) -> Code:
         return concatenate(left, right)
     if symbol in ("+", "-") and left.type.plain in TIMES and right.type.plain == TIMESPAN:
         return lift(left.type.plain, partial(_shift, symbol, left.type.plain), left, right)
-    left, right = _beside(left, right.type), _beside(right, left.type)
+    left = _adapted(left, right.type)
+    right = _adapted(right, left.type)
     shared = common(left.type, right.type)
     if symbol in _ARITHMETIC or symbol in _ORDERS or shared is None:
         shared = common(promoted(left.type), promoted(right.type)) or shared
     if shared:
-        a, b = convert(left, shared), convert(right, shared)
+        a = convert(left, shared)
+        b = convert(right, shared)
         if symbol in _EQUALITIES:
             return apply(BOOL, _EQUALITIES[symbol], a, b).called(symbol)
         if symbol in _ORDERS and (shared.plain in (*NUMBERS, *TIMES) or shared.enumeration):
@@ -71,7 +73,8 @@ def binary(symbol: str, left: Code, right: Code) -> Code:
         if symbol == "-" and shared.plain in (DATETIME, DATETIMEOFFSET):
             return lift(TIMESPAN, operator.sub, a, b).called("elapsed")
         if symbol == "??" and left.type.takes_null:
-            return Code(shared if right.type.takes_null else shared.plain, partial(_coalesce, a, b), symbol, (a, b))
+            result = shared if right.type.takes_null else shared.plain
+            return Code(result, partial(_coalesce, a, b), symbol, (a, b))
     for one, other in ((left.type, right.type), (right.type, left.type)):
         if one.enumeration and other.plain in (STRING, INT) and (symbol in _EQUALITIES or symbol in _ORDERS):
             raise QueryError(Fault.ENUMERATION_OPERAND, one, other)
@@ -79,12 +82,13 @@ def binary(symbol: str, left: Code, right: Code) -> Code:
 
 
 def check_order(type_: Type) -> None:
+    """Raises QueryError if the order of this type's values is not known offline."""
     if type_.enumeration and not type_.enumeration.is_ordered:
         raise QueryError(Fault.NO_NUMBERS, type_.name)
 
 
-def _beside(code: Code, other: Type) -> Code:
-    """A literal that is not negative takes the type of a ulong beside it, and 0 that of an enumeration."""
+def _adapted(code: Code, other: Type) -> Code:
+    """Gives an integer literal the other operand's type, if that is a ulong, or an enumeration and the literal is 0."""
     if code.operation != "constant" or code.type not in (INT, LONG):
         return code
     if other.plain == ULONG and code.run({}) >= 0:
@@ -111,7 +115,9 @@ def calculate(symbol: str, type_: Type, left: Any, right: Any) -> Any:
     if symbol in "/%" and right == 0:
         if not is_binary_fraction:
             raise QueryError(Fault.DIVISION_BY_ZERO)
-        return left * math.copysign(math.inf, right) if symbol == "/" else math.nan
+        if symbol == "%":
+            return math.nan
+        return left * math.copysign(math.inf, right)
     if type_.name == DECIMAL.name:
         return values.fit(type_, getattr(values.EXACT, _DECIMAL_METHODS[symbol])(left, right))
     if is_binary_fraction or symbol not in "/%":
@@ -139,7 +145,9 @@ def unary(symbol: str, operand: Code) -> Code:
         return lift(BOOL, operator.not_, operand).called("!")
     if symbol in ("+", "-") and plain in (*NUMBERS, TIMESPAN) and (symbol, plain) != ("-", ULONG):
         operand = convert(operand, promoted(operand.type))
-        return operand if symbol == "+" else lift(plain, partial(calculate, "*", plain, -1), operand)
+        if symbol == "+":
+            return operand
+        return lift(plain, partial(calculate, "*", plain, -1), operand)
     raise QueryError(Fault.NO_UNARY_OPERATOR, symbol, operand.type)
 
 
@@ -148,7 +156,9 @@ def conditional(test: Code, yes: Code, no: Code) -> Code:
     # Unlike an operator, `?:` never invents a nullable type: `test ? 1 : null` does not compile.
     if shared is None or shared == NULL or shared not in (yes.type, no.type):
         raise QueryError(Fault.NO_CONVERSION, no.type, yes.type)
-    test, yes, no = convert(test, BOOL), convert(yes, shared), convert(no, shared)
+    test = convert(test, BOOL)
+    yes = convert(yes, shared)
+    no = convert(no, shared)
     return Code(shared, lambda scope: yes.run(scope) if test.run(scope) else no.run(scope), "?:", (test, yes, no))
 
 
@@ -162,7 +172,9 @@ def cast(code: Code, target: Type) -> Code:
         code = lift(target, partial(_renumber, source, target.plain), code).called("cast")
     else:
         raise QueryError(Fault.NO_CONVERSION, source, target)
-    return retyped(code, target) if target.nullable else unwrap(code)
+    if target.nullable:
+        return retyped(code, target)
+    return unwrap(code)
 
 
 def unwrap(code: Code) -> Code:
@@ -177,8 +189,10 @@ def _renumber(source: Type, target: Type, number: Any) -> Any:
     if target in (DOUBLE, SINGLE):
         return values.fit(target, float(number))
     if target == DECIMAL:
-        digits = 7 if source.plain == SINGLE else 15
-        return values.fit(target, Decimal(f"{number:.{digits}g}" if isinstance(number, float) else number))
+        if isinstance(number, float):
+            digits = 7 if source.plain == SINGLE else 15
+            number = f"{number:.{digits}g}"
+        return values.fit(target, Decimal(number))
     if isinstance(number, Decimal) and values.fit(target, number) != int(number):
         raise OverflowError
     return values.fit(target, number)

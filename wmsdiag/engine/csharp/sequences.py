@@ -26,15 +26,18 @@ _ORDERED = "IOrderedEnumerable"
 
 
 def call(source: Code, row: Type, name: str, arguments: Sequence[Code | UnboundLambda]) -> Code:
-    """The operator `name` over `source`, a sequence of `row`.
+    """Compiles the operator `name` over `source`, which is a sequence of `row`.
 
-    Its operands are the source, then its arguments. An overload that others can express is made of those.
+    The code's operands are the source, then the arguments. An overload such as `Count(test)` is compiled as the
+    operators that it stands for, here `Where(test).Count()`.
     """
     if name not in OPERATORS or (name.startswith("ThenBy") and source.operation != "OrderBy"):
         raise QueryError(Fault.NO_MEMBER, source.type, name)
     for family in (_reshape, _combine, _reduce):
         if code := family(source, row, name, arguments):
-            return code if code.operation else _planned(code.called(name))
+            if code.operation:
+                return code
+            return _planned(code.called(name))
     raise QueryError(Fault.NO_OVERLOAD, name)
 
 
@@ -63,7 +66,8 @@ def _reshape(source: Code, row: Type, name: str, arguments: Sequence[Code | Unbo
             key = bind(row)
             return _lazy(_grouping(key.type, row), enumerable.group_by, source, key)
         case "GroupBy", [UnboundLambda(bind), UnboundLambda(bind_element, 1)]:
-            key, select = bind(row), bind_element(row)
+            key = bind(row)
+            select = bind_element(row)
             return _lazy(_grouping(key.type, select.type), enumerable.group_by, source, key, select)
         case "GroupBy", [UnboundLambda(), UnboundLambda(bind_result)] | [
             UnboundLambda(),
@@ -76,11 +80,7 @@ def _reshape(source: Code, row: Type, name: str, arguments: Sequence[Code | Unbo
             results = _lazy(select.type, lambda each, f: (f(group.key, group) for group in each), groups, select)
             return _planned(results.called("SelectGroups"))
         case "OrderBy" | "OrderByDescending" | "ThenBy" | "ThenByDescending", [UnboundLambda(bind)]:
-            # A source that the database sorts has no keys to add to, so each call is given them all.
-            earlier = source.operands if name.startswith("Then") else (source,)
-            directions = (*source.names, name) if name.startswith("Then") else (name,)
-            ordered = apply(sequence(row, _ORDERED), partial(_order, directions), *earlier, _comparable(bind(row)))
-            return _planned(ordered.called("OrderBy", *directions))
+            return _ordering(source, row, name, _comparable(bind(row)))
         case "Distinct", []:
             return _lazy(row, enumerable.distinct, source)
         case "Skip", [Code() as number]:
@@ -96,8 +96,19 @@ def _reshape(source: Code, row: Type, name: str, arguments: Sequence[Code | Unbo
     return None
 
 
+def _ordering(source: Code, row: Type, name: str, key: Code) -> Code:
+    """Compiles an OrderBy and the ThenBys after it into one operator, which sorts by all their keys."""
+    operands: tuple[Code, ...] = (source, key)
+    methods: tuple[str, ...] = (name,)
+    if name.startswith("ThenBy"):
+        operands = (*source.operands, key)
+        methods = (*source.names, name)
+    ordered = apply(sequence(row, _ORDERED), partial(_order, methods), *operands)
+    return _planned(ordered.called("OrderBy", *methods))
+
+
 def _with_positions(name: str, source: Code, row: Type, function: Code) -> Code:
-    """The overloads whose lambda also takes the position of its row."""
+    """Compiles the overloads whose lambda also takes the position of its row."""
     if name == "Where":
         return _lazy(row, lambda rows, f: (r for n, r in enumerate(rows) if f(r, n)), source, _predicate(function))
     if name == "Select":
@@ -114,7 +125,8 @@ def _combine(source: Code, row: Type, name: str, arguments: Sequence[Code | Unbo
             UnboundLambda(bind_result),
         ]:
             other = _element(others)
-            key, other_key = bind(row), bind_other(other)
+            key = bind(row)
+            other_key = bind_other(other)
             if common(key.type, other_key.type) is None:
                 raise QueryError(Fault.NO_CONVERSION, other_key.type, key.type)
             select = bind_result(row, other if name == "Join" else sequence(other))

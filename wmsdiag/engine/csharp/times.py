@@ -11,8 +11,11 @@ from wmsdiag.base.jsontext import loads
 from wmsdiag.engine.faults import Fault, QueryError
 from wmsdiag.linq import dates
 
-DAY, MINUTE, SECOND = dates.TICKS_PER_DAY, dates.TICKS_PER_MINUTE, dates.TICKS_PER_SECOND
-HOUR, MILLISECOND = 60 * MINUTE, SECOND // 1000
+DAY = dates.TICKS_PER_DAY
+HOUR = 60 * dates.TICKS_PER_MINUTE
+MINUTE = dates.TICKS_PER_MINUTE
+SECOND = dates.TICKS_PER_SECOND
+MILLISECOND = SECOND // 1000
 UNITS = (("Days", DAY), ("Hours", HOUR), ("Minutes", MINUTE), ("Seconds", SECOND), ("Milliseconds", MILLISECOND))
 
 _STANDARD_FORMATS = {"s": "yyyy-MM-ddTHH:mm:ss", "d": "MM/dd/yyyy", "t": "HH:mm", "T": "HH:mm:ss"}
@@ -32,8 +35,10 @@ class Spelt(int):
 
 
 def offset_of(time: int) -> int | None:
-    """Minutes east of UTC, if the time has any."""
-    return dates.parse(loads(time.spelling)).offset if isinstance(time, Spelt) else None
+    """Returns how many minutes east of UTC a time is, or None if it does not say."""
+    if not isinstance(time, Spelt):
+        return None
+    return dates.parse(loads(time.spelling)).offset
 
 
 def checked(ticks: int) -> int:
@@ -43,7 +48,7 @@ def checked(ticks: int) -> int:
 
 
 def clock(ticks: int, offset: int | None) -> int:
-    """A DateTime: local if it has an offset, and in UTC if that is 0."""
+    """Makes a DateTime. It is a local time if it has an offset, and a time in UTC if that offset is 0."""
     if offset is None:
         return checked(ticks)
     zone = dates.offset_text(offset) if offset else "Z"
@@ -51,7 +56,7 @@ def clock(ticks: int, offset: int | None) -> int:
 
 
 def moment(ticks: int, offset: int) -> int:
-    """A DateTimeOffset, from its clock time and its offset in ticks."""
+    """Makes a DateTimeOffset from its clock time and its offset in ticks."""
     if offset % MINUTE or abs(offset) > 14 * HOUR:
         raise QueryError(Fault.OUT_OF_RANGE)
     spelling = f'"{dates.time_text(checked(ticks))}{dates.offset_text(offset // MINUTE)}"'
@@ -63,13 +68,15 @@ def offset_ticks(time: int) -> int:
 
 
 def local(instant: int) -> int:
-    """The clock time of a DateTimeOffset."""
+    """Returns the clock time of a DateTimeOffset."""
     return instant + offset_ticks(instant)
 
 
 def with_offset(time: int, now: int) -> int:
-    """A DateTime as a DateTimeOffset. One with no offset of its own is the server's local time."""
-    return moment(time, offset_ticks(now if offset_of(time) is None else time))
+    """Converts a DateTime to a DateTimeOffset. One with no offset of its own is in the server's local time."""
+    if offset_of(time) is None:
+        return moment(time, offset_ticks(now))
+    return moment(time, offset_ticks(time))
 
 
 def on_clock(change: Callable[..., int], time: int, *arguments: Any) -> int:
@@ -83,11 +90,13 @@ def on_moment(change: Callable[..., int], instant: int, *arguments: Any) -> int:
 
 
 def utc(now: int) -> int:
-    return now if offset_of(now) is None else clock(now - offset_ticks(now), 0)
+    if offset_of(now) is None:
+        return now
+    return clock(now - offset_ticks(now), 0)
 
 
 def parse(now: int, text: str) -> int:
-    """DateTime.Parse, for ISO text only. It turns a time that has an offset into local time."""
+    """Does what DateTime.Parse does, for ISO text only. It turns a time that has an offset into local time."""
     parsed = dates.parse(text.strip())
     if parsed.offset is None:
         return parsed.ticks
@@ -106,8 +115,9 @@ def span(days: int, hours: int, minutes: int, seconds: int, milli: int = 0) -> i
 
 
 def duration(unit: int, amount: float) -> int:
-    """An amount of a unit in ticks. The .NET Framework rounds it to whole milliseconds."""
-    return _in_64_bits(int(amount * (unit // MILLISECOND) + math.copysign(0.5, amount)) * MILLISECOND)
+    """Returns the ticks in an amount of a unit. The .NET Framework rounds it to whole milliseconds."""
+    milliseconds = int(amount * (unit // MILLISECOND) + math.copysign(0.5, amount))
+    return _in_64_bits(milliseconds * MILLISECOND)
 
 
 def _in_64_bits(ticks: int) -> int:
@@ -128,18 +138,20 @@ def add(unit: int, start: int, amount: float) -> int:
 def add_months(start: int, months: int) -> int:
     at = dates.clock_of(start)
     year, month = divmod(at.year * 12 + at.month - 1 + months, 12)
-    return date(year, month + 1, min(at.day, calendar.monthrange(year, month + 1)[1])) + start % DAY
+    _, last_day = calendar.monthrange(year, month + 1)
+    return date(year, month + 1, min(at.day, last_day)) + start % DAY
 
 
 def formatted(ticks: int, pattern: str) -> str:
-    """A time in the invariant culture. Only the parts of a pattern that are digits are known."""
+    """Writes a time in the invariant culture. Only the parts of a pattern that give digits are supported."""
     if len(pattern) < 2 and pattern not in _STANDARD_FORMATS:
         raise QueryError(Fault.UNSUPPORTED, f'ToString("{pattern}")')
     at = dates.clock_of(ticks)
     numbers = {"M": at.month, "d": at.day, "H": at.hour, "h": at.hour % 12 or 12, "m": at.minute, "s": at.second}
 
     def write(match: re.Match[str]) -> str:
-        part, letter = match[0], match[1]
+        part = match[0]
+        letter = match[1]
         if not letter:
             return part[1] if part[0] == "\\" else part[1:-1]
         if letter == "y":

@@ -1,8 +1,9 @@
-"""Static types, and which converts to which."""
+"""The static types of C#, and the conversions between them."""
 
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
+from itertools import product
 from types import MappingProxyType
 from typing import Any
 
@@ -12,9 +13,9 @@ class Enumeration:
     """What is known of a type that is not built in. Its values are numbers or names, as the tenant sent them."""
 
     names: tuple[tuple[int, str], ...] = ()
-    # Whether sorting its values gives the order that C# would. Names do not.
+    # True if sorting its values gives the order that C# would. Names do not.
     is_ordered: bool = True
-    # Whether any row has a value. A related entity that the tenant does not send has none.
+    # True if any row has a value. A related entity that the tenant does not send has none.
     is_filled: bool = True
 
 
@@ -63,14 +64,26 @@ class Type:
 # At run time a Guid is its 128 bits, which sort as .NET sorts them, and a DateTime or TimeSpan is its ticks.
 # A DateTimeOffset is its ticks in UTC.
 _ZEROS = MappingProxyType({"decimal": Decimal(0), "double": 0.0, "float": 0.0, "bool": False, "char": "\0"})
-INT, LONG, ULONG = INTEGERS = Type("int"), Type("long"), Type("ulong")
-DECIMAL, SINGLE, DOUBLE = Type("decimal"), Type("float"), Type("double")
+INT = Type("int")
+UINT = Type("uint")
+LONG = Type("long")
+ULONG = Type("ulong")
+DECIMAL = Type("decimal")
+SINGLE = Type("float")
+DOUBLE = Type("double")
+BOOL = Type("bool")
+CHAR = Type("char")
+STRING = Type("string")
+NULL = Type("<null>")
+GUID = Type("Guid")
+DATETIME = Type("DateTime")
+DATETIMEOFFSET = Type("DateTimeOffset")
+TIMESPAN = Type("TimeSpan")
+
+INTEGERS = (INT, LONG, ULONG)
 # The types that arithmetic is done in. The others are widened to one of these first.
 NUMBERS = (*INTEGERS, DECIMAL, SINGLE, DOUBLE)
-SMALL_INTEGERS = Type("byte"), Type("sbyte"), Type("short"), Type("ushort")
-UINT = Type("uint")
-BOOL, CHAR, STRING, NULL = Type("bool"), Type("char"), Type("string"), Type("<null>")
-GUID, DATETIME, DATETIMEOFFSET, TIMESPAN = Type("Guid"), Type("DateTime"), Type("DateTimeOffset"), Type("TimeSpan")
+SMALL_INTEGERS = (Type("byte"), Type("sbyte"), Type("short"), Type("ushort"))
 TIMES = (DATETIME, DATETIMEOFFSET, TIMESPAN)
 SCALARS = (*NUMBERS, *SMALL_INTEGERS, UINT, BOOL, CHAR, STRING, GUID, *TIMES)
 _DAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
@@ -81,14 +94,20 @@ _ALIASES = MappingProxyType(
     | {"DayOfWeek": DAY_OF_WEEK}
 )
 _WIDENINGS = frozenset(
-    {(source, target) for source in (*SMALL_INTEGERS, CHAR) for target in (INT, LONG)}
-    | {(source, target) for source in (*SMALL_INTEGERS, UINT, *INTEGERS) for target in (DECIMAL, SINGLE, DOUBLE)}
-    | {(INT, LONG), (UINT, LONG), (UINT, ULONG), (SINGLE, DOUBLE), (DATETIME, DATETIMEOFFSET)}
+    [
+        *product((*SMALL_INTEGERS, CHAR), (INT, LONG)),
+        *product((*SMALL_INTEGERS, UINT, *INTEGERS), (DECIMAL, SINGLE, DOUBLE)),
+        (INT, LONG),
+        (UINT, LONG),
+        (UINT, ULONG),
+        (SINGLE, DOUBLE),
+        (DATETIME, DATETIMEOFFSET),
+    ]
 )
 
 
 def named(name: str) -> Type:
-    """The type spelled `int`, `Int32` or `int?`."""
+    """Returns the type spelled `int`, `Int32` or `int?`."""
     plain = name.removesuffix("?")
     return _ALIASES.get(plain, Type(plain)).lifted(plain != name)
 
@@ -98,14 +117,16 @@ def sequence(element: Type, name: str = "IEnumerable") -> Type:
 
 
 def promoted(type_: Type) -> Type:
-    """The type that an operator computes in."""
+    """Returns the type in which an operator computes on a value of this type."""
     if type_.plain in (*SMALL_INTEGERS, CHAR):
         return INT.lifted(type_.nullable)
-    return LONG.lifted(type_.nullable) if type_.plain == UINT else type_
+    if type_.plain == UINT:
+        return LONG.lifted(type_.nullable)
+    return type_
 
 
 def converts(source: Type, target: Type) -> bool:
-    """Whether C# makes this conversion without a cast."""
+    """True if C# makes this conversion without a cast."""
     if source == NULL:
         return target.takes_null
     if source.nullable and not target.nullable:
@@ -114,7 +135,10 @@ def converts(source: Type, target: Type) -> bool:
 
 
 def common(*types: Type) -> Type | None:
-    """The one of these types that all the others convert to, made nullable if one of them is."""
+    """Returns the one of these types that all the others convert to, made nullable if one of them is."""
     nullable = any(type_.nullable or type_ == NULL for type_ in types)
-    candidates = (type_.lifted(nullable) for type_ in types)
-    return next((target for target in candidates if all(converts(type_, target) for type_ in types)), None)
+    for candidate in types:
+        target = candidate.lifted(nullable)
+        if all(converts(type_, target) for type_ in types):
+            return target
+    return None

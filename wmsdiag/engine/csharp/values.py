@@ -44,7 +44,7 @@ class Misfit:
 
 
 class RowDecoder(NamedTuple):
-    """How to read the cells of a table's rows."""
+    """The functions that read one member, or the whole row, from the cells of a table's row."""
 
     members: Mapping[str, Callable[[Sequence[Any]], Any]]
     restore: Callable[[Sequence[Any]], Object]
@@ -62,7 +62,7 @@ class StoredRow:
 
 
 def fit(type_: Type, number: Any) -> Any:
-    """The number as the type holds it: integers wrap around, and a decimal has 96 bits and at most 28 places."""
+    """Returns the number as the type holds it: integers wrap around, and a decimal has 96 bits and up to 28 places."""
     if held := _RANGES.get(type_.name):
         return (int(number) - held.start) % (held.stop - held.start) + held.start
     if type_.name == "decimal":
@@ -76,7 +76,8 @@ def _fit_decimal(number: Decimal) -> Decimal:
     text = str(number)
     if number and len(text) <= 28 and "E" not in text:
         return number
-    for places in range(min(max(-int(number.as_tuple().exponent), 0), 28), -1, -1):
+    own_places = max(-int(number.as_tuple().exponent), 0)
+    for places in range(min(own_places, 28), -1, -1):
         digits = round(number.scaleb(places, EXACT))
         if abs(digits) < 2**96:
             return Decimal(digits).scaleb(-places, EXACT)
@@ -85,10 +86,14 @@ def _fit_decimal(number: Decimal) -> Decimal:
 
 def sort_key(value: Any) -> tuple[int, Any]:
     """Returns a key that sorts as .NET does: null comes first, then NaN."""
+    if value is None:
+        return 0, None
     if isinstance(value, float) and math.isnan(value):
         return 1, -math.inf
-    # An enumeration can hold both numbers and names.
-    return (value is not None) + isinstance(value, str), value
+    # An enumeration can hold both numbers and names, which Python cannot compare.
+    if isinstance(value, str):
+        return 2, value
+    return 1, value
 
 
 def compare(left: Any, right: Any) -> int:
@@ -96,17 +101,20 @@ def compare(left: Any, right: Any) -> int:
 
 
 def identity(value: Any) -> Any:
-    """Something hashable that is equal where .NET's Equals is true."""
+    """Returns a hashable stand-in. Two are equal exactly when .NET's Equals is true of their values."""
     if isinstance(value, dict):
         return tuple(map(identity, value.values()))
-    return math.nan if isinstance(value, float) and math.isnan(value) else value
+    if isinstance(value, float) and math.isnan(value):
+        # Sets and dictionaries find this one object by its identity.
+        return math.nan
+    return value
 
 
 def to_string(type_: Type, value: Any) -> str:
     if value is None:
         return ""
     if type_.enumeration and isinstance(value, int):
-        # Among names, a number is a value that has no name.
+        # Rows that show only numbers hide the names. Where they show names, a number is a value that has none.
         if not type_.enumeration.names and type_.enumeration.is_ordered:
             raise QueryError(Fault.NO_NAMES, type_.name)
         return dict(type_.enumeration.names).get(value, str(value))
@@ -125,7 +133,7 @@ def to_string(type_: Type, value: Any) -> str:
 
 
 def export(type_: Type, value: Any) -> Any:
-    """A query's value as Json.NET writes it."""
+    """Returns a query's value as Json.NET would write it."""
     match value:
         case None:
             return None
@@ -141,4 +149,6 @@ def export(type_: Type, value: Any) -> Any:
             return {name: export(member, value[name]) for name, member in type_.members}
     if type_.element:
         return [export(type_.element, element) for element in value]
-    return _EXPORTS[type_.name](value) if type_.name in _EXPORTS else value
+    if type_.name in _EXPORTS:
+        return _EXPORTS[type_.name](value)
+    return value

@@ -37,20 +37,24 @@ _FROM_KEY: _Conversions = MappingProxyType(
 
 
 def key_of(type_: Type, value: Any) -> Any:
-    """Raises ValueError for a value that SQLite cannot hold."""
+    """Returns the key that SQL compares. Raises ValueError for a value that SQLite cannot hold."""
     if value is None or type_.name not in _TO_KEY:
         return value
     return _TO_KEY[type_.name](value)
 
 
 def spelling_of(value: Any) -> str | None:
+    if isinstance(value, QuotedDecimal):
+        return f'"{value:f}"'
     if isinstance(value, Decimal):
-        return f'"{value:f}"' if isinstance(value, QuotedDecimal) else f"{value:f}"
-    return value.spelling if isinstance(value, Spelt) else None
+        return f"{value:f}"
+    if isinstance(value, Spelt):
+        return value.spelling
+    return None
 
 
 def loader(type_: Type) -> Callable[[Any, str | None], Any]:
-    """A function from a key and its spelling to their value."""
+    """Returns a function that makes a value of this type from its key and its spelling."""
     if type_.name == "decimal":
         return _load_decimal
     return partial(_load, type_.name == "string", _FROM_KEY.get(type_.name))
@@ -60,10 +64,14 @@ def _load(is_string: bool, convert: Callable[[Any], Any] | None, key: Any, spell
     if key is None:
         return None
     if type(key) is bytes:
-        # Only SQLite cannot hold half a surrogate pair.
-        return loads(key) if is_string and key.startswith(b'"') else Misfit(key.decode())
+        # A text with half a surrogate pair is stored as a misfit, though only SQLite has trouble with it.
+        if is_string and key.startswith(b'"'):
+            return loads(key)
+        return Misfit(key.decode())
     value = convert(key) if convert else key
-    return Spelt.of(value, spelling) if spelling and type(value) is int else value
+    if spelling and type(value) is int:
+        return Spelt.of(value, spelling)
+    return value
 
 
 def _load_decimal(key: Any, spelling: str | None) -> Any:
@@ -71,4 +79,6 @@ def _load_decimal(key: Any, spelling: str | None) -> Any:
         return Misfit(key.decode())
     if not spelling:
         return None
-    return QuotedDecimal(spelling[1:-1]) if spelling[0] == '"' else Decimal(spelling)
+    if spelling[0] == '"':
+        return QuotedDecimal(spelling[1:-1])
+    return Decimal(spelling)
