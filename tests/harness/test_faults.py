@@ -2,10 +2,9 @@ import json
 import shlex
 import sys
 
-import pytest
-
 from tests.support import faulty_server
-from tests.support.edited import edited_wmsdiag
+from wmsdiag.base.calls import Call
+from wmsdiag.wms.catalog import Catalog
 
 PAGES = """
 steps:
@@ -38,22 +37,20 @@ def test_each_fault_goes_into_each_reply_and_no_file_changes(tenant, cli, write,
     assert {path: path.read_bytes() for path in workspace.glob("[cs]*/**/*.*")} == before
 
 
-@pytest.mark.parametrize(
-    ("change", "finding"),
-    [
-        (
-            ("self._recent_pages.check(query.rows, query.skip + skip, rows)", "pass"),
-            "silent: step 2 with the previous page again",
-        ),
-        (("items = reply.items()", 'items = reply.json["Table"]["Rows"]'), "internal_error: step 1 with the envelope"),
-    ],
-)
-def test_a_tool_that_fails_silently_or_crashes_fails_the_run(tenant, cli, write, wmsdiag, tmp_path, change, finding):
+def test_a_tool_that_fails_silently_fails_the_run(tenant, cli, write, monkeypatch):
     write("scenarios/one.yaml", PAGES)
     cli("record")
-    command = edited_wmsdiag(tmp_path, "wms/client.py", change)
-    wmsdiag("run", command=command)
-    assert finding in wmsdiag("run", "--faults", command=command, status=1)
+    monkeypatch.setattr(Call, "add_gap", lambda *_: None)
+    cli("run")
+    assert "silent: step 2 with the previous page again" in cli("run", "--faults", status=1).out
+
+
+def test_a_tool_that_crashes_on_a_broken_reply_fails_the_run(tenant, cli, write, monkeypatch):
+    write("scenarios/one.yaml", PAGES)
+    cli("record")
+    monkeypatch.delattr(Catalog, "explain")
+    cli("run")
+    assert "internal_error: step 1 with HTTP 500" in cli("run", "--faults", status=1).out
 
 
 def test_searches_commands_capped_pages_and_bare_numbers_are_never_silent(tenant, cli, write):

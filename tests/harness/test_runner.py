@@ -86,6 +86,37 @@ def test_orphans_fail_and_an_update_removes_only_the_snapshot(recorded, cli, wor
     assert [path.parts[-3] for path in workspace.glob("[cs]*/**/two.json")] == ["cassettes"]
 
 
+def test_an_update_of_some_scenarios_deletes_nothing(recorded, cli, workspace):
+    (workspace / "scenarios/deep/two.yaml").unlink()
+    cli("run", "one", "--update", status=1)
+    assert (workspace / "scenarios/__snapshots__/deep/two.json").exists()
+
+
+def test_an_update_keeps_the_snapshot_of_a_renamed_scenario(recorded, cli, workspace):
+    (workspace / "scenarios/one.yaml").rename(workspace / "scenarios/first.yaml")
+    assert "__snapshots__/one.json is orphaned" in cli("run", "--update", status=1).out
+
+
+def test_an_update_deletes_no_file_that_is_not_provably_our_snapshot(recorded, cli, write):
+    texts = [
+        "{}",
+        "[1]",
+        "not JSON",
+        '{"steps": []}',
+        '{"steps": [{"step": 1, "call": "my supplier"}]}',
+        '{"format_version": 2, "steps": [], "owner": "me"}',
+        '{"format_version": 99, "steps": []}',
+    ]
+    folders = ("", "test_api/", "__profiles__/acme/")
+    paths = [
+        write(f"scenarios/__snapshots__/{folder}mine-{number}.json", text)
+        for folder in folders
+        for number, text in enumerate(texts)
+    ]
+    cli("run", "--update", status=1)
+    assert [path for path in paths if not path.exists()] == []
+
+
 def test_a_run_that_finds_no_scenario_fails(cli):
     assert "There is no scenario" in cli("run", status=1).out
     assert "is not a scenario or a folder" in cli("run", "nowhere", status=2).err

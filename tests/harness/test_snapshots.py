@@ -92,6 +92,15 @@ def test_recording_never_renews_it_over_a_bug(snapshot, tenant, cli, change_resu
     assert snapshot.read_bytes() == before
 
 
+def test_an_error_is_held_to_its_cause_and_not_to_its_list_of_valid_names(cli, write, workspace):
+    write("scenarios/one.yaml", "steps: [{call: list_ad_types, args: {limt: 2}, expect: {error: unknown_parameter}}]")
+    cli("record", "--profile", "demo")
+    (step,) = json.loads((workspace / "scenarios/__snapshots__/one.json").read_bytes())["steps"]
+    assert (step["error"]["suggestions"], "offset" in step["error"]["message"]) == (["limit"], False)
+    write("scenarios/one.yaml", "steps: [{call: list_ad_types, args: {limi: 2}, expect: {error: unknown_parameter}}]")
+    assert "The snapshot differs" in cli("run", status=1).out
+
+
 def test_a_newer_format_is_named_and_never_overwritten(snapshot, cli):
     snapshot.write_text('{"format_version": 4}', encoding="utf-8")
     for arguments in ([], ["--update"]):

@@ -98,6 +98,7 @@ def test_a_killed_server_loses_nothing(tenant, workspace, wmsdiag):
         assert "There is no scenario" in wmsdiag("run", status=1)
         server.kill()
     (journal,) = workspace.glob(".wmsdiag/journals/*.jsonl")
+    assert sys.platform == "win32" or journal.stat().st_mode & 0o077 == 0
     assert [secret for secret in (*tenant.data.tokens, "admin") if secret.encode() in journal.read_bytes()] == []
     journal.write_bytes(journal.read_bytes() + b'\n{"number": 3, "st')
 
@@ -167,8 +168,10 @@ def test_a_journal_is_kept_until_its_files_replay_and_an_edited_scenario_is_left
     assert f"The journal {journal} was kept" in wmsdiag("run", status=1)
     (path,) = workspace.glob("scenarios/conversations/*.yaml")
     path.write_text(path.read_text(encoding="utf-8").replace("error: http_error", "requests: 2"), encoding="utf-8")
-    assert "1 passed, 0 failed" in wmsdiag("run")
-    assert (journal.exists(), recorded_steps(workspace)[0]["expect"]) == (False, {"requests": 2})
+    said = wmsdiag("run")
+    assert "1 passed, 0 failed" in said
+    assert "exists with other content" in said
+    assert (journal.exists(), recorded_steps(workspace)[0]["expect"]) == (True, {"requests": 2})
 
 
 @pytest.mark.anyio
@@ -195,5 +198,5 @@ def test_a_call_that_no_scenario_can_hold_is_named_and_stays_in_the_journal(tena
         for number, arguments in enumerate([{}, {"limit": deep}], start=1):
             send(number, "tools/call", {"name": "list_ad_types", "arguments": arguments})
             server.stdout.readline()
-        assert "The arguments of call 2 are too large" in server.communicate()[1]
+        assert "the arguments of call 2 are too large" in server.communicate()[1]
     assert (len(recorded_steps(workspace)), len(list(workspace.glob(".wmsdiag/journals/*.jsonl")))) == (1, 1)

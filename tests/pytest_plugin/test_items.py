@@ -43,6 +43,15 @@ def test_orphans_fail_whatever_was_selected_and_partners_do_not(run_pytest, work
     assert ("cassettes/one.json is orphaned" in out, "__snapshots__/one.json is orphaned" in out) == (True, True)
 
 
+def test_only_an_update_of_the_whole_folder_deletes_an_orphaned_snapshot(run_pytest, workspace):
+    (workspace / "scenarios/one.yaml").unlink()
+    orphan = workspace / "scenarios/__snapshots__/one.json"
+    run_pytest("scenarios/deep", "--snapshot-update", status=1)
+    assert orphan.exists()
+    run_pytest("--snapshot-update", status=1)
+    assert not orphan.exists()
+
+
 def test_an_update_never_deletes_the_snapshot_of_a_scenario_that_exists(run_pytest, workspace, write):
     before = snapshots(workspace)
     write("scenarios/one.yaml", "steps: [{call: count_wms_entities, args: {entity_type: Alias}}]")

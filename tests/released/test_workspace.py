@@ -1,69 +1,89 @@
-"""A workspace that release 0.1.0 wrote keeps passing, with no tenant. Never edit or re-record its files.
-
-It was recorded on the made-up demo data, served on loopback as the profile `acme`.
-"""
-
-import shutil
+import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from tests.support.edited import LARGER_PAGE, RENAMED_LAMBDA, edited_wmsdiag
+FIRST = {
+    "anomalies/2026-12-25-a-customer-is-there-twice": "known failure",
+    "command": "passed",
+    "conversations/2026-12-25-165631-c542": "outdated",
+    "filters": "outdated",
+    "logs": "outdated",
+    "paging": "passed",
+}
+SECOND = {
+    "anomalies/2026-12-29-a-contact-is-missing": "known failure",
+    "command": "passed",
+    "configuration": "passed",
+    "conversations/2026-12-29-213823-35cd": "passed",
+    "conversations/2026-12-29-213827-5cb2": "passed",
+    "logs": "passed",
+    "on-a-dump": "passed",
+    "queries": "passed",
+    "shared acme": "passed",
+    "shared globex": "passed",
+}
 
-RELEASED = Path(__file__).with_name("25a2fd8")
 
-
-@pytest.fixture
-def released(workspace):
-    """Copies it into the workspace, and returns a function that names the committed files that have changed since."""
-    shutil.copytree(RELEASED, workspace, dirs_exist_ok=True)
-    committed = [path.relative_to(RELEASED) for path in RELEASED.glob("[!.]*/**/*.*")]
-    assert committed
-    return lambda: [path for path in committed if (workspace / path).read_bytes() != (RELEASED / path).read_bytes()]
-
-
-def test_run_passes_and_builds_the_unfinished_journal(released, cli, workspace):
-    ran = cli("run")
-    assert "Recorded 5 calls" in ran.err
-    assert "5 passed, 0 failed, 1 known to fail" in ran.out
+@pytest.mark.parametrize(("release", "expected"), [("first", FIRST), ("second", SECOND)])
+def test_run_opens_it_whole_builds_its_journal_and_changes_no_file(request, statuses, contents, release, expected):
+    workspace = request.getfixturevalue(release)
+    before = contents()
+    assert statuses() == expected
     assert list(workspace.glob(".wmsdiag/journals/*")) == []
-    assert released() == []
+    assert before.items() <= contents().items()
 
 
-def test_pytest_passes(released):
+def test_pytest_skips_what_is_outdated_and_says_why(first):
     done = subprocess.run([sys.executable, "-m", "pytest"], capture_output=True, text=True, check=False)
-    assert "5 passed, 1 xfailed" in done.stdout, done.stdout
-    assert released() == []
+    assert "3 passed, 2 skipped, 1 xfailed" in done.stdout, done.stdout
+    assert "`wmsdiag record scenarios/logs.yaml --profile acme --missing`" in done.stdout
 
 
-def test_its_config_still_loads(released, cli):
+def test_its_config_still_loads(first, cli):
     profile = cli("call", "get_current_wms_profile").json
     assert (profile["name"], profile["url"], profile["writes"]) == ("acme", "https://wms.acme.example", "confirm")
 
 
+def test_its_dump_still_answers(second, cli):
+    assert cli("call", "count_wms_entities", "entity_type=Contact", "--profile", "dump:monday").json["total"] == 3
+
+
+def test_it_passes_when_its_requests_were_worded_differently(first, statuses, edit):
+    edit("cassettes/paging.json", "x => x.", "row => row.")
+    assert statuses("paging") == {"paging": "passed"}
+
+
 @pytest.mark.parametrize(
-    "change",
+    ("release", "name", "old", "new"),
     [
-        RENAMED_LAMBDA,
-        LARGER_PAGE,
-        ("tools/queries.py", ('{"table_name": table.name', '{"new": 1, "table_name": table.name')),
+        ("first", "paging", '"Products"', '"Product"'),
+        ("first", "paging", '"string"', '"number"'),
+        ("first", "paging", '"truncated": true', '"truncated": false'),
+        ("first", "filters", "ne contient pas", "contient"),
+        ("second", "queries", '"total": 1,', '"total": 2,'),
+        ("second", "queries", '"Email": "', '"Email": "0'),
     ],
-    ids=["lambda", "page", "key"],
 )
-def test_it_passes_when_a_request_is_reworded_or_a_key_is_added(released, wmsdiag, tmp_path, change):
-    assert "5 passed, 0 failed" in wmsdiag("run", command=edited_wmsdiag(tmp_path, *change))
+def test_a_snapshot_is_held_to_what_it_locked(request, cli, edit, release, name, old, new):
+    request.getfixturevalue(release)
+    edit(f"scenarios/__snapshots__/{name}.json", old, new)
+    assert "The snapshot differs" in cli("run", name, status=1).out
 
 
-def test_its_snapshots_are_held_to_what_they_locked_until_an_update_upgrades_them(released, cli, workspace):
-    path = workspace / "scenarios/__snapshots__/paging.json"
-    original = path.read_bytes()
-    for old, new in ((b'"Products"', b'"Product"'), (b'"string"', b'"number"'), (b"Take(3)", b"Take(4)")):
-        path.write_bytes(original.replace(old, new))
-        assert "The snapshot differs" in cli("run", "paging", status=1).out
-    path.write_bytes(original)
-    assert "locks no answers" in cli("run").out
-    cli("run", "--update")
-    assert b'"columns"' in path.read_bytes()
-    assert "locks no answers" not in cli("run").out
+def test_a_snapshot_that_locks_no_answers_says_so_until_an_update(first, cli):
+    assert "locks no answers" in cli("run", "paging").out
+    cli("run", "paging", "--update")
+    assert b'"columns"' in (first / "scenarios/__snapshots__/paging.json").read_bytes()
+    assert "locks no answers" not in cli("run", "paging").out
+
+
+def test_a_reply_that_was_stored_with_its_byte_order_mark_replays(first, statuses):
+    path = first / "cassettes/paging.json"
+    cassette = json.loads(path.read_bytes())
+    for number, each in enumerate(cassette["interactions"]):
+        each["response"]["body"]["string"] = "\ufeff" + each["response"]["body"]["string"]
+        each["response"]["encoding"] = "utf-16-le" if number % 2 else "utf-8"
+    path.write_text(json.dumps(cassette), encoding="utf-8")
+    assert statuses("paging") == {"paging": "passed"}

@@ -121,7 +121,7 @@ def test_results_json_keeps_its_format(mixed):
         "tenants": ["demo"],
         "unreachable": {},
         "totals": {"passed": 1, "known failure": 1, "skipped": 0, "failed": 1, "unreadable": 1}
-        | {"not compared": 0, "degraded": 0},
+        | {"outdated": 0, "not compared": 0, "degraded": 0},
         "problems": [],
     }
     [step] = wrong.pop("steps")

@@ -3,9 +3,8 @@
 from typing import Any
 
 from wmsdiag.base.jsontext import Object
-from wmsdiag.privacy.pseudonyms import PSEUDONYM
+from wmsdiag.privacy.pseudonyms import holds_hidden_value
 from wmsdiag.tools.registry import Outcome
-from wmsdiag.wms.contract import REDACTED
 
 # These keys of a result are about the call, and not what the tool found.
 _ENVELOPE = ("call_id", "profile", "warnings")
@@ -42,16 +41,11 @@ def differences(before: Outcome, after: Outcome, *, through_policy: bool = False
 
 
 def _is_same(old: Any, new: Any, through_policy: bool) -> bool:
-    if through_policy and _is_hidden(new):
-        return True
     if isinstance(old, dict) and isinstance(new, dict):
         return old.keys() == new.keys() and all(_is_same(old[key], new[key], through_policy) for key in old)
     if isinstance(old, list) and isinstance(new, list):
         return len(old) == len(new) and all(_is_same(*pair, through_policy) for pair in zip(old, new, strict=True))
+    if through_policy and not isinstance(new, dict | list) and holds_hidden_value(new):
+        return True
     # In Python, true equals 1.
     return bool(old == new) and isinstance(old, bool) == isinstance(new, bool)
-
-
-def _is_hidden(value: Any) -> bool:
-    """True for a text that holds what the privacy policy puts in the place of a value."""
-    return isinstance(value, str) and (REDACTED in value or PSEUDONYM.search(value) is not None)

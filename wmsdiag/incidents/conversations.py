@@ -26,7 +26,6 @@ from wmsdiag.tools.registry import Finished
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-_FOLDER = "conversations"
 # The most that one part may hold: values, bytes of steps, and bytes of traffic. Each is well below its file's limit,
 # because a file is larger than its content.
 _PART_LIMITS = (
@@ -53,7 +52,7 @@ class Conversation:
             self._lock.acquire()
         except OSError as error:
             raise InputError(f"{folder}: cannot be written ({error.strerror}). Pass another --workspace.") from None
-        self._title = f"A conversation of {started:%Y-%m-%d at %H:%M} UTC"
+        self._title = f"{scenario.CONVERSATION_TITLE} {started:%Y-%m-%d at %H:%M} UTC"
         settings = {active: sanitizer.settings(active)} if active else {}
         self._journal = journal.CallJournal(path, self._title, active, settings)
         self._recorder = Recorder(sanitizer, active, self._journal)
@@ -115,6 +114,7 @@ def _kept(path: Path, reason: object) -> str:
 
 async def _build(runner: Runner, path: Path, contents: journal.Contents) -> list[str]:
     """Writes the scenarios, and deletes the journal if they hold all that it did. Returns what to tell the user."""
+    workspace = runner.workspace
     messages = []
     losses = []
     calls = []
@@ -125,8 +125,8 @@ async def _build(runner: Runner, path: Path, contents: journal.Contents) -> list
             losses.append(f"the arguments of call {call.number} are too large or odd for a scenario")
     parts = list(_parts(contents.recording, calls))
     for number, part in enumerate(parts, start=1):
-        name = f"{_FOLDER}/{path.stem}"
-        title = contents.title or f"A conversation of {path.stem}"
+        name = f"{scenario.CONVERSATIONS}/{path.stem}"
+        title = contents.title or f"{scenario.CONVERSATION_TITLE} {path.stem}"
         if len(parts) > 1:
             name += f"-part-{number}"
             title += f", part {number} of {len(parts)}"
@@ -134,12 +134,12 @@ async def _build(runner: Runner, path: Path, contents: journal.Contents) -> list
         cassette = replace(part.cassette(), recorded_by=contents.recorded_by)
         if other := _file_with_other_content(runner, name, text, cassette):
             losses.append(f"{other} exists with other content")
-            continue
-        storage.save(cassette, runner.workspace.cassette(name))
-        files.write_text(runner.workspace.scenario(name), text)
-        result = await runner.run(name, update=not runner.workspace.snapshot(name).exists())
-        messages.append(f"Recorded {len(part.calls)} calls in {result.path}.")
-        if result.failed:
+        else:
+            storage.save(cassette, workspace.cassette(name))
+            files.write_text(workspace.scenario(name), text)
+            messages.append(f"Recorded {len(part.calls)} calls in {workspace.shown(workspace.scenario(name))}.")
+        result = await runner.run(name, update=not workspace.snapshot(name).exists())
+        if result.failed and not other:
             losses.append(f"{result.path} does not replay as it went (`wmsdiag run` shows why)")
     if objection := StoredFile(damage=contents.damage).objection(losses=losses):
         advice = "Delete it when you no longer need it."

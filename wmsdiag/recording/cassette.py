@@ -5,21 +5,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from http import HTTPStatus
 
-from pydantic import Field
-
 from wmsdiag import __version__
 from wmsdiag.config.profiles import DumpContents, Kind, ReplaySettings
 from wmsdiag.recording.interactions import Exchange, Interaction, Response
 from wmsdiag.wms.contract import default_contract
-
-REVISION = 2
 
 
 class RecordedSettings(ReplaySettings):
     """What a cassette keeps of one profile."""
 
     origin: Kind = "live"
-    revision: int = Field(REVISION, exclude=True)
     # Tells which real tenant it is, whatever its profile is called, without naming it.
     fingerprint: str | None = None
     # What the dump held, if the profile is one.
