@@ -8,6 +8,7 @@ from wmsdiag.demo.logs import files
 from wmsdiag.demo.model import NOW
 from wmsdiag.demo.seed import DEPLOYED_AT
 from wmsdiag.demo.tenant import Tenant
+from wmsdiag.linq.tables import Field
 
 
 def test_the_story_leads_from_the_order_to_the_locked_location(rows):
@@ -40,7 +41,7 @@ def test_one_workflow_overflows_a_result(tenant):
 
 def test_tenants_share_nothing(tenant):
     tenant.entities["Container"].rows[0]["Code"] = "changed"
-    tenant.entities["Container"].fields[0].name = "Changed"
+    tenant.entities["Container"].fields[0] = Field("Changed")
     tenant.dictionary["Workflow"][0]["name"] = "changed"
     assert "changed" not in repr((Tenant().entities, Tenant().dictionary)).lower()
 

@@ -3,7 +3,8 @@ from decimal import Decimal
 
 import pytest
 
-from wmsdiag.demo.tenant import Column, StoredTable
+from wmsdiag.demo.tenant import StoredTable
+from wmsdiag.linq.tables import Field
 
 VALUES = (
     ("Context.Bins.Where(x => x.Size > 1).Select(x => x.Code)", ["b", "a"]),
@@ -87,10 +88,10 @@ def bins(tenant):
     tenant.entities["Bin"] = StoredTable(
         "Bins",
         [
-            Column("Code", "String"),
-            Column("Size", "Int32"),
-            Column("Weight", "Decimal", required=True),
-            Column("At", "DateTime"),
+            Field("Code", "String"),
+            Field("Size", "Int32"),
+            Field("Weight", "Decimal", required=True),
+            Field("At", "DateTime"),
         ],
         [
             {"Code": "b", "Size": 2, "Weight": Decimal("1.50"), "At": datetime(2026, 1, 31, 8)},

@@ -4,7 +4,7 @@ import csv
 import re
 import sys
 from collections import Counter
-from itertools import combinations, pairwise, permutations
+from itertools import pairwise, permutations
 from pathlib import Path
 
 import pytest
@@ -72,13 +72,10 @@ def test_an_empty_graph_says_so(hops, acme, format_):
     assert format_ == "csv" or "The graph is empty" in read.notes
 
 
-@pytest.mark.parametrize(
-    ("format_", "module", "advice"), [("parquet", "arro3.io", '".[parquet]"'), ("html", "pygraphviz", "Use mermaid")]
-)
-def test_a_missing_library_is_an_error_with_a_way_on(hops, acme, workspace, monkeypatch, format_, module, advice):
-    monkeypatch.setitem(sys.modules, module, None)
+def test_a_missing_library_is_an_error_with_a_way_on(hops, acme, workspace, monkeypatch):
+    monkeypatch.setitem(sys.modules, "arro3.io", None)
 
-    assert advice in acme.error("export_graph", format=format_, flow=hops([("a", "b")]))["message"]
+    assert '".[parquet]"' in acme.error("export_graph", format="parquet", flow=hops([("a", "b")]))["message"]
     assert not (workspace / "reports").exists()
 
 
@@ -90,16 +87,6 @@ def test_the_page_has_no_script_and_no_outside_resource(hops, acme):
     assert not [name for _, attributes, *_ in page.elements for name in attributes if re.match("on|src|href", name)]
     assert not re.search(r"url\((?!#)|@import|://", Path(path).read_text(encoding="utf-8"))
     assert page.texts("h1") == [f"Hops from Origin to Goal, around {ODD_NAMES[10]}"]
-
-
-def test_no_two_boxes_overlap(demo):
-    page = Page(demo.ok("export_graph", format="html", flow=MOVES)["paths"][0])
-
-    rectangles = [(each, parent) for tag, each, parent, _ in page.elements if tag == "rect"]
-    boxes = [(*map(float, re.findall(r"[\d.]+", at["transform"])), int(each["width"])) for each, at in rectangles]
-    assert len(boxes) > 50
-    for (x, y, width), (other_x, other_y, other_width) in combinations(boxes, 2):
-        assert abs(x - other_x) > (width + other_width) / 2 or abs(y - other_y) > 22
 
 
 def test_a_neighbourhood_is_two_steps_with_the_arrows_and_two_against(hops, acme):

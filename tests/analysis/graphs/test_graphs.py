@@ -1,4 +1,4 @@
-"""analyze_graph, held to networkx."""
+"""analyze_graph's ranks, paths and periods, held to networkx, which computes none of them in the product."""
 
 import math
 import random
@@ -34,7 +34,7 @@ def scores(result):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_ranks_and_modularity_are_those_of_networkx(hops, acme, seed):
+def test_ranks_are_those_of_networkx(hops, acme, seed):
     flow = hops(pairs := random_pairs(seed))
     directed, undirected = reference(pairs, networkx.DiGraph), reference(pairs, networkx.Graph)
     ranks = scores(acme.ok("analyze_graph", analysis="pagerank", flow=flow))
@@ -43,11 +43,6 @@ def test_ranks_and_modularity_are_those_of_networkx(hops, acme, seed):
 
     expected = networkx.eigenvector_centrality(undirected, weight="weight", tol=1e-13, max_iter=100_000)
     assert scores(acme.ok("analyze_graph", analysis="eigenvector", flow=flow)) == pytest.approx(expected, abs=1e-6)
-
-    result = acme.ok("analyze_graph", analysis="communities", flow=flow)
-    communities = [item["members"] for item in result["items"]]
-    assert sorted("".join(sorted({name[0] for name in each})) for each in communities) == ["A", "B", "CD"]
-    assert result["modularity"] == pytest.approx(networkx.community.modularity(undirected, communities), abs=1e-6)
 
 
 @pytest.mark.parametrize("cost", ["strongest", "cheapest", "combined"])

@@ -1,4 +1,4 @@
-"""The formats that other programs read: JSON, D3, CSV, GraphML and Parquet."""
+"""Writes the formats that other programs read: JSON, D3, CSV, GraphML and Parquet."""
 
 import csv
 import io
@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 from xml.etree import ElementTree
 
-from wmsdiag.analysis.graphs.exports.document import Document, EdgeRow, Files, NodeRow, encoded
+from wmsdiag.analysis.graphs.exports.document import EdgeRow, Export, Files, NodeRow, encoded
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import pretty, printable
 
@@ -22,30 +22,30 @@ _GRAPHML_KEYS = {
 }
 
 
-def as_json(document: Document) -> Files:
-    return {".json": _node_link(document, "edges")}
+def as_json(export: Export) -> Files:
+    return {".json": _node_link(export, "edges")}
 
 
-def as_d3(document: Document) -> Files:
-    return {".d3.json": _node_link(document, "links")}
+def as_d3(export: Export) -> Files:
+    return {".d3.json": _node_link(export, "links")}
 
 
-def _node_link(document: Document, edges_key: str) -> bytes:
+def _node_link(export: Export, edges_key: str) -> bytes:
     content = {
         "directed": True,
         "multigraph": False,
-        "graph": {"title": document.title, "notes": document.notes},
-        "nodes": [node._asdict() for node in document.nodes],
-        edges_key: [edge._asdict() for edge in document.edges],
+        "graph": {"title": export.title, "notes": export.notes},
+        "nodes": [node._asdict() for node in export.nodes],
+        edges_key: [edge._asdict() for edge in export.edges],
     }
     return encoded(pretty(content))
 
 
-def as_csv(document: Document) -> Files:
-    """Gephi's two tables. It takes a column named `Type` for an edge's direction, so a node's is `Kind`."""
-    edges = ((source, target, "Directed", *numbers) for source, target, *numbers in document.edges)
+def as_csv(export: Export) -> Files:
+    """Writes the two tables that Gephi imports. To Gephi, `Type` is an edge's direction, so a node's type is `Kind`."""
+    edges = [(edge.source, edge.target, "Directed", edge.weight, edge.count, edge.confidence) for edge in export.edges]
     return {
-        ".nodes.csv": _csv(("Id", "Label", "Kind"), document.nodes),
+        ".nodes.csv": _csv(("Id", "Label", "Kind"), export.nodes),
         ".edges.csv": _csv(("Source", "Target", "Type", "Weight", "Count", "Confidence"), edges),
     }
 
@@ -53,7 +53,9 @@ def as_csv(document: Document) -> Files:
 def _csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerow(header)
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in rows)
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    for row in rows:
+        writer.writerow([_cell(value) for value in row])
     return encoded(text.getvalue())
 
 
@@ -64,7 +66,7 @@ def _cell(value: object) -> object:
     return _FORMULA.sub(r"\1'", printable(value))
 
 
-def as_graphml(document: Document) -> Files:
+def as_graphml(export: Export) -> Files:
     root = ElementTree.Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
     for owner, keys in _GRAPHML_KEYS.items():
         for name, kind in keys.items():
@@ -77,16 +79,16 @@ def as_graphml(document: Document) -> Files:
             ElementTree.SubElement(element, "data", key=key).text = printable(str(value))
         return element
 
-    graph = add(root, "graph", (document.title, "\n".join(document.notes)), edgedefault="directed")
-    for node in document.nodes:
+    graph = add(root, "graph", (export.title, "\n".join(export.notes)), edgedefault="directed")
+    for node in export.nodes:
         add(graph, "node", (node.name, node.type), id=node.id)
-    for source, target, *numbers in document.edges:
-        add(graph, "edge", numbers, source=source, target=target)
+    for edge in export.edges:
+        add(graph, "edge", (edge.weight, edge.count, edge.confidence), source=edge.source, target=edge.target)
     ElementTree.indent(root)
     return {".graphml": ElementTree.tostring(root, encoding="utf-8", xml_declaration=True) + b"\n"}
 
 
-def as_parquet(document: Document) -> Files:
+def as_parquet(export: Export) -> Files:
     try:
         from arro3.core import Array, DataType, Table
         from arro3.io import write_parquet
@@ -99,7 +101,7 @@ def as_parquet(document: Document) -> Files:
         ) from None
 
     types = {str: DataType.string(), int: DataType.int64(), float: DataType.float64()}
-    metadata = {"title": printable(document.title), "notes": printable("\n".join(document.notes))}
+    metadata = {"title": printable(export.title), "notes": printable("\n".join(export.notes))}
 
     def parquet(rows: Sequence[NodeRow | EdgeRow], fields: dict[str, type]) -> bytes:
         columns: dict[str, Any] = {}
@@ -113,6 +115,6 @@ def as_parquet(document: Document) -> Files:
         return file.getvalue()
 
     return {
-        ".nodes.parquet": parquet(document.nodes, NodeRow.__annotations__),
-        ".edges.parquet": parquet(document.edges, EdgeRow.__annotations__),
+        ".nodes.parquet": parquet(export.nodes, NodeRow.__annotations__),
+        ".edges.parquet": parquet(export.edges, EdgeRow.__annotations__),
     }

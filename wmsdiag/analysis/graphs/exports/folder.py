@@ -12,7 +12,7 @@ _MAX_LABEL = 70
 
 
 def save(workspace: Path, label: str, contents: Files) -> list[Path]:
-    """A file's name has the label's letters and digits, and a digest of the content, so no other export replaces it."""
+    """Writes the files, and returns their paths. Each name ends in a digest, so that no other export replaces it."""
     folder = workspace.resolve() / "reports" / "graphs"
     for each in (folder.parent, folder):
         # A junction on Windows is no symbolic link, but it resolves as one does.
@@ -22,6 +22,7 @@ def save(workspace: Path, label: str, contents: Files) -> list[Path]:
     words = re.sub(r"[^a-z0-9]+", "-", label.lower())[:_MAX_LABEL].strip("-")
     paths = []
     for ending, content in contents.items():
-        paths.append(folder / f"{words}-{digest}{ending}")
-        files.write_bytes(paths[-1], content)
+        path = folder / f"{words}-{digest}{ending}"
+        files.write_bytes(path, content)
+        paths.append(path)
     return paths

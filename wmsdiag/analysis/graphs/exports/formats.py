@@ -1,12 +1,12 @@
-"""Each format: how much of a graph it takes, and what writes it."""
+"""Lists the formats. Each has a function that chooses a part of the graph, and one that writes that part."""
 
 from collections.abc import Callable
 
 from wmsdiag.analysis.graphs.exports import data, mermaid, picture
-from wmsdiag.analysis.graphs.exports.document import Document, Files
+from wmsdiag.analysis.graphs.exports.document import Export, Files
 from wmsdiag.analysis.graphs.exports.selection import for_people, for_programs
 
-FORMATS: dict[str, tuple[Callable[[Document], Document], Callable[[Document], Files]]] = {
+FORMATS: dict[str, tuple[Callable[[Export], Export], Callable[[Export], Files]]] = {
     "html": (for_people, picture.as_html),
     "mermaid": (for_people, mermaid.as_mermaid),
     "json": (for_programs, data.as_json),

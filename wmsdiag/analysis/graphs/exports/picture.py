@@ -1,4 +1,4 @@
-"""The picture: one HTML page with no script and no outside resource."""
+"""Draws the picture, as one HTML page with no script and no outside resource."""
 
 import math
 import unicodedata
@@ -8,40 +8,46 @@ from dataclasses import dataclass
 
 import jinja2
 
-from wmsdiag.analysis.graphs.exports.document import SURE, Document, EdgeRow, Files, NodeRow, encoded
-from wmsdiag.analysis.graphs.exports.layout import BOX_HEIGHT, Connection, Point, lay_out
+from wmsdiag.analysis.graphs.exports.document import SURE, EdgeRow, Export, Files, NodeRow, encoded
+from wmsdiag.analysis.graphs.exports.layout.columns import in_columns
+from wmsdiag.analysis.graphs.exports.layout.geometry import BOX_HEIGHT, Connection, Curve, Point, Rectangle
+from wmsdiag.analysis.graphs.exports.layout.page import lay_out
+from wmsdiag.analysis.graphs.exports.layout.springs import with_springs
 from wmsdiag.base.jsontext import printable
 
-# Of a 12-pixel monospace font, whose widths are known without measuring.
+# Labels are in a 12-pixel monospace font, so their widths are known without measuring.
 _CHARACTER_WIDTH = 7.25
 _PADDING = 14
 _MAX_LABEL = 42
 _HUES = (212, 38, 140, 285, 0, 180, 70, 325, 250, 105)
-_MAX_FIGURES = 8
+_MAX_COUNTS = 8
 
 
 @dataclass(frozen=True)
-class _Box:
-    """A node as it is drawn."""
+class _DrawnNode:
+    """A node as the box that shows it."""
 
     node: NodeRow
     label: str
-    # Such as " +3", for neighbours that are not drawn.
+    # The number of neighbours that are not drawn, such as " +3".
     more: str
 
     @property
     def width(self) -> int:
-        cells = sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in self.label + self.more)
+        cells = 0
+        for character in self.label + self.more:
+            is_wide = unicodedata.east_asian_width(character) in ("W", "F")
+            cells += 2 if is_wide else 1
         return round(cells * _CHARACTER_WIDTH + _PADDING)
 
 
 @dataclass(frozen=True)
-class _Line:
-    """The one or two edges between two nodes, as they are drawn."""
+class _DrawnLine:
+    """The one or two edges between two nodes, as the line that shows them."""
 
     edges: list[EdgeRow]
     ends: Connection
-    curve: list[Point]
+    curve: Curve
 
     @property
     def count(self) -> int:
@@ -57,37 +63,43 @@ class _Line:
         return f"M{start}C{' '.join(others)}"
 
     def spots(self) -> list[Point]:
-        """Points along the line, those nearest to its middle first."""
+        """Returns points along the line, those nearest to its middle first."""
         spots = []
         for first in range(0, len(self.curve) - 3, 3):
             xs, ys = zip(*self.curve[first : first + 4], strict=True)
-            spots += [Point(_bezier(xs, step / 8), _bezier(ys, step / 8)) for step in range(1, 8)]
-        start, end = self.curve[0], self.curve[-1]
+            for step in range(1, 8):
+                spots.append(Point(_bezier(xs, step / 8), _bezier(ys, step / 8)))
+        start = self.curve[0]
+        end = self.curve[-1]
+        if self.ends.source == self.ends.target:
+            return [max(spots).moved(_count_width(self.count) / 2 + 3, 0)]
         return sorted(spots, key=lambda spot: abs(math.dist(spot, start) - math.dist(spot, end)))
 
 
-def as_html(document: Document) -> Files:
-    boxes = [_box(node, document.hidden_neighbours.get(node.id)) for node in document.nodes]
-    numbers = {node.id: number for number, node in enumerate(document.nodes)}
-    pairs: defaultdict[frozenset[str], list[EdgeRow]] = defaultdict(list)
-    heaviest_first = sorted(document.edges, key=lambda edge: -edge.weight)
-    for edge in heaviest_first:
-        pairs[frozenset((edge.source, edge.target))].append(edge)
-    connections = [Connection(numbers[one.source], numbers[one.target], bool(back)) for one, *back in pairs.values()]
-    layout = lay_out([box.width for box in boxes], connections, in_columns=not document.is_flow)
-    lines = sorted(map(_Line, pairs.values(), connections, layout.curves), key=lambda line: line.count)
+def as_html(export: Export) -> Files:
+    boxes = [_box(node, export.hidden_neighbours.get(node.id)) for node in export.nodes]
+    heaviest_first = sorted(export.edges, key=lambda edge: -edge.weight)
+    connections = _connections(export.nodes, heaviest_first)
+    method = with_springs if export.is_flow else in_columns
+    drawing = lay_out([box.width for box in boxes], list(connections), method)
+
+    lines = []
+    for (connection, edges), curve in zip(connections.items(), drawing.curves, strict=True):
+        lines.append(_DrawnLine(edges, connection, curve))
+    # The busiest lines are drawn last, over the others.
+    lines.sort(key=lambda line: line.count)
     busiest = max((line.count for line in lines), default=1)
     traffic: Counter[str] = Counter()
-    for edge in document.edges:
+    for edge in export.edges:
         traffic.update({edge.source: edge.count, edge.target: edge.count})
-    kinds = Counter(node.type for node in document.nodes)
+    kinds = Counter(node.type for node in export.nodes)
     page = _template().render(
-        document=document,
-        layout=layout,
+        export=export,
+        drawing=drawing,
         boxes=boxes,
         box_height=BOX_HEIGHT,
         lines=lines,
-        figures=_figures(lines, boxes, layout.centres),
+        counts=_count_labels(lines, boxes, drawing.centres),
         traffic=traffic,
         edges=heaviest_first,
         kinds=kinds,
@@ -98,31 +110,52 @@ def as_html(document: Document) -> Files:
     return {".html": encoded(page)}
 
 
-def _box(node: NodeRow, hidden_neighbours: int | None) -> _Box:
+def _box(node: NodeRow, hidden_neighbours: int | None) -> _DrawnNode:
     label = printable(node.name).replace("\n", " ")
     if len(label) > _MAX_LABEL:
-        # Names of one family differ at the end.
+        # The middle is cut out, because names of one family differ at the end.
         label = f"{label[: _MAX_LABEL // 2]}…{label[1 - _MAX_LABEL // 2 :]}"
-    return _Box(node, label, f" +{hidden_neighbours:,}" if hidden_neighbours else "")
+    more = f" +{hidden_neighbours:,}" if hidden_neighbours else ""
+    return _DrawnNode(node, label, more)
 
 
-def _figures(lines: list[_Line], boxes: list[_Box], centres: list[Point]) -> list[tuple[_Line, Point]]:
-    """Where to write the counts of the busiest lines. A count that would be partly covered is not written."""
-    taken: list[tuple[Point, float]] = [(centre, box.width) for centre, box in zip(centres, boxes, strict=True)]
-    figures = []
-    for line in reversed(lines[-_MAX_FIGURES:]):
-        width = len(f"{line.count:,}") * _CHARACTER_WIDTH + 4
+def _connections(nodes: list[NodeRow], edges: list[EdgeRow]) -> dict[Connection, list[EdgeRow]]:
+    """Joins the edges between the same two nodes into one connection, which has the direction of the first."""
+    numbers = {node.id: number for number, node in enumerate(nodes)}
+    by_pair = defaultdict(list)
+    for edge in edges:
+        by_pair[edge.pair].append(edge)
+    connections = {}
+    for between in by_pair.values():
+        first = between[0]
+        connections[Connection(numbers[first.source], numbers[first.target], is_two_way=len(between) > 1)] = between
+    return connections
+
+
+def _count_labels(
+    lines: list[_DrawnLine], boxes: list[_DrawnNode], centres: list[Point]
+) -> list[tuple[_DrawnLine, Point]]:
+    """Returns where to write the counts of the busiest lines. A count that would be partly covered is left out."""
+    taken = [Rectangle.of_box(centre, box.width) for centre, box in zip(centres, boxes, strict=True)]
+    labels = []
+    for line in reversed(lines[-_MAX_COUNTS:]):
         for spot in line.spots():
-            if all(abs(spot.x - at.x) > (width + other) / 2 or abs(spot.y - at.y) > BOX_HEIGHT for at, other in taken):
-                taken.append((spot, width))
-                figures.append((line, spot))
+            area = Rectangle.of_box(spot, _count_width(line.count))
+            if not any(area.overlaps(other) for other in taken):
+                taken.append(area)
+                labels.append((line, spot))
                 break
-    return figures
+    return labels
+
+
+def _count_width(count: int) -> float:
+    return len(f"{count:,}") * _CHARACTER_WIDTH + 4
 
 
 def _bezier(values: Sequence[float], t: float) -> float:
+    """Returns one coordinate of a cubic Bézier segment, at the share `t` of its way."""
     a, b, c, d = values
-    return round((1 - t) ** 3 * a + 3 * (1 - t) ** 2 * t * b + 3 * (1 - t) * t**2 * c + t**3 * d)
+    return round((1 - t) ** 3 * a + 3 * (1 - t) ** 2 * t * b + 3 * (1 - t) * t**2 * c + t**3 * d, 1)
 
 
 def _template() -> jinja2.Template:
