@@ -99,7 +99,10 @@ async def test_a_captured_incident_answers_new_questions_in_an_empty_workspace(
 
     assert at_once["total"] == len(tenant.data.entities["Parameter"].rows)
     assert [each for each in live if "error" in each or each.get("items") == []] == []
-    assert list(map(answer, offline)) == list(map(answer, live))
+    assert {each["coverage"] for each in offline} == {"complete", "partial"}
+    for from_dump, from_tenant in zip(offline, live, strict=True):
+        gap = {"truncated": True} if from_dump["coverage"] == "partial" else {}
+        assert answer(from_dump) == answer(from_tenant) | gap
     assert all(each["warnings"][-1].startswith("This is a dump of acme, taken at 20") for each in offline)
 
 
@@ -128,6 +131,7 @@ def test_an_answer_says_whether_the_dump_has_all_that_it_read(dump):
 
     assert (whole["total"], whole["coverage"], len(whole["warnings"])) == (60, "complete", 1)
     assert (part["total"], part["coverage"], joined["coverage"]) == (2, "partial", "partial")
+    assert ("truncated" in whole, part["truncated"], joined["truncated"]) == (False, True, True)
     assert part["warnings"][0].startswith("The dump has only some rows of Tasks.")
     # The second answer comes from the cache.
     assert [dump.ok("get_application_summary")["coverage"] for _ in range(2)] == ["partial", "partial"]

@@ -139,10 +139,11 @@ ORDERED = "Context.Bins.OrderBy(x => x.N)"
         (query(ORDERED, 2, 10), None, query(ORDERED, 10, 3), False),
         (query(ORDERED, 2, 10), None, query(ORDERED, 1, 3), False),
         (query(ORDERED, 0, 50), 16, query(ORDERED, 10, 20), False),
+        (query(ORDERED, 0, 50), 13, query(ORDERED, 10, 20), False),
         (query("Context.Bins", 0, 10), None, query("Context.Bins", 0, 10, "expression"), True),
         (query("Context.Bins", 0, 10), None, query("Context.Bins", 2, 3), False),
     ],
-    ids=["moved", "inside", "past the end", "past the page", "before it", "past a cap", "same page", "unordered"],
+    ids=["moved", "inside", "past the end", "past the page", "before it", "cap", "odd cap", "same page", "unordered"],
 )
 def test_only_what_the_recording_proves_is_answered(ask, recorded, cap, asked, is_answered):
     expected = json.loads(ask(asked).response.text) if is_answered else None

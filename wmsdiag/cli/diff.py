@@ -52,14 +52,17 @@ def diff(
     from wmsdiag.reports import comparison
 
     page = workspace_at(workspace).reports / "latest" / "diff.html"
-    settings, clock = load_config(workspace, config_path), Clock()
+    settings = load_config(workspace, config_path)
+    clock = Clock()
     names = [chosen_profile(settings, name) for name in (before, after) if name]
     if len(names) < 2:
         raise InputError("A profile's name is empty. Give two, such as `wmsdiag diff preprod prod`.")
     # If this comparison fails, an earlier page must not pass for its result.
     with suppress(OSError):
         page.unlink()
-    pool, call = live_pool(profiles_of(settings), before, clock), _call(clock)
+    # Replies are not kept for a recording, since those to a large table would fill the memory.
+    pool = live_pool(profiles_of(settings), before, clock, is_recorded=False)
+    call = _call(clock)
     try:
         report = asyncio.run(_compare(pool, call, after, what or [], entities or []))
     except ToolError as error:
@@ -92,15 +95,10 @@ async def _compare(
 
 
 def _call(clock: Clock) -> Call:
-    """A call that may take any time, as long as each of its steps keeps to the profile's timeout."""
+    """Returns a call that may take any time in all, because its timeout starts again whenever it progresses."""
 
     async def progress(message: str) -> None:
         output.progress(message)
-        for each in (call, current_call.get()):
-            each.started = clock.monotonic()
-            # Nothing is recorded, and the replies to a large table would fill the memory.
-            each.interactions.clear()
-            each.cached.clear()
+        current_call.get().started = clock.monotonic()
 
-    call = Call(1, progress=progress, started=clock.monotonic())
-    return call
+    return Call(1, progress=progress, started=clock.monotonic())

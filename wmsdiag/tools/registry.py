@@ -15,7 +15,6 @@ from wmsdiag.base.jsontext import Object, clip, map_strings
 from wmsdiag.base.suggest import unknown_name, valid_names
 from wmsdiag.config.profiles import ReplaySettings
 from wmsdiag.privacy.declarations import CustomerData
-from wmsdiag.privacy.secrets import MIN_LENGTH_IN_RESULTS
 from wmsdiag.tools import (
     anomalies,
     budget,
@@ -190,31 +189,34 @@ class Toolbox:
         if session:
             # Before the budget, whose cut could leave half a secret.
             content = _without_secrets(content, session, call)
-        notices = [Remark("origin", notice)] if (notice := self.pool.notices.get(name or "")) else []
-        notices += sorted(call.notices, key=lambda each: each.text)
-        notice_texts = [each.text for each in notices]
+        notices = []
+        if origin := self.pool.notices.get(name or ""):
+            notices.append(Remark("origin", origin))
+        notices += sorted(call.notices, key=lambda notice: notice.text)
+        notice_texts = [notice.text for notice in notices]
         about: Object = {"profile": name, "call_id": f"{self._run}-{call.number}"}
         is_from_dump = call.has_read_dump or (session and session.profile.kind == "dump")
         if is_from_dump and not isinstance(result, ToolError):
             about = {"coverage": coverage.summarize(call)} | about
         # Only an unusually long name or notice takes room from the result.
         room = limit - max(0, budget.size([notice_texts, about]) - budget.RESERVE)
-        warning_texts = [each.text for each in call.warnings]
+        warning_texts = [warning.text for warning in call.warnings]
         if isinstance(result, ToolError):
             value = budget.fit_error(content, warning_texts, room)
+            outcome = Outcome(value, True, limit, call.warnings, notices, valid_names=result.valid)
         else:
             value = budget.fit(budget.with_gaps(content, call.gaps), warning_texts, room)
+            is_page_cut = isinstance(result, budget.Page) and value["count"] < len(result.items)
+            is_cut = is_page_cut or budget.NO_ROOM in call.gaps
+            outcome = Outcome(value, False, limit, call.warnings, notices, call.gaps, is_cut_by_budget=is_cut)
         value["warnings"] += notice_texts
         value |= about
-        if isinstance(result, ToolError):
-            return Outcome(value, True, limit, call.warnings, notices, valid_names=result.valid)
-        is_cut = budget.NO_ROOM in call.gaps or (isinstance(result, budget.Page) and value["count"] < len(result.items))
-        return Outcome(value, False, limit, call.warnings, notices, call.gaps, is_cut)
+        return outcome
 
 
 def _without_secrets(content: budget.Page | Object, session: Session, call: Call) -> Any:
     def redact(text: str) -> str:
-        redacted = session.backend.secrets.redact(text, MIN_LENGTH_IN_RESULTS)
+        redacted = session.backend.secrets.redact(text)
         if redacted != text:
             call.notices.add(Remark("redacted", "A secret was replaced with REDACTED."))
         return redacted

@@ -4,8 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
+from wmsdiag.base.calls import Gap, current_call
 from wmsdiag.base.errors import ToolError
-from wmsdiag.base.jsontext import Object, member
+from wmsdiag.base.jsontext import Object, clip, member
 from wmsdiag.linq import build
 from wmsdiag.privacy.declarations import Holds
 from wmsdiag.tools.arguments import ListArguments
@@ -40,6 +41,9 @@ async def search_wms_data(session: Session, args: DataSearchArguments) -> Page:
     fields = build.searched_fields(table, args.query)
     if not fields:
         raise ToolError("invalid_argument", f"{table.name} has no known text field. Use query_wms_entities.")
+    if untyped := [field.name for field in table.fields if field.data_type is None]:
+        text = f"These fields were not searched, because their types are not known: {clip(', '.join(untyped), 300)}."
+        current_call.get().add_gap(Gap("fields_not_searched", text, keeps_total=True))
     rows = await session.client.rows(
         build.text_search(table, fields, args.query), take=args.limit + 1, skip=args.offset
     )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from wmsdiag.base.calls import current_call
+from wmsdiag.base.calls import Gap, current_call
 from wmsdiag.base.jsontext import Object, member
 from wmsdiag.linq import dates
 from wmsdiag.wms.contract import unwrapped
@@ -12,6 +12,9 @@ _METADATA_KEYS = ("$id", "$type")
 # References can lead through a whole warehouse, and to one object by countless ways.
 _MAX_BORROWED_VALUES = 500
 _MAX_DEPTH = 64
+_REFERENCES_CUT = Gap(
+    "references_cut", "Rows refer to too many other objects, so some were cut at a marker.", keeps_total=True
+)
 
 
 def rows_of(reply: Reply, items: list[Any]) -> list[Object]:
@@ -72,9 +75,7 @@ class _Resolver:
         # The row, and each object that it names itself, always show their own fields.
         is_rationed = borrowed and len(inside) > (0 if isinstance(members, list) else 1)
         if len(inside) > _MAX_DEPTH or (is_rationed and len(members) > self._values_left):
-            current_call.get().warn(
-                "references_cut", "Rows refer to too many other objects, so some were cut at a marker."
-            )
+            current_call.get().add_gap(_REFERENCES_CUT)
             return "[… a further object cut]"
         if is_rationed:
             self._values_left -= len(members)
