@@ -53,7 +53,7 @@ def test_other_bytes_are_named_for_what_they_are(path):
 def test_other_contents_are_named_for_what_they_are(path):
     whole, visits = path.read_bytes(), Dump.open(path).entities["Visit"].table.sql_name
     cases = {
-        "PRAGMA user_version = 3": "newer format 3",
+        "PRAGMA user_version = 3": "has format version 3",
         "PRAGMA application_id = 0": "is not a dump",
         "PRAGMA journal_mode = WAL": "write-ahead log",
         f"DROP TABLE {visits}": "no such table",

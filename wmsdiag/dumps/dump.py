@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from wmsdiag.base import jsontext
+from wmsdiag.base import formats, jsontext
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.files import MEGABYTE
 from wmsdiag.base.jsontext import Object, clip
@@ -24,8 +24,7 @@ from wmsdiag.engine.tables import SqlTable
 from wmsdiag.linq.tables import Field
 from wmsdiag.logs.memory import MemoryFolder
 
-# Format 2 only added keys to the manifest, so format 1 is read as it is.
-FORMAT_VERSION = 2
+FORMAT_VERSION = formats.version_of("dump")
 APPLICATION_ID = int.from_bytes(b"WMSD")
 SCHEMA = """
 CREATE TABLE manifest (json TEXT NOT NULL);
@@ -61,6 +60,7 @@ class Dump:
 
     def __init__(self, path: Path, manifest: Manifest, stamp: tuple[int, int]) -> None:
         self.path = path
+        self.manifest = manifest
         self.info = manifest.info
         # Each kind that the tenant was asked for.
         self.kinds = manifest.kinds
@@ -87,11 +87,13 @@ class Dump:
     def open(cls, path: Path) -> Self:
         """Raises InputError for a file that is unreadable, foreign, damaged or newer."""
         stamp = _stamp_of(path)
-        _check_header(path)
+        version = _checked_version(path)
         with _reading(path), closing(tables.connect(path, read_only=True)) as connection:
             _check_schema(connection)
             [(text,)] = connection.execute("SELECT json FROM manifest LIMIT 2")
-            dump = cls(path, validate(Manifest, jsontext.loads(text), noun="key"), stamp)
+            manifest = jsontext.loads(text)
+            formats.convert("dump", manifest, version, path.name)
+            dump = cls(path, validate(Manifest, manifest, noun="key"), stamp)
             dump._check_contents(connection)
         return dump
 
@@ -168,7 +170,8 @@ def _unreadable(path: Path, cause: str | None) -> InputError:
     return InputError(f"{path.name}: cannot be read ({cause}). Check the path and its permissions.")
 
 
-def _check_header(path: Path) -> None:
+def _checked_version(path: Path) -> int:
+    """Checks the file's header, and returns the version of its format."""
     try:
         with path.open("rb") as file:
             header = file.read(_HEADER.size)
@@ -184,15 +187,13 @@ def _check_header(path: Path) -> None:
     if application != APPLICATION_ID or version == 0:
         raise foreign
     if version > FORMAT_VERSION:
-        raise InputError(
-            f"{path.name}: is a dump of the newer format {version}, and this release reads up to format "
-            f"{FORMAT_VERSION}. Upgrade wmsdiag."
-        )
+        raise formats.NewerFormat(path.name, version, FORMAT_VERSION)
     if size < pages * page_size:
         raise damaged(path, f"it is cut short, at {size:,} of {pages * page_size:,} bytes")
     # Reading such a file would write others beside it.
     if write_version != 1:
         raise damaged(path, "it was changed to use a write-ahead log")
+    return int(version)
 
 
 def _check_schema(connection: sqlite3.Connection) -> None:

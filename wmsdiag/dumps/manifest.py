@@ -21,12 +21,10 @@ def _far_from_the_limits(moment: datetime) -> datetime:
 
 def _as_field(value: Any) -> Any:
     """A strict model takes a dataclass only as an instance, while the file has it as a JSON object."""
-    if isinstance(value, Field):
-        value = vars(value)
     if not isinstance(value, dict):
         return value
     try:
-        return FieldEntry(**value)
+        return Field(**value)
     except TypeError:
         raise ValueError("it does not describe a field") from None
 
@@ -76,11 +74,6 @@ class Info(Model):
     settings: DumpSettings
 
 
-class FieldEntry(Field):
-    def __iter__(self) -> Any:
-        return iter(vars(self).items())
-
-
 class EntityEntry(Model):
     """One entity of the metadata. Its rows are in the SQL table that is numbered as its place in the manifest."""
 
@@ -90,7 +83,7 @@ class EntityEntry(Model):
     name: str
     table_name: str
     # Empty if they are unknown.
-    fields: list[Annotated[FieldEntry, BeforeValidator(_as_field)]] = pydantic.Field([])
+    fields: list[Annotated[Field, BeforeValidator(_as_field)]] = pydantic.Field([])
     # Why the fields are unknown, or only inferred from a row.
     fields_warning: str | None = None
     coverage: Coverage = "absent"

@@ -39,9 +39,6 @@ class NormalQuery(NamedTuple):
         return self._replace(skip=self.skip + skip, take=take)
 
 
-Query = NormalQuery
-
-
 def normalised(expression: str) -> NormalQuery:
     """Raises CSharpSyntaxError, and RecursionError for an expression that is nested too deeply."""
     node = tree.unbracketed(syntax.parse(expression.strip()))

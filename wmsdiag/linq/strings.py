@@ -10,8 +10,6 @@ from wmsdiag.linq import check, literal_values, literals, subset, syntax, tree
 from wmsdiag.linq.literals import Kind
 from wmsdiag.linq.tree import Expression
 
-# What their lambdas read decides which rows come, and is not itself returned.
-_SELECTING = subset.ORDERINGS | subset.ELEMENT_OPERATORS | {"Where", "Count", "LongCount", "Any", "All"}
 _COMPARING = ("Equals", "Compare", "CompareTo", "Contains")
 # The numbers that these take are positions, counts and lengths of time, and no field's value.
 _TAKE_POSITIONS = ("Skip", "Take", "Substring", "IndexOf", "AddYears", "AddMonths", "AddDays", "AddHours", "AddMinutes")
@@ -74,21 +72,6 @@ def constants_replaced(expression: str, change: Callable[[Constant], str]) -> st
         if source != constant.source:
             replacements[node] = tree.verbatim(source)
     return _printed(expression, root, root.transform(lambda node: replacements.get(node, node)))
-
-
-def returned_members(expression: str) -> set[str]:
-    """Returns the names of the members whose values the result may hold, under any name."""
-    names = set()
-    pending = [syntax.parse(expression)]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, tree.Member) and not tree.table_name(node):
-            names.add(node.name)
-        if isinstance(node, tree.MethodCall) and node.method in _SELECTING:
-            pending.append(node.receiver)
-        else:
-            pending += node.children
-    return names
 
 
 def _parsed(expression: str) -> Expression:

@@ -35,9 +35,6 @@ class QueryDeadline:
             raise QueryError(Fault.TOO_SLOW, self._seconds)
 
 
-Deadline = QueryDeadline
-
-
 def held(values: Iterable[Any]) -> Iterator[Any]:
     """Yields values that the caller will keep in memory. Raises QueryError once they take too much of it."""
     total = 0
