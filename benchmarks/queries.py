@@ -104,7 +104,7 @@ def write_dump(path, count):
             table, names = draft.add_table(number, entry), [field.name for field in entry.fields]
             draft.add_rows(table, (dict(zip(names, row, strict=True)) for row in rows))
             draft.index(table)
-        draft.publish(Manifest(info=info, entities=entities))
+        draft.publish(Manifest(info=info, entities=entities), replace=False)
 
 
 def write_plain(path):

@@ -77,11 +77,12 @@ def test_other_contents_are_named_for_what_they_are(path):
 def test_names_in_it_are_only_text_and_reading_changes_nothing(path):
     change(path, in_manifest("entities[2].table_name", 'x"; DROP TABLE manifest; --'))
     before = path.read_bytes()
+    files = sorted(path.parent.iterdir())
     dump = Dump.open(path)
     with closing(dump.connect()) as connection, pytest.raises(sqlite3.OperationalError, match="readonly"):
         connection.execute("DELETE FROM manifest")
     assert dump.entities["Parameter"].table.sql_name == "t2"
-    assert (path.read_bytes(), list(path.parent.iterdir())) == (before, [path])
+    assert (path.read_bytes(), sorted(path.parent.iterdir())) == (before, files)
 
 
 def test_missing_elements_do_not_pass_for_the_end_of_a_list(path):

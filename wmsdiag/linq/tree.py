@@ -53,7 +53,7 @@ class Expression:
     @cached_property
     def children(self) -> tuple["Expression", ...]:
         children = []
-        for name, value in self._fields():
+        for _, value in self._fields():
             if isinstance(value, Expression):
                 children.append(value)
             elif _is_nodes(value):
