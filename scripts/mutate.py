@@ -76,7 +76,8 @@ class Mutant:
         return mutate_code(self.source, OperatorProvider()[self.operator](), self.occurrence)
 
     def describe(self) -> str:
-        before, after = (text.splitlines()[self.line - 1].strip() for text in (self.source, self.code()))
+        before = self.source.splitlines()[self.line - 1].strip()
+        after = self.code().splitlines()[self.line - 1].strip()
         return f"{self.path.as_posix()}:{self.line}\n    - {before}\n    + {after}"
 
 
@@ -102,8 +103,8 @@ class Copies:
         # Checked by hash, since a mutant can have the size of the one before it and be written in the same second.
         python(self.original, "-m", "compileall", "-q", "--invalidation-mode", "checked-hash", "wmsdiag")
         started = time.monotonic()
-        if not python(self.original, "-m", "wmsdiag", "run"):
-            sys.exit("The shipped scenarios fail without any mutant. See `wmsdiag run`.")
+        if not python(self.original, "-m", "wmsdiag", "run", "--strict"):
+            sys.exit("The shipped scenarios fail without any mutant. See `wmsdiag run --strict`.")
         self._timeout = PATIENCE * (time.monotonic() - started)
         self._free: SimpleQueue[Path] = SimpleQueue()
         for job in range(jobs):
@@ -140,10 +141,12 @@ def measure(copies: Copies, group: Group, options: argparse.Namespace) -> bool:
     population = len(untried)
     random.Random(options.seed).shuffle(untried)
     fates: dict[Fate, list[Mutant]] = {fate: [] for fate in Fate}
-    caught, survived = fates[Fate.CAUGHT], fates[Fate.SURVIVED]
+    caught = fates[Fate.CAUGHT]
+    survived = fates[Fate.SURVIVED]
     with ThreadPoolExecutor(options.jobs) as pool:
         while untried and (lacking := options.sample - len(caught) - len(survived)):
-            drawn, untried = untried[:lacking], untried[lacking:]
+            drawn = untried[:lacking]
+            untried = untried[lacking:]
             for mutant, fate in zip(drawn, pool.map(copies.fate_of, drawn), strict=True):
                 fates[fate].append(mutant)
     for mutant in sorted(survived, key=lambda each: (each.path, each.line)):

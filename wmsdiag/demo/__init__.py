@@ -1,6 +1,6 @@
 """A made-up Easy WMS tenant: seeded data behind the wire contract, as unforgiving as a real server.
 
-The `offline` package answers its queries, as it does a dump's.
+The `engine` package answers its queries, as it does a dump's.
 """
 
 TENANT = "DEMO"

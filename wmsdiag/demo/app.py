@@ -54,7 +54,7 @@ def _refusal(error: str, description: str) -> Response:
 
 
 def _guarded(inner: Route) -> Route:
-    """The route, wanting a token and failing in French."""
+    """Wraps a route so that it demands a token, and reports its errors as a French .NET server does."""
 
     async def endpoint(request: Request) -> Response:
         tenant: Tenant = request.app.state.tenant
@@ -63,8 +63,10 @@ def _guarded(inner: Route) -> Route:
             denial = {"Message": "L'autorisation a été refusée pour cette demande."}
             return JSONResponse(denial, 401, {"WWW-Authenticate": "Bearer"})
         try:
-            if request.method == "POST" and (trouble := _trouble(await request.json())):
-                return trouble
+            if request.method == "POST":
+                failure = _failure_on_purpose(await request.json())
+                if failure:
+                    return failure
             response: Response = await inner.endpoint(request)
             return response
         except QueryError as error:
@@ -77,13 +79,15 @@ def _guarded(inner: Route) -> Route:
     return Route(inner.path, endpoint, methods=inner.methods)
 
 
-def _trouble(sent: Any) -> Response | None:
-    """A search for one of these words, or a command of that name, shows an error that has no other cause here."""
+def _failure_on_purpose(sent: Any) -> Response | None:
+    """Fails if a search or a command is named after an error, so that users can see each one. See docs/tools.md."""
     match sent:
         case {"Query": word} | [{"Name": word}]:
-            pass
-        case _:
-            return None
+            return _failure_named(word)
+    return None
+
+
+def _failure_named(word: object) -> Response | None:
     match word:
         case "demo:no-connection":
             raise httpx.ConnectError("the demo tenant was asked not to accept the connection")

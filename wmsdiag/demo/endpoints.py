@@ -1,4 +1,4 @@
-"""What the endpoints that only the demo has answer. A request of the wrong shape raises ValueError."""
+"""Answers searches and commands, which a dump cannot. A request of the wrong shape raises ValueError."""
 
 from typing import Any
 
@@ -23,14 +23,22 @@ def search(tenant: Tenant, sent: Any) -> Row:
     if sent.get("Application") == YARD:
         documents = [each for each in seed_yard_index() if wanted in each["Text"].casefold()]
         return {"TotalDocuments": len(documents), "Documents": documents[page][:YARD_SEARCH_CAP]}
-    documents = [
-        {"EntityName": name, "Id": row.get("Id"), "Code": row.get("Code")}
-        for name, entity in tenant.entities.items()
-        if tenant.indexed and name in _INDEXED
-        for row in entity.rows
-        if any(isinstance(value, str) and wanted in value.casefold() for value in row.values())
-    ]
+    documents = []
+    if tenant.indexed:
+        documents = _documents_with(tenant, wanted)
     return {"TotalDocuments": len(documents), "Documents": documents[page]}
+
+
+def _documents_with(tenant: Tenant, wanted: str) -> list[Row]:
+    """Returns a search hit for each row of an indexed entity that holds the text, which must be case-folded."""
+    documents = []
+    for name, entity in tenant.entities.items():
+        if name not in _INDEXED:
+            continue
+        for row in entity.rows:
+            if any(isinstance(value, str) and wanted in value.casefold() for value in row.values()):
+                documents.append({"EntityName": name, "Id": row.get("Id"), "Code": row.get("Code")})
+    return documents
 
 
 def command(tenant: Tenant, sent: Any) -> list[Row]:
@@ -45,9 +53,11 @@ def _execute(tenant: Tenant, command: Any) -> Row:
     if name != UNLOCK_LOCATION:
         raise DotNetError("TypeLoadException", f"Impossible de charger le type '{name}'.")
     properties = command.get("Properties")
-    code = properties.get("LocationCode") if isinstance(properties, dict) else None
-    location = next((row for row in tenant.entities["Location"].rows if row["Code"] == code), None)
-    if location is None:
-        raise DotNetError("ArgumentException", f"LocationCode : l'emplacement '{code or ''}' est introuvable.")
-    location.update(IsLocked=False, LockReason=None, LockedAt=None)
-    return {"Id": command.get("Id"), "Succeeded": True}
+    code = None
+    if isinstance(properties, dict):
+        code = properties.get("LocationCode")
+    for location in tenant.entities["Location"].rows:
+        if location["Code"] == code:
+            location.update(IsLocked=False, LockReason=None, LockedAt=None)
+            return {"Id": command.get("Id"), "Succeeded": True}
+    raise DotNetError("ArgumentException", f"LocationCode : l'emplacement '{code or ''}' est introuvable.")

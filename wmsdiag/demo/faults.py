@@ -1,4 +1,4 @@
-"""Failures as a French .NET server behind IIS reports them."""
+"""Words the demo tenant's failures as a French .NET server behind IIS does."""
 
 from types import MappingProxyType
 from typing import Any
@@ -21,7 +21,7 @@ NOT_FOUND_PAGE = """<!DOCTYPE html>
 </html>
 """
 
-# Long enough to push whatever follows it past a 2,000-character cut.
+# An error shows 2,000 characters of a reply. This trace is longer, so it hides whatever follows it, as real ones do.
 _STACK_TRACE = "\r\n".join(
     f"   à Mecalux.Demo.ApplicationService.{layer}.<ExecuteAsync>d__{number}.MoveNext()\r\n"
     "--- Fin de la trace de la pile à partir de l'emplacement précédent où l'exception a été levée ---\r\n"
@@ -30,7 +30,7 @@ _STACK_TRACE = "\r\n".join(
         ("Executor", "Dispatcher", "UnitOfWork", "TenantScope", "Controller", "ActionFilter", "Authorizer", "Host")
     )
 )
-# The faults that a real server has. The others are the offline tenant's own, and stay in English.
+# These are the faults that a real server has too. The others are our engine's own, and stay in English.
 _FRENCH = MappingProxyType(
     {
         Fault.SYNTAX: "Erreur de syntaxe, expression non valide",

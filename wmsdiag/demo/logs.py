@@ -56,13 +56,14 @@ def files() -> tuple[MemoryFile, ...]:
 def _file(name: str, modified: datetime, lines: Iterator[str]) -> MemoryFile:
     data = "".join(f"{line}\r\n" for line in lines).encode()
     if name.endswith(".gz"):
-        # Level 0, because builds of zlib compress to different sizes.
+        # It is stored uncompressed, because builds of zlib compress to different sizes.
         data = gzip.compress(data, compresslevel=0, mtime=0)
     return MemoryFile(name, len(data), modified.replace(tzinfo=UTC), MemoryContent(data))
 
 
 def _log4net(at: datetime, level: str, logger: str, text: str) -> str:
-    thread, milliseconds = 10 + number(f"thread {at}", 30), number(f"milliseconds {at}", 1000)
+    thread = 10 + number(f"thread {at}", 30)
+    milliseconds = number(f"milliseconds {at}", 1000)
     return f"{at:%Y-%m-%d %H:%M:%S},{milliseconds:03} [{thread}] {level:5} Mecalux.Demo.{logger} - {text}"
 
 
@@ -98,6 +99,7 @@ def _application() -> Iterator[str]:
 
 
 def _yesterday() -> Iterator[str]:
+    """Yields the rotated application log, which says who locked the location and why."""
     lock = f"Location {LOCATION} locked by supervisor01: Damaged rack beam, awaiting inspection"
     yield _log4net(_LOCKED_AT - timedelta(hours=10), "INFO", "Host", "Service started on wms.demo.example")
     yield _log4net(_LOCKED_AT - timedelta(minutes=9), "WARN", "Incidents", "operator07 reported an impact in aisle 3")
@@ -106,6 +108,7 @@ def _yesterday() -> Iterator[str]:
 
 
 def _erp() -> Iterator[str]:
+    """Yields the log of the ERP exporter, in which every eighth export times out."""
     for index in range(1, 30):
         stamp = f"{_START + timedelta(minutes=10 * index - 1):%Y-%m-%d %H:%M:%S}.{number(f'erp {index}', 10000):04}"
         if index % 8:
@@ -118,6 +121,7 @@ def _erp() -> Iterator[str]:
 
 
 def _logins() -> Iterator[str]:
+    """Yields the log of the login service, in which every sixth session cannot be saved."""
     for index in range(1, 15):
         stamp = f"{_START + timedelta(minutes=20 * index - 1):%Y-%m-%d %H:%M:%S}.{number(f'sts {index}', 1000):03}"
         user = ("operator03", "operator07", "operator12")[index % 3]
@@ -130,11 +134,16 @@ def _logins() -> Iterator[str]:
 
 
 def _web() -> Iterator[str]:
+    """Yields the IIS log, in which every fifteenth request is a command that fails."""
     yield "#Software: Microsoft Internet Information Services 10.0"
     yield "#Version: 1.0"
     yield f"#Date: {_START}"
     yield "#Fields: date time cs-method cs-uri-stem s-port cs-username cs-host sc-status sc-substatus time-taken"
     for index in range(1, 60):
-        path, status = ("QueryExecute", 200) if index % 15 else ("CommandExecute", 500)
+        path = "QueryExecute"
+        status = 200
+        if index % 15 == 0:
+            path = "CommandExecute"
+            status = 500
         request = f"POST /ApplicationService/api/{path} 443 operator07 wms.demo.example {status} 0"
         yield f"{_START + timedelta(minutes=5 * index)} {request} {12 + number(f'web {index}', 400)}"

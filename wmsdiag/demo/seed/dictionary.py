@@ -1,4 +1,4 @@
-"""The Application Dictionary: 4,012 workflows, every entity, and a few elements of the other kinds."""
+"""Makes the Application Dictionary: 4,012 workflows, every entity, and a few elements of the other kinds."""
 
 from itertools import islice, product
 
@@ -37,11 +37,10 @@ _OTHER_KINDS = (
 
 
 def seed_dictionary() -> dict[str, list[Row]]:
-    others = {
-        kind: [_element(kind, name) | references_of(kind, name) for name in names.split()]
-        for kind, names in _OTHER_KINDS
-    }
-    return {"Workflow": _workflows(), "Entity": _entities(), **others}
+    dictionary = {"Workflow": _workflows(), "Entity": _entities()}
+    for kind, names in _OTHER_KINDS:
+        dictionary[kind] = [_element(kind, name) | references_of(kind, name) for name in names.split()]
+    return dictionary
 
 
 def _element(kind: str, name: str) -> Row:
@@ -50,15 +49,20 @@ def _element(kind: str, name: str) -> Row:
 
 
 def _entities() -> list[Row]:
-    return [
-        _element("Entity", name) | {"PluralName": entity.table_name if number(name, 5) else str(guid("Plural", name))}
-        for name, entity in seed_entities().items()
-    ]
+    elements = []
+    for name, entity in seed_entities().items():
+        plural = entity.table_name
+        # One plural in five is a GUID, so a client cannot take it for the table's name.
+        if number(name, 5) == 0:
+            plural = str(guid("Plural", name))
+        elements.append(_element("Entity", name) | {"PluralName": plural})
+    return elements
 
 
 def _workflows() -> list[Row]:
     bodies = workflow_references(_AREAS)
-    bodies |= {name: _body(name, steps=4) | bodies.get(name, {}) for name in _SMALL_WORKFLOWS}
+    for name in _SMALL_WORKFLOWS:
+        bodies[name] = _body(name, steps=4) | bodies.get(name, {})
     bodies[WORKFLOW] = _body(WORKFLOW, steps=118)
     bodies[WORKFLOW]["activities"][1] |= {"name": "FilterCandidates", "type": "Script", "script": _script()}
     names = (f"{area}_{verb}{noun}" for area, verb, noun in product(_AREAS, _VERBS, _NOUNS))
@@ -66,17 +70,17 @@ def _workflows() -> list[Row]:
 
 
 def _body(workflow: str, steps: int) -> Row:
-    names = [pick(f"verb {workflow} {n}", _VERBS) + pick(f"noun {workflow} {n}", _NOUNS) for n in range(steps)]
-    activities = [
-        {
-            "id": f"a{n}",
-            "name": name,
-            "type": pick(f"type {workflow} {n}", ("Command", "Query", "Decision")),
-            "inputs": [{"name": key, "binding": {"variable": key.lower()}} for key in ("Order", "Task")],
-            "onFailure": {"retries": n % 3, "goTo": f"a{steps - 1}"},
-        }
-        for n, name in enumerate(names)
-    ]
+    activities = []
+    for n in range(steps):
+        activities.append(
+            {
+                "id": f"a{n}",
+                "name": pick(f"verb {workflow} {n}", _VERBS) + pick(f"noun {workflow} {n}", _NOUNS),
+                "type": pick(f"type {workflow} {n}", ("Command", "Query", "Decision")),
+                "inputs": [{"name": key, "binding": {"variable": key.lower()}} for key in ("Order", "Task")],
+                "onFailure": {"retries": n % 3, "goTo": f"a{steps - 1}"},
+            }
+        )
     transitions = [{"from": f"a{n}", "to": f"a{n + 1}", "condition": f"a{n}.Succeeded"} for n in range(steps - 1)]
     return {"activities": activities, "transitions": transitions}
 
@@ -88,9 +92,9 @@ def _script() -> str:
         "    candidates.RemoveAll(stock => stock.Container.Location.IsLocked);",
         "if (candidates.Count == 0) throw new StockAssignmentException(order, task);",
     ]
-    lines += [
-        f"candidates.Score(stock => stock.Aisle == {aisle} && stock.Level == {level}, "
-        f"travelSeconds: {8 * aisle + 5 * level}); // distance to the dock"
-        for aisle, level in product(range(1, 55), range(1, 6))
-    ]
+    for aisle, level in product(range(1, 55), range(1, 6)):
+        lines.append(
+            f"candidates.Score(stock => stock.Aisle == {aisle} && stock.Level == {level}, "
+            f"travelSeconds: {8 * aisle + 5 * level}); // distance to the dock"
+        )
     return "\n".join([*lines, "return candidates.Best();"])

@@ -1,4 +1,4 @@
-"""Master data: sites, customers, products and locations."""
+"""Makes the master data: sites, customers, products and locations."""
 
 from datetime import datetime
 from decimal import Decimal
@@ -46,19 +46,14 @@ def _parties() -> dict[str, StoredTable]:
 
 
 def _products() -> dict[str, StoredTable]:
-    products = [
-        (
-            code,
-            f"{goods} {grams} g",
-            Decimal(grams).scaleb(-3),
-            pick(f"life {code}", (None, 90, 180, 365, 730)),
-            code != PRODUCTS[-1],
-        )
-        for code, (goods, grams) in zip(PRODUCTS, product(_GOODS, (125, 250, 500, 1000)), strict=True)
-    ]
-    aliases = [
-        (f"00{number(f'barcode {code}', 10**11):011}", "EAN13", guid("Product", code), code) for code in PRODUCTS
-    ]
+    products = []
+    aliases = []
+    for code, (goods, grams) in zip(PRODUCTS, product(_GOODS, (125, 250, 500, 1000)), strict=True):
+        shelf_life = pick(f"life {code}", (None, 90, 180, 365, 730))
+        is_active = code != PRODUCTS[-1]
+        products.append((code, f"{goods} {grams} g", Decimal(grams).scaleb(-3), shelf_life, is_active))
+        barcode = number(f"barcode {code}", 10**11)
+        aliases.append((f"{barcode:013}", "EAN13", guid("Product", code), code))
     columns = "Code Description UnitWeight:Decimal ShelfLifeDays:Int32? IsActive:Boolean"
     return {
         **table("Product", "Products", columns, products),
@@ -73,9 +68,11 @@ def _storage() -> dict[str, StoredTable]:
         ("TOTE", "Plastic tote", None),
     ]
     locks = {code: (True, reason, since) for code, reason, since in _LOCKS}
-    locations = [
-        (code, "MAD1", int(code[2:4]), int(code[5:]), *locks.get(code, (False, None, None))) for code in LOCATIONS
-    ]
+    locations = []
+    for code in LOCATIONS:
+        _, aisle, level = code.split("-")
+        lock = locks.get(code, (False, None, None))
+        locations.append((code, "MAD1", int(aisle), int(level), *lock))
     columns = "Code WarehouseCode Aisle:Int32 Level:Int32 IsLocked:Boolean LockReason? LockedAt:DateTime?"
     return {
         **table("ContainerType", "ContainerTypes", "Code Description MaxWeight:Decimal?", types),

@@ -1,4 +1,4 @@
-"""Where each container has been. Every history is unbroken, and ends where the container is now.
+"""Makes the movements of each container. Every history is unbroken, and ends where the container is now.
 
 A container arrives on A-01-01 and stays in one of three zones of four aisles. All traffic in a zone passes through its
 drop point, on the floor. Since the deployment, every relocation also makes a detour through A-12-01.
@@ -16,12 +16,13 @@ from wmsdiag.demo.seed.masters import LOCATIONS, LOCKED, OPERATORS
 from wmsdiag.demo.seed.operations import pickings
 from wmsdiag.demo.seed.tables import number, pick, table
 
-_DOCK, _CHECKPOINT = "A-01-01", "A-12-01"
+_DOCK = "A-01-01"
+_CHECKPOINT = "A-12-01"
 _DROP_POINTS = ("A-02-01", "A-06-01", "A-10-01")
 _NO_SLOTS = (*LOCKED, *_DROP_POINTS, _DOCK, _CHECKPOINT)
-_SLOTS = [[code for code in LOCATIONS[20 * zone : 20 * zone + 20] if code not in _NO_SLOTS] for zone in range(3)]
+_ZONE_SIZE = 20
 _LEG = timedelta(seconds=100)
-# Its last leg comes just before the logs report an impact in that aisle.
+# The story's container is put on its location just before the logs report an impact in that aisle.
 _LAST_TRIP_OF_THE_STORY = datetime(2026, 8, 23, 16, 31, 10)
 
 
@@ -39,28 +40,23 @@ class _Movement(NamedTuple):
 def seed_movements(containers: Sequence[Row]) -> dict[str, StoredTable]:
     by_code = {row["Code"]: row for row in containers}
     trips = _trips(by_code)
-    movements = sorted(each for code, row in by_code.items() for each in _history(row, trips[code]))
-    rows = [
-        (
-            f"M-{n:05}",
-            each.type,
-            by_code[each.container]["Id"],
-            each.container,
-            each.source,
-            each.target,
-            each.at,
-            each.operator,
+    movements: list[_Movement] = []
+    for code, container in by_code.items():
+        movements.extend(_history(container, trips[code]))
+    rows = []
+    for n, move in enumerate(sorted(movements), 1):
+        container_id = by_code[move.container]["Id"]
+        rows.append(
+            (f"M-{n:05}", move.type, container_id, move.container, move.source, move.target, move.at, move.operator)
         )
-        for n, each in enumerate(movements, 1)
-    ]
     columns = "Code Type ContainerId:Guid ContainerCode FromLocationCode? ToLocationCode? MovedAt:DateTime MovedBy"
     return table("Movement", "Movements", columns, rows)
 
 
 def _trips(containers: dict[str, Row]) -> defaultdict[str, list[datetime]]:
-    """When each container was relocated: one every six minutes of the morning shift, on the last four days."""
+    """Returns when each container was relocated. One moved every six minutes of the last four morning shifts."""
     stored = sorted(code for code, row in containers.items() if row["LocationCode"])
-    # Today's tasks must find theirs in place.
+    # A container that a task picks from today is not moved today.
     picked_from = {work.container for work in pickings()}
     trips = defaultdict(list)
     for days_ago in (3, 2, 1, 0):
@@ -76,13 +72,19 @@ def _trips(containers: dict[str, Row]) -> defaultdict[str, list[datetime]]:
 
 
 def _history(container: Row, trips: list[datetime]) -> Iterator[_Movement]:
-    code, location = container["Code"], container["LocationCode"]
-    zone = LOCATIONS.index(location) // 20 if location else number(f"zone {code}", 3)
+    """Yields a container's movements: its arrival, a relocation for each trip, and its exit if it has left."""
+    code = container["Code"]
+    location = container["LocationCode"]
+    zone = number(f"zone {code}", len(_DROP_POINTS))
+    if location:
+        zone = LOCATIONS.index(location) // _ZONE_SIZE
+    in_zone = LOCATIONS[_ZONE_SIZE * zone : _ZONE_SIZE * (zone + 1)]
+    choices = [each for each in in_zone if each not in _NO_SLOTS]
     drop_point = _DROP_POINTS[zone]
-    # Backwards from where it is now.
-    slots = [location or pick(f"slot {code}", _SLOTS[zone])]
+    # The slots are chosen backwards, so that the last is where the container is now.
+    slots = [location or pick(f"slot {code}", choices)]
     for at in trips:
-        slots.insert(0, pick(f"slot {at}", [each for each in _SLOTS[zone] if each != slots[0]]))
+        slots.insert(0, pick(f"slot {at}", [each for each in choices if each != slots[0]]))
 
     arrived = container["CreatedAt"]
     yield from _legs(code, "Receipt", arrived, [None, _DOCK])
@@ -96,7 +98,10 @@ def _history(container: Row, trips: list[datetime]) -> Iterator[_Movement]:
 
 
 def _legs(container: str, type_: str, start: datetime, stops: list[str | None]) -> Iterator[_Movement]:
-    operator = "operator07" if start == _LAST_TRIP_OF_THE_STORY else pick(f"driver {start}", OPERATORS[:3])
+    """Yields a movement from each stop to the next. A stop of None is outside the warehouse."""
+    operator = pick(f"driver {start}", OPERATORS[:3])
+    if start == _LAST_TRIP_OF_THE_STORY:
+        operator = "operator07"
     legs = [(source, target) for source, target in pairwise(stops) if source != target]
     for index, (source, target) in enumerate(legs):
         yield _Movement(start + index * _LEG, container, type_, source, target, operator)

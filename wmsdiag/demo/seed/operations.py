@@ -1,4 +1,4 @@
-"""The day's work: containers, stock, orders and tasks."""
+"""Makes the day's work: containers, stock, orders and tasks."""
 
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -49,13 +49,14 @@ class Picking(NamedTuple):
 
 
 def pickings() -> list[Picking]:
-    """Two lines for each order."""
+    """Returns two lines for each order. Only the story's task picks from the container on the locked location."""
     reachable = [code for code in _STORED if code != CONTAINER]
-    return [
-        Picking(task, order, line, CONTAINER if task == TASK else pick(f"source {task}", reachable))
-        for order in _ORDERS
-        for line, task in enumerate((f"T-4{order[-3:]}", f"T-5{order[-3:]}"), 1)
-    ]
+    work = []
+    for order in _ORDERS:
+        for line, task in enumerate((f"T-4{order[-3:]}", f"T-5{order[-3:]}"), 1):
+            container = CONTAINER if task == TASK else pick(f"source {task}", reachable)
+            work.append(Picking(task, order, line, container))
+    return work
 
 
 def seed_operations() -> dict[str, StoredTable]:
@@ -106,17 +107,22 @@ def seed_operations() -> dict[str, StoredTable]:
 
 
 def _product(container: str) -> str:
+    if container == CONTAINER:
+        return PRODUCT
     others = [code for code in PRODUCTS if code != PRODUCT]
-    return PRODUCT if container == CONTAINER else others[int(container[2:]) % len(others)]
+    return others[int(container[2:]) % len(others)]
 
 
 def _location(container: str) -> str:
+    if container == CONTAINER:
+        return LOCATION
     free = [code for code in LOCATIONS if code not in LOCKED]
-    return LOCATION if container == CONTAINER else pick(f"location {container}", free)
+    return pick(f"location {container}", free)
 
 
 def _container(code: str) -> Values:
-    stored, created = code in _STORED, past(f"created {code}")
+    stored = code in _STORED
+    created = past(f"created {code}")
     return (
         code,
         pick(f"type {code}", ("EUR", "EUR", "HALF", "TOTE")),
@@ -125,7 +131,7 @@ def _container(code: str) -> Values:
         "Stored" if stored else pick(f"status {code}", ("Empty", "InTransit", "Shipped")),
         Decimal(500 + number(f"weight {code}", 45000)).scaleb(-2) if stored else None,
         pick(f"height {code}", (None, 400, 950, 1200, 1650)),
-        # One is past 2^53, where a reader that goes through floats loses the last digit.
+        # One tracking number is past 2^53, so a reader that goes through floats loses its last digit.
         2**53 + 1 if code == _CONTAINERS[0] else 4_000_000_000 + number(f"tracking {code}", 10**9),
         number(f"mixed {code}", 8) == 0,
         pick(
@@ -138,7 +144,8 @@ def _container(code: str) -> Values:
 
 
 def _stock(container: str) -> Values:
-    product, has_lot = _product(container), number(f"lot {container}", 4) > 0
+    product = _product(container)
+    has_lot = number(f"lot {container}", 4) > 0
     return (
         f"ST-{container[2:]}",
         guid("Product", product),

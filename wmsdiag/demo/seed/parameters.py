@@ -1,4 +1,4 @@
-"""System parameters: more of them than fit in one tool result."""
+"""Makes the system parameters, of which there are more than fit in one tool result."""
 
 from itertools import product
 

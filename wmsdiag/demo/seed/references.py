@@ -1,4 +1,4 @@
-"""How the dictionary's elements refer to each other.
+"""Makes the dictionary's elements refer to each other.
 
 The body of a real workflow is unknown, so the shapes are made up, and differ on purpose: `$ref`, XML and scripts.
 """
@@ -29,7 +29,7 @@ _PROCESSES = {
 }
 _FLAGS = ("ENABLED", "AUTO_CLOSE", "ALLOW_PARTIAL", "NOTIFY_ERP", "CONFIRM_QUANTITY")
 _ALSO_READ_THE_PARAMETER = ("Picking_ConfirmLocation", "Replenishment_ConfirmStock")
-# By kind: the key that holds its references, the kind of what they name, and for each element those names.
+# Each kind has the key that holds its references, the kind that they point to, and the targets of each element.
 _LINKS = {
     "Event": (
         "subscribers",
@@ -95,7 +95,7 @@ _EXPRESSIONS = {
 
 
 def references_of(kind: str, name: str) -> Row:
-    """The body of an element that is not a workflow."""
+    """Returns the body of an element that is not a workflow."""
     if kind == "WorkflowQueryCommand":
         return {"Expression": _EXPRESSIONS[name]}
     key, target_kind, targets = _LINKS.get(kind, ("", "", {}))
@@ -105,7 +105,10 @@ def references_of(kind: str, name: str) -> Row:
 
 
 def workflow_references(areas: Sequence[str]) -> dict[str, Row]:
-    """By workflow. In each area, releasing a thing assigns it, assigning finds it, and confirming reads parameters."""
+    """Returns the bodies of workflows, by name.
+
+    In each area, the Release workflow calls Assign, Assign calls Find, and Confirm reads a parameter.
+    """
     bodies: dict[str, Row] = {}
     for area, (noun, (table, query, command)) in product(areas, _SUBJECTS.items()):
         calls = [_ref("Workflow", f"{area}_Assign{noun}"), _ref("WorkflowCommand", command)]
