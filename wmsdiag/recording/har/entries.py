@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from email.message import Message
 from functools import cached_property
 from typing import Any
 from urllib.parse import SplitResult, urlencode, urlsplit
@@ -54,16 +55,18 @@ class _HarBody(_HarPart):
 
     @cached_property
     def decoded(self) -> str:
-        """Empty if the body is missing or cannot be decoded."""
+        """The body as text, which is empty if the body is missing or its base64 is damaged."""
         if not self.text:
             return urlencode([(each.name, each.value) for each in self.params])
         if self.encoding != "base64":
             return self.text.removeprefix("\ufeff")
-        charset = re.search(r'charset="?([\w-]+)', self.mime_type)
         try:
-            return decode(base64.b64decode(self.text), charset[1] if charset else None).text
+            content = base64.b64decode(self.text)
         except ValueError:
             return ""
+        header = Message()
+        header["content-type"] = self.mime_type
+        return decode(content, header.get_content_charset()).text
 
 
 class _Message(_HarPart):
