@@ -1,14 +1,16 @@
 """On a dump's window, the log tools answer as they did on the tenant."""
 
 import gzip
+import json
 import os
 import zipfile
 from datetime import datetime, timedelta
 
 import pytest
 
-from wmsdiag.dumps import logs
+from wmsdiag.dumps import stored_logs
 from wmsdiag.dumps.dump import Dump
+from wmsdiag.logs.capture import for_window
 
 START = datetime(2026, 8, 2)
 WINDOW = {"since": "2026-08-03T10:00", "until": "2026-08-03T16:00"}
@@ -80,7 +82,7 @@ def test_nothing_outside_the_window_is_kept(folder, cli, written):
 
 
 def test_without_since_it_keeps_the_newest_part_and_says_from_when(folder, cli, workspace, written, monkeypatch):
-    monkeypatch.setattr(logs, "DEFAULT_LOG_MEGABYTES", 0.02)
+    monkeypatch.setattr(stored_logs, "DEFAULT_LOG_MEGABYTES", 0.02)
     (folder / "plain.log").write_bytes(entries().encode())
     said = cli("dump", "d", "--logs").err
     since = Dump.open(workspace / "dumps/d.wmsdump").log_window.since[:19]
@@ -97,9 +99,33 @@ def test_a_folder_that_cannot_be_read_leaves_the_logs_absent(folder, cli, worksp
 
 
 def test_of_a_large_file_without_times_the_end_is_kept_with_its_line_numbers(folder, cli, open_tools, monkeypatch):
-    monkeypatch.setattr(logs, "MAX_UNDATED_BYTES", 10_000)
+    monkeypatch.setattr(for_window, "MAX_UNDATED_BYTES", 10_000)
     (folder / "plain.log").write_text("".join(f"Step {n}.\n" for n in range(1, 9001)))
     assert "no time is understood" in cli("dump", "d", "--logs").err
     result = open_tools("dump:d").ok("search_logs", query=r"Step (1|8999)\.", regex=True)
     assert [item["line"] for item in result["items"]] == [8999]
     assert "excerpt" in " ".join(result["warnings"])
+
+
+def test_a_file_that_is_not_a_log_is_left_out_and_every_answer_says_so(folder, cli, open_tools, written):
+    (folder / "service.txt").write_bytes(entries().encode())
+    (folder / "payroll.csv").write_text("name;paid\nZubiri;2026-08-03 11:00:00\n")
+
+    assert "known layout (see log_layouts): payroll.csv" in cli("dump", "d", *FLAGS).err
+
+    assert b"Zubiri" not in written()
+    tools = open_tools("dump:d")
+    result = tools.ok("search_logs", query="zubiri", **WINDOW)
+    assert (result["items"], result["truncated"]) == ([], True)
+    assert "payroll.csv" in result["warnings"][0]
+    assert tools.ok("search_logs", query="done", file="service.txt", max_results=100, **WINDOW)["total"] == 73
+
+
+def test_a_cassette_of_a_dump_keeps_the_line_numbers_of_the_original_log(folder, cli, write, open_tools, replayed):
+    (folder / "plain.log").write_bytes(entries().encode())
+    cli("dump", "d", *FLAGS)
+    arguments = {"query": "failed", "context_lines": 0, **WINDOW}
+    write("scenarios/one.yaml", json.dumps({"steps": [{"call": "search_logs", "args": arguments}]}))
+    cli("record", "--profile", "dump:d")
+
+    assert replayed("one")[0]["items"] == open_tools().ok("search_logs", **arguments)["items"]

@@ -8,6 +8,7 @@ import pytest
 
 from wmsdiag.base.errors import ToolError
 from wmsdiag.logs import source
+from wmsdiag.logs.disk import labelled
 from wmsdiag.logs.questions import ListFiles, Search, Summary, Tail
 
 
@@ -55,8 +56,6 @@ def test_nuls_left_by_a_crash_or_by_reserved_space_do_not_make_a_log_binary(writ
         (b"", "utf-8"),
         (codecs.BOM_UTF8, "utf-8"),
         (b"", "cp1252"),
-        (b"", "utf-16-le"),
-        (b"", "utf-16-be"),
         (codecs.BOM_UTF16_LE, "utf-16-le"),
         (codecs.BOM_UTF16_BE, "utf-16-be"),
     ],
@@ -98,9 +97,39 @@ def zipped(members):
 def test_a_log_reads_as_the_clean_one_does(write, ask, saved, codec):
     write("app.log", "\n".join(ENTRIES))
     clean = [ask(Tail), ask(Search, query="error failed", context_lines=2), ask(Summary)]
-    write("app.log", saved.encode(codec))
+    text = saved.lstrip("\0")
+    mark = "\ufeff" if codec.startswith("utf-16") else ""
+    write("app.log", (saved.removesuffix(text) + mark + text).encode(codec))
 
     assert [ask(Tail), ask(Search, query="error failed", context_lines=2), ask(Summary)] == clean
+
+
+@pytest.mark.parametrize("codec", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("text", ["\n".join(ENTRIES), "2026-08-24 09:00:01 ERROR failed Склад переполнен"])
+def test_utf16_without_a_byte_order_mark_is_refused_with_the_reason(write, ask, text, codec):
+    write("app.log", text.encode(codec))
+
+    answer = ask(Search, query="failed")
+
+    assert (answer.items, answer.partial) == ([], True)
+    assert "UTF-16 without a byte order mark, so save it as UTF-8): app.log" in str(answer.warnings)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("app.log", b"one\n"), ("app.log.gz", gzip.compress(b"one\n"))],
+)
+def test_a_log_can_be_rolled_while_it_is_being_read(write, tmp_path, name, content):
+    path = write(name, content)
+    [folder] = labelled([tmp_path])
+    [file] = folder.walk()
+    reading = source.chunks(file, 2)
+    assert next(reading) == b"on"
+
+    path.rename(tmp_path / "rolled")
+    write(name, "the next file")
+
+    assert b"".join(reading) == b"e\n"
 
 
 @pytest.mark.parametrize("count", [4, 2_000_000])

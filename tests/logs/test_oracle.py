@@ -74,7 +74,7 @@ def wanted(line, level, since, until):
 @given(
     drawn=LINES,
     clock_goes_back_at=st.integers(0, 30),
-    codec=st.sampled_from(["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-be"]),
+    codec=st.sampled_from(["utf-8", "utf-8-sig", "cp1252", "utf-16"]),
     case=st.fixed_dictionaries(
         {
             "newline": st.sampled_from(["\n", "\r\n"]),

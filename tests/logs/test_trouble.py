@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from wmsdiag.base.errors import ToolError
+from wmsdiag.logs import disk
 from wmsdiag.logs.answering import Logs, read
 from wmsdiag.logs.disk import labelled
 from wmsdiag.logs.questions import ListFiles, Search, Summary, Tail
@@ -16,17 +17,18 @@ from wmsdiag.logs.questions import ListFiles, Search, Summary, Tail
 
 @pytest.fixture
 def before(monkeypatch):
-    """Has `action` run whenever a Path method is called on a given name."""
+    """Has `action` run whenever a file of a given name is opened, or a folder of that name is listed."""
 
     def before(method, name, action):
-        original = getattr(Path, method)
+        owner, attribute = {"open": (disk, "open_shared"), "iterdir": (Path, "iterdir")}[method]
+        original = getattr(owner, attribute)
 
         def intercepted(path, *args, **kwargs):
             if path.name == name:
                 action()
             return original(path, *args, **kwargs)
 
-        monkeypatch.setattr(Path, method, intercepted)
+        monkeypatch.setattr(owner, attribute, intercepted)
 
     return before
 

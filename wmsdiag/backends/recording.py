@@ -1,9 +1,9 @@
 """Wraps a backend, so that each call keeps the interactions that it has with it."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
@@ -13,14 +13,11 @@ from wmsdiag.base.jsontext import Object
 from wmsdiag.config.credentials import Credentials
 from wmsdiag.config.profiles import Profile
 from wmsdiag.logs.answering import Logs
-from wmsdiag.logs.files import LogFile
-from wmsdiag.logs.questions import Answer, Question, Summary
+from wmsdiag.logs.capture.for_question import QuestionCapture
+from wmsdiag.logs.capture.recorded import LOG_FILES, stored_question
+from wmsdiag.logs.questions import Answer, Question
 from wmsdiag.logs.scan import LogScan
-from wmsdiag.logs.window import depends_on_now
-from wmsdiag.recording import log_files
 from wmsdiag.recording.interactions import SideCall
-from wmsdiag.recording.log_excerpts import excerpts
-from wmsdiag.recording.log_files import LOG_FILES
 from wmsdiag.recording.transport import RecordingTransport
 from wmsdiag.tools.session import Backend
 
@@ -53,13 +50,6 @@ def recording(backend: Backend, name: str, profile: Profile) -> Backend:
     )
 
 
-def log_question(question: Question) -> Object:
-    asked = {"ask": type(question).__name__.lower(), **asdict(question)}
-    # Release 0.1.0 stored answers under their questions, which did not have these.
-    added = ("query", "regex", "baseline_until") if isinstance(question, Summary) else ("group",)
-    return {name: value for name, value in asked.items() if value or name not in added}
-
-
 def consent_question(proposal: Proposal) -> Object:
     return {"command": proposal.command, "properties": proposal.properties}
 
@@ -68,23 +58,21 @@ async def _keep_log_files(
     profile: str, question: Question, now: datetime, timeout: float, scan: LogScan, answer: Answer | None
 ) -> None:
     call = current_call.get()
+    capture = QuestionCapture(scan, question, answer, now, timeout)
 
-    def keep(contents: Mapping[LogFile, Object]) -> None:
-        files = log_files.stored(scan, contents)
-        if depends_on_now(question):
-            files["now"] = now.isoformat(timespec="seconds")
-        asked = log_question(question)
+    def keep(files: Object) -> None:
+        asked = stored_question(question)
         call.interactions.append(SideCall(LOG_FILES, asked, files, step=call.number or None, profile=profile))
 
-    async def keep_excerpts() -> None:
-        keep(await asyncio.to_thread(excerpts, scan, question, answer, timeout))
+    async def keep_later() -> None:
+        keep(await asyncio.to_thread(capture.in_full))
 
-    contents = await asyncio.to_thread(log_files.whole, scan, timeout)
-    if contents is None:
-        # Line numbers take a pass over every file, which only a recording is worth.
-        call.deferred.append(keep_excerpts)
+    files = await asyncio.to_thread(capture.at_once)
+    if files is None:
+        # An excerpt takes a pass over every file, which is worth it only if the call is recorded.
+        call.deferred.append(keep_later)
     else:
-        keep(contents)
+        keep(files)
 
 
 @contextmanager

@@ -9,21 +9,18 @@ import httpx
 
 from wmsdiag.backends.dumps import within_dump
 from wmsdiag.backends.notices import REPLAY_NOTICE, notice_of
-from wmsdiag.backends.recording import consent_question, log_question, recording
+from wmsdiag.backends.recording import consent_question, recording
 from wmsdiag.base.calls import Proposal, current_call
 from wmsdiag.base.errors import ToolError
-from wmsdiag.base.jsontext import Object
 from wmsdiag.config.credentials import Credentials
 from wmsdiag.config.profiles import DemoProfile, DumpProfile, Profile, ReplaySettings
 from wmsdiag.logs.answering import Logs
-from wmsdiag.logs.files import pick
-from wmsdiag.logs.questions import ListFiles, Question
-from wmsdiag.logs.window import depends_on_now
+from wmsdiag.logs.capture.recorded import LOG_FILES, can_answer, logs_of, question_of, stored_question
+from wmsdiag.logs.questions import Question
 from wmsdiag.privacy.identities import REPLACEMENTS, URL
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording.cassette import Cassette, RecordedSettings
 from wmsdiag.recording.interactions import SideCall, exchanges
-from wmsdiag.recording.log_files import LOG_FILES, files_in, folders_of
 from wmsdiag.recording.player import Player, ReplayTransport
 from wmsdiag.tools.session import Backend, SessionPool
 from wmsdiag.wms.contract import REDACTED
@@ -72,7 +69,7 @@ def topping_up_pool(player: Player, name: str, profile: Profile, live: Backend) 
     def connect(each: str) -> Backend:
         if each != name:
             return _replay_backend(player, each, URL, secrets[each])
-        replayed = _replay_backend(player, name, profile.url, live.secrets)
+        replayed = _replay_backend(player, name, profile.url, live.secrets, exact_logs=True)
         return _with_fallback(replayed, recording(live, name, profile))
 
     return SessionPool({**offline.profiles, name: profile}, offline.active, connect, secrets, offline.notices)
@@ -94,34 +91,23 @@ def _notice(profile: Profile, *, is_fresh: bool) -> str:
     return f"{REPLAY_NOTICE} {notice_of(profile)}".strip()
 
 
-def _recorded_logs(player: Player, name: str, question: Question) -> Logs:
-    asked = log_question(question)
-    recorded = [each for each in player.nearest(name, LOG_FILES) if each.answer and _covers(each.answer, question)]
-    if not recorded:
-        raise player.miss(name, SideCall(LOG_FILES, asked).key)
-    # An excerpt is best for the question that it was made for. Whole files answer any.
-    best = min(recorded, key=lambda each: (each.step != current_call.get().number, each.question != asked))
-    answer = best.answer or {}
-    # Only a question that counts from now has the time of its recording, or needs it.
-    return Logs(folders_of(answer), datetime.fromisoformat(answer["now"]) if "now" in answer else datetime.min)
+def _recorded_logs(player: Player, name: str, question: Question, *, exactly: bool) -> Logs:
+    """The files that were recorded in this step or for this question, or else any that can answer it."""
+    step = current_call.get().number
+    candidates = []
+    for recorded in player.nearest(name, LOG_FILES):
+        is_own_question = question_of(recorded.question) == question
+        if recorded.answer and (is_own_question or can_answer(recorded.answer, question, exactly=exactly)):
+            candidates.append((recorded.step == step, is_own_question, recorded.answer))
+    if not candidates:
+        raise player.miss(name, SideCall(LOG_FILES, stored_question(question)).key)
+    _, is_own_question, answer = max(candidates, key=lambda candidate: candidate[:2])
+    return logs_of(answer, is_own_question=is_own_question)
 
 
-def _covers(answer: Object, question: Question) -> bool:
-    """Whether a recording has the content of each file that the question reads."""
-    if isinstance(question, ListFiles):
-        return True
-    if depends_on_now(question) and "now" not in answer:
-        return False
-    kept = {file["name"]: "parts" in file for file in files_in(answer)}
-    if not question.file:
-        return all(kept.values())
-    try:
-        return all(kept[name] for name in pick(question.file, list(kept), ()))
-    except ToolError:
-        return True  # The listing is enough to refuse it again.
+def _replay_backend(player: Player, name: str, url: str, secrets: Secrets, *, exact_logs: bool = False) -> Backend:
+    """With `exact_logs`, a question that the recorded files could answer only with a gap is a cassette miss."""
 
-
-def _replay_backend(player: Player, name: str, url: str, secrets: Secrets) -> Backend:
     async def consent(proposal: Proposal) -> None:
         player.answer(name, "consent", consent_question(proposal))
 
@@ -135,7 +121,7 @@ def _replay_backend(player: Player, name: str, url: str, secrets: Secrets) -> Ba
             return datetime.fromisoformat((recorded[0].answer or {})["now"])
         return datetime.now()
 
-    logs: Callable[[Question], Logs] = partial(_recorded_logs, player, name)
+    logs: Callable[[Question], Logs] = partial(_recorded_logs, player, name, exactly=exact_logs)
     if dump := player.cassette.profiles[name].dump:
         logs = partial(within_dump, dump, logs)
     return Backend(
@@ -166,9 +152,9 @@ def _with_fallback(replayed: Backend, live: Backend) -> Backend:
             if request.extensions.get(ENDPOINT) != "token":
                 try:
                     return await replayed.transport.handle_async_request(request)
-                except ToolError:
+                except ToolError as error:
                     # Consent that was merely replayed does not cover sending anything.
-                    if request.extensions.get(ENDPOINT) == "command":
+                    if error.code != "cassette_miss" or request.extensions.get(ENDPOINT) == "command":
                         raise
             return await live.transport.handle_async_request(request)
 

@@ -8,8 +8,10 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 
+from wmsdiag.base.calls import Gap, Remark
 from wmsdiag.base.errors import ToolError
 from wmsdiag.config.profiles import LogLayout
+from wmsdiag.logs import remarks
 from wmsdiag.logs.deadline import ScanDeadline
 from wmsdiag.logs.files import Folder, LogFile, pick
 from wmsdiag.logs.index import Indexes
@@ -17,8 +19,6 @@ from wmsdiag.logs.questions import Answer, ListFiles, Question, Search, Summary,
 from wmsdiag.logs.scan import LogScan
 from wmsdiag.logs.source import encoding_of
 from wmsdiag.logs.window import BOUNDS, depends_on_now, resolved
-
-_EXCERPT = "Replayed from an excerpt, so totals, counts and other lines may differ from the whole log's"
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,11 @@ async def read(
     redact: Callable[[str], str] = str,
     progress: Callable[[str], object] = str,
 ) -> Answer:
-    """`progress` is called from another thread."""
-    scan, answer = LogScan(ScanDeadline(timeout, logs.clock), layouts, logs.indexes, progress, redact), None
+    """Answers the question without blocking the event loop. `progress` is called from another thread."""
+    scan = LogScan(ScanDeadline(timeout, logs.clock), layouts, logs.indexes, progress, redact)
+    answer = None
     try:
-        answer = await asyncio.to_thread(_answer, scan, logs, question)
+        answer = await asyncio.to_thread(answer_from, scan, logs, question)
         return answer
     except asyncio.CancelledError:
         scan.deadline.is_cancelled = True
@@ -58,35 +59,42 @@ async def read(
             await logs.after_reading(scan, answer)
 
 
-def _answer(scan: LogScan, logs: Logs, question: Question) -> Answer:
+def answer_from(scan: LogScan, logs: Logs, question: Question) -> Answer:
+    """Does the reading on the calling thread, and closes the scan."""
     with closing(scan):
         files = scan.find_files(logs.folders)
         if not files:
-            scan.warn("No files were found in log_dirs", partial=False)
+            scan.warn(remarks.NO_FILES)
         if isinstance(question, ListFiles):
             return _list_files(scan, files, question)
         scan.scope = _named(scan, files, question.file) if question.file else files
         for file in scan.scope:
-            if file.content.is_excerpt:
-                scan.warn(_EXCERPT, file.name, partial=False)
+            if file.content.excerpt_remark:
+                scan.warn(file.content.excerpt_remark, file.name)
         answer = _read(scan, resolved(question, logs.now))
         if question.file and len(scan.scope) == 1 and scan.binary:
             message = f"{scan.scope[0].name} is binary, not a log. list_log_files gives the logs."
             raise ToolError("unknown_file", message)
         if depends_on_now(question) and logs.now.utcoffset():
-            for file in scan.scope:
-                if file in scan.readers and scan.readers[file].detected.is_utc:
-                    scan.warn(f"The window is in local time ({logs.now:%z}), but these logs are in UTC", file.name)
-        return replace(answer, warnings=scan.warnings)
+            _warn_of_utc(scan, logs.now)
+        return replace(answer, remarks=scan.remarks)
+
+
+def _warn_of_utc(scan: LogScan, now: datetime) -> None:
+    text = f"The window is in local time ({now:%z}), but these logs are in UTC"
+    for file in scan.scope:
+        reader = scan.relevant_reader(file)
+        if reader and reader.detected.is_utc:
+            scan.warn(Gap("log_in_utc", text, keeps_total=True), file.name)
 
 
 def _named(scan: LogScan, files: list[LogFile], name: str) -> list[LogFile]:
-    names = pick(name, [file.name for file in files], scan.warnings)
+    names = pick(name, [file.name for file in files], [remark.text for remark in scan.remarks])
     return [file for file in files if file.name in names]
 
 
 def _read(scan: LogScan, question: Tail | Search | Summary) -> Answer:
-    # Here, so that `serve` does not wait for them.
+    # Imported here, so that `serve` starts without them.
     from wmsdiag.logs.matching import Matcher
     from wmsdiag.logs.search import search
     from wmsdiag.logs.selection import Selection
@@ -94,7 +102,8 @@ def _read(scan: LogScan, question: Tail | Search | Summary) -> Answer:
     from wmsdiag.logs.sweep import Sweep
     from wmsdiag.logs.tail import tail
 
-    matcher, level = None, question.level
+    matcher = None
+    level = question.level
     if not isinstance(question, Tail) and question.query is not None:
         matcher = Matcher(question.query, regex=question.regex)
     elif isinstance(question, Summary):
@@ -110,7 +119,8 @@ def _read(scan: LogScan, question: Tail | Search | Summary) -> Answer:
             answer = summarize(sweep, scan.scope, question)
     covered = sweep.coverage(scan.scope)
     if covered and not answer.items and not sweep.selection.overlaps(*covered):
-        scan.warn(f"The logs run from {covered[0][:19]} to {covered[1][:19]}, outside the window", partial=False)
+        text = f"The logs run from {covered[0][:19]} to {covered[1][:19]}, outside the window"
+        scan.warn(Remark("log_outside_window", text))
     bounds = {name: bound.removesuffix(".000000") for name in BOUNDS if (bound := getattr(question, name, None))}
     return replace(answer, about=bounds | answer.about)
 
@@ -118,7 +128,7 @@ def _read(scan: LogScan, question: Tail | Search | Summary) -> Answer:
 def _list_files(scan: LogScan, files: Sequence[LogFile], question: ListFiles) -> Answer:
     for file in files:
         if scan.attempt(file, partial(encoding_of, file, scan.deadline.tick)) is None and scan.is_out_of_time:
-            scan.warn("Time ran out before these files were seen to be text", file.name)
+            scan.warn(remarks.NOT_SEEN_TO_BE_TEXT, file.name)
     items = [
         {"file": file.name, "size": file.size, "modified": f"{file.modified:%Y-%m-%dT%H:%M:%SZ}"}
         for file in files

@@ -94,19 +94,6 @@ class Block:
         return start, entry
 
 
-def count(data: bytes, part: bytes, start: int = 0, end: int | None = None) -> int:
-    """As bytes.count, five times as fast."""
-    import stringzilla  # Kept out of start-up.
-
-    end = len(data) if end is None else end
-    return int(stringzilla.count(data, part, start, end)) if start < end else 0
-
-
-def count_lines(data: bytes, start: int = 0, end: int | None = None) -> int:
-    breaks = data.count(BREAK, start, end) if data.find(b"\0", start, end) >= 0 else 0
-    return count(data, b"\n", start, end) - breaks
-
-
 def ended(text: bytes) -> bytes:
     """A file's last line may have no newline."""
     return text + b"\n" if text and not text.endswith(b"\n") else text

@@ -14,6 +14,7 @@ from typing import cast
 
 from wmsdiag.logs import source
 from wmsdiag.logs.files import Content, Folder, LogFile, SkippedPath
+from wmsdiag.logs.sharing import open_shared
 from wmsdiag.logs.source import cause_of, shrank
 
 # The bit of a Windows reparse tag that marks junctions and symbolic links, but not deduplicated or cloud files.
@@ -29,7 +30,7 @@ class _DiskContent(Content):
 
     @contextmanager
     def open(self) -> Iterator[tuple[io.BufferedReader, int]]:
-        with self.path.open("rb") as stream:
+        with open_shared(self.path) as stream:
             if os.fstat(stream.fileno()).st_size < self.size:
                 raise shrank()
             yield stream, self.size
@@ -56,7 +57,7 @@ class _Reopened(io.RawIOBase):
         return offset
 
     def read(self, size: int = -1) -> bytes:
-        with self._path.open("rb") as stream:
+        with open_shared(self._path) as stream:
             stream.seek(self._position)
             data = stream.read(size)
         self._position += len(data)

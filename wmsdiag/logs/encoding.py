@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from wmsdiag.base.text import decode
+from wmsdiag.base.text import decode, decode_lines
 
 Codec = Literal["utf-8", "utf-16-le", "utf-16-be"]
 
@@ -18,6 +18,9 @@ _CONTROL = re.compile(r"[\x00\x01\x04-\x08\x0e-\x1a\x1c\x1f]")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d[ T]")
 _MAX_CONTROLS = 0.03
 _MIN_NUL_RUN = 4
+# With this share of NULs among its characters, a text gets an explanation and is not just called binary.
+_MIN_WIDE_NULS = 0.1
+_UNMARKED = "it has NULs between its characters, like UTF-16 without a byte order mark, so save it as UTF-8"
 _COLOUR = re.compile(rb"\x1b\[[0-9;]*[A-Za-z]")
 _ENTRY_AFTER_CR = re.compile(r"\r\[?\d+[-/.]\d+[-/.]\d")
 
@@ -35,7 +38,8 @@ class Encoding:
 
     def line_starts(self, data: bytes) -> Iterator[int]:
         """Where lines start in `data`, after the end of another."""
-        lf, cr = "\n".encode(self.codec), "\r".encode(self.codec)
+        lf = "\n".encode(self.codec)
+        cr = "\r".encode(self.codec)
         ends = b"%s|%s(?!%s|$)" % (lf, cr, lf) if self.has_cr_lines else lf
         return (end.end() for end in re.finditer(ends, data) if not end.start() % len(lf))
 
@@ -60,47 +64,58 @@ class Encoding:
         if b"\x1b" in data:
             data = _COLOUR.sub(b"", data)
         if b"\0" in data:
-            data = re.sub(b"\0\0*", _in_place_of_nuls, data)
+            # PowerShell appends UTF-16 to any file. Without its mark and its NULs, such a line reads as cp1252.
+            data = re.sub(b"\0\0*", _in_place_of_nuls, data.replace(codecs.BOM_UTF16_LE, b""))
         return data
 
 
 def _in_place_of_nuls(run: re.Match[bytes]) -> bytes:
-    data, (start, end) = run.string, run.span()
-    is_inside_a_line = start > 0 and not data.startswith(b"\n", start - 1) and not data.startswith((b"\r", b"\n"), end)
-    return BREAK if is_inside_a_line and end - start >= _MIN_NUL_RUN else b""
+    start, end = run.span()
+    starts_line = start == 0 or run.string.startswith(b"\n", start - 1)
+    ends_line = run.string.startswith((b"\r", b"\n"), end)
+    if starts_line or ends_line or end - start < _MIN_NUL_RUN:
+        return b""
+    return BREAK
+
+
+def without_stray_nuls(data: bytes) -> bytes:
+    """Takes out what `to_text` ignores of UTF-16 that was appended to a file, and leaves the NULs of a crash."""
+    if b"\0" not in data:
+        return data
+    return re.sub(rb"\xff\xfe|(?<!\0)\0{1,%d}(?!\0)" % (_MIN_NUL_RUN - 1), b"", data)
 
 
 def as_utf8(data: bytes) -> bytes:
-    """UTF-8, from lines that are each UTF-8 or cp1252."""
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return b"\n".join(line if line.isascii() else decode(line).text.encode() for line in data.split(b"\n"))
-    return data
+    """Converts lines that are each in UTF-8 or in cp1252 to UTF-8."""
+    if data.isascii():
+        return data
+    return "".join(piece.text for piece in decode_lines(data)).encode()
 
 
-def detect(head: bytes) -> Encoding | None:
-    """The encoding of a text that starts with `head`, or None if it is binary."""
-    codec, start = _guess(head)
+def encoding_in(head: bytes) -> Encoding | None:
+    """The encoding of a file that starts with `head`, or None if it is binary. Raises OSError if it cannot be read."""
+    codec, start = _marked_codec(head)
     text = head[start:].decode(codec, "replace")
     # Writers reserve space with NULs, and a crash leaves runs of them between entries.
-    written = re.sub(f"\0{{{_MIN_NUL_RUN},}}|\0+$", "", text) or text
-    if not _DATE.match(written) and len(_CONTROL.findall(written)) > len(written) * _MAX_CONTROLS:
+    written = re.sub(f"\0{{{_MIN_NUL_RUN},}}|\0+$", "", text)
+    if not _is_text(written):
+        if written.count("\0") > len(written) * _MIN_WIDE_NULS and _is_text(written.replace("\0", "")):
+            raise OSError(_UNMARKED)
         return None
-    has_cr_lines = bool(_ENTRY_AFTER_CR.search(written)) or ("\r" in written[:-1] and "\n" not in written)
-    return Encoding(codec, start, has_cr_lines)
+    has_only_cr = "\r" in written[:-1] and "\n" not in written
+    return Encoding(codec, start, has_cr_lines=has_only_cr or bool(_ENTRY_AFTER_CR.search(written)))
 
 
-def _guess(head: bytes) -> tuple[Codec, int]:
-    nuls = len(head) - len(head.lstrip(b"\0"))
-    # The last of them may be half of a character in UTF-16.
-    if nuls % 2 and head.startswith(b"\0", nuls + 1):
-        nuls -= 1
-    head = head[nuls:]
-    # Only the first character: the head may end inside another.
-    encoding = decode(head[:3] if head.startswith(codecs.BOM_UTF8) else head[:2]).encoding
-    start = nuls + len("".encode(encoding))
-    if not encoding.startswith("utf-16"):
-        return "utf-8", start
-    is_big_endian = head.startswith((codecs.BOM_UTF16_BE, b"\0"))
-    return "utf-16-be" if is_big_endian else "utf-16-le", start
+def _marked_codec(head: bytes) -> tuple[Codec, int]:
+    """The codec that the byte order mark names, and where the text starts after that mark and any NULs before it."""
+    text = head.lstrip(b"\0")
+    start = len(head) - len(text)
+    if decode(text[:2]).encoding != "utf-16":
+        return "utf-8", len(head) - len(text.removeprefix(codecs.BOM_UTF8))
+    if text.startswith(codecs.BOM_UTF16_BE):
+        return "utf-16-be", start + 2
+    return "utf-16-le", start + 2
+
+
+def _is_text(text: str) -> bool:
+    return bool(_DATE.match(text)) or len(_CONTROL.findall(text)) <= len(text) * _MAX_CONTROLS

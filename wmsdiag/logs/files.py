@@ -12,13 +12,16 @@ from typing import NamedTuple
 
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.suggest import closest, did_you_mean
+from wmsdiag.logs.remarks import LogRemark
 
 
 class Content(ABC):
     """The bytes of one log file."""
 
-    # Whether lines were left out when it was recorded.
-    is_excerpt = False
+    # For a copy that lacks some lines of the file: what an answer from it must say.
+    excerpt_remark: LogRemark | None = None
+    # For a copy that has none of the file's text: what an answer that reaches it must say, which may be nothing.
+    left_out_remarks: Sequence[LogRemark] | None = None
     # Whether it is inside a zip archive, where it can only be read from its start.
     is_archived = False
 
@@ -29,6 +32,11 @@ class Content(ABC):
     def line_number(self, line: int) -> int:
         """The number that a line of this content has in the original file."""
         return line
+
+    @property
+    def is_renumbered(self) -> bool:
+        """Whether any line has another number here than in the original file."""
+        return False
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,11 +104,13 @@ def pick(name: str, names: Sequence[str], warnings: Sequence[str]) -> list[str]:
         return members
     base = PurePosixPath(wanted).name
     if matches:
-        problem, suggestions = f"Several log files are named {base!r}.", matches[:5]
+        problem = f"Several log files are named {base!r}."
+        suggestions = matches[:5]
     else:
         # An absolute path is not repeated: the message may be stored.
         shown = base if re.match(r"/|\w:", wanted) else wanted
-        problem, suggestions = f"Unknown log file {shown!r}.", closest(shown, names)
+        problem = f"Unknown log file {shown!r}."
+        suggestions = closest(shown, names)
     # A folder that could not be read may be why the file is unknown.
     message = " ".join([problem + did_you_mean(suggestions), "list_log_files gives the names.", *warnings])
     raise ToolError("unknown_file", message, suggestions)

@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from wmsdiag.logs.files import Content, Folder, LogFile, SkippedPath
+from wmsdiag.logs.remarks import LogRemark
 
 
 @dataclass(eq=False)
@@ -17,7 +18,8 @@ class MemoryContent(Content):
 
     data: bytes = b""
     failure: str | None = None
-    is_excerpt: bool = False
+    excerpt_remark: LogRemark | None = None
+    left_out_remarks: Sequence[LogRemark] | None = None
     # For each stretch of an excerpt: the number of its first line here, and in the original file.
     stretches: Sequence[tuple[int, int]] = ((1, 1),)
 
@@ -30,6 +32,10 @@ class MemoryContent(Content):
     def line_number(self, line: int) -> int:
         here, original = self.stretches[bisect_right(self.stretches, line, key=lambda stretch: stretch[0]) - 1]
         return original + line - here
+
+    @property
+    def is_renumbered(self) -> bool:
+        return any(here != original for here, original in self.stretches)
 
 
 class MemoryFile(NamedTuple):

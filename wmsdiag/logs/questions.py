@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from wmsdiag.base.calls import Gap
 from wmsdiag.config.profiles import Level
+from wmsdiag.logs.remarks import LogRemark
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +28,12 @@ class Reading:
     until: str | None = None
     # This level and above.
     level: Level | None = None
+
+    @property
+    def has_filters(self) -> bool:
+        """Whether a line can be left out for another reason than that it does not match the query."""
+        names = ("since", "until", "level", "group", "baseline_until")
+        return any(getattr(self, name, None) for name in names)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,9 +73,16 @@ class Answer:
     total: int | None
     # Whether items follow these, at `offset + len(items)`.
     more: bool
-    # Whether anything else was left out: a line cut short, a file not reached.
-    partial: bool = False
-    warnings: list[str] = field(default_factory=list)
+    remarks: list[LogRemark] = field(default_factory=list)
     # What goes before the items, such as the window and the timeline.
     about: dict[str, Any] = field(default_factory=dict)
     hint: str | None = None
+
+    @property
+    def partial(self) -> bool:
+        """Whether anything but later items was left out, such as part of a line or a file that was not reached."""
+        return any(isinstance(remark, Gap) for remark in self.remarks)
+
+    @property
+    def warnings(self) -> list[str]:
+        return [remark.text for remark in self.remarks if remark.text]

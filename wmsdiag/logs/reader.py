@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from wmsdiag.config.profiles import LogLayout
 from wmsdiag.logs import blocks
-from wmsdiag.logs.blocks import Block, count, count_lines, ended, without_long_lines
+from wmsdiag.logs.blocks import Block, ended, without_long_lines
+from wmsdiag.logs.counting import count_lines, count_newlines
 from wmsdiag.logs.files import LogFile
 from wmsdiag.logs.index import Boundary, Indexes
 from wmsdiag.logs.layouts.detection import detect_layout
@@ -15,6 +16,7 @@ from wmsdiag.logs.layouts.plain import NO_ENTRY, LogEntry
 from wmsdiag.logs.layouts.w3c import W3c
 from wmsdiag.logs.lines import Excerpt
 from wmsdiag.logs.matching import Matcher
+from wmsdiag.logs.recognition import is_log
 from wmsdiag.logs.source import CHUNK_BYTES, LogBytes
 
 MIN_BLOCK_BYTES, MAX_BLOCK_BYTES = 8 * 1024, 2 * 1024 * 1024
@@ -35,6 +37,7 @@ class FileReader:
         self._index = indexes.of(file.content, source)
         self.detected = detect_layout(source, file, layouts, self._w3c())
         self._layout = self.detected.layout
+        self.is_log = is_log(file.name, source, self._layout)
         self._boundaries: dict[int, Boundary] = self._index.boundaries.setdefault(self._layout, {})
         self._without_boundary: set[int] = set()
         # A power of two, so that the index outlasts some growth.
@@ -75,7 +78,7 @@ class FileReader:
             return self._index.lines[key]
         encoding = self.source.encoding
         if block is None and encoding.codec == "utf-8" and not encoding.has_cr_lines:
-            lines = sum(count(chunk, b"\n") for chunk in self._chunks(*key, 2 * MAX_BLOCK_BYTES))
+            lines = sum(count_newlines(chunk) for chunk in self._chunks(*key, 2 * MAX_BLOCK_BYTES))
         else:
             lines = count_lines((block or self.block(number)).data)
         # The last block may end in an unfinished line, or in space that is reserved and then written in place.

@@ -3,17 +3,21 @@
 import json
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
+from wmsdiag.base.calls import Gap
 from wmsdiag.base.errors import ToolError
 from wmsdiag.config.profiles import LogLayout
+from wmsdiag.logs import remarks
 from wmsdiag.logs.deadline import OutOfTime, ScanDeadline
 from wmsdiag.logs.files import Content, Folder, Listing, LogFile, SkippedPath
 from wmsdiag.logs.index import Indexes
 from wmsdiag.logs.lines import CUT
 from wmsdiag.logs.questions import Answer
 from wmsdiag.logs.reader import FileReader
+from wmsdiag.logs.remarks import LogRemark
 from wmsdiag.logs.source import DAMAGE, LogBytes, NotText, cause_of
 
 Item = dict[str, Any]
@@ -42,20 +46,26 @@ class LogScan:
         # The files that the question is about, newest first.
         self.scope: list[LogFile] = []
         self.readers: dict[LogFile, FileReader] = {}
+        # The files with a line that the answer shows or counts.
+        self.contributors: set[LogFile] = set()
         self.binary: set[LogFile] = set()
         self.unreadable: dict[LogFile, str] = {}
         self.is_out_of_time = False
         self._indexes = indexes or Indexes()
         self._expanded: LogBytes | None = None
         self._silent: set[Folder] = set()
-        # The names that each warning is about: one trouble in a thousand files makes one warning.
-        self._warnings: dict[str, dict[str, None]] = {}
-        self._partial = False
-        self._total_known = True
+        # The names that each warning is about, so that one problem in a thousand files makes one warning.
+        self._names: dict[LogRemark, dict[str, None]] = {}
 
     @property
-    def warnings(self) -> list[str]:
-        return [_sentence(text, list(names)) for text, names in self._warnings.items()]
+    def remarks(self) -> list[LogRemark]:
+        """The warnings so far, each as a sentence with the names of its files."""
+        # In the order of the scope, because the order in which files are read depends on what they hold.
+        places = {file.name: place for place, file in enumerate(self.scope)}
+        found = []
+        for remark, names in self._names.items():
+            found.append(_naming(remark, sorted(names, key=lambda name: places.get(name, -1))))
+        return found
 
     def find_files(self, folders: Sequence[Folder]) -> list[LogFile]:
         """Lists the files of all the folders, newest first."""
@@ -70,20 +80,24 @@ class LogScan:
                 if isinstance(item, LogFile):
                     files[item.content] = item
                 elif item.cause:
-                    self.warn(f"Could not be read ({item.cause})", item.name)
+                    self.warn(remarks.unreadable(item.cause), item.name)
                 else:
-                    self.warn("Links are not followed", item.name, partial=False)
+                    self.warn(remarks.LINK, item.name)
             if error:
                 problem = "could not be fully read" if found else "could not be read"
                 failures.append(f"{folder.title} {problem} ({cause_of(error)})")
-                self.warn(failures[-1], total_known=not isinstance(error, OutOfTime))
+                self.warn(Gap("log_folder_unreadable", failures[-1], keeps_total=not isinstance(error, OutOfTime)))
         if len(failures) == len(folders) and not files:
             raise ToolError("logs_unavailable", f"{'. '.join(failures)}. Check log_dirs, and your access to it.")
         by_name = sorted(files.values(), key=lambda file: file.name)
         return sorted(by_name, key=lambda file: file.modified, reverse=True)
 
     def open(self, file: LogFile) -> FileReader | None:
-        """None if the file cannot be read. Only the archive that was asked for last stays expanded."""
+        """Gives None if the file cannot be read. Only the archive that was asked for last stays expanded."""
+        if file.content.left_out_remarks is not None:
+            for remark in file.content.left_out_remarks:
+                self.warn(remark, file.name)
+            return None
         if file not in self.readers:
             reader = self.attempt(file, partial(FileReader, file, self.layouts, self._indexes, self.deadline.tick))
             if reader is None:
@@ -100,7 +114,7 @@ class LogScan:
     def attempt(self, file: LogFile, work: Callable[[], T]) -> T | None:
         """Does some reading of a file within the deadline. A failure gives None, and a warning."""
         if file.folder in self._silent:
-            self.warn("Not read, because their folder stopped responding", file.name)
+            self.warn(remarks.FOLDER_SILENT, file.name)
             return None
         return self.outcome(file, self.deadline.start(work))
 
@@ -110,7 +124,7 @@ class LogScan:
             return self.deadline.wait(future)
         except NotText:
             self.binary.add(file)
-            self.warn("Not read, as they are not text", file.name, partial=False)
+            self.warn(remarks.BINARY, file.name)
         except OutOfTime:
             self.is_out_of_time = True
         except (OSError, *DAMAGE) as error:
@@ -123,19 +137,27 @@ class LogScan:
         self.deadline.close()
         self._release()
 
-    def warn(self, text: str, name: str | None = None, *, partial: bool = True, total_known: bool = True) -> None:
-        names = self._warnings.setdefault(text, {})
+    def warn(self, remark: LogRemark, name: str | None = None) -> None:
+        """Adds a warning, and the name of a file that it is about."""
+        names = self._names.setdefault(remark, {})
         if name:
             names[name] = None
-        if partial:
-            self._partial = True
-        if not total_known:
-            self._total_known = False
+
+    def remarks_about(self, name: str) -> list[LogRemark]:
+        return [remark for remark, names in self._names.items() if name in names]
+
+    def relevant_reader(self, file: LogFile) -> FileReader | None:
+        """The reader of a file that was opened, unless that file is no log and has given nothing to the answer."""
+        reader = self.readers.get(file)
+        if reader and (reader.is_log or file in self.contributors):
+            return reader
+        return None
 
     def answer(self, following: Iterable[Item], limit: int, total: int | None) -> Answer:
         """Builds the answer from as many of the first items as `limit` and the size cap allow."""
         items: list[Item] = []
-        room, more = _MAX_CHARACTERS, False
+        room = _MAX_CHARACTERS
+        more = False
         for item in following:
             text = json.dumps(item, ensure_ascii=False)
             room -= len(text)
@@ -144,8 +166,10 @@ class LogScan:
                 break
             items.append(item)
             if CUT in text:
-                self._partial = True
-        return Answer(items, total if self._total_known else None, more, self._partial, self.warnings)
+                self.warn(remarks.LINE_CUT)
+        if any(isinstance(remark, Gap) and not remark.keeps_total for remark in self._names):
+            total = None
+        return Answer(items, total, more, self.remarks)
 
     def _release(self) -> None:
         if self._expanded:
@@ -153,12 +177,12 @@ class LogScan:
 
     def _fail(self, file: LogFile, cause: str) -> None:
         self.unreadable[file] = cause
-        self.warn(f"Could not be read ({cause})", file.name)
+        self.warn(remarks.unreadable(cause), file.name)
 
     def _walk(
         self, folders: Sequence[Folder]
     ) -> Iterable[tuple[Folder, list[LogFile | SkippedPath], Exception | None]]:
-        """Side by side, so that dead shares are waited for only once."""
+        """Lists the folders side by side, so that dead shares are waited for only once."""
 
         def walk(folder: Folder, found: list[LogFile | SkippedPath]) -> None:
             for each in folder.walk():
@@ -177,10 +201,12 @@ class LogScan:
             yield folder, list(found[folder]), failure
 
 
-def _sentence(text: str, names: list[str]) -> str:
+def _naming(remark: LogRemark, names: list[str]) -> LogRemark:
+    if not remark.text:
+        return remark
     if not names:
-        return f"{text}."
+        return replace(remark, text=f"{remark.text}.")
     listed = ", ".join(names[:_MAX_NAMED])
     if len(names) > _MAX_NAMED:
         listed += f" and {len(names) - _MAX_NAMED} more"
-    return f"{text}: {listed}."
+    return replace(remark, text=f"{remark.text}: {listed}.")

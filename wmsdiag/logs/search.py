@@ -8,7 +8,9 @@ from functools import partial
 from itertools import islice
 
 from wmsdiag.base.jsontext import compact
-from wmsdiag.logs.blocks import Block, Span, count_lines
+from wmsdiag.logs import remarks
+from wmsdiag.logs.blocks import Block, Span
+from wmsdiag.logs.counting import count_lines
 from wmsdiag.logs.files import LogFile
 from wmsdiag.logs.newest import Line, Newest
 from wmsdiag.logs.questions import Answer, Search
@@ -32,7 +34,10 @@ def search(sweep: Sweep, files: Sequence[LogFile], question: Search) -> Answer:
         else:
             starts = _accepted(sweep, part)
         total += len(starts)
-        if starts and (room := newest.room(part.file)):
+        if not starts:
+            continue
+        sweep.scan.contributors.add(part.file)
+        if room := newest.room(part.file):
             sweep.numbered.add(part.file)
             newest.add(part.file, _hits(sweep, part, starts[-room:])[::-1])
     sweep.scan.deadline.allow_finishing()
@@ -115,7 +120,7 @@ class _Context:
         for number in numbers:
             block = self._block(hit.file, number)
             if block is None:
-                self._scan.warn("Some lines around the hits could not be read in time", hit.file.name)
+                self._scan.warn(remarks.NO_CONTEXT, hit.file.name)
                 return
             is_own = number == hit.block
             if numbers.step < 0:

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from functools import lru_cache
 
+from wmsdiag.base.calls import Gap
 from wmsdiag.config.profiles import Level
-from wmsdiag.logs import levels
-from wmsdiag.logs.blocks import Block, Span, count
+from wmsdiag.logs import levels, remarks
+from wmsdiag.logs.blocks import Block, Span
+from wmsdiag.logs.counting import count_lines_without
 from wmsdiag.logs.finder import finder
 from wmsdiag.logs.layouts.detection import is_foreign
 from wmsdiag.logs.layouts.plain import DIRECTIVE, NO_ENTRY, LogEntry, line_at
@@ -26,11 +28,14 @@ class Selection:
     """The filters of one question. The bounds are times, and are included."""
 
     def __init__(self, since: str | None, until: str | None, level: Level | None, *, needs_time: bool = False) -> None:
-        self.since, self.until = since, until
+        self.since = since
+        self.until = until
         self.has_window = bool(since or until)
         self._needs_time = self.has_window or needs_time
         self.is_active = self._needs_time or level is not None
         self._levels = levels.LEVELS[levels.LEVELS.index(level) :] if level else None
+        # What is missed where lines are in a layout that is not known.
+        self._unknown_layout = remarks.NO_LEVEL if level else remarks.NO_TIME
         self._is_for_trouble = level in levels.TROUBLE_LEVELS
 
     def may_be_between(self, first: str | None, last: str | None) -> bool:
@@ -51,19 +56,19 @@ class Selection:
         until = str(self.until)
         return bool(finder(_minutes(shifted(until, -_SLACK), until)).lines(block.data))
 
-    def entries(self, block: Block, lines: Iterable[int], doubt: Callable[[str], None]) -> list[Span]:
-        """The wanted entries that these lines are part of. `doubt` is told what an entry lacks to be decided on."""
+    def entries(self, block: Block, lines: Iterable[int], doubt: Callable[[Gap], None]) -> list[Span]:
+        """The wanted entries that these lines are part of. `doubt` is told of any that the filters cannot judge."""
         wanted = []
         for span in block.entries(lines):
             if self._accepts(block, span, doubt):
                 wanted.append(span)
                 if self.is_active and _holds_entries(block, span):
-                    doubt("level" if self._levels else "time")
-            elif self._levels and self._is_in_time(span.entry) and _hides_trouble(block, span):
-                doubt("level")
+                    doubt(self._unknown_layout)
+            elif self._levels and self.is_in_time(span.entry) and _hides_trouble(block, span):
+                doubt(remarks.NO_LEVEL)
         return wanted
 
-    def all_entries(self, block: Block, prefix: bytes, doubt: Callable[[str], None]) -> list[Span]:
+    def all_entries(self, block: Block, prefix: bytes, doubt: Callable[[Gap], None]) -> list[Span]:
         """Like `entries`, for all the lines. `prefix` is what the file's entries were seen to start with."""
         if not self._is_for_trouble:
             return self.entries(block, block.starts(), doubt)
@@ -71,34 +76,35 @@ class Selection:
         wanted = self.entries(block, lines if block.inherited is NO_ENTRY else [0, *lines], doubt)
         texts = b"".join([block.data[start:end] for start, end, _ in wanted])
         # Other lines that start differently may be in another layout. Counting them is quicker than finding them.
-        if prefix.strip() and _count_unlike(block.data, prefix) > _count_unlike(texts, prefix):
+        usual = (prefix, b"  ")
+        if prefix.strip() and count_lines_without(block.data, usual) > count_lines_without(texts, usual):
             unlike = re.finditer(rb"\n(?!%s|\s|$)" % re.escape(prefix), b"\n" + block.data)
             self.entries(block, (line.start() for line in unlike), doubt)
         return wanted
 
-    def _accepts(self, block: Block, span: Span, doubt: Callable[[str], None]) -> bool:
+    def _accepts(self, block: Block, span: Span, doubt: Callable[[Gap], None]) -> bool:
         entry = span.entry
         if entry is DIRECTIVE or (entry is NO_ENTRY and block.data[span.start : span.end].isspace()):
             return not self.is_active
-        if not self._is_in_time(entry) or (self._levels and entry.level and entry.level not in self._levels):
+        if not self.is_in_time(entry) or (self._levels and entry.level and entry.level not in self._levels):
             return False
         if self._levels and entry.level is None:
-            doubt("level")
+            doubt(remarks.NO_LEVEL)
             return False
         if self._needs_time and entry.time is None:
-            doubt("time")
+            doubt(remarks.NO_TIME)
             return False
         return True
 
-    def survey(self, block: Block, doubt: Callable[[str], None]) -> None:
+    def survey(self, block: Block, doubt: Callable[[Gap], None]) -> None:
         """Tries the filters on the block's first entries, which a search for a few lines would not look at."""
         if self.is_active:
             for span in block.entries(block.starts(0, min(_SURVEY_BYTES, len(block.data)))):
                 self._accepts(block, span, doubt)
                 if is_foreign(block, span):
-                    doubt("level" if self._levels else "time")
+                    doubt(self._unknown_layout)
 
-    def _is_in_time(self, entry: LogEntry) -> bool:
+    def is_in_time(self, entry: LogEntry) -> bool:
         return entry.time is None or self.overlaps(entry.time, entry.time)
 
     def overlaps(self, first: str, last: str) -> bool:
@@ -128,9 +134,3 @@ def _hides_trouble(block: Block, span: Span) -> bool:
     lines = _UNINDENTED.findall(block.data, span.start, span.end)
     is_joined = _JOINED.search(block.data, span.start + 4, span.end)
     return bool(is_joined) or any(map(levels.MENTION.search, lines)) or _holds_entries(block, span)
-
-
-def _count_unlike(data: bytes, prefix: bytes) -> int:
-    """How many lines are neither indented nor start with the prefix."""
-    alike = count(data, b"\n" + prefix) + count(data, b"\n  ") + data.startswith((prefix, b"  "))
-    return count(data, b"\n") - alike

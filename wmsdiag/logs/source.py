@@ -11,7 +11,7 @@ from dataclasses import replace
 from tempfile import SpooledTemporaryFile
 
 from wmsdiag.base.files import MEGABYTE
-from wmsdiag.logs.encoding import HEAD_BYTES, Encoding, detect
+from wmsdiag.logs.encoding import HEAD_BYTES, Encoding, encoding_in
 from wmsdiag.logs.files import LogFile
 
 MAX_EXPANDED_BYTES = 4 * 10**9
@@ -104,14 +104,14 @@ def chunks(file: LogFile, size: int = CHUNK_BYTES) -> Iterator[bytes]:
 
 def encoding_of(file: LogFile, tick: Callable[[], None]) -> Encoding:
     """Judges by the first bytes that are not NULs. Raises NotText for a binary file."""
-    head, skipped = b"", 0
+    head = b""
+    skipped = 0
     try:
         for chunk in chunks(file, HEAD_BYTES):
             tick()
             if head.count(0) == len(head):
-                # An even number, and never the last: it may be half of a character.
-                nuls = max(len(head) - 2, 0) // 2 * 2
-                head, skipped = head[nuls:], skipped + nuls
+                skipped += len(head)
+                head = b""
             head += chunk
             if len(head.lstrip(b"\0")) >= HEAD_BYTES:
                 break
@@ -120,8 +120,8 @@ def encoding_of(file: LogFile, tick: Callable[[], None]) -> Encoding:
     except DAMAGE:
         if not head:
             raise
-    encoding = detect(head) if head.strip(b"\0") or not head else None
-    if encoding is None:
+    encoding = encoding_in(head)
+    if encoding is None or (head and not head.strip(b"\0")):
         raise NotText
     return replace(encoding, start=skipped + encoding.start)
 

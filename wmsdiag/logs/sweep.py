@@ -9,6 +9,8 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import NamedTuple
 
+from wmsdiag.base.calls import Gap
+from wmsdiag.logs import remarks
 from wmsdiag.logs.blocks import Block, Span
 from wmsdiag.logs.files import LogFile
 from wmsdiag.logs.matching import Matcher
@@ -21,9 +23,6 @@ _READ_AHEAD = 4
 _PROGRESS_SECONDS = 1
 # No time zone is further ahead of UTC, the zone of a file's own time.
 _MAX_ZONE = timedelta(hours=14)
-_NOT_UNDERSTOOD = "Lines were left out, as no known layout gives their {}. Describe it in the profile's log_layouts"
-_AMBIGUOUS = "Dates are ambiguous and were read day first. If the month is first, set day_first in log_layouts"
-_NO_NUMBERS = "Some line numbers are null, as the lines above them could not be counted in time. Ask again for them"
 
 
 class SweptBlock(NamedTuple):
@@ -79,14 +78,14 @@ class Sweep:
         cursors = [_Cursor(file, _latest_in(file)) for file in files]
         for group in [[each] for each in cursors] if one_by_one else [cursors]:
             for part in self._newest_first(group, partial(self._report, cursors)):
-                self.selection.survey(part.block, partial(self._doubt, part.file))
+                self.selection.survey(part.block, partial(self.scan.warn, name=part.file.name))
                 yield part
         if self.scan.is_out_of_time:
             self._warn_of_time([each for each in cursors if each.file not in self.finished])
 
     def entries(self, part: SweptBlock) -> list[Span]:
         """The entries that the filters accept, and that have one of the part's lines if it has any."""
-        doubt = partial(self._doubt, part.file)
+        doubt = partial(self.scan.warn, name=part.file.name)
         if part.lines is not None:
             return self.selection.entries(part.block, part.lines, doubt)
         return self.selection.all_entries(part.block, self.scan.readers[part.file].detected.prefix, doubt)
@@ -104,15 +103,19 @@ class Sweep:
                 for count in counts:
                     first_lines.append(first_lines[-1] + count)
         if block >= len(first_lines):
-            self.scan.warn(_NO_NUMBERS)
+            self.scan.warn(remarks.NO_LINE_NUMBERS)
             return None
         return file.content.line_number(first_lines[block] + lines_above)
 
     def coverage(self, files: Iterable[LogFile]) -> tuple[str, str] | None:
-        """The times of the first and the last entry of those of the files that were opened."""
-        detected = [self.scan.readers[file].detected for file in files if file in self.scan.readers]
-        times = [time for each in detected for time in (each.first, each.last) if time]
-        return (min(times), max(times)) if times else None
+        """The times of the first and the last entry in these files, as far as they were opened."""
+        times: list[str] = []
+        for file in files:
+            if reader := self.scan.relevant_reader(file):
+                times += filter(None, (reader.detected.first, reader.detected.last))
+        if not times:
+            return None
+        return min(times), max(times)
 
     def _newest_first(self, cursors: list[_Cursor], report: Callable[[], None]) -> Iterator[SweptBlock]:
         waiting = sorted(cursors)
@@ -157,7 +160,7 @@ class Sweep:
             cursor.time = cursor.reader.detected.last
             cursor.unstarted = cursor.unread = cursor.reader.block_count
             if cursor.reader.detected.is_ambiguous:
-                self.scan.warn(_AMBIGUOUS, file.name, partial=False)
+                self.scan.warn(remarks.AMBIGUOUS_DATES, file.name)
         if not cursor.unread and not self.scan.is_out_of_time:
             self.finished.add(file)
 
@@ -192,9 +195,6 @@ class Sweep:
             self.finished.add(cursor.file)
         return part
 
-    def _doubt(self, file: LogFile, lacking: str) -> None:
-        self.scan.warn(_NOT_UNDERSTOOD.format(lacking), file.name)
-
     def _report(self, cursors: list[_Cursor]) -> None:
         now = self.scan.deadline.clock()
         if now - self._reported < _PROGRESS_SECONDS:
@@ -218,7 +218,7 @@ class Sweep:
                 f"until={start[:19]}. Not read back to their start"
             )
         for cursor in unfinished:
-            self.scan.warn(text, cursor.file.name, total_known=False)
+            self.scan.warn(Gap("log_out_of_time", text), cursor.file.name)
 
 
 def ends_before(file: LogFile, since: str | None) -> bool:

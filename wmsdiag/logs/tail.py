@@ -17,6 +17,7 @@ def tail(sweep: Sweep, files: Sequence[LogFile], question: Tail) -> Answer:
     else:
         parts = sweep.parts(files, one_by_one=True)
         lines = list(islice((line for part in parts for line in _last_first(sweep, part, count)), count))
+    sweep.scan.contributors.update(line.file for line in lines)
     items = (
         {"file": line.file.name, "time": line.entry.time, "level": line.entry.level, "text": line.text}
         for line in lines[question.offset :]

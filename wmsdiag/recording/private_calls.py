@@ -9,6 +9,7 @@ from wmsdiag.base import jsontext
 from wmsdiag.base.jsontext import Object, loads_or_text, map_strings
 from wmsdiag.linq.syntax import EXPRESSION
 from wmsdiag.linq.tables import Field, Table
+from wmsdiag.logs.capture.recorded import LOG_FILES, with_texts
 from wmsdiag.privacy import replies
 from wmsdiag.privacy.arguments import PrivateArguments
 from wmsdiag.privacy.declarations import CustomerData
@@ -18,7 +19,6 @@ from wmsdiag.privacy.queries import tables_in
 from wmsdiag.recording import requests
 from wmsdiag.recording.calls import SanitizedCall
 from wmsdiag.recording.interactions import Exchange, Interaction, Request, SideCall, exchanges
-from wmsdiag.recording.log_files import LOG_FILES, with_texts
 from wmsdiag.wms.catalog import Entity
 from wmsdiag.wms.contract import CATALOGUES, Contract, Endpoint
 from wmsdiag.wms.parameters import PARAMETERS

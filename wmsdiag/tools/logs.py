@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from wmsdiag.base.calls import current_call
+from wmsdiag.base.calls import Gap, current_call
 from wmsdiag.base.jsontext import map_strings
 from wmsdiag.config.profiles import Level
 from wmsdiag.logs import window
@@ -124,17 +124,20 @@ async def summarize_logs(session: Session, args: SummaryArguments) -> Page:
 
 async def _ask(session: Session, question: Question, **details: Any) -> Page:
     answer = await read_logs(session, question, session.profile.timeout)
-    details |= {"about": answer.about, "hint": answer.hint, "partial": answer.partial}
-    return Page(answer.items, question.offset, answer.more, answer.total, **details)
+    return Page(
+        answer.items, question.offset, answer.more, answer.total, about=answer.about, hint=answer.hint, **details
+    )
 
 
 async def read_logs(session: Session, question: Question, timeout: float) -> Answer:
-    """Answers a question without secrets, and passes its warnings on to the call."""
-    backend, profile, call = session.backend, session.profile, current_call.get()
+    """Answers a question without secrets, and passes its warnings and gaps on to the call."""
+    backend = session.backend
+    call = current_call.get()
     logs = backend.logs(question)
     # Logs need no login, so the profile's secrets may not be known yet.
     await asyncio.to_thread(backend.secrets.load)
-    redact, loop = backend.secrets.redact_error, asyncio.get_running_loop()
+    redact = backend.secrets.redact_log
+    loop = asyncio.get_running_loop()
 
     async def report(message: str) -> None:
         await call.progress(message)
@@ -143,10 +146,13 @@ async def read_logs(session: Session, question: Question, timeout: float) -> Ans
         logs,
         question,
         timeout=timeout,
-        layouts=profile.log_layouts or (),
+        layouts=session.profile.log_layouts or (),
         redact=redact,
         progress=lambda message: asyncio.run_coroutine_threadsafe(report(message), loop),
     )
-    for warning in answer.warnings:
-        call.warn("logs", warning)
+    for remark in answer.remarks:
+        if isinstance(remark, Gap):
+            call.add_gap(remark)
+        else:
+            call.warn(remark.code, remark.text)
     return replace(answer, items=[map_strings(item, redact) for item in answer.items])

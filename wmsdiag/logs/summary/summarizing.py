@@ -7,7 +7,10 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import lru_cache
 
-from wmsdiag.logs.blocks import Block, Span, count_lines
+from wmsdiag.base.calls import Gap, Remark
+from wmsdiag.logs import remarks
+from wmsdiag.logs.blocks import Block, Span
+from wmsdiag.logs.counting import count_lines
 from wmsdiag.logs.files import LogFile
 from wmsdiag.logs.levels import LEVELS
 from wmsdiag.logs.lines import MAX_LINE_LENGTH, marker
@@ -22,13 +25,18 @@ from wmsdiag.logs.trends import TRENDS, Trend, timeline, trend
 
 
 def summarize(sweep: Sweep, files: Sequence[LogFile], question: Summary) -> Answer:
-    scan, tally = sweep.scan, _Tally(Signatures(sweep.scan.redact), question.baseline_until)
+    scan = sweep.scan
+    tally = _Tally(Signatures(scan.redact), question.baseline_until)
     sweep.numbered.update(files)
     for part in sweep.parts(files):
-        tally.add(part, [span for span in sweep.entries(part) if not part.block.continues(span)])
+        spans = [span for span in sweep.entries(part) if not part.block.continues(span)]
+        if spans:
+            scan.contributors.add(part.file)
+            tally.add(part, spans)
     if tally.has_dropped:
         advice = "narrow the call with file, since or level"
-        scan.warn(f"Past {groups.MAX_GROUPS} patterns, new ones were not counted; {advice}", total_known=False)
+        text = f"Past {groups.MAX_GROUPS} patterns, new ones were not counted; {advice}"
+        scan.warn(Gap("log_too_many_patterns", text))
     found = tally.groups.merged()
     trends = _trends(sweep, files, question, found) if question.baseline_until else {}
     ranked = sorted(found, key=lambda group: _rank(group, trends.get(group)))
@@ -36,10 +44,12 @@ def summarize(sweep: Sweep, files: Sequence[LogFile], question: Summary) -> Answ
     page = ranked[question.offset : question.offset + question.limit + 1]
     items = [_item(sweep, group, question, trends) for group in page]
     if tally.by_minute.total() < sum(group.count + group.baseline_count for group in found):
-        scan.warn("Entries whose time is not known are counted, but are not in the timeline", partial=False)
+        scan.warn(remarks.NOT_IN_TIMELINE)
     answer = scan.answer(items, question.limit, len(ranked))
     period = _period(sweep, files, question)
-    if period and (own := _period(sweep, _with_siblings({f for each in found for f in each.files}, files), question)):
+    # The timeline starts with the logs that have these entries, however far back other logs go.
+    own = _period(sweep, _with_siblings(scan.contributors, files), question)
+    if period and own:
         period = own[0], period[1]
     return replace(answer, about={"timeline": timeline(tally.by_minute, *period) if period else None})
 
@@ -104,20 +114,21 @@ def _period(sweep: Sweep, files: Sequence[LogFile], question: Summary) -> tuple[
 def _trends(
     sweep: Sweep, files: Sequence[LogFile], question: Summary, found: list[EntryGroup]
 ) -> dict[EntryGroup, Trend]:
-    scan, split = sweep.scan, str(question.baseline_until)
+    scan = sweep.scan
+    split = str(question.baseline_until)
     period = _period(sweep, files, question)
     if period is None:
         return {}
     if scan.is_out_of_time:
-        scan.warn("Trends are null, as the baseline was not read whole. Give a later since")
+        scan.warn(remarks.BASELINE_UNREAD)
         return {}
     if not period[0] <= split < period[1]:
         side = "before" if split < period[0] else "after"
-        scan.warn(
+        text = (
             f"Trends are null, as there is nothing {side} baseline_until to compare: "
-            f"the logs that were read run from {period[0][:19]} to {period[1][:19]}",
-            partial=False,
+            f"the logs that were read run from {period[0][:19]} to {period[1][:19]}"
         )
+        scan.warn(Remark("log_no_trends", text))
         return {}
     trends = {}
     for group in found:
@@ -134,7 +145,7 @@ def _trends(
         trends[group] = readings.pop() if len(readings) == 1 else "stable"
         if start > split:
             for file in sorted(group.files, key=lambda file: file.name):
-                scan.warn("These logs start after baseline_until, so all they hold is new", file.name, partial=False)
+                scan.warn(remarks.STARTS_LATE, file.name)
     return trends
 
 

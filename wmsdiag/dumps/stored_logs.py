@@ -1,0 +1,239 @@
+"""Stores in a dump what `logs.capture` copies, and reads it back. The text is in the table `log_parts`."""
+
+import asyncio
+import glob
+import io
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import UTC
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from wmsdiag.base.calls import current_call
+from wmsdiag.base.errors import InputError, ToolError
+from wmsdiag.base.files import MEGABYTE
+from wmsdiag.config.profiles import LogLayout
+from wmsdiag.dumps.manifest import LogFileEntry, LogFolderEntry, LogsEntry, Manifest, SkippedEntry
+from wmsdiag.dumps.options import DEFAULT_LOG_MEGABYTES
+from wmsdiag.logs import remarks
+from wmsdiag.logs.answering import Logs
+from wmsdiag.logs.capture.for_window import WindowCopy, start_of_last
+from wmsdiag.logs.deadline import ScanDeadline
+from wmsdiag.logs.files import Listing, LogFile, SkippedPath
+from wmsdiag.logs.memory import MemoryContent, MemoryFile, MemoryFolder
+from wmsdiag.logs.questions import Tail
+from wmsdiag.logs.scan import LogScan
+from wmsdiag.logs.selection import Selection
+from wmsdiag.wms.paging.tables import Progress
+
+if TYPE_CHECKING:
+    from wmsdiag.dumps.draft import Draft
+    from wmsdiag.dumps.sanitizer import Sanitizer
+    from wmsdiag.dumps.source import DumpSource
+
+# Takes a query and its values, and returns the rows.
+Select = Callable[..., list[Any]]
+
+_PART_AT = "SELECT start, CAST(data AS BLOB) FROM log_parts WHERE file = ? AND start <= ? ORDER BY start DESC LIMIT 1"
+_SIZE = "SELECT CAST(start + length(data) AS INTEGER) FROM log_parts WHERE file = ? ORDER BY start DESC LIMIT 1"
+_SILENCE_SECONDS = 600
+
+
+@dataclass
+class LogCopier:
+    """Copies the logs' entries in a window into a draft, each with its line number."""
+
+    source: "DumpSource"
+    sanitizer: "Sanitizer"
+    draft: "Draft"
+    progress: Progress
+    # What the whole files showed of their layouts, which a part of them may not show.
+    layouts: list[LogLayout] = field(default_factory=list)
+
+    async def copy(self, question: Tail, window: Tail) -> LogsEntry:
+        """Returns the manifest's entry. `window` is the question with its bounds as times."""
+        logs = self.source.logs(question)
+        profile = self.source.profile
+        scan = _patient_scan(profile.timeout, profile.log_layouts, self.source.secrets.redact_log)
+        try:
+            with closing(scan):
+                entry = await self._copy(scan, logs, window)
+        except ToolError:
+            await _record(logs, scan)
+            raise
+        await _record(logs, scan)
+        return entry
+
+    async def _copy(self, scan: LogScan, logs: Logs, window: Tail) -> LogsEntry:
+        scan.scope = await asyncio.to_thread(scan.find_files, logs.folders)
+        since = window.since
+        if since is None:
+            since = await asyncio.to_thread(start_of_last, scan, DEFAULT_LOG_MEGABYTES * MEGABYTE, window.until)
+        copies = {}
+        for number, file in enumerate(scan.scope):
+            await self.progress("Log files", number, len(scan.scope))
+            copy = WindowCopy(file, self.sanitizer.log_text, partial(self.draft.add_log_part, number))
+            await copy.take(scan, Selection(since, window.until, None))
+            copies[file] = number, copy
+            if copy.day_first is not None:
+                name = glob.escape(self.sanitizer.log_text(file.name))
+                with suppress(ValueError):
+                    self.layouts.append(LogLayout(files=name, day_first=copy.day_first))
+        call = current_call.get()
+        if since and not window.since:
+            text = f"The logs were kept from {since[:19]}: their last {DEFAULT_LOG_MEGABYTES} MB. Give since for more."
+            call.warn("logs_cut", text)
+        if not any(copy.lines.line_count for _, copy in copies.values()):
+            call.warn("logs_empty", "The logs have no entry in that window.")
+        for remark in scan.remarks:
+            call.warn(remark.code, remark.text)
+        folders = [self._folder_entry(listing, scan, copies) for listing in scan.listings]
+        return LogsEntry(since=since, until=window.until, folders=folders)
+
+    def _folder_entry(
+        self, listing: Listing, scan: LogScan, copies: dict[LogFile, tuple[int, WindowCopy]]
+    ) -> LogFolderEntry:
+        files = []
+        skipped = []
+        for each in listing.found:
+            name = self.sanitizer.log_text(each.name)
+            if isinstance(each, SkippedPath):
+                skipped.append(SkippedEntry(name=name, cause=self._message(each.cause)))
+                continue
+            number, copy = copies[each]
+            failure = self._message(scan.unreadable.get(each))
+            if failure and copy.size:
+                # What came before the failure can be read, and each answer still warns of the rest.
+                skipped.append(SkippedEntry(name=name, cause=failure))
+                failure = None
+            entry = LogFileEntry(
+                number=number,
+                name=name,
+                size=each.size,
+                modified=each.modified,
+                failure=failure,
+                is_excerpt=copy.is_excerpt,
+                is_left_out=copy.is_left_out,
+                stretches=[list(stretch) for stretch in copy.lines.stretches[1:]],
+            )
+            files.append(entry)
+        label = self.sanitizer.log_text(listing.folder.label)
+        return LogFolderEntry(label=label, failure=self._message(listing.failure), files=files, skipped=skipped)
+
+    def _message(self, text: str | None) -> str | None:
+        return text and self.sanitizer.message(text)
+
+
+async def _record(logs: Logs, scan: LogScan) -> None:
+    if logs.after_reading:
+        await logs.after_reading(scan, None)
+
+
+def _patient_scan(timeout: float, layouts: Sequence[LogLayout] | None, redact: Callable[[str], str] = str) -> LogScan:
+    """A scan that may take any time, and only gives up on a folder that stops responding."""
+    return LogScan(ScanDeadline(timeout, clock=lambda: 0), layouts or (), redact=redact)
+
+
+def leave_out_other_files(folders: Sequence[MemoryFolder], manifest: Manifest) -> tuple[Manifest, dict[int, str]]:
+    """Marks the files of a dump that are not logs as left out. `folders` are that dump's.
+
+    Returns the new manifest, and the number and name of each file whose `log_parts` the caller must now drop.
+    """
+    if manifest.logs is None:
+        return manifest, {}
+    entries = []
+    left_out = {}
+    with closing(_patient_scan(_SILENCE_SECONDS, manifest.info.settings.log_layouts)) as scan:
+        for entry, stored in zip(manifest.logs.folders, folders, strict=True):
+            files = []
+            # A folder lists its files first, in the manifest's order.
+            for file, found in zip(entry.files, stored.walk(), strict=False):
+                reader = scan.open(found) if isinstance(found, LogFile) else None
+                if reader is None or reader.is_log:
+                    files.append(file)
+                else:
+                    left_out[file.number] = file.name
+                    files.append(file.model_copy(update={"is_left_out": True, "is_excerpt": False, "stretches": []}))
+            entries.append(entry.model_copy(update={"files": files}))
+    logs = manifest.logs.model_copy(update={"folders": entries})
+    return manifest.model_copy(update={"logs": logs}), left_out
+
+
+def folder(entry: LogFolderEntry, select: Select) -> MemoryFolder:
+    """A folder of the dump, which the log tools can read."""
+    files = [
+        MemoryFile(each.name, each.size, each.modified.astimezone(UTC), _content(each, select)) for each in entry.files
+    ]
+    skipped = [SkippedPath(each.name, each.cause) for each in entry.skipped]
+    return MemoryFolder(entry.label, [*files, *skipped], entry.failure)
+
+
+def _content(file: LogFileEntry, select: Select) -> MemoryContent:
+    if file.failure:
+        return MemoryContent(failure=file.failure)
+    if file.is_left_out:
+        return MemoryContent(left_out_remarks=[remarks.LEFT_OUT])
+    return _StoredContent(file, select)
+
+
+class _StoredContent(MemoryContent):
+    """A file whose bytes stay in the dump until they are read."""
+
+    def __init__(self, file: LogFileEntry, select: Select) -> None:
+        stretches = [(1, 1), *((here, original) for here, original in file.stretches)]
+        super().__init__(excerpt_remark=remarks.CUT_IN_DUMP if file.is_excerpt else None, stretches=stretches)
+        self._number = file.number
+        self._select = select
+        self._size: int | None = None
+        # The part that was read last, and where it starts. Reads come close together.
+        self._part = (0, b"")
+
+    @contextmanager
+    def open(self) -> Iterator[tuple[io.BufferedReader, int]]:
+        if self._size is None:
+            [self._size] = self._row(_SIZE) or [0]
+        yield io.BufferedReader(_Stream(self, self._size)), self._size
+
+    def read(self, position: int, count: int) -> bytes:
+        """Up to `count` bytes, from one part."""
+        start, data = self._part
+        if not start <= position < start + len(data):
+            start, data = self._part = self._row(_PART_AT, position) or (0, b"")
+        if type(start) is not int or position >= start + len(data):
+            raise OSError("the dump is damaged")
+        return data[position - start : position - start + count]
+
+    def _row(self, query: str, *values: int) -> Any:
+        try:
+            return next(iter(self._select(query, self._number, *values)), None)
+        except InputError as error:
+            raise OSError(error.message) from None
+
+
+class _Stream(io.RawIOBase):
+    """A position in a stored file."""
+
+    def __init__(self, content: _StoredContent, size: int) -> None:
+        self._content = content
+        self._size = size
+        self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._position = offset + {os.SEEK_SET: 0, os.SEEK_CUR: self._position, os.SEEK_END: self._size}[whence]
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        if self._position >= self._size:
+            return 0
+        data = self._content.read(self._position, len(buffer))
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)

@@ -1,0 +1,119 @@
+"""Copies the entries of a time window, for a dump."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from functools import partial
+
+from wmsdiag.base.calls import Gap
+from wmsdiag.base.files import MEGABYTE
+from wmsdiag.logs import remarks
+from wmsdiag.logs.capture.runs import BINARY, LineMap, Run, packed, runs_of
+from wmsdiag.logs.files import LogFile
+from wmsdiag.logs.reader import FileReader
+from wmsdiag.logs.scan import LogScan
+from wmsdiag.logs.selection import Selection
+from wmsdiag.logs.sweep import ends_before
+
+# No window can be cut from a log whose times are not understood, so its end is kept.
+MAX_UNDATED_BYTES = 5 * MEGABYTE
+# A secret of many lines, such as a private key, can start in one block and end in the next.
+_OVERLAP_LINES = 128
+_YEAR_LAST = re.compile(r"\b\d\d?[-/]\d\d?[-/][12]\d{3}\b")
+
+
+class WindowCopy:
+    """The copy of one file.
+
+    `protect` is the privacy policy, which must keep the number of lines. `store` takes each piece of the copy, with
+    its offset. Both are called on the event loop's thread.
+    """
+
+    def __init__(self, file: LogFile, protect: Callable[[str], str], store: Callable[[int, bytes], None]) -> None:
+        self.size = 0
+        self.lines = LineMap()
+        # Whether lines of the window had to be cut or left out.
+        self.is_excerpt = file.content.excerpt_remark is not None
+        # Whether nothing was kept, because the file is not a log.
+        self.is_left_out = False
+        # The order of day and month, if the whole file settled it and the copy alone may not.
+        self.day_first: bool | None = None
+        self._file = file
+        self._protect = protect
+        self._store = store
+        self._last_lines = ""
+
+    async def take(self, scan: LogScan, window: Selection) -> None:
+        file = self._file
+        if ends_before(file, window.since):
+            return
+        reader = await asyncio.to_thread(scan.open, file)
+        if reader and reader.is_log:
+            await self._copy(scan, reader, window)
+        elif file in scan.binary:
+            self._add(BINARY)
+        elif reader or file.content.left_out_remarks is not None:
+            self.is_left_out = True
+            scan.warn(remarks.LEFT_OUT, file.name)
+
+    async def _copy(self, scan: LogScan, reader: FileReader, window: Selection) -> None:
+        detected = reader.detected
+        start = 0
+        if not (detected.first or detected.last) and reader.source.size > MAX_UNDATED_BYTES:
+            start = reader.source.size - MAX_UNDATED_BYTES
+            self.is_excerpt = True
+            text = f"Only the last {MAX_UNDATED_BYTES // MEGABYTE} MB were kept, as no time is understood"
+            scan.warn(Gap("log_undated", text), self._file.name)
+        blocks = runs_of(scan, self._file, window, start=start)
+        while (runs := await asyncio.to_thread(next, blocks, None)) is not None:
+            texts = [self._placed(run) for run in runs]
+            if not detected.is_ambiguous and any(_YEAR_LAST.search(text, 0, 200) for text in texts):
+                self.day_first = detected.layout.day_first
+            if texts:
+                self._add("".join(texts).encode(errors="replace"))
+
+    def _placed(self, run: Run) -> str:
+        """Notes where the run's lines were, and returns their text as the privacy policy leaves it."""
+        before = self._last_lines if self.lines.follows_on(run.line) else ""
+        raw = before + run.text.decode()
+        self._last_lines = "\n".join(raw.rsplit("\n", _OVERLAP_LINES + 1)[-_OVERLAP_LINES - 1 :])
+        text = self._protect(raw).split("\n", before.count("\n"))[-1]
+        self.lines.add(run.line, text)
+        self.is_excerpt |= run.is_cut
+        return text
+
+    def _add(self, data: bytes) -> None:
+        data = packed(self._file.name, data)
+        self._store(self.size, data)
+        self.size += len(data)
+
+
+def start_of_last(scan: LogScan, size: float, until: str | None) -> str | None:
+    """The time from which the logs in scope hold that many bytes up to `until`, or None if they hold fewer."""
+    blocks: list[tuple[str, int]] = []
+    start = None
+    for file in scan.scope:
+        if ends_before(file, start):
+            continue
+        reader = scan.open(file)
+        if reader is None or not reader.is_log:
+            continue
+        blocks += scan.attempt(file, partial(_block_sizes, reader, until)) or []
+        blocks.sort(reverse=True)
+        total = 0
+        for place, (time, block_size) in enumerate(blocks):
+            total += block_size
+            if total > size:
+                start = time[:19] + ".000000"
+                del blocks[place + 1 :]
+                break
+    return start
+
+
+def _block_sizes(reader: FileReader, until: str | None) -> list[tuple[str, int]]:
+    """The time at which each block starts, and its size."""
+    sizes = []
+    for first, last in filter(None, map(reader.edges, range(reader.block_count))):
+        if first.time and (until is None or first.time <= until):
+            sizes.append((first.time, last.offset - first.offset))
+    return sizes

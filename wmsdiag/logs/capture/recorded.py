@@ -1,0 +1,151 @@
+"""The log folders as a cassette holds them for one question, and the way back to folders that can be read."""
+
+import sys
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import asdict, fields
+from datetime import UTC, datetime
+
+from wmsdiag.base.errors import ToolError
+from wmsdiag.base.jsontext import Object
+from wmsdiag.logs import remarks
+from wmsdiag.logs.answering import Logs
+from wmsdiag.logs.capture.runs import BINARY, LineMap, packed
+from wmsdiag.logs.files import SkippedPath, pick
+from wmsdiag.logs.memory import MemoryContent, MemoryFile, MemoryFolder
+from wmsdiag.logs.questions import ListFiles, Question, Search, Summary, Tail
+from wmsdiag.logs.remarks import LogRemark
+from wmsdiag.logs.window import depends_on_now
+
+# The kind of side call that holds them.
+LOG_FILES = "log_files"
+
+_QUESTIONS: dict[str, type[Question]] = {"listfiles": ListFiles, "tail": Tail, "search": Search, "summary": Summary}
+# The warnings that a file can cause without giving a line to the answer.
+_REPEATABLE = {
+    remark.code: remark for remark in (remarks.NO_LEVEL, remarks.NO_TIME, remarks.AMBIGUOUS_DATES, remarks.EXCERPT)
+}
+# Files whose times were not kept may be the newest, so every question has to reach them.
+_AFTER_ANY_FILE = datetime(9000, 1, 1, tzinfo=UTC)
+
+
+def stored_question(question: Question) -> Object:
+    return {"ask": type(question).__name__.lower(), **asdict(question)}
+
+
+def question_of(stored: Object) -> Question | None:
+    """The question that was stored, or None if this is no question about logs."""
+    kind = _QUESTIONS.get(str(stored.get("ask")))
+    if kind is None:
+        return None
+    try:
+        return kind(**{field.name: stored[field.name] for field in fields(kind) if field.name in stored})
+    except TypeError:
+        return None
+
+
+def files_in(answer: Object) -> list[Object]:
+    return [file for folder in answer["folders"] for file in folder["files"]]
+
+
+def with_texts(answer: Object, change: Callable[[str], str]) -> Object:
+    """The same log folders, with `change` applied to every name, cause of failure and run of lines in them."""
+    changed = deepcopy(answer)
+    for folder in changed["folders"]:
+        for entry in (folder, *folder["files"], *folder["skipped"]):
+            for key in ("label", "name", "failure", "cause"):
+                if entry.get(key):
+                    entry[key] = change(entry[key])
+            for part in entry.get("parts") or ():
+                part["text"] = sys.intern(change(part["text"]))
+    return changed
+
+
+def can_answer(answer: Object, question: Question, *, exactly: bool = False) -> bool:
+    """Whether folders that were recorded for another question can answer this one.
+
+    Unless `exactly` is set, an answer that has to warn of an excerpt or of a file that was left out will do.
+    """
+    has_all_names = not answer.get("unnamed_files")
+    if isinstance(question, ListFiles):
+        return has_all_names
+    if depends_on_now(question) and "now" not in answer:
+        return False
+    files = files_in(answer)
+    if question.file:
+        try:
+            names = pick(question.file, [file["name"] for file in files], ())
+        except ToolError:
+            # A whole listing is enough to refuse the name again.
+            return has_all_names
+        files = [file for file in files if file["name"] in names]
+        if not any("parts" in file for file in files):
+            return False
+    elif exactly and not has_all_names:
+        return False
+    if exactly:
+        return all("parts" in file and not file.get("excerpt") for file in files)
+    return all("parts" in file or file.get("left_out") for file in files)
+
+
+def logs_of(answer: Object, *, is_own_question: bool) -> Logs:
+    # Only a question that counts from now has the time of its recording, or needs it.
+    now = datetime.fromisoformat(answer["now"]) if "now" in answer else datetime.min
+    return Logs(folders_of(answer, is_own_question=is_own_question), now)
+
+
+def folders_of(answer: Object, *, is_own_question: bool = False) -> list[MemoryFolder]:
+    """What was left out is known not to matter to the question that was recorded. To any other, it is a gap."""
+    folders: list[MemoryFolder] = []
+    for folder in answer["folders"]:
+        found: list[MemoryFile | SkippedPath] = []
+        for file in folder["files"]:
+            modified = datetime.fromisoformat(file["modified"])
+            found.append(MemoryFile(file["name"], file["size"], modified, _content(file, is_own_question)))
+        found += [SkippedPath(each["name"], each["cause"]) for each in folder["skipped"]]
+        if not folders and answer.get("unnamed_files"):
+            found.append(_unnamed(answer["unnamed_files"], is_own_question))
+        folders.append(MemoryFolder(folder["label"], found, folder["failure"]))
+    return folders
+
+
+def _unnamed(count: int, is_own_question: bool) -> MemoryFile:
+    """One file that stands for all those whose names were not kept."""
+    name = "1 other file" if count == 1 else f"{count} other files"
+    content = MemoryContent(left_out_remarks=_left_out_remarks([], is_own_question))
+    return MemoryFile(name, 0, _AFTER_ANY_FILE, content)
+
+
+def _left_out_remarks(codes: list[str], is_own_question: bool) -> list[LogRemark]:
+    if not is_own_question:
+        return [remarks.LEFT_OUT]
+    return [_REPEATABLE.get(code, remarks.LEFT_OUT) for code in codes]
+
+
+def _excerpt_remark(file: Object, is_own_question: bool) -> LogRemark | None:
+    if not file.get("excerpt"):
+        return None
+    codes = file.get("warnings", [])
+    if not is_own_question or remarks.EXCERPT_TOO_SMALL.code in codes:
+        return remarks.EXCERPT_TOO_SMALL
+    if remarks.CUT_IN_DUMP.code in codes:
+        return remarks.CUT_IN_DUMP
+    if file.get("left_out") and not codes:
+        # It is not a log, and the lines that were kept gave exactly the live answer.
+        return None
+    return remarks.EXCERPT
+
+
+def _content(file: Object, is_own_question: bool) -> MemoryContent:
+    if file.get("left_out") and "parts" not in file:
+        return MemoryContent(left_out_remarks=_left_out_remarks(file.get("warnings", []), is_own_question))
+    lines = LineMap()
+    pieces = []
+    for part in file.get("parts") or ():
+        lines.add(part["line"], part["text"])
+        pieces.append(part["text"].encode(part["encoding"], "replace"))
+    data = BINARY if file["binary"] else b"".join(pieces)
+    data = packed(file["name"], data, is_gzip=file.get("gzip", False))
+    if file.get("damaged"):
+        data = data[:-4]
+    return MemoryContent(data, file["failure"], _excerpt_remark(file, is_own_question), stretches=lines.stretches)

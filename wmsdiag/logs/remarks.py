@@ -1,0 +1,54 @@
+"""The warnings of the log tools. A Gap also makes the answer `truncated`, and a Remark is only advice.
+
+No text ends in a full stop, because the scan adds the names of the files that it is about.
+"""
+
+from wmsdiag.base.calls import Gap, Remark
+
+LogRemark = Remark | Gap
+
+NO_FILES = Remark("log_no_files", "No files were found in log_dirs")
+LINK = Remark("log_link", "Links are not followed")
+BINARY = Remark("log_binary", "Not read, as they are not text")
+FOLDER_SILENT = Gap("log_folder_silent", "Not read, because their folder stopped responding", keeps_total=True)
+NOT_SEEN_TO_BE_TEXT = Gap("log_unchecked", "Time ran out before these files were seen to be text", keeps_total=True)
+
+_NOT_UNDERSTOOD = "Lines were left out, as no known layout gives their {}. Describe it in the profile's log_layouts"
+NO_LEVEL = Gap("log_level_unknown", _NOT_UNDERSTOOD.format("level"), keeps_total=True)
+NO_TIME = Gap("log_time_unknown", _NOT_UNDERSTOOD.format("time"), keeps_total=True)
+AMBIGUOUS_DATES = Remark(
+    "log_dates_ambiguous",
+    "Dates are ambiguous and were read day first. If the month is first, set day_first in log_layouts",
+)
+
+# The line itself shows where it was cut, so this needs no warning.
+LINE_CUT = Gap("log_line_cut", keeps_total=True)
+NO_CONTEXT = Gap("log_context_unread", "Some lines around the hits could not be read in time", keeps_total=True)
+NO_LINE_NUMBERS = Gap(
+    "log_lines_uncounted",
+    "Some line numbers are null, as the lines above them could not be counted in time. Ask again for them",
+    keeps_total=True,
+)
+
+NOT_IN_TIMELINE = Remark(
+    "log_not_in_timeline", "Entries whose time is not known are counted, but are not in the timeline"
+)
+BASELINE_UNREAD = Gap(
+    "log_baseline_unread", "Trends are null, as the baseline was not read whole. Give a later since", keeps_total=True
+)
+STARTS_LATE = Remark("log_starts_late", "These logs start after baseline_until, so all they hold is new")
+
+_EXCERPT = "Replayed from an excerpt, so totals, counts and other lines may differ from the whole log's"
+# For an excerpt that gave the same answer as the whole file when it was recorded.
+EXCERPT = Remark("log_excerpt", _EXCERPT)
+EXCERPT_TOO_SMALL = Gap("log_excerpt_too_small", _EXCERPT)
+CUT_IN_DUMP = Gap("log_cut_in_dump", _EXCERPT, keeps_total=True)
+LEFT_OUT = Gap(
+    "log_file_left_out",
+    "Left out of this copy of the logs, as they are neither named *.log nor in a known layout (see log_layouts)",
+    keeps_total=True,
+)
+
+
+def unreadable(cause: str) -> Gap:
+    return Gap("log_unreadable", f"Could not be read ({cause})", keeps_total=True)
