@@ -1,6 +1,7 @@
 import pytest
 
-from wmsdiag.demo.tenant import Column, StoredTable
+from wmsdiag.demo.tenant import StoredTable
+from wmsdiag.linq.tables import Field
 
 SCENARIO = """
 steps:
@@ -28,7 +29,7 @@ def test_a_warehouse_at_work_is_data_drift_and_passes_the_check(recorded, cli, w
     before = {path: path.read_bytes() for path in workspace.glob("[cs]*/**/*.*")}
     entities, products = recorded.data.entities, recorded.data.entities["Product"]
     del products.rows[3:], entities["Container"].rows[3:]
-    products.fields = [*products.fields, Column("Colour", "String", False, False)]
+    products.fields = [*products.fields, Field("Colour", "String", False, False)]
     for row in products.rows:
         row.update(Colour="red", ShelfLifeDays=None)
     entities["Drone"] = StoredTable("Drones", [], [])
@@ -95,8 +96,8 @@ def test_the_first_live_recording_over_a_demo_cassette_is_a_baseline(tenant, cli
     write("scenarios/one.yaml", "steps: [{call: count_wms_entities, args: {entity_type: Container}}]")
     cli("record", "--profile", "demo")
     tenant.data.entities["Container"].table_name = "LoadUnits"
-    for arguments in (["--check"], []):
-        out = cli("record", *arguments).out
+    for arguments, status in ((["--check"], 1), ([], 0)):
+        out = cli("record", *arguments, status=status).out
         assert ("This is a baseline" in out, "drift" in out) == (True, False)
     cli("run")
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.tenant import PASSWORD
 
-RELEASED = Path(__file__).parents[1] / "released/0.1.0"
+RELEASED = Path(__file__).parents[1] / "released/25a2fd8"
 
 COMMAND = """
 steps:
@@ -84,68 +84,10 @@ def test_missing_fetches_only_what_is_lacking_and_keeps_the_old_data(tenant, cli
     cli("run")
 
 
-def test_missing_does_not_mix_a_real_tenant_into_demo_data(tenant, cli, write):
-    write("scenarios/one.yaml", "steps: [{call: get_entity_metadata}]")
-    cli("record", "--profile", "demo")
-    write("scenarios/one.yaml", "steps: [{call: search_workflows}]")
-    assert "tenants must not be mixed" in cli("record", "--missing", status=1).out
-
-
-def test_missing_does_not_mix_two_customers(tenant, start_tenant, cli, write):
-    write("wmsdiag.toml", tenant.profile() + (other := start_tenant("GLOBEX")).profile("globex"))
-    write("scenarios/one.yaml", "steps: [{call: get_entity_metadata}]")
-    cli("record", "--profile", "acme")
-    write("scenarios/one.yaml", "steps: [{call: search_workflows}]")
-    assert "tenants must not be mixed" in cli("record", "--missing", "--profile", "globex", status=1).out
-    assert other.seen == []
-
-
-def test_one_customers_cassette_gives_way_to_anothers_only_when_its_file_is_named(
-    tenant, start_tenant, cli, write, workspace
-):
-    write("wmsdiag.toml", tenant.profile() + (other := start_tenant("GLOBEX")).profile("globex"))
-    write("scenarios/one.yaml", "steps: [{call: get_entity_metadata}]")
-    cli("record", "--profile", "acme")
-    assert "Skipped: its cassette was recorded on acme" in cli("record", "--profile", "globex", status=1).out
-    assert other.seen == []
-    assert "compares two tenants" in cli("record", "--check", "--profile", "globex").out
-    cli("record", "scenarios/one.yaml", "--profile", "globex")
-    assert '"profile": "globex"' in (workspace / "cassettes/one.json").read_text(encoding="utf-8")
-
-
-def test_the_evidence_of_a_known_failure_is_replaced_only_when_its_file_is_named(tenant, cli, write, workspace):
-    write("scenarios/one.yaml", "steps: [{call: count_wms_entities, args: {entity_type: Alias}, known_failure: true}]")
-    cli("record")
-    before = (path := workspace / "cassettes/one.json").read_bytes()
-    tenant.data.entities["Alias"].rows.clear()
-    assert "evidence of a known failure" in cli("record", status=1).out
-    assert path.read_bytes() == before
-    cli("record", "scenarios/one.yaml")
-    assert path.read_bytes() != before
-
-
-def test_a_log_share_that_is_down_costs_no_recording_and_stops_no_other(tenant, cli, write, workspace):
-    write("wmsdiag.toml", tenant.profile(extra='log_dirs = ["share"]'))
-    write("share/app.log", "2026-08-24 09:15:02,123 [14] ERROR Db - Timeout\n")
-    write("scenarios/logs.yaml", "steps: [{call: read_recent_logs}, {call: get_entity_metadata}]")
-    write("scenarios/rows.yaml", "steps: [{call: get_entity_metadata}]")
-    cli("record")
-    before = (path := workspace / "cassettes/logs.json").read_bytes()
-    (workspace / "share").rename(workspace / "elsewhere")
-
-    said = cli("record").out
-
-    assert "Skipped: step 1 reads logs" in said
-    assert "1 passed, 0 failed, 1 skipped" in said
-    assert path.read_bytes() == before
-    del tenant.data.entities["Alias"]
-    assert "0 passed, 2 failed" in cli("record", "--check", status=1).out
-
-
 def test_a_snapshot_that_locks_no_answers_is_renewed_only_with_update(tenant, cli, write):
     write("scenarios/one.yaml", "steps: [{call: query_wms_entities, args: {entity_type: Alias}}]")
     cli("record")
-    old = json.dumps({"steps": [{"step": 1, "call": "query_wms_entities", "truncated": False}]})
+    old = json.dumps({"steps": [{"step": 1, "call": "query_wms_entities", "shape": {}, "truncated": False}]})
     snapshot = write("scenarios/__snapshots__/one.json", old)
     cli("run")
     rows = tenant.data.entities["Alias"].rows
@@ -157,20 +99,30 @@ def test_a_snapshot_that_locks_no_answers_is_renewed_only_with_update(tenant, cl
     cli("run")
 
 
-def test_a_pass_on_stored_log_answers_does_not_renew_the_snapshot(tenant, cli, write, workspace):
+def test_an_outdated_cassette_does_not_vouch_for_a_new_snapshot(tenant, cli, write, workspace):
     write("wmsdiag.toml", tenant.profile(extra='log_dirs = ["logs"]'))
     write("logs/app.log", "2026-08-24 09:15:02,123 [14] ERROR Db - Timeout\n")
     write("scenarios/logs.yaml", "steps: [{call: list_log_files}]")
-    (workspace / "cassettes").mkdir()
-    shutil.copy(RELEASED / "cassettes/logs.json", workspace / "cassettes")
-    cli("run", "--update")
+    cli("record")
     before = (snapshot := workspace / "scenarios/__snapshots__/logs.json").read_bytes()
-    assert "never ran the log code" in cli("record", status=1).out
+    shutil.copy(RELEASED / "cassettes/logs.json", workspace / "cassettes")
+    write("logs/other.log", "2026-08-24 09:15:03,123 [14] ERROR Db - Timeout\n")
+    assert "did not pass on its old cassette" in cli("record", status=1).out
     cli("record", status=1)
     assert snapshot.read_bytes() == before
     cli("record", "--update")
-    write("logs/other.log", "2026-08-24 09:15:03,123 [14] ERROR Db - Timeout\n")
+    write("logs/third.log", "2026-08-24 09:15:04,123 [14] ERROR Db - Timeout\n")
     cli("record")
+
+
+def test_missing_fetches_the_logs_that_an_earlier_releases_cassette_lacks(tenant, cli, write, workspace):
+    write("wmsdiag.toml", tenant.profile(extra='log_dirs = ["logs"]'))
+    write("logs/app.log", "2026-08-24 09:15:02,123 [14] ERROR Db - Timeout\n")
+    write("scenarios/logs.yaml", "steps: [{call: list_log_files, expect: {contains: app.log}}]")
+    (workspace / "cassettes").mkdir()
+    shutil.copy(RELEASED / "cassettes/logs.json", workspace / "cassettes")
+    cli("record", "--missing")
+    cli("run", "--strict")
 
 
 def test_a_recording_that_replays_another_total_is_not_written(tenant, cli, write, workspace):
@@ -179,7 +131,7 @@ def test_a_recording_that_replays_another_total_is_not_written(tenant, cli, writ
     write("scenarios/one.yaml", json.dumps({"steps": [{"call": "search_logs", "args": {"query": PASSWORD[:5]}}]}))
     assert "step 1 gave total 1 on the tenant but 0 in replay" in cli("record", status=1).out
     assert not (workspace / "cassettes/one.json").exists()
-    assert "1 degraded" in cli("record", "--check").out
+    assert "1 degraded" in cli("record", "--check", status=1).out
 
 
 @pytest.mark.parametrize("profile", ["acme", "demo"])

@@ -7,7 +7,7 @@ from typing import Literal
 from wmsdiag.base.jsontext import clip
 
 # The profile that environment variables make. It stands for whichever tenant they name that day.
-_UNSTEADY_NAME = "env"
+UNSTEADY_NAME = "env"
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Owner:
             return False
         if self.fingerprint:
             return self.fingerprint == other.fingerprint
-        return self.name == other.name and self.name != _UNSTEADY_NAME
+        return self.name == other.name and self.name != UNSTEADY_NAME
 
     def told_from(self, others: Collection["Owner"]) -> str:
         """Names this owner for a person who may take it for one of `others`."""
@@ -71,9 +71,19 @@ class StoredFile:
         for owner in self.owners:
             # Made-up data is nobody's.
             if owner.origin != "demo" and not any(owner.is_same(each) for each in successors):
-                return Objection("other_owner", f"it comes from {owner.told_from(successors)}")
+                return Objection("other_owner", _whose(owner, successors))
         if self.evidence:
             return Objection("evidence", f"it is {self.evidence}")
         if losses:
             return Objection("worse", f"it is better than what would replace it: {clip('; '.join(losses), 600)}")
         return None
+
+
+def _whose(owner: Owner, successors: Collection[Owner]) -> str:
+    reason = f"it comes from {owner.told_from(successors)}"
+    origins = {each.origin for each in successors}
+    if origins == {"demo"}:
+        return f"{reason}, and made-up data would replace it"
+    if origins == {"dump"} and owner.origin == "live":
+        return f"{reason}, which a dump only imitates"
+    return reason

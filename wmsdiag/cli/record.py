@@ -1,8 +1,8 @@
 """`wmsdiag record`."""
 
 import asyncio
+import dataclasses
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
@@ -12,6 +12,7 @@ from wmsdiag.backends.live import chosen_profile, profiles_of
 from wmsdiag.base.calls import Proposal, refusal
 from wmsdiag.base.errors import InputError, ToolError
 from wmsdiag.cli import output
+from wmsdiag.cli.consent import terminal_consent
 from wmsdiag.cli.options import (
     HERE,
     ConfigOption,
@@ -20,10 +21,10 @@ from wmsdiag.cli.options import (
     YesOption,
     tell,
     tell_about_recording,
-    terminal_consent,
 )
 from wmsdiag.cli.scenarios import Env, Paths, Server, Strict, Update, play_all, runner_for, selected
 from wmsdiag.config.profiles import load_config
+from wmsdiag.harness.commands import CommandGate
 from wmsdiag.harness.live_run import LiveRunner
 from wmsdiag.harness.record import RecordCommand
 from wmsdiag.harness.results import Problem, RunResult
@@ -39,6 +40,12 @@ def record(
     check: Annotated[bool, typer.Option("--check", help="Write no cassette. Fail on contract drift only.")] = False,
     strict: Strict = False,
     missing: Annotated[bool, typer.Option("--missing", help="Fetch only what the cassettes lack.")] = False,
+    replace: Annotated[
+        bool,
+        typer.Option(
+            "--replace", help="Also replace a cassette that is better, evidence, damaged or another tenant's."
+        ),
+    ] = False,
     update: Update = False,
     yes: YesOption = False,
     server: Server = None,
@@ -47,8 +54,8 @@ def record(
     config_path: ConfigOption = None,
 ) -> None:
     """Run scenarios on a tenant, write their cassettes, and report drift."""
-    if check and (missing or update):
-        raise InputError("--check writes nothing, so it cannot go with --missing or --update.")
+    if check and (missing or update or replace):
+        raise InputError("--check writes nothing, so it cannot go with --missing, --update or --replace.")
     runner = runner_for(workspace, server, env)
     with output.reported(runner, RunResult("record --check" if check else "record", strict)) as outcome:
         settings = load_config(workspace, config_path)
@@ -60,21 +67,33 @@ def record(
         if per_profile and profiles[outcome.tenants[0]].kind == "dump":
             raise InputError("--per-profile keeps recordings of customers' tenants. For a dump, leave it out.")
         consent = _no_commands if check else terminal_consent(yes=yes)
+        commands = CommandGate(
+            consent=consent,
+            workspace=runner.workspace,
+            is_unasked=yes and not check,
+            has_several_tenants=len(outcome.tenants) > 1,
+        )
         names = selected(runner, paths, outcome)
         files = [each for each in paths or () if each.suffix]
         named = runner.workspace.select(files) if files else []
         for tenant in outcome.tenants:
             tell_about_recording(tenant, profiles[tenant])
-            own = replace(runner, workspace=runner.workspace.of(tenant)) if per_profile else runner
-            live = LiveRunner(own, tenant, profiles[tenant], consent, output.progress, settings.profiles, profiles)
-            command = RecordCommand(live, check=check, missing=missing, update=update, named=named)
-            _record_all(command, _shared(runner, names, tenant) if per_profile else names, outcome)
+            own_runner = runner
+            own_names = names
+            if per_profile:
+                own_runner = dataclasses.replace(runner, workspace=runner.workspace.of(tenant))
+                own_names = _shared(runner, names, tenant)
+            live = LiveRunner(own_runner, tenant, profiles[tenant], commands, output.progress, profiles)
+            command = RecordCommand(
+                live=live, check=check, missing=missing, update=update, replace=replace, named=named
+            )
+            _record_all(command, own_names, outcome)
         if all(scenario.status == "skipped" for scenario in outcome.scenarios) and not outcome.problems:
             outcome.problems.append(Problem("Nothing was recorded: there is no scenario, or every one was skipped."))
 
 
 def _record_all(command: RecordCommand, names: list[str], outcome: RunResult) -> None:
-    """A customer that cannot be reached does not stop the others."""
+    """Records the scenarios on one tenant. With --per-profile, one that cannot be reached does not stop the rest."""
     try:
         asyncio.run(play_all([partial(command.record, name) for name in names], outcome))
     except ToolError as error:
@@ -84,11 +103,16 @@ def _record_all(command: RecordCommand, names: list[str], outcome: RunResult) ->
         output.progress("")
         tell(f"wmsdiag: {customer}: {message}")
         outcome.unreachable[customer] = error.code
-        # Only the code goes into reports: a tenant's own words are not sanitized yet.
+        # Only the code goes into reports: secrets in a tenant's own words are not redacted yet.
         outcome.problems.append(Problem(f"The run stopped for {customer}: {error.code}"))
+        return
+    if command.check and not command.compared:
+        advice = "No scenario that was played has an earlier recording of it. Record once without --check."
+        outcome.problems.append(Problem(f"Nothing was compared for {command.live.name}. {advice}"))
 
 
 def _shared(runner: Runner, names: list[str], customer: str) -> list[str]:
+    """The scenarios that can be recorded for this customer."""
     others = set()
     for name in names:
         # One that cannot be read stays, to be reported.

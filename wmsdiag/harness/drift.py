@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from wmsdiag.base.jsontext import clip, loads_or_text
-from wmsdiag.harness.results import Change, StepResult
+from wmsdiag.harness.results import Change
 from wmsdiag.harness.shapes import Shape
 from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.interactions import Exchange, Response, SideCall, exchanges
@@ -17,130 +17,168 @@ Found = Iterator[tuple[Literal["contract", "data"], str]]
 
 # Ids, times and other numbers differ between errors of one cause. A code such as CS1061 does not.
 _VOLATILE = re.compile(r"[0-9a-f]{8}[0-9a-f-]{8,}|\b\d[\dT]*", re.IGNORECASE)
+# For each endpoint that gives a catalogue: what it lists, the part of an item that tools rely on, and its label.
+_CATALOGUES = {"entities": ("entity", "table_name", "TableName"), "fields": ("field", "type", "type")}
 
 
 def between(old: Cassette, new: Cassette) -> list[Change]:
-    contracts = {name: contract_with(settings.endpoints) for name, settings in new.profiles.items()}
-    changes = []
-    for before, after in _pairs(exchanges(old.interactions, logins=False), exchanges(new.interactions, logins=False)):
-        name = after.request.endpoint or after.request.path
-        if before is None or before.key != after.key:
-            changes.append(Change("data", after.step, f"the {name} request is new: {clip(after.key, 300)}"))
-        if before and before.response != after.response:
-            found = _compare(before.response, after.response, contracts[str(after.profile)].get(name))
-            changes += [Change(kind, after.step, f"{name}: {what}") for kind, what in found]
-    logs = {(note.step, note.key): note for note in old.interactions if isinstance(note, SideCall)}
-    for note in new.interactions:
-        if (
-            isinstance(note, SideCall)
-            and (earlier := logs.get((note.step, note.key)))
-            and earlier.answer != note.answer
-        ):
-            changes.append(Change("data", note.step, f"{note.kind.replace('_', ' ')}: another answer"))
+    changes = [*_request_changes(old, new), *_side_call_changes(old, new)]
     return list(dict.fromkeys(changes))
 
 
-def lost_rows(before: list[StepResult], after: list[StepResult]) -> list[str]:
-    """A sentence for each step that found something on the old cassette, and now finds nothing."""
-    old, losses = {each.step.number: each.outcome.value for each in before}, []
-    for result in after:
-        was, now = old.get(result.step.number, {}), result.outcome.value
-        lists = [key for key, value in was.items() if isinstance(value, list) and key != "warnings"]
-        if any(
-            was.get(key) and now.get(key) in ([], 0) and now[key] is not False for key in (*lists, "total", "value")
-        ):
-            losses.append(f"Step {result.step.number} had rows, and now has none.")
-    return losses
+def pairs(old: Cassette, new: Cassette) -> Iterator[tuple[Exchange | None, Exchange]]:
+    """Pairs each request of the new recording with its counterpart in the old one, if it has any.
 
-
-def _pairs(old: list[Exchange], new: list[Exchange]) -> Iterator[tuple[Exchange | None, Exchange]]:
-    """The same request, in the same step if possible. Else the step's request that is no longer made."""
-    has_several = all(len({each.profile for each in recorded}) > 1 for recorded in (old, new))
+    That is the same request, from the same step if possible, or else one of that step's that it has superseded.
+    """
+    earlier = exchanges(old.interactions, logins=False)
+    later = exchanges(new.interactions, logins=False)
+    has_several = len({each.profile for each in earlier}) > 1 and len({each.profile for each in later}) > 1
 
     def owner(exchange: Exchange) -> str | None:
-        """A lone tenant may have been recorded under another name."""
+        # A lone tenant may have been recorded under another name.
         return exchange.profile if has_several else None
 
-    by_key = {(owner(each), each.key): each for each in old}
-    by_step = {(each.step, owner(each), each.key): each for each in old}
-    still_made = {each.key for each in new}
-    dropped = [each for each in old if each.key not in still_made]
-    for after in new:
-        before = by_step.get((after.step, owner(after), after.key)) or by_key.get((owner(after), after.key))
-        if before is None:
-            before = next(
-                (each for each in dropped if owner(each) == owner(after) and _same_subject(each, after)), None
-            )
-        yield before, after
+    by_key = {(owner(each), each.key): each for each in earlier}
+    by_step = {(each.step, owner(each), each.key): each for each in earlier}
+    still_made = {each.key for each in later}
+    superseded: dict[tuple[Any, ...], Exchange] = {}
+    for each in earlier:
+        if each.key not in still_made:
+            superseded.setdefault((owner(each), _subject(each)), each)
+    for after in later:
+        same = by_step.get((after.step, owner(after), after.key)) or by_key.get((owner(after), after.key))
+        yield same or superseded.get((owner(after), _subject(after))), after
 
 
-def _same_subject(before: Exchange, after: Exchange) -> bool:
-    """A new key or column changes a query's text. One on another table, or with another selection, is no match."""
-
-    def subject(exchange: Exchange) -> tuple[Any, ...]:
-        read = re.findall(r"Context\.\w+|\.(?:Select|Join|GroupBy)\b.*", exchange.request.body)
-        return exchange.step, exchange.request.endpoint, exchange.request.target, read
-
-    return subject(before) == subject(after)
-
-
-def _compare(old: Response, new: Response, endpoint: Endpoint | None) -> Found:
+def is_same_error(old: Response, new: Response) -> bool:
+    """True if two failed replies have the same status and the same cause, apart from ids and times."""
     if old.status != new.status:
-        cause = "" if new.is_success else f": {causes.cause_of(new.text)}"
-        yield "contract", f"the status was {old.failure or old.status} and is now {new.failure or new.status}{cause}"
-    elif not new.is_success:
-        was, now = causes.cause_of(old.text), causes.cause_of(new.text)
-        if not new.failure and _VOLATILE.sub("", was) != _VOLATILE.sub("", now):
-            yield "contract", f"the error's cause was {was!r} and is now {now!r}"
+        return False
+    if new.failure:
+        return True
+    return _VOLATILE.sub("", causes.cause_of(old.text)) == _VOLATILE.sub("", causes.cause_of(new.text))
+
+
+def _subject(exchange: Exchange) -> tuple[Any, ...]:
+    """What a request is about. A new key or column changes a query's text, but not its table or its selection."""
+    read = re.findall(r"Context\.\w+|\.(?:Select|Join|GroupBy)\b.*", exchange.request.body)
+    return exchange.step, exchange.request.endpoint, exchange.request.target, *read
+
+
+def _request_changes(old: Cassette, new: Cassette) -> Iterator[Change]:
+    contracts = {name: contract_with(settings.endpoints) for name, settings in new.profiles.items()}
+    for before, after in pairs(old, new):
+        name = after.request.endpoint or after.request.path
+        if before is None or before.key != after.key:
+            yield Change("data", after.step, f"the {name} request is new: {clip(after.key, 300)}")
+        if before and before.response != after.response:
+            endpoint = contracts[str(after.profile)].get(name)
+            for kind, what in _reply_changes(before.response, after.response, endpoint):
+                yield Change(kind, after.step, f"{name}: {what}")
+
+
+def _side_call_changes(old: Cassette, new: Cassette) -> Iterator[Change]:
+    earlier = {(each.step, each.key): each for each in old.interactions if isinstance(each, SideCall)}
+    for after in new.interactions:
+        if not isinstance(after, SideCall):
+            continue
+        before = earlier.get((after.step, after.key))
+        if before and before.answer != after.answer:
+            yield Change("data", after.step, f"{after.kind.replace('_', ' ')}: another answer")
+
+
+def _reply_changes(old: Response, new: Response, endpoint: Endpoint | None) -> Found:
+    if old.status != new.status:
+        change = f"the status was {old.failure or old.status} and is now {new.failure or new.status}"
+        if not new.is_success:
+            change += f": {causes.cause_of(new.text)}"
+        yield "contract", change
+    elif new.is_success:
+        yield from _content_changes(old, new, endpoint)
+    elif not is_same_error(old, new):
+        yield (
+            "contract",
+            f"the error's cause was {causes.cause_of(old.text)!r} and is now {causes.cause_of(new.text)!r}",
+        )
+
+
+def _content_changes(old: Response, new: Response, endpoint: Endpoint | None) -> Found:
+    before = loads_or_text(old.text)
+    after = loads_or_text(new.text)
+    found = list(_shape_changes(_shape_of(old), _shape_of(new)))
+    if endpoint and endpoint.name in _CATALOGUES:
+        found += _catalogue_changes(before, after, endpoint)
+    yield from found
+    if found or before == after:
+        return
+    had = len(_items(before, endpoint))
+    has = len(_items(after, endpoint))
+    if had == has:
+        yield "data", "other values"
     else:
-        before, after = (loads_or_text(each.text) for each in (old, new))
-        found = [*_shape_changes(old, new), *(_catalogue_changes(before, after, endpoint) if endpoint else ())]
-        yield from found
-        if not found and before != after:
-            counts = [len(endpoint.items(each) or ()) if endpoint else 0 for each in (before, after)]
-            yield "data", "other values" if counts[0] == counts[1] else f"{counts[0]} items became {counts[1]}"
+        yield "data", f"{had} items became {has}"
 
 
-def _shape_changes(before: Response, after: Response) -> Found:
-    old, new = (Shape(_typed(each.text)) for each in (before, after))
+def _items(reply: Any, endpoint: Endpoint | None) -> list[Any]:
+    if endpoint is None:
+        return []
+    return endpoint.items(reply) or []
+
+
+def _shape_of(response: Response) -> Shape:
+    # The standard parser is used, because `jsontext` turns a very long fraction into a string.
+    try:
+        return Shape(json.loads(response.text))
+    except (ValueError, RecursionError):
+        return Shape(response.text)
+
+
+def _shape_changes(old: Shape, new: Shape) -> Found:
     added = [path for path, parent in new.parents.items() if path not in old.types and old.objects_at(parent)]
     for path in list(old.types):
         if path in new.types:
-            was, now = (set(shape.type_of(path).split("|")) - {"null"} for shape in (old, new))
-            # Where types were mixed before, the data decides which show.
-            if was and now and (now != was if len(was) == 1 else not was & now):
-                yield (
-                    "contract",
-                    f"{path or 'the reply'} was of type {old.type_of(path)} and is now {new.type_of(path)}",
-                )
+            was = old.type_of(path)
+            now = new.type_of(path)
+            if _is_another_type(was, now):
+                yield "contract", f"{path or 'the reply'} was of type {was} and is now {now}"
         # A key that only some objects had comes and goes with the data.
         elif old.always_has(path) and new.objects_at(old.parents[path]):
-            siblings = [each for each in added if new.parents[each] == old.parents[path]]
-            yield "contract", f"the key {path} is gone" + (f" (new: {', '.join(siblings)})" if siblings else "")
-    yield from (("data", f"the key {path} was added") for path in added)
+            change = f"the key {path} is gone"
+            if siblings := [each for each in added if new.parents[each] == old.parents[path]]:
+                change += f" (new: {', '.join(siblings)})"
+            yield "contract", change
+    for path in added:
+        yield "data", f"the key {path} was added"
 
 
-def _typed(text: str) -> Any:
-    """Not through jsontext, which turns a very long fraction into a string."""
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text
+def _is_another_type(old: str, new: str) -> bool:
+    """Compares two types, each written like `number|null`. A null fits any type."""
+    was = set(old.split("|")) - {"null"}
+    now = set(new.split("|")) - {"null"}
+    if not was or not now:
+        return False
+    # Where types were mixed before, the data decides which of them show.
+    if len(was) > 1:
+        return was.isdisjoint(now)
+    return now != was
 
 
 def _catalogue_changes(before: Any, after: Any, endpoint: Endpoint) -> Found:
-    if endpoint.name not in ("entities", "fields"):
-        return
-    noun, part, label = (
-        ("entity", "table_name", "TableName") if endpoint.name == "entities" else ("field", "type", "type")
-    )
-    old, new = (
-        {str(endpoint.find(item, "name", "")): endpoint.find(item, part, None) for item in endpoint.items(reply) or ()}
-        for reply in (before, after)
-    )
+    noun, part, label = _CATALOGUES[endpoint.name]
+
+    def by_name(reply: Any) -> dict[str, Any]:
+        return {
+            str(endpoint.find(item, "name", "")): endpoint.find(item, part, None) for item in _items(reply, endpoint)
+        }
+
+    old = by_name(before)
+    new = by_name(after)
     for name, value in old.items():
         if name not in new:
             yield "contract", f"the {noun} {name} ({label} {value}) is gone"
         elif new[name] != value:
             yield "contract" if value else "data", f"the {label} of {name} was {value} and is now {new[name]}"
-    yield from (("data", f"the {noun} {name} was added") for name in new if name not in old)
+    for name in new:
+        if name not in old:
+            yield "data", f"the {noun} {name} was added"

@@ -9,12 +9,15 @@ from typing import Any
 from wmsdiag.backends.live import live_backend, live_pool, secrets_of
 from wmsdiag.backends.replay import topping_up_pool
 from wmsdiag.base import yamltext
-from wmsdiag.base.calls import Call, Consent, Proposal, current_call, refusal
+from wmsdiag.base.calls import Call, Proposal, current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, compact
+from wmsdiag.base.replacing import Owner
 from wmsdiag.base.validation import Location
 from wmsdiag.config.profiles import Profile
 from wmsdiag.harness import scenario as scenarios
+from wmsdiag.harness.commands import CommandGate
+from wmsdiag.harness.ownership import is_unidentified, owner_of, owners_of
 from wmsdiag.harness.results import StepResult
 from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.scenario import Scenario, Step
@@ -36,7 +39,7 @@ _KEPT = "--missing keeps the answers that it has. To replace them, record withou
 
 
 class ScenarioSkipped(Exception):
-    """Says why this scenario cannot be recorded on this tenant."""
+    """Raised with the reason why a scenario cannot be recorded on this tenant."""
 
 
 class _ToppingUpPlayer(Player):
@@ -71,95 +74,111 @@ class LiveRunner:
     runner: Runner
     name: str
     profile: Profile
-    consent: Consent
+    commands: CommandGate
     progress: Callable[[str], None]
-    # The names of the real tenants' profiles.
-    configured: Collection[str]
-    # The other profiles, which a step may compare this one with.
-    others: Mapping[str, Profile]
+    # Every profile, since a step may compare this one with another.
+    profiles: Mapping[str, Profile]
+
+    @property
+    def owner(self) -> Owner:
+        return owner_of(self.name, self.profile)
 
     def for_scenario(self, scenario: Scenario) -> "LiveRunner":
-        """With the scenario's own settings, which never apply to a real tenant."""
+        """Returns a runner with the scenario's settings for the demo. They never apply to a real tenant."""
         if self.profile.kind != "demo":
             return self
         return replace(self, profile=self.profile.model_copy(update=scenario.demo))
 
-    async def run(self, scenario: Scenario, old: Cassette | None) -> LiveRun:
-        """Sends every step that can be sent. The others keep what `old` has for them."""
-        reached = self._reached_by(scenario)
+    def reached_by(self, scenario: Scenario) -> dict[str, Profile]:
+        """This profile and those that the scenario compares it with. Raises ScenarioSkipped if it needs any other."""
+        compared = sorted(scenario.compared_with - {self.name})
+        if unknown := [name for name in compared if name not in self.profiles]:
+            raise ScenarioSkipped(f"it compares with {', '.join(unknown)}, which is no profile here.")
+        reached = {self.name: self.profile}
+        for name in compared:
+            reached[name] = self.profiles[name]
+        foreign = scenario.profiles
         # A scenario that names only other profiles is theirs, even if it also compares with them.
-        is_named = self.name in scenario.profiles | scenario.compared_with
-        if others := sorted(scenario.profiles - (reached.keys() if is_named else set())):
-            raise ScenarioSkipped(f"it names the profile {', '.join(others)}, and only {self.name} may be reached.")
+        if self.name in scenario.profiles | scenario.compared_with:
+            foreign -= reached.keys()
+        if foreign:
+            names = ", ".join(sorted(foreign))
+            raise ScenarioSkipped(f"it names the profile {names}, and only {self.name} may be reached.")
+        return reached
+
+    async def run(self, scenario: Scenario, own: Cassette | None) -> LiveRun:
+        """Sends every step that can be sent. The others keep their answers from `own`, this tenant's old cassette."""
+        reached = self.reached_by(scenario)
         unsendable = _unsendable(scenario.steps)
-        if unsendable and (old is None or len(unsendable) == len(scenario.steps)):
+        if unsendable and (own is None or len(unsendable) == len(scenario.steps)):
             raise ScenarioSkipped(f"step {unsendable[0]} cannot be sent: {_UNSENDABLE}")
         pool = live_pool({name: _steady(each) for name, each in reached.items()}, self.name, self.runner.clock)
-        steps = await self._play(scenario, pool, replaces=old is not None)
+        steps = await self._play(scenario, pool)
         stored, recording = self._record(scenario, steps, pool, self.name, reached)
-        kept = [
-            each if each.profile in reached else replace(each, profile=self.name)
-            for each in (old.interactions if old else ())
-            if each.step in unsendable
-        ]
-        settings = {name: each for name, each in (old.profiles if old else {}).items() if name in reached}
+        kept = self._kept_of(own, unsendable, reached) if own else None
         notes = _notes(unsendable)
-        notes += [told for name, each in reached.items() if name != self.name and (told := notice(name, each))]
-        return LiveRun(stored, recording.cassette(onto=Cassette(self.name, settings, kept)), steps, notes)
+        for name, profile in reached.items():
+            if name != self.name and (told := notice(name, profile)):
+                notes.append(told)
+        return LiveRun(stored, recording.cassette(onto=kept), steps, notes)
 
-    async def top_up(self, scenario: Scenario, old: Cassette) -> LiveRun:
-        """Fetches only what the cassette lacks, and keeps all it has."""
+    async def top_up(self, scenario: Scenario, old: Cassette, name: str | None) -> LiveRun:
+        """Fetches only what the cassette lacks, and keeps all it has.
+
+        `name` is what the cassette calls this tenant, or None if it was recorded on another.
+        """
         replayed = await self.runner.replay(scenario, old)
         # A step with answers of its own keeps them, even if reworded: they may be all that is left of an incident.
         recorded = {each.step for each in old.interactions}
         inferred = [each.step.number for each in replayed if each.is_inferred]
         new = [number for number in inferred if recorded.isdisjoint({number, None})]
         kept = [f"Step {number} stays inferred: {_KEPT}" for number in inferred if number not in new]
-        lacking = [s.step for s in replayed if s.outcome.error_code == "cassette_miss" or s.step.number in new]
+        lacking = [each.step for each in replayed if _has_missed(each) or each.step.number in new]
         if not lacking:
             return LiveRun(scenario, old, [], kept or ["Nothing is missing."])
         if scenario.compared_with - {self.name}:
             raise ScenarioSkipped("it compares two profiles, which must be read together. Record it without --missing.")
-        name = self._name_in(old)
-        if len(unsendable := _unsendable(lacking)) == len(lacking):
+        if name is None:
+            raise ScenarioSkipped(self._why_not_mixed(old))
+        unsendable = _unsendable(lacking)
+        if len(unsendable) == len(lacking):
             raise ScenarioSkipped(f"step {unsendable[0]} cannot be sent: {_UNSENDABLE}")
         profile = _steady(self.profile)
         advice = "Only `record` without --missing sends a command or reaches another profile."
         backend = live_backend(profile, secrets_of(profile), self.runner.clock)
         pool = topping_up_pool(_ToppingUpPlayer(old, advice, new), name, profile, backend)
-        steps = await self._play(scenario, pool, replaces=True)
-        if missed := next((each for each in steps if each.outcome.error_code == "cassette_miss"), None):
-            raise ScenarioSkipped(f"step {missed.step.number} cannot be fetched. {missed.outcome.error_message}")
+        steps = await self._play(scenario, pool)
+        for each in steps:
+            if _has_missed(each):
+                raise ScenarioSkipped(f"step {each.step.number} cannot be fetched. {each.outcome.error_message}")
         stored, recording = self._record(scenario, steps, pool, name, {name: self.profile})
-        notes = [
-            *_notes(_unsendable(scenario.steps)),
-            *kept,
-            f"Fetched {sum(len(s.requests) for s in steps)} missing answers.",
-        ]
-        return LiveRun(stored, recording.cassette(onto=old), steps, notes)
+        fetched = sum(len(each.requests) for each in steps)
+        notes = [*_notes(_unsendable(scenario.steps)), *kept, f"Fetched {fetched} missing answers."]
+        return LiveRun(stored, _with_fingerprints_of(old, recording.cassette(onto=old)), steps, notes)
 
-    def _name_in(self, old: Cassette) -> str:
-        """What the cassette calls this tenant. A colleague may know it by another name."""
-        is_alias = len(old.profiles) == 1 and old.profiles.keys().isdisjoint(self.configured)
-        name = next(iter(old.profiles)) if is_alias else self.name
-        if name not in old.profiles or old.profiles[name].origin != self.profile.kind:
-            owners = ", ".join(old.profiles)
-            raise ScenarioSkipped(f"its cassette was recorded on {owners}, and tenants must not be mixed.")
-        return name
+    def _why_not_mixed(self, old: Cassette) -> str:
+        owners = " and ".join(each.told_from([self.owner]) for each in owners_of(old).values())
+        reason = f"its cassette comes from {owners or 'no tenant'}, and tenants must not be mixed."
+        if is_unidentified(old) and self.profile.kind == "live":
+            reason += f" If that was {self.name}, say so by adding --replace."
+        return reason
 
-    def _reached_by(self, scenario: Scenario) -> dict[str, Profile]:
-        compared = sorted(scenario.compared_with - {self.name})
-        if unknown := [name for name in compared if name not in self.others]:
-            raise ScenarioSkipped(f"it compares with {', '.join(unknown)}, which is no profile here.")
-        return {self.name: self.profile, **{name: self.others[name] for name in compared}}
+    def _kept_of(self, own: Cassette, steps: Collection[int], reached: Collection[str]) -> Cassette:
+        """What an old cassette has for these steps, under today's names for its profiles."""
+        interactions = []
+        for each in own.interactions:
+            if each.step in steps:
+                interactions.append(each if each.profile in reached else replace(each, profile=self.name))
+        settings = {name: each for name, each in own.profiles.items() if name in reached}
+        return Cassette(self.name, settings, interactions)
 
-    async def _play(self, scenario: Scenario, pool: SessionPool, *, replaces: bool) -> list[StepResult]:
+    async def _play(self, scenario: Scenario, pool: SessionPool) -> list[StepResult]:
         unsendable = _unsendable(scenario.steps)
         sendable = replace(scenario, steps=tuple(step for step in scenario.steps if step.number not in unsendable))
         calls: list[Call] = []
 
         def call_for(step: Step) -> Call:
-            calls.append(self._call(scenario, step))
+            calls.append(self._call(scenario, step, pool))
             return calls[-1]
 
         async with aclosing(pool):
@@ -167,7 +186,7 @@ class LiveRunner:
         for call in calls:
             await call.complete_interactions()
         for result in steps:
-            _require_connection(result, replaces=replaces)
+            _require_connection(result)
             if result.failed_unexpectedly_with("write_refused"):
                 raise ScenarioSkipped(f"step {result.step.number} is a command. {result.outcome.error_message}")
         return steps
@@ -191,17 +210,30 @@ class LiveRunner:
         recording = recorder.recording()
         return _sanitized(scenario, recording, sanitizer), recording
 
-    def _call(self, scenario: Scenario, step: Step) -> Call:
+    def _call(self, scenario: Scenario, step: Step, pool: SessionPool) -> Call:
         place = f"{scenario.name}, step {step.number} of {len(scenario.steps)}: {step.call}"
         self.progress(place)
 
         async def progress(message: str) -> None:
             self.progress(f"{place}, {message}")
 
-        async def decline(proposal: Proposal) -> None:
-            raise refusal("the person declined.")
+        async def consent(proposal: Proposal) -> None:
+            tenant = owner_of(proposal.profile, pool.profiles[proposal.profile])
+            await self.commands.confirm(scenario, step, tenant, proposal)
 
-        return Call(step.number, decline if step.expected_error == "write_refused" else self.consent, progress)
+        return Call(step.number, consent, progress)
+
+
+def _has_missed(result: StepResult) -> bool:
+    return result.outcome.error_code == "cassette_miss"
+
+
+def _with_fingerprints_of(old: Cassette, new: Cassette) -> Cassette:
+    """Adding answers to a cassette does not show which tenant gave those that it had."""
+    profiles = dict(new.profiles)
+    for name, settings in old.profiles.items():
+        profiles[name] = profiles[name].model_copy(update={"fingerprint": settings.fingerprint})
+    return replace(new, profiles=profiles)
 
 
 def _steady(profile: Profile) -> Profile:
@@ -219,14 +251,19 @@ def _sanitized(scenario: Scenario, recording: Recording, sanitizer: Sanitizer) -
     """The scenario with its values as they stand in the recording."""
     changed: dict[Location, Any] = {}
     for call in recording.calls:
-        step, at = scenario.steps[call.number - 1], ("steps", call.number - 1)
+        step = scenario.steps[call.number - 1]
+        at = ("steps", call.number - 1)
         if call.args != step.args:
             changed[*at, "args"] = call.args
         expect = _texts_of_expect(step)
-        changed |= {(*at, "expect", key): new for key, new in call.expect.items() if new != expect[key]}
+        for key, new in call.expect.items():
+            if new != expect[key]:
+                changed[*at, "expect", key] = new
     written = yamltext.load(scenario.text).value
-    remarks: dict[Location, Any] = {("steps", at, "note"): step.get("note") for at, step in enumerate(written["steps"])}
-    for location, text in (remarks | {("title",): written.get("title")}).items():
+    remarks: dict[Location, Any] = {("title",): written.get("title")}
+    for index, entry in enumerate(written["steps"]):
+        remarks["steps", index, "note"] = entry.get("note")
+    for location, text in remarks.items():
         if isinstance(text, str) and (new := sanitizer.text(text)) != text:
             changed[location] = new
     if not changed:
@@ -235,26 +272,33 @@ def _sanitized(scenario: Scenario, recording: Recording, sanitizer: Sanitizer) -
 
 
 def _unsendable(steps: Collection[Step]) -> list[int]:
-    return [step.number for step in steps if PSEUDONYM.search(text := compact(step.args)) or REDACTED in text]
+    """The numbers of the steps whose arguments hold a value that only a recording knows."""
+    numbers = []
+    for step in steps:
+        text = compact(step.args)
+        if PSEUDONYM.search(text) or REDACTED in text:
+            numbers.append(step.number)
+    return numbers
 
 
 def _notes(unsendable: list[int]) -> list[str]:
     return [f"Skipped step {number} and kept its recording: {_UNSENDABLE}" for number in unsendable]
 
 
-def _require_connection(result: StepResult, *, replaces: bool) -> None:
-    """Unless a step expects it, trouble on the way to the tenant is not the tenant's answer."""
-    code, recorded = result.outcome.error_code, exchanges(result.traffic)
+def _require_connection(result: StepResult) -> None:
+    """Raises ToolError if a step could not reach the tenant or log in, unless it expects just that."""
+    code = result.outcome.error_code
     if code and code == result.step.expected_error:
         return
+    recorded = exchanges(result.traffic)
     refused = [each for each in recorded if each.request.is_login and not each.response.is_success]
-    lost = [each for each in recorded if each.response.failure or each.response.status in GATEWAY_STATUSES]
     if code:
+        was_lost = any(each.response.failure or each.response.status in GATEWAY_STATUSES for each in recorded)
         stopped_at_login = recorded and recorded[-1].request.is_login and "http" in result.outcome.value["error"]
-        if code in ("auth_failed", "unreachable", "invalid_configuration") or stopped_at_login or refused or lost:
+        if code in ("auth_failed", "unreachable", "invalid_configuration") or stopped_at_login or refused or was_lost:
             raise ToolError(code, result.outcome.error_message)
-    # A tool may go on without an answer, but that must not cost a recording that has it.
-    elif refused or (lost and replaces):
-        exchange = (refused + lost)[0]
-        answer = exchange.response.failure or f"HTTP {exchange.response.status}"
-        raise ToolError("unreachable", f"{exchange.request.method} {exchange.request.path} gave {answer}. Try again.")
+    elif refused:
+        # The tool went on without a login, but so would every later one.
+        request = refused[0].request
+        answer = refused[0].response.failure or f"HTTP {refused[0].response.status}"
+        raise ToolError("unreachable", f"{request.method} {request.path} gave {answer}. Try again.")

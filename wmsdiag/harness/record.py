@@ -1,23 +1,42 @@
-"""`record`: compares a live run with the old cassette, and replaces that only with one that has replayed."""
+"""`record`: runs a scenario on a tenant, compares that with its old cassette, and writes the new one if it may."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from wmsdiag.base import files
-from wmsdiag.base.jsontext import Object
-from wmsdiag.harness import drift, snapshots
+from wmsdiag.base.errors import InputError
+from wmsdiag.base.replacing import Objection, Owner, StoredFile
+from wmsdiag.harness import drift, fitness, losses, ownership, snapshot_files, snapshots
 from wmsdiag.harness.live_run import LiveRun, LiveRunner, ScenarioSkipped
+from wmsdiag.harness.losses import Replayed
 from wmsdiag.harness.results import ScenarioResult
 from wmsdiag.harness.runner import Runner, conclude
 from wmsdiag.harness.scenario import Scenario
 from wmsdiag.recording import storage
 from wmsdiag.recording.cassette import Cassette
-from wmsdiag.recording.interactions import SideCall
 
-_UNPROVEN = "so today's answers are unproven. Check them, then accept them with --update"
+# What to do about each objection to replacing a cassette.
+_ADVICE = {
+    "damaged": "Restore it, or pass --replace to record it anew.",
+    "other_owner": "To replace it, pass --replace. To keep a recording for each customer, pass --per-profile.",
+    "evidence": "To add what it lacks, pass --missing. To replace it, pass --replace.",
+    "worse": "If that is a passing fault, try again later. To accept it, pass --replace.",
+}
 
 
 @dataclass(frozen=True)
+class _Earlier:
+    """A scenario's old cassette."""
+
+    cassette: Cassette
+    # How the scenario fares on it, with today's code.
+    result: ScenarioResult
+    # What it calls the tenant that is being recorded, or None if it was recorded on another.
+    own_name: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class RecordCommand:
     """Records scenarios on one tenant, or with `check` only compares them."""
 
@@ -25,8 +44,11 @@ class RecordCommand:
     check: bool
     missing: bool
     update: bool
+    replace: bool
     # The scenarios whose own file was given, rather than a folder or nothing.
     named: Collection[str]
+    # The scenarios of which at least one step has been compared with an earlier recording so far.
+    compared: set[str] = field(default_factory=set)
 
     @property
     def runner(self) -> Runner:
@@ -35,140 +57,213 @@ class RecordCommand:
     async def record(self, name: str) -> ScenarioResult:
         with self.runner.result_for(name) as result:
             scenario = self.runner.load(name)
-            result.title, result.tenant = scenario.title, self.live.name
-            old = self._old_cassette(result)
+            result.title = scenario.title
+            result.tenant = self.live.name
+            earlier = await self._earlier(scenario)
             try:
-                run = await self._run(scenario, old)
+                run = await self._run(scenario, earlier)
             except ScenarioSkipped as reason:
                 result.skip(reason)
-                if self.runner.workspace.customer and old is None and not self.check:
-                    storage.save(Cassette(None, {}, [], str(reason)), self.runner.workspace.cassette(name))
-                return result
-            before = await self._replayed(scenario, old) if old else None
-            cassette = storage.parse(storage.to_text(run.cassette), name)
-            conclude(result, cassette, await self.runner.replay(run.scenario, cassette, is_fresh=not self.missing))
-            result.notes += run.notes
-            is_compared = self._compare(result, run, old, before)
-            if difference := _difference_in_replay(run, result):
-                result.fail(f"Nothing was written: {difference}")
-            if self.check:
-                _conclude_check(result, is_compared=is_compared)
-            elif not difference:
-                self._write(scenario, run, result)
-                self._lock(result, old, before)
+                if earlier is None:
+                    self._leave_reason(name, str(reason))
+            else:
+                await self._finish(scenario, earlier, run, result)
         return result
 
-    def _old_cassette(self, result: ScenarioResult) -> Cassette | None:
-        path = self.runner.workspace.cassette(result.name)
+    async def _earlier(self, scenario: Scenario) -> _Earlier | None:
+        """Reads and replays the old cassette, if there is one. Raises InputError if it is damaged and has to stay."""
+        path = self.runner.workspace.cassette(scenario.name)
+        if not path.exists():
+            return None
         try:
-            old = storage.load(path) if path.exists() else None
+            cassette = storage.load(path)
         except storage.DamagedCassette as error:
             if self.check or self.missing:
                 raise
-            result.notes.append(f"The old cassette was not compared: {error.message}")
+            if objection := self._objection(StoredFile(damage=error.problem)):
+                raise InputError(self._kept(scenario, objection)) from None
             return None
-        return None if old and old.skipped else old
+        if cassette.skipped:
+            return None
+        with self.runner.result_for(scenario.name) as result:
+            conclude(result, cassette, await self.runner.replay(scenario, cassette))
+            self.runner.lock(result, update=False)
+        return _Earlier(cassette, result, self._own_name(cassette))
 
-    async def _run(self, scenario: Scenario, old: Cassette | None) -> LiveRun:
-        """Raises ScenarioSkipped if the scenario cannot be recorded here, or a recording would be lost."""
-        kind = self.live.profile.kind
-        if old and old.origin != "demo" and kind == "demo":
-            source = "a real tenant's" if old.origin == "live" else "a dump's"
-            raise ScenarioSkipped(f"its cassette is {source}, and made-up data would replace it. Delete it first.")
-        if old and old.origin == "live" and kind == "dump":
-            raise ScenarioSkipped(
-                "its cassette has a tenant's own replies, which a dump only imitates. Delete it first."
-            )
-        if old and not (self.check or self.missing or scenario.name in self.named):
-            _require_replaceable(scenario, self._other_owner(old))
-        second = sorted((scenario.compared_with - {self.live.name}) & set(self.live.configured))
-        if second and scenario.name not in self.named:
-            raise ScenarioSkipped(f"it would also reach the tenant {', '.join(second)}. To allow that, name its file.")
+    def _own_name(self, cassette: Cassette) -> str | None:
+        name = ownership.name_in(cassette, self.live.owner)
+        # Where a cassette cannot say whose it is, the person can.
+        is_vouched_for = self.missing and self.replace and self.live.owner.origin == "live"
+        if name is None and is_vouched_for and ownership.is_unidentified(cassette):
+            return self.live.name if self.live.name in cassette.profiles else cassette.profile
+        return name
+
+    async def _run(self, scenario: Scenario, earlier: _Earlier | None) -> LiveRun:
+        """Raises ScenarioSkipped if the scenario cannot be recorded here, or its old cassette has to stay."""
         live = self.live.for_scenario(scenario)
-        if old and self.missing:
-            run = await live.top_up(scenario, old)
+        own = earlier.cassette if earlier and earlier.own_name else None
+        if earlier and self.missing:
+            run = await live.top_up(scenario, earlier.cassette, earlier.own_name)
         else:
-            run = await live.run(scenario, old)
-        _require_dumped(run)
-        if not self.check:
-            _require_logs(run)
+            self._require_permission(scenario, earlier)
+            run = await live.run(scenario, own)
+        fitness.require_dumped(run)
+        # For a tenant that had logs, their loss is no reason to skip, but a worse recording.
+        if own is None and not self.check:
+            fitness.require_logs(run)
         if self.runner.workspace.customer:
-            _require_shareable(scenario, run, is_new=old is None)
+            fitness.require_shareable(scenario, run, is_new=own is None)
         return run
 
-    def _other_owner(self, old: Cassette) -> str | None:
-        """A dump, or another customer in the config. A name that is not there may be a colleague's for this tenant."""
-        if old.origin == "demo" or self.live.name in old.profiles:
+    def _require_permission(self, scenario: Scenario, earlier: _Earlier | None) -> None:
+        """Makes the objections that are known before any request is sent."""
+        owners = [ownership.owner_of(name, each) for name, each in self.live.reached_by(scenario).items()]
+        if earlier and not self.check:
+            objection = self._objection(ownership.stored_file(scenario, earlier.cassette), owners)
+            if objection:
+                raise ScenarioSkipped(self._kept(scenario, objection))
+        second = [each.name for each in owners if each.origin == "live" and each.name != self.live.name]
+        if second and scenario.name not in self.named:
+            raise ScenarioSkipped(f"it would also reach the tenant {', '.join(second)}. To allow that, name its file.")
+
+    def _objection(
+        self, stored: StoredFile, successors: Collection[Owner] = (), lost: Sequence[str] = ()
+    ) -> Objection | None:
+        """The rule's objection, unless the person has overruled it."""
+        if self.replace:
             return None
-        others = (name for name, each in old.profiles.items() if name in self.live.configured or each.dump)
-        return next(others, None)
+        return stored.objection(successors, lost)
 
-    async def _replayed(self, scenario: Scenario, old: Cassette) -> ScenarioResult:
-        """How the scenario fares on its old cassette, with today's code."""
-        with self.runner.result_for(scenario.name) as before:
-            conclude(before, old, await self.runner.replay(scenario, old))
-            self.runner.lock(before, update=False)
-        return before
+    def _kept(self, scenario: Scenario, objection: Objection) -> str:
+        path = self.runner.workspace.shown(self.runner.workspace.cassette(scenario.name))
+        return f"{path} was kept, because {objection.reason}. {_ADVICE[objection.code]}"
 
-    def _compare(
-        self, result: ScenarioResult, run: LiveRun, old: Cassette | None, before: ScenarioResult | None
-    ) -> bool:
-        """Adds the drift and the degradation to the result. Returns whether every step could be compared."""
-        if self.missing and old:
+    def _leave_reason(self, name: str, reason: str) -> None:
+        """Stores why a customer has no recording of a shared scenario, for `run` to show."""
+        workspace = self.runner.workspace
+        if not workspace.customer or self.check:
+            return
+        path = workspace.cassette(name)
+        # A damaged cassette gives way to a recording, and never to a mere reason.
+        with suppress(storage.DamagedCassette):
+            if not path.exists() or storage.load(path).skipped:
+                storage.save(Cassette(None, {}, [], reason), path)
+
+    async def _finish(self, scenario: Scenario, earlier: _Earlier | None, run: LiveRun, result: ScenarioResult) -> None:
+        """Judges the new cassette as it would be read from its file, and writes it if nothing speaks against that."""
+        cassette = storage.parse(storage.to_text(run.cassette), scenario.name)
+        conclude(result, cassette, await self.runner.replay(run.scenario, cassette, is_fresh=not self.missing))
+        result.notes += run.notes
+        is_compared = self._compare(result, run, earlier)
+        lost = _losses(earlier, Replayed(cassette, result.steps))
+        if difference := fitness.difference_in_replay(run, result):
+            result.fail(f"Nothing was written: {difference}")
+        if self.check:
+            _degrade(result, lost)
+            _conclude_check(result, is_compared=is_compared)
+        elif objection := self._objection(StoredFile(), lost=lost):
+            result.fail(self._kept(scenario, objection))
+        elif not difference:
+            _degrade(result, lost)
+            self._write(scenario, earlier, run, result)
+            self._lock(result, earlier)
+
+    def _compare(self, result: ScenarioResult, run: LiveRun, earlier: _Earlier | None) -> bool:
+        """Adds the drift to the result. Returns whether every step could be compared."""
+        if self.missing and earlier:
             return False
-        if old is None or before is None or old.origin != run.cassette.origin:
+        if earlier is None or earlier.cassette.origin != run.cassette.origin:
             result.notes.append("This is a baseline: there is no earlier recording of this tenant.")
             if self.check:
                 result.notes.append("Nothing was compared, and nothing will be until you record it without --check.")
             return False
-        result.drift = drift.between(old, run.cassette)
-        if owner := self._other_owner(old):
-            result.notes.append(f"This compares two tenants: the cassette was recorded on {owner}.")
-        if losses := drift.lost_rows(before.steps, result.steps):
-            result.notes += losses
-            if not result.failed:
-                result.status = "degraded"
+        result.drift = drift.between(earlier.cassette, run.cassette)
+        if earlier.own_name is None:
+            owners = [each.told_from([self.live.owner]) for each in ownership.owners_of(earlier.cassette).values()]
+            result.notes.append(f"This compares two tenants: the cassette comes from {' and '.join(owners)}.")
         # Drift is found between recorded replies, and an inferred step has none to its requests.
-        uncompared = [s.step.number for s in before.steps if s.outcome.error_code == "cassette_miss" or s.is_inferred]
+        comparable = set()
+        for each in earlier.result.steps:
+            if each.outcome.error_code != "cassette_miss" and not each.is_inferred:
+                comparable.add(each.step.number)
+        if any(each.step.number in comparable for each in run.steps):
+            self.compared.add(result.name)
+        uncompared = [step.number for step in run.scenario.steps if step.number not in comparable]
         if uncompared and self.check:
             result.notes.append(f"Step {uncompared[0]} was not compared: the cassette lacks its requests.")
         return not uncompared and len(run.steps) == len(run.scenario.steps)
 
-    def _write(self, scenario: Scenario, run: LiveRun, result: ScenarioResult) -> None:
+    def _write(self, scenario: Scenario, earlier: _Earlier | None, run: LiveRun, result: ScenarioResult) -> None:
         workspace = self.runner.workspace
         if run.steps:
+            if earlier and ownership.is_unidentified(earlier.cassette):
+                self._set_aside(result)
             # A YAML cassette is replaced in place: JSON is YAML too.
-            storage.save(run.cassette, path := workspace.cassette(result.name))
+            path = workspace.cassette(result.name)
+            storage.save(run.cassette, path)
             result.notes.append(f"Wrote {workspace.shown(path)}.")
         if run.scenario.text != scenario.text:
             files.write_text(workspace.scenario(result.name), run.scenario.text)
             result.notes.append(f"Replaced masked or secret values in {result.path}.")
 
-    def _lock(self, result: ScenarioResult, old: Cassette | None, before: ScenarioResult | None) -> None:
+    def _set_aside(self, result: ScenarioResult) -> None:
+        """Keeps a copy of a cassette that has no fingerprint, in case it was another tenant's after all."""
+        workspace = self.runner.workspace
+        path = workspace.cassette(result.name)
+        private = workspace.journals.parent
+        copy = private / "replaced" / workspace.shown(path)
+        if not copy.exists():
+            files.private_folder(private)
+            files.write_bytes(copy, files.read_bytes(path, megabytes=storage.MAX_MEGABYTES), private=True)
+        result.notes.append(
+            f"The old cassette does not show which tenant it is from, so {workspace.shown(copy)} keeps it."
+        )
+
+    def _lock(self, result: ScenarioResult, earlier: _Earlier | None) -> None:
         """Renews the snapshot if only the data can have changed it. A bug would have failed on the old cassette."""
         if self.update or not self.runner.workspace.snapshot(result.name).exists():
             self.runner.lock(result, update=True)
             return
-        if old is None or before is None or before.failed:
-            obstacle = "the scenario did not pass on its old cassette, so the code may be what changed"
-        elif any(change.kind == "contract" for change in result.drift):
-            obstacle = "the tenant's contract has changed"
-        elif not self._locks_answers(result.name):
-            obstacle = f"it is in an older format that locks no answers, {_UNPROVEN}"
-        elif any(isinstance(each, SideCall) and each.kind == "logs" for each in old.interactions):
-            obstacle = f"the old cassette held finished log answers, which never ran the log code, {_UNPROVEN}"
-        else:
-            obstacle = ""
-        compared = replace(result, problems=[], notes=[])
-        self.runner.lock(compared, update=False)
-        self.runner.lock(result, update=bool(compared.snapshot_diffs) and not obstacle)
+        obstacle = self._obstacle_to_renewal(result, earlier)
+        trial = replace(result, problems=[], notes=[])
+        self.runner.lock(trial, update=False)
+        self.runner.lock(result, update=bool(trial.snapshot_diffs) and not obstacle)
         if result.snapshot_diffs and obstacle:
             result.notes.append(f"The snapshot was not renewed, because {obstacle}.")
+
+    def _obstacle_to_renewal(self, result: ScenarioResult, earlier: _Earlier | None) -> str | None:
+        if earlier is None or earlier.result.failed or earlier.result.status == "outdated":
+            return "the scenario did not pass on its old cassette, so the code may be what changed"
+        if any(change.kind == "contract" for change in result.drift):
+            return "the tenant's contract has changed"
+        if not self._locks_answers(result.name):
+            advice = "Check them, then accept them with --update"
+            return f"it is in an older format that locks no answers, so today's answers are unproven. {advice}"
+        return None
 
     def _locks_answers(self, name: str) -> bool:
         # Another server is not held to our snapshots, so they are not read for it.
         workspace = self.runner.workspace
-        return workspace.for_other_server or snapshots.locks_answers(snapshots.read(workspace.snapshot(name)) or {})
+        return workspace.for_other_server or snapshots.locks_answers(
+            snapshot_files.read_if_intact(workspace.snapshot(name))
+        )
+
+
+def _losses(earlier: _Earlier | None, new: Replayed) -> list[str]:
+    if earlier is None:
+        return []
+    old = Replayed(earlier.cassette, earlier.result.steps)
+    # Another tenant has other rows and other logs, so only an error is known to be worse.
+    if earlier.own_name is None:
+        return losses.failed_steps(old, new)
+    return losses.between(old, new)
+
+
+def _degrade(result: ScenarioResult, lost: list[str]) -> None:
+    for loss in lost:
+        result.notes.append(f"{loss[0].upper()}{loss[1:]}.")
+    if lost and not result.failed:
+        result.status = "degraded"
 
 
 def _conclude_check(result: ScenarioResult, *, is_compared: bool) -> None:
@@ -179,65 +274,3 @@ def _conclude_check(result: ScenarioResult, *, is_compared: bool) -> None:
         result.status = "degraded"
     elif not is_compared:
         result.status = "not compared"
-
-
-def _difference_in_replay(run: LiveRun, result: ScenarioResult) -> str | None:
-    """Says so if the new cassette does not give what the tenant gave."""
-    replayed = {each.step.number: each.outcome for each in result.steps}
-    cause = "a password, a client secret or a masked value is also ordinary text, which is then removed"
-    advice = "Use another secret, or a narrower `mask`."
-    for live in run.steps:
-        number, was, now = live.step.number, live.outcome, replayed[live.step.number]
-        if was.error_code != now.error_code or now.error_code == "cassette_miss":
-            return (
-                f"step {number} gave {was.error_code or 'success'} on the tenant but {now.error_code or 'success'} "
-                f"in replay. This happens when {cause}. {advice}"
-            )
-        if key := _unexplained_number(was.value, now.value):
-            return (
-                f"step {number} gave {key} {was.value.get(key)} on the tenant but {now.value.get(key)} in replay. "
-                f"If a log grew meanwhile, try again. It also happens when {cause}. {advice}"
-            )
-    return None
-
-
-def _unexplained_number(live: Object, replayed: Object) -> str | None:
-    """The key of a number that differs, though the replay adds no warning. Text is left out: masking changes it."""
-    warned = live.get("warnings") or ()
-    if any(each not in warned for each in replayed.get("warnings") or ()):
-        return None
-    # A pseudonym has another length than its value, so another number of rows may fit.
-    is_cut = any("size budget" in str(each.get("hint")) for each in (live, replayed))
-    keys = ("total",) if is_cut else ("total", "count")
-    return next((key for key in keys if live.get(key) != replayed.get(key)), None)
-
-
-def _require_replaceable(scenario: Scenario, other_owner: str | None) -> None:
-    if any(step.known_failure for step in scenario.steps):
-        raise ScenarioSkipped("its cassette is the evidence of a known failure. Pass --missing, or name its file.")
-    if other_owner:
-        advice = "To replace it with another's, name its file. To keep both, pass --per-profile."
-        raise ScenarioSkipped(f"its cassette was recorded on {other_owner}. {advice}")
-
-
-def _require_logs(run: LiveRun) -> None:
-    """A share that is down must not cost a recording, nor stop the scenarios that need no logs."""
-    for live in run.steps:
-        if live.failed_unexpectedly_with("logs_unavailable") and not live.step.known_failure:
-            raise ScenarioSkipped(f"step {live.step.number} reads logs. {live.outcome.error_message}")
-
-
-def _require_dumped(run: LiveRun) -> None:
-    for live in run.steps:
-        if live.failed_unexpectedly_with("not_in_dump"):
-            raise ScenarioSkipped(f"step {live.step.number} needs more than the dump has. {live.outcome.error_message}")
-
-
-def _require_shareable(scenario: Scenario, run: LiveRun, *, is_new: bool) -> None:
-    # An entity that this customer once had is drift instead.
-    for live in run.steps:
-        if is_new and live.failed_unexpectedly_with("unknown_entity"):
-            lack = f"step {live.step.number} needs an entity that this customer lacks."
-            raise ScenarioSkipped(f"{lack} {live.outcome.error_message}")
-    if run.scenario.text != scenario.text:
-        raise ScenarioSkipped("it holds a value that this customer masks, and other customers share its file.")

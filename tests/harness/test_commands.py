@@ -1,0 +1,102 @@
+"""`record` sends a command only where a person meant it to go."""
+
+import json
+import os
+import sys
+
+import pytest
+
+COMMAND = """
+steps:
+  - call: execute_command
+    args: {command_name: "Mecalux.Demo.UnlockLocationCommand, Mecalux.Demo", properties: {LocationCode: A-03-02}}
+"""
+WRITES = 'writes = "confirm"'
+
+
+@pytest.fixture
+def globex(tenant, start_tenant, write):
+    """A second customer beside acme. Both allow commands, and there is a scenario with one."""
+    globex = start_tenant("GLOBEX")
+    write("wmsdiag.toml", tenant.profile(extra=WRITES) + globex.profile("globex", WRITES))
+    write("scenarios/one.yaml", COMMAND)
+    return globex
+
+
+def sent(tenant):
+    return len(tenant.requests("CommandExecute"))
+
+
+@pytest.mark.parametrize("first", [[], ["--per-profile"]])
+@pytest.mark.parametrize("then", [[], ["--replace"], ["--per-profile"], ["--per-profile", "--replace"], ["--missing"]])
+def test_a_command_recorded_on_one_customer_is_not_sent_to_another(tenant, globex, cli, first, then):
+    cli("record", "--profile", "acme", "--yes", *first)
+    status = 0 if (first, then) == ([], ["--missing"]) else 1
+    cli("record", "scenarios/one.yaml", "--profile", "globex", "--yes", *then, status=status)
+    assert (sent(tenant), sent(globex)) == (1, 0)
+
+
+def test_nor_to_another_tenant_that_has_taken_the_profiles_name(globex, cli, write):
+    cli("record", "--profile", "acme", "--yes")
+    write("wmsdiag.toml", globex.profile("acme", WRITES))
+    assert "it was recorded on another tenant" in cli("record", "--yes", "--replace", status=1).out
+    assert sent(globex) == 0
+
+
+def test_yes_sends_no_command_when_several_customers_are_recorded_at_once(tenant, globex, cli, write):
+    write("scenarios/rows.yaml", "steps: [{call: get_entity_metadata}]")
+    said = cli("record", "--per-profile", "--yes").out
+    assert "this run has several" in said
+    assert "2 passed, 0 failed, 2 skipped" in said
+    assert (sent(tenant), sent(globex)) == (0, 0)
+
+
+def test_a_customers_recording_without_the_command_does_not_vouch_for_it(globex, cli, write):
+    write("scenarios/one.yaml", "steps: [{call: get_entity_metadata}]")
+    cli("record", "--per-profile")
+    write("scenarios/one.yaml", COMMAND)
+    cli("record", "--per-profile", "--profile", "acme", "--yes", "--update")
+    cli("record", "--per-profile", "--profile", "globex", "--yes", "--update", status=1)
+    assert sent(globex) == 0
+
+
+def test_a_command_tried_on_the_demo_can_be_recorded_on_a_tenant_under_any_of_its_names(tenant, cli, write):
+    write("wmsdiag.toml", tenant.profile(extra=WRITES) + f"[profiles.demo]\n{WRITES}")
+    write("scenarios/one.yaml", COMMAND)
+    cli("record", "--profile", "demo", "--yes")
+    cli("record", "--yes")
+    write("wmsdiag.toml", tenant.profile("madrid", WRITES))
+    cli("record", "--yes")
+    assert sent(tenant) == 2
+
+
+@pytest.mark.parametrize("folder", ["conversations", "anomalies"])
+def test_yes_does_not_repeat_a_command_from_a_conversation(tenant, cli, write, folder):
+    write("wmsdiag.toml", tenant.profile(extra=WRITES))
+    write(f"scenarios/{folder}/one.yaml", COMMAND)
+    assert "part of a conversation" in cli("record", "--yes", "--replace", status=1).out
+    assert sent(tenant) == 0
+
+
+@pytest.mark.parametrize("cassette", ["damaged", "without a fingerprint"])
+def test_yes_is_not_enough_if_the_cassette_cannot_show_its_tenant(tenant, globex, cli, workspace, cassette):
+    cli("record", "--profile", "acme", "--yes")
+    path = workspace / "cassettes/one.json"
+    document = json.loads(path.read_bytes())
+    del document["metadata"]["profiles"]["acme"]["fingerprint"]
+    path.write_text("<<<<<<< HEAD" if cassette == "damaged" else json.dumps(document), encoding="utf-8")
+    assert "which tenant" in cli("record", "--profile", "acme", "--yes", "--replace", status=1).out
+    assert sent(tenant) == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It needs a pseudo-terminal.")
+def test_a_person_at_a_terminal_can_send_it_to_another_customer(globex, cli, monkeypatch):
+    import pty
+
+    cli("record", "--profile", "acme", "--yes")
+    keyboard, terminal = pty.openpty()
+    with os.fdopen(keyboard, "wb", buffering=0) as keys, os.fdopen(terminal, encoding="utf-8") as stdin:
+        keys.write(b"y\n")
+        monkeypatch.setattr(sys, "stdin", stdin)
+        assert "Tenant: GLOBEX" in cli("record", "--per-profile", "--profile", "globex").err
+    assert sent(globex) == 1

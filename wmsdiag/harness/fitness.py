@@ -1,0 +1,58 @@
+"""Checks that a run on a tenant is fit to be stored, whatever was stored before."""
+
+from wmsdiag.harness import answers
+from wmsdiag.harness.live_run import LiveRun, ScenarioSkipped
+from wmsdiag.harness.results import ScenarioResult
+from wmsdiag.harness.scenario import Scenario
+
+
+def difference_in_replay(run: LiveRun, result: ScenarioResult) -> str | None:
+    """Describes the first step for which the new cassette does not give what the tenant gave."""
+    replayed = {each.step.number: each.outcome for each in result.steps}
+    cause = "a password, a client secret or a masked value is also ordinary text, which is then removed"
+    advice = "Use another secret, or a narrower `mask`."
+    for live in run.steps:
+        number = live.step.number
+        was = live.outcome
+        now = replayed[number]
+        differing = answers.differences(was, now, through_policy=True)
+        if "error" in differing or now.error_code == "cassette_miss":
+            return (
+                f"step {number} gave {was.error_code or 'success'} on the tenant but {now.error_code or 'success'} "
+                f"in replay. This happens when {cause}. {advice}"
+            )
+        # A replay that adds a warning, as it does over an excerpt of a log, has explained itself.
+        if not set(now.warnings) <= set(was.warnings):
+            continue
+        for key in ("total", "count"):
+            if key in differing:
+                return (
+                    f"step {number} gave {key} {was.value.get(key)} on the tenant but {now.value.get(key)} in replay. "
+                    f"If a log grew meanwhile, try again. It also happens when {cause}. {advice}"
+                )
+    return None
+
+
+def require_logs(run: LiveRun) -> None:
+    """Skips a scenario that reads logs where there are none, so that the others can still be recorded."""
+    for live in run.steps:
+        if live.failed_unexpectedly_with("logs_unavailable") and not live.step.known_failure:
+            raise ScenarioSkipped(f"step {live.step.number} reads logs. {live.outcome.error_message}")
+
+
+def require_dumped(run: LiveRun) -> None:
+    """Skips a scenario that asks a dump for something it does not hold."""
+    for live in run.steps:
+        if live.failed_unexpectedly_with("not_in_dump"):
+            raise ScenarioSkipped(f"step {live.step.number} needs more than the dump has. {live.outcome.error_message}")
+
+
+def require_shareable(scenario: Scenario, run: LiveRun, *, is_new: bool) -> None:
+    """Skips a shared scenario that does not fit this customer."""
+    for live in run.steps:
+        # An entity that this customer once had is drift instead.
+        if is_new and live.failed_unexpectedly_with("unknown_entity"):
+            lack = f"step {live.step.number} needs an entity that this customer lacks."
+            raise ScenarioSkipped(f"{lack} {live.outcome.error_message}")
+    if run.scenario.text != scenario.text:
+        raise ScenarioSkipped("it holds a value that this customer masks, and other customers share its file.")

@@ -1,0 +1,186 @@
+"""Finds the ways in which a new recording of a scenario is worse than the old one."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from http import HTTPStatus
+
+from wmsdiag.base.jsontext import loads_or_text
+from wmsdiag.harness import drift
+from wmsdiag.harness.results import StepResult
+from wmsdiag.recording.cassette import Cassette
+from wmsdiag.recording.interactions import Exchange, Response, SideCall
+from wmsdiag.recording.log_files import LOG_FILES
+from wmsdiag.wms.contract import Endpoint, contract_with
+
+_TABLE = re.compile(r"Context\.(\w+)")
+
+
+@dataclass(frozen=True)
+class Replayed:
+    """A cassette, and what today's scenario and code make of it."""
+
+    cassette: Cassette
+    steps: list[StepResult]
+
+
+def between(old: Replayed, new: Replayed) -> list[str]:
+    """A clause for each new error, emptied table and lost log. Other rows and other values are no loss."""
+    before = {each.step.number: each for each in old.steps}
+    # Where only the new recording gives what a step expects, its author has asked for the change.
+    steps = {}
+    for after in new.steps:
+        number = after.step.number
+        if number in before and not _is_mended(before[number], after):
+            steps[number] = after
+    losses = [*failed_steps(old, new), *_failed_requests(old.cassette, new.cassette, steps)]
+    emptied = _emptied_sources(old.cassette, new.cassette)
+    for number, after in steps.items():
+        if number in emptied:
+            losses += [f"in step {number}, {name} had rows, and now has none" for name in emptied[number]]
+        elif _has_found_something(before[number]) and _has_found_nothing(after):
+            losses.append(f"step {number} had rows, and now has none")
+    losses += _lost_logs(old.cassette, new.cassette)
+    return list(dict.fromkeys(losses))
+
+
+def failed_steps(old: Replayed, new: Replayed) -> list[str]:
+    """A clause for each step that ends in an error which it neither expects nor had before."""
+    errors = {each.step.number: each.outcome.error_code for each in old.steps}
+    losses = []
+    for after in new.steps:
+        step = after.step
+        code = after.outcome.error_code
+        if code not in (None, errors.get(step.number), step.expected_error) and not step.known_failure:
+            losses.append(f"step {step.number} now fails with {code}")
+    return losses
+
+
+def _is_mended(before: StepResult, after: StepResult) -> bool:
+    was_answered = before.outcome.error_code != "cassette_miss"
+    return was_answered and before.status == "failed" and after.status == "passed"
+
+
+def _has_found_something(step: StepResult) -> bool:
+    return any(step.outcome.value.get(key) for key in ("items", "total"))
+
+
+def _has_found_nothing(step: StepResult) -> bool:
+    return not step.outcome.failed and not _has_found_something(step)
+
+
+def _failed_requests(old: Cassette, new: Cassette, steps: dict[int, StepResult]) -> Iterator[str]:
+    """Looks at the requests themselves, since a tool may go on without the answer to one."""
+    for before, after in drift.pairs(old, new):
+        if after.step not in steps:
+            continue
+        if before is None:
+            step = steps[after.step]
+            is_expected = step.step.expected_error is not None and step.status == "passed"
+            has_failed = _is_server_error(after.response) and not is_expected
+        elif before.response.is_success:
+            has_failed = not after.response.is_success or (_is_json(before.response) and not _is_json(after.response))
+        else:
+            has_failed = _is_server_error(after.response) and not drift.is_same_error(before.response, after.response)
+        if has_failed:
+            yield f"in step {after.step}, {after.request.path} now gives {_described(after.response)}"
+
+
+def _is_server_error(response: Response) -> bool:
+    return response.status >= HTTPStatus.INTERNAL_SERVER_ERROR
+
+
+def _is_json(response: Response) -> bool:
+    return bool(loads_or_text(response.text) != response.text)
+
+
+def _described(response: Response) -> str:
+    if response.is_success:
+        return "a reply that is not JSON"
+    return response.failure or f"HTTP {response.status}"
+
+
+def _emptied_sources(old: Cassette, new: Cassette) -> dict[int | None, list[str]]:
+    """By step, the tables and lists that gave it rows before and give it none now.
+
+    A step's requests to one table are taken together, since a last page can empty while the table only shrinks.
+    """
+    contracts = {name: contract_with(settings.endpoints) for name, settings in new.profiles.items()}
+    had_rows = set()
+    has_rows: defaultdict[tuple[int | None, str | None, str], bool] = defaultdict(bool)
+    for before, after in drift.pairs(old, new):
+        endpoint = contracts[str(after.profile)].get(after.request.endpoint or "")
+        if endpoint is None or not after.response.is_success:
+            continue
+        source = (after.step, after.profile, _source_name(after))
+        has_rows[source] |= _holds_rows(after, endpoint)
+        # A request that differs may well ask for other rows.
+        if before and before.key == after.key and _holds_rows(before, endpoint):
+            had_rows.add(source)
+    emptied = defaultdict(list)
+    for source, is_filled in has_rows.items():
+        if source in had_rows and not is_filled:
+            step, _, name = source
+            emptied[step].append(name)
+    return emptied
+
+
+def _source_name(exchange: Exchange) -> str:
+    """The table that a query reads. Any other list is named by its address."""
+    table = _TABLE.search(exchange.request.body)
+    if table:
+        return table[1]
+    return exchange.request.target
+
+
+def _holds_rows(exchange: Exchange, endpoint: Endpoint) -> bool:
+    reply = loads_or_text(exchange.response.text)
+    if not exchange.response.is_success or endpoint.name == "command":
+        return False
+    if endpoint.name != "scalar":
+        return bool(endpoint.items(reply))
+    if isinstance(reply, dict):
+        reply = endpoint.find(reply, default=None)
+    # False is an answer like any other, though it equals 0.
+    return reply is False or bool(reply)
+
+
+def _lost_logs(old: Cassette, new: Cassette) -> Iterator[str]:
+    """Files come and go as logs roll. A whole folder does not, and neither does the right to read a file."""
+    before = _LogListing.of(old)
+    after = _LogListing.of(new)
+    if before is None or after is None:
+        return
+    if len(after.filled_folders) < len(before.filled_folders):
+        for label in sorted(before.filled_folders - after.filled_folders):
+            yield f"the log folder {label} had files, and now gives none"
+    for name in sorted(after.unreadable - before.unreadable):
+        yield f"the log {name} cannot be read now"
+
+
+@dataclass(frozen=True)
+class _LogListing:
+    """What a recording saw of the log folders."""
+
+    # The labels of the folders that had files.
+    filled_folders: set[str]
+    # The files and subfolders that could not be read.
+    unreadable: set[str]
+
+    @classmethod
+    def of(cls, cassette: Cassette) -> "_LogListing | None":
+        """Returns None if no step looked at the logs."""
+        folders = []
+        for each in cassette.interactions:
+            if isinstance(each, SideCall) and each.kind == LOG_FILES and each.answer:
+                folders += each.answer["folders"]
+        if not folders:
+            return None
+        listing = cls(set(), set())
+        for folder in folders:
+            if folder["files"]:
+                listing.filled_folders.add(folder["label"])
+            listing.unreadable.update(file["name"] for file in folder["files"] if file["failure"])
+            listing.unreadable.update(path["name"] for path in folder["skipped"] if path["cause"])
+        return listing
