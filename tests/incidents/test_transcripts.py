@@ -79,9 +79,58 @@ def test_failed_and_oversized_calls_are_noted_without_their_text(imported, steps
     assert "Chat" not in text
 
 
-def test_a_command_is_pointed_out(imported):
-    ran = imported(jsonl(COUNT, use("execute_command", {"command_name": "A.BCommand, A", "properties": {}})))
-    assert "execute_command changes data: step 2" in ran.out
+UNLOCK = {"command_name": "Mecalux.Demo.UnlockLocationCommand, Mecalux.Demo", "properties": {"LocationCode": "A-03-02"}}
+COMMAND = use("execute_command", UNLOCK, id="c")
+
+
+def done(**envelope):
+    return result("c", [{"type": "text", "text": json.dumps({"command_name": "Unlock", "reply": [], **envelope})}])
+
+
+def failure(code):
+    return json.dumps({"error": {"code": code, "message": "No."}, "profile": "acme"})
+
+
+@pytest.fixture
+def writable(tenant, write):
+    write("wmsdiag.toml", tenant.profile(extra='writes = "confirm"'))
+    return tenant
+
+
+@pytest.mark.parametrize(
+    "outcome",
+    [
+        pytest.param([result("c", failure("write_refused"), is_error=True)], id="declined"),
+        pytest.param([result("c", failure("write_refused"))], id="declined, and not marked as an error"),
+        pytest.param([result("c", "The user stopped this tool.", is_error=True)], id="stopped in the client"),
+        pytest.param([result("c", "Interrupted.")], id="cancelled"),
+        pytest.param([result("c", failure("unreachable"), is_error=True)], id="outcome unknown"),
+        pytest.param([], id="never answered"),
+        pytest.param([done()], id="on no known profile"),
+        pytest.param([done(profile="env")], id="on whichever tenant the environment named"),
+    ],
+)
+def test_a_command_that_is_not_known_to_have_run_on_a_profile_is_never_sent(writable, imported, cli, outcome):
+    assert "never sent" in imported(jsonl(COUNT, COMMAND, *outcome)).out
+    assert "1 passed" in cli("record", "--yes").out
+    assert writable.requests("CommandExecute") == []
+
+
+def test_a_command_that_ran_is_sent_again_only_on_its_own_profile(writable, start_tenant, imported, cli, write):
+    other = start_tenant("GLOBEX")
+    writes = 'writes = "confirm"'
+    write("wmsdiag.toml", writable.profile(extra=writes) + other.profile("globex", writes))
+    assert "execute_command changes data: step 2" in imported(jsonl(COUNT, COMMAND, done(profile="acme"))).out
+    assert "it names the profile acme" in cli("record", "--profile", "globex", "--yes", status=1).out
+    cli("record", "--profile", "acme", "--yes")
+    assert (len(writable.data.commands), other.seen) == (1, [])
+
+
+def test_an_imported_command_whose_step_names_no_profile_is_not_sent_unasked(writable, cli, write):
+    steps = [{"call": "execute_command", "args": UNLOCK}]
+    write("scenarios/chat.yaml", json.dumps({"title": "Imported from chat.jsonl", "steps": steps}))
+    assert "its step has no `profile` argument" in cli("record", "--yes", status=1).out
+    assert writable.requests("CommandExecute") == []
 
 
 def test_a_single_profile_is_dropped_even_from_an_envelope_and_after_a_mistyped_switch(imported, steps):

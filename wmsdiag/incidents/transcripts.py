@@ -1,7 +1,7 @@
 """Turns the tool calls of a Cowork or Claude Code transcript into a scenario. Nothing that was said is kept."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,6 +14,7 @@ from wmsdiag.backends.replay import replay_pool
 from wmsdiag.base import files, jsontext, yamltext
 from wmsdiag.base.errors import InputError, ToolError
 from wmsdiag.base.jsontext import Object, clip
+from wmsdiag.base.replacing import UNSTEADY_NAME
 from wmsdiag.base.text import decode
 from wmsdiag.config.profiles import ReplaySettings
 from wmsdiag.harness import scenario
@@ -32,6 +33,8 @@ _REFUSALS = ("unknown_parameter", "invalid_argument", "unsafe_expression")
 # What a client puts in place of a result that it will not pass on.
 _TOO_LARGE = re.compile(r"exceeds (the )?maximum allowed|output too large|<persisted-output>", re.IGNORECASE)
 _OURS_ALONE = re.compile(r"wms|mecalux|entity|_ad_|query_api|system_param|workflow_categories", re.IGNORECASE)
+# `record` declines a command whose step expects this.
+_NEVER_SENT = {"error": "write_refused"}
 _MAX_LISTED = 20
 _NO_TIME = datetime.min.replace(tzinfo=UTC)
 
@@ -46,6 +49,12 @@ class _Call:
     time: datetime
     failed: bool = False
     oversized: bool = False
+    # For a command that the transcript shows to have run: the profile that it ran on, if that is known.
+    ran_on: str | None = None
+
+    @property
+    def is_command(self) -> bool:
+        return TOOLS[self.tool].writes
 
     @property
     def profile(self) -> str | None:
@@ -66,7 +75,7 @@ class _Transcript:
     _time: datetime = _NO_TIME
 
     def start_file(self, label: str) -> None:
-        """A file whose lines have no time follows the one before it."""
+        """Names the file that the next lines are from. Lines without a time keep that of the last line with one."""
         self._file = label
 
     def add(self, number: int, line: str) -> None:
@@ -85,11 +94,15 @@ class _Transcript:
                 self._add_result(block)
 
     def _add_call(self, number: int, block: Object) -> None:
-        name, args = block.get("name"), {} if block.get("input") is None else block["input"]
-        key = block["id"] if isinstance(block.get("id"), str) else object()
+        name = block.get("name")
         if not isinstance(name, str):
             self.unreadable.append(f"{self._file}{number}")
-        elif (tool := name.rpartition("__")[2]) not in TOOLS or tool == REPORTING_TOOL:
+            return
+        tool = name.rpartition("__")[2]
+        args = {} if block.get("input") is None else block["input"]
+        # A call without an id is like no other.
+        key = block["id"] if isinstance(block.get("id"), str) else object()
+        if tool not in TOOLS or tool == REPORTING_TOOL:
             self.others.setdefault(key, name)
         elif isinstance(args, dict) and scenario.can_hold({"args": args}):
             self.calls.setdefault(key, _Call(tool, args, _server(name), self._time))
@@ -104,17 +117,18 @@ class _Transcript:
             # Further on, the same words are more likely a log's than the client's.
             call.oversized |= len(text) > ReplaySettings().max_result_chars or bool(_TOO_LARGE.search(text[:300]))
             call.failed |= block.get("is_error") is True
+            if call.is_command:
+                call.ran_on = _recipient(call, text)
 
     def drop_namesakes(self) -> None:
-        """Other servers have an execute_command or a search_logs too, and their arguments are not ours to keep."""
+        """Drops the calls to other servers' tools that are named like ours, such as a shell's execute_command."""
         ours = {call.server for call in self.calls.values() if _OURS_ALONE.search(f"{call.server} {call.tool}")}
         has_other_tools = {_server(name) for name in self.others.values()}
         for key, call in list(self.calls.items()):
-            takes_others = (
-                call.args.keys() - TOOLS[call.tool].model.model_fields.keys() if TOOLS[call.tool].writes else ()
-            )
-            if call.server not in ours and (call.server in has_other_tools or takes_others):
-                self.others[key] = f"mcp__{call.server}__{self.calls.pop(key).tool}"
+            has_strange_arguments = call.is_command and call.args.keys() - TOOLS[call.tool].model.model_fields.keys()
+            if call.server not in ours and (call.server in has_other_tools or has_strange_arguments):
+                self.others[key] = f"mcp__{call.server}__{call.tool}"
+                del self.calls[key]
 
     def skipped(self) -> Iterator[str]:
         if counts := Counter(self.others.values()).most_common():
@@ -136,7 +150,7 @@ async def import_transcript(path: Path, workspace: Workspace) -> list[str]:
         problem = "holds no call to a wmsdiag tool, so nothing was written. Pass a .jsonl transcript that used them."
         raise InputError(" ".join([f"{path}: {problem}", *transcript.skipped(), *on_profiles]))
     steps = [_step(call, await _refusal(call)) for call in calls]
-    text = yamltext.dump({"title": f"Imported from {jsontext.portable(path.name)}", "steps": steps})
+    text = yamltext.dump({"title": f"{scenario.IMPORTED_TITLE} {jsontext.portable(path.name)}", "steps": steps})
     if len(text.encode()) > scenario.MAX_MEGABYTES * files.MEGABYTE:
         raise InputError(f"{path}: its calls exceed a scenario's limit of {scenario.MAX_MEGABYTES} MB. Split it.")
     files.write_text(target, text)
@@ -168,6 +182,20 @@ def _lines(path: Path) -> list[str]:
     return [decode(line).text for line in data.splitlines()]
 
 
+def _recipient(command: _Call, result: str) -> str | None:
+    """The profile that a command's result shows it to have run on.
+
+    There is none if it was declined, refused, cancelled or failed, nor if the profile's name stands for no one tenant.
+    """
+    answer = jsontext.loads_or_text(result)
+    if command.failed or not isinstance(answer, dict) or "error" in answer or "command_name" not in answer:
+        return None
+    profile = answer.get("profile", command.profile)
+    if isinstance(profile, str) and profile != UNSTEADY_NAME:
+        return profile
+    return None
+
+
 def _time_of(record: Object) -> datetime | None:
     with suppress(TypeError, ValueError):
         time = datetime.fromisoformat(record.get("timestamp", ""))
@@ -185,8 +213,16 @@ def _blocks(content: Any, kind: str) -> list[Object]:
 
 
 def _for_one_profile(calls: list[_Call]) -> tuple[list[_Call], list[str]]:
-    """`record` skips a scenario that names any profile but the one it records."""
-    names = sorted({name for call in calls if not (call.tool == _SWITCH and call.failed) and (name := call.profile)})
+    """Drops the profile from calls that all went to one, so that they can be recorded under any name for it.
+
+    Returns the calls to keep, and what to tell the user.
+    """
+    named = set()
+    for call in calls:
+        is_failed_switch = call.tool == _SWITCH and call.failed
+        if call.profile and not is_failed_switch:
+            named.add(call.profile)
+    names = sorted(named)
     if len(names) > 1:
         advice = (
             "Split it into one scenario for each, without `profile` arguments or switches: `record` skips it as is."
@@ -207,7 +243,7 @@ def _for_one_profile(calls: list[_Call]) -> tuple[list[_Call], list[str]]:
 
 
 async def _refusal(call: _Call) -> str | None:
-    """The tool runs on an empty cassette, so it gets as far as it can without a tenant."""
+    """The code of the error with which wmsdiag refuses the call's arguments, if it does. No tenant is asked."""
     name = call.profile or "imported"
     toolbox = Toolbox(replay_pool(Player(Cassette(name, {name: RecordedSettings()}, []), "", by_step=False)))
     code = (await toolbox.call(call.tool, call.args, toolbox.new_call())).error_code
@@ -228,8 +264,13 @@ def _step(call: _Call, refusal: str | None) -> Object:
         step["args"] = call.args
     if refusal:
         step["expect"] = {"error": refusal}
+    if call.is_command and call.ran_on and not refusal:
+        step["args"] = {**unwrapped(call.args), "profile": call.ran_on}
+    elif call.is_command and not refusal:
+        step["expect"] = dict(_NEVER_SENT)
+        step["note"] = "It is never sent: the transcript does not show that it ran, or on which profile."
     # A client marks a result that it refuses as an error too.
-    if call.oversized:
+    elif call.oversized:
         step["note"] = "In the transcript, its result was oversized."
     elif call.failed:
         step["note"] = "In the transcript, this call failed."
@@ -237,20 +278,36 @@ def _step(call: _Call, refusal: str | None) -> Object:
 
 
 def _remarks(calls: list[_Call], steps: list[Object]) -> Iterator[str]:
-    remarks = {
-        "Failed in the transcript: {}.": [call.failed and not call.oversized for call in calls],
-        "Oversized in the transcript: {}.": [call.oversized for call in calls],
-        "Expected to fail, because wmsdiag refuses the arguments: {}.": ["expect" in step for step in steps],
-        "execute_command changes data: {}. `record` asks to send it again, or skips the scenario if the profile allows "
-        "no writes. Delete the step, or give it `expect: {{error: write_refused}}` so that nothing is sent.": [
-            TOOLS[call.tool].writes for call in calls
-        ],
-    }
-    for remark, applies in remarks.items():
-        if numbers := [f"step {number}" for number, does in enumerate(applies, start=1) if does]:
-            yield remark.format(_listed(numbers))
+    """What the user should know of the steps: one sentence for each kind, with the steps that it is about."""
+    numbers = defaultdict(list)
+    for number, (call, step) in enumerate(zip(calls, steps, strict=True), start=1):
+        for remark in _remarks_on(call, step):
+            numbers[remark].append(f"step {number}")
+    for remark, concerned in numbers.items():
+        yield remark.format(_listed(concerned))
+
+
+def _remarks_on(call: _Call, step: Object) -> Iterator[str]:
+    if call.oversized:
+        yield "Oversized in the transcript: {}."
+    elif call.failed:
+        yield "Failed in the transcript: {}."
+    if step.get("expect") == _NEVER_SENT:
+        yield (
+            "execute_command changes data, and is never sent where the transcript does not show that it ran, or on "
+            "which profile: {}. To send one, delete its `expect` and add a `profile` to its arguments."
+        )
+    elif "expect" in step:
+        yield "Expected to fail, because wmsdiag refuses the arguments: {}."
+    elif call.is_command:
+        yield (
+            "execute_command changes data: {}. It ran before, and `record` asks to send it again, only on the profile "
+            "that its step names. To send nothing, give the step `expect: {{error: write_refused}}`."
+        )
 
 
 def _listed(items: Sequence[object]) -> str:
-    more = f" and {len(items) - _MAX_LISTED} more" if len(items) > _MAX_LISTED else ""
-    return ", ".join(map(str, items[:_MAX_LISTED])) + more
+    text = ", ".join(map(str, items[:_MAX_LISTED]))
+    if len(items) > _MAX_LISTED:
+        text += f" and {len(items) - _MAX_LISTED} more"
+    return text
