@@ -63,7 +63,7 @@ def _snapshot_1_to_2(snapshot: Object) -> None:
 
 
 def _snapshot_2_to_3(snapshot: Object) -> None:
-    """Stops locking what later releases improved on purpose: advice, and `truncated` on an answer with gaps."""
+    """Stops locking what later releases improved on purpose: advice, and the flags of an answer with gaps."""
     for step in _objects(snapshot.get("steps")):
         match step:
             case {"error": {"message": str(message)} as error}:
@@ -74,6 +74,11 @@ def _snapshot_2_to_3(snapshot: Object) -> None:
                     del shape["hint"]
                 if step.get("truncated") is False and _has_gaps(step):
                     del step["truncated"]
+                if step.get("call") == "get_entity_schema" and step.get("total") == 0:
+                    # The fields were unknown, which is not the same as none.
+                    del step["total"]
+                    step.pop("truncated", None)
+                    shape.pop("total", None)
 
 
 def _dump_1_to_2(manifest: Object) -> None:
