@@ -71,7 +71,8 @@ def _same_but_for_number(one: str, other: str) -> bool:
 def _score(wanted: list[str], candidate: list[str]) -> float:
     if not wanted or not candidate:
         return 0
-    whole, other = "".join(wanted), "".join(candidate)
+    whole = "".join(wanted)
+    other = "".join(candidate)
     if _same_but_for_number(whole, other):
         return 3
     if all(any(_same_but_for_number(word, part) for part in candidate) for word in wanted):

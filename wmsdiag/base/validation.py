@@ -75,7 +75,8 @@ def _is_json(value: Any) -> bool:
 
 
 def _unknown_key(model: type[Model], location: Location, noun: str) -> Invalid:
-    key, fields = str(location[-1]), model.model_fields
+    key = str(location[-1])
+    fields = model.model_fields
     # `lines` is nothing like `count`, but the description of `count` starts with "How many lines".
     word = re.compile(rf"\b{re.escape(key.replace('_', ' '))}\b", re.IGNORECASE)
     described: dict[str, int] = {}

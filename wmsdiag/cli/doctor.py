@@ -58,7 +58,8 @@ async def _examine(name: str, profile: Profile, save: Path | None) -> "list[Find
     from wmsdiag.doctor.checkup import examine
     from wmsdiag.doctor.probe import Probe
 
-    probe, findings = Probe(name, profile, Clock()), []
+    probe = Probe(name, profile, Clock())
+    findings = []
     # Before the login, so that a file that cannot be written does not cost one.
     file = TrafficFile(save, name, Sanitizer({name: profile}, {name: probe.secrets}, {})) if save else None
     if profile.kind == "demo":
@@ -85,9 +86,13 @@ def _compare(path: Path, profile: Profile | None) -> "list[Finding]":
     traffic = storage.load_traffic(path, profile)
     if isinstance(traffic, Har):
         print(traffic.summary)
-        cassette, recorded, sent_to = traffic.cassette, traffic.exchanges, traffic.addresses
+        cassette = traffic.cassette
+        recorded = traffic.exchanges
+        sent_to = traffic.addresses
     else:
-        cassette, recorded, sent_to = traffic, exchanges(traffic.interactions), {}
+        cassette = traffic
+        recorded = exchanges(traffic.interactions)
+        sent_to = {}
     if not recorded:
         raise InputError(f"{path}: holds no request. Point a working client at `wmsdiag proxy --record`, and use it.")
     if cassette.origin == "demo":

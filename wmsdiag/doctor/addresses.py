@@ -16,7 +16,8 @@ def compare(addresses: Mapping[str, str], contract: Contract, profile: Profile |
         return
     url = profile.url if profile and profile.kind == "live" else None
     main = next((each for each in shared if url and each.lower() == url.lower()), shared.most_common(1)[0][0])
-    base_path, our_base_path = urlsplit(main).path, urlsplit(url or "").path
+    base_path = urlsplit(main).path
+    our_base_path = urlsplit(url or "").path
     if base_path.lower() != our_base_path.lower():
         # One host can have several names, so the profile's is kept.
         mended = url.removesuffix(our_base_path) + base_path if url else main

@@ -73,7 +73,8 @@ def _reached(probe: Probe) -> list[Finding]:
 
 
 def _no_answer(probe: Probe, error: RequestError) -> list[Finding]:
-    url, cause = probe.profile.url, probe.last.response.text
+    url = probe.profile.url
+    cause = probe.last.response.text
     if cause.startswith(UNTRUSTED):
         tls = contradicted("TLS", error.message, settings={"verify": "the-tenants-ca.pem"}, status=_NO_LOGIN)
     elif re.search(r"\b(SSL|TLS)", cause):
@@ -91,7 +92,8 @@ def _no_answer(probe: Probe, error: RequestError) -> list[Finding]:
 
 
 def _refused(probe: Probe, error: RequestError) -> Finding:
-    response, path = probe.last.response, probe.last.request.target
+    response = probe.last.response
+    path = probe.last.request.target
     if response.is_success and "<title" not in response.text.lower():
         # Unless it is a web page, it may hold the token in some other form, so only its shape is shown.
         found = _login_reply(probe)

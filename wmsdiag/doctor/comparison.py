@@ -25,7 +25,8 @@ def compare(recorded: list[Exchange], settings: ReplaySettings, sent_to: Mapping
     for exchange in recorded:
         used[recognise(exchange, contract)].append(exchange)
     known = _known_values(settings, contract, used["entities"])
-    applications, reached = set(), {}
+    applications = set()
+    reached = {}
     for name, ours in contract.items():
         working = [each for each in used[name] if each.response.is_success]
         if working:
@@ -71,7 +72,8 @@ def _endpoint(ours: Endpoint, theirs: Endpoint, sample: Exchange, working: list[
     name = ours.name
     alike = [each for each in working if name == "dictionary" or each.request.path == sample.request.path]
     reply = max((each.response.text for each in alike), key=len)
-    lines, settings = _differences(ours, theirs), _settings(ours, theirs)
+    lines = _differences(ours, theirs)
+    settings = _settings(ours, theirs)
     if name == "dictionary":
         spellings = _spellings(ours, working)
         if spellings != ours.kinds:
@@ -102,7 +104,8 @@ def _parts(endpoint: Endpoint) -> Object:
 
 
 def _differences(ours: Endpoint, theirs: Endpoint) -> list[str]:
-    expected, sent = _parts(ours), _parts(theirs)
+    expected = _parts(ours)
+    sent = _parts(theirs)
     return [
         f"{part}: the client has {clip(toml(sent[part]), 300)}, the contract {toml(expected[part])}."
         for part in expected
@@ -111,7 +114,8 @@ def _differences(ours: Endpoint, theirs: Endpoint) -> list[str]:
 
 
 def _settings(ours: Endpoint, theirs: Endpoint) -> Object:
-    expected, sent = _parts(ours), _parts(theirs)
+    expected = _parts(ours)
+    sent = _parts(theirs)
     changed = {part: sent[part] for part in sent if sent[part] != expected[part]}
     if changed.pop("query parameters", None) is not None or "path" in changed:
         changed["path"] = theirs.path
@@ -121,7 +125,8 @@ def _settings(ours: Endpoint, theirs: Endpoint) -> Object:
 
 
 def _spellings(endpoint: Endpoint, working: list[Exchange]) -> dict[str, str]:
-    ours, theirs = endpoint.kinds, {}
+    ours = endpoint.kinds
+    theirs = {}
     published = {spelling: kind for kind, spelling in OTHER_SPELLINGS.items()}
     further = {}
     for exchange in working:

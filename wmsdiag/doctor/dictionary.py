@@ -21,7 +21,8 @@ async def examine(probe: Probe) -> AsyncIterator[Finding]:
         # One kind may be spelt otherwise, or be nearly empty.
         other, of_other_paging = await _first_pages(probe, OBSERVED_KINDS[1])
         if of_other_paging.verdict != "not tried" or other.status < finding.status:
-            finding, of_paging = other, of_other_paging
+            finding = other
+            of_paging = of_other_paging
     yield finding
     yield of_paging
     if of_paging.verdict == "contradicted" or (finding.status and not finding.settings):
@@ -55,7 +56,9 @@ async def _kinds(probe: Probe) -> Finding:
     """Checks which kinds answer. A tenant need not have every kind, so a 404 alone contradicts nothing."""
     spellings = _spellings(probe)
     kinds = list(dict.fromkeys([*KINDS, *spellings]))
-    answering, missing, failures = [], [], []
+    answering = []
+    missing = []
+    failures = []
     is_reachable = True
     for kind in kinds:
         try:
@@ -69,7 +72,8 @@ async def _kinds(probe: Probe) -> Finding:
             if contradiction.status is None:
                 is_reachable = False
                 break  # Each of the others would wait as long.
-    respelt, further = {}, {}
+    respelt = {}
+    further = {}
     if is_reachable:
         respelt = await _answering(probe, [(kind, each) for kind in missing for each in _untried(kind, spellings)])
         further = await _answering(probe, [(kind, kind) for kind in FURTHER_KINDS if kind not in kinds])

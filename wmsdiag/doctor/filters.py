@@ -93,7 +93,8 @@ def _is_usable(name: str, value: Any) -> bool:
 
 
 async def _filter(probe: Probe, name: str, table: Table, field: Field, value: Any) -> Finding:
-    subject, where = f"{name} filter", f"{table.name}.{field.name} ({field.data_type})"
+    subject = f"{name} filter"
+    where = f"{table.name}.{field.name} ({field.data_type})"
     try:
         expression = build.rows(table, [build.Filter(field=field.name, op="eq", value=value)], ())
     except ToolError:

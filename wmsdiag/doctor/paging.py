@@ -16,7 +16,8 @@ async def paging(first: ReplyMapping, ask: Callable[[int], Awaitable[ReplyMappin
 
     `first` is the reply to a Take of TAKE, and `ask` repeats its request with a Skip.
     """
-    name, one = first.endpoint.name, first.items
+    name = first.endpoint.name
+    one = first.items
     subject = f"{name} paging"
     advice = f"Put {{take}} and {{skip}} where the server reads them, in endpoints.{name}.body or .path. {LEARN_IT}"
     if name == "query":

@@ -84,14 +84,16 @@ class Probe:
         return reply, found
 
     def judge(self, found: ReplyMapping, summary: str) -> Finding:
-        name, lines = found.endpoint.name, [f"{self._asked()}: {summary}.", *found.lines]
+        name = found.endpoint.name
+        lines = [f"{self._asked()}: {summary}.", *found.lines]
         if found.is_as_expected:
             return confirmed(name, *lines)
         return contradicted(name, *lines, settings=found.settings)
 
     def explain(self, error: RequestError) -> list[str]:
         """What came back and what to do. The error's own advice is for an agent, and names tools."""
-        status, setting = error.http["status"], f"endpoints.{error.endpoint}"
+        status = error.http["status"]
+        setting = f"endpoints.{error.endpoint}"
         if status is None or status < 400 or status in GATEWAY_STATUSES or error.code == "auth_failed":
             lines = [f"{self._asked()}: {error.message}"]
             if status == 200 and error.endpoint != "token":

@@ -46,7 +46,8 @@ class TemplateInferrer:
 
     def template(self, request: Request) -> Endpoint:
         our_path, _, our_query = self.ours.path.partition("?")
-        segments, our_segments = request.target.partition("?")[0].split("/"), our_path.split("/")
+        segments = request.target.partition("?")[0].split("/")
+        our_segments = our_path.split("/")
         beside = our_segments if self.ours.path_pattern.fullmatch(request.path) else []
         path = "/".join(
             quote(self._value("", unquote(segment), _at(beside, index)), safe="{}$:@,;=()'")

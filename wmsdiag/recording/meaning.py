@@ -35,7 +35,8 @@ def meaning_of(request: Request, contract: Contract) -> Meaning | None:
     if request.endpoint not in (*_PAGED, "scalar"):
         return None
     rest, values = _split(request, contract[request.endpoint])
-    skip, take = _count(values.get("{skip}") or 0), _count(values.get("{take}"))
+    skip = _count(values.get("{skip}") or 0)
+    take = _count(values.get("{take}"))
     if skip is None or (take is None and values.get("{take}") is not None):
         return None
     if request.endpoint in ("search", "dictionary"):
@@ -50,7 +51,8 @@ def meaning_of(request: Request, contract: Contract) -> Meaning | None:
 def query_of(request: Request, endpoint: Endpoint) -> tuple[str, slice]:
     """The expression of a query as it was sent, and the page that its parameters ask for."""
     _, values = _split(request, endpoint)
-    skip, take = _count(values.get("{skip}")) or 0, _count(values.get("{take}"))
+    skip = _count(values.get("{skip}")) or 0
+    take = _count(values.get("{take}"))
     return str(values.get("{expression}", "")), slice(skip, None if take is None else skip + take)
 
 

@@ -157,7 +157,8 @@ def _from_text(wanted: str, text: str, location: Location) -> Any:
 
 
 def _members(schema: Object, given: Object, location: Location) -> Object:
-    known, required = schema["properties"], schema.get("required", ())
+    known = schema["properties"]
+    required = schema.get("required", ())
     members = {key: _coerce(known.get(key, {}), value, (*location, key)) for key, value in given.items()}
     # A filter's value has no type of its own: only `in` shows that a text is a list.
     text = members.get("value")

@@ -112,7 +112,8 @@ def _fit_page(page: Page, warnings: list[str], room: int) -> Object:
 
     room -= size(result([], len(page.items), more=True, by_budget=True, cut=True))
     kept: list[Object] = []
-    left, cut = room, False
+    left = room
+    cut = False
     for each in page.items:
         item = whole(each, room - 1, page.redact)
         is_cut = item is None

@@ -28,7 +28,8 @@ async def get_entity_metadata(session: Session, args: MetadataArguments) -> Page
 
     Not for an entity's fields: use get_entity_schema. Example: {"entity_type": "Container"}
     """
-    entities, about = await session.catalog.entities(), {}
+    entities = await session.catalog.entities()
+    about = {}
     if args.entity_type:
         entities = [find_entity(entities, args.entity_type)]
         about = {"table_name": entities[0].table_name}

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from wmsdiag.analysis.graphs import centrality, flows, paths, periods
+from wmsdiag.analysis.graphs.communities import communities
 from wmsdiag.analysis.graphs.graph import Graph, Node
 from wmsdiag.base.calls import Remark, current_call
 from wmsdiag.base.errors import ToolError
@@ -159,7 +160,7 @@ def _ranks(graph: Graph, args: AnalysisArguments) -> Page:
 
 
 def _communities(graph: Graph, args: AnalysisArguments) -> Page:
-    found = centrality.communities(graph)
+    found = communities(graph)
     if found.modularity < _MIN_MODULARITY:
         current_call.get().warn(
             "weak_communities", f"With a modularity below {_MIN_MODULARITY}, these communities mean little."
@@ -173,7 +174,8 @@ def _communities(graph: Graph, args: AnalysisArguments) -> Page:
 
 
 def _path(graph: Graph, args: AnalysisArguments) -> Object:
-    source, target = graph.find(args.source or ""), graph.find(args.target or "")
+    source = graph.find(args.source or "")
+    target = graph.find(args.target or "")
     if source == target:
         raise ToolError("invalid_argument", f"source and target are both {source.label}. Give two nodes.")
     path = paths.best_path(graph, source, target, args.cost, args.max_hops)

@@ -12,7 +12,7 @@ from pydantic import Field, field_validator
 from wmsdiag.analysis.tracing import timeline
 from wmsdiag.analysis.tracing.related import Related, related_rows
 from wmsdiag.analysis.tracing.related_row import RelatedRow
-from wmsdiag.analysis.tracing.timeline import Event
+from wmsdiag.analysis.tracing.timeline import TimelineEvent
 from wmsdiag.base.calls import Gap, Remark, child_call, current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip
@@ -59,7 +59,7 @@ class TraceArguments(WindowArguments):
 class _LogSearch:
     """What the logs gave for a trace."""
 
-    events: list[Event] = field(default_factory=list)
+    events: list[TimelineEvent] = field(default_factory=list)
     # Why they could not be read.
     failure: str | None = None
 
@@ -227,7 +227,7 @@ def _link(row: RelatedRow) -> str:
     return f"{row.relation.field.name} of {row.origin} points to it ({source})"
 
 
-def _fitted(session: Session, result: Object, rows: Sequence[RelatedRow], events: Sequence[Event]) -> Object:
+def _fitted(session: Session, result: Object, rows: Sequence[RelatedRow], events: Sequence[TimelineEvent]) -> Object:
     """Fills a result with the most useful rows and events that fit the size budget."""
     room = session.profile.max_result_chars - budget.RESERVE
     room -= min(budget.size([each.text for each in current_call.get().warnings]), room // 4) + _MARGIN

@@ -22,7 +22,7 @@ from wmsdiag.wms import coverage
 from wmsdiag.wms.cache import Cache
 from wmsdiag.wms.contract import ABSENT, REDACTED, Endpoint, contract_with
 from wmsdiag.wms.network import BASE_URL, ENDPOINT, SECONDS_LEFT, cookies_in
-from wmsdiag.wms.paging.offsets import Listing, TenantPage, read_range
+from wmsdiag.wms.paging.offsets import ItemsRead, TenantPage, read_range
 from wmsdiag.wms.paging.repeats import RecentPages
 from wmsdiag.wms.replies import Reply, Sent
 from wmsdiag.wms.rows import rows_of
@@ -82,7 +82,7 @@ class Client:
 
     async def rows(
         self, expression: str, *, take: int, skip: int = 0, fields: Sequence[str] = (), page_size: int | None = None
-    ) -> Listing[Object]:
+    ) -> ItemsRead[Object]:
         """Reads up to `take` rows, which must have one of `fields`. Fewer and no gap means that there are no more."""
         query = _meaning(expression)
 
@@ -109,7 +109,7 @@ class Client:
             raise reply.unexpected("is not a single value")
         return dates.as_iso(value) if isinstance(value, str) else value
 
-    async def search(self, query: str, *, take: int, skip: int) -> Listing[Object]:
+    async def search(self, query: str, *, take: int, skip: int) -> ItemsRead[Object]:
         """Reads up to `take` documents of the search index. It may give fewer if it states their total."""
         return await read_range(partial(self._checked_search_page, query), skip=skip, take=take, is_ordered=True)
 
@@ -193,12 +193,14 @@ class Client:
         return TenantPage(documents, reply, total)
 
     async def _new_login(self) -> _Login:
-        secrets, client_id = await self._credentials(), self.profile.client_id
+        secrets = await self._credentials()
+        client_id = self.profile.client_id
         basic = "Basic " + base64.b64encode(f"{client_id}:{secrets.client_secret}".encode()).decode()
         hidden = {"password": secrets.password, "client_secret": secrets.client_secret, "client_id": client_id or ""}
         reply = _accepted(await self._send(self.contract["token"], {}, basic if client_id else None, hidden))
         document = loads_or_text(reply.text)
-        token, scheme = reply.find(document, "at"), reply.find(document, "type") or "Bearer"
+        token = reply.find(document, "at")
+        scheme = reply.find(document, "type") or "Bearer"
         if not isinstance(token, str) or not re.fullmatch(r"[!-~]+ [!-~]+", f"{scheme} {token}"):
             # The token is probably in there, under another name.
             shown = replace(reply, text=self._secrets.redact_login(reply.text))
@@ -238,7 +240,8 @@ class Client:
             text = self._secrets.redact_error(text[:_MAX_ERROR_CHARACTERS])
             if is_long:
                 text = text[: len(text) // 2]  # Its own end may hold half a secret too.
-        location, seconds_left = response.headers.get("Location"), response.extensions.get(SECONDS_LEFT)
+        location = response.headers.get("Location")
+        seconds_left = response.extensions.get(SECONDS_LEFT)
         reply = Reply(sent, response.status_code, text, location, seconds_left, is_from_dump=profile.kind == "dump")
         if reply.is_from_dump and coverage.HEADER in response.headers:
             coverage.Coverage.model_validate_json(response.headers[coverage.HEADER]).report()

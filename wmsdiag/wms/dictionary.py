@@ -10,7 +10,7 @@ from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.base.tasks import gathered
 from wmsdiag.wms.cache import Cache
 from wmsdiag.wms.client import Client
-from wmsdiag.wms.paging.offsets import Listing, TenantPage, read_everything
+from wmsdiag.wms.paging.offsets import ItemsRead, TenantPage, read_everything
 from wmsdiag.wms.replies import Reply
 
 OBSERVED_KINDS = ("Workflow", "Entity")
@@ -38,21 +38,21 @@ class Dictionary:
 
     def __init__(self, client: Client, now: Callable[[], float], ttl: float) -> None:
         self._client = client
-        self._cache: Cache[Listing[Element]] = Cache(now, ttl)
+        self._cache: Cache[ItemsRead[Element]] = Cache(now, ttl)
         # A profile adds a kind by giving its spelling.
         self.kinds = tuple(dict.fromkeys([*KINDS, *client.contract["dictionary"].kinds]))
 
-    async def elements(self, kind: str) -> Listing[Element]:
+    async def elements(self, kind: str) -> ItemsRead[Element]:
         """Returns the elements of one kind, sorted by name."""
         return await self._cache.get(kind, partial(self._fetch, kind))
 
-    async def everything(self) -> dict[str, Listing[Element]]:
+    async def everything(self) -> dict[str, ItemsRead[Element]]:
         """Returns the elements of every kind that can be read. Each of the other kinds is a gap.
 
         A kind's spelling in the path is a guess, so it raises only if no kind can be read.
         """
 
-        async def attempt(kind: str) -> Listing[Element] | RequestError:
+        async def attempt(kind: str) -> ItemsRead[Element] | RequestError:
             try:
                 return await self.elements(kind)
             except RequestError as error:
@@ -73,7 +73,7 @@ class Dictionary:
             current_call.get().add_gap(Gap("kind_left_out", text, keeps_total=True))
         return loaded
 
-    async def _fetch(self, kind: str) -> Listing[Element]:
+    async def _fetch(self, kind: str) -> ItemsRead[Element]:
         elements = await read_everything(partial(self._page, kind), page_size=PAGE, identity=_identity, kind=kind)
         elements.sort(key=lambda element: element.name.casefold())
         return elements

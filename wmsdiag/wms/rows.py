@@ -69,7 +69,8 @@ class _Resolver:
         target = self._reply.check_abandoned(self._reply.referenced(value))
         if id(target) in inside:
             return "[… a reference back to an object that holds this one]"
-        members, borrowed = unwrapped(target), borrowed or target is not value
+        members = unwrapped(target)
+        borrowed = borrowed or target is not value
         if not isinstance(members, list):
             members = target
         # The row, and each object that it names itself, always show their own fields.

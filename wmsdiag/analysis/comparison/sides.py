@@ -74,7 +74,7 @@ class Side:
 
     @asynccontextmanager
     async def reading(self, what: str) -> AsyncIterator[ReadOutcome]:
-        """Says whose each warning is, and turns a failed request into Unavailable."""
+        """Runs a read in a child call. Its warnings get this side's name, and a failed request becomes Unavailable."""
         await current_call.get().progress(f"{self.name}: {what}")
         reading = ReadOutcome()
         with child_call() as child:

@@ -21,7 +21,8 @@ MAX_EDGES = 10_000
 _DATES = (Kind.DATE, Kind.MOMENT)
 _NO_GUID = str(UUID(int=0))
 # Outside these, a date stands for "none": .NET and SQL Server fill in the years 1, 1753, 1900 and 9999.
-_EARLIEST, _LATEST = datetime(1901, 1, 1), datetime(2999, 1, 1)
+_EARLIEST = datetime(1901, 1, 1)
+_LATEST = datetime(2999, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
 
 
@@ -55,7 +56,8 @@ class SplitFlow(NamedTuple):
 
 
 def flow_of(table: Table, from_field: str, to_field: str, time_field: str | None) -> Flow:
-    source, target = table.field(from_field), table.field(to_field)
+    source = table.field(from_field)
+    target = table.field(to_field)
     if source == target:
         raise ToolError("invalid_argument", f"from_field and to_field are both {source.name}. Give two fields.")
     time = table.field(time_field) if time_field else None
@@ -81,16 +83,18 @@ async def read_flow(client: Client, flow: Flow, window: Window) -> Graph:
 
 
 async def read_split(client: Client, flow: Flow, window: Window, baseline_until: datetime) -> SplitFlow:
-    """One query counts both periods, so that a cut cannot make an edge look new or gone."""
+    """Reads a flow before and after a time. One query counts both, so a cut cannot make an edge look new or gone."""
     times = await _Times.read(client, flow)
     if not times.count:
         message = f"No row of {flow.table.name} has a time in {times.field.name}, so there are no periods to compare."
         raise ToolError("invalid_argument", message)
-    first, last = [_clock(await times.extreme(method), times.offset) for method in ("Min", "Max")]
+    first = _clock(await times.extreme("Min"), times.offset)
+    last = _clock(await times.extreme("Max"), times.offset)
     graph, baseline_counts = await _grouped(
         client, flow, times.within(window), about=times.about(window), part=times.up_to(baseline_until)
     )
-    start, end = max(window.since or first, first), min(window.until or last, last)
+    start = max(window.since or first, first)
+    end = min(window.until or last, last)
     return SplitFlow(graph, baseline_counts, start, end, baseline_until)
 
 
@@ -101,7 +105,7 @@ class _Times:
     client: Client
     table: Table
     field: Field
-    # Of the rows that have a time.
+    # How many rows have a time.
     count: int = 0
     # Minutes east of UTC, for a DateTimeOffset.
     offset: int | None = None
@@ -159,7 +163,7 @@ def _zone(offset: int) -> str:
 
 
 def _clock(moment: dates.Moment, offset: int | None) -> datetime:
-    """What a clock at this offset showed. Without one, the time as it is written."""
+    """Returns the clock time of a moment at this offset from UTC, or as it is written if there is no offset."""
     time = datetime.min + moment.ticks // 10 * _MICROSECOND
     if offset is None:
         return time
@@ -184,7 +188,7 @@ def _date_fields(table: Table) -> str:
 async def _grouped(
     client: Client, flow: Flow, filters: list[Filter], *, about: Object, part: Filter | None = None
 ) -> tuple[Graph, Counter[tuple[Node, Node]]]:
-    """The graph of the rows that pass the filters, and how many rows of each edge also pass `part`."""
+    """Returns the graph of the rows that pass the filters, and how many rows of each edge also pass `part`."""
     # First, so that the groups add up to at least this even while rows are being added.
     total = await client.scalar(build.count(flow.table, filters))
     expression = build.pair_counts(flow.table, filters, flow.source, flow.target, part)
@@ -200,7 +204,8 @@ async def _grouped(
     parts: Counter[tuple[Node, Node]] = Counter()
     without_end = 0
     for group in distinct.values():
-        source, target = _node(member(group, "Source")), _node(member(group, "Target"))
+        source = _node(member(group, "Source"))
+        target = _node(member(group, "Target"))
         rows = _count(group, "Rows", range(1, 2**63))
         if source is None or target is None:
             without_end += rows
@@ -251,7 +256,7 @@ def _warn(graph: Graph, flow: Flow, without_end: int) -> None:
 
 
 def _end(group: Object, column: str, field: Field) -> Any:
-    """A serializer may leave a null out."""
+    """Returns one end of a pair. It is None if the column is absent, since a serializer may leave a null out."""
     value = member(group, column)
     if isinstance(value, list | dict) or any(key.lower().startswith(f"{column.lower()}.") for key in group):
         raise ToolError("invalid_argument", f"{field.name} holds objects or lists. Give a field with a code or an id.")
@@ -259,7 +264,7 @@ def _end(group: Object, column: str, field: Field) -> Any:
 
 
 def _node(value: Any) -> Node | None:
-    """None for what stands for no value: null, blank text and the empty GUID."""
+    """Returns the node for a value, or None for null, blank text and the empty GUID."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if value is None or value == _NO_GUID:

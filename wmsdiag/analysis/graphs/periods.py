@@ -14,7 +14,7 @@ _LIKELY = 0.05
 
 
 def compare(flow: SplitFlow) -> tuple[list[Object], Object]:
-    """Each edge with its trend, and a summary. The greatest change of rate comes first, and stable edges last."""
+    """Returns each edge with its trend, and a summary. The greatest change comes first, and stable edges last."""
     split = min(max(flow.baseline_until, flow.start), flow.end)
     before = max(split - flow.start, _SECOND)
     after = max(flow.end - split, _SECOND)
@@ -33,7 +33,7 @@ def compare(flow: SplitFlow) -> tuple[list[Object], Object]:
         )
 
     def surplus(change: Object) -> int:
-        """In whole numbers, so that equal changes tie and stay in the order of their names."""
+        """Measures a change of rate in whole numbers, so that equal changes tie and stay in name order."""
         return int(change["count"] * (before // _SECOND) - change["baseline_count"] * (after // _SECOND))
 
     changes.sort(key=lambda change: (change["trend"] == "stable", -abs(surplus(change))))

@@ -36,7 +36,7 @@ class Rank(IntEnum):
     ENTRY_OF_PARENT = 5
 
 
-class Event(NamedTuple):
+class TimelineEvent(NamedTuple):
     """One entry of the timeline."""
 
     # Its clock time as written, in a form that sorts. Empty if it has none.
@@ -47,7 +47,7 @@ class Event(NamedTuple):
     offset: int | None = None
 
 
-def row_events(rows: Sequence[RelatedRow], since: str | None, until: str | None) -> Iterator[Event]:
+def row_events(rows: Sequence[RelatedRow], since: str | None, until: str | None) -> Iterator[TimelineEvent]:
     """Yields an event for each date of each row that lies within the window."""
     for row in rows:
         rank = Rank.DATE_OF_PARENT if row.kind == "parent" else Rank.DATE
@@ -60,7 +60,7 @@ def row_events(rows: Sequence[RelatedRow], since: str | None, until: str | None)
             time = as_time(moment.whole_seconds + fraction)
             if (since and time < since) or (until and time > until):
                 continue
-            yield Event(time, rank, {"time": value, "row": str(row), "field": field}, moment.offset)
+            yield TimelineEvent(time, rank, {"time": value, "row": str(row), "field": field}, moment.offset)
 
 
 def _moment(value: object) -> dates.Moment | None:
@@ -88,7 +88,7 @@ def whole_words(names: Sequence[str]) -> str:
     return f"{_BEFORE}(?:{'|'.join(re.escape(name.strip()) for name in names)}){_AFTER}"
 
 
-def log_event(group: Object, names: Sequence[str], *, is_of_parent: bool) -> Event:
+def log_event(group: Object, names: Sequence[str], *, is_of_parent: bool) -> TimelineEvent:
     """Makes one event of a group of a log summary, at the time of its latest entry."""
     shown = {"time": group["last"], "level": group["level"], "text": _telling_lines(group["example"], names)}
     shown |= {"file": group["file"], "line": group["line"], "count": group["count"]}
@@ -100,7 +100,7 @@ def log_event(group: Object, names: Sequence[str], *, is_of_parent: bool) -> Eve
         rank = Rank.TROUBLE_OF_PARENT if is_trouble else Rank.ENTRY_OF_PARENT
     else:
         rank = Rank.TROUBLE if is_trouble else Rank.ENTRY
-    return Event(group["last"] or "", rank, shown)
+    return TimelineEvent(group["last"] or "", rank, shown)
 
 
 def _telling_lines(entry: str, names: Sequence[str]) -> str:
@@ -115,11 +115,11 @@ def _telling_lines(entry: str, names: Sequence[str]) -> str:
     return "\n".join(clip(line, _MAX_LINE_LENGTH) for line in dict.fromkeys(kept))
 
 
-def most_useful_first(events: Sequence[Event]) -> list[Event]:
+def most_useful_first(events: Sequence[TimelineEvent]) -> list[TimelineEvent]:
     newest_first = sorted(events, key=lambda event: event.time, reverse=True)
     return sorted(newest_first, key=lambda event: event.rank)
 
 
-def in_order(events: Sequence[Event]) -> list[Event]:
+def in_order(events: Sequence[TimelineEvent]) -> list[TimelineEvent]:
     """Sorts by time. A row's date goes before a log entry of the same moment, and an entry without a time goes last."""
     return sorted(events, key=lambda event: (not event.time, event.time, "row" not in event.shown))

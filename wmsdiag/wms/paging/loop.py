@@ -25,7 +25,7 @@ class PageTally(NamedTuple):
     is_copy: bool = False
 
 
-class Cursor(Protocol):
+class PageCursor(Protocol):
     """A place in a list. It knows how to ask for the next page, and keeps the items that come."""
 
     @property
@@ -40,7 +40,7 @@ class Cursor(Protocol):
         """Reads the next page. Returns None if it has had to change its way of asking, and so learnt nothing."""
 
 
-async def read_pages(cursor: Cursor, *, is_thorough: bool, counted: int | None = None) -> bool:
+async def read_pages(cursor: PageCursor, *, is_thorough: bool, counted: int | None = None) -> bool:
     """Reads until the list ends or the cursor has enough. Returns False if the tenant kept repeating itself instead.
 
     A page that is shorter than asked proves nothing, since the server may have capped it. A thorough read therefore

@@ -36,7 +36,7 @@ class TenantPage(Generic[T]):
 PageReader = Callable[[int, int], Awaitable[TenantPage[T]]]
 
 
-class Listing(list[T]):
+class ItemsRead(list[T]):
     """The items that a reader got, with what it knows to be missing from them.
 
     The reader has added the same gaps to the current call, so a tool's result shows them whatever the tool does.
@@ -50,7 +50,7 @@ class Listing(list[T]):
 
 async def read_range(
     read_page: PageReader[T], *, skip: int, take: int, is_ordered: bool, page_size: int | None = None
-) -> Listing[T]:
+) -> ItemsRead[T]:
     """Reads `take` items from `skip` on, or fewer if the list ends. No request asks for more than `page_size`.
 
     If the tenant states a total, only one page is read: the total tells the caller whether more follow.
@@ -59,12 +59,12 @@ async def read_range(
     with child_call() as child:
         if not await read_pages(cursor, is_thorough=False):
             child.add_gap(_UNORDERED)
-    return Listing(cursor.items, child.gaps, cursor.stated_total)
+    return ItemsRead(cursor.items, child.gaps, cursor.stated_total)
 
 
 async def read_everything(
     read_page: PageReader[T], *, page_size: int, identity: Callable[[T], Hashable], kind: str
-) -> Listing[T]:
+) -> ItemsRead[T]:
     """Reads all the elements of one kind, each once, from a tenant that promises no order.
 
     Raises unexpected_response if the tenant keeps repeating its pages.
@@ -85,7 +85,7 @@ async def read_everything(
                 "changes between pages, so some came twice and others never. One that is not found may still exist."
             )
             child.add_gap(Gap("elements_missing", text))
-    return Listing(items, child.gaps)
+    return ItemsRead(items, child.gaps)
 
 
 def _distinct(items: list[T], identity: Callable[[T], Hashable]) -> list[T]:
