@@ -6,8 +6,6 @@ import sys
 
 import pytest
 
-from tests.support.edited import edited_wmsdiag
-
 
 @pytest.fixture
 def customers(start_tenant, write, cli):
@@ -42,9 +40,10 @@ def test_pytest_has_an_item_for_each_customer(customers):
     assert ("containers[globex] PASSED" in out, "4 passed, 1 skipped" in out) == (True, True)
 
 
-def test_a_bug_that_only_one_customer_shows_fails_there(customers, wmsdiag, tmp_path):
-    plural = ("Table(entity.table_name, ())", 'Table(entity.name.removesuffix("s") + "s", ())')
-    out = wmsdiag("run", "containers", command=edited_wmsdiag(tmp_path, "tools/queries.py", plural), status=1)
+def test_a_fault_that_only_one_customer_shows_fails_there(customers, cli, workspace):
+    path = workspace / "cassettes/__profiles__/globex/containers.json"
+    path.write_bytes(path.read_bytes().replace(b"Context.LoadUnits", b"Context.Containers"))
+    out = cli("run", "containers", status=1).out
     assert [(row[0], row[-1]) for row in table(out)[1:]] == [("acme", "passed"), ("globex", "failed")]
 
 

@@ -146,17 +146,20 @@ def test_several_profiles_are_kept_with_advice(imported, steps):
     assert "several profiles: acme, bolt. Split it" in ran.out
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_any_encoding_line_end_and_blank_lines_read_alike(imported, steps, encoding):
     ran = imported(("\n" + jsonl(COUNT, "  ", SEARCH)).replace("\n", "\r\n").encode(encoding))
     assert [step["args"] for step in steps()] == [{"entity_type": "Container"}, {"query": "dépôt"}]
     assert "unreadable" not in ran.out
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])
-def test_a_last_line_cut_inside_a_character_is_reported_by_number(imported, steps, encoding):
-    data = jsonl(COUNT, "not JSON", SEARCH).encode(encoding)
-    assert "unreadable lines: 2, 3." in imported(data[: data.index("é".encode(encoding)) + 1]).out
+def test_utf_16_without_its_mark_is_refused_with_the_encodings_that_will_do(imported):
+    assert "UTF-16 with a byte order mark" in imported(jsonl(COUNT).encode("utf-16-le"), status=2).err
+
+
+def test_a_last_line_cut_inside_a_character_is_reported_by_number(imported, steps):
+    data = jsonl(COUNT, "not JSON", SEARCH).encode()
+    assert "unreadable lines: 2, 3." in imported(data[: data.index("é".encode()) + 1]).out
     assert len(steps()) == 1
 
 

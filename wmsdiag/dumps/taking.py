@@ -18,13 +18,13 @@ from wmsdiag.dumps import keeping
 from wmsdiag.dumps.configuration import ConfigurationReader
 from wmsdiag.dumps.draft import Draft
 from wmsdiag.dumps.dump import FORMAT_VERSION
-from wmsdiag.dumps.logs import LogCopier
 from wmsdiag.dumps.manifest import DumpSettings, Info, LogsEntry, Manifest
 from wmsdiag.dumps.options import Options
 from wmsdiag.dumps.rows import RowCopier
 from wmsdiag.dumps.sanitizer import Sanitizer, key_for
 from wmsdiag.dumps.source import DumpSource
 from wmsdiag.dumps.staging import Staging
+from wmsdiag.dumps.stored_logs import LogCopier
 from wmsdiag.logs.questions import Tail
 from wmsdiag.logs.window import depends_on_now, resolved
 from wmsdiag.privacy.fingerprints import fingerprint_of

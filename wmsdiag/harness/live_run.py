@@ -4,23 +4,21 @@ import math
 from collections.abc import Callable, Collection, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass, replace
-from typing import Any
 
 from wmsdiag.backends.live import live_backend, live_pool, secrets_of
 from wmsdiag.backends.replay import topping_up_pool
-from wmsdiag.base import yamltext
 from wmsdiag.base.calls import Call, Proposal, current_call
 from wmsdiag.base.errors import ToolError
-from wmsdiag.base.jsontext import Object, compact
+from wmsdiag.base.jsontext import compact
 from wmsdiag.base.replacing import Owner
-from wmsdiag.base.validation import Location
 from wmsdiag.config.profiles import Profile
-from wmsdiag.harness import scenario as scenarios
 from wmsdiag.harness.commands import CommandGate
 from wmsdiag.harness.ownership import is_unidentified, owner_of, owners_of
+from wmsdiag.harness.private_scenario import texts_of_expect, with_private_values
 from wmsdiag.harness.results import StepResult
 from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.scenario import Scenario, Step
+from wmsdiag.logs import remarks
 from wmsdiag.privacy.pseudonyms import PSEUDONYM
 from wmsdiag.recording.calls import RawCall
 from wmsdiag.recording.cassette import Cassette
@@ -133,7 +131,11 @@ class LiveRunner:
         inferred = [each.step.number for each in replayed if each.is_inferred]
         new = [number for number in inferred if recorded.isdisjoint({number, None})]
         kept = [f"Step {number} stays inferred: {_KEPT}" for number in inferred if number not in new]
-        lacking = [each.step for each in replayed if _has_missed(each) or each.step.number in new]
+        lacking = []
+        for each in replayed:
+            is_short_of_logs = each.step.number not in recorded and _lacks_log_text(each)
+            if _has_missed(each) or is_short_of_logs or each.step.number in new:
+                lacking.append(each.step)
         if not lacking:
             return LiveRun(scenario, old, [], kept or ["Nothing is missing."])
         if scenario.compared_with - {self.name}:
@@ -203,12 +205,12 @@ class LiveRunner:
                 number=result.step.number,
                 tool=result.step.call,
                 args=result.step.args,
-                expect=_texts_of_expect(result.step),
+                expect=texts_of_expect(result.step),
                 error=result.outcome.error_code,
             )
             recorder.add(call)
         recording = recorder.recording()
-        return _sanitized(scenario, recording, sanitizer), recording
+        return with_private_values(scenario, recording, sanitizer), recording
 
     def _call(self, scenario: Scenario, step: Step, pool: SessionPool) -> Call:
         place = f"{scenario.name}, step {step.number} of {len(scenario.steps)}: {step.call}"
@@ -228,6 +230,12 @@ def _has_missed(result: StepResult) -> bool:
     return result.outcome.error_code == "cassette_miss"
 
 
+def _lacks_log_text(result: StepResult) -> bool:
+    """True if the step was answered from log text that was kept for another question, and is not all that it needs."""
+    codes = (remarks.LEFT_OUT.code, remarks.EXCERPT_TOO_SMALL.code)
+    return any(warning.code in codes for warning in result.outcome.warnings)
+
+
 def _with_fingerprints_of(old: Cassette, new: Cassette) -> Cassette:
     """Adding answers to a cassette does not show which tenant gave those that it had."""
     profiles = dict(new.profiles)
@@ -239,36 +247,6 @@ def _with_fingerprints_of(old: Cassette, new: Cassette) -> Cassette:
 def _steady(profile: Profile) -> Profile:
     # If caches expired by the wall clock, two recordings of the same data would differ.
     return profile.model_copy(update={"cache_ttl": math.inf})
-
-
-def _texts_of_expect(step: Step) -> Object:
-    if step.expect is None:
-        return {}
-    return step.expect.model_dump(include={"result", "contains", "sent"}, exclude_defaults=True)
-
-
-def _sanitized(scenario: Scenario, recording: Recording, sanitizer: Sanitizer) -> Scenario:
-    """The scenario with its values as they stand in the recording."""
-    changed: dict[Location, Any] = {}
-    for call in recording.calls:
-        step = scenario.steps[call.number - 1]
-        at = ("steps", call.number - 1)
-        if call.args != step.args:
-            changed[*at, "args"] = call.args
-        expect = _texts_of_expect(step)
-        for key, new in call.expect.items():
-            if new != expect[key]:
-                changed[*at, "expect", key] = new
-    written = yamltext.load(scenario.text).value
-    remarks: dict[Location, Any] = {("title",): written.get("title")}
-    for index, entry in enumerate(written["steps"]):
-        remarks["steps", index, "note"] = entry.get("note")
-    for location, text in remarks.items():
-        if isinstance(text, str) and (new := sanitizer.text(text)) != text:
-            changed[location] = new
-    if not changed:
-        return scenario
-    return scenarios.parse(scenarios.rewritten(scenario, changed), scenario.name, scenario.name, any_tool=True)
 
 
 def _unsendable(steps: Collection[Step]) -> list[int]:

@@ -9,9 +9,9 @@ from http import HTTPStatus
 from wmsdiag.base.jsontext import loads_or_text
 from wmsdiag.harness import drift
 from wmsdiag.harness.results import StepResult
+from wmsdiag.logs.capture.recorded import LOG_FILES
 from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.interactions import Exchange, Response, SideCall
-from wmsdiag.recording.log_files import LOG_FILES
 from wmsdiag.wms.contract import Endpoint, contract_with
 
 _TABLE = re.compile(r"Context\.(\w+)")

@@ -15,7 +15,7 @@ from wmsdiag.base import files, jsontext, yamltext
 from wmsdiag.base.errors import InputError, ToolError
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.base.replacing import UNSTEADY_NAME
-from wmsdiag.base.text import decode
+from wmsdiag.base.text import decode_lines
 from wmsdiag.config.profiles import ReplaySettings
 from wmsdiag.harness import scenario
 from wmsdiag.harness.workspace import Workspace
@@ -147,7 +147,10 @@ async def import_transcript(path: Path, workspace: Workspace) -> list[str]:
     transcript.drop_namesakes()
     calls, on_profiles = _for_one_profile(sorted(transcript.calls.values(), key=lambda call: call.time))
     if not calls:
-        problem = "holds no call to a wmsdiag tool, so nothing was written. Pass a .jsonl transcript that used them."
+        problem = (
+            "holds no call to a wmsdiag tool, so nothing was written. Pass a .jsonl transcript that used them, "
+            "in UTF-8 or in UTF-16 with a byte order mark."
+        )
         raise InputError(" ".join([f"{path}: {problem}", *transcript.skipped(), *on_profiles]))
     steps = [_step(call, await _refusal(call)) for call in calls]
     text = yamltext.dump({"title": f"{scenario.IMPORTED_TITLE} {jsontext.portable(path.name)}", "steps": steps})
@@ -175,11 +178,9 @@ def _read(path: Path) -> _Transcript:
 
 
 def _lines(path: Path) -> list[str]:
-    """Decoded one by one, so that a character that was cut in two spoils only its own line."""
-    data = files.read_bytes(path, megabytes=MAX_MEGABYTES)
-    if (encoding := decode(data[:2]).encoding).startswith("utf-16"):
-        data = data.decode(encoding, "replace").encode()
-    return [decode(line).text for line in data.splitlines()]
+    """Decodes line by line, so that a character that was cut in two spoils only its own line."""
+    pieces = decode_lines(files.read_bytes(path, megabytes=MAX_MEGABYTES))
+    return re.split(r"\r\n?|\n", "".join(piece.text for piece in pieces))
 
 
 def _recipient(command: _Call, result: str) -> str | None:
