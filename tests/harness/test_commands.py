@@ -23,6 +23,45 @@ def globex(tenant, start_tenant, write):
     return globex
 
 
+@pytest.fixture
+def writable(tenant, write):
+    write("wmsdiag.toml", tenant.profile(extra=WRITES))
+    write("scenarios/one.yaml", COMMAND)
+    return tenant
+
+
+def test_a_command_is_recorded_with_consent_and_replayed_without_asking(writable, cli, workspace, isolated):
+    cli("record", "--yes")
+    first, audited = (workspace / "cassettes/one.json").read_bytes(), next(isolated.rglob("audit.jsonl")).read_bytes()
+    cli("run")
+    assert len(writable.data.commands) == 1
+    assert next(isolated.rglob("audit.jsonl")).read_bytes() == audited
+    cli("record", "--yes")
+    assert (workspace / "cassettes/one.json").read_bytes() == first
+
+
+@pytest.mark.parametrize("arguments", [[], ["--check", "--yes"]])
+def test_recorded_consent_does_not_send_a_command_again(writable, cli, arguments):
+    cli("record", "--yes")
+    assert "Skipped: step 1 is a command" in cli("record", *arguments, status=1).out
+    assert len(writable.data.commands) == 1
+    cli("run")
+
+
+def test_missing_never_sends_a_command(writable, cli, workspace):
+    cli("record", "--yes")
+    path = workspace / "cassettes/one.json"
+    path.write_bytes(path.read_bytes().replace(b"CommandExecute", b"Elsewhere"))
+    assert "cannot be fetched" in cli("record", "--missing", "--yes", status=1).out
+    assert len(writable.data.commands) == 1
+
+
+def test_a_step_that_expects_the_refusal_is_declined_even_with_yes(writable, cli, write):
+    write("scenarios/one.yaml", COMMAND + "    expect: {error: write_refused}")
+    cli("record", "--yes")
+    assert writable.seen == []
+
+
 def sent(tenant):
     return len(tenant.requests("CommandExecute"))
 

@@ -154,7 +154,9 @@ def _lost_logs(old: Cassette, new: Cassette) -> Iterator[str]:
         return
     if len(after.filled_folders) < len(before.filled_folders):
         for label in sorted(before.filled_folders - after.filled_folders):
-            yield f"the log folder {label} had files, and now gives none"
+            # A profile's only folder has no label.
+            folder = f"the log folder {label}".rstrip()
+            yield f"{folder} had files, and now gives none"
     for name in sorted(after.unreadable - before.unreadable):
         yield f"the log {name} cannot be read now"
 
