@@ -16,6 +16,7 @@ UNSAFE = [
     "Context.Containers.Where(x => --x.Height > 0)",
     "Context.Containers.Where(x => { return true; })",
     "Context.Containers.Where(async x => true)",
+    "Context.Containers.Where((x, ref n) => true)",
     "Context.Containers.Where((dynamic x) => true)",
     "Context.Containers.Select(x => (dynamic)x)",
     "Context.Containers.Select(Context => Context.Database)",

@@ -8,9 +8,8 @@ from wmsdiag import demo
 from wmsdiag.demo.model import Row, StoredTable
 from wmsdiag.demo.seed.catalog import seed_entities
 from wmsdiag.demo.seed.dictionary import seed_dictionary
-from wmsdiag.linq.tables import Field as Column
 
-__all__ = ["Column", "StoredTable", "Tenant"]
+__all__ = ["StoredTable", "Tenant"]
 
 
 @dataclass

@@ -17,7 +17,7 @@ from wmsdiag.base.files import MEGABYTE
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.base.validation import Invalid, validate
 from wmsdiag.config.profiles import LogWindow
-from wmsdiag.dumps import dump_logs
+from wmsdiag.dumps import stored_logs
 from wmsdiag.dumps.manifest import Coverage, EntityEntry, Manifest
 from wmsdiag.engine import tables
 from wmsdiag.engine.tables import SqlTable
@@ -116,7 +116,7 @@ class Dump:
 
     def log_folders(self) -> list[MemoryFolder]:
         """Returns the log folders, whose files are read from the dump as they are needed."""
-        return [dump_logs.folder(each, self._select) for each in self._log_folders]
+        return [stored_logs.folder(each, self._select) for each in self._log_folders]
 
     def _select(self, query: str, *values: object) -> list[Any]:
         with _reading(self.path), closing(self.connect()) as connection:

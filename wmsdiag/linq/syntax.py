@@ -222,7 +222,8 @@ def _lambda(node: Node) -> _Recipe:
     parameters = (declared,) if declared.type == "implicit_parameter" else _parts(declared)
     names = tuple(_identifier(each.child_by_field_name("name") or each) for each in parameters)
     has_only_names = re.sub(r"[\s()@]", "", _text(declared)) == ",".join(names)
-    is_plain = has_only_names and node.children[0] == declared
+    # Anything beside the parameters, the arrow and the body is a modifier or a type, as in `(a, ref b) => a`.
+    is_plain = has_only_names and node.child_count == 3
     return _Recipe(partial(tree.Lambda, names, is_plain=is_plain), (_part(node, "body"),))
 
 
