@@ -128,3 +128,9 @@ steps:
     expect:
       result: {items: [{line: 4}], total: 1}
       contains: [<Items>]
+  - call: search_logs
+    args: {file: "demo:no-mark", query: Terminal}
+    note: UTF-16 without a byte order mark is not guessed at, and the answer says that it is not whole.
+    expect:
+      result: {truncated: true}
+      contains: [Could not be read]

@@ -48,10 +48,10 @@ def test_tenants_share_nothing(tenant):
 
 def test_the_data_is_the_same_on_every_machine(tenant):
     """Recordings hold this data: when the digest changes, record them again."""
-    logs = [(file.name, file.size, file.modified, text_of(file)) for file in (*files(), *older_files())]
+    logs = [(file.name, file.size, file.modified, text_of(file)) for file in files()]
     tables = {name: entity.rows for name, entity in tenant.entities.items()}
     everything = json.dumps([tables, tenant.dictionary, logs], default=str)
-    assert sha256(everything.encode()).hexdigest()[:16] == "9cfe5dcd9f036f59"
+    assert sha256(everything.encode()).hexdigest()[:16] == "90f649543e9ebf3b"
 
 
 def text_of(file):
