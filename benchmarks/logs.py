@@ -48,7 +48,8 @@ SIZES = (1, 200, 1000, 2000)
 
 
 def write(path, megabytes):
-    chance, entries = random.Random(1), []
+    chance = random.Random(1)
+    entries = []
     for number in range(100_000):
         text = f"INFO  Mecalux.Tasks.Picker - Tâche T-{number:06} moved container C-{number % 977:05} to A-03-02"
         if chance.random() < 0.02:

@@ -4,13 +4,13 @@ import codecs
 import gzip
 import io
 import json
+import sys
 import zipfile
 from datetime import datetime
 from pathlib import Path
 
 import pytest
 
-from tests.support.edited import edited_wmsdiag
 from tests.support.processes import call, served
 from tests.support.tenant import CLIENT_SECRET, PASSWORD
 
@@ -22,6 +22,13 @@ STEPS = [
     {"call": "search_logs", "args": {"query": "échec"}},
     {"call": "summarize_logs", "args": {}},
 ]
+MISSES_EVERY_LINE = """
+from wmsdiag.cli import main
+from wmsdiag.logs.matching import Matcher
+
+Matcher.lines = lambda self, data: []
+main()
+"""
 
 
 @pytest.fixture
@@ -165,7 +172,7 @@ def test_no_part_of_a_secret_survives_in_a_long_line(searched, workspace, rest):
     line = "hit ".ljust(8001 - len(CLIENT_SECRET), "x") + CLIENT_SECRET + "x" * rest + "\n"
     result = searched(((ENTRY % (1, "INFO", "ok")) * (3 if rest else 60_000) + line).encode(), "hit")
     assert CLIENT_SECRET[:6] not in kept_text(workspace)
-    assert (result["total"], result["truncated"]) == ((None, True) if rest else (1, False))
+    assert (result["total"], result["truncated"]) == (None if rest else 1, True)
     assert "Replayed from an excerpt" in result["warnings"][0]
 
 
@@ -205,9 +212,9 @@ async def test_a_report_says_when_its_recording_gives_another_answer(large):
 
 
 @pytest.mark.anyio
-async def test_a_log_bug_goes_from_a_report_to_fixed_and_locked(logs, wmsdiag, tmp_path):
+async def test_a_log_bug_goes_from_a_report_to_fixed_and_locked(logs, wmsdiag):
     (logs / "a.log").write_bytes(TEXT.encode())
-    faulty = edited_wmsdiag(tmp_path, "logs/finder.py", ("(?im)", "(?m)"))
+    faulty = [sys.executable, "-c", MISSES_EVERY_LINE]
     async with served(command=faulty) as client:
         wrong = await call(client, "search_logs", query="picking")
         (logs / "a.log").unlink()

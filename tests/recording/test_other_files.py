@@ -8,6 +8,7 @@ import pytest
 
 from wmsdiag.logs.capture.for_question import without_unneeded
 from wmsdiag.logs.capture.recorded import files_in
+from wmsdiag.logs.matching import Matcher
 
 LOG = "".join(f"2026-08-24 09:0{n}:00,000 [1] ERROR Picking - Order SO-{n} failed\n" for n in range(5))
 OTHER_FILES = {
@@ -103,6 +104,43 @@ def test_a_later_question_that_needs_them_is_a_gap_or_a_miss(folder, steps, cli,
     for call in ({"call": "list_log_files"}, {"call": "read_recent_logs", "args": {"file": "payroll.csv"}}):
         steps(call)
         assert "cassette_miss" in cli("run", status=1).out
+
+
+def test_a_line_that_the_log_code_missed_is_kept_so_that_a_fix_shows(folder, steps, cli, replayed, monkeypatch):
+    steps({"call": "search_logs", "args": {"query": "yarza", "context_lines": 0}})
+    with monkeypatch.context() as faulty:
+        faulty.setattr(Matcher, "lines", lambda self, data: [])
+        cli("record")
+        assert replayed("one")[0]["items"] == []
+
+    assert [(hit["file"], hit["line"]) for hit in replayed("one")[0]["items"]] == [("payroll.csv", 3)]
+
+
+@pytest.mark.parametrize("setting", ["", "mask = ['*.Code']"], ids=["plain", "masked"])
+def test_a_trace_keeps_nothing_of_them_and_replays_without_a_gap(
+    folder, tenant, write, steps, cli, replayed, cassette, setting
+):
+    write("wmsdiag.toml", tenant.profile(extra=f"log_dirs = ['logs']\n{setting}"))
+    (folder / "service.txt").write_text(LOG.replace("SO-3", "SO-1042"), encoding="utf-8")
+    steps({"call": "trace_code", "args": {"code": "SO-1042"}})
+    cli("record")
+
+    [result] = replayed("one")
+
+    assert "service.txt" in str(result)
+    assert "Left out of this copy" not in str(result)
+    assert [text for text in (*PRIVATE, *OTHER_FILES) if text in cassette()] == []
+
+
+def test_recording_what_is_missing_closes_that_gap(folder, steps, cli, replayed):
+    steps(SEARCH)
+    cli("record")
+    steps(SEARCH, {"call": "search_logs", "args": {"query": "zubiri"}})
+    assert "The snapshot differs" in cli("record", "--missing", status=1).out
+
+    result = replayed("one")[1]
+
+    assert (result["total"], result["truncated"]) == (1, False)
 
 
 def test_an_earlier_recording_loses_the_files_that_it_did_not_need():

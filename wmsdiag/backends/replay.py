@@ -16,7 +16,7 @@ from wmsdiag.config.credentials import Credentials
 from wmsdiag.config.profiles import DemoProfile, DumpProfile, Profile, ReplaySettings
 from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.capture.recorded import LOG_FILES, can_answer, logs_of, question_of, stored_question
-from wmsdiag.logs.questions import Question
+from wmsdiag.logs.questions import Question, Summary
 from wmsdiag.privacy.identities import REPLACEMENTS, URL
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording.cassette import Cassette, RecordedSettings
@@ -28,7 +28,7 @@ from wmsdiag.wms.network import ENDPOINT
 
 
 def replay_pool(player: Player, *, is_fresh: bool = False) -> SessionPool:
-    """`is_fresh` is for a cassette that has just come from the tenant, whose results are not called replays."""
+    """Sessions that replay a cassette. If it `is_fresh` from the tenant, its results are not called replays."""
     profiles = {name: _profile(settings) for name, settings in player.cassette.profiles.items()}
     secrets = {name: Secrets() for name in profiles}
 
@@ -96,13 +96,20 @@ def _recorded_logs(player: Player, name: str, question: Question, *, exactly: bo
     step = current_call.get().number
     candidates = []
     for recorded in player.nearest(name, LOG_FILES):
-        is_own_question = question_of(recorded.question) == question
+        is_own_question = _is_same_question(question_of(recorded.question), question)
         if recorded.answer and (is_own_question or can_answer(recorded.answer, question, exactly=exactly)):
             candidates.append((recorded.step == step, is_own_question, recorded.answer))
     if not candidates:
         raise player.miss(name, SideCall(LOG_FILES, stored_question(question)).key)
     _, is_own_question, answer = max(candidates, key=lambda candidate: candidate[:2])
     return logs_of(answer, is_own_question=is_own_question)
+
+
+def _is_same_question(recorded: Question | None, asked: Question) -> bool:
+    """A trace escapes the hyphen of a pseudonym in its pattern, which masking the recorded pattern did not."""
+    if isinstance(asked, Summary) and asked.regex and asked.query:
+        return recorded in (asked, replace(asked, query=asked.query.replace("masked\\-", "masked-")))
+    return recorded == asked
 
 
 def _replay_backend(player: Player, name: str, url: str, secrets: Secrets, *, exact_logs: bool = False) -> Backend:

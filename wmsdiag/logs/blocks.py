@@ -95,7 +95,7 @@ class Block:
 
 
 def ended(text: bytes) -> bytes:
-    """A file's last line may have no newline."""
+    """Adds the newline that a file's last line may lack."""
     return text + b"\n" if text and not text.endswith(b"\n") else text
 
 
@@ -103,7 +103,8 @@ def without_long_lines(
     chunks: Iterable[bytes], encoding: Encoding, new_excerpt: Callable[[], Excerpt]
 ) -> tuple[bytes, dict[int, Excerpt]]:
     """The text of the chunks, with only the start of each long line, and the excerpts of those lines."""
-    data, excerpts = bytearray(), {}
+    data = bytearray()
+    excerpts: dict[int, Excerpt] = {}
     excerpt: Excerpt | None = None
     for text in _pieces(chunks, encoding):
         rest = text
@@ -128,7 +129,7 @@ def without_long_lines(
 
 
 def _pieces(chunks: Iterable[bytes], encoding: Encoding) -> Iterator[bytes]:
-    """Whole lines of text, or else a part of one long line."""
+    """Yields the text as whole lines, or in parts where one line is too long to hold."""
     rest = b""
     for chunk in chunks:
         data = rest + chunk

@@ -117,7 +117,7 @@ class DiskFolder(Folder):
                 yield SkippedPath(name, cause_of(error))
 
     def _members(self, path: Path, name: str, modified: datetime) -> Iterator[LogFile]:
-        """Each has the archive's time, since its own has no zone."""
+        """Yields the files in a zip archive. Each gets the archive's time, since its own has no zone."""
         try:
             archive = zipfile.ZipFile(_Reopened(path))
         except (NotImplementedError, ValueError):

@@ -46,7 +46,7 @@ class LineFinder:
 
     @cached_property
     def _hyperscan(self) -> Any:
-        """None where it is not installed, and for a pattern that it refuses."""
+        """The pattern compiled for Hyperscan, or None if that is not installed or refuses it."""
         with suppress(ImportError):
             import hyperscan
 

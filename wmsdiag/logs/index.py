@@ -30,7 +30,7 @@ class Index:
     boundaries: dict[EntryLayout, dict[int, Boundary]] = field(default_factory=dict)
     # The number of lines between two offsets.
     lines: dict[tuple[int, int], int] = field(default_factory=dict)
-    # Of a W3C log, and how far they have been looked for.
+    # The sections of a W3C log, and the offset up to which they have been looked for.
     sections: tuple[tuple[W3cSection, ...], int] = ((W3cSection(0),), 0)
 
 

@@ -14,7 +14,7 @@ class Excerpt:
     """What is kept of a line of any length, fed to it in pieces: its start, and what surrounds its first match."""
 
     def __init__(self, matcher: Matcher | None, redact: Callable[[str], str]) -> None:
-        """Secrets are redacted before a cut, which could leave half of one."""
+        # Applied before the line is cut, since half a secret would no longer be recognised.
         self._redact = redact
         self.head = b""
         self._matcher = matcher
@@ -38,9 +38,11 @@ class Excerpt:
         end = len(window) if last else len(window) - _MARGIN
         at = self._matcher.find(window, self._search_from, end) if end >= 0 else None
         if at is not None:
-            before, after = window[:at].decode(errors="ignore"), window[at:].decode(errors="ignore")
+            before = window[:at].decode(errors="ignore")
+            after = window[at:].decode(errors="ignore")
             at = self._length - len(after)
-            before, after = self._redact(before), self._redact(after)
+            before = self._redact(before)
+            after = self._redact(after)
             before = before[-max(MAX_LINE_LENGTH // 4, MAX_LINE_LENGTH - len(after)) :]
             self._around = at - len(before), (before + after)[:MAX_LINE_LENGTH]
         self._window = b"" if last else window[-4 * _MARGIN :]
@@ -49,7 +51,8 @@ class Excerpt:
 
     def text(self, *, around_match: bool) -> str:
         if self._around is None or not around_match:
-            skipped, kept = 0, self._redact(self.head.decode(errors="ignore"))[:MAX_LINE_LENGTH]
+            skipped = 0
+            kept = self._redact(self.head.decode(errors="ignore"))[:MAX_LINE_LENGTH]
         else:
             skipped, kept = self._around
         return marker(skipped) + kept + marker(self._length - skipped - len(kept))

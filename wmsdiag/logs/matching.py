@@ -14,6 +14,15 @@ from wmsdiag.logs.finder import finder
 from wmsdiag.logs.layouts.plain import line_at
 
 _ANY_CHARACTER = rb"(?:[^\n][\x80-\xbf]*)"
+# What the kinds of token become whose own text does not matter.
+_WIDENED = {
+    "dots": rb"[^\n]*",
+    "group": b"(?:",
+    "flags": b"",
+    "start": b"(?:^)",
+    "end": rb"(?:[\r\x00]*$)",
+    "space": rb"[\t\f\r ]",
+}
 _TOKEN = re.compile(
     r"""(?P<quoted> \\Q (?P<text>.*?) (?:\\E|$) )
     | (?P<dots> \.[*+] )
@@ -86,8 +95,7 @@ def _widened(token: re.Match[str]) -> bytes:
         case "other":
             return _ANY_CHARACTER
         case kind:
-            fixed = {"dots": rb"[^\n]*", "group": b"(?:", "start": b"(?:^)", "end": rb"(?:[\r\x00]*$)"}
-            return {**fixed, "flags": b"", "space": rb"[\t\f\r ]"}[str(kind)]
+            return _WIDENED[str(kind)]
 
 
 def _in_any_encoding(text: str) -> bytes:

@@ -60,4 +60,5 @@ class Newest:
         for file, lines in kept.items():
             if len(lines) < len(self._lines[file]):
                 self._room[file] = 0
-        self._lines, self._held = kept, self._count
+        self._lines = kept
+        self._held = self._count

@@ -19,7 +19,8 @@ from wmsdiag.logs.matching import Matcher
 from wmsdiag.logs.recognition import is_log
 from wmsdiag.logs.source import CHUNK_BYTES, LogBytes
 
-MIN_BLOCK_BYTES, MAX_BLOCK_BYTES = 8 * 1024, 2 * 1024 * 1024
+MIN_BLOCK_BYTES = 8 * 1024
+MAX_BLOCK_BYTES = 2 * 1024 * 1024
 # How far a block is stretched to end where an entry does.
 REACH_BYTES = 64 * 1024
 # How far above a line the start of its entry is looked for.
@@ -55,12 +56,14 @@ class FileReader:
         return (start, end) if start.offset < end.offset else None
 
     def block(self, number: int, matcher: Matcher | None = None, redact: Callable[[str], str] = str) -> Block:
-        """`matcher` says what to keep of a line that is too long to hold."""
+        """Reads a block. Of a line that is too long to hold, it keeps the start and what `matcher` finds."""
         edges = self.edges(number)
         if edges is None:
             return Block(b"", self._layout)
-        start, end = edges[0].offset, edges[1].offset
-        encoding, excerpts = self.source.encoding, dict[int, Excerpt]()
+        start = edges[0].offset
+        end = edges[1].offset
+        encoding = self.source.encoding
+        excerpts = dict[int, Excerpt]()
         if end - start <= 2 * self._block_bytes:
             data = ended(encoding.to_text(self.source.read(start, end)))
         else:
@@ -69,7 +72,7 @@ class FileReader:
         return Block(data, self._layout.within(data, start), inherited, excerpts, redact)
 
     def count(self, number: int, block: Block | None = None) -> int:
-        """How many lines a block has. Unless the index knows, that takes reading it, or else the `block`."""
+        """How many lines a block has. Pass the `block` if it has been read, to save reading it again."""
         edges = self.edges(number)
         if edges is None:
             return 0
@@ -134,7 +137,8 @@ class FileReader:
 
     def _w3c(self) -> W3c | None:
         """The layout of a W3C log. Its columns change where the site was restarted, so all of it is looked through."""
-        source, codec = self.source, self.source.encoding.codec
+        source = self.source
+        codec = self.source.encoding.codec
         head = source.sample(0, source.encoding.start + _PROBE_BYTES)
         if not (head.startswith(b"#") and re.search(rb"(?m)^#(Fields|Software):", head)):
             return None

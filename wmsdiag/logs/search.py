@@ -21,6 +21,8 @@ from wmsdiag.logs.sweep import Sweep, SweptBlock
 
 _MESSAGE_BYTES = 300
 _MIN_REPEATS = 5
+# A hit's own block, and the two beside it.
+_BLOCKS_HELD = 3
 
 
 def search(sweep: Sweep, files: Sequence[LogFile], question: Search) -> Answer:
@@ -59,12 +61,15 @@ def _accepted(sweep: Sweep, part: SweptBlock) -> list[int]:
     starts = part.lines or []
     if not sweep.selection.is_active:
         return starts
-    spans = sweep.entries(part)
-    return [line for start, end, _ in spans for line in starts[bisect_left(starts, start) : bisect_left(starts, end)]]
+    accepted = []
+    for span in sweep.entries(part):
+        accepted += starts[bisect_left(starts, span.start) : bisect_left(starts, span.end)]
+    return accepted
 
 
 def _with_entries(block: Block, starts: list[int]) -> Iterator[tuple[int, Span]]:
-    spans, span = block.entries(starts), None
+    spans = block.entries(starts)
+    span = None
     for start in starts:
         if span is None or start >= span.end:
             span = next(spans)
@@ -72,17 +77,19 @@ def _with_entries(block: Block, starts: list[int]) -> Iterator[tuple[int, Span]]
 
 
 def _hits(sweep: Sweep, part: SweptBlock, starts: list[int]) -> list[Line]:
-    block, hits = part.block, []
+    block = part.block
+    hits = []
     above = counted = 0
     for start, span in _with_entries(block, starts):
-        above, counted = above + count_lines(block.data, counted, start), start
+        above = above + count_lines(block.data, counted, start)
+        counted = start
         message = block.message(span)[:_MESSAGE_BYTES]
         hits.append(Line(part.file, span.entry, block.text(start, sweep.matcher), part.number, start, above, message))
     return hits
 
 
 def _items(sweep: Sweep, hits: list[Line], question: Search) -> Iterator[Item]:
-    """Context is read here, for one page: kept with every hit that a large offset skips, it could fill the memory."""
+    """Yields the items. Context is read only for this page, since a large offset skips many hits."""
     page = hits[: question.limit]
     context = _Context(sweep.scan, question.context_lines)
     # File by file, so that an archive is expanded once. Context goes first, as counting may use up the time.
@@ -132,12 +139,14 @@ class _Context:
     def _block(self, file: LogFile, number: int) -> Block | None:
         if (file, number) not in self._blocks:
             reader = self._scan.open(file)
-            block = (
-                self._scan.attempt(file, partial(reader.block, number, redact=self._scan.redact)) if reader else None
-            )
+            if reader is None:
+                return None
+            block = self._scan.attempt(file, partial(reader.block, number, redact=self._scan.redact))
             if block is None:
                 return None
-            self._blocks = dict([*self._blocks.items(), ((file, number), block)][-3:])
+            if len(self._blocks) == _BLOCKS_HELD:
+                del self._blocks[next(iter(self._blocks))]
+            self._blocks[file, number] = block
         return self._blocks[file, number]
 
 

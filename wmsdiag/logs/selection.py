@@ -45,7 +45,7 @@ class Selection:
         return self.overlaps(shifted(first, -_SLACK), shifted(last, _SLACK))
 
     def may_be_in(self, block: Block, first: str | None, last: str | None) -> bool:
-        """For a block beside the window: only if the clock went back can one of the window's minutes be in it."""
+        """Whether a block can hold an entry of the window. One just outside it can, if the clock went back."""
         if first is None or last is None or first > last or self.overlaps(first, last):
             return True
         if f":{first[14:16]}:".encode() not in line_at(block.data, 0):
@@ -113,10 +113,12 @@ class Selection:
 
 @lru_cache(maxsize=16)
 def _minutes(first: str, last: str) -> bytes:
-    """For a LineFinder: each minute from one time to another, on a clock of 24 hours or of 12."""
-    start = datetime.fromisoformat(first)
-    moments = [start + timedelta(minutes=each) for each in range(between(first, last) // timedelta(minutes=1) + 1)]
-    spellings = {b"%d:%02d:" % (hour, each.minute) for each in moments for hour in (each.hour, each.hour % 12 or 12)}
+    """A pattern that matches each minute from one time to another, on a clock of 24 hours or of 12."""
+    spellings = set()
+    for minutes in range(between(first, last) // timedelta(minutes=1) + 1):
+        moment = datetime.fromisoformat(first) + timedelta(minutes=minutes)
+        spellings.add(b"%d:%02d:" % (moment.hour, moment.minute))
+        spellings.add(b"%d:%02d:" % (moment.hour % 12 or 12, moment.minute))
     return b"|".join(sorted(spellings))
 
 
@@ -130,7 +132,7 @@ def _holds_entries(block: Block, span: Span) -> bool:
 
 
 def _hides_trouble(block: Block, span: Span) -> bool:
-    """For an entry whose level is too low, where a mere mention of trouble would be lost."""
+    """Whether an entry whose level is too low to be wanted seems to hold a warning or an error of another one."""
     lines = _UNINDENTED.findall(block.data, span.start, span.end)
     is_joined = _JOINED.search(block.data, span.start + 4, span.end)
     return bool(is_joined) or any(map(levels.MENTION.search, lines)) or _holds_entries(block, span)

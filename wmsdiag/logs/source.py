@@ -27,7 +27,7 @@ class NotText(Exception):
 
 
 class LogBytes:
-    """An opened log file. It holds no handle between reads, so that the file's writer can rotate it."""
+    """The bytes of a log file. No handle is held between reads, so a file that its writer deletes is really gone."""
 
     def __init__(self, file: LogFile, tick: Callable[[], None]) -> None:
         self._file = file
@@ -71,7 +71,8 @@ class LogBytes:
 
     def release(self) -> None:
         """Frees the space of an expanded file. A later read expands it again."""
-        expanded, self._expanded = self._expanded, None
+        expanded = self._expanded
+        self._expanded = None
         if expanded:
             expanded.close()
 
@@ -103,7 +104,7 @@ def chunks(file: LogFile, size: int = CHUNK_BYTES) -> Iterator[bytes]:
 
 
 def encoding_of(file: LogFile, tick: Callable[[], None]) -> Encoding:
-    """Judges by the first bytes that are not NULs. Raises NotText for a binary file."""
+    """The file's encoding, going by its first bytes that are not NULs. Raises NotText for a binary file."""
     head = b""
     skipped = 0
     try:

@@ -40,7 +40,7 @@ class _Cursor:
     """How far back a file has been read."""
 
     file: LogFile
-    # The greatest goes next. Until the file is opened, it is a guess at its latest time.
+    # The file with the latest time here is read next. Until the file is opened, this is a guess.
     priority: str
     reader: FileReader | None = None
     # The time that it has been read back to.
@@ -58,7 +58,7 @@ _Outcome = tuple[SweptBlock | None, str | None]
 
 
 class Sweep:
-    """One question's reading."""
+    """Reads the blocks of the files for one question, and remembers how far back it got in each."""
 
     def __init__(self, scan: LogScan, selection: Selection, matcher: Matcher | None = None) -> None:
         self.scan = scan
@@ -76,7 +76,10 @@ class Sweep:
     def parts(self, files: Sequence[LogFile], *, one_by_one: bool = False) -> Iterator[SweptBlock]:
         """Yields each file's blocks from its last. Unless `one_by_one`, the files go back in time together."""
         cursors = [_Cursor(file, _latest_in(file)) for file in files]
-        for group in [[each] for each in cursors] if one_by_one else [cursors]:
+        groups = [cursors]
+        if one_by_one:
+            groups = [[cursor] for cursor in cursors]
+        for group in groups:
             for part in self._newest_first(group, partial(self._report, cursors)):
                 self.selection.survey(part.block, partial(self.scan.warn, name=part.file.name))
                 yield part
@@ -168,7 +171,8 @@ class Sweep:
         edges = reader.edges(number)
         if edges is None:
             return None, None
-        first, last = edges[0].time, edges[1].time
+        first = edges[0].time
+        last = edges[1].time
         if not self.selection.may_be_between(first, last):
             return None, first
         block = reader.block(number, self.matcher, self.scan.redact)
@@ -222,7 +226,7 @@ class Sweep:
 
 
 def ends_before(file: LogFile, since: str | None) -> bool:
-    """Whether it is an archive that was last written before this time. It would have to be expanded to show its own."""
+    """Whether a file is an archive that was last written well before `since`, and so need not be expanded."""
     return bool(_is_archive(file) and since and shifted(as_time(file.modified), _MAX_ZONE) < since)
 
 
@@ -231,5 +235,5 @@ def _is_archive(file: LogFile) -> bool:
 
 
 def _latest_in(file: LogFile) -> str:
-    """A guess at the time of its last entry. It is a late one where opening the file to see costs little."""
+    """Guesses the time of a file's last entry. The guess is late for a plain file, which is cheap to check."""
     return as_time(file.modified if _is_archive(file) else file.modified + _MAX_ZONE)

@@ -12,11 +12,8 @@ from wmsdiag.logs.sweep import Sweep, SweptBlock
 
 def tail(sweep: Sweep, files: Sequence[LogFile], question: Tail) -> Answer:
     count = question.offset + question.limit + 1
-    if sweep.selection.has_window:
-        lines = _merged(sweep, files, count)
-    else:
-        parts = sweep.parts(files, one_by_one=True)
-        lines = list(islice((line for part in parts for line in _last_first(sweep, part, count)), count))
+    last_lines = _merged if sweep.selection.has_window else _file_by_file
+    lines = last_lines(sweep, files, count)
     sweep.scan.contributors.update(line.file for line in lines)
     items = (
         {"file": line.file.name, "time": line.entry.time, "level": line.entry.level, "text": line.text}
@@ -27,6 +24,15 @@ def tail(sweep: Sweep, files: Sequence[LogFile], question: Tail) -> Answer:
     if answer.more or answer.partial or past_the_end:
         return answer
     return replace(answer, total=question.offset + len(answer.items))
+
+
+def _file_by_file(sweep: Sweep, files: Sequence[LogFile], count: int) -> list[Line]:
+    lines: list[Line] = []
+    for part in sweep.parts(files, one_by_one=True):
+        lines += islice(_last_first(sweep, part, count), count - len(lines))
+        if len(lines) == count:
+            break
+    return lines
 
 
 def _merged(sweep: Sweep, files: Sequence[LogFile], count: int) -> list[Line]:

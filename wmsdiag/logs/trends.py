@@ -44,8 +44,10 @@ def trend(baseline_count: int, count: int, baseline: timedelta, after: timedelta
     # Entries have times, so a period that has any lasts a moment at least.
     seconds_before, seconds_after = (max(period.total_seconds(), 1) for period in (baseline, after))
     # Multiplied out, since a division would round a change of exactly the least factor to either side.
-    rate, baseline_rate = count * seconds_before, baseline_count * seconds_after
-    share, total = seconds_after / (seconds_before + seconds_after), count + baseline_count
+    rate = count * seconds_before
+    baseline_rate = baseline_count * seconds_after
+    share = seconds_after / (seconds_before + seconds_after)
+    total = count + baseline_count
     surprise = abs(count - total * share) / math.sqrt(total * share * (1 - share))
     if surprise < _MIN_SURPRISE or max(rate, baseline_rate) < _MIN_FACTOR * min(rate, baseline_rate):
         return "stable"

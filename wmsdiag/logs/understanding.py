@@ -29,7 +29,7 @@ class Understanding(NamedTuple):
 
 
 def understanding(folders: Sequence[Folder], layouts: Sequence[LogLayout], timeout: float) -> list[Understanding]:
-    """Of the newest text files, as many as there is time for."""
+    """Samples the newest text files, as many as there is time for."""
     found = []
     with closing(LogScan(ScanDeadline(timeout, time.monotonic), layouts)) as scan:
         for file in scan.find_files(folders)[:_MAX_FILES]:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import TypeVar
 
 from wmsdiag.base.errors import ToolError
@@ -54,7 +55,7 @@ def resolved(question: R, now: datetime) -> R:
     """The question with its bounds as times."""
     given = {name: text for name in BOUNDS if (text := getattr(question, name, None))}
     times = {name: _time(text, now, is_end=name != "since") for name, text in given.items()}
-    for (earlier, first), (later, second) in zip(times.items(), list(times.items())[1:], strict=False):
+    for (earlier, first), (later, second) in pairwise(times.items()):
         if first > second:
             message = f"{earlier} ({first[:19]}) is later than {later} ({second[:19]}). Swap them."
             raise ToolError("invalid_argument", message)

@@ -78,7 +78,7 @@ class OracleAlert(EntryLayout):
         return bool(ORACLE_LINE.match(data, start))
 
     def message(self, text: bytes, entry: LogEntry) -> bytes:
-        """From the line that gives the entry its level: several events may share one time."""
+        """The message starts at the line that gives the entry its level, since several events may share one time."""
         body = super().message(text, entry)
         found = re.search(rb"\b(?:ORA|TNS)-0*[1-9]", body) or re.search(self.trouble, body, re.IGNORECASE)
         return body[body.rfind(b"\n", 0, found.start()) + 1 :] if found else body

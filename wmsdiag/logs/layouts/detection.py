@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from fnmatch import fnmatchcase
-from itertools import islice
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -24,6 +23,7 @@ from wmsdiag.logs.times import between, day_of
 _SAMPLE_BYTES = (4096, 65_536, 1_000_000)
 _MAX_SAMPLE_LINES = 40
 _MIDDLE_SAMPLES = 30
+_DATED_SAMPLES = 5
 _EITHER_ORDER = re.compile(rb"\b(\d\d?([-/.])\d\d?[-/.][12]\d{3})[ T_|;,\t:-]{1,3}\d")
 # What is usual in a stack trace or a payload, even where it is not indented.
 _CONTINUATION = re.compile(rb"""[\s<>{}\[\]"-]|[\w.`]+(?:Exception|Error)\b""")
@@ -46,10 +46,10 @@ class Detected(NamedTuple):
 
 
 def detect_layout(source: LogBytes, file: LogFile, own: Sequence[LogLayout], w3c: W3c | None) -> Detected:
-    name = file.name.casefold()
-    own = [each for each in own if any(fnmatchcase(name, f"{lead}{each.files.casefold()}") for lead in ("", "*/"))]
+    own = [settings for settings in own if _applies(settings, file.name)]
     for size in _SAMPLE_BYTES:
-        head, tail = source.sample(0, source.encoding.start + size), source.sample(source.size - size, source.size)
+        head = source.sample(0, source.encoding.start + size)
+        tail = source.sample(source.size - size, source.size)
         layout = w3c or _layout_of(head, tail, own)
         first, last = _dated(layout, head, tail, source.size - size)
         if (first and last) or size >= source.size:
@@ -71,6 +71,12 @@ def detect_layout(source: LogBytes, file: LogFile, own: Sequence[LogLayout], w3c
     )
 
 
+def _applies(settings: LogLayout, name: str) -> bool:
+    """Whether a profile's layout is for this file. Its `files` match in any case and in any folder."""
+    pattern = settings.files.casefold()
+    return fnmatchcase(name.casefold(), pattern) or fnmatchcase(name.casefold(), f"*/{pattern}")
+
+
 class _Dated(NamedTuple):
     """The first line of an entry that has a time."""
 
@@ -79,19 +85,25 @@ class _Dated(NamedTuple):
 
 
 def _dated(layout: EntryLayout, head: bytes, tail: bytes, tail_offset: int) -> tuple[list[_Dated], list[_Dated]]:
-    """The first few such lines of the head, and the last few of the tail, the very last first."""
+    """The first few dated entries of the head, and the last few of the tail in reverse order."""
 
     def among(block: Block, starts: Iterator[int]) -> list[_Dated]:
-        entries = ((start, block.layout.entry_at(block.data, start)) for start in starts)
-        dated = (_Dated(line_at(block.data, start), entry.time) for start, entry in entries if entry and entry.time)
-        return list(islice(dated, 5))
+        dated = []
+        for start in starts:
+            entry = block.layout.entry_at(block.data, start)
+            if entry and entry.time:
+                dated.append(_Dated(line_at(block.data, start), entry.time))
+            if len(dated) == _DATED_SAMPLES:
+                break
+        return dated
 
-    first, last = Block(head, layout.within(head, 0)), Block(tail, layout.within(tail, max(tail_offset, 0)))
+    first = Block(head, layout.within(head, 0))
+    last = Block(tail, layout.within(tail, max(tail_offset, 0)))
     return among(first, first.starts()), among(last, last.starts_backward())
 
 
 def _first_time(first: list[_Dated]) -> str | None:
-    """Passes over an entry from a clock that had not been set."""
+    """The time of the first entry, passing over any that was written before the machine's clock was set."""
     return next((each.time for each in first if between(each.time, first[-1].time).days < 365), None)
 
 
@@ -123,7 +135,7 @@ def _layout_of(head: bytes, tail: bytes, own: Sequence[LogLayout]) -> EntryLayou
 
 
 def _has_a_level_of_its_own(line: bytes) -> bool:
-    """Such a line under a time makes an entry of two lines, which is not how Oracle writes."""
+    """Whether a line starts with a level. Oracle writes none, so such a line belongs to another two-line layout."""
     return bool(re.match(rb"\[?(?:INFO|DEBUG|ERROR|FATAL)\]?[ |]", line))
 
 
@@ -149,14 +161,21 @@ def _day_first(source: LogBytes, file: LogFile, layout: EntryLayout, dated: Sequ
     unsettled = [(one, other) for one, other in readings.values() if one and other and one != other]
     if not unsettled:
         return True
-    fits = {order for pair in unsettled for order, day in zip((True, False), pair, strict=True) if _fits(day, file)}
-    return fits.pop() if len(fits) == 1 else None
+    fits_day_first = any(_fits(day, file) for day, _ in unsettled)
+    fits_month_first = any(_fits(day, file) for _, day in unsettled)
+    if fits_day_first == fits_month_first:
+        return None
+    return fits_day_first
 
 
 def _in_either_order(dated: Sequence[_Dated]) -> list[bytes]:
     """The entries' own dates, where the year comes last. Others in their messages say nothing of the layout."""
-    written = ((found[1], each.time) for each in dated for found in _EITHER_ORDER.finditer(each.line))
-    return [date for date, time in written if day_of(date, True) == time[:10].encode()]
+    dates = []
+    for entry in dated:
+        for found in _EITHER_ORDER.finditer(entry.line):
+            if day_of(found[1], True) == entry.time[:10].encode():
+                dates.append(found[1])
+    return dates
 
 
 def _fits(day: bytes, file: LogFile) -> bool:

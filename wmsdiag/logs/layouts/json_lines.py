@@ -35,7 +35,8 @@ class JsonLines(EntryLayout):
 
     def message(self, text: bytes, entry: LogEntry) -> bytes:
         values = _json_object(text.partition(b"\n")[0])
-        logger, message = _text_of(values, _LOGGER_KEYS), _text_of(values, _MESSAGE_KEYS)
+        logger = _text_of(values, _LOGGER_KEYS)
+        message = _text_of(values, _MESSAGE_KEYS)
         exception = _flat([value for key, value in values.items() if _EXCEPTION_KEY.search(key)]).encode(
             errors="replace"
         )

@@ -20,7 +20,7 @@ _USUAL = re.compile(
     rb"(20\d\d-\d\d-\d\d) ((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)[.,](\d{1,6})(?: \[\d+\] |\|)(INFO|WARN|ERROR)[ |][ \t|:]*"
 )
 _ANY_PREFIX = re.compile(rb"(?P<before> \S [^\n]{0,120}? ) (?<!\w) %(stamp)s" % _PARTS, re.VERBOSE)
-# An entry all the same, but with no date or with one that cannot be read.
+# The start of an entry that has no date, or one that cannot be read.
 _UNDATED = re.compile(
     rb"""(?P<before> (?:%(word)s [ ]+)? ) [\[(<]? (?:[A-Za-z]{3,9},?[ ]+){0,2} (?P<day> [\d/.-]{1,10} [ T]+ )?
         \d\d?:\d\d:\d\d (?:[.,]\d+)?
@@ -44,9 +44,9 @@ class LogEntry(NamedTuple):
     columns: tuple[bytes, ...] = ()
 
 
-# These two are told by their identity. Of a line that belongs to no entry.
+# These two are equal, so compare them with `is`. The first stands for a line that belongs to no entry.
 NO_ENTRY = LogEntry(None, None)
-# Of a line that describes the file, such as its columns.
+# This stands for a line that describes the file, such as one that names its columns.
 DIRECTIVE = LogEntry(None, None)
 
 
@@ -61,7 +61,7 @@ class EntryLayout:
 
     @property
     def trouble(self) -> bytes:
-        """For a LineFinder: every entry of level warning or above has a line that matches."""
+        """A pattern that matches at least one line of every entry whose level is warning or above."""
         return levels.TROUBLE
 
     def entry_at(self, data: bytes, start: int) -> LogEntry | None:

@@ -14,9 +14,11 @@ from wmsdiag.logs.summary.signatures import VALUE, Cause, Signature
 
 MAX_GROUPS = 5000
 MAX_VALUES = 5
-# How many different words in one place show it to hold a value: after a word that names one, elsewhere, and
-# after a colon, where a message usually gives its reason.
-_MIN_NAMED, _MIN_UNNAMED, _MIN_REASONS = 2, 5, 20
+# A place in a message holds a value once this many different words are seen there. Few are enough after a word such
+# as "user". It takes many after a colon, where a message usually gives its reason.
+_MIN_NAMED = 2
+_MIN_UNNAMED = 5
+_MIN_REASONS = 20
 _SEPARATOR = re.compile(r"([\s=,;:()\[\]{}|]+|\.(?!\S))")
 _NAMING = re.compile(
     r"(?i).*(?:user|name|host|login|account|operator|customer|usuario|utilisateur|benutzer)|id|key|tag"
@@ -54,7 +56,7 @@ class EntryGroup:
     # The places whose words were found to be values, and some of those.
     places: frozenset[int] = frozenset()
     values: list[str] = field(default_factory=list)
-    # Those of them that the baseline does not have.
+    # The values that the baseline does not have.
     new_values: list[str] = field(default_factory=list)
     count: int = 0
     baseline_count: int = 0
@@ -114,7 +116,7 @@ class Groups:
         self._groups: list[EntryGroup] = []
 
     def of(self, signature: Signature) -> EntryGroup | None:
-        """None for a new signature when there is no room for it."""
+        """The group of a signature, or None if it is a new one and there is no room for it."""
         group = self._by_signature.get(signature)
         if group is None and not self.is_full:
             group = self._by_signature[signature] = EntryGroup(signature.cause, _words(signature.pattern))
@@ -136,7 +138,7 @@ class Groups:
 
 
 def _merged(groups: list[EntryGroup]) -> list[EntryGroup]:
-    """Of groups with one cause and the same separators."""
+    """Merges groups that have one cause and the same separators, until no more can be merged."""
     before = 0
     while len(groups) > 1 and len(groups) != before:
         before = len(groups)
@@ -172,13 +174,14 @@ def _merged_at(groups: list[EntryGroup], places: list[list[int]]) -> list[EntryG
         buckets[_without(group.words, own)].append(group)
     merged = []
     for words, bucket in buckets.items():
-        varying = [place for place, word in enumerate(words) if any(each.words[place] != word for each in bucket)]
-        if len(bucket) == 1 or not all(_are_values(bucket, place) for place in varying if _differ(bucket, place)):
+        if len(bucket) == 1:
             merged += bucket
             continue
-        whole = EntryGroup(
-            bucket[0].cause, _without(bucket[0].words, [each for each in varying if _differ(bucket, each)])
-        )
+        differing = [place for place in range(len(words)) if _differ(bucket, place)]
+        if not all(_are_values(bucket, place) for place in differing):
+            merged += bucket
+            continue
+        whole = EntryGroup(bucket[0].cause, _without(bucket[0].words, differing))
         for group in bucket:
             whole.absorb(group)
         merged.append(whole)
@@ -197,7 +200,9 @@ def _are_values(groups: Sequence[EntryGroup], place: int) -> bool:
         return len(found) >= _MIN_REASONS
     if place and (_is_named(words, place) or any(VALUE in word for word in found)):
         return len(found) >= _MIN_NAMED
-    return len(found) >= (_MIN_REASONS if ":" in separator or not place else _MIN_UNNAMED)
+    if ":" in separator or not place:
+        return len(found) >= _MIN_REASONS
+    return len(found) >= _MIN_UNNAMED
 
 
 def _is_named(words: Sequence[str], place: int) -> bool:

@@ -99,7 +99,9 @@ class Signatures:
         spans = self._spans.get(shape)
         if spans is None:
             if len(self._by_shape) > _MAX_CACHED:
-                self._spans, self._by_shape, self._redacted = {}, {}, {}
+                self._spans = {}
+                self._by_shape = {}
+                self._redacted = {}
             spans = self._spans[shape] = _telling_spans(zeroed.decode("latin-1"))
         key = (shape, span.entry.level, *[message[start:end] for start, end in spans])
         signature = self._by_shape.get(key)
@@ -108,7 +110,7 @@ class Signatures:
         return signature
 
     def _without_secrets(self, text: str, level: Level | None) -> Signature:
-        """A pattern has lost the digits of a secret, and would show the rest. So the secret goes first."""
+        """Redacts before it takes the signature, since a secret is no longer recognised once its digits are gone."""
         signature = _signature(text, level)
         if signature not in self._redacted:
             redacted = self._redact(text)
@@ -154,7 +156,10 @@ def _decoded(message: bytes) -> str:
 
 
 def _first_line(text: str) -> str:
-    """With the next, if it only leads up to that. Microsoft's console logger has a category there, and then scopes."""
+    """A message's first line, joined with the next if it only leads up to that.
+
+    Microsoft's console logger writes a category on the first line, then any scopes, and only then the message.
+    """
     first, *rest = text.lstrip().removeprefix("- ").split("\n", 3)
     if first.rstrip().endswith(":") or re.fullmatch(r"[\w.+`]+\[\d+\]", first):
         following = next((line.strip() for line in rest[:2] if not line.lstrip().startswith("=>")), "")

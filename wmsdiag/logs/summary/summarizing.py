@@ -91,7 +91,9 @@ class _Tally:
 
 
 def _example(block: Block, span: Span) -> str:
-    lines, length, cut = [], 0, 0
+    lines = []
+    length = 0
+    cut = 0
     for text in map(block.text, block.starts(span.start, span.end)):
         if length <= MAX_LINE_LENGTH:
             lines.append(text)
@@ -133,7 +135,10 @@ def _trends(
     trends = {}
     for group in found:
         # Another log may go much further back than those in which this group can appear.
-        covered = [span for file in _with_siblings(group.files, files) if (span := sweep.coverage([file]))]
+        covered = []
+        for file in _with_siblings(group.files, files):
+            if span := sweep.coverage([file]):
+                covered.append(span)
         start = max(period[0], min(covered, default=period)[0])
         end = min(period[1], max((last for _, last in covered), default=period[1]))
         # Where its logs have nothing, the service may have been stopped or only quiet. A change must show either way.
@@ -177,7 +182,8 @@ def _rank(group: EntryGroup, found: Trend | None) -> tuple[object, ...]:
 
 
 def _item(sweep: Sweep, group: EntryGroup, question: Summary, trends: dict[EntryGroup, Trend]) -> Item:
-    example, cause = group.example, group.cause
+    example = group.example
+    cause = group.cause
     assert example is not None
     item: Item = {"level": cause.level, "pattern": "".join(group.words).partition("\n")[0], "count": group.count}
     if question.baseline_until:
