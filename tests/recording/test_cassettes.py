@@ -149,7 +149,7 @@ def test_a_replayed_result_equals_the_live_one(tenant, acme, cli, write, workspa
     tenant.rules.clear()
     tenant.answer("GenericSearch", 200, json.dumps(rows, ensure_ascii=False).encode(encoding, "backslashreplace"))
     write("scenarios/one.yaml", "steps: [{call: generic_search, args: {query: a}}]")
-    cli("record", "--update")
+    cli("record", "--update", "--replace")
     live, (offline,) = acme.ok("generic_search", query="a"), replayed("one")
     assert offline | {"call_id": live["call_id"], "warnings": []} == live
 
@@ -184,13 +184,16 @@ def test_stock_vcrpy_replays_our_cassette(tenant, cli, two_steps):
 
 
 @pytest.mark.parametrize("serializer", ["json", "yaml"])
-def test_we_replay_a_cassette_of_stock_vcrpy(tenant, cli, two_steps, serializer):
+def test_we_replay_and_upgrade_a_cassette_of_stock_vcrpy(tenant, cli, two_steps, stored, serializer):
     if serializer == "yaml":
         tenant.on("/AD/", lambda c: c.reply(200, gzip.compress(c.ask_tenant().content), {"Content-Encoding": "gzip"}))
     with vcr.VCR(serializer=serializer).use_cassette(f"cassettes/one.{serializer}"):
         log_in_and_count(tenant.url, "admin", PASSWORD, "ACME")
     tenant.stop()
     assert "1 passed" in cli("run", "--update").out
+    assert f"cassettes/one.{serializer}" in cli("upgrade").out.partition("held secrets")[2]
+    assert [token for token in tenant.data.tokens if token in stored()] == []
+    assert "1 passed" in cli("run").out
 
 
 @pytest.mark.parametrize(
@@ -251,9 +254,9 @@ def test_a_cassette_that_windows_holds_for_a_moment_is_still_written(cli, casset
 
 def test_recording_mends_a_damaged_cassette_but_spares_a_newer_one(cli, write, cassette):
     write("cassettes/one.json", "{")
-    cli("record", "--profile", "demo")
+    cli("record", "--profile", "demo", "--replace")
     newer = write("cassettes/one.json", '{"metadata": {"format_version": 3}}').read_bytes()
-    cli("record", "--profile", "demo", status=2)
+    cli("record", "--profile", "demo", "--replace", status=2)
     assert cassette.read_bytes() == newer
 
 

@@ -357,8 +357,10 @@ def empty_every_table(tenant):
 def test_a_check_that_proves_little_says_so_in_every_report(cli, write, tenant, scenario, status, recorded_on):
     write("scenarios/one.yaml", scenario)
     cli("record", "--profile", recorded_on)
+    write("scenarios/two.yaml", "steps: [{call: get_entity_metadata}]")
+    cli("record", "two")
     empty_every_table(tenant)
-    assert f"0 passed, 0 failed, 1 {status}" in cli("record", "--check").out
+    assert f"1 passed, 0 failed, 1 {status}" in cli("record", "--check").out
     assert (results()["ok"], results()["verdict"], results()["scenarios"][0]["status"]) == (True, status, status)
     assert junit().find("testcase/skipped").get("type") == status
     assert page().texts("h1") == [f"wmsdiag record --check {status}"]

@@ -34,7 +34,7 @@ def run(
     server: Server = None,
     env: Env = None,
     workspace: WorkspaceOption = HERE,
-    config_path: Annotated[Path | None, typer.Option("--config", hidden=True)] = None,
+    config_path: Annotated[Path | None, typer.Option("--config", envvar="WMSDIAG_CONFIG", hidden=True)] = None,
 ) -> None:
     """Replay scenarios offline. Needs no config and no credentials."""
     from wmsdiag.harness.coverage import measure
@@ -45,7 +45,7 @@ def run(
     runner = runner_for(workspace, server, env)
     with output.reported(runner, RunResult("run --faults" if faults else "run", strict)) as outcome:
         if not faults:
-            for message in asyncio.run(build_abandoned(Runner(workspace_at(workspace)))):
+            for message in asyncio.run(build_abandoned(Runner(workspace_at(workspace)), config_path)):
                 tell(message)
         recordings = _recordings(runner, selected(runner, paths, outcome), profile)
         play = run_with_faults if faults else partial(Runner.run, update=update)

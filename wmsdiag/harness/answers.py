@@ -40,6 +40,17 @@ def differences(before: Outcome, after: Outcome, *, through_policy: bool = False
     return differing
 
 
+def lost_in_replay(live: Outcome, replayed: Outcome) -> str | None:
+    """Names what makes a recording unfit to stand for the live answer: its `error`, `total` or `count`."""
+    differing = differences(live, replayed, through_policy=True)
+    if "error" in differing:
+        return "error"
+    # A replay that adds a warning, as it does over an excerpt of a log, has explained itself.
+    if not set(replayed.warnings) <= set(live.warnings):
+        return None
+    return next((key for key in ("total", "count") if key in differing), None)
+
+
 def _is_same(old: Any, new: Any, through_policy: bool) -> bool:
     if isinstance(old, dict) and isinstance(new, dict):
         return old.keys() == new.keys() and all(_is_same(old[key], new[key], through_policy) for key in old)

@@ -98,6 +98,8 @@ class ScenarioResult:
     tenant: str | None = None
     # Set if this is one customer's recording of a shared scenario.
     customer: str | None = None
+    # True if its cassette may hold what today's privacy policy hides. A page then shows none of its data.
+    needs_upgrade: bool = False
     steps: list[StepResult] = field(default_factory=list)
     # Those that belong to no step.
     problems: list[Problem] = field(default_factory=list)

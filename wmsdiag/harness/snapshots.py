@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from wmsdiag.base.jsontext import Object, clip, compact, portable, pretty
-from wmsdiag.harness.answers import answer_of
+from wmsdiag.harness import answers
 from wmsdiag.harness.results import StepResult
 from wmsdiag.harness.shapes import Shape
 from wmsdiag.harness.snapshot_files import Snapshot
-from wmsdiag.harness.snapshot_files import read as read
 from wmsdiag.tools.registry import TOOLS
 
 # Marks a step of which only the keys and types of the result are locked.
@@ -65,9 +64,28 @@ def differences(stored: Snapshot, steps: list[StepResult]) -> dict[int, str]:
     return found
 
 
+def carried_over(stored: Snapshot, before: list[StepResult], after: list[StepResult]) -> Snapshot:
+    """The snapshot for a cassette in which private values have been hidden. It locks nothing that `stored` did not.
+
+    `before` and `after` are the replays of the two cassettes. A step that differed from `stored` goes on differing.
+    """
+    differing = differences(stored, before)
+    carried = dict(stored)
+    for old, new in zip(before, after, strict=True):
+        number = old.step.number
+        if number not in stored or number in differing or old.status == "outdated":
+            continue
+        if {"total", "count"} & set(answers.differences(old.outcome, new.outcome, through_policy=True)):
+            # It searched for something that is now hidden, so its answer is a new one, for a person to accept.
+            carried[number] = {"step": number, "call": old.step.call, "shape": {}, _SHAPE_ONLY: True}
+        else:
+            carried[number] = _comparable(stored[number], _lock(new))
+    return carried
+
+
 def _lock(result: StepResult) -> Object:
     locked: Object = {"step": result.step.number, "call": result.step.call}
-    answer = answer_of(result.outcome)
+    answer = answers.answer_of(result.outcome)
     if result.outcome.failed:
         error = answer["error"]
         cause = result.outcome.error_cause

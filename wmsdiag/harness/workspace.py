@@ -42,6 +42,10 @@ class Workspace:
         return self.root / "reports"
 
     @cached_property
+    def dumps(self) -> Path:
+        return self.root / "dumps"
+
+    @cached_property
     def private(self) -> Path:
         """The folder that only its owner can read, and that git ignores."""
         return self.root / ".wmsdiag"
@@ -58,6 +62,11 @@ class Workspace:
             folders.append(self.snapshots / PROFILES)
         names = {path.name for folder in folders for path in folder.glob("*") if path.is_dir()}
         return [self.of(name) for name in sorted(names)]
+
+    def views(self) -> list["Workspace"]:
+        """The workspace once for each of its folders of cassettes: its own, another server's, and the customers'."""
+        other_server = replace(self, for_other_server=True)
+        return [self, *self.customers, other_server, *other_server.customers]
 
     def of(self, customer: str) -> "Workspace":
         if not customer.strip("."):

@@ -3,17 +3,19 @@
 import logging
 import secrets
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from wmsdiag.base import files, yamltext
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import Object, compact
 from wmsdiag.base.replacing import StoredFile
+from wmsdiag.config.profiles import load_config
 from wmsdiag.harness import scenario
 from wmsdiag.harness.runner import Runner
+from wmsdiag.harness.upgrade.recordings import Sanitizers, private_journal
 from wmsdiag.incidents.calls import REPORTING_TOOL, raw_call
 from wmsdiag.recording import journal, storage
 from wmsdiag.recording.calls import SanitizedCall
@@ -22,9 +24,6 @@ from wmsdiag.recording.recorder import Recorder, Recording
 from wmsdiag.recording.sanitizer import Sanitizer
 from wmsdiag.tools.profiles import switch_wms_profile
 from wmsdiag.tools.registry import Finished
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
 
 # The most that one part may hold: values, bytes of steps, and bytes of traffic. Each is well below its file's limit,
 # because a file is larger than its content.
@@ -44,12 +43,11 @@ class Conversation:
         started = runner.clock.now()
         # Clients start several servers within one second.
         path = folder / f"{started:%Y-%m-%d-%H%M%S}-{secrets.token_hex(2)}.jsonl"
-        # The system drops the lock with the process, which is how others know that this one is gone.
-        self._lock = _lock_of(path)
         files.private_folder(runner.workspace.private)
+        self._lock = ExitStack()
         try:
             folder.mkdir(exist_ok=True)
-            self._lock.acquire()
+            self._lock.enter_context(journal.locked(path))
         except OSError as error:
             raise InputError(f"{folder}: cannot be written ({error.strerror}). Pass another --workspace.") from None
         self._title = f"{scenario.CONVERSATION_TITLE} {started:%Y-%m-%d at %H:%M} UTC"
@@ -77,35 +75,30 @@ class Conversation:
         except (InputError, OSError) as error:
             return [_kept(path, error)]
         finally:
-            self._lock.release()
-            _remove_lock(path)
+            self._lock.close()
 
 
-async def build_abandoned(runner: Runner) -> list[str]:
+async def build_abandoned(runner: Runner, config_path: Path | None = None) -> list[str]:
     """Builds the files of every journal whose server is gone, and says what it did."""
     messages = []
     for path in sorted(runner.workspace.journals.glob("*.jsonl")):
         try:
-            with _lock_of(path):
+            with journal.locked(path):
                 if path.exists():
-                    messages += await _build(runner, path, journal.read(path))
+                    files.private_folder(runner.workspace.private)
+                    messages += await _build(runner, path, _read_through_policy(runner, path, config_path))
         except TimeoutError:  # Its server is still running.
             continue
         except (InputError, OSError) as error:
             messages.append(_kept(path, error))
-        _remove_lock(path)
     return messages
 
 
-def _lock_of(path: Path) -> "BaseFileLock":
-    from filelock import FileLock  # Slow to import, and most starts have no journal.
-
-    return FileLock(path.with_suffix(".lock"), blocking=False)
-
-
-def _remove_lock(path: Path) -> None:
-    with suppress(OSError):
-        path.with_suffix(".lock").unlink()
+def _read_through_policy(runner: Runner, path: Path, config_path: Path | None) -> journal.Contents:
+    """An earlier release may have written the journal, and hidden less than today's policy does."""
+    contents = journal.read(path)
+    configured = load_config(runner.workspace.root, config_path).profiles
+    return private_journal(contents, Sanitizers(configured).new(contents.recording.profiles))
 
 
 def _kept(path: Path, reason: object) -> str:

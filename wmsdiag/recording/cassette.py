@@ -33,6 +33,8 @@ class Cassette:
     skipped: str | None = None
     # The release of wmsdiag that recorded it, or None if stock vcrpy did.
     recorded_by: str | None = __version__
+    # True if its file is in an earlier format or stock vcrpy's, and so may hold what today's privacy policy hides.
+    needs_upgrade: bool = False
 
     @property
     def is_from_earlier_release(self) -> bool:

@@ -2,8 +2,8 @@
 
 import json
 from collections import deque
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -176,6 +176,35 @@ def read(path: Path) -> Contents:
     return Contents(header.title, Recording(header.profile, profiles, calls), recorded_by, damaged_lines)
 
 
+def to_text(contents: Contents) -> str:
+    """The journal that `read` would read as these contents."""
+    recording = contents.recording
+    release = contents.recorded_by
+    lines = [_header_line(contents.title or "", recording.profile, recording.profiles, release)]
+    for call in recording.calls:
+        settings = {name: recording.profiles[name] for name in call.profiles}
+        lines.append(_call_line(call, settings, release))
+    return "\n".join(lines)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Holds a journal's lock, or raises TimeoutError if another process has it.
+
+    The system releases the lock when its process ends, which is how others know that a journal's server is gone.
+    """
+    from filelock import FileLock  # Slow to import, and most starts have no journal.
+
+    lock = FileLock(path.with_suffix(".lock"), blocking=False)
+    lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+        with suppress(OSError):
+            path.with_suffix(".lock").unlink()
+
+
 def _parsed_lines(path: Path) -> dict[int, Object]:
     """The lines that are not blank, by their number and in today's format. One that is not JSON is an empty object."""
     lines: dict[int, Object] = {}
@@ -199,6 +228,8 @@ def _object_in(text: bytes) -> Object:
 def _call_of(line: _CallLine) -> SanitizedCall:
     interactions: list[Interaction] = [storage.from_interaction(each) for each in line.interactions]
     interactions += [storage.from_side_call(each) for each in line.notes]
+    if any(each.profile not in line.profiles for each in interactions):
+        raise ValueError("an interaction is of an unknown profile")
     return SanitizedCall(
         profile=next(iter(line.profiles), None),
         interactions=interactions,

@@ -217,6 +217,8 @@ SIDE_CALLS: Mapping[str, type[Model]] = {
 class Metadata(_Open):
     """What we add to vcrpy's format."""
 
+    # That of the file, which a converter leaves as it was.
+    format_version: int | None = None
     recorded_by: Release | None
     profile: str | None
     profiles: dict[str, RecordedSettings]

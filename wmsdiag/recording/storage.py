@@ -17,6 +17,7 @@ from wmsdiag.base.jsontext import Object, pretty
 from wmsdiag.base.text import decode
 from wmsdiag.base.validation import REQUIRED, Invalid, dotted, validate
 from wmsdiag.config.profiles import Profile
+from wmsdiag.logs.capture.recorded import LOG_FILES, files_in
 from wmsdiag.privacy import identities
 from wmsdiag.privacy.identities import Identities
 from wmsdiag.privacy.secrets import Secrets
@@ -24,7 +25,6 @@ from wmsdiag.recording import requests
 from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.har import reading as har
 from wmsdiag.recording.interactions import Exchange, Interaction, Request, Response, SideCall, exchanges
-from wmsdiag.recording.log_files import LOG_FILES, files_in
 from wmsdiag.recording.schema import (
     SIDE_CALLS,
     CassetteFile,
@@ -207,7 +207,10 @@ def _from_document(document: Any, where: str) -> Cassette:
     for name in [metadata.profile, *(each.profile for each in interactions)]:
         if name is not None and name not in metadata.profiles:
             raise ValueError(f"the profile {name!r} is not in its metadata")
-    return Cassette(metadata.profile, metadata.profiles, interactions, metadata.skipped, metadata.recorded_by)
+    needs_upgrade = metadata.format_version != formats.version_of("cassette")
+    return Cassette(
+        metadata.profile, metadata.profiles, interactions, metadata.skipped, metadata.recorded_by, needs_upgrade
+    )
 
 
 def _in_todays_format(document: Any, where: str) -> Object:

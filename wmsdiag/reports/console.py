@@ -50,7 +50,7 @@ def totals(run: RunResult) -> str:
     parts += [f"{count} {label}" for label, count in extra.items() if count]
     line = ", ".join(parts)
     if run.problems:
-        line += f"; problems in the workspace: {len(run.problems)}"
+        line += f"; other problems: {len(run.problems)}"
     return line
 
 
@@ -61,7 +61,7 @@ def overview(run: RunResult) -> str:
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     for group in run.coverage:
         lines.append(wording.coverage(group))
-    lines += [wording.faults(run), wording.strictness(run)]
+    lines += [wording.faults(run), wording.strictness(run), wording.upgrade_advice(run)]
     return printable("\n".join(filter(None, lines)))
 
 

@@ -67,6 +67,15 @@ def strictness(run: RunResult) -> str:
     )
 
 
+def upgrade_advice(run: RunResult) -> str:
+    if not (count := sum(scenario.needs_upgrade for scenario in run.scenarios)):
+        return ""
+    return (
+        f"Cassettes that have not been through today's privacy policy, and may hold secrets: {count}. "
+        "The report leaves their data out until you run `wmsdiag upgrade`."
+    )
+
+
 def coverage(group: Exercised) -> str:
     line = f"Coverage of {group.group}: {len(group.covered)} of {len(group.covered) + len(group.missing)}."
     return f"{line} Not exercised: {', '.join(group.missing)}." if group.missing else line

@@ -1,0 +1,54 @@
+"""`wmsdiag upgrade`."""
+
+import asyncio
+import os
+from typing import Annotated
+
+import typer
+
+from wmsdiag.base.clock import Clock
+from wmsdiag.base.jsontext import printable
+from wmsdiag.cli.options import HERE, ConfigOption, WorkspaceOption, workspace_at
+from wmsdiag.config.profiles import load_config
+
+_SECRETS_ADVICE = "Git's history and any copy that was shared may still have them, so have those secrets changed."
+
+
+def upgrade(
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would change.")] = False,
+    workspace: WorkspaceOption = HERE,
+    config_path: ConfigOption = None,
+) -> None:
+    """Rewrite the workspace's files in today's formats, through today's privacy policy.
+
+    It keeps the originals in .wmsdiag/, locks no new answer, and needs no tenant.
+    """
+    from wmsdiag.harness.upgrade.upgrader import Upgrader  # It loads the query engine, which `serve` starts without.
+
+    place = workspace_at(workspace)
+    profiles = load_config(workspace, config_path).profiles
+    result = asyncio.run(Upgrader(place, profiles, Clock().now(), dry_run=dry_run).run())
+
+    left_alone = [each.removeprefix(f"{place.root}{os.sep}") for each in result.unusable + result.refused]
+    _show("Would rewrite:" if dry_run else "Rewrote:", list(map(place.shown, result.rewritten)))
+    set_aside = "Would set aside" if dry_run else "Set aside"
+    _show(f"{set_aside} these generated reports, which can be made again:", list(map(place.shown, result.set_aside)))
+    _show("Left alone, with the files that belong to each:", left_alone)
+    _show(f"These files held secrets. {_SECRETS_ADVICE}", list(map(place.shown, result.with_secrets)))
+    if result.originals:
+        print(printable(f"The originals are in {place.shown(result.originals)}. Delete them when all is well."))
+    elif result.rewritten or result.set_aside:
+        print("Nothing was changed. Run it without --dry-run to upgrade.")
+    elif not left_alone:
+        print("Nothing to upgrade.")
+    if result.unusable:
+        raise typer.Exit(2)
+    if result.refused:
+        raise typer.Exit(1)
+
+
+def _show(heading: str, lines: list[str]) -> None:
+    if lines:
+        print(heading)
+    for line in lines:
+        print(f"  {printable(line)}")

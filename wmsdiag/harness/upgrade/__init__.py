@@ -1,0 +1,1 @@
+"""Rewrites a workspace in today's formats, through today's privacy policy."""

@@ -1,0 +1,173 @@
+"""Goes through every kind of file in a workspace, and upgrades each that needs it."""
+
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from wmsdiag import __version__
+from wmsdiag.base import files
+from wmsdiag.base.errors import InputError
+from wmsdiag.config.profiles import DUMP_SUFFIX, Profile
+from wmsdiag.dumps import upgrading
+from wmsdiag.dumps.dump import Dump
+from wmsdiag.harness import scenario as scenario_files
+from wmsdiag.harness import snapshot_files
+from wmsdiag.harness.upgrade import scenarios
+from wmsdiag.harness.upgrade.recordings import Sanitizers, private_journal
+from wmsdiag.harness.upgrade.rewrites import Originals, Rewrite, holds_secrets, read_text, rewrite_of
+from wmsdiag.harness.workspace import Workspace
+from wmsdiag.privacy.policy import Policy
+from wmsdiag.recording import journal
+from wmsdiag.recording.stored_profiles import stand_in
+
+# How the report of an anomaly starts. Other reports are the user's own writing.
+_ANOMALY_HEADING = b"# Anomaly in `"
+
+
+@dataclass
+class UpgradeResult:
+    """What an upgrade did, or would do."""
+
+    rewritten: list[Path] = field(default_factory=list)
+    # Generated reports, which are moved to the originals instead of being rewritten.
+    set_aside: list[Path] = field(default_factory=list)
+    # The files that held secrets, whether or not they could be rewritten.
+    with_secrets: list[Path] = field(default_factory=list)
+    # A message for each file that is damaged, newer or in use.
+    unusable: list[str] = field(default_factory=list)
+    # A message for each scenario whose verdict the upgrade would have changed.
+    refused: list[str] = field(default_factory=list)
+    originals: Path | None = None
+
+
+class Upgrader:
+    """Upgrades one workspace. A file that cannot be upgraded is left alone, and stops no other."""
+
+    def __init__(
+        self, workspace: Workspace, configured: Mapping[str, Profile], now: datetime, *, dry_run: bool
+    ) -> None:
+        self._workspace = workspace
+        self._sanitizers = Sanitizers(configured)
+        self._dry_run = dry_run
+        self._originals = Originals(workspace, now)
+        self._result = UpgradeResult()
+        # For the files that belong to no recording.
+        self._sanitizer = self._sanitizers.new(self._sanitizers.any_profile)
+        # Those of the recordings that held secrets, which generated reports may quote.
+        self._informed = [self._sanitizer]
+
+    async def run(self) -> UpgradeResult:
+        if not self._dry_run:
+            for folder in (self._workspace.private, self._workspace.dumps):
+                if folder.is_dir():
+                    files.private_folder(folder)
+        await self._upgrade_scenarios()
+        self._upgrade_orphans()
+        for path in sorted(self._workspace.journals.glob("*.jsonl")):
+            with self._left_alone_on_error(path):
+                self._upgrade_journal(path)
+        for path in sorted(self._workspace.dumps.glob("*")):
+            if path.suffix.lower() == DUMP_SUFFIX:
+                with self._left_alone_on_error(path):
+                    await self._upgrade_dump(path)
+        self._set_generated_reports_aside()
+        self._result.originals = self._originals.folder
+        return self._result
+
+    async def _upgrade_scenarios(self) -> None:
+        workspace = self._workspace
+        reports = {}
+        for path in sorted(workspace.reports.glob("*.md")):
+            with self._left_alone_on_error(path):
+                if _ANOMALY_HEADING in path.read_bytes()[:32]:
+                    reports[workspace.shown(path)] = path
+        for name in workspace.names():
+            with self._left_alone_on_error(workspace.scenario(name)):
+                linked = scenario_files.load(workspace.scenario(name), name, any_tool=True).report
+                report = reports.pop(linked or f"reports/{Path(name).name}.md", None)
+                rewrites, sanitizer = await scenarios.rewrites_of_scenario(workspace, name, report, self._sanitizers)
+                if any(each.held_secrets for each in rewrites):
+                    self._informed.append(sanitizer)
+                self._apply(rewrites)
+        for path in reports.values():
+            with self._left_alone_on_error(path):
+                self._apply(rewrite_of(path, self._sanitizer.text(read_text(path)), self._sanitizer))
+
+    def _upgrade_orphans(self) -> None:
+        """Upgrades the cassettes that have no scenario, and the snapshots that have no scenario or no cassette."""
+        names = self._workspace.names()
+        for view in self._workspace.views():
+            for path in view.orphaned_cassettes():
+                with self._left_alone_on_error(path):
+                    self._apply(scenarios.rewrites_of_orphaned_cassette(path, self._sanitizers))
+            if view.for_other_server:
+                continue
+            unrecorded = [view.snapshot(name) for name in names if not view.cassette(name).exists()]
+            for path in filter(snapshot_files.is_snapshot, view.orphaned_snapshots() + unrecorded):
+                with self._left_alone_on_error(path):
+                    self._apply(scenarios.rewrite_of_snapshot(path, snapshot_files.read(path), self._sanitizer))
+
+    def _upgrade_journal(self, path: Path) -> None:
+        try:
+            with nullcontext() if self._dry_run else journal.locked(path):
+                contents = journal.read(path)
+                if contents.damage:
+                    raise InputError(f"{path}: is a damaged journal ({contents.damage}). `run` builds the rest of it.")
+                if contents.title is not None:
+                    sanitizer = self._sanitizers.new(contents.recording.profiles)
+                    text = journal.to_text(private_journal(contents, sanitizer))
+                    self._apply(rewrite_of(path, text, sanitizer))
+        except TimeoutError:
+            raise InputError(f"{path}: is still being written. Stop its server, then upgrade again.") from None
+
+    async def _upgrade_dump(self, path: Path) -> None:
+        dump = Dump.open(path)
+        configured = self._sanitizers.configured.get(dump.info.profile)
+        profile = stand_in(configured, is_made_up=dump.info.origin == "demo")
+        policy = Policy([profile], self._sanitizers.secrets)
+        # Beside the dump, so that the new file can take its place in one step.
+        with tempfile.TemporaryDirectory(dir=None if self._dry_run else path.parent) as folder:
+            draft = Path(folder) / path.name
+            await upgrading.rewrite(dump, draft, policy)
+            account = policy.account
+            if dump.info.written_by != __version__ or account.redacted or account.masked:
+                self._apply([Rewrite(path, draft, bool(account.redacted))])
+
+    def _set_generated_reports_aside(self) -> None:
+        """Pages and graphs cannot be rewritten, only made again. They go if what they may come from has changed."""
+        is_stale = bool(self._result.rewritten)
+        for folder in ("latest", "graphs"):
+            for path in sorted((self._workspace.reports / folder).glob("*")):
+                if not path.is_file():
+                    continue
+                with self._left_alone_on_error(path):
+                    text = read_text(path)
+                    held_secrets = any(holds_secrets(text, each) for each in self._informed)
+                    if is_stale or (folder == "graphs" and self._sanitizer.text(text) != text):
+                        self._apply([Rewrite(path, None, held_secrets)])
+
+    def _apply(self, rewrites: list[Rewrite]) -> None:
+        if not self._dry_run:
+            self._originals.apply(rewrites)
+        for rewrite in rewrites:
+            if rewrite.content is None:
+                self._result.set_aside.append(rewrite.path)
+            else:
+                self._result.rewritten.append(rewrite.path)
+            if rewrite.held_secrets:
+                self._result.with_secrets.append(rewrite.path)
+
+    @contextmanager
+    def _left_alone_on_error(self, path: Path) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self._result.unusable.append(error.message)
+        except OSError as error:
+            self._result.unusable.append(f"{path}: cannot be used ({error.strerror}). Check its permissions.")
+        except scenarios.VerdictWouldChange as error:
+            self._result.refused.append(error.message)
+            self._result.with_secrets += error.with_secrets
