@@ -70,7 +70,9 @@ def test_the_originals_are_private_and_a_second_upgrade_keeps_them(first, cli, e
     assert b"made-up-again" in (later / "scenarios/command.yaml").read_bytes()
     assert (first / ".wmsdiag/.gitignore").read_text(encoding="utf-8").strip() == "*"
     if sys.platform != "win32":
-        assert {path.stat().st_mode & 0o077 for path in [first / ".wmsdiag", *earlier.rglob("*.*")]} == {0}
+        assert {
+            path.stat().st_mode & 0o077 for path in [first / ".wmsdiag", *map(earlier.joinpath, every_file(earlier))]
+        } == {0}
 
 
 def test_it_locks_no_new_answer(first, cli, edit, statuses):
