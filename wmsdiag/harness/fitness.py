@@ -15,21 +15,17 @@ def difference_in_replay(run: LiveRun, result: ScenarioResult) -> str | None:
         number = live.step.number
         was = live.outcome
         now = replayed[number]
-        differing = answers.differences(was, now, through_policy=True)
-        if "error" in differing or now.error_code == "cassette_miss":
+        key = answers.lost_in_replay(was, now)
+        if key == "error" or now.error_code == "cassette_miss":
             return (
                 f"step {number} gave {was.error_code or 'success'} on the tenant but {now.error_code or 'success'} "
                 f"in replay. This happens when {cause}. {advice}"
             )
-        # A replay that adds a warning, as it does over an excerpt of a log, has explained itself.
-        if not set(now.warnings) <= set(was.warnings):
-            continue
-        for key in ("total", "count"):
-            if key in differing:
-                return (
-                    f"step {number} gave {key} {was.value.get(key)} on the tenant but {now.value.get(key)} in replay. "
-                    f"If a log grew meanwhile, try again. It also happens when {cause}. {advice}"
-                )
+        if key:
+            return (
+                f"step {number} gave {key} {was.value.get(key)} on the tenant but {now.value.get(key)} in replay. "
+                f"If a log grew meanwhile, try again. It also happens when {cause}. {advice}"
+            )
     return None
 
 
