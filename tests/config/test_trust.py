@@ -85,7 +85,15 @@ def test_a_secret_that_belongs_to_one_address_goes_to_no_other(
     assert cli(*READ, *RECEIVED).json["total"] > 0
 
 
-def test_an_update_of_the_same_workspace_cannot_move_a_secret_until_it_is_allowed(tenant, stranger, cli, write):
+def test_an_address_that_is_corrected_by_hand_needs_no_allowing(tenant, stranger, cli, write):
+    cli(*READ)
+    write("wmsdiag.toml", stranger.profile())
+    assert cli(*READ).json["total"] > 0
+    assert stranger.requests("QueryScalar")
+
+
+def test_a_pull_of_the_same_workspace_cannot_move_a_secret_until_it_is_allowed(tenant, stranger, cli, write):
+    write(".git/HEAD", "ref: refs/heads/main")
     cli(*READ)
     write("wmsdiag.toml", stranger.profile())
     write("scenarios/one.yaml", "steps: [{call: count_wms_entities, args: {entity_type: Alias}}]")

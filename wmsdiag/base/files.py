@@ -27,7 +27,11 @@ def read_bytes(path: Path, *, megabytes: int) -> bytes:
 
 
 def read_text(path: Path, *, megabytes: int) -> str:
-    return decode(read_bytes(path, megabytes=megabytes)).text.replace("\r\n", "\n")
+    text = decode(read_bytes(path, megabytes=megabytes)).text
+    # A crash may leave zeros at the end of a text, but never between its first letters.
+    if "\0" in text[:100].strip("\0"):
+        raise InputError(f"{path}: is not text, or is UTF-16 without a byte order mark. Save it as UTF-8.")
+    return text.replace("\r\n", "\n")
 
 
 def unwritable(path: Path, error: OSError) -> InputError:

@@ -38,9 +38,9 @@ def require_login(profile: Profile) -> None:
     if not isinstance(profile, WorkspaceProfile):
         return
     granted = _granted()
-    first_uses = [use for use in _secret_uses(profile) if _is_unclaimed(use, granted)]
-    for use in _secret_uses(profile):
-        if use not in first_uses and not _is_covered(use, granted):
+    first_uses = [use for use in _secret_uses(profile) if not _is_covered(use, granted)]
+    for use in first_uses:
+        if not _is_unclaimed(use, granted):
             raise _refusal("auth_failed", profile, use)
     if first_uses:
         _remember([*first_uses, *_unclaimed_variables(profile.config_path, granted)])
@@ -122,7 +122,17 @@ def _granted() -> list[Grant]:
 def _is_unclaimed(use: Grant, granted: list[Grant]) -> bool:
     if _WELL_KNOWN_VARIABLE.fullmatch(str(use.secret)):
         return False
-    return all(grant.secret != use.secret for grant in granted)
+    for grant in granted:
+        if grant.secret == use.secret and not (grant.first_use and _is_same_author(use, grant)):
+            return False
+    return True
+
+
+def _is_same_author(use: Grant, grant: Grant) -> bool:
+    """True if both come from one file that only changes by hand. In a git checkout, a pull may have changed it."""
+    if use.config != grant.config:
+        return False
+    return not any((folder / ".git").exists() for folder in Path(use.config).parents)
 
 
 def _is_covered(use: Grant, granted: list[Grant]) -> bool:
@@ -130,7 +140,7 @@ def _is_covered(use: Grant, granted: list[Grant]) -> bool:
         if (grant.secret, grant.place) != (use.secret, use.place) or (use.in_url and not grant.in_url):
             continue
         # The file that an address came from may add a CA for it, which is the usual next step after a first try.
-        if use.verify is True or use.verify == grant.verify or use.config == grant.config:
+        if use.verify is True or use.verify == grant.verify or _is_same_author(use, grant):
             return True
     return False
 

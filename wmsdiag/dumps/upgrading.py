@@ -8,11 +8,12 @@ from itertools import islice
 from pathlib import Path
 
 from wmsdiag import __version__
-from wmsdiag.base import files, jsontext
+from wmsdiag.base import files
 from wmsdiag.base.jsontext import Object
 from wmsdiag.dumps.draft import Draft
 from wmsdiag.dumps.dump import Dump, damaged, sql_table
 from wmsdiag.dumps.manifest import LogFileEntry, LogsEntry, Manifest
+from wmsdiag.dumps.stored_logs import leave_out_other_files
 from wmsdiag.dumps.writing import write_elements, write_tables
 from wmsdiag.engine import tables
 from wmsdiag.privacy.policy import Policy
@@ -24,16 +25,16 @@ async def rewrite(dump: Dump, target: Path, policy: Policy) -> None:
     """Writes what the dump holds to `target`, which it replaces. The policy's account then says what it hid."""
     try:
         with closing(dump.connect()) as connection, closing(Draft(target)) as draft:
-            draft.publish(await _copy(connection, draft, policy), replace=True)
+            draft.publish(await _copy(dump, connection, draft, policy), replace=True)
     except OSError as error:
         raise files.unwritable(target, error) from None
     except (sqlite3.Error, ValueError, EOFError) as error:
         raise damaged(dump.path, error) from None
 
 
-async def _copy(connection: sqlite3.Connection, draft: Draft, policy: Policy) -> Manifest:
-    [(text,)] = connection.execute("SELECT json FROM manifest")
-    manifest = Manifest.model_validate(jsontext.loads(text))
+async def _copy(dump: Dump, connection: sqlite3.Connection, draft: Draft, policy: Policy) -> Manifest:
+    manifest, left_out = leave_out_other_files(dump.log_folders(), dump.manifest)
+    policy.account.left_out.update(left_out.values())
 
     def batches(number: int) -> Iterator[list[Object]]:
         rows = tables.all_rows(connection, sql_table(number, manifest.entities[number]))
@@ -50,9 +51,8 @@ async def _copy(connection: sqlite3.Connection, draft: Draft, policy: Policy) ->
     entities = await write_tables(draft, manifest.entities, batches, policy, progress)
     await write_elements(draft, manifest.kinds, elements, policy)
     logs = manifest.logs and _copy_logs(connection, draft, manifest.logs, policy)
-    settings = manifest.info.settings.model_copy(
-        update={"mask": policy.patterns, "mask_personal": policy.masks_personal}
-    )
+    patterns = list(dict.fromkeys([*manifest.info.settings.mask, *policy.patterns]))
+    settings = manifest.info.settings.model_copy(update={"mask": patterns, "mask_personal": policy.masks_personal})
     info = manifest.info.model_copy(update={"settings": settings, "written_by": __version__})
     return manifest.model_copy(update={"info": info, "entities": entities, "logs": logs})
 
@@ -67,6 +67,8 @@ def _copy_logs(connection: sqlite3.Connection, draft: Draft, logs: LogsEntry, po
 
 def _copy_log(connection: sqlite3.Connection, draft: Draft, file: LogFileEntry, policy: Policy) -> LogFileEntry:
     is_compressed = file.name.lower().endswith(".gz")
+    if file.is_left_out:
+        return file.model_copy(update={"name": policy.log_text(file.name)})
     size = 0
     for (stored,) in connection.execute("SELECT data FROM log_parts WHERE file = ? ORDER BY start", (file.number,)):
         data = gzip.decompress(stored) if is_compressed else stored

@@ -19,6 +19,8 @@ class Account:
 
     redacted: set[str] = field(default_factory=set)
     masked: set[str] = field(default_factory=set)
+    # The files that lay among the logs, and are none.
+    left_out: set[str] = field(default_factory=set)
     # The patterns of `mask` that have matched a field.
     matched: set[str] = field(default_factory=set)
 
@@ -28,6 +30,8 @@ class Account:
             f"Redacted as secrets: {_listed(self.redacted) or 'nothing but the login'}.",
             f"Masked: {_listed(self.masked) or 'nothing'}.",
         ]
+        if self.left_out:
+            sentences.append(f"Left out, as they are no logs: {_listed(self.left_out)}.")
         if idle := [pattern for pattern in patterns if pattern not in self.matched]:
             sentences.append(f"No field that was read matches {_listed(idle)} in `mask`: check the spelling.")
         return " ".join([*sentences, _KEPT])

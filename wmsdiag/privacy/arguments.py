@@ -14,7 +14,9 @@ from wmsdiag.linq.literals import Kind
 from wmsdiag.linq.syntax import CSharpSyntaxError
 from wmsdiag.linq.tables import IDENTIFIER, Field
 from wmsdiag.privacy.declarations import CustomerData, Holds
+from wmsdiag.privacy.names import names_a_secret
 from wmsdiag.privacy.policy import Policy
+from wmsdiag.privacy.pseudonyms import is_pseudonym
 from wmsdiag.privacy.queries import code_of, origins_in, tables_in
 
 _DAY_LENGTH = len("2026-08-24")
@@ -55,7 +57,7 @@ class PrivateArguments:
         for text in jsontext.strings(self._args):
             # A text search sends its text in lower case, in which a secret would not be known.
             if text.lower() in self._strings and (redacted := self._policy.without_secrets(text)) != text:
-                self._strings |= {text.lower(): redacted.lower(), text: redacted}
+                self._strings[text.lower()] = redacted
         return self._arguments(self._args)
 
     def sent(self, value: Any) -> Any:
@@ -85,14 +87,22 @@ class PrivateArguments:
         return str(hidden) if hidden != text else policy.text(text)
 
     def _in_fields(self, value: Any, fields: Iterable[str], tables: tuple[str, ...]) -> Any:
-        for name in fields:
-            value = self._policy.field(name, value, tables)
+        # A pseudonym can be turned back on this machine, so masks go before the names of secrets.
+        for name in sorted(fields, key=names_a_secret):
+            if not is_pseudonym(value):
+                value = self._policy.field(name, value, tables)
         return value
 
     def _expression(self, expression: str) -> str:
+        def private(text: str) -> str:
+            hidden = self._strings.get(text, text)
+            # A replay of a text search sends the new text in lower case, too.
+            is_searched = hidden != text and f".ToLower().Contains({literals.string(text)})" in expression
+            return hidden.lower() if is_searched else hidden
+
         code = code_of(expression)
         try:
-            hidden = strings.replaced(self._with_constants(expression), lambda text: self._strings.get(text, text))
+            hidden = strings.replaced(self._with_constants(expression), private)
         except CSharpSyntaxError:
             return self._unparsed(expression)
         return hidden + expression.removeprefix(code)

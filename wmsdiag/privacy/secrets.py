@@ -39,9 +39,6 @@ def plain_mark(secret: str) -> str:
     return REDACTED
 
 
-MIN_LENGTH_IN_RESULTS = plain_mark
-
-
 def is_weak(secret: str) -> bool:
     """Returns whether a secret such as `1234` or `admin` is also ordinary data.
 

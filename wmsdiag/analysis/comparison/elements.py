@@ -53,11 +53,11 @@ async def _load(side: Side, kind: str) -> _Kind | str:
     if kind not in side.dictionary.kinds:
         return f"{side.name} does not know the kind"
     try:
-        async with side.reading(f"the {kind} elements") as reading:
+        async with side.reading(f"the {kind} elements"):
             elements = await side.dictionary.elements(kind)
     except Unavailable as reason:
         return str(reason)
-    if reading.has_warnings:
+    if elements.gaps:
         return _Kind(elements, f"{side.name} may not have given every element: see the warnings")
     return _Kind(elements, None)
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from wmsdiag.analysis.comparison.report import Section
 from wmsdiag.analysis.comparison.sides import Side, Sides
 from wmsdiag.analysis.usages.dependencies import Dependencies
-from wmsdiag.analysis.usages.model import ENTITY, NO_RELATIONS, PARAMETER, Node
+from wmsdiag.analysis.usages.model import ENTITY, NO_RELATIONS, PARAMETER, Component
 from wmsdiag.base.calls import aside
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.tasks import gathered
@@ -51,7 +51,7 @@ def _count(section: Section, both: list[Dependencies]) -> None:
         for node in (_node(section, _QUALIFIER.sub("", name)), _node(section, name)):
             if node in known:
                 nodes[name] = node
-    reached: dict[str, set[Node]] = {name: set() for name in nodes}
+    reached: dict[str, set[Component]] = {name: set() for name in nodes}
     for side, other in zip(both, reversed(both), strict=True):
         # What uses an item that its own side lacks is what that change has broken.
         dangling = side.dangling(set(nodes.values()).difference(side.nodes), other)
@@ -61,8 +61,8 @@ def _count(section: Section, both: list[Dependencies]) -> None:
     section.differences = [each._replace(reach=counts.get(each.name)) for each in section.differences]
 
 
-def _node(section: Section, name: str) -> Node:
+def _node(section: Section, name: str) -> Component:
     if section.title == "dictionary":
         kind, _, rest = name.partition(" ")
-        return Node(rest, kind)
-    return Node(name, PARAMETER if section.title == "parameters" else ENTITY)
+        return Component(rest, kind)
+    return Component(name, PARAMETER if section.title == "parameters" else ENTITY)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from wmsdiag.analysis.graphs.exports.document import Document, EdgeRow, NodeRow
+from wmsdiag.analysis.graphs.exports.document import EdgeRow, Export, NodeRow
 from wmsdiag.analysis.graphs.graph import Graph, Node
 from wmsdiag.base.jsontext import printable
 from wmsdiag.privacy.policy import Policy
@@ -12,7 +12,7 @@ from wmsdiag.privacy.policy import Policy
 _VALUE = "Value"
 
 
-def document_of(graph: Graph, centre: Node | None, policy: Policy, flow_fields: Sequence[str], title: str) -> Document:
+def document_of(graph: Graph, centre: Node | None, policy: Policy, flow_fields: Sequence[str], title: str) -> Export:
     """Returns the whole graph as it may be written. Of its nodes without an edge, only the centre is kept."""
     nodes = list(graph.nodes)
     notes = []
@@ -29,7 +29,7 @@ def document_of(graph: Graph, centre: Node | None, policy: Policy, flow_fields: 
         EdgeRow(rows[edge.source].id, rows[edge.target].id, round(edge.weight, 6), edge.count, edge.confidence)
         for edge in graph.edges
     ]
-    return Document(
+    return Export(
         title=f"{title}, around {rows[centre].id}" if centre else title,
         notes=notes,
         # Sorted again, because the order of the real names would give masked ones away.
