@@ -288,7 +288,7 @@ def test_an_untrusted_certificate_is_told_from_a_dead_host(cli, start_tenant, wr
 @pytest.mark.parametrize(("password", "status"), [(PASSWORD, 0), ("another", 3)])
 def test_the_saved_cassette_is_redacted_also_after_a_failed_login(cli, tenant, workspace, password, status):
     tenant.data.password = password
-    assert "Read the files before sharing" in cli("doctor", "--save", "first.json", status=status).err
+    assert "Read it before sharing" in cli("doctor", "--save", "first.json", status=status).err
     text = (workspace / "first.json").read_text(encoding="utf-8")
     assert "oauth/token" in text
     assert not any(secret in text for secret in ("p%40ss", "s3cret", "127.0.0.1", "ACME", *tenant.data.tokens))

@@ -89,6 +89,14 @@ def test_a_repeated_page_gives_no_total(tenant, acme):
     assert flags(acme.ok("query_wms_entities", entity_type="Container", offset=3)) == (None, True, None)
 
 
+def test_rows_that_have_moved_since_an_earlier_reading_are_no_repeated_page(tenant, acme):
+    for codes in ("BCD", "ABC"):
+        tenant.data.entities["Bin"] = stored_table("Bins", "Code:String", [(code,) for code in codes])
+        pages = acme.pages("query_wms_entities", entity_type="Bin", limit=1)
+        assert flags(pages[-1]) == (3, False, None)
+        assert [page["warnings"] for page in pages] == [[], [], []]
+
+
 @pytest.mark.parametrize(("step", "count"), [(1, 25), (0, 10)], ids=["honours Skip", "ignores Skip"])
 def test_capped_pages_with_no_order_give_no_total(tenant, acme, step, count):
     def rule(connection):
@@ -113,10 +121,14 @@ def test_a_search_names_the_fields_whose_type_could_not_be_inferred(tenant, acme
     assert result["warnings"][-1].endswith("their types are not known: Note.")
 
 
+def test_unknown_fields_are_not_a_schema_of_no_fields(tenant, acme):
+    tenant.data.entities["Bin"] = stored_table("Bins", "Code", [])
+    tenant.answer("EntityProperties", 500)
+    assert flags(acme.ok("get_entity_schema", entity_type="Bin")) == (None, True, None)
+
+
 def test_parameters_are_read_whole_through_capped_pages(tenant, acme):
-    tenant.data.entities["Parameter"] = stored_table(
-        "Parameters", "Id:Int32 Code", [(n, f"P{n}") for n in range(1100)]
-    )
+    tenant.data.entities["Parameter"] = stored_table("Parameters", "Id:Int32 Code", [(n, f"P{n}") for n in range(1100)])
 
     def rule(connection):
         connection.reply(200, {"Table": {"Rows": connection.ask_tenant().json()["Table"]["Rows"][:333]}})

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from wmsdiag.base.calls import Gap, current_call
 from wmsdiag.base.suggest import closest, did_you_mean
 from wmsdiag.tools.arguments import Limit, ListArguments, OptionalName
 from wmsdiag.tools.budget import Page
@@ -67,5 +68,8 @@ async def get_entity_schema(session: Session, args: SchemaArguments) -> Page:
         }
         for each in table.fields
     ]
-    hint = None if items else "The fields are unknown: the table has no row to infer them from."
+    hint = None
+    if not items:
+        hint = "The fields are unknown: the table has no row to infer them from."
+        current_call.get().add_gap(Gap("fields_unknown"))
     return Page.of(items, args.offset, args.limit, about={"table_name": table.name}, hint=hint)

@@ -28,6 +28,9 @@ class RecentPages:
             if other_skip != skip and start and start[: len(earlier)] == earlier[: len(start)]:
                 _report(skip, other_skip, max(start, earlier, key=len))
                 break
+        if skip == 0:
+            # A new reading of the list begins, and its rows may have moved since the last.
+            pages.clear()
         if start and len(pages) < _MAX_PAGES:
             pages[skip] = start
         self._lists[subject] = pages
@@ -40,9 +43,11 @@ def _report(skip: int, other_skip: int, fingerprints: list[int]) -> None:
         f"The tenant gave the same rows at offset {skip} as at offset {other_skip}. Unless the rows really "
         "are alike, it ignores Skip or repeats a page, and these are the wrong ones: run `wmsdiag doctor`."
     )
-    if len(fingerprints) > 1 and len(set(fingerprints)) == 1:
-        # The rows within the page are alike too, as when a query selects only a status.
-        current_call.get().warn("rows_alike", text)
+    # A query that selects only a status, say, gives rows that are alike within a page too.
+    are_all_alike = len(fingerprints) > 1 and len(set(fingerprints)) == 1
+    # A first page needs no Skip, so it is the other page that was wrong.
+    if are_all_alike or skip == 0:
+        current_call.get().warn("pages_alike", text)
     else:
         current_call.get().add_gap(Gap("page_repeated", text))
 
