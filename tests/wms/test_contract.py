@@ -73,3 +73,21 @@ def test_a_url_may_have_a_path_of_its_own(tenant, cli, write, workspace):
     write("scenarios/one.yaml", "steps: [{call: get_entity_metadata}]")
     cli("record")
     assert "customer-7" not in (workspace / "cassettes/one.json").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        'endpoints.query.path = "/ApplicationService/api/commandexecute/?x=1"',
+        'endpoints.query.path = "/ApplicationService/api/Command%45xecute"',
+        'endpoints.query.path = "/v2/x/../Do/"\nendpoints.command.path = "/v2/do"',
+        'endpoints.query.path = "/ApplicationService/api/{application}"\napplication = "CommandExecute"',
+    ],
+    ids=["case", "escaped", "overridden", "placeholder"],
+)
+def test_a_read_is_never_sent_to_the_address_of_commands(tenant, cli, write, settings):
+    write("wmsdiag.toml", tenant.profile(extra=settings))
+    status = 1 if "{application}" in settings else 2
+    said = cli("call", "call_query_api", "expression=Context.Containers.Select(x => 1)", status=status).text
+    assert "endpoints.query: its address is one that takes commands" in " ".join(said.split())
+    assert [seen.path for seen in tenant.seen if seen.method == "POST" and "token" not in seen.path] == []

@@ -14,7 +14,6 @@ from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.wms.catalog import Catalog
 from wmsdiag.wms.client import Client
 from wmsdiag.wms.dictionary import Dictionary
-from wmsdiag.wms.network import is_refusal
 from wmsdiag.wms.paging.tables import Progress, RowStore, TableRead, TableRequests, read_table
 
 
@@ -48,8 +47,3 @@ class DumpSource:
     async def read_table(self, table: Table, store: RowStore, max_rows: int, progress: Progress) -> TableRead:
         """Reads a whole table, with a step for each request."""
         return await read_table(TableRequests(self.client, table, self.step), store, max_rows, progress)
-
-
-# These go when their last importers have switched.
-Source = DumpSource
-__all__ = ["DumpSource", "Progress", "Source", "is_refusal"]

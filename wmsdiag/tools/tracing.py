@@ -203,8 +203,6 @@ async def _search_logs(session: Session, args: TraceArguments, rows: Sequence[Re
         if answer.more or len(events) > limit:
             text = f"Only {limit} kinds of log entry that name {whose} are shown. Narrow since and until."
             call.add_gap(Gap("log_kinds_cut", text))
-        if answer.partial:
-            call.add_gap(Gap("logs_partial"))
         if len(names) > timeline.MAX_NAMES:
             text = f"Of {len(names)} codes and keys, the logs were searched for the nearest {timeline.MAX_NAMES}."
             call.add_gap(Gap("log_names_cut", text))

@@ -20,7 +20,7 @@ from wmsdiag.linq.normal_form import NormalQuery, normalised
 from wmsdiag.linq.syntax import CSharpSyntaxError
 from wmsdiag.wms import coverage
 from wmsdiag.wms.cache import Cache
-from wmsdiag.wms.contract import ABSENT, REDACTED, Endpoint, contract_with
+from wmsdiag.wms.contract import ABSENT, REDACTED, Endpoint, contract_with, require_no_command
 from wmsdiag.wms.network import BASE_URL, ENDPOINT, SECONDS_LEFT, cookies_in
 from wmsdiag.wms.paging.offsets import ItemsRead, TenantPage, read_range
 from wmsdiag.wms.paging.repeats import RecentPages
@@ -224,6 +224,8 @@ class Client:
             headers["Authorization"] = authorization
         extensions = {ENDPOINT: endpoint.name, BASE_URL: base_url}
         url = base_url + endpoint.target(values)
+        # The profile's url and the values of placeholders are part of the address too.
+        require_no_command(self.contract, endpoint, url)
         request = httpx.Request(endpoint.method, url, headers=headers, content=body, extensions=extensions)
         request.headers.update(endpoint.own_headers(values))
         try:

@@ -1,5 +1,6 @@
 """The wire contract: `contract.toml`, with a profile's corrections laid over it."""
 
+import posixpath
 import re
 import tomllib
 from collections.abc import Mapping
@@ -8,7 +9,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, unquote, urlencode
 
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import compact, map_strings, member
@@ -124,7 +125,30 @@ def contract_with(overrides: Mapping[str, EndpointOverride]) -> Contract:
         if name not in contract:
             raise InputError(f"endpoints: {unknown_name('endpoint', name, contract)[0]}")
         contract[name] = _overridden(contract[name], override)
+    for endpoint in contract.values():
+        require_no_command(contract, endpoint, (endpoint.url or "") + endpoint.path)
     return contract
+
+
+def require_no_command(contract: Contract, endpoint: Endpoint, address: str) -> None:
+    """Raises if any endpoint but `command` would be sent to an address that takes commands.
+
+    Only that endpoint waits for a person's consent, so a setting must not let a read tool change the warehouse.
+    """
+    if endpoint.name == "command":
+        return
+    path = _plain_path(address)
+    if "commandexecute" in path or path.endswith(_plain_path(contract["command"].path)):
+        raise InputError(
+            f"endpoints.{endpoint.name}: its address is one that takes commands, and a read is sent without "
+            "confirmation. Give it a path of its own."
+        )
+
+
+def _plain_path(address: str) -> str:
+    """Returns an address up to its query as a server may read it: decoded, in lower case, without dot segments."""
+    path = unquote(re.sub(r"[?#].*", "", address)).replace("\\", "/")
+    return posixpath.normpath("/" + path.lstrip("/")).casefold()
 
 
 def endpoint_of(contract: Contract, method: str, path: str) -> Endpoint | None:
