@@ -47,9 +47,8 @@ class NoSuchEntity(Unavailable):
 class ReadOutcome:
     """How one read went."""
 
-    # Both are set when it has ended. Whether it read a table of which a dump has only some rows:
+    # True if it read a table of which a dump has only some rows. It is set when the read has ended.
     is_partial: bool = False
-    has_warnings: bool = False
 
 
 @dataclass
@@ -85,7 +84,6 @@ class Side:
             finally:
                 child.reword(lambda text: f"{self.name}: {text}")
         reading.is_partial = any(isinstance(gap, DumpGap) and gap.table for gap in child.gaps)
-        reading.has_warnings = bool(child.warnings)
 
     async def table(self, name: str) -> tuple[Entity, Table]:
         async with self.reading(f"the fields of {name}"):

@@ -31,10 +31,6 @@ class Component(NamedTuple):
     element_type: str
 
 
-# Goes when analysis/comparison/reach has switched.
-Node = Component
-
-
 class Dependency(NamedTuple):
     """The best evidence that one node uses another. `Dependencies.locate` gives its path and snippet."""
 
