@@ -32,6 +32,12 @@ steps:
     args: {command_name: "demo:no-connection", properties: {}}
     expect:
       error: unreachable
+  - call: execute_command
+    args: {command_name: "demo:failed", properties: {}}
+    note: The status is 200, and only the reply says that it failed.
+    expect:
+      error: command_failed
+      contains: [pas abouti]
   # Nobody can tell what became of these.
   - call: execute_command
     args: {command_name: "demo:timeout", properties: {}}

@@ -97,6 +97,8 @@ def _failure_named(word: object) -> Response | None:
             return json_response({"Message": "Le serveur en amont n'a pas répondu."}, 502)
         case "demo:timeout":
             raise httpx.ReadTimeout("the demo tenant was asked not to answer")
+        case "demo:failed":
+            return json_response([{"Succeeded": False, "Message": "La commande n'a pas abouti."}], 200)
         case "demo:forbidden":
             return json_response({"Message": "L'accès à cet index est refusé."}, 403)
         case "demo:login-page":

@@ -55,7 +55,9 @@ def test_secrets_are_redacted(hops, acme):
     read = exported(acme, "json", flow=hops([(PASSWORD, "ftp://erp:hunter2hunter2@erp.example")]), around=PASSWORD)
 
     assert read.edges == {("REDACTED", "ftp://erp:REDACTED@erp.example"): 1}
-    assert "REDACTED" not in read.notes
+    assert "Some names are pseudonyms or REDACTED" in read.notes
+    # Redacting the password must leave the rest of the notes as it was.
+    assert read.notes.count("REDACTED") == 1
 
 
 @pytest.mark.parametrize("format_", READERS)

@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from types import ModuleType
 
-from wmsdiag.analysis.graphs.communities import communities as communities
 from wmsdiag.analysis.graphs.graph import Graph
 from wmsdiag.analysis.graphs.numbering import NumberedEdge, Ranks, numbered, ranked, undirected
 from wmsdiag.base.errors import ToolError

@@ -52,9 +52,6 @@ class Export:
     hidden_neighbours: dict[str, int] = field(default_factory=dict)
 
 
-Document = Export
-
-
 def encoded(text: str) -> bytes:
     """Returns the text in UTF-8. Half a surrogate pair, which UTF-8 cannot hold, is spelt out as an escape."""
     return text.encode(errors="backslashreplace")
