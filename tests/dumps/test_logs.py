@@ -4,13 +4,15 @@ import gzip
 import json
 import os
 import zipfile
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from wmsdiag.dumps import stored_logs
 from wmsdiag.dumps.dump import Dump
+from wmsdiag.dumps.manifest import DumpSettings, Info, LogFileEntry, LogFolderEntry, LogsEntry, Manifest
 from wmsdiag.logs.capture import for_window
+from wmsdiag.logs.memory import MemoryContent, MemoryFile, MemoryFolder
 
 START = datetime(2026, 8, 2)
 WINDOW = {"since": "2026-08-03T10:00", "until": "2026-08-03T16:00"}
@@ -129,3 +131,18 @@ def test_a_cassette_of_a_dump_keeps_the_line_numbers_of_the_original_log(folder,
     cli("record", "--profile", "dump:d")
 
     assert replayed("one")[0]["items"] == open_tools().ok("search_logs", **arguments)["items"]
+
+
+def test_the_files_of_an_earlier_dump_that_are_not_logs_can_be_marked_as_left_out():
+    texts = {"app.log": b"anything\n", "payroll.csv": b"Zubiri;3200\n"}
+    modified = START.replace(tzinfo=UTC)
+    files = [LogFileEntry(number=n, name=name, size=12, modified=modified) for n, name in enumerate(texts)]
+    logs = LogsEntry(since=None, until=None, folders=[LogFolderEntry(label="", failure=None, files=files, skipped=[])])
+    settings = DumpSettings(application="EasyWMS")
+    info = Info(taken_at=modified, profile="acme", origin="live", written_by="0.1.0", settings=settings)
+    stored = MemoryFolder("", [MemoryFile(name, 12, modified, MemoryContent(text)) for name, text in texts.items()])
+
+    manifest, dropped = stored_logs.leave_out_other_files([stored], Manifest(info=info, entities=[], logs=logs))
+
+    assert dropped == {1: "payroll.csv"}
+    assert [file.is_left_out for file in manifest.logs.folders[0].files] == [False, True]

@@ -32,11 +32,12 @@ def count_lines_without(data: bytes, prefixes: tuple[bytes, ...]) -> int:
     import numpy as np
 
     text = np.frombuffer(data, np.uint8)
-    starts = np.flatnonzero(text == _NEWLINE) + 1
-    count = len(starts) - data.startswith(prefixes)
+    newlines = np.flatnonzero(text == _NEWLINE)
+    count = len(newlines) - data.startswith(prefixes)
     for prefix in prefixes:
-        alike = starts[starts + len(prefix) <= len(text)]
-        for place, byte in enumerate(prefix):
-            alike = alike[text[alike + place] == byte]
-        count -= len(alike)
+        has_prefix = np.ones(len(newlines), bool)
+        for place, byte in enumerate(prefix, 1):
+            # Past the end, `clip` gives the last byte, which is a newline and so in no prefix.
+            has_prefix &= text[place:].take(newlines, mode="clip") == byte
+        count -= int(np.count_nonzero(has_prefix))
     return count
