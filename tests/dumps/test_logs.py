@@ -118,7 +118,7 @@ def test_a_file_that_is_not_a_log_is_left_out_and_every_answer_says_so(folder, c
     assert b"Zubiri" not in written()
     tools = open_tools("dump:d")
     result = tools.ok("search_logs", query="zubiri", **WINDOW)
-    assert (result["items"], result["truncated"]) == ([], True)
+    assert (result["items"], result["truncated"], result["coverage"]) == ([], True, "partial")
     assert "payroll.csv" in result["warnings"][0]
     assert tools.ok("search_logs", query="done", file="service.txt", max_results=100, **WINDOW)["total"] == 73
 

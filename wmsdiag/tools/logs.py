@@ -9,7 +9,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from wmsdiag.base.calls import Gap, current_call
 from wmsdiag.base.jsontext import map_strings
 from wmsdiag.config.profiles import Level
-from wmsdiag.logs import window
+from wmsdiag.logs import remarks, window
 from wmsdiag.logs.answering import read
 from wmsdiag.logs.questions import Answer, ListFiles, Question, Search, Summary, Tail
 from wmsdiag.privacy.declarations import Holds
@@ -17,7 +17,10 @@ from wmsdiag.tools.arguments import Limit, ListArguments, OptionalName, TenantAr
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import tool
 from wmsdiag.tools.session import Session
+from wmsdiag.wms.coverage import DumpGap
 
+# Where a dump answers, these gaps also make the result's `coverage` partial.
+_LACKING_IN_A_DUMP = (remarks.LEFT_OUT.code, remarks.CUT_IN_DUMP.code)
 # Skipped lines are held in memory while files are merged.
 LogOffset = Annotated[int, Field(ge=0, le=100_000, description="A next_offset.")]
 
@@ -151,7 +154,9 @@ async def read_logs(session: Session, question: Question, timeout: float) -> Ans
         progress=lambda message: asyncio.run_coroutine_threadsafe(report(message), loop),
     )
     for remark in answer.remarks:
-        if isinstance(remark, Gap):
+        if remark.code in _LACKING_IN_A_DUMP:
+            call.add_gap(DumpGap(remark.code, remark.text))
+        elif isinstance(remark, Gap):
             call.add_gap(remark)
         else:
             call.warn(remark.code, remark.text)
