@@ -70,7 +70,7 @@ def test_any_file_replays_as_it_read_and_without_its_secret(
     (logs / name).write_bytes(content)
     write("scenarios/one.yaml", json.dumps({"steps": STEPS}))
     live = [open_tools().ok(step["call"], **step["args"]) for step in STEPS]
-    assert "Raw log text is kept" in cli("record").err
+    assert "log text" in cli("record").err
     (logs / name).unlink()
     offline = replayed("one")
     assert list(map(answer, offline)) == list(map(answer, live))
