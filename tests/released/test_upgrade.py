@@ -126,6 +126,19 @@ def test_cassettes_of_another_server_and_orphans_are_upgraded_too(second, cli, w
     assert planted_in(second) == []
 
 
+def test_an_anomaly_that_is_named_after_a_private_value_is_renamed(second, cli, edit, statuses):
+    old = "2026-12-29-a-contact-is-missing"
+    leaking = "2026-12-29-contact1-customer-example-is-missing"
+    edit(f"scenarios/anomalies/{old}.yaml", "A contact", "contact1@customer.example")
+    for path in list(second.rglob(f"{old}.*")):
+        path.with_stem(leaking).write_bytes(path.read_bytes().replace(old.encode(), leaking.encode()))
+        path.unlink()
+    cli("upgrade")
+    assert statuses("anomalies") == {"anomalies/2026-12-29-is-missing": "known failure"}
+    assert "contact1" not in (second / "reports/2026-12-29-is-missing.md").read_text(encoding="utf-8")
+    assert list(second.glob("[crs]*/**/*contact1*")) == []
+
+
 def test_a_run_before_the_upgrade_puts_no_planted_value_in_a_new_file(second, cli):
     before = planted_in(second)
     assert "`wmsdiag upgrade`" in cli("run").out

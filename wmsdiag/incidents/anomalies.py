@@ -19,7 +19,7 @@ from wmsdiag.harness.scenario import NOT_REPLAYABLE, Expect, Step
 from wmsdiag.incidents import anomaly_files
 from wmsdiag.incidents.calls import REPORTING_TOOL, raw_call
 from wmsdiag.recording.recorder import Recorder
-from wmsdiag.recording.sanitizer import Sanitizer, notice
+from wmsdiag.recording.sanitizer import Sanitizer
 from wmsdiag.tools.budget import size
 from wmsdiag.tools.registry import Finished
 from wmsdiag.tools.session import SessionPool
@@ -79,9 +79,9 @@ class Anomalies:
         doubts = list(_doubts(finished, replayed))
         for warning in doubts:
             current_call.get().warn("anomaly_doubtful", warning)
-        if profile and (about_data := notice(profile, self._pool.profiles[profile])):
-            current_call.get().warn("customer_data", about_data)
         summary = " ".join(self._sanitizer.text(summary).split())
+        if cassette.origin != "demo":
+            current_call.get().warn("customer_data", self._sanitizer.describe())
         return anomaly_files.write(self._runner, summary, step, cassette, replayed, doubts)
 
     def _recall(self, call_id: str) -> Finished:

@@ -39,6 +39,7 @@ class Conversation:
 
     def __init__(self, runner: Runner, sanitizer: Sanitizer, active: str | None) -> None:
         self._runner = runner
+        self._sanitizer = sanitizer
         folder = runner.workspace.journals
         started = runner.clock.now()
         # Clients start several servers within one second.
@@ -71,7 +72,11 @@ class Conversation:
         self._journal.close()
         path = self._journal.path
         try:
-            return await _build(self._runner, path, journal.Contents(self._title, self._recorder.recording()))
+            recording = self._recorder.recording()
+            messages = await _build(self._runner, path, journal.Contents(self._title, recording))
+            if recording.calls and any(each.origin != "demo" for each in recording.profiles.values()):
+                messages.append(self._sanitizer.describe())
+            return messages
         except (InputError, OSError) as error:
             return [_kept(path, error)]
         finally:

@@ -22,6 +22,8 @@ class Rewrite:
     # Its new text, or a finished file that takes its place. None removes it.
     content: str | Path | None
     held_secrets: bool
+    # Where its new text goes, if its name held something private too.
+    new_path: Path | None = None
 
 
 def read_text(path: Path) -> str:
@@ -71,6 +73,8 @@ class Originals:
         else:
             is_private = rewrite.path.is_relative_to(self._workspace.private)
             files.write_text(rewrite.path, rewrite.content, private=is_private)
+            if rewrite.new_path:
+                files.replace(rewrite.path, rewrite.new_path)
 
     def _keep(self, path: Path) -> None:
         try:

@@ -11,6 +11,7 @@ from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.scenario import Scenario
 from wmsdiag.harness.snapshot_files import Snapshot
 from wmsdiag.harness.upgrade.recordings import PrivateRecording, Sanitizers, private_recording
+from wmsdiag.harness.upgrade.renaming import renamed
 from wmsdiag.harness.upgrade.rewrites import Rewrite, read_text, rewrite_of
 from wmsdiag.harness.workspace import Workspace
 from wmsdiag.recording import storage
@@ -71,7 +72,7 @@ async def rewrites_of_scenario(
     if obstacles:
         advice = "Change or delete that step and upgrade again, or record the scenario anew."
         raise VerdictWouldChange(f"{workspace.scenario(name)}: {obstacles[0]}. {advice}", rewrites)
-    return rewrites, sanitizer
+    return renamed(rewrites, _files_of(workspace, name, report), scenario, new_scenario), sanitizer
 
 
 def rewrites_of_orphaned_cassette(path: Path, sanitizers: Sanitizers) -> list[Rewrite]:
@@ -95,6 +96,15 @@ async def _read(runner: Runner, scenario: Scenario, sanitizers: Sanitizers) -> _
         steps = await runner.replay(scenario, cassette)
     errors = {each.step.number: each.outcome.error_code for each in steps if each.status != "outdated"}
     return _Stored(runner, steps, private_recording(cassette, scenario, errors, sanitizers))
+
+
+def _files_of(workspace: Workspace, name: str, report: Path | None) -> list[Path]:
+    paths = [workspace.scenario(name)]
+    if report:
+        paths.append(report)
+    for view in workspace.views():
+        paths += [view.cassette(name), view.snapshot(name)]
+    return [path for path in dict.fromkeys(paths) if path.exists()]
 
 
 def _unrecorded(scenario: Scenario, sanitizers: Sanitizers) -> Cassette:

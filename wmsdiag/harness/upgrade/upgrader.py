@@ -156,7 +156,7 @@ class Upgrader:
             if rewrite.content is None:
                 self._result.set_aside.append(rewrite.path)
             else:
-                self._result.rewritten.append(rewrite.path)
+                self._result.rewritten.append(rewrite.new_path or rewrite.path)
             if rewrite.held_secrets:
                 self._result.with_secrets.append(rewrite.path)
 
