@@ -23,7 +23,8 @@ def reported(runner: Runner, run: RunResult) -> Iterator[RunResult]:
         yield run
     except WmsdiagError as error:
         progress("")
-        # Or an earlier, green report would pass for this run's. A tenant's own words are not redacted yet.
+        # Without a new report, an earlier green one would pass for this run's.
+        # A tool's message may quote the tenant, and has not been through the privacy policy.
         cause = error.code if isinstance(error, ToolError) else error.message
         run.problems.append(Problem(f"The run stopped: {cause}"))
         _write_reports(runner, run)
@@ -58,7 +59,7 @@ def progress(message: str) -> None:
 
 
 def _write_reports(runner: Runner, run: RunResult) -> None:
-    # Here, so that `serve` does not wait for jinja2.
+    # Imported here, so that `serve` does not wait for jinja2.
     from wmsdiag.reports import latest
 
     try:

@@ -60,6 +60,6 @@ async def play_all(plays: Sequence[Callable[[], Awaitable[ScenarioResult]]], out
     for number, play in enumerate(plays, start=1):
         outcome.scenarios.append(result := await play())
         output.scenario(result, number, len(plays))
-        # Results are kept for the report. Left to the collector, each would be looked at again for every later one.
+        # Results are kept for the report. Freezing them stops the garbage collector from scanning them again and again.
         gc.collect()
         gc.freeze()

@@ -17,16 +17,20 @@ _NO_SCENARIO = (report_anomaly.name, "unknown_call", "internal_error", "not_in_d
 
 def measure(steps: Iterable[StepResult]) -> list[Exercised]:
     """Only a step that passed counts. An argument counts if the tool did not refuse it."""
-    tools, arguments, operators, codes = set(), set(), set(), set()
+    tools = set()
+    arguments = set()
+    operators = set()
+    codes = set()
     for result in steps:
         if result.status != "passed":
             continue
-        step, code = result.step, result.outcome.error_code
+        step = result.step
+        code = result.outcome.error_code
         codes.add(code)
         with suppress(KeyError, ToolError):
             args = TOOLS[step.call].parse(step.args)
             tools.add(step.call)
-            # A command can only be refused where no customer's data may change.
+            # A refused command counts too, because a scenario must not change a customer's data.
             if code in (None, "write_refused"):
                 arguments |= {f"{step.call}.{name}" for name in args.model_fields_set}
                 operators |= {each.operator for each in getattr(args, "filters", ())}

@@ -7,7 +7,7 @@ from wmsdiag.base.jsontext import type_name
 
 
 class Shape:
-    """By path, such as `items[].Code`, merged across the items of each list."""
+    """Counts the types at each path of a value, such as `items[].Code`. A list's items share one path."""
 
     def __init__(self, value: Any) -> None:
         self.types: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -19,12 +19,13 @@ class Shape:
             if isinstance(part, list):
                 pending += [(f"{path}[]", item) for item in part]
             elif isinstance(part, dict):
-                members = [(f"{path}.{key}" if path else key, each) for key, each in part.items()]
-                self.parents |= {member: path for member, _ in members}
-                pending += members
+                for key, member in part.items():
+                    member_path = f"{path}.{key}" if path else key
+                    self.parents[member_path] = path
+                    pending.append((member_path, member))
 
     def type_of(self, path: str) -> str:
-        """A null here and there is data, so it counts only when there is nothing else."""
+        """The types at a path, such as `number|string`. Any field may be null, so that is named only if all are."""
         return "|".join(sorted(self.types[path].keys() - {"null"})) or "null"
 
     def objects_at(self, path: str) -> int:

@@ -77,7 +77,7 @@ class Workspace:
         return _existing(self.scenarios, name, SUFFIXES)
 
     def sole_scenario(self, name: str) -> Path:
-        """Two files that differ only in their suffix would share a cassette."""
+        """Refuses a scenario whose file has a twin with another suffix, because they would share a cassette."""
         path = self.scenario(name)
         for other in map(path.with_suffix, SUFFIXES):
             if other.exists() and not other.samefile(path):
@@ -91,7 +91,7 @@ class Workspace:
         return self.snapshots / f"{name}.json"
 
     def was_recorded(self, name: str) -> bool:
-        """A snapshot shows that there was a cassette, but not one of another server, which has no snapshots."""
+        """True if the scenario has a cassette, or a snapshot to show that it had. Another server has no snapshots."""
         return self.cassette(name).exists() or (not self.for_other_server and self.snapshot(name).exists())
 
     def shown(self, path: Path) -> str:
@@ -136,8 +136,11 @@ class Workspace:
 
 
 def _existing(folder: Path, name: str, suffixes: Sequence[str]) -> Path:
-    paths = (folder / f"{name}{suffix}" for suffix in suffixes)
-    return next((path for path in paths if path.exists()), folder / f"{name}{suffixes[0]}")
+    """The file with the first of the suffixes that exists, or else with the first suffix."""
+    for suffix in suffixes:
+        if (path := folder / f"{name}{suffix}").exists():
+            return path
+    return folder / f"{name}{suffixes[0]}"
 
 
 def _name(path: Path, folder: Path) -> str:
@@ -145,5 +148,11 @@ def _name(path: Path, folder: Path) -> str:
 
 
 def _files(folder: Path, suffixes: Sequence[str], skipped: set[str]) -> list[Path]:
-    paths = (path for path in folder.rglob("*") if path.suffix in suffixes and not path.name.startswith("."))
-    return sorted(path for path in paths if skipped.isdisjoint(path.parts[len(folder.parts) :]) and path.is_file())
+    """The visible files below a folder that have one of the suffixes, except in subfolders with a skipped name."""
+    found = []
+    for path in folder.rglob("*"):
+        if path.suffix not in suffixes or path.name.startswith("."):
+            continue
+        if skipped.isdisjoint(path.parts[len(folder.parts) :]) and path.is_file():
+            found.append(path)
+    return sorted(found)

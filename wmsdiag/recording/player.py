@@ -23,13 +23,16 @@ from wmsdiag.recording.inference import Inference, Inferred
 from wmsdiag.recording.interactions import INFERRED_FROM, Exchange, Interaction, Request, Response, SideCall, exchanges
 from wmsdiag.wms.contract import CATALOGUES, contract_with
 
-# Longer than any cache lives.
-_AN_AGE = 1e9
+# More seconds than any cache keeps a value.
+_LONGER_THAN_A_CACHE = 1e9
 INFERRED_NOTICE = "Inferred from recorded requests of the same meaning."
 
 
 class Player:
-    """A step gets its own answers in order, else the nearest step's. Untagged answers replay in order."""
+    """Finds the recorded answer to each request or side call.
+
+    A step gets its own answers in order, or else those of the nearest step. Answers that have no step come in order.
+    """
 
     def __init__(self, cassette: Cassette, advice: str, *, by_step: bool, ignored_keys: Collection[str] = ()) -> None:
         self.cassette = cassette
@@ -45,14 +48,16 @@ class Player:
         if self._ignored_keys:
             self._interactions = [self._without_ignored_keys(each) for each in self._interactions]
         for each in self._interactions:
-            step = each.step if by_step and each.step else 0
+            step = 0
+            if by_step and each.step:
+                step = each.step
             self._answers[each.profile, each.key].setdefault(step, []).append(each)
         if by_step:
             self._find_changes(exchanges(self._interactions))
 
     def now(self, profile: str) -> float:
-        """A clock that stands still, except that caches expire at each step where a cached answer changed."""
-        return bisect_right(self._changes[profile], current_call.get().number) * _AN_AGE
+        """The time for caches. It jumps at each step where a recorded catalogue changed, so that they expire there."""
+        return bisect_right(self._changes[profile], current_call.get().number) * _LONGER_THAN_A_CACHE
 
     def respond(self, profile: str, request: Request) -> Inferred:
         """The recorded response to this very request, or else one that follows from requests of the same meaning."""
@@ -89,10 +94,16 @@ class Player:
         if step not in steps and 0 not in steps:
             # The step used a cache or shared a request, so it saw what came last before it.
             nearest = min(steps, key=_distance)
-            return steps[nearest][-1 if nearest < step else 0]
-        step = step if step in steps else 0
+            if nearest < step:
+                return steps[nearest][-1]
+            return steps[nearest][0]
+        if step not in steps:
+            step = 0
+        answers = steps[step]
+        played = self._played[profile, key, step]
         self._played[profile, key, step] += 1
-        return steps[step][min(self._played[profile, key, step], len(steps[step])) - 1]
+        # The last answer repeats.
+        return answers[min(played, len(answers) - 1)]
 
     def _without_ignored_keys(self, interaction: Interaction) -> Interaction:
         if isinstance(interaction, Exchange):
@@ -103,7 +114,9 @@ class Player:
         def strip(sent: Any) -> Any:
             if isinstance(sent, dict):
                 return {key: strip(each) for key, each in sent.items() if key.casefold() not in self._ignored_keys}
-            return [strip(each) for each in sent] if isinstance(sent, list) else sent
+            if isinstance(sent, list):
+                return [strip(each) for each in sent]
+            return sent
 
         return requests.edited(request, query=strip, body=strip)
 
@@ -115,6 +128,7 @@ class Player:
         return side_call.answer or {}
 
     def has_own(self, profile: str, kind: str, question: Object) -> bool:
+        """True if the current step itself made this side call when it was recorded."""
         return current_call.get().number in self._answers.get((profile, SideCall(kind, question).key), ())
 
     def _find_changes(self, recorded: Iterable[Exchange]) -> None:
@@ -127,6 +141,7 @@ class Player:
                 last[exchange.profile, exchange.key] = exchange.response
 
     def miss(self, profile: str, key: str) -> ToolError:
+        """The error for a request that has no answer. It shows the closest one that has."""
         recorded = [each for owner, each in self._answers if owner == profile]
         lines = ["The cassette has no answer to this request.", f"Sent:    {clip(key, 1500)}"]
         if closest := process.extractOne(key, recorded, scorer=fuzz.ratio):
@@ -141,7 +156,8 @@ class ReplayTransport(httpx.AsyncBaseTransport):
         self._player = player
         self._profile = profile
         self._contract = player.contracts[profile]
-        self._identities, self._secrets = Identities(), Secrets()
+        self._identities = Identities()
+        self._secrets = Secrets()
         self._url = url
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
@@ -161,9 +177,14 @@ def _distance(step: int) -> tuple[bool, int]:
 
 
 def _difference(recorded: str, sent: str) -> str:
-    old, new = (re.findall(r"\w+|\W", text[:4000]) for text in (recorded, sent))
-    return "; ".join(
-        f"{''.join(old[old_start:old_end])!r} is now {''.join(new[new_start:new_end])!r}"
-        for change, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes()
-        if change != "equal"
-    )
+    old = _tokens(recorded)
+    new = _tokens(sent)
+    changes = []
+    for change, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
+        if change != "equal":
+            changes.append(f"{''.join(old[old_start:old_end])!r} is now {''.join(new[new_start:new_end])!r}")
+    return "; ".join(changes)
+
+
+def _tokens(key: str) -> list[str]:
+    return re.findall(r"\w+|\W", key[:4000])

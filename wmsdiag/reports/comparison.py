@@ -46,7 +46,8 @@ def _details(section: Section) -> Iterator[str]:
 
 def _line(difference: Difference) -> str:
     place = clip(f"{difference.name} {difference.path}".rstrip(), 300)
-    before, after = (clip(compact(value), 200) for value in (difference.before, difference.after))
+    before = clip(compact(difference.before), 200)
+    after = clip(compact(difference.after), 200)
     reach = "" if difference.reach is None else f" (reaches {difference.reach:,})"
     if difference.change == "added":
         return f"+ {place}: {after}{reach}"

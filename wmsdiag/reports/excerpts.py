@@ -24,9 +24,11 @@ def _member(value: Any, room: int) -> str:
     if not value or not isinstance(value, list | dict):
         return clipped(compact(value), room)
     if isinstance(value, list):
-        opening, closing, parts = "[", "]", (compact(row) for row in value)
+        brackets = "[]"
+        parts = (compact(row) for row in value)
     else:
-        opening, closing, parts = "{", "}", (f"{compact(key)}: {compact(each)}" for key, each in value.items())
+        brackets = "{}"
+        parts = (f"{compact(key)}: {compact(each)}" for key, each in value.items())
     lines: list[str] = []
     for part in parts:
         if lines and len(part) > room:
@@ -34,4 +36,4 @@ def _member(value: Any, room: int) -> str:
             break
         lines.append(clipped(part, room))
         room -= len(part)
-    return f"{opening}\n    " + ",\n    ".join(lines) + f"\n  {closing}"
+    return f"{brackets[0]}\n    " + ",\n    ".join(lines) + f"\n  {brackets[1]}"

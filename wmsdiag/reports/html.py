@@ -35,6 +35,7 @@ def render(run: RunResult, now: datetime) -> str:
 
 
 def _urgency(scenario: ScenarioResult) -> tuple[bool, int, bool]:
+    """Sorts failures and alarming drift first, then by status."""
     is_alarming = scenario.status == "degraded" or any(change.kind == "contract" for change in scenario.drift)
     return not (scenario.failed or is_alarming), _ORDER.index(scenario.status), not scenario.drift
 
@@ -50,7 +51,7 @@ def template(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "templates"),
         autoescape=True,
-        # Not a subclass: that is a macro's markup, whose parts have been through here.
+        # Only plain text: a subclass of str is a macro's markup, whose parts were made legible already.
         finalize=lambda value: excerpts.legible(value) if type(value) is str else value,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -25,14 +25,15 @@ def render(run: RunResult) -> str:
 
 
 def _scenario_case(scenario: ScenarioResult, run: RunResult) -> Element:
-    name, path = legible(scenario.label), legible(scenario.path)
+    name = legible(scenario.label)
+    path = legible(scenario.path)
     case = Element("testcase", classname="scenarios", name=name, file=path, time=f"{scenario.seconds:.3f}")
-    message, details = legible(reason(scenario)), clipped(console.details(scenario), _MAX_DETAILS_LENGTH)
+    message = legible(reason(scenario))
+    details = clipped(console.details(scenario), _MAX_DETAILS_LENGTH)
     if run.is_failed_by(scenario):
         tag = "error" if scenario.status == "unreadable" else "failure"
-        SubElement(
-            case, tag, type="inferred" if scenario.status == "passed" else scenario.status, message=message
-        ).text = details
+        kind = "inferred" if scenario.status == "passed" else scenario.status
+        SubElement(case, tag, type=kind, message=message).text = details
         return case
     if scenario.status != "passed":
         SubElement(case, "skipped", type=scenario.status, message=message)

@@ -72,7 +72,7 @@ def _reason(scenario: ScenarioResult) -> str:
 
 
 def _sentence(text: str) -> str:
-    """As it is if it holds nothing that Markdown reads, and else as code."""
+    """Returns plain text as it is, and text that Markdown might read as markup in a code span."""
     return text if re.fullmatch(r"([A-Za-z0-9 ,-]*\.)?", text) else _span(text)
 
 
