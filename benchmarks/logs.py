@@ -9,7 +9,7 @@ import sys
 from datetime import datetime, timedelta
 
 from benchmarks.measuring import WMSDIAG, Row, command, medians, seconds, shown
-from wmsdiag.backends.live import live_pool, profiles_of
+from wmsdiag.backends.live import live_pool, profiles_of, secrets_of
 from wmsdiag.base.clock import Clock
 from wmsdiag.config.profiles import load_config
 from wmsdiag.tools.registry import Toolbox
@@ -92,7 +92,7 @@ def measure(folder):
         def tool(name, size=1000, **arguments):
             def timed():
                 # A new session each time, so that no call gains from the index of the one before.
-                toolbox = Toolbox(live_pool(profiles, f"mb{size}", Clock()))
+                toolbox = Toolbox(live_pool(profiles, f"mb{size}", Clock(), secrets_of(profiles)))
 
                 def call():
                     result = loop.run(toolbox.call(name, arguments, toolbox.new_call())).value

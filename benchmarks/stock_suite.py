@@ -1,7 +1,6 @@
 """What a team would write without our runner: the same tools and checks, under pytest with stock vcrpy."""
 
 import asyncio
-import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import vcr
 
 from wmsdiag.backends.replay import replay_pool
 from wmsdiag.base.calls import Call
-from wmsdiag.harness import scenario, snapshots
+from wmsdiag.harness import scenario, snapshot_files, snapshots
 from wmsdiag.harness.runner import with_our_tools
 from wmsdiag.privacy import identities
 from wmsdiag.recording.cassette import Cassette, RecordedSettings
@@ -37,4 +36,4 @@ def test_scenario(name):
     with STOCK.use_cassette(f"cassettes/{name}.json"):
         steps = asyncio.run(with_our_tools(loaded, pool_on_httpx(), lambda step: Call(step.number)))
     assert [step.problems for step in steps] == [[]] * len(steps)
-    assert snapshots.take(steps) == json.loads(Path(f"scenarios/__snapshots__/{name}.json").read_bytes())
+    assert snapshots.take(steps, {}) == snapshot_files.read(Path(f"scenarios/__snapshots__/{name}.json"))

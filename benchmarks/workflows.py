@@ -20,9 +20,10 @@ from wmsdiag.tools.session import SessionPool
 def toolbox_on(tenant, folder):
     """Each of its calls keeps its interactions."""
     profiles = profiles_of(load_config(folder))
-    demo, secrets = profiles["demo"], secrets_of(profiles["demo"])
+    demo = profiles["demo"]
+    secrets = secrets_of(profiles)
     backend = replace(live_backend(demo, secrets, Clock()), transport=httpx.ASGITransport(create_app(tenant)))
-    return Toolbox(SessionPool(profiles, "demo", lambda name: recording(backend, name, demo), {"demo": secrets}, {}))
+    return Toolbox(SessionPool(profiles, "demo", lambda name: recording(backend, name, demo), secrets, {}))
 
 
 def warm_search(loop, folder, count, requests):

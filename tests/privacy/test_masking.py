@@ -32,7 +32,7 @@ def masked(tenant, write):
 
 def test_masked_values_become_the_same_pseudonyms_everywhere(masked, cli, write, stored, replayed, workspace):
     path = write("scenarios/one.yaml", SCENARIO.replace("""'Quincaillerie "Bélair"x'""", "other"))
-    assert "Text in fields matching *Name, address* is masked" in cli("record").err
+    assert "Masked: Customer.Address, Customer.Name." in cli("record").err
 
     assert [text for text in ("Quincaillerie", "Secret Street") if text in stored()] == []
     row, text = replayed("one")[0]["items"][0], path.read_text(encoding="utf-8")
@@ -43,10 +43,12 @@ def test_masked_values_become_the_same_pseudonyms_everywhere(masked, cli, write,
     cli("run")
 
 
-def test_recording_again_skips_a_step_that_holds_a_pseudonym_and_keeps_its_traffic(masked, cli, write):
+def test_recording_again_skips_a_step_that_another_machine_masked_and_keeps_its_traffic(masked, cli, write, isolated):
     write("scenarios/one.yaml", SCENARIO)
     cli("record")
     masked.seen.clear()
+    for path in isolated.rglob("mask*.*"):
+        path.unlink()
     assert "Skipped step 1 and kept its recording: its arguments hold a pseudonym" in cli("record").out
     assert masked.expressions() == []
     cli("run")
@@ -78,7 +80,8 @@ def test_pseudonyms_are_stable_and_leave_other_values_exact(masked, cli, write, 
     (first,), (second,) = (replayed(name)[0]["items"] for name in ("one", "two"))
     pseudonym = first["Name"]
     assert re.fullmatch("masked-[0-9a-f]{12}", pseudonym)
-    expected = {"Name": pseudonym, "Address.Lines": [pseudonym], "Address.Since": "2026-08-24"}
+    assert first["Address.Since"] < "1500"
+    expected = {"Name": pseudonym, "Address.Lines": [pseudonym], "Address.Since": first["Address.Since"]}
     assert first == second == expected | {"Kg": "0.10000000000000000001"}
 
 

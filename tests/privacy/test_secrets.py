@@ -107,8 +107,8 @@ def test_a_secret_in_a_log_or_an_argument_reaches_no_file(tenant, cli, write, st
 
 
 def test_a_cassette_that_redaction_broke_is_not_written(tenant, cli, write, workspace, monkeypatch):
-    monkeypatch.setenv("TEST_PASSWORD", "Expression")
-    tenant.data.password = "Expression"
+    monkeypatch.setenv("TEST_PASSWORD", "Context.Alias")
+    tenant.data.password = "Context.Alias"
     write("scenarios/one.yaml", "steps: [{call: count_wms_entities, args: {entity_type: Alias}}]")
     assert "Nothing was written" in cli("record", status=1).out
     assert not (workspace / "cassettes").exists()

@@ -66,10 +66,7 @@ def _profile(path: Path, stamp: tuple[int, int] | None) -> DumpProfile:
         complete=[name for name, entity in dump.entities.items() if entity.coverage == "complete"],
         partial=[name for name, entity in dump.entities.items() if entity.coverage == "partial"],
     )
-    settings = dump.info.settings
-    return DumpProfile(
-        **_IDENTITY, **settings.for_profile(), mask=settings.mask, path=path, stamp=stamp, contents=contents
-    )
+    return DumpProfile(**_IDENTITY, **dump.info.settings.for_profile(), path=path, stamp=stamp, contents=contents)
 
 
 def _opened(path: Path) -> "Dump":

@@ -84,46 +84,48 @@ def tenant_profile(config: Config, name: str | None, purpose: str) -> tuple[str,
 
 
 def workspace_pool(config: Config, active: str | None, clock: Clock) -> SessionPool:
-    """Every profile. Its dumps follow the folder, so that one can be used as soon as it is there."""
-    pool = live_pool(profiles_of(config), active, clock)
+    """Returns a pool of every profile. A dump can be used as soon as it is in the folder."""
+    profiles = profiles_of(config)
+    pool = live_pool(profiles, active, clock, secrets_of(profiles))
 
     def refresh() -> None:
         known = {name: each for name, each in pool.profiles.items() if isinstance(each, DumpProfile)}
         for name, profile in dump_profiles(config.dumps, known).items():
-            pool.replace(name, profile, pool.secrets[DEMO], notice_of(profile))
+            pool.replace(name, profile, notice_of(profile))
 
-    pool.config, pool.workspace, pool.refresh = config, config.workspace, refresh
+    pool.config = config
+    pool.workspace = config.workspace
+    pool.refresh = refresh
     return pool
 
 
 def live_pool(
-    profiles: Mapping[str, Profile], active: str | None, clock: Clock, *, is_recorded: bool = True
+    profiles: Mapping[str, Profile], active: str | None, clock: Clock, secrets: Secrets, *, is_recorded: bool = True
 ) -> SessionPool:
     """Returns a pool of live sessions. Without `is_recorded` its calls keep no replies, which could fill the memory."""
 
     def connect(name: str) -> Backend:
         profile = pool.profiles[name]
-        backend = live_backend(profile, pool.secrets[name], clock)
+        backend = live_backend(profile, secrets, clock)
         return recording(backend, name, profile) if is_recorded else backend
 
-    secrets = dict.fromkeys(profiles, secrets_of(*profiles.values()))
     notices = {name: notice for name, profile in profiles.items() if (notice := notice_of(profile))}
     pool = SessionPool(profiles, active, connect, secrets, notices)
     return pool
 
 
-def secrets_of(*profiles: Profile) -> Secrets:
+def secrets_of(profiles: Mapping[str, Profile]) -> Secrets:
     """Returns the secrets of all the profiles, because one tenant may hold another's password."""
 
     def look_up() -> Iterator[str]:
-        for profile in profiles:
+        for profile in profiles.values():
             if profile.kind == "live":
                 yield from credentials.available(profile)
             elif profile.kind == "demo":
                 yield from astuple(_DEMO_CREDENTIALS)
 
     secrets = Secrets(look_up)
-    for profile in profiles:
+    for profile in profiles.values():
         for override in profile.endpoints.values():
             secrets.add_passwords(*(value for name, value in (override.headers or {}).items() if names_a_secret(name)))
     return secrets

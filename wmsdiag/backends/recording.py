@@ -1,13 +1,14 @@
 """Wraps a backend, so that each call keeps the interactions that it has with it."""
 
 import asyncio
+import math
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
-from wmsdiag.base.calls import Proposal, current_call
+from wmsdiag.base.calls import Call, Proposal, current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.config.credentials import Credentials
@@ -17,9 +18,13 @@ from wmsdiag.logs.capture.for_question import QuestionCapture
 from wmsdiag.logs.capture.recorded import LOG_FILES, stored_question
 from wmsdiag.logs.questions import Answer, Question
 from wmsdiag.logs.scan import LogScan
+from wmsdiag.recording.calls import RawCall
 from wmsdiag.recording.interactions import SideCall
+from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.transport import RecordingTransport
-from wmsdiag.tools.session import Backend
+from wmsdiag.tools.session import Backend, SessionPool
+from wmsdiag.wms.catalog import Catalog
+from wmsdiag.wms.parameters import read_parameters
 
 
 def recording(backend: Backend, name: str, profile: Profile) -> Backend:
@@ -48,6 +53,25 @@ def recording(backend: Backend, name: str, profile: Profile) -> Backend:
     return replace(
         backend, transport=transport, logs=logs, consent=consent, credentials=credentials, local_time=local_time
     )
+
+
+async def with_background(call: RawCall, pool: SessionPool, policy: RecordingPolicy) -> RawCall:
+    """Reads the system parameters, if only they can tell which of the call's values are secrets."""
+    if not policy.needs_parameters(call):
+        return call
+    reading = Call(0)
+    token = current_call.set(reading)
+    try:
+        for name in call.profiles:
+            # Without them, every value that could be a secret is redacted.
+            with suppress(ToolError):
+                session = pool.session(name)
+                reading.started = session.backend.now()
+                # A catalogue of its own, so that no later call comes to depend on this read.
+                await read_parameters(session.client, Catalog(session.client, session.backend.now, math.inf))
+    finally:
+        current_call.reset(token)
+    return replace(call, background=reading.interactions)
 
 
 def consent_question(proposal: Proposal) -> Object:

@@ -30,10 +30,10 @@ from wmsdiag.wms.network import ENDPOINT
 def replay_pool(player: Player, *, is_fresh: bool = False) -> SessionPool:
     """Sessions that replay a cassette. If it `is_fresh` from the tenant, its results are not called replays."""
     profiles = {name: _profile(settings) for name, settings in player.cassette.profiles.items()}
-    secrets = {name: Secrets() for name in profiles}
+    secrets = Secrets()
 
     def connect(name: str) -> Backend:
-        backend = _replay_backend(player, name, URL, secrets[name])
+        backend = _replay_backend(player, name, URL, secrets)
         # A replay's requests are checked and shown. Its log files need no second copy.
         return replace(recording(backend, name, profiles[name]), logs=backend.logs)
 
@@ -51,7 +51,7 @@ def exploring_pool(cassette: Cassette, advice: str) -> SessionPool:
     readers = replay_pool(Player(stepless, advice, by_step=False))
 
     def connect(name: str) -> Backend:
-        backend = _replay_backend(player, name, URL, readers.secrets[name])
+        backend = _replay_backend(player, name, URL, readers.secrets)
         recorded = [each for each in exchanges(cassette.interactions) if each.profile == name]
         transport = RecordedTablesTransport(backend.transport, recorded, readers.session(name))
         return replace(
@@ -64,15 +64,14 @@ def exploring_pool(cassette: Cassette, advice: str) -> SessionPool:
 def topping_up_pool(player: Player, name: str, profile: Profile, live: Backend) -> SessionPool:
     """Replays, but asks `live` for what the cassette lacks of the profile `name`. Calls keep only what it answered."""
     offline = replay_pool(player)
-    secrets = {**offline.secrets, name: live.secrets}
 
     def connect(each: str) -> Backend:
         if each != name:
-            return _replay_backend(player, each, URL, secrets[each])
+            return _replay_backend(player, each, URL, live.secrets)
         replayed = _replay_backend(player, name, profile.url, live.secrets, exact_logs=True)
         return _with_fallback(replayed, recording(live, name, profile))
 
-    return SessionPool({**offline.profiles, name: profile}, offline.active, connect, secrets, offline.notices)
+    return SessionPool({**offline.profiles, name: profile}, offline.active, connect, live.secrets, offline.notices)
 
 
 def _profile(settings: RecordedSettings) -> Profile:

@@ -82,7 +82,10 @@ def _snapshot_2_to_3(snapshot: Object) -> None:
 
 
 def _dump_1_to_2(manifest: Object) -> None:
-    """Format 2 only adds keys that have defaults. Its number tells 0.1.0, which refuses unknown keys, to upgrade."""
+    """Format 2 adds keys that have defaults. The demo's people are made up, so they are not masked."""
+    match manifest:
+        case {"info": {"origin": "demo", "settings": dict(settings)}}:
+            settings["mask_personal"] = False
 
 
 CONVERTERS: Mapping[Format, Mapping[int, Callable[[Object], None]]] = {

@@ -5,7 +5,7 @@ keys. Here only JSON's own spellings are anything but text, and a repeated key i
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -115,6 +115,19 @@ def load(text: str) -> Document:
             raise YamlError(_line(event), "a second document starts here. Give it a file of its own.")
         document.value = build(event, ())
     return document
+
+
+def with_comments(text: str, change: Callable[[str], str]) -> str:
+    """Returns a valid YAML text with `change` applied to each of its comments."""
+    parts = []
+    position = 0
+    for token in yaml.scan(text, Loader=_Parser):
+        between = text[position : token.start_mark.index]
+        parts.append(re.sub(r"(?<=#).*", lambda comment: change(comment[0]), between))
+        position += len(between)
+        parts.append(text[position : token.end_mark.index])
+        position += len(parts[-1])
+    return "".join(parts) + text[position:]
 
 
 def dump(value: Any) -> str:

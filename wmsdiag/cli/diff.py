@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wmsdiag.backends.live import chosen_profile, live_pool, profiles_of
+from wmsdiag.backends.live import chosen_profile, live_pool, profiles_of, secrets_of
 from wmsdiag.base import files
 from wmsdiag.base.calls import Call, current_call
 from wmsdiag.base.clock import Clock
@@ -61,7 +61,8 @@ def diff(
     with suppress(OSError):
         page.unlink()
     # Replies are not kept for a recording, since those to a large table would fill the memory.
-    pool = live_pool(profiles_of(settings), before, clock, is_recorded=False)
+    profiles = profiles_of(settings)
+    pool = live_pool(profiles, before, clock, secrets_of(profiles), is_recorded=False)
     call = _call(clock)
     try:
         report = asyncio.run(_compare(pool, call, after, what or [], entities or []))
@@ -91,7 +92,7 @@ async def _compare(
 ) -> "Report":
     current_call.set(call)
     async with aclosing(pool):
-        return await compared(pool.session(None), other, what, entities, "", _MAX_DIFFERENCES, None)
+        return await compared(pool.session(None), other, what, entities, limit=_MAX_DIFFERENCES, is_written=True)
 
 
 def _call(clock: Clock) -> Call:

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wmsdiag.backends.live import tenant_profile
+from wmsdiag.backends.live import profiles_of, secrets_of, tenant_profile
 from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import printable
-from wmsdiag.cli.options import HERE, ConfigOption, ProfileOption, WorkspaceOption, tell_about_recording
+from wmsdiag.cli.options import HERE, ConfigOption, ProfileOption, WorkspaceOption, tell
 from wmsdiag.config.profiles import Profile, ReplaySettings, load_config
-from wmsdiag.recording.sanitizer import Sanitizer
+from wmsdiag.privacy.secrets import Secrets
+from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.traffic import TrafficFile
 
 if TYPE_CHECKING:
@@ -44,7 +45,10 @@ def doctor(
     else:
         settings = load_config(workspace, config_path)
         profile, chosen = tenant_profile(settings, profile, "check")
-        findings = _compare(against, chosen) if against else asyncio.run(_examine(profile, chosen, save))
+        if against:
+            findings = _compare(against, chosen)
+        else:
+            findings = asyncio.run(_examine(profile, chosen, secrets_of(profiles_of(settings)), save))
     print(totals(findings))
     if against and not any(finding.verdict == "confirmed" for finding in findings):
         print("This confirmed nothing: no request of the recording worked as the contract describes it.")
@@ -54,26 +58,28 @@ def doctor(
     raise typer.Exit(max(finding.status for finding in findings))
 
 
-async def _examine(name: str, profile: Profile, save: Path | None) -> "list[Finding]":
+async def _examine(name: str, profile: Profile, secrets: Secrets, save: Path | None) -> "list[Finding]":
     from wmsdiag.doctor.checkup import examine
     from wmsdiag.doctor.probe import Probe
 
-    probe = Probe(name, profile, Clock())
+    probe = Probe(name, profile, secrets, Clock())
     findings = []
+    policy = RecordingPolicy({name: profile}, secrets, {})
     # Before the login, so that a file that cannot be written does not cost one.
-    file = TrafficFile(save, name, Sanitizer({name: profile}, {name: probe.secrets}, {})) if save else None
+    file = TrafficFile(save, name, policy) if save else None
     if profile.kind == "demo":
         print(_MADE_UP)
     try:
         async with aclosing(probe.backend.transport):
             async for finding in examine(probe):
-                print(finding.text(probe.secrets.redact))
+                print(finding.text(secrets.redact))
                 findings.append(finding)
     finally:
         if file:
             file.add(probe.interactions)
             print(printable(f"Saved {file.close()} exchanges in {save}."))
-            tell_about_recording(name, profile)
+            if notice := policy.notice():
+                tell(notice)
     return findings
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from wmsdiag.backends.live import live_backend, secrets_of, tenant_profile
+from wmsdiag.backends.live import live_pool, profiles_of, secrets_of, tenant_profile
 from wmsdiag.backends.notices import DEMO_NOTICE
 from wmsdiag.base.calls import Call, current_call
 from wmsdiag.base.clock import Clock
@@ -17,7 +17,7 @@ from wmsdiag.base.files import MEGABYTE
 from wmsdiag.base.jsontext import Object, printable
 from wmsdiag.cli import output
 from wmsdiag.cli.options import HERE, ConfigOption, ProfileOption, WorkspaceOption, tell, workspace_at
-from wmsdiag.config.profiles import Profile, load_config
+from wmsdiag.config.profiles import load_config
 from wmsdiag.dumps.options import DEFAULT_LOG_MEGABYTES, DEFAULT_MAX_ROWS, Options, checked_name
 from wmsdiag.logs import window
 from wmsdiag.tools.capturing import source_of
@@ -55,7 +55,7 @@ def dump(
     An interrupted dump resumes when the same command is run again.
     """
     # Imported here to keep SQLite out of the other commands' start-up.
-    from wmsdiag.dumps import keeping, summary
+    from wmsdiag.dumps import keeping
 
     try:
         options = Options(
@@ -77,11 +77,14 @@ def dump(
     chosen, settings = tenant_profile(config, profile, "dump")
     if logs and settings.kind == "live" and not settings.log_dirs:
         raise InputError(f"--logs needs log folders, and {chosen} has none. Set log_dirs in the profile.")
-    tell(summary.notice(settings) or DEMO_NOTICE)
+    if settings.kind == "demo":
+        tell(DEMO_NOTICE)
 
+    profiles = profiles_of(config)
+    pool = live_pool(profiles, chosen, Clock(), secrets_of(profiles), is_recorded=False)
     call = Call(0)
     try:
-        held = asyncio.run(_take(chosen, settings, options, folder, call))
+        held = asyncio.run(_take(pool, options, folder, call))
     except KeyboardInterrupt:
         tell(f"\nInterrupted. {_RESUME}")
         raise typer.Exit(130) from None
@@ -94,7 +97,7 @@ def dump(
     finally:
         output.progress("")
         for warning in call.warnings:
-            tell(f"wmsdiag: warning: {warning.text}")
+            tell(warning.text if warning.code == "customer_data" else f"wmsdiag: warning: {warning.text}")
     print(printable(_report(keeping.path_of(folder, name), held)))
 
 
@@ -105,14 +108,12 @@ def _distinct(values: list[str] | None, flag: str) -> tuple[str, ...]:
     return distinct
 
 
-async def _take(name: str, profile: Profile, options: Options, folder: Path, call: Call) -> Object:
+async def _take(pool: SessionPool, options: Options, folder: Path, call: Call) -> Object:
     from wmsdiag.dumps import summary, taking
 
     current_call.set(call)
-    # Not the backend of a live pool, which keeps every reply for a recording.
-    backend = live_backend(profile, secrets_of(profile), Clock())
-    async with aclosing(SessionPool({name: profile}, name, lambda _: backend, {name: backend.secrets}, {})) as pool:
-        return summary.contents(await taking.take(source_of(pool.session(name)), options, folder, _Bar()))
+    async with aclosing(pool):
+        return summary.contents(await taking.take(source_of(pool.session(None)), options, folder, _Bar()))
 
 
 class _Bar:

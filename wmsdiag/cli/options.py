@@ -6,12 +6,11 @@ from typing import Annotated
 
 import typer
 
-from wmsdiag.base.calls import Consent, Proposal, refusal
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import printable
 from wmsdiag.config.profiles import Profile
 from wmsdiag.harness.workspace import Workspace
-from wmsdiag.recording.sanitizer import notice
+from wmsdiag.recording.policy import announcement
 
 WorkspaceOption = Annotated[
     Path,
@@ -46,21 +45,5 @@ def tell(message: str) -> None:
 
 
 def tell_about_recording(name: str, profile: Profile) -> None:
-    if message := notice(name, profile):
+    if message := announcement(name, profile):
         tell(message)
-
-
-def terminal_consent(*, yes: bool) -> Consent:
-    async def consent(proposal: Proposal) -> None:
-        if yes:
-            return
-        if not sys.stdin.isatty():
-            raise refusal("there is no terminal to ask at. Pass --yes to confirm it.")
-        try:
-            agreed = typer.confirm(str(proposal) + "Send it?", default=False, err=True)
-        except typer.Abort:
-            agreed = False
-        if not agreed:
-            raise refusal("the person declined.")
-
-    return consent

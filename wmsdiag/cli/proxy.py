@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from wmsdiag.backends.live import live_pool, tenant_profile
+from wmsdiag.backends.live import live_pool, profiles_of, secrets_of, tenant_profile
 from wmsdiag.backends.replay import replay_pool
 from wmsdiag.base.calls import Call, Proposal, current_call, refusal
 from wmsdiag.base.clock import Clock
@@ -32,8 +32,8 @@ from wmsdiag.recording.har.reading import Har
 from wmsdiag.recording.har.secrets import RedactingTransport
 from wmsdiag.recording.interactions import Request, exchanges
 from wmsdiag.recording.player import Player
+from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.requests import without_named_secrets
-from wmsdiag.recording.sanitizer import Sanitizer
 from wmsdiag.recording.traffic import TrafficFile
 from wmsdiag.tools.session import Session, SessionPool
 
@@ -64,6 +64,7 @@ def proxy(
 ) -> None:
     """Record or replay the traffic of any WMS client, on loopback. Stop it with Ctrl+C."""
     file = None
+    policy = None
     secrets = None
     if replay and not record and not profile:
         advice = "Record it with `wmsdiag proxy --record`."
@@ -79,8 +80,9 @@ def proxy(
     elif record and not replay:
         settings = load_config(workspace, config_path)
         name, chosen = tenant_profile(settings, profile, "forward to")
-        pool = live_pool({name: chosen}, name, Clock())
-        file = TrafficFile(record, name, Sanitizer(pool.profiles, pool.secrets, {}))
+        pool = live_pool({name: chosen}, name, Clock(), secrets_of(profiles_of(settings)))
+        policy = RecordingPolicy(pool.profiles, pool.secrets, {})
+        file = TrafficFile(record, name, policy)
         tell_about_recording(name, pool.profiles[name])
         if chosen.kind == "live":
             tell(f"A client's login and requests go to {' and '.join(chosen.urls)}")
@@ -91,6 +93,8 @@ def proxy(
     finally:
         if file:
             tell(f"Recorded {file.close()} exchanges.")
+        if policy and (notice := policy.notice()):
+            tell(notice)
 
 
 async def _listen(

@@ -20,7 +20,6 @@ from wmsdiag.cli.options import (
     WorkspaceOption,
     YesOption,
     tell,
-    tell_about_recording,
 )
 from wmsdiag.cli.scenarios import Env, Paths, Server, Strict, Update, play_all, runner_for, selected
 from wmsdiag.config.profiles import load_config
@@ -77,7 +76,6 @@ def record(
         files = [each for each in paths or () if each.suffix]
         named = runner.workspace.select(files) if files else []
         for tenant in outcome.tenants:
-            tell_about_recording(tenant, profiles[tenant])
             own_runner = runner
             own_names = names
             if per_profile:
@@ -87,7 +85,11 @@ def record(
             command = RecordCommand(
                 live=live, check=check, missing=missing, update=update, replace=replace, named=named
             )
-            _record_all(command, own_names, outcome)
+            try:
+                _record_all(command, own_names, outcome)
+            finally:
+                if command.written and profiles[tenant].kind != "demo":
+                    tell(f"The recordings of {tenant}: {live.account.describe(profiles[tenant].mask)}")
         if all(scenario.status == "skipped" for scenario in outcome.scenarios) and not outcome.problems:
             outcome.problems.append(Problem("Nothing was recorded: there is no scenario, or every one was skipped."))
 

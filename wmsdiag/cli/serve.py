@@ -30,9 +30,8 @@ from wmsdiag.harness.workspace import Workspace
 from wmsdiag.incidents.anomalies import Anomalies
 from wmsdiag.incidents.conversations import Conversation, build_abandoned
 from wmsdiag.recording import storage
-from wmsdiag.recording.sanitizer import Sanitizer
 from wmsdiag.server import extension
-from wmsdiag.tools.registry import CUSTOMER_DATA, Toolbox
+from wmsdiag.tools.registry import Toolbox
 from wmsdiag.tools.session import SessionPool
 
 if TYPE_CHECKING:
@@ -79,7 +78,7 @@ def serve(
         from wmsdiag.server.http_access import http_access  # It loads uvicorn, which other commands do not need.
 
         access = http_access(host, port, no_token=no_token)
-    asyncio.run(_serve(pool, runner, access, record=record))
+    asyncio.run(_serve(pool, runner, access, config_path, record=record))
 
 
 def _configured_pool(settings: Config, profile: str | None) -> SessionPool:
@@ -102,18 +101,19 @@ def _extension_pool(workspace: Path, config_path: Path | None, profile: str | No
         return pool
 
 
-async def _serve(pool: SessionPool, runner: Runner, access: "HttpAccess | None", *, record: bool) -> None:
-    sanitizer = Sanitizer(pool.profiles, pool.secrets, CUSTOMER_DATA)
-    anomalies = Anomalies(runner, pool, sanitizer)
+async def _serve(
+    pool: SessionPool, runner: Runner, access: "HttpAccess | None", config_path: Path | None, *, record: bool
+) -> None:
+    anomalies = Anomalies(runner, pool)
     pool.reporter = anomalies.report
     toolbox = Toolbox(pool, observers=[anomalies.remember])
-    conversation = Conversation(runner, sanitizer, pool.active) if record else None
+    conversation = Conversation(runner, pool) if record else None
     if conversation:
         toolbox.observers.append(conversation.add)
         for name, profile in pool.profiles.items():
             tell_about_recording(name, profile)
     # Building can take longer than a client waits for its first answer.
-    builder = threading.Thread(target=_build_abandoned, args=[runner], daemon=True)
+    builder = threading.Thread(target=_build_abandoned, args=[runner, config_path], daemon=True)
     try:
         is_closed = await _speak(toolbox, access, on_start=builder.start)
     finally:
@@ -127,8 +127,8 @@ async def _serve(pool: SessionPool, runner: Runner, access: "HttpAccess | None",
     await pool.aclose()
 
 
-def _build_abandoned(runner: Runner) -> None:
-    for message in asyncio.run(build_abandoned(runner)):
+def _build_abandoned(runner: Runner, config_path: Path | None) -> None:
+    for message in asyncio.run(build_abandoned(runner, config_path)):
         tell(message)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import httpx
 
-from wmsdiag.backends.live import live_backend, secrets_of
+from wmsdiag.backends.live import live_backend
 from wmsdiag.backends.recording import recording
 from wmsdiag.base.calls import Call, current_call
 from wmsdiag.base.clock import Clock
@@ -14,6 +14,7 @@ from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.config.profiles import Profile
 from wmsdiag.doctor.findings import Finding, confirmed, contradicted
 from wmsdiag.doctor.reply_mapping import ReplyMapping, map_reply
+from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording.interactions import Exchange, Interaction, exchanges
 from wmsdiag.wms import causes
 from wmsdiag.wms.client import Client
@@ -36,9 +37,9 @@ class Contradiction(Exception):
 class Probe:
     """Sends one request at a time to the tenant, and keeps the traffic."""
 
-    def __init__(self, name: str, profile: Profile, clock: Clock) -> None:
+    def __init__(self, name: str, profile: Profile, secrets: Secrets, clock: Clock) -> None:
         self.profile = profile
-        self.secrets = secrets_of(profile)
+        self.secrets = secrets
         self._clock = clock
         self._call = Call(0)
         live = live_backend(profile, self.secrets, clock)

@@ -9,9 +9,10 @@ from wmsdiag.base.errors import RequestError
 from wmsdiag.base.jsontext import clip
 from wmsdiag.base.tasks import gathered
 from wmsdiag.dumps.manifest import EntityEntry, KindEntry
-from wmsdiag.dumps.sanitizer import Sanitizer
 from wmsdiag.dumps.source import DumpSource
 from wmsdiag.dumps.staging import Staging
+from wmsdiag.engine import wire
+from wmsdiag.privacy.policy import Policy
 from wmsdiag.wms.catalog import Entity
 from wmsdiag.wms.network import MAX_AT_ONCE, is_refusal
 from wmsdiag.wms.paging.tables import Progress
@@ -29,7 +30,7 @@ class ConfigurationReader:
 
     source: DumpSource
     staging: Staging
-    sanitizer: Sanitizer
+    policy: Policy
     progress: Progress
 
     async def entities(self) -> list[Entity]:
@@ -43,7 +44,7 @@ class ConfigurationReader:
     async def fields(self, entities: list[Entity]) -> list[EntityEntry]:
         entries = await self._each("Fields", entities, self._fields_of)
         for entry in entries:
-            self.sanitizer.add_schema_names([entry.name, entry.table_name, *(each.name for each in entry.fields)])
+            self.policy.add_schema_names([entry.name, entry.table_name, *(each.name for each in entry.fields)])
         if doubtful := [each for each in entries if each.fields_warning]:
             names = clip(", ".join(each.name for each in doubtful), 200)
             current_call.get().warn(
@@ -56,7 +57,7 @@ class ConfigurationReader:
         entries = dict(zip(kinds, await self._each("Dictionary", kinds, self._kind), strict=True))
         absent: dict[str | None, list[str]] = {}
         for kind, entry in entries.items():
-            self.sanitizer.add_schema_names(self.staging.saved(f"names {kind}") or ())
+            self.policy.add_schema_names(self.staging.saved(f"names {kind}") or ())
             if entry.coverage == "absent":
                 absent.setdefault(entry.reason, []).append(kind)
         for reason, some in absent.items():
@@ -81,7 +82,7 @@ class ConfigurationReader:
             if not child.warnings:
                 self.staging.save(step, entry.model_dump())
                 return entry
-            warning = clip(self.sanitizer.message(child.warnings[-1].text), 500)
+            warning = clip(self.policy.error(child.warnings[-1].text), 500)
             # There could be hundreds, so `fields` tells them as one.
             child.warnings.clear()
         return entry.model_copy(update={"fields_warning": warning})
@@ -95,13 +96,13 @@ class ConfigurationReader:
         except RequestError as error:
             if not is_refusal(error):
                 raise
-            return KindEntry(coverage="absent", reason=clip(self.sanitizer.message(error.message), 300))
+            return KindEntry(coverage="absent", reason=clip(self.policy.error(error.message), 300))
         entry = KindEntry(coverage="complete", elements=len(elements))
         if elements.gaps:
-            reason = self.sanitizer.message(elements.gaps[0].text)
+            reason = self.policy.error(elements.gaps[0].text)
             entry = KindEntry(coverage="partial", reason=reason, elements=len(elements))
-        self.staging.save(f"names {kind}", [self.source.secrets.redact(each.name) for each in elements])
-        self.staging.add_elements(kind, (self.sanitizer.element(each.body) for each in elements))
+        self.staging.save(f"names {kind}", [each.name for each in elements])
+        self.staging.add_elements(kind, (wire.to_json(each.body) for each in elements))
         self.staging.save(f"kind {kind}", entry.model_dump())
         return entry
 

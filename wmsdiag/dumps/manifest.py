@@ -52,7 +52,13 @@ class DumpSettings(Model):
 
     def for_profile(self) -> dict[str, Any]:
         """The settings of a profile that reads the dump as its tenant was read."""
-        settings = {"application": self.application, "log_layouts": self.log_layouts, "relations": self.relations}
+        settings = {
+            "application": self.application,
+            "log_layouts": self.log_layouts,
+            "relations": self.relations,
+            "mask": self.mask,
+            "mask_personal": self.mask_personal,
+        }
         if not self.element_keys and not self.own_kinds:
             return settings
         reply: dict[str, str] = dict(self.element_keys.items())

@@ -12,12 +12,12 @@ from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.dumps import around
 from wmsdiag.dumps.draft import Draft
 from wmsdiag.dumps.manifest import EntityEntry
-from wmsdiag.dumps.sanitizer import Sanitizer
 from wmsdiag.dumps.source import DumpSource
-from wmsdiag.dumps.staging import StagedRows, Staging
+from wmsdiag.dumps.staging import Staging
 from wmsdiag.dumps.writing import write_tables
 from wmsdiag.engine import wire
 from wmsdiag.linq.tables import Table
+from wmsdiag.privacy.policy import Policy
 from wmsdiag.wms.catalog import Entity, find_entity
 from wmsdiag.wms.network import is_refusal
 from wmsdiag.wms.paging.tables import Progress, TableRead
@@ -32,7 +32,7 @@ class RowCopier:
 
     source: DumpSource
     staging: Staging
-    sanitizer: Sanitizer
+    policy: Policy
     entries: list[EntityEntry]
     progress: Progress
 
@@ -67,7 +67,7 @@ class RowCopier:
                 if entity in wanted or not is_refusal(error):
                     raise
                 self.failed.append(entity.name)
-                self._refused[entity] = clip(self.sanitizer.message(error.message), 300)
+                self._refused[entity] = clip(self.policy.error(error.message), 300)
                 current_call.get().warn("entity_left_out", f"{entity.name} is left out. {self._refused[entity]}")
 
     async def read_table(self, entity: Entity, max_rows: int) -> None:
@@ -77,7 +77,7 @@ class RowCopier:
         if saved := self.staging.saved(f"table {number}"):
             self._read[entity] = TableRead(*saved)
             return
-        staged = StagedRows(self.staging, number, partial(self._spelt_as_fields, entity), self.sanitizer.digest)
+        staged = self.staging.rows(number)
         read = await self.source.read_table(self._tables[entity], staged, max_rows, self.progress)
         self._read[entity] = read
         if read.reason and read.rows < max_rows:
@@ -108,7 +108,7 @@ class RowCopier:
         entries = [
             self._with_coverage(entity, entry) for entity, entry in zip(self._entities, self.entries, strict=True)
         ]
-        written = await write_tables(draft, entries, self._batches, self.sanitizer.policy, progress)
+        written = await write_tables(draft, entries, self._batches, self.policy, progress)
         for entity, entry in zip(self._entities, written, strict=True):
             self._warn_of(entity, entry.redacted)
         return written
@@ -138,7 +138,8 @@ class RowCopier:
         extra = jsontext.loads(self._related.get(entity.table_name, "[]")) if read.reason else []
         identity = partial(codes.identity, self._tables[entity])
         seen, wanted = set(), set(map(identity, extra))
-        for rows in self.staging.rows(number).batches(read.rows):
+        for staged in self.staging.rows(number).batches(read.rows):
+            rows = self._spelt_as_fields(entity, staged)
             if wanted:
                 seen.update(wanted.intersection(map(identity, rows)))
             yield rows

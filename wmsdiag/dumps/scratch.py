@@ -1,6 +1,7 @@
 """Reads a whole table as a dump does, for a caller that keeps no dump."""
 
 import asyncio
+import secrets
 import sys
 from collections.abc import Callable
 from contextlib import closing
@@ -10,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from wmsdiag.base.jsontext import Object
 from wmsdiag.dumps.source import DumpSource
-from wmsdiag.dumps.staging import StagedRows, Staging
+from wmsdiag.dumps.staging import Staging
 from wmsdiag.linq.tables import Table
 from wmsdiag.wms.paging.tables import Progress
 
@@ -18,20 +19,16 @@ _NO_LIMIT = sys.maxsize - 1
 
 
 async def read_whole(
-    source: DumpSource,
-    table: Table,
-    prepare: Callable[[list[Object]], list[Object]],
-    keep: Callable[[list[Object]], None],
-    progress: Progress,
+    source: DumpSource, table: Table, keep: Callable[[list[Object]], None], progress: Progress
 ) -> str | None:
-    """Hands each row to `keep` once, in batches, after `prepare`. Returns why rows may be missing, or None."""
+    """Hands each row to `keep` once, in batches. Returns why rows may be missing, or None."""
     with (
         TemporaryDirectory(prefix="wmsdiag-") as folder,
-        closing(Staging(Path(folder) / "rows", table.name, datetime.now(UTC))) as staging,
+        closing(Staging(Path(folder) / "rows", secrets.token_bytes(32), table.name, datetime.now(UTC))) as staging,
     ):
         # Nothing resumes from this file, so it need not outlast a crash.
         staging.connection.execute("PRAGMA synchronous = OFF")
-        staged = StagedRows(staging, 0, prepare)
+        staged = staging.rows(0)
         read = await source.read_table(table, staged, _NO_LIMIT, progress)
         for batch in staged.batches(read.rows):
             keep(batch)

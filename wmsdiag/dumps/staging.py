@@ -1,12 +1,13 @@
 """Keeps what has been read for a dump, so that the dump can resume and its memory stays flat."""
 
+import hashlib
+import hmac
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import datetime, timedelta
-from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from wmsdiag.base import files, jsontext
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.engine import wire
+from wmsdiag.privacy.key import Cipher
 from wmsdiag.wms.paging.tables import TablePosition
 
 # Older rows would no longer belong with those read now.
@@ -26,52 +28,72 @@ PRAGMA locking_mode = EXCLUSIVE;
 PRAGMA synchronous = NORMAL;
 PRAGMA cache_size = -32000;
 BEGIN EXCLUSIVE;
-CREATE TABLE IF NOT EXISTS steps (name TEXT PRIMARY KEY, json TEXT);
-CREATE TABLE IF NOT EXISTS elements (kind TEXT, json TEXT);
+CREATE TABLE IF NOT EXISTS steps (name TEXT PRIMARY KEY, json BLOB);
+CREATE TABLE IF NOT EXISTS elements (kind TEXT, json BLOB);
 COMMIT;
 """
 
 
 class Staging:
-    """The partial file beside a dump. It holds only sanitized data, and one process at a time has it.
+    """The partial file beside a dump. One process at a time has it.
 
+    What is private is known only when all has been read, so the file has the data as it came, encrypted.
     Nothing that is added lasts until `save` is called, so a step is kept whole or not at all.
     """
 
-    def __init__(self, path: Path, fingerprint: str, now: datetime) -> None:
-        """Opens the file. It starts empty unless a dump with the same `fingerprint` began it within MAX_AGE."""
+    def __init__(self, path: Path, key: bytes, request: str, now: datetime) -> None:
+        """Opens the file. It starts empty unless a dump with the same key and request began it within MAX_AGE."""
         self.path = path
+        self._cipher = Cipher(key, "partial dump")
+        self._digest_key = hmac.digest(key, b"rows of a partial dump", "sha256")
         self.connection = self._connect()
         # When the dump began, if it is being resumed.
         self.resumed_from: datetime | None = None
-        earlier = self.saved("dump") or {}
-        if earlier.get("fingerprint") == fingerprint:
+        try:
+            earlier = self.saved("dump") or {}
+        except InputError:
+            earlier = {}
+        if earlier.get("request") == request:
             began = datetime.fromisoformat(earlier["began"])
             if abs(now - began) <= MAX_AGE:
                 self.resumed_from = began
         if not self.resumed_from:
             self.remove()
             self.connection = self._connect()
-            self.save("dump", {"fingerprint": fingerprint, "began": now.isoformat()})
+            self.save("dump", {"request": request, "began": now.isoformat()})
 
     def saved(self, step: str) -> Any:
         found = self.connection.execute("SELECT json FROM steps WHERE name = ?", (step,)).fetchone()
-        return found and json.loads(found[0])
+        return found and json.loads(self.decrypt(found[0]))
 
     def save(self, step: str, state: Any) -> None:
-        self.connection.execute("INSERT OR REPLACE INTO steps VALUES (?, ?)", (step, json.dumps(state)))
+        self.connection.execute("INSERT OR REPLACE INTO steps VALUES (?, ?)", (step, self.encrypt(json.dumps(state))))
         self.connection.commit()
 
     def add_elements(self, kind: str, texts: Iterable[str]) -> None:
-        self.connection.executemany("INSERT INTO elements VALUES (?, ?)", ((kind, text) for text in texts))
+        values = ((kind, self.encrypt(text)) for text in texts)
+        self.connection.executemany("INSERT INTO elements VALUES (?, ?)", values)
 
     def elements(self, kind: str) -> Iterator[str]:
         found = self.connection.execute("SELECT json FROM elements WHERE kind = ? ORDER BY rowid", (kind,))
-        return (text for (text,) in found)
+        return (self.decrypt(data) for (data,) in found)
 
     def rows(self, number: int) -> "StagedRows":
         """Returns the rows of the entity with this number."""
         return StagedRows(self, number)
+
+    def encrypt(self, text: str) -> bytes:
+        return self._cipher.encrypt(text)
+
+    def decrypt(self, data: bytes) -> str:
+        try:
+            return self._cipher.decrypt(data)
+        except ValueError:
+            raise InputError(f"{self.path}: is damaged. Delete it, and run the same command again.") from None
+
+    def digest(self, value: object) -> bytes:
+        """Returns a digest with a key, because a plain one would let others test guesses at the value."""
+        return hashlib.blake2b(ascii(value).encode(), key=self._digest_key, digest_size=12).digest()
 
     def close(self) -> None:
         self.connection.close()
@@ -99,31 +121,18 @@ class Staging:
         return connection
 
 
-def _digest(value: object) -> bytes:
-    return blake2b(json.dumps(value).encode(), digest_size=16).digest()
-
-
 class StagedRows:
     """One table's rows in the order that they came, each with an identity that tells it from the others.
 
     They have no index: one on random keys would have each page of rows rewrite most of it.
     """
 
-    def __init__(
-        self,
-        staging: Staging,
-        number: int,
-        prepare: Callable[[list[Object]], list[Object]] = list,
-        digest: Callable[[object], bytes] = _digest,
-    ) -> None:
-        """`prepare` turns each page into the rows to keep, and `digest` makes the identities."""
+    def __init__(self, staging: Staging, number: int) -> None:
         self._staging = staging
         self._connection = staging.connection
         self._name = f"r{number}"
         self._step = f"pass {number}"
-        self._prepare = prepare
-        self._digest = digest
-        self._connection.execute(f"CREATE TABLE IF NOT EXISTS {self._name} (identity BLOB, json TEXT)")
+        self._connection.execute(f"CREATE TABLE IF NOT EXISTS {self._name} (identity BLOB, json BLOB)")
 
     def position(self) -> TablePosition | None:
         saved = self._staging.saved(self._step)
@@ -136,11 +145,12 @@ class StagedRows:
         self._staging.save(self._step, None)
 
     def identity(self, value: object) -> bytes:
-        return self._digest(value)
+        return self._staging.digest(value)
 
     def add(self, identities: list[bytes], rows: list[Object], position: TablePosition) -> None:
         """Saves a page together with the position after it."""
-        values = zip(identities, map(wire.to_json, self._prepare(rows)), strict=True)
+        encrypted = [self._staging.encrypt(wire.to_json(row)) for row in rows]
+        values = zip(identities, encrypted, strict=True)
         self._connection.executemany(f"INSERT INTO {self._name} VALUES (?, ?)", values)
         self._staging.save(self._step, asdict(position))
 
@@ -165,4 +175,5 @@ class StagedRows:
         """Yields the first `count` rows, a batch at a time."""
         cursor = self._connection.execute(f"SELECT json FROM {self._name} ORDER BY rowid LIMIT ?", (count,))
         while batch := cursor.fetchmany(_BATCH):
-            yield jsontext.loads(f"[{','.join(text for (text,) in batch)}]")
+            texts = [self._staging.decrypt(data) for (data,) in batch]
+            yield jsontext.loads(f"[{','.join(texts)}]")

@@ -26,11 +26,11 @@ from wmsdiag.logs.memory import MemoryContent, MemoryFile, MemoryFolder
 from wmsdiag.logs.questions import Tail
 from wmsdiag.logs.scan import LogScan
 from wmsdiag.logs.selection import Selection
+from wmsdiag.privacy.policy import Policy
 from wmsdiag.wms.paging.tables import Progress
 
 if TYPE_CHECKING:
     from wmsdiag.dumps.draft import Draft
-    from wmsdiag.dumps.sanitizer import Sanitizer
     from wmsdiag.dumps.source import DumpSource
 
 # Takes a query and its values, and returns the rows.
@@ -46,7 +46,7 @@ class LogCopier:
     """Copies the logs' entries in a window into a draft, each with its line number."""
 
     source: "DumpSource"
-    sanitizer: "Sanitizer"
+    policy: Policy
     draft: "Draft"
     progress: Progress
     # What the whole files showed of their layouts, which a part of them may not show.
@@ -74,11 +74,11 @@ class LogCopier:
         copies = {}
         for number, file in enumerate(scan.scope):
             await self.progress("Log files", number, len(scan.scope))
-            copy = WindowCopy(file, self.sanitizer.log_text, partial(self.draft.add_log_part, number))
+            copy = WindowCopy(file, self.policy.log_text, partial(self.draft.add_log_part, number))
             await copy.take(scan, Selection(since, window.until, None))
             copies[file] = number, copy
             if copy.day_first is not None:
-                name = glob.escape(self.sanitizer.log_text(file.name))
+                name = glob.escape(self.policy.log_text(file.name))
                 with suppress(ValueError):
                     self.layouts.append(LogLayout(files=name, day_first=copy.day_first))
         call = current_call.get()
@@ -98,7 +98,7 @@ class LogCopier:
         files = []
         skipped = []
         for each in listing.found:
-            name = self.sanitizer.log_text(each.name)
+            name = self.policy.log_text(each.name)
             if isinstance(each, SkippedPath):
                 skipped.append(SkippedEntry(name=name, cause=self._message(each.cause)))
                 continue
@@ -119,11 +119,11 @@ class LogCopier:
                 stretches=[list(stretch) for stretch in copy.lines.stretches[1:]],
             )
             files.append(entry)
-        label = self.sanitizer.log_text(listing.folder.label)
+        label = self.policy.log_text(listing.folder.label)
         return LogFolderEntry(label=label, failure=self._message(listing.failure), files=files, skipped=skipped)
 
     def _message(self, text: str | None) -> str | None:
-        return text and self.sanitizer.message(text)
+        return text and self.policy.error(text)
 
 
 async def _record(logs: Logs, scan: LogScan) -> None:

@@ -1,16 +1,7 @@
 """Tells whoever takes a dump what it holds."""
 
 from wmsdiag.base.jsontext import Object
-from wmsdiag.config.profiles import Profile
 from wmsdiag.dumps.manifest import Manifest
-from wmsdiag.privacy.account import announce
-
-
-def notice(profile: Profile) -> str | None:
-    """The warning about customer data."""
-    if profile.kind == "demo":
-        return None
-    return announce("this tenant", profile)
 
 
 def contents(manifest: Manifest) -> Object:

@@ -1,7 +1,6 @@
 """Takes a dump in two stages: from the tenant into the partial file, and from that into the dump."""
 
 import asyncio
-import hashlib
 import sqlite3
 from contextlib import closing
 from dataclasses import astuple, replace
@@ -21,13 +20,15 @@ from wmsdiag.dumps.dump import FORMAT_VERSION
 from wmsdiag.dumps.manifest import DumpSettings, Info, LogsEntry, Manifest
 from wmsdiag.dumps.options import Options
 from wmsdiag.dumps.rows import RowCopier
-from wmsdiag.dumps.sanitizer import Sanitizer, key_for
 from wmsdiag.dumps.source import DumpSource
 from wmsdiag.dumps.staging import Staging
 from wmsdiag.dumps.stored_logs import LogCopier
+from wmsdiag.dumps.writing import write_elements
 from wmsdiag.logs.questions import Tail
 from wmsdiag.logs.window import depends_on_now, resolved
 from wmsdiag.privacy.fingerprints import fingerprint_of
+from wmsdiag.privacy.key import masking_key
+from wmsdiag.privacy.policy import Policy
 from wmsdiag.wms.catalog import find_entity
 from wmsdiag.wms.contract import default_contract
 from wmsdiag.wms.paging.tables import Progress
@@ -44,8 +45,8 @@ async def take(source: DumpSource, options: Options, folder: Path, progress: Pro
     await asyncio.to_thread(source.secrets.load)
     files.private_folder(folder)
     try:
-        resume_key = _resume_key(source.profile, options)
-        with closing(Staging(path.with_name(f"{path.name}.partial"), resume_key, now)) as staging:
+        partial = path.with_name(f"{path.name}.partial")
+        with closing(Staging(partial, masking_key(), _request(source.profile, options), now)) as staging:
             try:
                 manifest = await _take(source, options, window, staging, path, now, progress)
             except ToolError as error:
@@ -83,11 +84,11 @@ async def _take(
         current_call.get().warn(
             "dump_resumed", f"This dump was resumed: part of it was read from {staging.resumed_from:%F %T} on."
         )
-    sanitizer = Sanitizer(source.profile, source.secrets, staging.connection)
-    configuration = ConfigurationReader(source, staging, sanitizer, progress)
+    policy = Policy([source.profile], source.secrets)
+    configuration = ConfigurationReader(source, staging, policy, progress)
     entities = await configuration.entities()
     wanted = [find_entity(entities, name) for name in options.entities]
-    rows = RowCopier(source, staging, sanitizer, await configuration.fields(entities), progress)
+    rows = RowCopier(source, staging, policy, await configuration.fields(entities), progress)
     await rows.read_parameters(wanted, options.max_rows)
     if options.around:
         # Early, while the fields are in the cache.
@@ -96,17 +97,17 @@ async def _take(
     for entity in wanted:
         await rows.read_table(entity, options.max_rows)
 
-    sanitizer.end_first_pass()
     with closing(Draft(path)) as draft:
         entries = await rows.write(draft)
-        for kind in kinds:
-            draft.add_elements(kind, staging.elements(kind))
+        await write_elements(draft, kinds, staging.elements, policy)
         # Last, when all the values to mask are known.
-        copier = LogCopier(source, sanitizer, draft, progress)
+        copier = LogCopier(source, policy, draft, progress)
         logs = await _logs(copier, options.question, window) if options.logs else None
         manifest = Manifest(info=_info(source, now, copier.layouts), entities=entries, kinds=kinds, logs=logs)
         keeping.require_as_full(path, manifest, rows, wants_logs=options.logs)
         draft.publish(manifest, replace=options.replace)
+    if manifest.info.origin != "demo":
+        current_call.get().warn("customer_data", policy.describe())
     return manifest
 
 
@@ -121,15 +122,13 @@ async def _logs(copier: LogCopier, question: Tail, window: Tail) -> LogsEntry | 
         return None
 
 
-def _resume_key(profile: Profile, options: Options) -> str:
-    """A digest that two runs share only if they would read the same data and hide the same parts of it."""
+def _request(profile: Profile, options: Options) -> str:
+    """Describes what is asked for. Two runs have the same description only if they would read the same data."""
     identity = [profile.url, profile.tenant, profile.username, profile.application, profile.mask, profile.relations]
-    # Headers may hold a secret, which a digest would let others guess at.
     endpoints = {name: each.model_dump(exclude={"headers"}) for name, each in profile.endpoints.items()}
     # A run that was stopped before it could replace anything may be finished with or without --replace.
     asked = astuple(replace(options, replace=False))
-    described = ascii([__version__, FORMAT_VERSION, identity, endpoints, asked])
-    return hashlib.blake2b(described.encode(), key=key_for(profile)).hexdigest()
+    return ascii([__version__, FORMAT_VERSION, identity, endpoints, asked])
 
 
 def _info(source: DumpSource, now: datetime, layouts: list[LogLayout]) -> Info:
@@ -141,6 +140,7 @@ def _info(source: DumpSource, now: datetime, layouts: list[LogLayout]) -> Info:
         "log_layouts": [*(profile.log_layouts or ()), *layouts] or None,
         "relations": profile.relations,
         "mask": profile.mask,
+        "mask_personal": profile.mask_personal,
         "element_keys": {part: at for part, at in keys.items() if part != "at" and at != usual.reply[part]},
         "own_kinds": list(source.client.contract["dictionary"].kinds),
     }

@@ -48,6 +48,9 @@ def lost_in_replay(live: Outcome, replayed: Outcome) -> str | None:
     # A replay that adds a warning, as it does over an excerpt of a log, has explained itself.
     if not set(replayed.warnings) <= set(live.warnings):
         return None
+    # In a summary of logs, groups that differed only in a hidden value become one. Its timeline counts the entries.
+    if "timeline" in live.value and "timeline" not in differing:
+        return None
     return next((key for key in ("total", "count") if key in differing), None)
 
 

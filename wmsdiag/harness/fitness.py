@@ -9,8 +9,8 @@ from wmsdiag.harness.scenario import Scenario
 def difference_in_replay(run: LiveRun, result: ScenarioResult) -> str | None:
     """Describes the first step for which the new cassette does not give what the tenant gave."""
     replayed = {each.step.number: each.outcome for each in result.steps}
-    cause = "a password, a client secret or a masked value is also ordinary text, which is then removed"
-    advice = "Use another secret, or a narrower `mask`."
+    cause = "the answer depends on a value that is redacted or masked"
+    advice = "Ask for something else, or hide less with `mask` and `mask_personal`."
     for live in run.steps:
         number = live.step.number
         was = live.outcome
@@ -33,14 +33,14 @@ def require_logs(run: LiveRun) -> None:
     """Skips a scenario that reads logs where there are none, so that the others can still be recorded."""
     for live in run.steps:
         if live.failed_unexpectedly_with("logs_unavailable") and not live.step.known_failure:
-            raise ScenarioSkipped(f"step {live.step.number} reads logs. {live.outcome.error_message}")
+            raise ScenarioSkipped(f"step {live.step.number} reads logs. {run.error_of(live)}")
 
 
 def require_dumped(run: LiveRun) -> None:
     """Skips a scenario that asks a dump for something it does not hold."""
     for live in run.steps:
         if live.failed_unexpectedly_with("not_in_dump"):
-            raise ScenarioSkipped(f"step {live.step.number} needs more than the dump has. {live.outcome.error_message}")
+            raise ScenarioSkipped(f"step {live.step.number} needs more than the dump has. {run.error_of(live)}")
 
 
 def require_shareable(scenario: Scenario, run: LiveRun, *, is_new: bool) -> None:
@@ -49,6 +49,6 @@ def require_shareable(scenario: Scenario, run: LiveRun, *, is_new: bool) -> None
         # An entity that this customer once had is drift instead.
         if is_new and live.failed_unexpectedly_with("unknown_entity"):
             lack = f"step {live.step.number} needs an entity that this customer lacks."
-            raise ScenarioSkipped(f"{lack} {live.outcome.error_message}")
+            raise ScenarioSkipped(f"{lack} {run.error_of(live)}")
     if run.scenario.text != scenario.text:
         raise ScenarioSkipped("it holds a value that this customer masks, and other customers share its file.")

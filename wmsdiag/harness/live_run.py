@@ -3,36 +3,38 @@
 import math
 from collections.abc import Callable, Collection, Mapping
 from contextlib import aclosing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from wmsdiag.backends.live import live_backend, live_pool, secrets_of
+from wmsdiag.backends.recording import with_background
 from wmsdiag.backends.replay import topping_up_pool
 from wmsdiag.base.calls import Call, Proposal, current_call
 from wmsdiag.base.errors import ToolError
-from wmsdiag.base.jsontext import compact
 from wmsdiag.base.replacing import Owner
 from wmsdiag.config.profiles import Profile
 from wmsdiag.harness.commands import CommandGate
 from wmsdiag.harness.ownership import is_unidentified, owner_of, owners_of
 from wmsdiag.harness.private_scenario import texts_of_expect, with_private_values
+from wmsdiag.harness.real_values import RealSteps
 from wmsdiag.harness.results import StepResult
 from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.scenario import Scenario, Step
+from wmsdiag.harness.stored_recordings import private_recording
 from wmsdiag.logs import remarks
-from wmsdiag.privacy.pseudonyms import PSEUDONYM
+from wmsdiag.logs.capture.recorded import LOG_FILES
+from wmsdiag.privacy.account import Account
 from wmsdiag.recording.calls import RawCall
 from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.inference import Inferred
-from wmsdiag.recording.interactions import Request, exchanges
+from wmsdiag.recording.interactions import Request, SideCall, exchanges
 from wmsdiag.recording.player import Player
-from wmsdiag.recording.recorder import Recorder, Recording
-from wmsdiag.recording.sanitizer import Sanitizer, notice
+from wmsdiag.recording.policy import RecordingPolicy, announcement
+from wmsdiag.recording.recorder import Recorder
+from wmsdiag.recording.stored_profiles import profiles_for
 from wmsdiag.tools.registry import CUSTOMER_DATA
 from wmsdiag.tools.session import SessionPool
-from wmsdiag.wms.contract import REDACTED
 from wmsdiag.wms.network import GATEWAY_STATUSES
 
-_UNSENDABLE = "its arguments hold a pseudonym or REDACTED, which the tenant does not know. Put the real value in."
 _KEPT = "--missing keeps the answers that it has. To replace them, record without --missing."
 
 
@@ -63,6 +65,11 @@ class LiveRun:
     # The steps that reached the tenant, as they went there.
     steps: list[StepResult]
     notes: list[str]
+    policy: RecordingPolicy
+
+    def error_of(self, step: StepResult) -> str:
+        """Returns the error of a step on the tenant, as it may be stored."""
+        return self.policy.error(step.outcome.error_message)
 
 
 @dataclass(frozen=True)
@@ -76,6 +83,8 @@ class LiveRunner:
     progress: Callable[[str], None]
     # Every profile, since a step may compare this one with another.
     profiles: Mapping[str, Profile]
+    # What has been hidden in all its runs.
+    account: Account = field(default_factory=Account)
 
     @property
     def owner(self) -> Owner:
@@ -107,18 +116,20 @@ class LiveRunner:
     async def run(self, scenario: Scenario, own: Cassette | None) -> LiveRun:
         """Sends every step that can be sent. The others keep their answers from `own`, this tenant's old cassette."""
         reached = self.reached_by(scenario)
-        unsendable = _unsendable(scenario.steps)
-        if unsendable and (own is None or len(unsendable) == len(scenario.steps)):
-            raise ScenarioSkipped(f"step {unsendable[0]} cannot be sent: {_UNSENDABLE}")
-        pool = live_pool({name: _steady(each) for name, each in reached.items()}, self.name, self.runner.clock)
-        steps = await self._play(scenario, pool)
-        stored, recording = self._record(scenario, steps, pool, self.name, reached)
-        kept = self._kept_of(own, unsendable, reached) if own else None
-        notes = _notes(unsendable)
+        secrets = secrets_of(self.profiles)
+        policy = RecordingPolicy(reached, secrets, CUSTOMER_DATA)
+        real = RealSteps(scenario.steps, self.profile, policy)
+        if real.unsendable and (own is None or not real.sendable):
+            raise ScenarioSkipped(real.refusal(min(real.unsendable)))
+        pool = live_pool({name: _steady(each) for name, each in reached.items()}, self.name, self.runner.clock, secrets)
+        steps, calls = await self._play(replace(scenario, steps=tuple(real.sendable)), pool, self.name, policy)
+        kept = self._kept_of(own, real.unsendable, reached) if own else Cassette(self.name, {}, [])
+        stored, cassette = self._stored(scenario, calls, kept, steps, policy)
+        notes = real.notes
         for name, profile in reached.items():
-            if name != self.name and (told := notice(name, profile)):
+            if name != self.name and (told := announcement(name, profile)):
                 notes.append(told)
-        return LiveRun(stored, recording.cassette(onto=kept), steps, notes)
+        return LiveRun(stored, cassette, steps, notes, policy)
 
     async def top_up(self, scenario: Scenario, old: Cassette, name: str | None) -> LiveRun:
         """Fetches only what the cassette lacks, and keeps all it has.
@@ -135,28 +146,38 @@ class LiveRunner:
         for each in replayed:
             is_short_of_logs = each.step.number not in recorded and _lacks_log_text(each)
             if _has_missed(each) or is_short_of_logs or each.step.number in new:
-                lacking.append(each.step)
+                lacking.append(each.step.number)
+        profiles = profiles_for(old.profiles, self.profiles)
+        if name:
+            profiles[name] = self.profile
+        secrets = secrets_of(self.profiles)
+        policy = RecordingPolicy(profiles, secrets, CUSTOMER_DATA)
         if not lacking:
-            return LiveRun(scenario, old, [], kept or ["Nothing is missing."])
+            stored, cassette = self._stored(scenario, [], old, replayed, policy)
+            return LiveRun(stored, cassette, [], kept or ["Nothing is missing."], policy)
         if scenario.compared_with - {self.name}:
             raise ScenarioSkipped("it compares two profiles, which must be read together. Record it without --missing.")
         if name is None:
             raise ScenarioSkipped(self._why_not_mixed(old))
-        unsendable = _unsendable(lacking)
-        if len(unsendable) == len(lacking):
-            raise ScenarioSkipped(f"step {unsendable[0]} cannot be sent: {_UNSENDABLE}")
+        real = RealSteps(scenario.steps, self.profile, policy)
+        if all(number in real.unsendable for number in lacking):
+            raise ScenarioSkipped(real.refusal(lacking[0]))
+        # The others stay as they are, because the cassette has their requests with the pseudonyms.
+        sent = {step.number: step for step in real.sendable if step.number in lacking}
+        played = [sent.get(step.number, step) for step in scenario.steps if step.number not in real.unsendable]
         profile = _steady(self.profile)
         advice = "Only `record` without --missing sends a command or reaches another profile."
-        backend = live_backend(profile, secrets_of(profile), self.runner.clock)
+        backend = live_backend(profile, secrets, self.runner.clock)
         pool = topping_up_pool(_ToppingUpPlayer(old, advice, new), name, profile, backend)
-        steps = await self._play(scenario, pool)
+        steps, calls = await self._play(replace(scenario, steps=tuple(played)), pool, name, policy)
         for each in steps:
             if _has_missed(each):
-                raise ScenarioSkipped(f"step {each.step.number} cannot be fetched. {each.outcome.error_message}")
-        stored, recording = self._record(scenario, steps, pool, name, {name: self.profile})
-        fetched = sum(len(each.requests) for each in steps)
-        notes = [*_notes(_unsendable(scenario.steps)), *kept, f"Fetched {fetched} missing answers."]
-        return LiveRun(stored, _with_fingerprints_of(old, recording.cassette(onto=old)), steps, notes)
+                error = policy.error(each.outcome.error_message)
+                raise ScenarioSkipped(f"step {each.step.number} cannot be fetched. {error}")
+        stored, cassette = self._stored(scenario, calls, old, steps, policy)
+        fetched = sum(len(each.requests) + _count_log_readings(each) for each in steps)
+        notes = [*real.notes, *kept, f"Fetched {fetched} missing answers."]
+        return LiveRun(stored, _with_fingerprints_of(old, cassette), steps, notes, policy)
 
     def _why_not_mixed(self, old: Cassette) -> str:
         owners = " and ".join(each.told_from([self.owner]) for each in owners_of(old).values())
@@ -174,43 +195,56 @@ class LiveRunner:
         settings = {name: each for name, each in own.profiles.items() if name in reached}
         return Cassette(self.name, settings, interactions)
 
-    async def _play(self, scenario: Scenario, pool: SessionPool) -> list[StepResult]:
-        unsendable = _unsendable(scenario.steps)
-        sendable = replace(scenario, steps=tuple(step for step in scenario.steps if step.number not in unsendable))
+    async def _play(
+        self, scenario: Scenario, pool: SessionPool, name: str, policy: RecordingPolicy
+    ) -> tuple[list[StepResult], list[RawCall]]:
+        """Returns how each step went, and its call for the recorder. `name` is what the pool calls this tenant."""
         calls: list[Call] = []
 
         def call_for(step: Step) -> Call:
             calls.append(self._call(scenario, step, pool))
             return calls[-1]
 
+        raw_calls = []
         async with aclosing(pool):
-            steps = await self.runner.perform(sendable, pool, call_for)
-        for call in calls:
-            await call.complete_interactions()
-        for result in steps:
-            _require_connection(result)
-            if result.failed_unexpectedly_with("write_refused"):
-                raise ScenarioSkipped(f"step {result.step.number} is a command. {result.outcome.error_message}")
-        return steps
+            steps = await self.runner.perform(scenario, pool, call_for)
+            for call in calls:
+                await call.complete_interactions()
+            for result in steps:
+                _require_connection(result)
+                if result.failed_unexpectedly_with("write_refused"):
+                    raise ScenarioSkipped(f"step {result.step.number} is a command. {result.outcome.error_message}")
+            for result in steps:
+                raw = RawCall(
+                    profile=result.step.profile if result.step.profile in pool.profiles else name,
+                    interactions=result.traffic,
+                    number=result.step.number,
+                    tool=result.step.call,
+                    args=result.step.args,
+                    expect=texts_of_expect(result.step),
+                    error=result.outcome.error_code,
+                )
+                raw_calls.append(await with_background(raw, pool, policy))
+        return steps, raw_calls
 
-    def _record(
-        self, scenario: Scenario, steps: list[StepResult], pool: SessionPool, name: str, profiles: Mapping[str, Profile]
-    ) -> tuple[Scenario, Recording]:
-        sanitizer = Sanitizer(profiles, pool.secrets, CUSTOMER_DATA)
-        recorder = Recorder(sanitizer, name)
-        for result in steps:
-            call = RawCall(
-                profile=result.step.profile if result.step.profile in profiles else name,
-                interactions=result.traffic,
-                number=result.step.number,
-                tool=result.step.call,
-                args=result.step.args,
-                expect=texts_of_expect(result.step),
-                error=result.outcome.error_code,
-            )
+    def _stored(
+        self, scenario: Scenario, calls: list[RawCall], kept: Cassette, steps: list[StepResult], policy: RecordingPolicy
+    ) -> tuple[Scenario, Cassette]:
+        """Returns the scenario, and the cassette of the calls added to `kept`, as they may be stored."""
+        recorder = Recorder(policy, kept.profile if calls else None)
+        for call in calls:
             recorder.add(call)
         recording = recorder.recording()
-        return with_private_values(scenario, recording, sanitizer), recording
+        scenario = with_private_values(scenario, recording, policy)
+        cassette = recording.cassette(onto=kept)
+        if kept.interactions:
+            # They were stored under other masks, or by an earlier release.
+            errors = {each.step.number: each.outcome.error_code for each in steps}
+            private = private_recording(cassette, scenario, errors, policy)
+            scenario = private.scenario
+            cassette = private.cassette
+        self.account.add(policy.final_account())
+        return scenario, cassette
 
     def _call(self, scenario: Scenario, step: Step, pool: SessionPool) -> Call:
         place = f"{scenario.name}, step {step.number} of {len(scenario.steps)}: {step.call}"
@@ -230,6 +264,10 @@ def _has_missed(result: StepResult) -> bool:
     return result.outcome.error_code == "cassette_miss"
 
 
+def _count_log_readings(result: StepResult) -> int:
+    return sum(isinstance(each, SideCall) and each.kind == LOG_FILES for each in result.traffic)
+
+
 def _lacks_log_text(result: StepResult) -> bool:
     """True if the step was answered from log text that was kept for another question, and is not all that it needs."""
     codes = (remarks.LEFT_OUT.code, remarks.EXCERPT_TOO_SMALL.code)
@@ -247,20 +285,6 @@ def _with_fingerprints_of(old: Cassette, new: Cassette) -> Cassette:
 def _steady(profile: Profile) -> Profile:
     # If caches expired by the wall clock, two recordings of the same data would differ.
     return profile.model_copy(update={"cache_ttl": math.inf})
-
-
-def _unsendable(steps: Collection[Step]) -> list[int]:
-    """The numbers of the steps whose arguments hold a value that only a recording knows."""
-    numbers = []
-    for step in steps:
-        text = compact(step.args)
-        if PSEUDONYM.search(text) or REDACTED in text:
-            numbers.append(step.number)
-    return numbers
-
-
-def _notes(unsendable: list[int]) -> list[str]:
-    return [f"Skipped step {number} and kept its recording: {_UNSENDABLE}" for number in unsendable]
 
 
 def _require_connection(result: StepResult) -> None:

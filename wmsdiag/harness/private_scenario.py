@@ -7,8 +7,8 @@ from wmsdiag.base.jsontext import Object
 from wmsdiag.base.validation import Location
 from wmsdiag.harness import scenario as scenarios
 from wmsdiag.harness.scenario import Scenario, Step
+from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.recorder import Recording
-from wmsdiag.recording.sanitizer import Sanitizer
 
 
 def texts_of_expect(step: Step) -> Object:
@@ -18,7 +18,7 @@ def texts_of_expect(step: Step) -> Object:
     return step.expect.model_dump(include={"result", "contains", "sent"}, exclude_defaults=True)
 
 
-def with_private_values(scenario: Scenario, recording: Recording, sanitizer: Sanitizer) -> Scenario:
+def with_private_values(scenario: Scenario, recording: Recording, policy: RecordingPolicy) -> Scenario:
     """Returns the scenario with each value redacted or masked as it is in the recording."""
     changed: dict[Location, Any] = {}
     for call in recording.calls:
@@ -34,9 +34,10 @@ def with_private_values(scenario: Scenario, recording: Recording, sanitizer: San
     remarks: dict[Location, Any] = {("title",): written.get("title")}
     for index, entry in enumerate(written["steps"]):
         remarks["steps", index, "note"] = entry.get("note")
-    for location, text in remarks.items():
-        if isinstance(text, str) and (new := sanitizer.text(text)) != text:
+    for location, remark in remarks.items():
+        if isinstance(remark, str) and (new := policy.text(remark)) != remark:
             changed[location] = new
-    if not changed:
+    text = yamltext.with_comments(scenarios.rewritten(scenario, changed), policy.text)
+    if text == scenario.text:
         return scenario
-    return scenarios.parse(scenarios.rewritten(scenario, changed), scenario.name, scenario.name, any_tool=True)
+    return scenarios.parse(text, scenario.name, scenario.name, any_tool=True)

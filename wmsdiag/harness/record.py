@@ -49,6 +49,8 @@ class RecordCommand:
     named: Collection[str]
     # The scenarios of which at least one step has been compared with an earlier recording so far.
     compared: set[str] = field(default_factory=set)
+    # The scenarios whose cassettes have been written so far.
+    written: set[str] = field(default_factory=set)
 
     @property
     def runner(self) -> Runner:
@@ -195,12 +197,13 @@ class RecordCommand:
 
     def _write(self, scenario: Scenario, earlier: _Earlier | None, run: LiveRun, result: ScenarioResult) -> None:
         workspace = self.runner.workspace
-        if run.steps:
+        if run.steps or (earlier and run.cassette != earlier.cassette):
             if earlier and ownership.is_unidentified(earlier.cassette):
                 self._set_aside(result)
             # A YAML cassette is replaced in place: JSON is YAML too.
             path = workspace.cassette(result.name)
             storage.save(run.cassette, path)
+            self.written.add(result.name)
             result.notes.append(f"Wrote {workspace.shown(path)}.")
         if run.scenario.text != scenario.text:
             files.write_text(workspace.scenario(result.name), run.scenario.text)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from wmsdiag.backends.recording import with_background
 from wmsdiag.base import yamltext
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import InputError, ToolError
@@ -18,10 +19,10 @@ from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.scenario import NOT_REPLAYABLE, Expect, Step
 from wmsdiag.incidents import anomaly_files
 from wmsdiag.incidents.calls import REPORTING_TOOL, raw_call
+from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.recorder import Recorder
-from wmsdiag.recording.sanitizer import Sanitizer
 from wmsdiag.tools.budget import size
-from wmsdiag.tools.registry import Finished
+from wmsdiag.tools.registry import CUSTOMER_DATA, Finished
 from wmsdiag.tools.session import SessionPool
 
 MAX_CALLS = 200
@@ -33,24 +34,26 @@ _CHECK_IT = "Check it with `wmsdiag run`."
 class Anomalies:
     """A server's recent calls, any of which can be reported."""
 
-    def __init__(self, runner: Runner, pool: SessionPool, sanitizer: Sanitizer) -> None:
+    def __init__(self, runner: Runner, pool: SessionPool) -> None:
         self._runner = runner
         self._pool = pool
-        self._sanitizer = sanitizer
+        self._policy = RecordingPolicy(pool.profiles, pool.secrets, CUSTOMER_DATA)
         # By call_id, each with its size in characters.
         self._recent: OrderedDict[str, tuple[Finished, int]] = OrderedDict()
         self._characters = 0
+        # The ids of those that the policy has not seen. It waits for a report, so that other calls are not slowed.
+        self._unobserved: set[str] = set()
 
     async def remember(self, finished: Finished) -> None:
         if finished.tool == REPORTING_TOOL:
             return
-        # A later call may quote this one's data. If the masking key is unusable, a report will say so.
-        with suppress(InputError):
-            self._sanitizer.observe(raw_call(finished))
+        call_id = finished.outcome.value["call_id"]
         characters = _characters(finished)
-        self._recent[finished.outcome.value["call_id"]] = (finished, characters)
+        self._recent[call_id] = (finished, characters)
+        self._unobserved.add(call_id)
         self._characters += characters
         while len(self._recent) > MAX_CALLS or (self._characters > MAX_CHARACTERS and len(self._recent) > 1):
+            self._observe(next(iter(self._recent)))
             _, (_, freed) = self._recent.popitem(last=False)
             self._characters -= freed
 
@@ -59,8 +62,12 @@ class Anomalies:
         profile = finished.outcome.profile
         _require_unmet(expect, finished)
         await finished.call.complete_interactions()
-        recorder = Recorder(self._sanitizer, profile)
-        recorder.add(replace(raw_call(finished), expect=expect or {}))
+        for each in self._recent:
+            self._observe(each)
+        self._policy.account.clear()
+        recorder = Recorder(self._policy, profile)
+        raw = replace(raw_call(finished), expect=expect or {})
+        recorder.add(await with_background(raw, self._pool, self._policy))
         recording = recorder.recording()
         (call,) = recording.calls
         cassette = recording.part([call], profile).cassette()
@@ -79,10 +86,18 @@ class Anomalies:
         doubts = list(_doubts(finished, replayed))
         for warning in doubts:
             current_call.get().warn("anomaly_doubtful", warning)
-        summary = " ".join(self._sanitizer.text(summary).split())
-        if cassette.origin != "demo":
-            current_call.get().warn("customer_data", self._sanitizer.describe())
+        summary = " ".join(self._policy.text(summary).split())
+        if cassette.origin != "demo" and (notice := self._policy.notice()):
+            current_call.get().warn("customer_data", notice)
         return anomaly_files.write(self._runner, summary, step, cassette, replayed, doubts)
+
+    def _observe(self, call_id: str) -> None:
+        """Shows the policy a call, because the one that is reported may quote its data."""
+        if call_id in self._unobserved:
+            self._unobserved.remove(call_id)
+            # If the masking key is unusable, a report will say so.
+            with suppress(InputError):
+                self._policy.observe(raw_call(self._recent[call_id][0]))
 
     def _recall(self, call_id: str) -> Finished:
         if call_id not in self._recent:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from wmsdiag.backends.recording import with_background
 from wmsdiag.base import files, yamltext
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import Object, compact
@@ -15,15 +16,16 @@ from wmsdiag.base.replacing import StoredFile
 from wmsdiag.config.profiles import load_config
 from wmsdiag.harness import scenario
 from wmsdiag.harness.runner import Runner
-from wmsdiag.harness.upgrade.recordings import Sanitizers, private_journal
+from wmsdiag.harness.stored_recordings import StoredPolicies, private_journal
 from wmsdiag.incidents.calls import REPORTING_TOOL, raw_call
 from wmsdiag.recording import journal, storage
-from wmsdiag.recording.calls import SanitizedCall
+from wmsdiag.recording.calls import PrivateCall
 from wmsdiag.recording.cassette import Cassette
+from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.recorder import Recorder, Recording
-from wmsdiag.recording.sanitizer import Sanitizer
 from wmsdiag.tools.profiles import switch_wms_profile
-from wmsdiag.tools.registry import Finished
+from wmsdiag.tools.registry import CUSTOMER_DATA, Finished
+from wmsdiag.tools.session import SessionPool
 
 # The most that one part may hold: values, bytes of steps, and bytes of traffic. Each is well below its file's limit,
 # because a file is larger than its content.
@@ -37,9 +39,11 @@ _PART_LIMITS = (
 class Conversation:
     """Records each call of a server as it ends, before its reply is sent."""
 
-    def __init__(self, runner: Runner, sanitizer: Sanitizer, active: str | None) -> None:
+    def __init__(self, runner: Runner, pool: SessionPool) -> None:
         self._runner = runner
-        self._sanitizer = sanitizer
+        self._pool = pool
+        self._policy = RecordingPolicy(pool.profiles, pool.secrets, CUSTOMER_DATA)
+        active = pool.active
         folder = runner.workspace.journals
         started = runner.clock.now()
         # Clients start several servers within one second.
@@ -52,16 +56,16 @@ class Conversation:
         except OSError as error:
             raise InputError(f"{folder}: cannot be written ({error.strerror}). Pass another --workspace.") from None
         self._title = f"{scenario.CONVERSATION_TITLE} {started:%Y-%m-%d at %H:%M} UTC"
-        settings = {active: sanitizer.settings(active)} if active else {}
+        settings = {active: self._policy.settings(active)} if active else {}
         self._journal = journal.CallJournal(path, self._title, active, settings)
-        self._recorder = Recorder(sanitizer, active, self._journal)
+        self._recorder = Recorder(self._policy, active, self._journal)
 
     async def add(self, finished: Finished) -> None:
         if finished.tool == REPORTING_TOOL or finished.outcome.error_code in scenario.NOT_REPLAYABLE:
             return
         await finished.call.complete_interactions()
         try:
-            self._recorder.add(raw_call(finished))
+            self._recorder.add(await with_background(raw_call(finished), self._pool, self._policy))
         except InputError as error:
             # The answer, perhaps to a command, matters more than its recording.
             finished.outcome.value["warnings"].append("This call could not be recorded: see the server's log.")
@@ -74,8 +78,8 @@ class Conversation:
         try:
             recording = self._recorder.recording()
             messages = await _build(self._runner, path, journal.Contents(self._title, recording))
-            if recording.calls and any(each.origin != "demo" for each in recording.profiles.values()):
-                messages.append(self._sanitizer.describe())
+            if recording.calls and (notice := self._policy.notice()):
+                messages.append(notice)
             return messages
         except (InputError, OSError) as error:
             return [_kept(path, error)]
@@ -83,7 +87,7 @@ class Conversation:
             self._lock.close()
 
 
-async def build_abandoned(runner: Runner, config_path: Path | None = None) -> list[str]:
+async def build_abandoned(runner: Runner, config_path: Path | None) -> list[str]:
     """Builds the files of every journal whose server is gone, and says what it did."""
     messages = []
     for path in sorted(runner.workspace.journals.glob("*.jsonl")):
@@ -103,7 +107,7 @@ def _read_through_policy(runner: Runner, path: Path, config_path: Path | None) -
     """An earlier release may have written the journal, and hidden less than today's policy does."""
     contents = journal.read(path)
     configured = load_config(runner.workspace.root, config_path).profiles
-    return private_journal(contents, Sanitizers(configured).new(contents.recording.profiles))
+    return private_journal(contents, StoredPolicies(configured).new(contents.recording.profiles))
 
 
 def _kept(path: Path, reason: object) -> str:
@@ -155,18 +159,18 @@ def _file_with_other_content(runner: Runner, name: str, text: str, cassette: Cas
     return None
 
 
-def _step(call: SanitizedCall) -> Object:
+def _step(call: PrivateCall) -> Object:
     step: Object = {"call": call.tool, "args": call.args}
     if call.error:
         step["expect"] = {"error": call.error}
     return step
 
 
-def _parts(recording: Recording, calls: list[SanitizedCall]) -> Iterator[Recording]:
+def _parts(recording: Recording, calls: list[PrivateCall]) -> Iterator[Recording]:
     """Splits the calls so that each part's files stay within their limits. Each part replays alone."""
     first_profile = recording.profile
     active = recording.profile
-    part: list[SanitizedCall] = []
+    part: list[PrivateCall] = []
     totals = [0] * len(_PART_LIMITS)
     for call in calls:
         sizes = _sizes(call)
@@ -183,7 +187,7 @@ def _parts(recording: Recording, calls: list[SanitizedCall]) -> Iterator[Recordi
         yield recording.part(part, first_profile)
 
 
-def _sizes(call: SanitizedCall) -> tuple[int, int, int]:
+def _sizes(call: PrivateCall) -> tuple[int, int, int]:
     step = _step(call)
     traffic = sum(each.characters for each in call.interactions)
     return _count_values(step), len(compact(step).encode(errors="replace")), traffic

@@ -24,6 +24,18 @@ class Account:
     # The patterns of `mask` that have matched a field.
     matched: set[str] = field(default_factory=set)
 
+    def add(self, other: "Account") -> None:
+        self.redacted |= other.redacted
+        self.masked |= other.masked
+        self.left_out |= other.left_out
+        self.matched |= other.matched
+
+    def clear(self) -> None:
+        """Starts on another file. Which patterns have matched stays known."""
+        self.redacted.clear()
+        self.masked.clear()
+        self.left_out.clear()
+
     def describe(self, patterns: Sequence[str]) -> str:
         """Returns a few sentences, which also name each of the patterns that has matched nothing."""
         sentences = [

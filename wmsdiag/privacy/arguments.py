@@ -195,6 +195,10 @@ class PrivateArguments:
                 return jsontext.edit(value, lambda parsed: self._filters(parsed, field))
         if self._refused:
             return self._unsent(value, field)
+        if not self._expressions:
+            # An imported call has sent nothing, so only the field that a filter names tells what its value is.
+            hidden = self._policy.field(field, value)
+            return self._policy.text(value) if hidden == value and isinstance(value, str) else hidden
         if isinstance(value, str) and dates.is_date(value) and value not in self._strings:
             return self._policy.field(field, value, tables_in(self._expressions))
         return self._as_sent(value)

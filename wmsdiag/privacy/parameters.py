@@ -8,7 +8,7 @@ from wmsdiag.privacy.secret_fields import is_value_key, pair_names, redact_setti
 from wmsdiag.privacy.secret_forms import Redact
 from wmsdiag.wms.parameters import id_of, overridden_id
 
-_UNKNOWN = "values of parameters that were not read"
+UNNAMED = "values of parameters that were not read"
 
 
 class KnownParameters:
@@ -35,7 +35,7 @@ class KnownParameters:
             if not could_be_secret(value):
                 continue
             if not codes and value not in self._ordinary_values:
-                redacted[key] = redact(_UNKNOWN, value)
+                redacted[key] = redact(UNNAMED, value)
             elif redacted[key] == value:
                 self._ordinary_values.add(value)
         return redacted

@@ -166,8 +166,12 @@ class Policy:
 
     def describe(self) -> str:
         """Says what it has hidden so far and what it keeps, and which patterns of `mask` have matched nothing."""
+        return self.final_account().describe(self.patterns)
+
+    def final_account(self) -> Account:
+        """Returns the account, in which a pattern that fits a field of the schema has matched, even without rows."""
         self._patterns.match_known_fields()
-        return self.account.describe(self.patterns)
+        return self.account
 
     def _configure(self, profiles: Sequence[Profile]) -> None:
         self._patterns = MaskPatterns(profiles, self.schema, self.account.matched)

@@ -29,7 +29,7 @@ _MIN_SESSION_COOKIE_LENGTH = 16
 # Ends a text that is speaking of credentials. It does not reach into another line, or another string of JSON.
 _ABOUT_CREDENTIALS = re.compile(
     r"(?i)(passw|pwd|\bpass\b|\bpin\b|secret|credential|log ?[io]n|logg(ed|ing) in"
-    r'|authentic|contrase|clave|mot de passe)(?:(?!",)[^\n]){0,40}$'
+    r'|authentic|contrase|clave|mot de passe)(?:(?!",|\\n)[^\n]){0,40}$'
 )
 _BEFORE_A_JSON_NUMBER = re.compile(r'"\s*:\s*-?$')
 _ESCAPED_LETTER = re.compile(r"\\u00[3-7]|%[3-7][0-9A-Fa-f]|\0")

@@ -1,4 +1,4 @@
-"""A call with its traffic, before and after the sanitizer. Only a sanitized call can be written to a file."""
+"""A call with its traffic, before and after the policy. Only a private call can be written to a file."""
 
 from dataclasses import dataclass, field
 
@@ -44,7 +44,7 @@ class RawCall(_RecordedCall):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SanitizedCall(_RecordedCall):
+class PrivateCall(_RecordedCall):
     """A call that is fit to be stored. It holds the interactions that no earlier call of its recording holds."""
 
     # The serials of all the interactions that it needs.

@@ -100,7 +100,7 @@ class _Tagged:
 
     step: int | None = None
     profile: str | None = None
-    # Tells it from an equal one, and stays the same when it is sanitized.
+    # Tells it from an equal one, and stays the same through the privacy policy.
     serial: int = field(default_factory=_serials.__next__, compare=False)
 
 
@@ -110,7 +110,7 @@ class Exchange(_Tagged):
 
     request: Request
     response: Response
-    # What its headers held, for the sanitizer. Never stored.
+    # What its headers held, for the policy. Never stored.
     tokens: tuple[str, ...] = field(default=(), repr=False, compare=False)
     cookies: tuple[str, ...] = field(default=(), repr=False, compare=False)
     # In a replay that had no such request: the recorded ones from which its answer follows.

@@ -15,7 +15,7 @@ from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.base.validation import Invalid, Model, validate
 from wmsdiag.recording import storage
-from wmsdiag.recording.calls import SanitizedCall
+from wmsdiag.recording.calls import PrivateCall
 from wmsdiag.recording.cassette import Cassette, RecordedSettings
 from wmsdiag.recording.interactions import Interaction, SideCall, exchanges
 from wmsdiag.recording.recorder import Recording
@@ -76,7 +76,7 @@ class CallJournal(_AppendOnlyFile):
     def __init__(self, path: Path, title: str, profile: str | None, settings: Mapping[str, RecordedSettings]) -> None:
         super().__init__(path, _header_line(title, profile, settings, __version__))
 
-    def append(self, call: SanitizedCall, settings: Mapping[str, RecordedSettings]) -> None:
+    def append(self, call: PrivateCall, settings: Mapping[str, RecordedSettings]) -> None:
         self._extend("\n" + _call_line(call, settings, __version__))
 
 
@@ -87,7 +87,7 @@ class CassetteJournal(_AppendOnlyFile):
         super().__init__(path, storage.opening(Cassette(profile, {profile: settings}, [])), storage.CLOSING)
         self._separator = "\n"
 
-    def append(self, call: SanitizedCall, settings: Mapping[str, RecordedSettings]) -> None:
+    def append(self, call: PrivateCall, settings: Mapping[str, RecordedSettings]) -> None:
         pieces = []
         for exchange in exchanges(call.interactions):
             pieces.append(self._separator + json.dumps(storage.to_interaction(exchange)))
@@ -225,12 +225,12 @@ def _object_in(text: bytes) -> Object:
     return parsed if isinstance(parsed, dict) else {}
 
 
-def _call_of(line: _CallLine) -> SanitizedCall:
+def _call_of(line: _CallLine) -> PrivateCall:
     interactions: list[Interaction] = [storage.from_interaction(each) for each in line.interactions]
     interactions += [storage.from_side_call(each) for each in line.notes]
     if any(each.profile not in line.profiles for each in interactions):
         raise ValueError("an interaction is of an unknown profile")
-    return SanitizedCall(
+    return PrivateCall(
         profile=next(iter(line.profiles), None),
         interactions=interactions,
         number=line.number,
@@ -245,7 +245,7 @@ def _header_line(title: str, profile: str | None, settings: Mapping[str, Recorde
     return _line({"title": title, "profile": profile}, settings, release)
 
 
-def _call_line(call: SanitizedCall, settings: Mapping[str, RecordedSettings], release: str) -> str:
+def _call_line(call: PrivateCall, settings: Mapping[str, RecordedSettings], release: str) -> str:
     http = []
     side_calls = []
     for each in call.interactions:

@@ -13,20 +13,22 @@ from wmsdiag.logs.capture.recorded import LOG_FILES, with_texts
 from wmsdiag.privacy import replies
 from wmsdiag.privacy.arguments import PrivateArguments
 from wmsdiag.privacy.declarations import CustomerData
+from wmsdiag.privacy.parameters import UNNAMED
 from wmsdiag.privacy.patterns import Tables
 from wmsdiag.privacy.policy import Policy
 from wmsdiag.privacy.queries import tables_in
+from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording import requests
-from wmsdiag.recording.calls import SanitizedCall
+from wmsdiag.recording.calls import PrivateCall
 from wmsdiag.recording.interactions import Exchange, Interaction, Request, SideCall, exchanges
 from wmsdiag.wms.catalog import Entity
 from wmsdiag.wms.contract import CATALOGUES, Contract, Endpoint
-from wmsdiag.wms.parameters import PARAMETERS
+from wmsdiag.wms.parameters import OVERRIDES, PARAMETERS
 
 
 def private_call(
-    policy: Policy, call: SanitizedCall, tool: CustomerData | None, contracts: Mapping[str, Contract]
-) -> SanitizedCall:
+    policy: Policy, call: PrivateCall, tool: CustomerData | None, contracts: Mapping[str, Contract]
+) -> PrivateCall:
     """`tool` is None for another client's request, and for a tool of another server. `contracts` is by profile."""
     # Replies go first: what they hold decides what else is hidden.
     interactions = private_replies(policy, call.interactions, contracts)
@@ -46,12 +48,12 @@ def private_replies(
     policy: Policy, interactions: list[Interaction], contracts: Mapping[str, Contract]
 ) -> list[Interaction]:
     """Returns the interactions with their replies and log files as they may be stored."""
-    for exchange in sorted(exchanges(interactions), key=lambda each: each.request.endpoint != "entities"):
-        if exchange.request.endpoint in CATALOGUES and exchange.response.is_success:
-            _learn_schema(policy, exchange, contracts[str(exchange.profile)][exchange.request.endpoint])
+    _learn_catalogues(policy, interactions, contracts)
     private = list(interactions)
     # The parameters go first, because only they tell which of their overrides are secrets.
-    for index in sorted(range(len(private)), key=lambda index: not _reads_parameters(policy, private[index])):
+    for index in sorted(
+        range(len(private)), key=lambda index: PARAMETERS not in _entities_read(policy, private[index])
+    ):
         each = private[index]
         if isinstance(each, Exchange):
             private[index] = _with_private_reply(policy, each, contracts[str(each.profile)])
@@ -60,8 +62,23 @@ def private_replies(
     return private
 
 
+def has_unnamed_parameters(interactions: list[Interaction], contracts: Mapping[str, Contract]) -> bool:
+    """Returns whether a reply has the value of a parameter that none names, so that it might be a secret."""
+    trial = Policy([], Secrets())
+    _learn_catalogues(trial, interactions, contracts)
+    queries = [each for each in interactions if _entities_read(trial, each) & {PARAMETERS, OVERRIDES}]
+    private_replies(trial, queries, contracts)
+    return UNNAMED in trial.account.redacted
+
+
 def expressions_of(request: Request) -> list[str]:
     return [text for text in _texts_of(request) if EXPRESSION.search(text)]
+
+
+def _learn_catalogues(policy: Policy, interactions: list[Interaction], contracts: Mapping[str, Contract]) -> None:
+    for exchange in sorted(exchanges(interactions), key=lambda each: each.request.endpoint != "entities"):
+        if exchange.request.endpoint in CATALOGUES and exchange.response.is_success:
+            _learn_schema(policy, exchange, contracts[str(exchange.profile)][exchange.request.endpoint])
 
 
 def _learn_schema(policy: Policy, exchange: Exchange, endpoint: Endpoint) -> None:
@@ -81,11 +98,10 @@ def _learn_schema(policy: Policy, exchange: Exchange, endpoint: Endpoint) -> Non
                 policy.add_table(entity, Table(entity.table_name, fields))
 
 
-def _reads_parameters(policy: Policy, interaction: Interaction) -> bool:
+def _entities_read(policy: Policy, interaction: Interaction) -> set[str]:
     if not isinstance(interaction, Exchange):
-        return False
-    tables = tables_in(expressions_of(interaction.request))
-    return any(policy.schema.entity(table).name == PARAMETERS for table in tables)
+        return set()
+    return {policy.schema.entity(table).name for table in tables_in(expressions_of(interaction.request))}
 
 
 def _with_private_reply(policy: Policy, exchange: Exchange, contract: Contract) -> Exchange:

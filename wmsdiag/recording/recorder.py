@@ -5,26 +5,26 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from wmsdiag.recording.calls import RawCall, SanitizedCall
+from wmsdiag.recording.calls import PrivateCall, RawCall
 from wmsdiag.recording.cassette import Cassette, RecordedSettings
-from wmsdiag.recording.sanitizer import Sanitizer
+from wmsdiag.recording.policy import RecordingPolicy
 
 
 class Journal(Protocol):
     """An append-only file that keeps a recording safe from a crash."""
 
-    def append(self, call: SanitizedCall, settings: Mapping[str, RecordedSettings]) -> None:
+    def append(self, call: PrivateCall, settings: Mapping[str, RecordedSettings]) -> None:
         """Raises InputError if the call could not be written."""
 
 
 @dataclass(frozen=True)
 class Recording:
-    """Sanitized calls, in the order they started."""
+    """Private calls, in the order they started."""
 
     # The profile that is active at the start.
     profile: str | None
     profiles: Mapping[str, RecordedSettings]
-    calls: list[SanitizedCall]
+    calls: list[PrivateCall]
 
     def cassette(self, onto: Cassette | None = None) -> Cassette:
         """The cassette of these calls, alone or added to an earlier one."""
@@ -35,7 +35,7 @@ class Recording:
         has_steps = any(call.number for call in self.calls)
         return cassette.settled() if has_steps else cassette
 
-    def part(self, calls: Sequence[SanitizedCall], profile: str | None) -> "Recording":
+    def part(self, calls: Sequence[PrivateCall], profile: str | None) -> "Recording":
         """Some of the calls as steps 1, 2, 3…, with whatever their caches had got from the others."""
         by_serial = {each.serial: each for call in self.calls for each in call.interactions}
         numbers, steps = [call.number for call in calls], []
@@ -53,29 +53,29 @@ def _step_of(number: int, numbers: list[int]) -> int:
 
 
 class Recorder:
-    """Sanitizes each call as it ends, and appends it to a journal if it has one."""
+    """Applies the policy to each call as it ends, and appends it to a journal if it has one."""
 
-    def __init__(self, sanitizer: Sanitizer, profile: str | None, journal: Journal | None = None) -> None:
-        self._sanitizer = sanitizer
+    def __init__(self, policy: RecordingPolicy, profile: str | None, journal: Journal | None = None) -> None:
+        self._policy = policy
         self._profile = profile
         self._journal = journal
-        self._calls: list[SanitizedCall] = []
+        self._calls: list[PrivateCall] = []
         self._serials: set[int] = set()
 
     def add(self, raw: RawCall) -> None:
         """Raises InputError if the journal cannot be written. The call is still part of the recording then."""
         needed = {each.serial: each for each in (*raw.cached, *raw.interactions)}
         new = [each for serial, each in needed.items() if serial not in self._serials]
-        call = replace(self._sanitizer.sanitize(replace(raw, interactions=new)), needs=list(needed))
+        call = replace(self._policy.apply(replace(raw, interactions=new)), needs=list(needed))
         self._serials.update(needed)
         self._calls.append(call)
         if self._journal:
             self._journal.append(call, self._settings(raw.profiles))
 
     def recording(self) -> Recording:
-        calls = [self._sanitizer.again(call) for call in sorted(self._calls, key=lambda call: call.number)]
+        calls = [self._policy.again(call) for call in sorted(self._calls, key=lambda call: call.number)]
         names = [self._profile, *(name for call in calls for name in call.profiles)]
         return Recording(self._profile, self._settings(names), calls)
 
     def _settings(self, names: Sequence[str | None]) -> dict[str, RecordedSettings]:
-        return {name: self._sanitizer.settings(name) for name in names if name}
+        return {name: self._policy.settings(name) for name in names if name}

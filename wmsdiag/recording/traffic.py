@@ -6,17 +6,17 @@ from wmsdiag.recording import storage
 from wmsdiag.recording.calls import RawCall
 from wmsdiag.recording.interactions import Interaction, exchanges
 from wmsdiag.recording.journal import CassetteJournal
+from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.recorder import Recorder
-from wmsdiag.recording.sanitizer import Sanitizer
 
 
 class TrafficFile:
     """A new cassette that grows as one profile's interactions are added."""
 
-    def __init__(self, path: Path, profile: str, sanitizer: Sanitizer) -> None:
+    def __init__(self, path: Path, profile: str, policy: RecordingPolicy) -> None:
         self._profile = profile
-        self._journal = CassetteJournal(path, profile, sanitizer.settings(profile))
-        self._recorder = Recorder(sanitizer, profile, self._journal)
+        self._journal = CassetteJournal(path, profile, policy.settings(profile))
+        self._recorder = Recorder(policy, profile, self._journal)
 
     def add(self, interactions: list[Interaction]) -> None:
         self._recorder.add(RawCall(profile=self._profile, interactions=interactions))

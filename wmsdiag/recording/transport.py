@@ -1,4 +1,4 @@
-"""Adds each exchange to the current call. It is raw there: the sanitizer must see it before a file does."""
+"""Adds each exchange to the current call. It is raw there: the policy must see it before a file does."""
 
 import base64
 from collections.abc import Iterator

@@ -58,8 +58,6 @@ async def capture_incident(session: Session, args: CaptureArguments) -> Object:
     codes = tuple(dict.fromkeys(code.strip() for code in args.codes))
     options = Options(name=args.name, around=codes, logs=True, since=args.since, until=args.until)
     call = current_call.get()
-    if notice := summary.notice(session.profile):
-        call.warn("customer_data", notice)
     config = session.pool.config
     if config is None:
         with TemporaryDirectory(prefix="wmsdiag-") as scratch:

@@ -46,7 +46,9 @@ async def compare_profiles(session: Session, args: CompareArguments) -> Page:
     """
     entities = [args.entity_type] if args.entity_type else []
     end = args.offset + args.limit
-    report = await compared(session, args.other, args.what, entities, args.query or "", end, _MAX_ROWS)
+    report = await compared(
+        session, args.other, args.what, entities, query=args.query or "", limit=end, is_written=False
+    )
     items = [{"what": each.title, **found._asdict()} for each in report.sections for found in each.differences]
     hint = None if report.total else f"{report.verdict.capitalize()}."
     if any(each["reach"] is not None for each in items):
@@ -59,11 +61,12 @@ async def compared(
     other: str,
     what: Sequence[str],
     entities: Sequence[str],
-    query: str,
+    *,
+    query: str = "",
     limit: int,
-    max_rows: int | None,
+    is_written: bool,
 ) -> "Report":
-    """Compares a session's profile with another of its pool. The command line calls this too."""
+    """Compares a session's profile with another of its pool. A report that `is_written` may be of any size."""
     # Here, so that `serve` does not wait for them.
     from wmsdiag.analysis.comparison.compare import compare
 
@@ -71,7 +74,9 @@ async def compared(
     second = pool.session(other)
     if second is not session and (notice := pool.notices.get(other)):
         current_call.get().notices.add(Remark("origin", f"{other}: {notice}"))
-    report = await compare((_side(session), _side(second)), what, entities, query=query, limit=limit, max_rows=max_rows)
+    sides = (_side(session), _side(second))
+    max_rows = None if is_written else _MAX_ROWS
+    report = await compare(sides, what, entities, query=query, limit=limit, max_rows=max_rows, is_written=is_written)
     if any(section.not_compared for section in report.sections):
         current_call.get().add_gap(Gap("not_compared", keeps_total=True))
     return report

@@ -76,11 +76,11 @@ class SessionPool:
         profiles: Mapping[str, Profile],
         active: str | None,
         connect: Callable[[str], Backend],
-        secrets: Mapping[str, Secrets],
+        secrets: Secrets,
         notices: Mapping[str, str],
     ) -> None:
         self.profiles = dict(profiles)
-        self.secrets = dict(secrets)
+        self.secrets = secrets
         # By profile: a warning for every result whose data is not a live tenant's.
         self.notices = dict(notices)
         # What the user must set, where a server stays up without a usable configuration.
@@ -124,9 +124,10 @@ class SessionPool:
         self._sessions.pop(self.active or name, None)
         self.active = name
 
-    def replace(self, name: str, profile: Profile, secrets: Secrets, notice: str) -> None:
-        """For a profile that is new or has changed."""
-        self.profiles[name], self.secrets[name], self.notices[name] = profile, secrets, notice
+    def replace(self, name: str, profile: Profile, notice: str) -> None:
+        """Takes in a profile that is new or has changed."""
+        self.profiles[name] = profile
+        self.notices[name] = notice
         self._sessions.pop(name, None)
         self._backends.pop(name, None)
 

@@ -54,9 +54,9 @@ def test_a_warning_about_one_side_holds_no_secret_of_the_other(private):
     assert "The link failed with REDACTED" in private.compare(what=["dictionary"])["warnings"][0]
 
 
-@pytest.mark.parametrize("concealed", ["REDACTED", "masked-0123456789ab"])
-def test_a_value_that_came_concealed_is_not_compared(pair, concealed):
-    row(pair.beta, "Customer", Code="CU-004")["Name"] = concealed
+@pytest.mark.parametrize("hidden", ["REDACTED", "masked-0123456789ab"])
+def test_a_value_that_came_hidden_is_not_compared(pair, hidden):
+    row(pair.beta, "Customer", Code="CU-004")["Name"] = hidden
     result = pair.compare(entity_type="Customer")
     assert result["items"] == []
     assert result["not_compared"] == ["rows of Customer: Name is masked or holds a secret (CU-004)"]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from wmsdiag.analysis.comparison.elements import compare_dictionary
 from wmsdiag.analysis.comparison.hidden import HiddenValues, shown
-from wmsdiag.analysis.comparison.parameters import compare_parameters
+from wmsdiag.analysis.comparison.parameters import compare_parameters, learn_parameters
 from wmsdiag.analysis.comparison.reach import add_reach
 from wmsdiag.analysis.comparison.report import Report, Section
 from wmsdiag.analysis.comparison.rows import compare_rows
@@ -14,6 +14,7 @@ from wmsdiag.analysis.comparison.sides import NoSuchEntity, Sides, Unavailable
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.jsontext import map_strings
 from wmsdiag.base.tasks import gathered
+from wmsdiag.wms.parameters import OVERRIDES
 
 # Large bodies take long to compare, so the dictionary goes last, where no request is left to miss its deadline.
 _PARTS = {"parameters": compare_parameters, "schema": compare_schema, "dictionary": compare_dictionary}
@@ -26,15 +27,17 @@ async def compare(
     *,
     query: str = "",
     limit: int,
-    max_rows: int | None = None,
+    max_rows: int | None,
+    is_written: bool,
 ) -> Report:
     """Compares the parts named in `what` and the rows of `entities`, or with neither, all three parts.
 
     Each section keeps its first `limit` differences. A table of more than `max_rows` is not compared.
+    A report that `is_written` to a file has personal data masked. A tool's answer shows a tenant's as it is.
     """
     await gathered(side.log_in() for side in sides)
     profiles = [side.client.profile for side in sides]
-    if max_rows is not None:
+    if not is_written:
         profiles = [
             each.model_copy(update={"mask_personal": each.mask_personal and each.kind == "dump"}) for each in profiles
         ]
@@ -44,6 +47,8 @@ async def compare(
     of_rows = []
     for name in dict.fromkeys([await _entity_name(sides, name) for name in entities]):
         of_rows.append(section := Section(f"rows of {name}", limit))
+        if name == OVERRIDES:
+            await learn_parameters(sides, hidden)
         try:
             await compare_rows(sides, name, section, hidden, query, max_rows)
         except Unavailable as reason:

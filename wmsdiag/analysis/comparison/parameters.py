@@ -1,6 +1,7 @@
 """Compares the system parameters, and each warehouse's overrides of them."""
 
 from collections import defaultdict
+from contextlib import suppress
 from typing import NamedTuple
 
 from wmsdiag.analysis.comparison.hidden import HiddenValues
@@ -9,6 +10,7 @@ from wmsdiag.analysis.comparison.naming import id_stem, words
 from wmsdiag.analysis.comparison.report import Findings, Section
 from wmsdiag.analysis.comparison.rows import note_fields, read_rows
 from wmsdiag.analysis.comparison.sides import Sides, Unavailable, is_wanted
+from wmsdiag.base.calls import aside
 from wmsdiag.base.jsontext import Object, compact
 from wmsdiag.base.tasks import gathered
 from wmsdiag.wms.parameters import MAX_ROWS, OVERRIDES, PARAMETERS
@@ -125,6 +127,13 @@ def _compare_group(findings: Findings, table: _Table, both: tuple[list[Row], lis
                 findings.add("removed", path, layout.shown(row), None)
             else:
                 findings.add("added", path, None, layout.shown(row))
+
+
+async def learn_parameters(sides: Sides, hidden: HiddenValues) -> None:
+    """Shows the policy the parameters, which alone tell the secret overrides from the others."""
+    # Without them it redacts every override that could be a secret.
+    with suppress(Unavailable), aside():
+        await _read(sides, PARAMETERS, Section(PARAMETERS, 0), hidden)
 
 
 async def _read(sides: Sides, name: str, section: Section, hidden: HiddenValues) -> _Table:

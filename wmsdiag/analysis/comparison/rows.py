@@ -6,7 +6,6 @@ import sqlite3
 from array import array
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from functools import partial
 from hashlib import blake2b
 from itertools import groupby, islice
 from operator import itemgetter
@@ -55,7 +54,8 @@ async def read_rows(
     sides: Sides, index: int, layout: Layout, keep: Callable[[int, list[Object]], None], max_rows: int | None
 ) -> str | None:
     """Hands one side's rows to `keep`, page by page. Returns why some may be missing, if so."""
-    side, table = sides[index], layout.tables[index]
+    side = sides[index]
+    table = layout.tables[index]
 
     async def progress(label: str, done: int, total: int | None) -> None:
         if max_rows is not None and max(done, total or 0) > max_rows:
@@ -63,7 +63,7 @@ async def read_rows(
         await current_call.get().progress(f"{side.name}: {done:,} of {total or done:,} rows of {label}")
 
     async with side.reading(f"the rows of {table.name}") as reading:
-        reason = await side.read_whole(table, layout.prepared, partial(keep, index), progress)
+        reason = await side.read_whole(table, lambda rows: keep(index, layout.prepared(rows)), progress)
     if reading.is_partial:
         return f"{side.name} has only some rows of the table"
     return reason and f"{side.name}: {reason}"

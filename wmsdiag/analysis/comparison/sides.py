@@ -15,18 +15,10 @@ from wmsdiag.wms.catalog import Catalog, Entity, find_entity
 from wmsdiag.wms.client import Client
 from wmsdiag.wms.coverage import DumpGap
 from wmsdiag.wms.dictionary import Dictionary
+from wmsdiag.wms.paging.tables import Progress
 
-# Takes a table, what to do to each page, what to do with the rows, and whom to tell of the rows done and in all.
-# Returns why some rows may be missing, if so.
-ReadWhole = Callable[
-    [
-        Table,
-        Callable[[list[Object]], list[Object]],
-        Callable[[list[Object]], None],
-        Callable[[str, int, int | None], Awaitable[None]],
-    ],
-    Awaitable[str | None],
-]
+# Takes a table, what to do with the rows, and whom to tell of the progress. Returns why rows may be missing, if so.
+ReadWhole = Callable[[Table, Callable[[list[Object]], None], Progress], Awaitable[str | None]]
 
 _MAX_FAILURES_QUOTED = 2
 

@@ -10,7 +10,7 @@ from wmsdiag.base import files
 from wmsdiag.base.jsontext import loads_or_text, strings
 from wmsdiag.harness.workspace import Workspace
 from wmsdiag.recording import storage
-from wmsdiag.recording.sanitizer import Sanitizer
+from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.wms.contract import REDACTED
 
 
@@ -30,7 +30,7 @@ def read_text(path: Path) -> str:
     return files.read_text(path, megabytes=storage.MAX_MEGABYTES)
 
 
-def rewrite_of(path: Path, text: str, sanitizer: Sanitizer) -> list[Rewrite]:
+def rewrite_of(path: Path, text: str, policy: RecordingPolicy) -> list[Rewrite]:
     """The rewrite that gives a file this text, or none if it says the same already."""
     old_text = read_text(path)
     old = loads_or_text(old_text)
@@ -39,12 +39,12 @@ def rewrite_of(path: Path, text: str, sanitizer: Sanitizer) -> list[Rewrite]:
         return []
     # A secret may also have gone with a part that today's format no longer has.
     dropped = "\n".join(set(strings(old)) - set(strings(new)))
-    held_secrets = text.count(REDACTED) > old_text.count(REDACTED) or holds_secrets(dropped, sanitizer)
+    held_secrets = text.count(REDACTED) > old_text.count(REDACTED) or holds_secrets(dropped, policy)
     return [Rewrite(path, text, held_secrets)]
 
 
-def holds_secrets(text: str, sanitizer: Sanitizer) -> bool:
-    return sanitizer.text(text).count(REDACTED) > text.count(REDACTED)
+def holds_secrets(text: str, policy: RecordingPolicy) -> bool:
+    return policy.text(text).count(REDACTED) > text.count(REDACTED)
 
 
 class Originals:

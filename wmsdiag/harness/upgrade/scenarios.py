@@ -10,13 +10,13 @@ from wmsdiag.harness.results import StepResult
 from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.scenario import Scenario
 from wmsdiag.harness.snapshot_files import Snapshot
-from wmsdiag.harness.upgrade.recordings import PrivateRecording, Sanitizers, private_recording
+from wmsdiag.harness.stored_recordings import PrivateRecording, StoredPolicies, private_recording
 from wmsdiag.harness.upgrade.renaming import renamed
 from wmsdiag.harness.upgrade.rewrites import Rewrite, read_text, rewrite_of
 from wmsdiag.harness.workspace import Workspace
 from wmsdiag.recording import storage
 from wmsdiag.recording.cassette import Cassette, RecordedSettings
-from wmsdiag.recording.sanitizer import Sanitizer
+from wmsdiag.recording.policy import RecordingPolicy
 
 
 class VerdictWouldChange(WmsdiagError):
@@ -38,32 +38,33 @@ class _Stored:
 
 
 async def rewrites_of_scenario(
-    workspace: Workspace, name: str, report: Path | None, sanitizers: Sanitizers
-) -> tuple[list[Rewrite], Sanitizer]:
-    """Also returns a sanitizer that knows what was hidden. Raises InputError if one of the files cannot be used."""
+    workspace: Workspace, name: str, report: Path | None, policies: StoredPolicies
+) -> tuple[list[Rewrite], RecordingPolicy]:
+    """Also returns a policy that knows what was hidden. Raises InputError if one of the files cannot be used."""
     is_for_others = not any(view.was_recorded(name) for view in workspace.views() if not view.for_other_server)
     scenario = Runner(replace(workspace, for_other_server=is_for_others)).load(name)
     recordings = []
     for view in workspace.views():
         if view.cassette(name).exists():
-            recordings.append(await _read(Runner(view), scenario, sanitizers))
+            recordings.append(await _read(Runner(view), scenario, policies))
     privates = [each.private for each in recordings if not each.private.cassette.skipped]
     if not privates:
-        privates.append(private_recording(_unrecorded(scenario, sanitizers), scenario, {}, sanitizers))
+        empty = _unrecorded(scenario, policies)
+        privates.append(private_recording(empty, scenario, {}, policies.new(empty.profiles)))
     changed = {each.scenario.text: each.scenario for each in privates if each.scenario.text != scenario.text}
     new_scenario = next(iter(changed.values()), scenario)
 
-    sanitizer = privates[0].sanitizer
-    rewrites = rewrite_of(workspace.scenario(name), new_scenario.text, sanitizer)
+    policy = privates[0].policy
+    rewrites = rewrite_of(workspace.scenario(name), new_scenario.text, policy)
     if report:
-        rewrites += rewrite_of(report, sanitizer.text(read_text(report)), sanitizer)
+        rewrites += rewrite_of(report, policy.text(read_text(report)), policy)
     obstacles = []
     if len(changed) > 1:
         obstacles.append("the customers that share it mask different values in it")
     for stored in recordings:
         cassette_text = storage.to_text(stored.private.cassette)
         path = stored.runner.workspace.cassette(name)
-        rewrites += rewrite_of(path, cassette_text, stored.private.sanitizer)
+        rewrites += rewrite_of(path, cassette_text, stored.private.policy)
         steps = []
         if stored.steps:
             steps = await stored.runner.replay(new_scenario, storage.parse(cassette_text, str(path)))
@@ -72,30 +73,31 @@ async def rewrites_of_scenario(
     if obstacles:
         advice = "Change or delete that step and upgrade again, or record the scenario anew."
         raise VerdictWouldChange(f"{workspace.scenario(name)}: {obstacles[0]}. {advice}", rewrites)
-    return renamed(rewrites, _files_of(workspace, name, report), scenario, new_scenario), sanitizer
+    return renamed(rewrites, _files_of(workspace, name, report), scenario, new_scenario), policy
 
 
-def rewrites_of_orphaned_cassette(path: Path, sanitizers: Sanitizers) -> list[Rewrite]:
-    private = private_recording(storage.load(path), Scenario(path.stem, path.stem, ()), {}, sanitizers)
-    return rewrite_of(path, storage.to_text(private.cassette), private.sanitizer)
+def rewrites_of_orphaned_cassette(path: Path, policies: StoredPolicies) -> list[Rewrite]:
+    cassette = storage.load(path)
+    private = private_recording(cassette, Scenario(path.stem, path.stem, ()), {}, policies.new(cassette.profiles))
+    return rewrite_of(path, storage.to_text(private.cassette), private.policy)
 
 
-def rewrite_of_snapshot(path: Path, snapshot: Snapshot, sanitizer: Sanitizer) -> list[Rewrite]:
+def rewrite_of_snapshot(path: Path, snapshot: Snapshot, policy: RecordingPolicy) -> list[Rewrite]:
     """An error's message is the only text in a snapshot, so only it goes through the policy."""
     for locked in snapshot.values():
         error = locked.get("error", {})
         if isinstance(error.get("message"), str):
-            error["message"] = sanitizer.text(error["message"])
-    return rewrite_of(path, snapshot_files.to_text(snapshot), sanitizer)
+            error["message"] = policy.text(error["message"])
+    return rewrite_of(path, snapshot_files.to_text(snapshot), policy)
 
 
-async def _read(runner: Runner, scenario: Scenario, sanitizers: Sanitizers) -> _Stored:
+async def _read(runner: Runner, scenario: Scenario, policies: StoredPolicies) -> _Stored:
     cassette = storage.load(runner.workspace.cassette(scenario.name))
     steps = []
     if not cassette.skipped and not runner.workspace.for_other_server:
         steps = await runner.replay(scenario, cassette)
     errors = {each.step.number: each.outcome.error_code for each in steps if each.status != "outdated"}
-    return _Stored(runner, steps, private_recording(cassette, scenario, errors, sanitizers))
+    return _Stored(runner, steps, private_recording(cassette, scenario, errors, policies.new(cassette.profiles)))
 
 
 def _files_of(workspace: Workspace, name: str, report: Path | None) -> list[Path]:
@@ -107,11 +109,11 @@ def _files_of(workspace: Workspace, name: str, report: Path | None) -> list[Path
     return [path for path in dict.fromkeys(paths) if path.exists()]
 
 
-def _unrecorded(scenario: Scenario, sanitizers: Sanitizers) -> Cassette:
+def _unrecorded(scenario: Scenario, policies: StoredPolicies) -> Cassette:
     """An empty cassette of each profile on which the scenario might be recorded."""
     if scenario.profiles == {DEMO}:
         return Cassette(DEMO, {DEMO: RecordedSettings(origin="demo")}, [])
-    return Cassette(None, sanitizers.any_profile, [])
+    return Cassette(None, policies.any_profile, [])
 
 
 def _changed_steps(before: list[StepResult], after: list[StepResult]) -> list[str]:
@@ -132,4 +134,4 @@ def _rewrites_of_snapshot(stored: _Stored, name: str, steps: list[StepResult]) -
     if workspace.for_other_server or not path.exists():
         return []
     snapshot = snapshots.carried_over(snapshot_files.read(path), stored.steps, steps)
-    return rewrite_of_snapshot(path, snapshot, stored.private.sanitizer)
+    return rewrite_of_snapshot(path, snapshot, stored.private.policy)

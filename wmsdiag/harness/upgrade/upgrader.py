@@ -15,8 +15,8 @@ from wmsdiag.dumps import upgrading
 from wmsdiag.dumps.dump import Dump
 from wmsdiag.harness import scenario as scenario_files
 from wmsdiag.harness import snapshot_files
+from wmsdiag.harness.stored_recordings import StoredPolicies, private_journal
 from wmsdiag.harness.upgrade import scenarios
-from wmsdiag.harness.upgrade.recordings import Sanitizers, private_journal
 from wmsdiag.harness.upgrade.rewrites import Originals, Rewrite, holds_secrets, read_text, rewrite_of
 from wmsdiag.harness.workspace import Workspace
 from wmsdiag.privacy.policy import Policy
@@ -50,14 +50,14 @@ class Upgrader:
         self, workspace: Workspace, configured: Mapping[str, Profile], now: datetime, *, dry_run: bool
     ) -> None:
         self._workspace = workspace
-        self._sanitizers = Sanitizers(configured)
+        self._policies = StoredPolicies(configured)
         self._dry_run = dry_run
         self._originals = Originals(workspace, now)
         self._result = UpgradeResult()
         # For the files that belong to no recording.
-        self._sanitizer = self._sanitizers.new(self._sanitizers.any_profile)
+        self._policy = self._policies.new(self._policies.any_profile)
         # Those of the recordings that held secrets, which generated reports may quote.
-        self._informed = [self._sanitizer]
+        self._informed = [self._policy]
 
     async def run(self) -> UpgradeResult:
         if not self._dry_run:
@@ -88,13 +88,13 @@ class Upgrader:
             with self._left_alone_on_error(workspace.scenario(name)):
                 linked = scenario_files.load(workspace.scenario(name), name, any_tool=True).report
                 report = reports.pop(linked or f"reports/{Path(name).name}.md", None)
-                rewrites, sanitizer = await scenarios.rewrites_of_scenario(workspace, name, report, self._sanitizers)
+                rewrites, policy = await scenarios.rewrites_of_scenario(workspace, name, report, self._policies)
                 if any(each.held_secrets for each in rewrites):
-                    self._informed.append(sanitizer)
+                    self._informed.append(policy)
                 self._apply(rewrites)
         for path in reports.values():
             with self._left_alone_on_error(path):
-                self._apply(rewrite_of(path, self._sanitizer.text(read_text(path)), self._sanitizer))
+                self._apply(rewrite_of(path, self._policy.text(read_text(path)), self._policy))
 
     def _upgrade_orphans(self) -> None:
         """Upgrades the cassettes that have no scenario, and the snapshots that have no scenario or no cassette."""
@@ -102,13 +102,13 @@ class Upgrader:
         for view in self._workspace.views():
             for path in view.orphaned_cassettes():
                 with self._left_alone_on_error(path):
-                    self._apply(scenarios.rewrites_of_orphaned_cassette(path, self._sanitizers))
+                    self._apply(scenarios.rewrites_of_orphaned_cassette(path, self._policies))
             if view.for_other_server:
                 continue
             unrecorded = [view.snapshot(name) for name in names if not view.cassette(name).exists()]
             for path in filter(snapshot_files.is_snapshot, view.orphaned_snapshots() + unrecorded):
                 with self._left_alone_on_error(path):
-                    self._apply(scenarios.rewrite_of_snapshot(path, snapshot_files.read(path), self._sanitizer))
+                    self._apply(scenarios.rewrite_of_snapshot(path, snapshot_files.read(path), self._policy))
 
     def _upgrade_journal(self, path: Path) -> None:
         try:
@@ -117,17 +117,17 @@ class Upgrader:
                 if contents.damage:
                     raise InputError(f"{path}: is a damaged journal ({contents.damage}). `run` builds the rest of it.")
                 if contents.title is not None:
-                    sanitizer = self._sanitizers.new(contents.recording.profiles)
-                    text = journal.to_text(private_journal(contents, sanitizer))
-                    self._apply(rewrite_of(path, text, sanitizer))
+                    policy = self._policies.new(contents.recording.profiles)
+                    text = journal.to_text(private_journal(contents, policy))
+                    self._apply(rewrite_of(path, text, policy))
         except TimeoutError:
             raise InputError(f"{path}: is still being written. Stop its server, then upgrade again.") from None
 
     async def _upgrade_dump(self, path: Path) -> None:
         dump = Dump.open(path)
-        configured = self._sanitizers.configured.get(dump.info.profile)
+        configured = self._policies.configured.get(dump.info.profile)
         profile = stand_in(configured, is_made_up=dump.info.origin == "demo")
-        policy = Policy([profile], self._sanitizers.secrets)
+        policy = Policy([profile], self._policies.secrets)
         # Beside the dump, so that the new file can take its place in one step.
         with tempfile.TemporaryDirectory(dir=None if self._dry_run else path.parent) as folder:
             draft = Path(folder) / path.name
@@ -146,7 +146,7 @@ class Upgrader:
                 with self._left_alone_on_error(path):
                     text = read_text(path)
                     held_secrets = any(holds_secrets(text, each) for each in self._informed)
-                    if is_stale or (folder == "graphs" and self._sanitizer.text(text) != text):
+                    if is_stale or (folder == "graphs" and self._policy.text(text) != text):
                         self._apply([Rewrite(path, None, held_secrets)])
 
     def _apply(self, rewrites: list[Rewrite]) -> None:

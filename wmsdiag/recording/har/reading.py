@@ -15,8 +15,8 @@ from wmsdiag.recording.cassette import Cassette, RecordedSettings
 from wmsdiag.recording.har.entries import Entry, entries_of, origin_of
 from wmsdiag.recording.har.secrets import MIN_SECRET_LENGTH, cookies_of, tokens_of
 from wmsdiag.recording.interactions import Exchange, Request, Response, exchanges
+from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.requests import classified
-from wmsdiag.recording.sanitizer import Sanitizer
 from wmsdiag.wms.contract import COMMAND_NAME, Contract, contract_with, default_contract
 
 _PROFILE = "recorded"
@@ -62,9 +62,9 @@ def parse(text: str, where: str, profile: Profile | None = None) -> Har:
     raw = [_exchange(entry, address, contract) for entry, address in zip(kept, addresses, strict=True)]
     secrets = Secrets()
     # Twice, because a request may hold a secret that only a later one shows to be secret.
-    _sanitized([_without_data(each) for each in raw], profile, secrets)
-    sanitized, settings = _sanitized(raw, profile, secrets)
-    whole = [each for each, entry in zip(sanitized, kept, strict=True) if _has_reply(entry)]
+    _private([_without_data(each) for each in raw], profile, secrets)
+    private, settings = _private(raw, profile, secrets)
+    whole = [each for each, entry in zip(private, kept, strict=True) if _has_reply(entry)]
 
     left_out = {
         "page assets and preflights": len(entries) - len(calls),
@@ -80,7 +80,7 @@ def parse(text: str, where: str, profile: Profile | None = None) -> Har:
         raise InputError(f"{where}: is a HAR file with no usable request to a WMS. {summary} {advice}")
     return Har(
         cassette=Cassette(_PROFILE, {_PROFILE: settings}, list(whole)),
-        exchanges=sanitized,
+        exchanges=private,
         addresses={each.serial: secrets.redact(address) for each, address in zip(raw, addresses, strict=True)},
         secrets=secrets,
         summary=summary,
@@ -191,20 +191,18 @@ def _exchange(entry: Entry, address: str, contract: Contract) -> Exchange:
 
 
 def _without_data(exchange: Exchange) -> Exchange:
-    """Rows and catalogues are most of a file, and the sanitizer learns no secret from them."""
+    """Rows and catalogues are most of a file, and the policy learns no secret from them."""
     if exchange.request.endpoint in (None, "token"):
         return exchange
     return replace(exchange, response=Response(exchange.response.status))
 
 
-def _sanitized(
-    raw: list[Exchange], profile: Profile | None, secrets: Secrets
-) -> tuple[list[Exchange], RecordedSettings]:
+def _private(raw: list[Exchange], profile: Profile | None, secrets: Secrets) -> tuple[list[Exchange], RecordedSettings]:
     endpoints = profile.endpoints if profile else {}
-    # The sanitizer learns the real tenant and user from the HAR's own requests.
+    # The policy learns the real tenant and user from the HAR's own requests.
     stand_in = Profile(
         url=identities.URL, tenant="unknown-tenant", username="unknown-user", endpoints=endpoints, mask_personal=False
     )
-    sanitizer = Sanitizer({_PROFILE: stand_in}, {_PROFILE: secrets}, {})
-    call = sanitizer.sanitize(RawCall(profile=_PROFILE, interactions=list(raw)))
-    return exchanges(call.interactions), sanitizer.settings(_PROFILE)
+    policy = RecordingPolicy({_PROFILE: stand_in}, secrets, {})
+    call = policy.apply(RawCall(profile=_PROFILE, interactions=list(raw)))
+    return exchanges(call.interactions), policy.settings(_PROFILE)

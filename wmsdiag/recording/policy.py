@@ -1,6 +1,7 @@
 """The one way from live traffic to a file: it applies the privacy policy to the calls of a recording."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from wmsdiag.config.profiles import DumpProfile, Profile, ReplaySettings
@@ -10,22 +11,20 @@ from wmsdiag.privacy.declarations import CustomerData
 from wmsdiag.privacy.fingerprints import fingerprint_of
 from wmsdiag.privacy.policy import Policy
 from wmsdiag.privacy.secrets import Secrets
-from wmsdiag.recording.calls import RawCall, SanitizedCall
+from wmsdiag.recording.calls import PrivateCall, RawCall
 from wmsdiag.recording.cassette import RecordedSettings
 from wmsdiag.recording.interactions import Exchange, Interaction
 from wmsdiag.recording.logins import Logins
-from wmsdiag.recording.private_calls import private_call, private_replies
+from wmsdiag.recording.private_calls import has_unnamed_parameters, private_call, private_replies
 from wmsdiag.wms.contract import Contract
 
 
-class Sanitizer:
+class RecordingPolicy:
     """Makes the calls of one recording fit to be stored. What it has hidden in one call it hides in all."""
 
-    def __init__(
-        self, profiles: Mapping[str, Profile], secrets: Mapping[str, Secrets], tools: Mapping[str, CustomerData]
-    ) -> None:
+    def __init__(self, profiles: Mapping[str, Profile], secrets: Secrets, tools: Mapping[str, CustomerData]) -> None:
         self._profiles = profiles
-        self._secrets = secrets[next(iter(profiles))] if profiles else Secrets()
+        self._secrets = secrets
         self._tools = tools
         self._logins: dict[str, Logins] = {}
         self._originals: dict[str, Any] = {}
@@ -38,10 +37,9 @@ class Sanitizer:
     def account(self) -> Account:
         return self._policy.account
 
-    def sanitize(self, raw: RawCall) -> SanitizedCall:
-        policy = self._policy_of(raw)
-        private_replies(policy, self._anonymous(raw.background), self._contracts(raw))
-        call = SanitizedCall(
+    def apply(self, raw: RawCall) -> PrivateCall:
+        self._learn(raw, raw.background)
+        call = PrivateCall(
             profile=raw.profile,
             interactions=self._anonymous(raw.interactions),
             number=raw.number,
@@ -55,9 +53,20 @@ class Sanitizer:
 
     def observe(self, raw: RawCall) -> None:
         """Takes note of what there is to hide in a call that is not being recorded."""
-        if any(self._profiles[name].mask for name in raw.profiles):
-            private_replies(self._policy_of(raw), self._anonymous(raw.interactions), self._contracts(raw))
-            self._originals.clear()
+        # The dictionary is large, and is not what later calls quote.
+        rest = [
+            each for each in raw.interactions if not isinstance(each, Exchange) or each.request.endpoint != "dictionary"
+        ]
+        self._learn(raw, rest)
+
+    def observe_result(self, result: Any) -> None:
+        """Takes note of what there is to hide in a tool's result, where its traffic is not at hand."""
+        with self._off_the_account():
+            self._policy_for(tuple(self._profiles)).data(result)
+
+    def needs_parameters(self, raw: RawCall) -> bool:
+        """Returns whether ordinary values of this call would be redacted without the parameters as its background."""
+        return has_unnamed_parameters([*raw.cached, *raw.interactions], self._contracts(raw))
 
     def recall(self, text: str) -> dict[str, Any]:
         """Returns the value of each pseudonym in a text that this machine made, and masks those values from now on."""
@@ -66,7 +75,7 @@ class Sanitizer:
             self._policy.add_masked(value)
         return originals
 
-    def again(self, call: SanitizedCall) -> SanitizedCall:
+    def again(self, call: PrivateCall) -> PrivateCall:
         """Applies the policy to a call once more, which hides what later calls have shown to be private."""
         call = private_call(self._policy_of(call), call, self._tools.get(call.tool or ""), self._contracts(call))
         if self._originals:
@@ -78,8 +87,17 @@ class Sanitizer:
         """Returns what a person wrote about the calls, such as a title, as it may be stored."""
         return self._of_all_used().text(text)
 
-    def describe(self) -> str:
-        """Says what has been hidden so far, and what is kept."""
+    def error(self, text: str) -> str:
+        """Returns the error of one of the calls as it may be stored."""
+        return self._of_all_used().error(text)
+
+    def final_account(self) -> Account:
+        return self._of_all_used().final_account()
+
+    def notice(self) -> str | None:
+        """Says what has been hidden so far and what is kept, unless all the data is the demo's."""
+        if all(self._profiles[name].kind == "demo" for name in self._used()):
+            return None
         return self._of_all_used().describe()
 
     def settings(self, name: str) -> RecordedSettings:
@@ -91,6 +109,19 @@ class Sanitizer:
             kept["dump"] = profile.contents
         return RecordedSettings(origin=profile.kind, fingerprint=fingerprint_of(self._profiles[name]), **kept)
 
+    def _learn(self, raw: RawCall, interactions: list[Interaction]) -> None:
+        with self._off_the_account():
+            private_replies(self._policy_of(raw), self._anonymous(interactions), self._contracts(raw))
+
+    @contextmanager
+    def _off_the_account(self) -> Iterator[None]:
+        """Is for data that is not stored, of which the account must not tell."""
+        redacted = set(self.account.redacted)
+        masked = set(self.account.masked)
+        yield
+        self.account.redacted = redacted
+        self.account.masked = masked
+
     def _note_original(self, pseudonym: Any, value: Any) -> None:
         self._originals[str(pseudonym)] = value
 
@@ -100,7 +131,7 @@ class Sanitizer:
             anonymous.append(self._logins_of(str(each.profile)).anonymous(each) if isinstance(each, Exchange) else each)
         return anonymous
 
-    def _contracts(self, call: RawCall | SanitizedCall) -> Mapping[str, Contract]:
+    def _contracts(self, call: RawCall | PrivateCall) -> Mapping[str, Contract]:
         return {name: self._logins_of(name).contract for name in call.profiles}
 
     def _logins_of(self, name: str) -> Logins:
@@ -108,7 +139,7 @@ class Sanitizer:
             self._logins[name] = Logins(self._profiles[name], self._secrets)
         return self._logins[name]
 
-    def _policy_of(self, call: RawCall | SanitizedCall) -> Policy:
+    def _policy_of(self, call: RawCall | PrivateCall) -> Policy:
         """In a call that reads two profiles, the masks of each hold for both, which may well have the same data."""
         # A call that reached no profile could have been meant for any.
         if call.profile is None or call.error == "unknown_profile":
@@ -116,8 +147,11 @@ class Sanitizer:
         return self._policy_for(tuple(call.profiles))
 
     def _of_all_used(self) -> Policy:
+        return self._policy_for(self._used())
+
+    def _used(self) -> tuple[str, ...]:
         used = sorted({name for names in self._policies for name in names})
-        return self._policy_for(tuple(used or self._profiles))
+        return tuple(used or self._profiles)
 
     def _policy_for(self, names: tuple[str, ...]) -> Policy:
         if names not in self._policies:
@@ -126,7 +160,7 @@ class Sanitizer:
         return self._policies[names]
 
 
-def notice(name: str, profile: Profile) -> str | None:
+def announcement(name: str, profile: Profile) -> str | None:
     """Returns what to tell whoever starts to record this profile."""
     if profile.kind == "demo":
         return None

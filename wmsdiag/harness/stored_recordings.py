@@ -11,11 +11,11 @@ from wmsdiag.harness.scenario import Scenario, Step
 from wmsdiag.logs.capture.for_question import without_unneeded
 from wmsdiag.logs.capture.recorded import LOG_FILES
 from wmsdiag.recording import journal, storage
-from wmsdiag.recording.calls import RawCall, SanitizedCall
+from wmsdiag.recording.calls import PrivateCall, RawCall
 from wmsdiag.recording.cassette import Cassette, RecordedSettings
 from wmsdiag.recording.interactions import Interaction, SideCall
+from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.recorder import Recording
-from wmsdiag.recording.sanitizer import Sanitizer
 from wmsdiag.recording.stored_profiles import profiles_for
 from wmsdiag.tools.registry import CUSTOMER_DATA
 
@@ -27,28 +27,28 @@ class PrivateRecording:
     cassette: Cassette
     scenario: Scenario
     # It knows the values that it hid, and so can hide them in the texts that quote them.
-    sanitizer: Sanitizer
+    policy: RecordingPolicy
 
 
-class Sanitizers:
-    """Makes a sanitizer for each stored recording, with the masks of the config and any passwords that it can find."""
+class StoredPolicies:
+    """Makes a policy for each stored recording, with the masks of the config and any passwords that it can find."""
 
     def __init__(self, configured: Mapping[str, Profile]) -> None:
         self.configured = configured
-        self.secrets = secrets_of(*configured.values())
+        self.secrets = secrets_of(configured)
 
     @property
     def any_profile(self) -> dict[str, RecordedSettings]:
         """Stands for the profiles of a file that does not say where it came from."""
         return dict.fromkeys(self.configured or ["unknown"], RecordedSettings())
 
-    def new(self, recorded: Mapping[str, RecordedSettings]) -> Sanitizer:
+    def new(self, recorded: Mapping[str, RecordedSettings]) -> RecordingPolicy:
         profiles = profiles_for(recorded, self.configured)
-        return Sanitizer(profiles, dict.fromkeys(profiles, self.secrets), CUSTOMER_DATA)
+        return RecordingPolicy(profiles, self.secrets, CUSTOMER_DATA)
 
 
 def private_recording(
-    cassette: Cassette, scenario: Scenario, errors: Mapping[int, str | None], sanitizers: Sanitizers
+    cassette: Cassette, scenario: Scenario, errors: Mapping[int, str | None], policy: RecordingPolicy
 ) -> PrivateRecording:
     """`errors` has the error code of each step that was replayed, by the step's number."""
     by_step: defaultdict[int | None, list[Interaction]] = defaultdict(list)
@@ -62,22 +62,21 @@ def private_recording(
     for interactions in by_step.values():
         calls.insert(0, RawCall(profile=interactions[0].profile, interactions=interactions))
 
-    sanitizer = sanitizers.new(cassette.profiles)
-    sanitizer.recall(storage.to_text(cassette) + scenario.text)
-    private = _private_calls(calls, cassette.profiles, sanitizer)
+    policy.recall(storage.to_text(cassette) + scenario.text)
+    private = _private_calls(calls, cassette.profiles, policy)
     by_serial = {each.serial: each for call in private for each in call.interactions}
     new_cassette = replace(
         cassette,
         interactions=[by_serial[each.serial] for each in cassette.interactions],
-        skipped=cassette.skipped and sanitizer.text(cassette.skipped),
+        skipped=cassette.skipped and policy.text(cassette.skipped),
     )
     if scenario.steps:
         steps = Recording(cassette.profile, cassette.profiles, [call for call in private if call.number])
-        scenario = with_private_values(scenario, steps, sanitizer)
-    return PrivateRecording(new_cassette, scenario, sanitizer)
+        scenario = with_private_values(scenario, steps, policy)
+    return PrivateRecording(new_cassette, scenario, policy)
 
 
-def private_journal(contents: journal.Contents, sanitizer: Sanitizer) -> journal.Contents:
+def private_journal(contents: journal.Contents, policy: RecordingPolicy) -> journal.Contents:
     recording = contents.recording
     calls = []
     for call in recording.calls:
@@ -90,8 +89,8 @@ def private_journal(contents: journal.Contents, sanitizer: Sanitizer) -> journal
             error=call.error,
         )
         calls.append(raw)
-    sanitizer.recall(journal.to_text(contents))
-    private = _private_calls(calls, recording.profiles, sanitizer)
+    policy.recall(journal.to_text(contents))
+    private = _private_calls(calls, recording.profiles, policy)
     with_needs = [replace(new, needs=old.needs) for old, new in zip(recording.calls, private, strict=True)]
     return replace(contents, recording=replace(recording, calls=with_needs))
 
@@ -114,14 +113,14 @@ def _call_of(step: Step, interactions: list[Interaction], error: str | None, cas
 
 
 def _private_calls(
-    calls: list[RawCall], profiles: Mapping[str, RecordedSettings], sanitizer: Sanitizer
-) -> list[SanitizedCall]:
+    calls: list[RawCall], profiles: Mapping[str, RecordedSettings], policy: RecordingPolicy
+) -> list[PrivateCall]:
     private = []
     for call in calls:
         needed = [_without_unneeded_files(each, profiles) for each in call.interactions]
-        private.append(sanitizer.sanitize(replace(call, interactions=needed)))
+        private.append(policy.apply(replace(call, interactions=needed)))
     # Once more, because an early call may quote a value that only a later one shows to be private.
-    return [sanitizer.again(call) for call in private]
+    return [policy.again(call) for call in private]
 
 
 def _without_unneeded_files(interaction: Interaction, profiles: Mapping[str, RecordedSettings]) -> Interaction:
