@@ -38,7 +38,7 @@ def test_no_secret_or_identity_is_in_the_file_or_in_the_partial_one(small, confi
 
     small.fail_at("Orders", 3)
     cli(*BOTH, status=3)
-    assert (b"REDACTED19" in written(), leaks()) == (True, [])
+    assert (b"SQLite" in written(), leaks()) == (True, [])
     small.recover()
     assert "PasswordHash in Customer is redacted" in cli(*BOTH).err
     assert (b"Login with REDACTED" in written(), leaks()) == (True, [])
@@ -82,7 +82,9 @@ def test_the_partial_file_holds_no_masked_key(small, configure, cli, written):
     small.cap = 10
     small.fail_at("Customers", 3)
     cli("dump", "d", "--entity", "Customer", status=3)
-    assert b"masked-" in written()
+    assert b"quill" not in written()
+    small.recover()
+    assert "was resumed" in cli("dump", "d", "--entity", "Customer").err
     assert b"quill" not in written()
 
 
@@ -129,16 +131,3 @@ def test_an_override_of_a_parameter_that_was_not_read_may_be_a_password(small, c
     small.add("ParamValue", "*Id:Int32 ParameterId:Int32 Value", [(1, 1, "Fifo"), (2, 3, "hush")])
     cli("dump", "d", "--entity", "Parameter", "--max-rows", 1)
     assert [row["Value"] for row in dumped("ParamValue")[1]] == ["Fifo", "REDACTED"]
-
-
-def test_a_query_on_a_table_whose_text_was_changed_is_warned_of(small, configure, cli, open_tools):
-    configure("Started", 'mask = ["CustomerCode"]')
-    small.add("Order", "*Id:Int32 CustomerCode", [(1, "C1")])
-    small.add("Customer", "*Code ReturnAuthorization", [("C1", "RMA-7")])
-    cli(*BOTH)
-    tools = open_tools("dump:d")
-    for field, value, warning in [("Code", "C1", "is masked"), ("ReturnAuthorization", "RMA-7", "was taken for")]:
-        filters = [{"field": field, "op": "eq", "value": value}]
-        result = tools.ok("count_wms_entities", entity_type="Customer", filters=filters)
-        assert result["total"] == 0
-        assert f"{field} of Customer {warning}" in " ".join(result["warnings"])

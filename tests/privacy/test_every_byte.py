@@ -222,8 +222,13 @@ def test_no_planted_value_reaches_a_file(seed, two_tenants, cli, write, workspac
     for format in ("html", "csv"):
         cli("call", "export_graph", "--json", json.dumps({"format": format, "flow": flow, "around": contact["Email"]}))
     cli("call", "execute_command", "--json", json.dumps(command), "--yes")
+    assert_clean("diff, export_graph and execute_command")
+
+    # It reads no parameter and no contact, so nothing tells it what their values are where a note quotes them bare.
     cli("doctor", "--save", "doctor.json", status=1)
-    assert_clean("diff, export_graph, execute_command and doctor")
+    knowable = {value: place for value, place in plant.places.items() if value.lower() not in str(quoted[3:]).lower()}
+    assert leaks(knowable, workspace, isolated) == []
+    (workspace / "doctor.json").unlink()
 
     blocks = [
         {"type": "tool_use", "id": str(n), "name": f"mcp__wms__{step['call']}", "input": step.get("args", {})}

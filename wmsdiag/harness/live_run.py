@@ -28,7 +28,7 @@ from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.inference import Inferred
 from wmsdiag.recording.interactions import Request, SideCall, exchanges
 from wmsdiag.recording.player import Player
-from wmsdiag.recording.policy import RecordingPolicy, announcement
+from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.recorder import Recorder
 from wmsdiag.recording.stored_profiles import profiles_for
 from wmsdiag.tools.registry import CUSTOMER_DATA
@@ -125,11 +125,7 @@ class LiveRunner:
         steps, calls = await self._play(replace(scenario, steps=tuple(real.sendable)), pool, self.name, policy)
         kept = self._kept_of(own, real.unsendable, reached) if own else Cassette(self.name, {}, [])
         stored, cassette = self._stored(scenario, calls, kept, steps, policy)
-        notes = real.notes
-        for name, profile in reached.items():
-            if name != self.name and (told := announcement(name, profile)):
-                notes.append(told)
-        return LiveRun(stored, cassette, steps, notes, policy)
+        return LiveRun(stored, cassette, steps, real.notes, policy)
 
     async def top_up(self, scenario: Scenario, old: Cassette, name: str | None) -> LiveRun:
         """Fetches only what the cassette lacks, and keeps all it has.

@@ -74,7 +74,7 @@ def test_record_reaches_a_second_tenant_only_for_a_named_file_and_it_replays(pri
     assert "name its file" in cli("record", status=1).text
     assert private.beta.seen == []
 
-    assert "Recordings of beta hold" in cli("record", path).text
+    assert "Masked: Customer.Address, Customer.Name." in cli("record", path).text
     assert "drift" not in cli("record", path, "--check").out
 
     private.acme.stop()
@@ -91,7 +91,8 @@ async def test_a_recorded_conversation_and_an_anomaly_hold_both_sides(private, c
         result = await call(client, "compare_profiles", **ARGUMENTS)
         expect = {"result": {"total": 0}}
         report = await call(client, "report_anomaly", call_id=result["call_id"], summary="They differ", expect=expect)
-    assert "does not reproduce" not in str(report["warnings"])
+    # Only the two passwords, which the recording lacks, can no longer be compared.
+    assert "offline, not_compared, truncated differ" in str(report["warnings"])
     private.acme.stop()
     private.beta.stop()
     assert "0 failed" in (await asyncio.to_thread(cli, "run")).out
