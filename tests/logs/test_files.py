@@ -117,7 +117,7 @@ def test_utf16_without_a_byte_order_mark_is_refused_with_the_reason(write, ask, 
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("app.log", b"one\n"), ("app.log.gz", gzip.compress(b"one\n"))],
+    [("app.log", b"one\n"), ("app.log.gz", gzip.compress(b"one\n", mtime=0))],
 )
 def test_a_log_can_be_rolled_while_it_is_being_read(write, tmp_path, name, content):
     path = write(name, content)
