@@ -51,7 +51,7 @@ def profiles_of(config: Config) -> dict[str, Profile]:
 
 
 def chosen_profile(config: Config, name: str | None) -> str:
-    """For a command that works on one tenant."""
+    """Returns the name of the profile that a command works on: the one given, or else the default."""
     profiles = profiles_of(config)
     choices = [each for each in profiles if each != DEMO]
     name = name or config.default
@@ -75,7 +75,7 @@ def chosen_profile(config: Config, name: str | None) -> str:
 
 
 def tenant_profile(config: Config, name: str | None, purpose: str) -> tuple[str, Profile]:
-    """For a command that is about the connection to a tenant, which a dump does not have."""
+    """Returns the chosen profile for a command that needs a connection to a tenant. A dump is refused."""
     name = chosen_profile(config, name)
     profile = profiles_of(config)[name]
     if profile.kind == "dump":
@@ -181,6 +181,7 @@ def live_backend(profile: Profile, secrets: Secrets, clock: Clock) -> Backend:
         now=clock.monotonic,
         new_id=lambda: str(uuid.uuid4()),
         local_time=local_time,
+        is_copy=profile.is_copy,
     )
 
 
@@ -193,7 +194,8 @@ def _real_tenant(profile: Profile, clock: Clock) -> tuple[httpx.AsyncBaseTranspo
     trust.require_certificate(profile)
     uses_tls = any(url.startswith("https") for url in profile.urls)
     wire = httpx.AsyncHTTPTransport(verify=ssl_context(uses_tls and profile.verify))
-    folders, indexes = labelled([Path(each) for each in profile.log_dirs]), Indexes()
+    folders = labelled([Path(each) for each in profile.log_dirs])
+    indexes = Indexes()
 
     def logs(question: Question) -> Logs:
         trust.require_log_dirs(profile)

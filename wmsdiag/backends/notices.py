@@ -9,7 +9,7 @@ REPLAY_NOTICE = "This is replayed from a recording, not live data."
 
 
 def notice_of(profile: Profile) -> str:
-    """Empty for a live tenant."""
+    """Returns the sentence that tells a reader where the data comes from. It is empty for a live tenant."""
     if profile.kind == "demo":
         return DEMO_NOTICE
     if not isinstance(profile, DumpProfile):

@@ -128,8 +128,9 @@ def _replay_backend(player: Player, name: str, url: str, secrets: Secrets, *, ex
         return datetime.now()
 
     logs: Callable[[Question], Logs] = partial(_recorded_logs, player, name, exactly=exact_logs)
-    if dump := player.cassette.profiles[name].dump:
-        logs = partial(within_dump, dump, logs)
+    settings = player.cassette.profiles[name]
+    if settings.dump:
+        logs = partial(within_dump, settings.dump, logs)
     return Backend(
         transport=ReplayTransport(player, name, url),
         logs=logs,
@@ -140,6 +141,7 @@ def _replay_backend(player: Player, name: str, url: str, secrets: Secrets, *, ex
         now=partial(player.now, name),
         new_id=lambda: REPLACEMENTS["id"],
         local_time=local_time,
+        is_copy=settings.origin == "dump",
     )
 
 

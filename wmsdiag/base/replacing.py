@@ -20,6 +20,10 @@ class Owner:
     # Tells a real tenant from all others, whatever its profile is called. Not every file has one.
     fingerprint: str | None
 
+    @property
+    def is_real_tenant(self) -> bool:
+        return self.origin == "live"
+
     def is_same(self, other: "Owner") -> bool:
         """True if `other` is this tenant or dump. Without a fingerprint, only the profile's name can tell."""
         if self.origin != other.origin:
@@ -35,7 +39,7 @@ class Owner:
         """Names this owner for a person who may take it for one of `others`."""
         if self.origin == "demo":
             return "the demo tenant"
-        if self.origin == "live" and not self.fingerprint:
+        if self.is_real_tenant and not self.fingerprint:
             return f"a profile called {self.name}, with nothing to show which tenant that was"
         if any(other.name == self.name for other in others):
             return f"another tenant, whose profile was also called {self.name}"
@@ -84,6 +88,6 @@ def _whose(owner: Owner, successors: Collection[Owner]) -> str:
     origins = {each.origin for each in successors}
     if origins == {"demo"}:
         return f"{reason}, and made-up data would replace it"
-    if origins == {"dump"} and owner.origin == "live":
+    if origins == {"dump"} and owner.is_real_tenant:
         return f"{reason}, which a dump only imitates"
     return reason

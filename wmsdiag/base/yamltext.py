@@ -60,7 +60,8 @@ def bounded_events(text: str) -> Iterator[Any]:
                     raise YamlError(
                         line, f"*{event.anchor} is not defined above. Put text that starts with * in quotes."
                     )
-                total, repeated = total + sizes[event.anchor], repeated + sizes[event.anchor]
+                total = total + sizes[event.anchor]
+                repeated = repeated + sizes[event.anchor]
             elif isinstance(event, yaml.ScalarEvent | yaml.CollectionStartEvent):
                 opened.append((event.anchor, total))
                 total += 1 + len(getattr(event, "value", ""))
@@ -78,7 +79,8 @@ def bounded_events(text: str) -> Iterator[Any]:
 
 
 def load(text: str) -> Document:
-    document, anchors = Document(), dict[str, Any]()
+    document = Document()
+    anchors = dict[str, Any]()
     events = (each for each in bounded_events(text) if isinstance(each, yaml.NodeEvent | yaml.CollectionEndEvent))
 
     def build(event: Any, location: Location) -> Any:

@@ -67,7 +67,7 @@ async def _examine(name: str, profile: Profile, secrets: Secrets, save: Path | N
     policy = RecordingPolicy({name: profile}, secrets, {})
     # Before the login, so that a file that cannot be written does not cost one.
     file = TrafficFile(save, name, policy) if save else None
-    if profile.kind == "demo":
+    if profile.is_made_up:
         print(_MADE_UP)
     try:
         async with aclosing(probe.backend.transport):
@@ -101,9 +101,9 @@ def _compare(path: Path, profile: Profile | None) -> "list[Finding]":
         sent_to = {}
     if not recorded:
         raise InputError(f"{path}: holds no request. Point a working client at `wmsdiag proxy --record`, and use it.")
-    if cassette.origin == "demo":
+    if cassette.is_made_up:
         print(_MADE_UP)
-    if cassette.origin == "dump":
+    if cassette.is_from_copy:
         raise InputError(f"{path}: was recorded on a dump, whose replies are wmsdiag's own. Pass a tenant's recording.")
     own = cassette.profiles.get(cassette.profile or recorded[0].profile or "", ReplaySettings())
     try:

@@ -75,9 +75,9 @@ def dump(
     config = load_config(workspace_at(workspace).root, config_path)
     folder = config.dumps
     chosen, settings = tenant_profile(config, profile, "dump")
-    if logs and settings.kind == "live" and not settings.log_dirs:
+    if logs and settings.is_real_tenant and not settings.log_dirs:
         raise InputError(f"--logs needs log folders, and {chosen} has none. Set log_dirs in the profile.")
-    if settings.kind == "demo":
+    if settings.is_made_up:
         tell(DEMO_NOTICE)
 
     profiles = profiles_of(config)

@@ -22,7 +22,7 @@ def login(
     """Store a profile's password and client secret in the OS keyring."""
     settings = load_config(workspace, config_path)
     _, chosen = tenant_profile(settings, profile, "log in to")
-    if chosen.kind == "demo":
+    if chosen.is_made_up:
         raise InputError("The demo tenant needs no login.")
     variables = chosen.secret_variables
     if all(variables.values()):

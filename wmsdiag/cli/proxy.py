@@ -84,7 +84,7 @@ def proxy(
         policy = RecordingPolicy(pool.profiles, pool.secrets, {})
         file = TrafficFile(record, name, policy)
         tell_about_recording(name, pool.profiles[name])
-        if chosen.kind == "live":
+        if chosen.is_real_tenant:
             tell(f"A client's login and requests go to {' and '.join(chosen.urls)}")
     else:
         raise InputError("Pass either --record CASSETTE with a --profile, or --replay CASSETTE alone.")

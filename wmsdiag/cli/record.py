@@ -63,7 +63,7 @@ def record(
             outcome.tenants = list(settings.profiles)
         else:
             outcome.tenants = [chosen_profile(settings, profile)]
-        if per_profile and profiles[outcome.tenants[0]].kind == "dump":
+        if per_profile and profiles[outcome.tenants[0]].is_copy:
             raise InputError("--per-profile keeps recordings of customers' tenants. For a dump, leave it out.")
         consent = _no_commands if check else terminal_consent(yes=yes)
         commands = CommandGate(
@@ -88,7 +88,7 @@ def record(
             try:
                 _record_all(command, own_names, outcome)
             finally:
-                if command.written and profiles[tenant].kind != "demo":
+                if command.written and not profiles[tenant].is_made_up:
                     tell(f"The recordings of {tenant}: {live.account.describe(profiles[tenant].mask)}")
         if all(scenario.status == "skipped" for scenario in outcome.scenarios) and not outcome.problems:
             outcome.problems.append(Problem("Nothing was recorded: there is no scenario, or every one was skipped."))

@@ -143,6 +143,7 @@ class Settings(ReplaySettings):
 class Profile(Settings):
     """One customer's tenant, and how to reach it."""
 
+    # Stored files keep the kind, and `backends` builds on it. All other code asks the properties below.
     kind: ClassVar[Kind] = "live"
 
     url: Address = Field(description="The tenant's base address, such as `https://wms.acme.example`.")
@@ -153,6 +154,21 @@ class Profile(Settings):
     client_secret_env: Text | None = Field(None, description="The variable that holds its secret. Else the OS keyring.")
     log_dirs: list[Text] = Field([], description="Folders or shares with log files, read with their subfolders.")
     verify: StrictBool | Text = Field(True, description="`true`: the OS trust store. Or a CA's PEM file, or `false`.")
+
+    @property
+    def is_real_tenant(self) -> bool:
+        """True if its requests go over the network to a customer's tenant."""
+        return self.kind == "live"
+
+    @property
+    def is_made_up(self) -> bool:
+        """True for the built-in tenant, which runs in this process. No dump counts, not even one of that tenant."""
+        return self.kind == "demo"
+
+    @property
+    def is_copy(self) -> bool:
+        """True if it answers from a stored copy, which is read-only, already masked, and may lack rows."""
+        return self.kind == "dump"
 
     @property
     def urls(self) -> list[str]:
@@ -225,7 +241,7 @@ class DumpProfile(Profile):
     problem: str | None = None
 
 
-class _File(Model):
+class _ConfigFile(Model):
     """The top level of a config file."""
 
     default_profile: str | None = None
@@ -265,7 +281,7 @@ def origin_of(url: str) -> str:
 def load_config(workspace: Path, chosen: Path | None = None, environ: Mapping[str, str] = os.environ) -> Config:
     path = chosen or _default_path(workspace)
     document = _read_toml(path) if chosen or path.exists() else {}
-    file = _validate(_File, document, f"{path}: ")
+    file = _validate(_ConfigFile, document, f"{path}: ")
     tables = dict(file.profiles)
     if "url" in tables.get(DEMO, {}):
         raise InputError(f"{path}: `demo` is the built-in, made-up tenant. Give this profile another name.")

@@ -14,7 +14,7 @@ def compare(addresses: Mapping[str, str], contract: Contract, profile: Profile |
     shared = Counter(address for name, address in addresses.items() if address != contract[name].url)
     if not shared:
         return
-    url = profile.url if profile and profile.kind == "live" else None
+    url = profile.url if profile and profile.is_real_tenant else None
     main = next((each for each in shared if url and each.lower() == url.lower()), shared.most_common(1)[0][0])
     base_path = urlsplit(main).path
     our_base_path = urlsplit(url or "").path

@@ -61,7 +61,7 @@ async def _access(probe: Probe) -> list[Finding]:
 
 def _reached(probe: Probe) -> list[Finding]:
     profile = probe.profile
-    if probe.profile.kind == "demo":
+    if probe.profile.is_made_up:
         return [not_tried(subject, "The demo tenant runs inside this process.") for subject in ("connection", "TLS")]
     if not profile.url.startswith("https"):
         tls = not_tried("TLS", "The url is http, so the password travels unencrypted.")
@@ -131,7 +131,7 @@ async def _logs(probe: Probe) -> AsyncIterator[Finding]:
     except ToolError as error:
         yield contradicted("logs", error.message)
         return
-    if probe.profile.kind == "demo":
+    if probe.profile.is_made_up:
         yield await _folder("The demo's folder", logs, probe.profile)
     elif not probe.profile.log_dirs:
         yield not_tried("logs", "The profile has no `log_dirs`.")

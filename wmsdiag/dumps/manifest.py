@@ -79,6 +79,11 @@ class Info(Model):
     written_by: Annotated[str, pydantic.Field(max_length=64)]
     settings: DumpSettings
 
+    @property
+    def is_made_up(self) -> bool:
+        """True if it is a dump of the demo tenant."""
+        return self.origin == "demo"
+
 
 class EntityEntry(Model):
     """One entity of the metadata. Its rows are in the SQL table that is numbered as its place in the manifest."""

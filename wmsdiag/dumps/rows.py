@@ -137,7 +137,8 @@ class RowCopier:
         read = self._read_of(entity)
         extra = jsontext.loads(self._related.get(entity.table_name, "[]")) if read.reason else []
         identity = partial(codes.identity, self._tables[entity])
-        seen, wanted = set(), set(map(identity, extra))
+        seen = set()
+        wanted = set(map(identity, extra))
         for staged in self.staging.rows(number).batches(read.rows):
             rows = self._spelt_as_fields(entity, staged)
             if wanted:

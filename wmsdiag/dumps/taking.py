@@ -106,7 +106,7 @@ async def _take(
         manifest = Manifest(info=_info(source, now, copier.layouts), entities=entries, kinds=kinds, logs=logs)
         keeping.require_as_full(path, manifest, rows, wants_logs=options.logs)
         draft.publish(manifest, replace=options.replace)
-    if manifest.info.origin != "demo":
+    if not manifest.info.is_made_up:
         current_call.get().warn("customer_data", policy.describe())
     return manifest
 
@@ -148,7 +148,7 @@ def _info(source: DumpSource, now: datetime, layouts: list[LogLayout]) -> Info:
         taken_at=now,
         profile=source.name,
         fingerprint=fingerprint_of(profile),
-        origin="demo" if profile.kind == "demo" else "live",
+        origin="demo" if profile.is_made_up else "live",
         written_by=__version__,
         settings=DumpSettings.model_validate(settings),
     )

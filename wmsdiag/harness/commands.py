@@ -30,7 +30,7 @@ class CommandGate:
         """Returns if the step's command may go to this tenant, and raises the error of `refusal` if not."""
         if step.expected_error == "write_refused":
             raise refusal("the person declined.")
-        if self.is_unasked and tenant.origin == "live" and (doubt := self._doubt(scenario, step, tenant)):
+        if self.is_unasked and tenant.is_real_tenant and (doubt := self._doubt(scenario, step, tenant)):
             raise refusal(f"{doubt}. To send it to {tenant.name}, leave out --yes and confirm it at a terminal.")
         await self.consent(proposal)
 
@@ -61,6 +61,6 @@ class CommandGate:
             cassette = storage.load(path)
             names = {each.profile for each in exchanges(cassette.interactions) if each.request.endpoint == "command"}
             for name, owner in owners_of(cassette).items():
-                if name in names and owner.origin == "live":
+                if name in names and owner.is_real_tenant:
                     recipients.append(owner)
         return recipients

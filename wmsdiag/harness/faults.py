@@ -35,7 +35,7 @@ Place = tuple[int, str, str, int]
 
 
 @dataclass(frozen=True)
-class _Reply:
+class _UndisturbedReply:
     """One reply of an undisturbed replay."""
 
     place: Place
@@ -48,7 +48,7 @@ class _FaultyPlayer(Player):
 
     def __init__(self, cassette: Cassette, target: Place | None = None, broken: Response | None = None) -> None:
         super().__init__(cassette, "A fault was injected before it.", by_step=True)
-        self.replies: list[_Reply] = []
+        self.replies: list[_UndisturbedReply] = []
         self._target = target
         self._broken = broken
         self._sent: Counter[tuple[int, str, str]] = Counter()
@@ -58,7 +58,7 @@ class _FaultyPlayer(Player):
         asked = (current_call.get().number, profile, request.key)
         place = (*asked, self._sent[asked])
         self._sent[asked] += 1
-        self.replies.append(_Reply(place, request, answer.response))
+        self.replies.append(_UndisturbedReply(place, request, answer.response))
         if self._broken and place == self._target:
             return answer._replace(response=self._broken)
         return answer
@@ -90,14 +90,16 @@ async def run_with_faults(runner: Runner, name: str) -> ScenarioResult:
     return result
 
 
-def _reached_by(reply: _Reply, scenario: Scenario, runner: Runner) -> Scenario:
+def _reached_by(reply: _UndisturbedReply, scenario: Scenario, runner: Runner) -> Scenario:
     """The steps that a fault in this reply can affect. Only logins and catalogues are kept for later steps."""
     if runner.workspace.for_other_server or reply.request.endpoint in ("token", *CATALOGUES):
         return scenario
     return replace(scenario, steps=scenario.steps[: reply.place[0]])
 
 
-def _faults(reply: _Reply, earlier: list[_Reply], contract: Contract) -> Iterator[tuple[str, Response]]:
+def _faults(
+    reply: _UndisturbedReply, earlier: list[_UndisturbedReply], contract: Contract
+) -> Iterator[tuple[str, Response]]:
     """Each fault that applies to a reply, with what comes in its place."""
     yield from _ALWAYS.items()
     response = reply.response
@@ -141,7 +143,7 @@ def _with_empty_rows(text: str) -> str:
     return text
 
 
-def _previous_page(reply: _Reply, earlier: list[_Reply], contract: Contract) -> Response | None:
+def _previous_page(reply: _UndisturbedReply, earlier: list[_UndisturbedReply], contract: Contract) -> Response | None:
     """The reply to the nearest earlier page of the same list that had rows."""
     if (wanted := meaning_of(reply.request, contract)) is None:
         return None

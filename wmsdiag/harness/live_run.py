@@ -92,7 +92,7 @@ class LiveRunner:
 
     def for_scenario(self, scenario: Scenario) -> "LiveRunner":
         """Returns a runner with the scenario's settings for the demo. They never apply to a real tenant."""
-        if self.profile.kind != "demo":
+        if not self.profile.is_made_up:
             return self
         return replace(self, profile=self.profile.model_copy(update=scenario.demo))
 
@@ -178,7 +178,7 @@ class LiveRunner:
     def _why_not_mixed(self, old: Cassette) -> str:
         owners = " and ".join(each.told_from([self.owner]) for each in owners_of(old).values())
         reason = f"its cassette comes from {owners or 'no tenant'}, and tenants must not be mixed."
-        if is_unidentified(old) and self.profile.kind == "live":
+        if is_unidentified(old) and self.profile.is_real_tenant:
             reason += f" If that was {self.name}, say so by adding --replace."
         return reason
 

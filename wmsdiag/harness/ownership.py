@@ -33,7 +33,7 @@ def name_in(cassette: Cassette, owner: Owner) -> str | None:
 
 def is_unidentified(cassette: Cassette) -> bool:
     """True if the cassette is from a real tenant, and holds no fingerprint to say which."""
-    return any(each.origin == "live" and not each.fingerprint for each in owners_of(cassette).values())
+    return any(each.is_real_tenant and not each.fingerprint for each in owners_of(cassette).values())
 
 
 def stored_file(scenario: Scenario, cassette: Cassette) -> StoredFile:
@@ -46,6 +46,6 @@ def _evidence(scenario: Scenario, cassette: Cassette) -> str | None:
     if scenario.has_known_failure:
         return "the evidence of a known failure"
     # The demo can show a report's fault again at any time, which a real tenant may not.
-    if scenario.is_anomaly or (scenario.report and cassette.origin != "demo"):
+    if scenario.is_anomaly or (scenario.report and not cassette.is_made_up):
         return "the evidence of a reported anomaly"
     return None

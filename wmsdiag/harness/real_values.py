@@ -33,7 +33,7 @@ class RealSteps:
             args = vault.restored(step.args, originals)
             if REDACTED in compact(args):
                 self.unsendable[step.number] = _REDACTED
-            elif profile.kind == "dump":
+            elif profile.is_copy:
                 # It holds the pseudonyms itself.
                 self.sendable.append(step)
             elif pseudonym.search(vault.pseudonyms_of(args)):

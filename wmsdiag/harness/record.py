@@ -95,7 +95,7 @@ class RecordCommand:
     def _own_name(self, cassette: Cassette) -> str | None:
         name = ownership.name_in(cassette, self.live.owner)
         # Where a cassette cannot say whose it is, the person can.
-        is_vouched_for = self.missing and self.replace and self.live.owner.origin == "live"
+        is_vouched_for = self.missing and self.replace and self.live.owner.is_real_tenant
         if name is None and is_vouched_for and ownership.is_unidentified(cassette):
             return self.live.name if self.live.name in cassette.profiles else cassette.profile
         return name
@@ -124,7 +124,7 @@ class RecordCommand:
             objection = self._objection(ownership.stored_file(scenario, earlier.cassette), owners)
             if objection:
                 raise ScenarioSkipped(self._kept(scenario, objection))
-        second = [each.name for each in owners if each.origin == "live" and each.name != self.live.name]
+        second = [each.name for each in owners if each.is_real_tenant and each.name != self.live.name]
         if second and scenario.name not in self.named:
             raise ScenarioSkipped(f"it would also reach the tenant {', '.join(second)}. To allow that, name its file.")
 

@@ -195,5 +195,5 @@ def conclude(result: ScenarioResult, cassette: Cassette, steps: list[StepResult]
     result.steps = steps
     result.origin = cassette.origin
     result.tenant = cassette.profile
-    result.needs_upgrade = cassette.needs_upgrade and cassette.origin != "demo"
+    result.needs_upgrade = cassette.needs_upgrade and not cassette.is_made_up
     result.status = min((step.status for step in steps), key=_WORST_FIRST.index, default="passed")

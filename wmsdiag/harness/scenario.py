@@ -54,7 +54,7 @@ class Expect(Model):
     requests: int | None = Field(None, ge=0, description="How many requests it makes, logins aside.")
 
 
-class _Step(Model):
+class _WrittenStep(Model):
     call: str = Field(description="The tool.")
     args: Object | None = Field(None, description="Its arguments.")
     expect: Expect | None = None
@@ -62,11 +62,11 @@ class _Step(Model):
     note: Text | None = Field(None, description="A comment or description.")
 
 
-class _File(Model):
+class _WrittenScenario(Model):
     title: Text | None = Field(None, description="Its name or description.")
     report: str | None = None
     demo: ReplaySettings | None = Field(None, description="Settings of the demo profile to record it with.")
-    steps: list[_Step] = Field(min_length=1, fail_fast=True)
+    steps: list[_WrittenStep] = Field(min_length=1, fail_fast=True)
 
 
 @dataclass(frozen=True)
@@ -164,7 +164,7 @@ def parse(text: str, name: str, where: str, *, any_tool: bool = False) -> Scenar
     if not isinstance(document.value, dict):
         raise InputError(f"{where}:1: is not a scenario. It needs a `title` and a list of `steps`.")
     try:
-        file = validate(_File, document.value, noun="key")
+        file = validate(_WrittenScenario, document.value, noun="key")
         demo = _demo_settings(file.demo) if file.demo else {}
         steps = tuple(_step(index, step, document, any_tool) for index, step in enumerate(file.steps))
     except Invalid as invalid:
@@ -180,7 +180,7 @@ def _demo_settings(settings: ReplaySettings) -> Object:
     return {key: getattr(settings, key) for key in settings.model_fields_set}
 
 
-def _step(index: int, step: _Step, document: yamltext.Document, any_tool: bool) -> Step:
+def _step(index: int, step: _WrittenStep, document: yamltext.Document, any_tool: bool) -> Step:
     if step.call not in TOOLS and not any_tool and not (step.expect and step.expect.error == "unknown_tool"):
         advice = f"{did_you_mean(closest(step.call, TOOLS))} `wmsdiag tools` lists them."
         raise Invalid(("steps", index, "call"), f"There is no tool {step.call!r}.{advice}")

@@ -87,7 +87,7 @@ class Anomalies:
         for warning in doubts:
             current_call.get().warn("anomaly_doubtful", warning)
         summary = " ".join(self._policy.text(summary).split())
-        if cassette.origin != "demo" and (notice := self._policy.notice()):
+        if not cassette.is_made_up and (notice := self._policy.notice()):
             current_call.get().warn("customer_data", notice)
         return anomaly_files.write(self._runner, summary, step, cassette, replayed, doubts)
 

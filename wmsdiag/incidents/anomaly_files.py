@@ -33,7 +33,8 @@ def _claim(workspace: Workspace, stem: str) -> dict[str, Path]:
     """Finds unused paths. Creating the report reserves them, because another server may be writing at this moment."""
     for number in itertools.count(1):
         name = stem if number == 1 else f"{stem}-{number}"
-        scenario, cassette = workspace.scenario(f"anomalies/{name}"), workspace.cassette(f"anomalies/{name}")
+        scenario = workspace.scenario(f"anomalies/{name}")
+        cassette = workspace.cassette(f"anomalies/{name}")
         report = workspace.reports / f"{name}.md"
         if not (scenario.exists() or cassette.exists()) and _create(report):
             break

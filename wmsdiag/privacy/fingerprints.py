@@ -13,7 +13,7 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 def fingerprint_of(profile: Profile) -> str | None:
     """A digest of a real tenant's address and code. The demo and a dump have no address of their own, so give None."""
-    if profile.kind != "live":
+    if not profile.is_real_tenant:
         return None
     return _slow_digest(f"{_address(profile.url)} {profile.tenant}")
 

@@ -20,6 +20,11 @@ class RecordedSettings(ReplaySettings):
     # What the dump held, if the profile is one.
     dump: DumpContents | None = None
 
+    @property
+    def has_made_up_data(self) -> bool:
+        """True for the demo tenant, and for a dump of it."""
+        return (self.dump or self).origin == "demo"
+
 
 @dataclass(frozen=True)
 class Cassette:
@@ -47,6 +52,16 @@ class Cassette:
         if "live" in origins:
             return "live"
         return "dump" if "dump" in origins else "demo"
+
+    @property
+    def is_made_up(self) -> bool:
+        """True if the demo tenant gave all its answers."""
+        return self.origin == "demo"
+
+    @property
+    def is_from_copy(self) -> bool:
+        """True if a dump gave some of its answers, and no real tenant gave any."""
+        return self.origin == "dump"
 
     def settled(self) -> "Cassette":
         """The same answers, without the traces of timing: the order of parallel requests, and token renewals."""

@@ -115,7 +115,7 @@ class Contents:
         return f"{noun} {', '.join(map(str, self.damaged_lines))} cannot be read"
 
 
-class _Line(Model):
+class _JournalLine(Model):
     """What every line holds, so that each can be read though another is damaged."""
 
     format_version: int | None = None
@@ -123,7 +123,7 @@ class _Line(Model):
     profiles: dict[str, RecordedSettings]
 
 
-class _HeaderLine(_Line):
+class _HeaderLine(_JournalLine):
     """The first line."""
 
     title: str
@@ -137,7 +137,7 @@ class _CalledTool(Model):
     args: Object
 
 
-class _CallLine(_Line):
+class _CallLine(_JournalLine):
     """One call. Its own profile is the first in `profiles`."""
 
     number: int = Field(ge=1)
@@ -158,7 +158,7 @@ def read(path: Path) -> Contents:
     damaged_lines = []
     for number, parsed in _parsed_lines(path).items():
         try:
-            line: _Line
+            line: _JournalLine
             if "title" in parsed:
                 line = header = validate(_HeaderLine, parsed, noun="key")
             else:

@@ -96,7 +96,7 @@ class RecordingPolicy:
 
     def notice(self) -> str | None:
         """Says what has been hidden so far and what is kept, unless all the data is the demo's."""
-        if all(self._profiles[name].kind == "demo" for name in self._used()):
+        if all(self._profiles[name].is_made_up for name in self._used()):
             return None
         return self._of_all_used().describe()
 
@@ -162,6 +162,6 @@ class RecordingPolicy:
 
 def announcement(name: str, profile: Profile) -> str | None:
     """Returns what to tell whoever starts to record this profile."""
-    if profile.kind == "demo":
+    if profile.is_made_up:
         return None
     return announce(name, profile)

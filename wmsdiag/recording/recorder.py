@@ -38,7 +38,8 @@ class Recording:
     def part(self, calls: Sequence[PrivateCall], profile: str | None) -> "Recording":
         """Some of the calls as steps 1, 2, 3…, with whatever their caches had got from the others."""
         by_serial = {each.serial: each for call in self.calls for each in call.interactions}
-        numbers, steps = [call.number for call in calls], []
+        numbers = [call.number for call in calls]
+        steps = []
         for step, call in enumerate(calls, start=1):
             needed = [by_serial.pop(serial) for serial in call.needs if serial in by_serial]
             own = [replace(each, step=_step_of(each.step or 0, numbers)) for each in needed]

@@ -82,7 +82,7 @@ class _Status(_Open):
     code: int = Field(strict=False, ge=0, le=999)
 
 
-class _Body(_Open):
+class _StoredBody(_Open):
     """A response's body."""
 
     string: Annotated[Any, AfterValidator(_require_content)]
@@ -93,7 +93,7 @@ class StoredResponse(_Open):
 
     status: _Status
     headers: Headers = Field({})
-    body: _Body
+    body: _StoredBody
     step: Step = None
     profile: str | None = None
     endpoint: str | None = None
@@ -125,7 +125,7 @@ class _Error(Model):
     suggestions: list[str] = Field([])
 
 
-class _SideCall(Model):
+class _StoredSideCall(Model):
     """A question to the backend, and its answer or error."""
 
     question: Object
@@ -143,7 +143,7 @@ class _Part(Model):
     text: str
 
 
-class _LogFile(Model):
+class _StoredLogFile(Model):
     """A listed log file, with its content if the question was about it."""
 
     name: str
@@ -173,7 +173,7 @@ class _LogFolder(Model):
 
     label: str
     failure: str | None
-    files: list[_LogFile]
+    files: list[_StoredLogFile]
     skipped: list[_Skipped]
 
 
@@ -186,7 +186,7 @@ class _LogFolders(Model):
     unnamed_files: int = Field(0, ge=0)
 
 
-class _LogFilesCall(_SideCall):
+class _LogFilesCall(_StoredSideCall):
     """The log files behind one question."""
 
     answer: _LogFolders  # type: ignore[assignment]
@@ -198,7 +198,7 @@ class _LocalTime(Model):
     now: _Time
 
 
-class _LocalTimeCall(_SideCall):
+class _LocalTimeCall(_StoredSideCall):
     """A look at the tenant's clock."""
 
     answer: _LocalTime  # type: ignore[assignment]
@@ -207,10 +207,10 @@ class _LocalTimeCall(_SideCall):
 # By kind, which is also the key of their list in the metadata.
 SIDE_CALLS: Mapping[str, type[Model]] = {
     "log_files": _LogFilesCall,
-    "consent": _SideCall,
-    "credentials": _SideCall,
+    "consent": _StoredSideCall,
+    "credentials": _StoredSideCall,
     "local_time": _LocalTimeCall,
-    "unanswered": _SideCall,
+    "unanswered": _StoredSideCall,
 }
 
 
@@ -225,11 +225,11 @@ class Metadata(_Open):
     skipped: str | None = None
     log_files: list[_LogFilesCall] = Field([])
     log_texts: dict[str, str] = Field({})
-    consent: list[_SideCall] = Field([])
-    credentials: list[_SideCall] = Field([])
+    consent: list[_StoredSideCall] = Field([])
+    credentials: list[_StoredSideCall] = Field([])
     local_time: list[_LocalTimeCall] = Field([])
     # These only show which steps were recorded: a converter has dropped their answers.
-    unanswered: list[_SideCall] = Field([])
+    unanswered: list[_StoredSideCall] = Field([])
 
 
 class CassetteFile(_Open):

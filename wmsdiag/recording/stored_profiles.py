@@ -12,8 +12,7 @@ def profiles_for(recorded: Mapping[str, RecordedSettings], configured: Mapping[s
     profiles = {}
     for name, settings in recorded.items():
         source = settings.dump.taken_from if settings.dump else name
-        is_made_up = (settings.dump or settings).origin == "demo"
-        profile = stand_in(configured.get(source), is_made_up=is_made_up)
+        profile = stand_in(configured.get(source), is_made_up=settings.has_made_up_data)
         profiles[name] = profile.model_copy(update={"endpoints": settings.endpoints})
     return profiles
 

@@ -53,7 +53,7 @@ async def capture_incident(session: Session, args: CaptureArguments) -> Object:
     # Imported here to keep SQLite out of the server's start-up.
     from wmsdiag.dumps import keeping, summary
 
-    if session.profile.kind == "dump":
+    if not session.backend.can_be_dumped:
         raise ToolError("invalid_argument", f"{session.name} is a dump already. Pass the profile of its tenant.")
     codes = tuple(dict.fromkeys(code.strip() for code in args.codes))
     options = Options(name=args.name, around=codes, logs=True, since=args.since, until=args.until)

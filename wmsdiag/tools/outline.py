@@ -12,13 +12,15 @@ _SHOWN_IN_PLACE = 200
 
 def show(document: Object, path: str, offset: int, limit: int, budget: int, about: Object) -> Page | Object:
     path = path.strip("/")
-    part, about = _at(document, path), about | {"path": path}
+    part = _at(document, path)
+    about = about | {"path": path}
     room = (budget - RESERVE) * 3 // 4
     if size(about | {"element": part}) < room - 100 and not offset:
         return about | {"element": part, "truncated": False}
     if not isinstance(part, dict | list):
         # Even escaped as \uXXXX throughout, one piece fits a page.
-        text, step = str(part), room // 12
+        text = str(part)
+        step = room // 12
         pieces = [{"start": start, "text": text[start : start + step]} for start in range(0, len(text), step)]
         return Page.of(pieces, offset, limit, about=about, hint="One long text, in pieces to be joined.")
     entries = [_entry(f"{path}/{step}".removeprefix("/"), value) for step, value in _members(part).items()]

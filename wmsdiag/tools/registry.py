@@ -195,7 +195,7 @@ class Toolbox:
         notices += sorted(call.notices, key=lambda notice: notice.text)
         notice_texts = [notice.text for notice in notices]
         about: Object = {"profile": name, "call_id": f"{self._run}-{call.number}"}
-        is_from_dump = call.has_read_dump or (session and session.profile.kind == "dump")
+        is_from_dump = call.has_read_dump or (session and session.backend.is_copy)
         if is_from_dump and not isinstance(result, ToolError):
             about = {"coverage": coverage.summarize(call)} | about
         # Only an unusually long name or notice takes room from the result.

@@ -31,7 +31,7 @@ Reporter = Callable[[str, str, Object | None], Awaitable[Object]]
 
 @dataclass(frozen=True)
 class Backend:
-    """All that a session has of the world. Behind it is a tenant, a dump or a cassette, and tools never ask which."""
+    """All that a session has of a tenant, a dump or a cassette. Tools ask what it can do, and never which it is."""
 
     transport: httpx.AsyncBaseTransport
     logs: Callable[[Question], Logs]
@@ -45,6 +45,16 @@ class Backend:
     new_id: Callable[[], str]
     # What time it is for the tenant. The demo's stands still, and a dump's is when it was taken.
     local_time: Callable[[], datetime]
+    # True if it answers from a read-only copy of part of a tenant.
+    is_copy: bool
+
+    @property
+    def takes_commands(self) -> bool:
+        return not self.is_copy
+
+    @property
+    def can_be_dumped(self) -> bool:
+        return not self.is_copy
 
 
 class Session:
@@ -103,7 +113,7 @@ class SessionPool:
         if self.setup_advice and name not in self.profiles:
             raise ToolError("invalid_configuration", self.setup_advice)
         if name is None:
-            choices = ", ".join(name for name, each in self.profiles.items() if each.kind != "demo")
+            choices = ", ".join(name for name, each in self.profiles.items() if not each.is_made_up)
             raise ToolError("unknown_profile", f"No profile is active. Pass `profile`, one of: {choices}.")
         if name not in self.profiles:
             raise ToolError("unknown_profile", *unknown_name("profile", name, self.profiles))

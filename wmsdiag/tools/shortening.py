@@ -88,7 +88,8 @@ class Shortener:
         """Only the stretch that can be shown is searched for secrets, because the text may be of any size."""
         focus_at = text.lower().find(self._focus)
         reach = self._room + _SECRET_MARGIN
-        start, end = max(focus_at - reach, 0), focus_at + reach
+        start = max(focus_at - reach, 0)
+        end = focus_at + reach
         text = text[:start] + self._redact(text[start:end]) + text[end:]
         return text, text.lower().find(self._focus)
 
@@ -99,7 +100,8 @@ def _fits(value: Any, room: float) -> bool:
 
 def _limits(room: int) -> Iterator[tuple[int, int]]:
     """Ever tighter limits on the length of a text and on the members of a list or an object."""
-    chars, members = room, max(room, 0)
+    chars = room
+    members = max(room, 0)
     yield chars, members
     while chars > _MIN_CUT_LENGTH:
         chars = max(chars * 7 // 8, _MIN_CUT_LENGTH)

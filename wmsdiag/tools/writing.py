@@ -53,7 +53,7 @@ async def execute_command(session: Session, args: CommandArguments) -> Object:
 async def _confirm(session: Session, proposal: Proposal) -> None:
     """Returns only if a person has agreed and the audit log has taken that down."""
     try:
-        if session.profile.kind == "dump":
+        if not session.backend.takes_commands:
             raise refusal("a dump is a read-only copy. Commands need the tenant's own profile.")
         if session.profile.writes != "confirm":
             raise refusal('this profile does not allow writes. Its owner can set writes = "confirm" in the config.')

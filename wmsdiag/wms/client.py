@@ -244,7 +244,7 @@ class Client:
                 text = text[: len(text) // 2]  # Its own end may hold half a secret too.
         location = response.headers.get("Location")
         seconds_left = response.extensions.get(SECONDS_LEFT)
-        reply = Reply(sent, response.status_code, text, location, seconds_left, is_from_dump=profile.kind == "dump")
+        reply = Reply(sent, response.status_code, text, location, seconds_left, is_from_dump=profile.is_copy)
         if reply.is_from_dump and coverage.HEADER in response.headers:
             coverage.Coverage.model_validate_json(response.headers[coverage.HEADER]).report()
             if reply.status == coverage.NOT_IN_DUMP:

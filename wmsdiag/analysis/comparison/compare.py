@@ -38,9 +38,7 @@ async def compare(
     await gathered(side.log_in() for side in sides)
     profiles = [side.client.profile for side in sides]
     if not is_written:
-        profiles = [
-            each.model_copy(update={"mask_personal": each.mask_personal and each.kind == "dump"}) for each in profiles
-        ]
+        profiles = [each.model_copy(update={"mask_personal": each.mask_personal and each.is_copy}) for each in profiles]
     await asyncio.to_thread(sides[0].secrets.load)
     hidden = HiddenValues(profiles, sides[0].secrets)
     # Rows go first: what they show to be customer data is then masked wherever else it is quoted.

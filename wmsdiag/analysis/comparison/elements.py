@@ -19,7 +19,7 @@ from wmsdiag.wms.dictionary import Element
 _MIN_BODY_TEXT = 200
 
 
-class _Kind(NamedTuple):
+class _ElementsOfKind(NamedTuple):
     """One side's elements of one kind."""
 
     elements: list[Element]
@@ -27,13 +27,13 @@ class _Kind(NamedTuple):
 
 
 async def compare_dictionary(sides: Sides, section: Section, hidden: HiddenValues, query: str) -> None:
-    loaded: dict[str, list[_Kind]] = {}
+    loaded: dict[str, list[_ElementsOfKind]] = {}
     for kind in dict.fromkeys(kind for side in sides for kind in side.dictionary.kinds):
         found = await gathered(_load(side, kind) for side in sides)
         if reasons := [each for each in found if isinstance(each, str)]:
             section.skip(f"every {kind}", ", and ".join(dict.fromkeys(reasons)))
         else:
-            loaded[kind] = [each for each in found if isinstance(each, _Kind)]
+            loaded[kind] = [each for each in found if isinstance(each, _ElementsOfKind)]
     # Only the kinds that both sides gave, so that a reference has a name on both or on neither.
     before, after = (ElementIds([each for kind in loaded.values() for each in kind[at].elements]) for at in (0, 1))
     comparer = _Comparer(sides, (before, after), hidden)
@@ -49,7 +49,7 @@ async def compare_dictionary(sides: Sides, section: Section, hidden: HiddenValue
                 await asyncio.sleep(0)
 
 
-async def _load(side: Side, kind: str) -> _Kind | str:
+async def _load(side: Side, kind: str) -> _ElementsOfKind | str:
     if kind not in side.dictionary.kinds:
         return f"{side.name} does not know the kind"
     try:
@@ -58,8 +58,8 @@ async def _load(side: Side, kind: str) -> _Kind | str:
     except Unavailable as reason:
         return str(reason)
     if elements.gaps:
-        return _Kind(elements, f"{side.name} may not have given every element: see the warnings")
-    return _Kind(elements, None)
+        return _ElementsOfKind(elements, f"{side.name} may not have given every element: see the warnings")
+    return _ElementsOfKind(elements, None)
 
 
 class _Comparer:

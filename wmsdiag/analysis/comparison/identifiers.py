@@ -29,7 +29,8 @@ class ElementIds:
         # Ids of another form repeat from kind to kind.
         self.by_kind: defaultdict[str, dict[str, str]] = defaultdict(dict)
         for element in elements:
-            own_id, label = element.summary.get("id"), f"<{element.kind} {element.name}>"
+            own_id = element.summary.get("id")
+            label = f"<{element.kind} {element.name}>"
             if is_guid(own_id):
                 self.by_guid[str(own_id).lower()] = label
             elif own_id is not None:
@@ -57,8 +58,9 @@ class Named(NamedTuple):
 def with_names(before: Object, after: Object, ids: tuple[ElementIds, ElementIds]) -> Named:
     """Names the references to other elements, and those between the parts of this one, such as its steps."""
     bodies = (_unfolded(before, {}), _unfolded(after, {}))
-    old, new = (_Body(body, each) for body, each in zip(bodies, ids, strict=True))
-    keys, used = set(), Counter[str]()
+    old, new = (_LabelledBody(body, each) for body, each in zip(bodies, ids, strict=True))
+    keys = set()
+    used = Counter[str]()
 
     def label(name: str) -> str:
         used[name] += 1
@@ -83,7 +85,7 @@ def with_names(before: Object, after: Object, ids: tuple[ElementIds, ElementIds]
     return Named(old.renamed(), new.renamed(), keys)
 
 
-class _Body:
+class _LabelledBody:
     """One side's body, and the labels of its parts."""
 
     def __init__(self, body: Any, elements: ElementIds) -> None:

@@ -148,7 +148,8 @@ class Layout:
         own_ids = [row.values.get(self.own_id or "") for row in (before, after)]
         shares_ids = is_guid(own_ids[0]) and own_ids[0] == own_ids[1]
         for name in before.values | after.values:
-            old, new = before.values.get(name), after.values.get(name)
+            old = before.values.get(name)
+            new = after.values.get(name)
             if old == new and type(old) is type(new) and name not in self._references and REDACTED not in str(old):
                 continue
             if name == self.own_id or (is_bookkeeping(name, old) and is_bookkeeping(name, new)):
@@ -170,7 +171,8 @@ class Layout:
         return all(name in row.values and name not in row.codes for row in (before, after))
 
     def _add_unknown_ids(self, findings: Findings, name: str, before: Row, after: Row) -> None:
-        old, new = before.values[name], after.values[name]
+        old = before.values[name]
+        new = after.values[name]
         if is_guid(old) and old == new:
             return
         twin = self._references[name][0].twin

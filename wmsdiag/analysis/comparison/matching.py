@@ -18,7 +18,8 @@ def match(before: Sequence[Any], after: Sequence[Any]) -> dict[int, int]:
     if before == after:
         return {index: index for index in range(len(before))}
     pairs: dict[int, int] = {}
-    old, new = list(range(len(before))), list(range(len(after)))
+    old = list(range(len(before)))
+    new = list(range(len(after)))
     identities: tuple[Callable[[Any], Hashable], ...] = (_content, _name_and_id, _content_without_ids, name_of, _id)
     for identity in identities:
         waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
@@ -29,7 +30,8 @@ def match(before: Sequence[Any], after: Sequence[Any]) -> dict[int, int]:
             if partners := waiting.get(identity(before[index])):
                 pairs[index] = partners.popleft()
         taken = set(pairs.values())
-        old, new = [index for index in old if index not in pairs], [index for index in new if index not in taken]
+        old = [index for index in old if index not in pairs]
+        new = [index for index in new if index not in taken]
     if len(old) * len(new) <= _MAX_TRIALS:
         pairs |= _most_alike({index: before[index] for index in old}, {index: after[index] for index in new})
     return dict(sorted(pairs.items()))
@@ -42,7 +44,8 @@ def _id(item: Any) -> str | None:
 
 
 def _name_and_id(item: Any) -> tuple[str, str] | None:
-    name, own_id = name_of(item), _id(item)
+    name = name_of(item)
+    own_id = _id(item)
     return (name, own_id) if name and own_id else None
 
 

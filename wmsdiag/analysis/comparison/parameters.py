@@ -22,7 +22,7 @@ _NO_CODE = "(no code)"
 Groups = defaultdict[str, tuple[list[Row], list[Row]]]
 
 
-class _Table(NamedTuple):
+class _TableOnBothSides(NamedTuple):
     """A small table on both sides."""
 
     layout: Layout
@@ -34,7 +34,8 @@ async def compare_parameters(sides: Sides, section: Section, hidden: HiddenValue
     parameters = await _read(sides, PARAMETERS, section, hidden)
     if not parameters.layout.code_fields:
         raise Unavailable(f"{PARAMETERS} has no field that looks like a code")
-    overrides, failure = None, ""
+    overrides = None
+    failure = ""
     try:
         overrides = _Overrides(await _read(sides, OVERRIDES, section, hidden), parameters.layout, section)
     except Unavailable as reason:
@@ -66,7 +67,7 @@ async def compare_parameters(sides: Sides, section: Section, hidden: HiddenValue
 class _Overrides:
     """The overrides of both sides, by the codes of their parameters and warehouses."""
 
-    def __init__(self, table: _Table, parameters: Layout, section: Section) -> None:
+    def __init__(self, table: _TableOnBothSides, parameters: Layout, section: Section) -> None:
         self._table = table
         links = [each.field.name for each in table.layout.relations if each.target == parameters.entity]
         if not links:
@@ -104,9 +105,11 @@ class _Overrides:
             _compare_group(findings, self._table, groups[place], f"overrides/{place}")
 
 
-def _compare_group(findings: Findings, table: _Table, both: tuple[list[Row], list[Row]], path: str) -> None:
+def _compare_group(findings: Findings, table: _TableOnBothSides, both: tuple[list[Row], list[Row]], path: str) -> None:
     """Compares the rows that have one name. There is more than one a side only where a code is repeated."""
-    layout, before, after = table.layout, [], list(both[1])
+    layout = table.layout
+    before = []
+    after = list(both[1])
     pairs = []
     for row in both[0]:
         same = next((each for each in after if layout.content(each) == layout.content(row)), None)
@@ -136,7 +139,7 @@ async def learn_parameters(sides: Sides, hidden: HiddenValues) -> None:
         await _read(sides, PARAMETERS, Section(PARAMETERS, 0), hidden)
 
 
-async def _read(sides: Sides, name: str, section: Section, hidden: HiddenValues) -> _Table:
+async def _read(sides: Sides, name: str, section: Section, hidden: HiddenValues) -> _TableOnBothSides:
     layout = await Layout.of(sides, name, hidden)
     prepared: list[list[Object]] = [[], []]
 
@@ -146,7 +149,9 @@ async def _read(sides: Sides, name: str, section: Section, hidden: HiddenValues)
 
     doubts = await gathered(read_rows(sides, index, layout, keep, MAX_ROWS) for index in (0, 1))
     note_fields(sides, section, layout, doubts)
-    return _Table(layout, [await layout.resolved(index, rows) for index, rows in enumerate(prepared)], doubts)
+    return _TableOnBothSides(
+        layout, [await layout.resolved(index, rows) for index, rows in enumerate(prepared)], doubts
+    )
 
 
 def _groups(given: dict[str, tuple[list[Row], list[Row]]] | None = None) -> Groups:

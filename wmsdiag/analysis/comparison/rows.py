@@ -125,7 +125,8 @@ class _Rows:
         ambiguous: list[str] = []
         rest = self._connection.execute("SELECT code, number, side FROM rest ORDER BY code, side, content, number")
         for code, group in groupby(rest, itemgetter(0)):
-            counts, is_unpaired = [0, 0], False
+            counts = [0, 0]
+            is_unpaired = False
             for _, number, side in group:
                 counts[side] += 1
                 is_unpaired = is_unpaired or not self._partners[number]
@@ -196,7 +197,8 @@ class _Rows:
 
     async def _pair_by(self, table: str, columns: str, condition: str = "1", *, only_single: bool = False) -> int:
         """Pairs the rows that have no partner yet and are equal in the columns. Returns how many pairs it made."""
-        partners, pairs = self._partners, 0
+        partners = self._partners
+        pairs = 0
         self._connection.create_function("partner", 1, partners.__getitem__)
         sql = f"SELECT number, side, {columns} FROM {table} WHERE {condition} AND NOT partner(number)"
         rows = self._connection.execute(f"{sql} ORDER BY {columns}, number")
@@ -206,7 +208,8 @@ class _Rows:
                 numbers[row[1]].append(row[0])
             if not only_single or len(numbers[0]) + len(numbers[1]) == 2:
                 for before, after in zip(*numbers, strict=False):
-                    partners[before], partners[after] = after, before
+                    partners[before] = after
+                    partners[after] = before
                     pairs += 1
             if count % _BATCH == 0:
                 await asyncio.sleep(0)

@@ -32,7 +32,8 @@ async def compare_schema(sides: Sides, section: Section, hidden: HiddenValues, q
         findings = Findings(name)
         differ = Differ(findings, hidden, shares_ids=True)
         differ.compare(before[name].table_name, after[name].table_name, "table_name")
-        old, new = fields[0][before[name]], fields[1][after[name]]
+        old = fields[0][before[name]]
+        new = fields[1][after[name]]
         if isinstance(old, str) or isinstance(new, str):
             findings.not_compared |= {f"fields: {each}" for each in (old, new) if isinstance(each, str)}
         else:

@@ -29,7 +29,8 @@ class Hunk(NamedTuple):
 
 def hunks(before: str, after: str) -> Iterator[Hunk]:
     """The texts are aligned without their GUIDs, so a piece that differs only in those is a hunk of its own."""
-    old, new = _pieces(before), _pieces(after)
+    old = _pieces(before)
+    new = _pieces(after)
     lines = list(accumulate((piece.count("\n") for piece in new), initial=1))
     old_start = new_start = 0
     for old_at, new_at, size in _matching_runs(_without_guids(old), _without_guids(new)):
@@ -38,14 +39,16 @@ def hunks(before: str, after: str) -> Iterator[Hunk]:
         for offset in range(size):
             if old[old_at + offset] != new[new_at + offset]:
                 yield Hunk(lines[new_at + offset], old[old_at + offset], new[new_at + offset])
-        old_start, new_start = old_at + size, new_at + size
+        old_start = old_at + size
+        new_start = new_at + size
 
 
 def excerpts(before: str, after: str) -> tuple[str, str]:
     """What differs between two texts, with a little of what is around it."""
     head = _shared_length(before, after)
     tail = _shared_length(before[head:][::-1], after[head:][::-1])
-    start, spare = max(head - _CONTEXT, 0), max(tail - _CONTEXT, 0)
+    start = max(head - _CONTEXT, 0)
+    spare = max(tail - _CONTEXT, 0)
 
     def excerpt(text: str) -> str:
         part = text[start : len(text) - spare].rstrip("\n")
@@ -76,7 +79,8 @@ def _matching_runs(old: list[str], new: list[str]) -> list[tuple[int, int, int]]
     shorter = min(len(old), len(new))
     head = next((index for index in range(shorter) if old[index] != new[index]), shorter)
     tail = next((index for index in range(shorter - head) if old[-1 - index] != new[-1 - index]), shorter - head)
-    old_rest, new_rest = old[head : len(old) - tail], new[head : len(new) - tail]
+    old_rest = old[head : len(old) - tail]
+    new_rest = new[head : len(new) - tail]
     runs = [(0, 0, head)]
     if len(old_rest) * len(new_rest) <= _MAX_PAIRS:
         # Numbers, because the library would compare the hashes of texts.

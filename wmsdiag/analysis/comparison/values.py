@@ -62,7 +62,9 @@ class Differ:
 
     def _objects(self, before: Object, after: Object, path: str) -> None:
         for key in before | after:
-            old, new, inner = before.get(key), after.get(key), _joined(path, key)
+            old = before.get(key)
+            new = after.get(key)
+            inner = _joined(path, key)
             # Some serializers leave out what is null.
             if (old is None and new is None) or (isinstance(old, str) and is_identical(old, new)):
                 continue
@@ -79,7 +81,8 @@ class Differ:
         pairs = match(before, after)
         if list(pairs.values()) != sorted(pairs.values()):
             self._findings.ignored.add(f"the order of {key or 'a list'}")
-        old_steps, new_steps = _steps(before), _steps(after)
+        old_steps = _steps(before)
+        new_steps = _steps(after)
         for index, item in enumerate(before):
             if index in pairs:
                 self.compare(item, after[pairs[index]], _joined(path, old_steps[index]), key)
@@ -117,7 +120,8 @@ class Differ:
         if self._hidden.may_be_equal(before, after):
             self._findings.not_compared.add(_unknown(key))
             return False
-        before, after = _without_stamps(before), _without_stamps(after)
+        before = _without_stamps(before)
+        after = _without_stamps(after)
         if before == after:
             self._findings.ignored.add(f"timestamps in {key}")
             return False
@@ -147,7 +151,8 @@ def _joined(path: str, step: str) -> str:
 def _steps(items: list[Any]) -> list[str]:
     """How a path calls each item: by its name, with its position where the name does not tell."""
     names = [name_of(item) for item in items]
-    counts, steps = Counter(names), []
+    counts = Counter(names)
+    steps = []
     for index, name in enumerate(names):
         if name is None:
             steps.append(str(index))

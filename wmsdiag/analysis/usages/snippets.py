@@ -30,7 +30,8 @@ class Snippets:
         text = self._private(path, text, parent)
         found = next(filter(None, (pattern.search(text) for pattern in patterns)), None)
         start, end = found.span() if found else (0, 0)
-        start, end = max(0, start - _MARGIN), end + _MARGIN
+        start = max(0, start - _MARGIN)
+        end = end + _MARGIN
         snippet = " ".join(text[start:end].split())
         if start:
             snippet = f"…{snippet}"

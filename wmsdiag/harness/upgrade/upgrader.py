@@ -126,7 +126,7 @@ class Upgrader:
     async def _upgrade_dump(self, path: Path) -> None:
         dump = Dump.open(path)
         configured = self._policies.configured.get(dump.info.profile)
-        profile = stand_in(configured, is_made_up=dump.info.origin == "demo")
+        profile = stand_in(configured, is_made_up=dump.info.is_made_up)
         policy = Policy([profile], self._policies.secrets)
         # Beside the dump, so that the new file can take its place in one step.
         with tempfile.TemporaryDirectory(dir=None if self._dry_run else path.parent) as folder:

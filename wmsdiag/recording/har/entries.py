@@ -76,7 +76,7 @@ class _Message(_HarPart):
     cookies: list[_Pair] = []
 
 
-class _Request(_Message):
+class _HarRequest(_Message):
     """An entry's request."""
 
     method: str
@@ -85,7 +85,7 @@ class _Request(_Message):
     body_size: int = 0
 
 
-class _Response(_Message):
+class _HarResponse(_Message):
     """An entry's response. Status 0 means that none came."""
 
     status: int = 0
@@ -95,8 +95,8 @@ class _Response(_Message):
 class Entry(_HarPart):
     """One request of the browser's, and its response."""
 
-    request: _Request
-    response: _Response = _Response.model_construct()
+    request: _HarRequest
+    response: _HarResponse = _HarResponse.model_construct()
 
     @cached_property
     def url(self) -> SplitResult:
