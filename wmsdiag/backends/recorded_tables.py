@@ -160,7 +160,7 @@ def _add(holdings: _Holdings, table: Table, rows: list[Object]) -> None:
 
 
 def _parsed(expression: str) -> tree.Expression:
-    """Text that is no expression becomes a node that reads no table."""
+    """Parses an expression. Text that cannot be parsed becomes a node that reads no table."""
     try:
         return syntax.parse(expression)
     except syntax.CSharpSyntaxError:

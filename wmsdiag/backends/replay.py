@@ -112,7 +112,10 @@ def _is_same_question(recorded: Question | None, asked: Question) -> bool:
 
 
 def _replay_backend(player: Player, name: str, url: str, secrets: Secrets, *, exact_logs: bool = False) -> Backend:
-    """With `exact_logs`, a question that the recorded files could answer only with a gap is a cassette miss."""
+    """Returns a backend that answers from a cassette.
+
+    With `exact_logs`, a question that the recorded files could answer only with a gap is a cassette miss.
+    """
 
     async def consent(proposal: Proposal) -> None:
         player.answer(name, "consent", consent_question(proposal))

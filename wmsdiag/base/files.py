@@ -78,7 +78,7 @@ def append_line(path: Path, line: str) -> None:
 
 
 def private_opener(name: str, flags: int) -> int:
-    """As the `opener` of `open`, leaves a new or existing file to its owner alone before a byte is written."""
+    """An `opener` for `open`, which makes a file private to its owner before a byte is written."""
     descriptor = os.open(name, flags, 0o600)
     try:
         _make_private(Path(name))

@@ -45,7 +45,7 @@ def _options(
 
 
 def _options_after_command(arguments: list[str]) -> list[str]:
-    """People write `wmsdiag --workspace W run` as readily as `wmsdiag run --workspace W`."""
+    """Moves options from before the command to after it, so that `wmsdiag --workspace W run` works too."""
     index = 0
     while index < len(arguments) and arguments[index].partition("=")[0] in _ANYWHERE:
         index += 1 if "=" in arguments[index] else 2

@@ -40,7 +40,7 @@ def workspace_at(root: Path, *, for_other_server: bool = False) -> Workspace:
 
 
 def tell(message: str) -> None:
-    """On stderr: stdout is for results, or for the protocol."""
+    """Prints a message on stderr, because stdout is for results or for the protocol."""
     print(printable(message), file=sys.stderr)
 
 

@@ -52,7 +52,7 @@ def scenario(result: ScenarioResult, number: int, total: int) -> None:
 
 
 def progress(message: str) -> None:
-    """One line that rewrites itself, where someone is watching."""
+    """Shows progress on one line that rewrites itself, if stderr is a terminal."""
     if sys.stderr.isatty():
         width = shutil.get_terminal_size().columns - 1
         print(f"{printable(message)[:width]:{width}}", end="\r", file=sys.stderr, flush=True)

@@ -64,7 +64,7 @@ def run(
 
 
 def _recordings(runner: Runner, names: list[str], customer: str | None) -> list[tuple[Runner, str]]:
-    """Each scenario, with a runner for each of its recordings that was asked for."""
+    """Pairs each scenario's name with a runner, once for each of its recordings that was asked for."""
     customers = [str(each.customer) for each in runner.workspace.customers]
     if customer and customer not in customers:
         advice = f"Record them with `wmsdiag record --per-profile --profile {customer}`."

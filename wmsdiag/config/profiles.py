@@ -172,7 +172,7 @@ class Profile(Settings):
 
     @property
     def urls(self) -> list[str]:
-        """Every address that its requests go to."""
+        """The addresses that the profile's requests go to."""
         urls = [self.url]
         for endpoint in self.endpoints.values():
             if endpoint.url and endpoint.url not in urls:
@@ -181,7 +181,7 @@ class Profile(Settings):
 
     @property
     def secret_variables(self) -> dict[str, str | None]:
-        """Each secret that it logs in with, and the variable that holds it. None means the keyring."""
+        """Maps each secret of the login to the variable that holds it, or to None if the keyring does."""
         variables = {"password": self.password_env}
         if self.client_id:
             variables["client_secret"] = self.client_secret_env

@@ -10,7 +10,10 @@ from wmsdiag.wms.contract import Contract
 
 
 def compare(addresses: Mapping[str, str], contract: Contract, profile: Profile | None) -> Iterator[Finding]:
-    """`addresses` has the scheme, host and base path of each endpoint that the client used."""
+    """Compares the addresses that a working client used with the profile's.
+
+    `addresses` has the scheme, host and base path of each endpoint that the client used.
+    """
     shared = Counter(address for name, address in addresses.items() if address != contract[name].url)
     if not shared:
         return

@@ -165,5 +165,5 @@ def _understood(files: list[Understanding]) -> Iterator[str]:
 
 
 def _percent(share: float) -> str:
-    """Rounded down, so that 100% means all."""
+    """Writes a share as a percentage, rounded down so that 100% means all."""
     return f"{int(share * 100)}%"

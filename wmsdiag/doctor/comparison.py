@@ -19,7 +19,10 @@ _MAX_OTHER_REQUESTS = 30
 
 
 def compare(recorded: list[Exchange], settings: ReplaySettings, sent_to: Mapping[int, str]) -> Iterator[Finding]:
-    """`sent_to` has the address of each exchange by its serial, if the recording tells."""
+    """Compares a working client's requests and replies with the wire contract.
+
+    `sent_to` has the address of each exchange by its serial, if the recording tells.
+    """
     contract = contract_with(settings.endpoints)
     used: defaultdict[str | None, list[Exchange]] = defaultdict(list)
     for exchange in recorded:

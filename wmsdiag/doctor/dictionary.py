@@ -97,7 +97,7 @@ def _untried(kind: str, spellings: dict[str, str]) -> list[str]:
 
 
 async def _answering(probe: Probe, guesses: list[tuple[str, str]]) -> dict[str, str]:
-    """Of some pairs of a kind and a spelling, those that the tenant answers to."""
+    """Tries guesses at how each kind of element is spelt, and returns those that the tenant accepts."""
     found: dict[str, str] = {}
     for kind, spelling in guesses:
         try:

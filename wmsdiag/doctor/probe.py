@@ -92,7 +92,7 @@ class Probe:
         return contradicted(name, *lines, settings=found.settings)
 
     def explain(self, error: RequestError) -> list[str]:
-        """What came back and what to do. The error's own advice is for an agent, and names tools."""
+        """Tells a person what came back and what to do. The error's own advice is for an agent, and names tools."""
         status = error.http["status"]
         setting = f"endpoints.{error.endpoint}"
         if status is None or status < 400 or status in GATEWAY_STATUSES or error.code == "auth_failed":

@@ -63,7 +63,7 @@ def _namesakes(path: Path) -> list[str]:
 
 
 def _stored(path: Path) -> StoredFile:
-    """Every dump is evidence: the warehouse has moved on since it was taken."""
+    """Describes a dump for the rule on replacing. Every dump is evidence, since the warehouse has moved on."""
     try:
         info = Dump.open(path).info
     except InputError:

@@ -197,7 +197,7 @@ class _StoredContent(MemoryContent):
         yield io.BufferedReader(_Stream(self, self._size)), self._size
 
     def read(self, position: int, count: int) -> bytes:
-        """Up to `count` bytes, from one part."""
+        """Returns up to `count` bytes, and stops at the end of the stored part that holds `position`."""
         start, data = self._part
         if not start <= position < start + len(data):
             start, data = self._part = self._row(_PART_AT, position) or (0, b"")

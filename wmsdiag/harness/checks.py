@@ -84,7 +84,7 @@ def _shape_problems(expect: Expect, outcome: Outcome, requests: list[Exchange]) 
 
 
 def _request_counts(requests: list[Exchange]) -> set[int]:
-    """How many requests were sent and, if some were inferred, how many the tenant saw. Either may be expected."""
+    """Counts the requests sent and, if some were inferred, those that the tenant saw. A step may expect either."""
     if not any(each.inferred_from for each in requests):
         return {len(requests)}
     recorded: set[Request] = set()
@@ -100,7 +100,7 @@ def _without_notices(outcome: Outcome) -> Object:
 
 
 def _differences(expected: Any, actual: Any, path: str) -> Iterator[Problem]:
-    """Where `expected` is not a subset of `actual`. A list's items must appear in order, among any others."""
+    """Finds where `expected` is not a subset of `actual`. A list's items must appear in order, among any others."""
     if isinstance(expected, dict) and isinstance(actual, dict):
         for key, value in expected.items():
             if key in actual:

@@ -16,7 +16,7 @@ _NO_SCENARIO = (report_anomaly.name, "unknown_call", "internal_error", "not_in_d
 
 
 def measure(steps: Iterable[StepResult]) -> list[Exercised]:
-    """Only a step that passed counts. An argument counts if the tool did not refuse it."""
+    """Measures what the steps exercise. Only a passed step counts, and an argument only if the tool took it."""
     tools = set()
     arguments = set()
     operators = set()

@@ -61,7 +61,7 @@ def is_same_error(old: Response, new: Response) -> bool:
 
 
 def _subject(exchange: Exchange) -> tuple[Any, ...]:
-    """What a request is about. A new key or column changes a query's text, but not its table or its selection."""
+    """Says what a request is about: its table and its selection, which a new key or column does not change."""
     read = re.findall(r"Context\.\w+|\.(?:Select|Join|GroupBy)\b.*", exchange.request.body)
     return exchange.step, exchange.request.endpoint, exchange.request.target, *read
 

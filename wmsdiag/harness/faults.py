@@ -100,7 +100,7 @@ def _reached_by(reply: _UndisturbedReply, scenario: Scenario, runner: Runner) ->
 def _faults(
     reply: _UndisturbedReply, earlier: list[_UndisturbedReply], contract: Contract
 ) -> Iterator[tuple[str, Response]]:
-    """Each fault that applies to a reply, with what comes in its place."""
+    """Yields each fault that applies to a reply, with the response that takes the reply's place."""
     yield from _ALWAYS.items()
     response = reply.response
     if response.failure:

@@ -97,7 +97,10 @@ class LiveRunner:
         return replace(self, profile=self.profile.model_copy(update=scenario.demo))
 
     def reached_by(self, scenario: Scenario) -> dict[str, Profile]:
-        """This profile and those that the scenario compares it with. Raises ScenarioSkipped if it needs any other."""
+        """Returns this profile and those that the scenario compares it with.
+
+        Raises ScenarioSkipped if the scenario needs any other.
+        """
         compared = sorted(scenario.compared_with - {self.name})
         if unknown := [name for name in compared if name not in self.profiles]:
             raise ScenarioSkipped(f"it compares with {', '.join(unknown)}, which is no profile here.")
@@ -183,7 +186,7 @@ class LiveRunner:
         return reason
 
     def _kept_of(self, own: Cassette, steps: Collection[int], reached: Collection[str]) -> Cassette:
-        """What an old cassette has for these steps, under today's names for its profiles."""
+        """Returns what an old cassette has for these steps, under today's names for its profiles."""
         interactions = []
         for each in own.interactions:
             if each.step in steps:
@@ -271,7 +274,7 @@ def _lacks_log_text(result: StepResult) -> bool:
 
 
 def _with_fingerprints_of(old: Cassette, new: Cassette) -> Cassette:
-    """Adding answers to a cassette does not show which tenant gave those that it had."""
+    """Keeps the old cassette's fingerprints, since new answers do not show which tenant gave the old ones."""
     profiles = dict(new.profiles)
     for name, settings in old.profiles.items():
         profiles[name] = profiles[name].model_copy(update={"fingerprint": settings.fingerprint})

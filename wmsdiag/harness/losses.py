@@ -102,7 +102,7 @@ def _described(response: Response) -> str:
 
 
 def _emptied_sources(old: Cassette, new: Cassette) -> dict[int | None, list[str]]:
-    """By step, the tables and lists that gave it rows before and give it none now.
+    """Returns, for each step, the tables and lists that gave it rows before and give it none now.
 
     A step's requests to one table are taken together, since a last page can empty while the table only shrinks.
     """

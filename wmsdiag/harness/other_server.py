@@ -161,7 +161,7 @@ def _as_result(document: Any) -> Object:
 
 
 def _warnings_in(result: Object) -> list[Remark]:
-    """Another server's warnings are plain text, so they all get one code."""
+    """Returns the warnings in another server's result. They are plain text, so they all get one code."""
     return [Remark("other_server", text) for text in strings([result.get("warnings"), result.get("warning")])]
 
 

@@ -24,7 +24,7 @@ def owners_of(cassette: Cassette) -> dict[str, Owner]:
 
 
 def name_in(cassette: Cassette, owner: Owner) -> str | None:
-    """What the cassette calls this tenant, or None if it was not recorded on it."""
+    """Returns the cassette's name for this tenant, or None if it was not recorded on it."""
     names = [name for name, each in owners_of(cassette).items() if each.is_same(owner)]
     if owner.name in names:
         return owner.name

@@ -270,7 +270,7 @@ def _degrade(result: ScenarioResult, lost: list[str]) -> None:
 
 
 def _conclude_check(result: ScenarioResult, *, is_compared: bool) -> None:
-    """Only contract drift fails a check. What else is amiss shows in the status."""
+    """Sets the status after `record --check`. Contract drift fails it, and other failures only degrade it."""
     if any(change.kind == "contract" for change in result.drift):
         result.status = "failed"
     elif result.status in ("failed", "degraded"):

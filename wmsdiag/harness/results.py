@@ -76,7 +76,7 @@ class StepResult:
 
     @property
     def is_inferred(self) -> bool:
-        """Whether it sent a request that no tenant saw."""
+        """True if it sent a request that no tenant saw."""
         return any(each.inferred_from for each in self.requests)
 
     def failed_unexpectedly_with(self, code: str) -> bool:
@@ -121,7 +121,7 @@ class ScenarioResult:
 
     @property
     def is_doubtful(self) -> bool:
-        """Whether it did not fail, and yet proves less than a pass. `--strict` fails on that."""
+        """True if it did not fail, and yet proves less than a pass. `--strict` fails on that."""
         if self.failed:
             return False
         return self.status in ("outdated", "skipped", "not compared", "degraded") or bool(self.inferred_steps)

@@ -54,7 +54,7 @@ class Runner:
     clock: Clock = field(default_factory=Clock)
 
     def runners_for(self, name: str) -> list["Runner"]:
-        """One for each recording that a scenario should have: the workspace's own, and each customer's."""
+        """Returns a runner for each recording that a scenario should have: the workspace's, and each customer's."""
         if not self.workspace.customers:
             return [self]
         try:

@@ -38,7 +38,7 @@ def read(path: Path) -> Snapshot:
 
 
 def read_if_intact(path: Path) -> Snapshot:
-    """What the file locks, which is nothing if it is missing or damaged. Raises InputError if it is newer."""
+    """Reads a snapshot, which is empty if its file is missing or damaged. Raises InputError if it is newer."""
     if path.exists():
         with suppress(DamagedSnapshot):
             return read(path)

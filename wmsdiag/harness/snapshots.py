@@ -38,12 +38,12 @@ def take(steps: list[StepResult], stored: Snapshot) -> Snapshot:
 
 
 def locks_answers(snapshot: Snapshot) -> bool:
-    """False if it locks only the shape of some step's result."""
+    """True unless the snapshot locks only the shape of some step's result."""
     return not any(locked.get(_SHAPE_ONLY) for locked in snapshot.values())
 
 
 def differences(stored: Snapshot, steps: list[StepResult]) -> dict[int, str]:
-    """For each step that differs from what was locked: a line for each difference, then a unified diff.
+    """Describes each step that differs from the snapshot: a line for each difference, then a unified diff.
 
     What the snapshot does not lock is not compared, so it outlives a release that adds to a result.
     """
@@ -135,7 +135,7 @@ def _digest(value: Any) -> str:
 
 
 def _comparable(stored: Object, taken: Object) -> Object:
-    """What was taken, without the keys that the snapshot knows nothing of."""
+    """Returns the new values without the keys that the snapshot knows nothing of."""
     comparable = _only_keys_of(stored, taken)
     if _SHAPE_ONLY in stored:
         comparable[_SHAPE_ONLY] = stored[_SHAPE_ONLY]

@@ -50,7 +50,10 @@ class StoredPolicies:
 def private_recording(
     cassette: Cassette, scenario: Scenario, errors: Mapping[int, str | None], policy: RecordingPolicy
 ) -> PrivateRecording:
-    """`errors` has the error code of each step that was replayed, by the step's number."""
+    """Applies the policy to a stored cassette and its scenario.
+
+    `errors` has the error code of each step that was replayed, by the step's number.
+    """
     by_step: defaultdict[int | None, list[Interaction]] = defaultdict(list)
     for interaction in cassette.interactions:
         by_step[interaction.step].append(interaction)

@@ -63,7 +63,7 @@ async def import_transcript(path: Path, workspace: Workspace, configured: Mappin
 
 
 async def _private_steps(calls: list[TranscriptCall], policy: RecordingPolicy) -> list[Object]:
-    """It is not known which tenant a transcript is about, so the policy has the masks of every profile."""
+    """Turns a transcript's calls into steps. Its tenant is unknown, so every profile's masks apply."""
     for call in calls:
         policy.observe_result(jsontext.loads_or_text(call.result))
     steps = []
@@ -153,7 +153,7 @@ def _step(call: TranscriptCall, refusal: str | None) -> Object:
 
 
 def _remarks(calls: list[TranscriptCall], steps: list[Object]) -> Iterator[str]:
-    """What the user should know of the steps: one sentence for each kind, with the steps that it is about."""
+    """Tells the user what to know of the steps, in one sentence for each kind of remark."""
     numbers = defaultdict(list)
     for number, (call, step) in enumerate(zip(calls, steps, strict=True), start=1):
         for remark in _remarks_on(call, step):

@@ -207,5 +207,5 @@ def _guid(text: str) -> str | None:
 
 
 def _hex(text: str) -> str:
-    """In hex, nothing inside a text can be taken for syntax."""
+    """Writes a text in hex, so that nothing inside it can be taken for syntax."""
     return text.encode("utf-16-le", "surrogatepass").hex()

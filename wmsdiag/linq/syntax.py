@@ -41,7 +41,7 @@ def parse(source: str) -> tree.Expression:
 
 
 def parse_strictly(source: str) -> tree.Expression:
-    """Also refuses deep nesting, and whatever a compiler might split into other tokens than this parser does."""
+    """Parses an expression, but refuses deep nesting and whatever a compiler might split into other tokens."""
     root, code = _parsed(source)
     pending = [(root, 0)]
     while pending:

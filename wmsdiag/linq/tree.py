@@ -266,7 +266,7 @@ class NewObject(Expression):
 
     @property
     def members(self) -> list[tuple[str | None, Expression]]:
-        """Each value with the name that C# gives it: the given one, or else its own. `new { 1 }` has neither."""
+        """Pairs each value with the name that C# gives it: the given one, or else its own. `new { 1 }` has none."""
         members: list[tuple[str | None, Expression]] = []
         for name, value in zip(self.given_names, self.values, strict=True):
             if name is None and isinstance(value, Name | Member):

@@ -256,7 +256,7 @@ class PrivateArguments:
 
 
 def _with_origins(members: Iterable[str], origins: Mapping[str, set[str]]) -> set[str]:
-    """Once it is selected, a field can be compared under another name, or under none."""
+    """Returns the members and the fields that they come from, since a `Select` can rename a field."""
     fields = set(members) or set(origins.get("", ()))
     for member in members:
         fields |= origins.get(member, set())

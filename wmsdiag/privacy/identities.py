@@ -40,7 +40,7 @@ class Identities:
 
     @property
     def passwords(self) -> list[str]:
-        """Those that the client has logged in with."""
+        """The passwords that the client has logged in with."""
         return [value for value, replacement in self._replaced.items() if replacement == REDACTED]
 
     def by_template(self, template: Any, sent: Any, *, is_login: bool, key: str = "") -> Any:
@@ -89,7 +89,7 @@ class Identities:
         return PLACEHOLDER.sub(lambda found: REPLACEMENTS.get(found[1], values[found[1]]), template)
 
     def _guess(self, key: str, sent: Any) -> None:
-        """Another client's login has keys of its own. What they hold is guessed from their names."""
+        """Guesses from its name what a key of another client's login holds, and remembers the value."""
         for placeholder, pattern in _LOGIN_KEYS.items():
             if isinstance(sent, str) and re.search(pattern, key, re.IGNORECASE):
                 self._remember(placeholder, sent)

@@ -28,7 +28,7 @@ class MaskPatterns:
 
     @property
     def hints(self) -> list[str]:
-        """For each pattern, a text in lower case that the name of every field that it matches holds."""
+        """Gives a lower-case text for each pattern. A field whose name lacks that text cannot match the pattern."""
         names = (pattern.casefold().rpartition(".")[2] for pattern in self.patterns)
         return [max(re.split(r"[*?]|\[.*?\]", name), key=len) for name in names]
 

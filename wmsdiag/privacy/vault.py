@@ -86,7 +86,7 @@ def _text(text: str, originals: Mapping[str, Any]) -> str:
 
 
 def _expression(expression: str, originals: Mapping[str, Any]) -> str:
-    """Each original is written as a literal, so that it stays a value."""
+    """Puts the original values back into an expression, each as a literal so that it stays a value."""
 
     def constant(each: strings.Constant) -> str:
         if each.value is None or each.value not in originals:

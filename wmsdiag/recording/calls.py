@@ -22,7 +22,7 @@ class _RecordedCall:
 
     @property
     def profiles(self) -> list[str]:
-        """Its own profile, and then any other that it read."""
+        """The names of the call's own profile, and then of any other that it read."""
         others = sorted({each.profile for each in self._traffic() if each.profile})
         return [name for name in dict.fromkeys([self.profile, *others]) if name]
 

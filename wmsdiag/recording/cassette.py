@@ -47,7 +47,7 @@ class Cassette:
 
     @property
     def origin(self) -> Kind:
-        """Live if any of its profiles is a real tenant, else dump if any is a dump, else demo."""
+        """The origin is `live` if any profile is a real tenant, else `dump` if any is a dump, else `demo`."""
         origins = {each.origin for each in self.profiles.values()}
         if "live" in origins:
             return "live"

@@ -59,7 +59,7 @@ class Inference:
                     self._by_subject[subject].append((meaning, exchange))
 
     def by_step(self, request: Request) -> dict[int, "Evidence"]:
-        """What each step recorded on the subject of a request. Steps are not mixed: the data may have changed."""
+        """Groups what was recorded on a request's subject by step, since the data may change between steps."""
         if (wanted := meaning_of(request, self._contract)) is None:
             return {}
         steps: defaultdict[int, list[tuple[Meaning, Exchange]]] = defaultdict(list)
@@ -137,7 +137,7 @@ class Evidence:
         return None
 
     def _describes_its_page(self, reply: Any) -> bool:
-        """Whether the envelope holds more than the list and its total, such as a count that a new page would belie."""
+        """True if the envelope holds more than the list and its total, such as a count that a new page would belie."""
         values: list[Any] = []
         columns = self.endpoint.columns(reply) or []
         jsontext.map_leaves(jsontext.with_part(self._with_items(reply, []), columns, []), values.append)
@@ -150,14 +150,14 @@ class Evidence:
 
 
 def _fails_on_every_page(meaning: Meaning, response: Response) -> bool:
-    """Whether the expression does not compile, or the address does not exist."""
+    """True if the expression does not compile, or the address does not exist."""
     if response.status in (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED):
         return meaning.skip == 0
     return not response.is_success and causes.is_compile_error(causes.cause_of(response.text))
 
 
 def _agree(pages: list[_RecordedPage]) -> bool:
-    """Whether the pages can be of one list: the same rows where they overlap, and none after an empty page."""
+    """True if the pages can be of one list: the same rows where they overlap, and none after an empty page."""
     end = min((page.skip for page in pages if not page.items and page.take != 0), default=None)
     rows: dict[int, Any] = {}
     for page in pages:

@@ -49,7 +49,7 @@ class Request:
 
     @cached_property
     def key(self) -> str:
-        """Equal for requests that mean the same, and readable. Who logs in makes no difference."""
+        """A readable text that is equal for requests that mean the same. Who logs in makes no difference."""
         if self.is_login:
             return f"{self.method} {self.path}"
         target = self.path
@@ -122,7 +122,7 @@ class Exchange(_Tagged):
 
     @property
     def summary(self) -> str:
-        """Its status or failure, for a person."""
+        """The response's status or failure, in words for a person."""
         status = str(self.response.failure or self.response.status)
         return f"{status} (inferred)" if self.inferred_from else status
 

@@ -31,7 +31,7 @@ class Meaning(NamedTuple):
 
 
 def meaning_of(request: Request, contract: Contract) -> Meaning | None:
-    """None for a request that can only be matched exactly."""
+    """Returns what a request asks for, or None if it can only be matched exactly."""
     if request.endpoint not in (*_PAGED, "scalar"):
         return None
     rest, values = _split(request, contract[request.endpoint])

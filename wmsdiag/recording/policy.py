@@ -115,7 +115,7 @@ class RecordingPolicy:
 
     @contextmanager
     def _off_the_account(self) -> Iterator[None]:
-        """Is for data that is not stored, of which the account must not tell."""
+        """Keeps what the block hides out of the account, which tells only of data that is stored."""
         redacted = set(self.account.redacted)
         masked = set(self.account.masked)
         yield
@@ -140,7 +140,7 @@ class RecordingPolicy:
         return self._logins[name]
 
     def _policy_of(self, call: RawCall | PrivateCall) -> Policy:
-        """In a call that reads two profiles, the masks of each hold for both, which may well have the same data."""
+        """Returns a policy with the masks of every profile that the call read, as they may hold the same data."""
         # A call that reached no profile could have been meant for any.
         if call.profile is None or call.error == "unknown_profile":
             return self._policy_for(tuple(self._profiles))

@@ -29,7 +29,10 @@ from wmsdiag.wms.parameters import OVERRIDES, PARAMETERS
 def private_call(
     policy: Policy, call: PrivateCall, tool: CustomerData | None, contracts: Mapping[str, Contract]
 ) -> PrivateCall:
-    """`tool` is None for another client's request, and for a tool of another server. `contracts` is by profile."""
+    """Returns a call as it may be stored.
+
+    `tool` is None for another client's request, and for a tool of another server. `contracts` is by profile.
+    """
     # Replies go first: what they hold decides what else is hidden.
     interactions = private_replies(policy, call.interactions, contracts)
     sent = [each for each in exchanges(interactions) if _carries_data(each.request)]
@@ -173,7 +176,7 @@ def _expect(policy: Policy, expect: Object, tool: CustomerData | None, tables: T
 
 
 def _carries_data(request: Request) -> bool:
-    """Another client may use paths outside the contract. There, all counts that does not look like a catalogue."""
+    """True if the reply may hold customer data. Outside the contract, all but a catalogue is taken to."""
     if request.endpoint:
         return request.endpoint not in ("token", *CATALOGUES)
     return "Context." in request.key or not re.search(r"metadata|/ad/|dictionary", request.path, re.IGNORECASE)

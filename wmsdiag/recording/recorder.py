@@ -36,7 +36,7 @@ class Recording:
         return cassette.settled() if has_steps else cassette
 
     def part(self, calls: Sequence[PrivateCall], profile: str | None) -> "Recording":
-        """Some of the calls as steps 1, 2, 3…, with whatever their caches had got from the others."""
+        """Returns a recording of some calls as steps 1, 2, 3…, with what their caches had got from the others."""
         by_serial = {each.serial: each for call in self.calls for each in call.interactions}
         numbers = [call.number for call in calls]
         steps = []

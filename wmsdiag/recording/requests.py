@@ -28,7 +28,7 @@ _FORM = re.compile(r"[\w%.\[\]-]+=[^\s&]*(&[^\s&]*)*")
 
 
 def request_of(request: httpx.Request, url: str) -> Request:
-    """`url` is the profile's. Its path, or that of the endpoint's own address, is no part of the request."""
+    """Returns a request as it is stored, without the path of the profile's `url` or of the endpoint's own."""
     return Request(
         method=request.method,
         target=request.url.raw_path.decode().removeprefix(_base_path(request.extensions.get(BASE_URL, url))),

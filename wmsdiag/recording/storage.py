@@ -280,7 +280,7 @@ def _request_body(stored: StoredRequest) -> str:
 
 
 def _content_type(stored: StoredRequest) -> str:
-    """aiohttp's cassettes do not say whether a mapping was sent as JSON or as a form. OAuth logins are forms."""
+    """Returns a request's content type. aiohttp's cassettes lack it, so an OAuth login is taken for a form."""
     is_login_form = isinstance(stored.body, dict) and "grant_type" in stored.body
     return stored.headers.get("content-type", "application/x-www-form-urlencoded" if is_login_form else "")
 

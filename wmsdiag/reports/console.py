@@ -13,7 +13,7 @@ _MAX_PROBLEMS = 20
 
 
 def details(result: ScenarioResult) -> str:
-    """All that is worth saying beyond the scenario's status."""
+    """Returns the text to print below a scenario's status."""
     lines = []
     for step in result.steps:
         diff = result.snapshot_diffs.get(step.step.number)
@@ -55,7 +55,7 @@ def totals(run: RunResult) -> str:
 
 
 def overview(run: RunResult) -> str:
-    """What is said of the run as a whole, above its totals."""
+    """Returns what to say of the run as a whole, above its totals."""
     rows = wording.customer_table(run)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

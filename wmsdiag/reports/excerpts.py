@@ -15,7 +15,7 @@ def clipped(text: str, room: int) -> str:
 
 
 def outline(result: Object, room: int) -> str:
-    """JSON with a line for each row. Members are clipped one by one, so that the rows never hide the warnings."""
+    """Writes JSON with a line for each row. Members are clipped one by one, so rows never hide the warnings."""
     members = ",\n".join(f"  {compact(key)}: {_member(value, room)}" for key, value in result.items())
     return clipped(f"{{\n{members}\n}}", 2 * room)
 

@@ -87,5 +87,5 @@ def _block(text: str) -> str:
 
 
 def _fence(text: str) -> str:
-    """More backticks than the text has in a row, so that it cannot close them."""
+    """Returns a code fence that is longer than any run of backticks in the text, which so cannot close it."""
     return "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])

@@ -11,7 +11,7 @@ _COLUMNS: tuple[Status, ...] = ("passed", "failed", "degraded", "outdated", "not
 
 
 def verdict(run: RunResult) -> str:
-    """One word or two for the whole run. It never says `passed` above a scenario that is in doubt."""
+    """Sums up the run in a word or two. It never says `passed` above a scenario that is in doubt."""
     if run.exit_status:
         return "failed"
     statuses = {scenario.status for scenario in run.scenarios}
@@ -127,7 +127,7 @@ def origin_notice(run: RunResult) -> str:
 
 
 def reason(scenario: ScenarioResult) -> str:
-    """Why it did not pass, or is in doubt, in one line."""
+    """Says in one line why a scenario did not pass, or is in doubt."""
     if scenario.status == "passed":
         return inference(scenario)
     causes = []

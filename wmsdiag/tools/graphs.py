@@ -122,7 +122,7 @@ async def _flow(session: Session, flow: FlowArgument) -> flows.Flow:
 
 
 def _times(session: Session, args: GraphArguments) -> list[datetime | None]:
-    """since, baseline_until and until, read as the log tools read them."""
+    """Reads `since`, `baseline_until` and `until` as the log tools do."""
     now = session.backend.local_time() if window.depends_on_now(args) else datetime.min
     given: dict[str, Any] = {name: getattr(args, name, None) for name in window.BOUNDS}
     bounds = window.resolved(Summary(offset=0, limit=0, **given), now)
@@ -208,7 +208,7 @@ def _why_no_path(graph: Graph, source: Node, target: Node, max_hops: int) -> str
 
 
 def _rounded(strength: float) -> float:
-    """To significant digits, so that a weak path is not shown as 0."""
+    """Rounds to significant digits, so that a weak path is not shown as 0."""
     return float(f"{strength:.6g}")
 
 

@@ -85,7 +85,7 @@ class Shortener:
         return _marker(start) + text[start:end] + _marker(len(text) - end)
 
     def _redacted(self, text: str) -> tuple[str, int]:
-        """Only the stretch that can be shown is searched for secrets, because the text may be of any size."""
+        """Redacts only the stretch of a text that can be shown, because the text may be of any size."""
         focus_at = text.lower().find(self._focus)
         reach = self._room + _SECRET_MARGIN
         start = max(focus_at - reach, 0)
@@ -99,7 +99,7 @@ def _fits(value: Any, room: float) -> bool:
 
 
 def _limits(room: int) -> Iterator[tuple[int, int]]:
-    """Ever tighter limits on the length of a text and on the members of a list or an object."""
+    """Yields ever tighter limits on the length of a text and on the members of a list or an object."""
     chars = room
     members = max(room, 0)
     yield chars, members

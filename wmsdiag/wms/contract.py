@@ -76,7 +76,7 @@ class Endpoint:
         return {"Content-Type": "application/json"}, compact(payload).encode(errors="backslashreplace")
 
     def find(self, reply: Any, part: str = "at", default: Any = ABSENT) -> Any:
-        """One part of a reply, by the dotted path that `reply` gives for it."""
+        """Returns one part of a reply, which it finds by the dotted path that the contract gives for it."""
         place = self.reply[part]
         if place and type(reply) is dict and place in reply:
             return reply[place]  # The usual case, met once for every item of a catalogue.
@@ -152,7 +152,7 @@ def _plain_path(address: str) -> str:
 
 
 def endpoint_of(contract: Contract, method: str, path: str) -> Endpoint | None:
-    """Which endpoint some other client's request went to."""
+    """Finds the endpoint that another client's request went to."""
     matching = (each for each in contract.values() if each.method == method and each.path_pattern.fullmatch(path))
     return next(matching, None)
 

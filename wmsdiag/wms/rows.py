@@ -46,7 +46,7 @@ def _with_column_names(reply: Reply, rows: list[Any]) -> list[Any]:
 
 
 def column_names(columns: list[Any]) -> list[str] | None:
-    """None unless each column is a name, or an object with one, and no two are the same."""
+    """Returns the columns' names, or None if a column has no name or two have the same one."""
     names = [member(each, "Name") or member(each, "ColumnName") or each for each in columns]
     if all(isinstance(name, str) for name in names) and len(set(names)) == len(names):
         return names
@@ -61,7 +61,10 @@ class _Resolver:
         self._values_left = _MAX_BORROWED_VALUES
 
     def plain(self, value: Any, inside: tuple[int, ...] = (), *, borrowed: bool = False) -> Any:
-        """`borrowed` is for what a reference leads to. Any number of rows may repeat that, so it is rationed."""
+        """Returns a value as plain JSON.
+
+        `borrowed` marks what a reference leads to. Any number of rows may repeat that, so it is rationed.
+        """
         if isinstance(value, str):
             return dates.as_iso(value)
         if not isinstance(value, dict | list):

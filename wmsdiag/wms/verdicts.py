@@ -39,7 +39,10 @@ class Verdict(Enum):
 
 
 def verdict_of(reply: Any) -> Verdict:
-    """One sign of failure outweighs any sign of success. An empty reply leaves only its status, which is success."""
+    """Tells from a command's reply whether it worked.
+
+    One sign of failure outweighs any sign of success. An empty reply leaves only its status, which is success.
+    """
     if reply in (None, [], {}):
         return Verdict.WORKED
     signs = set(_signs(reply, 0))

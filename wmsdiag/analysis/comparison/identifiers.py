@@ -200,7 +200,7 @@ def _unfolded(value: Any, targets: dict[str, str]) -> Any:
 
 
 def _parts(value: Any, key: str) -> Iterator[tuple[Object, str]]:
-    """Each object in a list, with the key of that list."""
+    """Yields each object that is an item of a list, at any depth, with the key of that list."""
     if isinstance(value, dict):
         for name, each in value.items():
             if isinstance(each, dict | list):

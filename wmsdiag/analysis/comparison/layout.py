@@ -87,7 +87,7 @@ class Layout:
 
     @property
     def has_serial_references(self) -> bool:
-        """Whether rows that read the same may point to different things: 7 is some row on every installation."""
+        """True if rows that read the same may point to different things, as each installation has its own row 7."""
         return any(kind_of(each.relation.field.data_type) is not Kind.GUID for each, _ in self._references.values())
 
     def prepared(self, rows: list[Object]) -> list[Object]:
@@ -133,7 +133,7 @@ class Layout:
         }
 
     def content(self, row: Row, without: Collection[str] = ()) -> str:
-        """Equal for two rows that may be the same but for ids, timestamps, masks and the fields in `without`."""
+        """Returns a text that two rows share if they differ only in ids, timestamps, masks or fields in `without`."""
         parts: list[tuple[str, Any]] = []
         for name, value in sorted(self.shown(row).items()):
             is_unresolved = name in self._references and name not in row.codes
@@ -182,7 +182,7 @@ class Layout:
             findings.not_compared.add(f"{name} holds ids that could not be turned into codes")
 
     def _spelling(self, name: str) -> str | None:
-        """None for a field that only one side has."""
+        """Returns the one spelling that both sides use for a field, or None if only one side has the field."""
         if name.partition(".")[0].lower() in self._left_out or name.lower() in self._left_out:
             return None
         return self._spellings.setdefault(name.lower(), name)

@@ -14,7 +14,7 @@ _content = json.JSONEncoder(sort_keys=True).encode
 
 
 def match(before: Sequence[Any], after: Sequence[Any]) -> dict[int, int]:
-    """For the position of each item of `before` that has a partner, the partner's position in `after`."""
+    """Pairs the items of two lists, and maps each paired position in `before` to its position in `after`."""
     if before == after:
         return {index: index for index in range(len(before))}
     pairs: dict[int, int] = {}

@@ -39,7 +39,7 @@ class Reference:
         self._codes: dict[str, str | None] = {}
 
     async def can_resolve(self) -> bool:
-        """Not if the other entity has no code, or this side lacks some of its rows."""
+        """True if ids can be turned into codes: the target entity has a code, and this side has all its rows."""
         if self._code is None:
             return False
         try:
@@ -69,7 +69,7 @@ class Reference:
 
 
 async def relations_of(side: Side, entity: Entity, table: Table) -> tuple[list[Relation], dict[Entity, Table]]:
-    """What an entity's fields point to, and the tables there."""
+    """Returns the relations of an entity's fields, and the tables that they point to."""
     async with side.reading(f"the relations of {entity.name}"):
         relations = Relations(await side.catalog.entities(), side.client.profile.relations)
         tables = {entity: table}
@@ -79,7 +79,7 @@ async def relations_of(side: Side, entity: Entity, table: Table) -> tuple[list[R
 
 
 def references_among(side: Side, relations: list[Relation], tables: dict[Entity, Table]) -> dict[str, Reference]:
-    """By the name of the field in lower case."""
+    """Returns the reference that each field makes, by the field's name in lower case."""
     references = {}
     for relation in relations:
         target = tables[relation.target]

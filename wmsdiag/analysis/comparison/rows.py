@@ -158,7 +158,7 @@ class _Rows:
             section.add_one_sided(side, name, self._layout.shown(row), doubt)
 
     def _name_without_code(self, row: Row) -> str:
-        """Such a row is best known by what it points to."""
+        """Names a row that has no code after what it points to, or else after its id."""
         fields = (each.field.name for each in self._layout.relations)
         pointed = [str(value) for name in fields if (value := row.shown(name)) is not None and not is_guid(value)]
         return " / ".join(dict.fromkeys(pointed)) or str(row.values.get(self._layout.own_id or "", "a row"))

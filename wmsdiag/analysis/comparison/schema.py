@@ -53,7 +53,7 @@ async def _entities(side: Side, query: str) -> dict[str, Entity]:
 
 
 async def _fields(side: Side, entities: list[Entity]) -> dict[Entity, tuple[Field, ...] | str]:
-    """Each entity's fields, or why they are unknown."""
+    """Returns each entity's fields, or a sentence that says why they are unknown."""
 
     async def read(entity: Entity) -> tuple[Field, ...] | str:
         try:

@@ -102,5 +102,5 @@ Sides = tuple[Side, Side]
 
 
 def is_wanted(query: str, *names: str) -> bool:
-    """Whether the names hold every word of the query."""
+    """True if the names hold every word of the query."""
     return all(word in " ".join(names).casefold() for word in query.casefold().split())

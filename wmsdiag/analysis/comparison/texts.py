@@ -44,7 +44,7 @@ def hunks(before: str, after: str) -> Iterator[Hunk]:
 
 
 def excerpts(before: str, after: str) -> tuple[str, str]:
-    """What differs between two texts, with a little of what is around it."""
+    """Returns the part of each text that differs from the other, with a little context."""
     head = _shared_length(before, after)
     tail = _shared_length(before[head:][::-1], after[head:][::-1])
     start = max(head - _CONTEXT, 0)
@@ -75,7 +75,7 @@ def _shared_length(before: str, after: str) -> int:
 
 
 def _matching_runs(old: list[str], new: list[str]) -> list[tuple[int, int, int]]:
-    """Where each run of equal pieces starts in both, and its length. The last run ends both."""
+    """Finds where each run of equal pieces starts in both lists, and its length. The last run ends both."""
     shorter = min(len(old), len(new))
     head = next((index for index in range(shorter) if old[index] != new[index]), shorter)
     tail = next((index for index in range(shorter - head) if old[-1 - index] != new[-1 - index]), shorter - head)

@@ -22,7 +22,7 @@ _DATE_IN_TEXT = re.compile(r"""\b(\w{1,40})(=["']|>)\d{4}-\d\d-\d\d[T ][\d:.]+(?
 
 
 def is_identical(before: Any, after: Any) -> bool:
-    """Python holds that True is 1. And two secrets read alike, whatever they were."""
+    """True if two values are surely the same. True is not 1, and redacted secrets may have differed."""
     if before != after:
         return False
     text = compact(before)
@@ -44,7 +44,7 @@ class Differ:
         self._counterparts: tuple[dict[str, str], dict[str, str]] = ({}, {})
 
     def compare(self, before: Any, after: Any, path: str = "", key: str = "") -> None:
-        """`key` is the name of the member that holds the values."""
+        """Notes each difference between two values. `key` is the name of the member that holds them."""
         if is_identical(before, after):
             return
         if isinstance(before, dict) and isinstance(after, dict):
@@ -116,7 +116,7 @@ class Differ:
                 self._findings.add("changed", place, *texts.excerpts(shown(hunk.before), shown(hunk.after)))
 
     def _differ(self, before: str, after: str, key: str) -> bool:
-        """Whether two unequal texts are known to mean different things. If not, it notes why."""
+        """True if two unequal texts are known to mean different things. If not, it notes why."""
         if self._hidden.may_be_equal(before, after):
             self._findings.not_compared.add(_unknown(key))
             return False
@@ -133,7 +133,7 @@ class Differ:
         return False
 
     def _may_correspond(self, before: str, after: str) -> bool:
-        """One id cannot stand for two of the other side's: then something was linked anew."""
+        """True if two ids can name the same thing. An id that is already paired with another one cannot."""
         if not is_guid(before) or not is_guid(after):
             return before == after
         forward, backward = self._counterparts
@@ -149,7 +149,7 @@ def _joined(path: str, step: str) -> str:
 
 
 def _steps(items: list[Any]) -> list[str]:
-    """How a path calls each item: by its name, with its position where the name does not tell."""
+    """Names each item of a list for use in a path, adding its position where its name is not enough."""
     names = [name_of(item) for item in items]
     counts = Counter(names)
     steps = []

@@ -54,17 +54,17 @@ class Graph:
 
     @cached_property
     def edges(self) -> Sequence[Edge]:
-        """Sorted by source, then target."""
+        """The edges, sorted by source and then by target."""
         return sorted(self.unsorted_edges)
 
     @cached_property
     def nodes(self) -> Sequence[Node]:
-        """Those that have an edge, sorted."""
+        """The nodes that have an edge, sorted."""
         return sorted({edge.source for edge in self.unsorted_edges} | {edge.target for edge in self.unsorted_edges})
 
     @cached_property
     def isolated(self) -> Sequence[Node]:
-        """Those that have no edge, sorted."""
+        """The nodes that have no edge, sorted."""
         return sorted(set(self.known).difference(self.nodes))
 
     def find(self, name: str) -> Node:

@@ -195,7 +195,7 @@ class Extraction:
 
 
 def is_word(name: str) -> bool:
-    """Whether a name could be there by chance: `Order`, `Print label` or `10`, but not `OrderLine` or `MAX_TRIES`."""
+    """True if a name could be there by chance: `Order`, `Print label` or `10`, but not `OrderLine` or `MAX_TRIES`."""
     if name.replace(" ", "").isalpha():
         return name.isupper() or name[1:].islower() or len(name) == 1
     return len(name) <= 2 or name.lower() == name.upper()
@@ -215,6 +215,6 @@ def _text_of(edge: Dependency) -> str:
 
 
 def _is_only_a_key(edge: Dependency) -> bool:
-    """Whether a name stands only as a key of JSON, embedded or not, or as the name of an XML attribute."""
+    """True if a name stands only as a key of JSON, embedded or not, or as the name of an XML attribute."""
     as_a_value = texts.whole_word(edge.spelling).pattern + r"""(?!\\*"\s*:|=\\*["'])"""
     return not re.search(as_a_value, _text_of(edge).lower())

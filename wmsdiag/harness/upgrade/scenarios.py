@@ -40,7 +40,10 @@ class _Stored:
 async def rewrites_of_scenario(
     workspace: Workspace, name: str, report: Path | None, policies: StoredPolicies
 ) -> tuple[list[Rewrite], RecordingPolicy]:
-    """Also returns a policy that knows what was hidden. Raises InputError if one of the files cannot be used."""
+    """Returns the rewrites that upgrade a scenario's files, and a policy that knows what they hide.
+
+    Raises InputError if one of the files cannot be used.
+    """
     is_for_others = not any(view.was_recorded(name) for view in workspace.views() if not view.for_other_server)
     scenario = Runner(replace(workspace, for_other_server=is_for_others)).load(name)
     recordings = []

@@ -88,7 +88,7 @@ def parse(text: str, where: str, profile: Profile | None = None) -> Har:
 
 
 def _is_call(entry: Entry) -> bool:
-    """Whether it may be a call of an API, and not something that a browser fetches for itself."""
+    """True if it may be a call of an API, and not something that a browser fetches for itself."""
     if entry.url.scheme not in ("http", "https") or entry.request.method.upper() in ("OPTIONS", "CONNECT"):
         return False
     if _base_path(entry, default_contract()) is not None:
@@ -143,7 +143,7 @@ def _bearer_tokens(entry: Entry) -> list[str]:
 
 
 def _base_path(entry: Entry, contract: Contract) -> str | None:
-    """What stands before an endpoint's path, or None if the request has no such path."""
+    """Returns what stands before an endpoint's path, or None if the request has no such path."""
     for endpoint in contract.values():
         if found := re.search(f"{endpoint.path_pattern.pattern}$", entry.path, re.IGNORECASE):
             return entry.path[: found.start()]
