@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 from benchmarks.measuring import WMSDIAG, Row, command, medians, seconds, shown
 from wmsdiag.backends.live import live_pool, profiles_of, secrets_of
 from wmsdiag.base.clock import Clock
-from wmsdiag.config.profiles import load_config
+from wmsdiag.config.loading import load_config
 from wmsdiag.tools.registry import Toolbox
 
 DAY = datetime(2026, 8, 24)

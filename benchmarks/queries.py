@@ -17,7 +17,7 @@ from benchmarks.comparing import entity
 from benchmarks.measuring import Row, medians, seconds, shown
 from wmsdiag.backends.live import workspace_pool
 from wmsdiag.base.clock import Clock
-from wmsdiag.config.profiles import load_config
+from wmsdiag.config.loading import load_config
 from wmsdiag.dumps.draft import Draft
 from wmsdiag.dumps.manifest import DumpSettings, Info, Manifest
 from wmsdiag.engine import tables

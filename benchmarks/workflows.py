@@ -10,7 +10,7 @@ from benchmarks.measuring import Row, medians, seconds, shown
 from wmsdiag.backends.live import live_backend, profiles_of, secrets_of
 from wmsdiag.backends.recording import recording
 from wmsdiag.base.clock import Clock
-from wmsdiag.config.profiles import load_config
+from wmsdiag.config.loading import load_config
 from wmsdiag.demo.app import create_app
 from wmsdiag.demo.tenant import Tenant
 from wmsdiag.tools.registry import Toolbox

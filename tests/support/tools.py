@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from wmsdiag.backends.live import workspace_pool
 from wmsdiag.base.clock import Clock
-from wmsdiag.config.profiles import load_config
+from wmsdiag.config.loading import load_config
 from wmsdiag.tools.registry import Toolbox
 
 

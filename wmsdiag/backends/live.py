@@ -19,7 +19,8 @@ from wmsdiag.base.errors import InputError
 from wmsdiag.base.suggest import unknown_name
 from wmsdiag.config import audit, credentials, trust
 from wmsdiag.config.credentials import Credentials
-from wmsdiag.config.profiles import DEMO, DUMP_PREFIX, Config, DemoProfile, DumpProfile, Profile
+from wmsdiag.config.loading import Config
+from wmsdiag.config.profiles import DEMO, DUMP_PREFIX, DemoProfile, DumpProfile, Profile
 from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.disk import labelled
 from wmsdiag.logs.index import Indexes

@@ -9,7 +9,7 @@ from wmsdiag.backends.live import tenant_profile
 from wmsdiag.base.errors import InputError
 from wmsdiag.cli.options import HERE, ConfigOption, WorkspaceOption, tell
 from wmsdiag.config import grants, trust
-from wmsdiag.config.profiles import load_config
+from wmsdiag.config.loading import load_config
 
 
 def allow(

@@ -14,7 +14,7 @@ from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError
 from wmsdiag.cli.consent import terminal_consent
 from wmsdiag.cli.options import HERE, ConfigOption, ProfileOption, WorkspaceOption, YesOption
-from wmsdiag.config.profiles import load_config
+from wmsdiag.config.loading import load_config
 from wmsdiag.tools.registry import Outcome, Toolbox
 
 

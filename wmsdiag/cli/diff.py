@@ -15,7 +15,7 @@ from wmsdiag.base.errors import InputError, ToolError
 from wmsdiag.base.jsontext import printable
 from wmsdiag.cli import output
 from wmsdiag.cli.options import HERE, ConfigOption, WorkspaceOption, tell, workspace_at
-from wmsdiag.config.profiles import load_config
+from wmsdiag.config.loading import load_config
 from wmsdiag.tools.comparing import compared
 from wmsdiag.tools.session import SessionPool
 

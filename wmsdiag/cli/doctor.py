@@ -12,7 +12,8 @@ from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import printable
 from wmsdiag.cli.options import HERE, ConfigOption, ProfileOption, WorkspaceOption, tell
-from wmsdiag.config.profiles import Profile, ReplaySettings, load_config
+from wmsdiag.config.loading import load_config
+from wmsdiag.config.profiles import Profile, ReplaySettings
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.traffic import TrafficFile

@@ -17,7 +17,7 @@ from wmsdiag.base.files import MEGABYTE
 from wmsdiag.base.jsontext import Object, printable
 from wmsdiag.cli import output
 from wmsdiag.cli.options import HERE, ConfigOption, ProfileOption, WorkspaceOption, tell, workspace_at
-from wmsdiag.config.profiles import load_config
+from wmsdiag.config.loading import load_config
 from wmsdiag.dumps.options import DEFAULT_LOG_MEGABYTES, DEFAULT_MAX_ROWS, Options, checked_name
 from wmsdiag.logs import window
 from wmsdiag.tools.capturing import source_of

@@ -8,7 +8,7 @@ import typer
 
 from wmsdiag.base.jsontext import printable
 from wmsdiag.cli.options import HERE, ConfigOption, WorkspaceOption, workspace_at
-from wmsdiag.config.profiles import load_config
+from wmsdiag.config.loading import load_config
 
 
 def import_(

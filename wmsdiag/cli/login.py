@@ -11,7 +11,7 @@ from wmsdiag.base.jsontext import printable
 from wmsdiag.base.text import decode
 from wmsdiag.cli.options import HERE, ConfigOption, WorkspaceOption, tell
 from wmsdiag.config import credentials, grants, trust
-from wmsdiag.config.profiles import load_config
+from wmsdiag.config.loading import load_config
 
 
 def login(

@@ -25,7 +25,7 @@ from wmsdiag.cli.options import (
     tell_about_recording,
 )
 from wmsdiag.config.audit import Event
-from wmsdiag.config.profiles import load_config
+from wmsdiag.config.loading import load_config
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording import storage
 from wmsdiag.recording.har.reading import Har

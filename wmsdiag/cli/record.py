@@ -22,7 +22,7 @@ from wmsdiag.cli.options import (
     tell,
 )
 from wmsdiag.cli.scenarios import Env, Paths, Server, Strict, Update, play_all, runner_for, selected
-from wmsdiag.config.profiles import load_config
+from wmsdiag.config.loading import load_config
 from wmsdiag.harness.commands import CommandGate
 from wmsdiag.harness.live_run import LiveRunner
 from wmsdiag.harness.record import RecordCommand

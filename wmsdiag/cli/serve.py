@@ -24,7 +24,8 @@ from wmsdiag.cli.options import (
     tell,
     tell_about_recording,
 )
-from wmsdiag.config.profiles import DEMO, Config, Settings, load_config
+from wmsdiag.config.loading import Config, load_config
+from wmsdiag.config.profiles import DEMO, Settings
 from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.workspace import Workspace
 from wmsdiag.incidents.anomalies import Anomalies

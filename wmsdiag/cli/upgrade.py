@@ -9,7 +9,7 @@ import typer
 from wmsdiag.base.clock import Clock
 from wmsdiag.base.jsontext import printable
 from wmsdiag.cli.options import HERE, ConfigOption, WorkspaceOption, workspace_at
-from wmsdiag.config.profiles import load_config
+from wmsdiag.config.loading import load_config
 
 _SECRETS_ADVICE = "Git's history and any copy that was shared may still have them, so have those secrets changed."
 

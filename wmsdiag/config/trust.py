@@ -13,15 +13,8 @@ from urllib.parse import urlsplit
 from wmsdiag.base.errors import InputError, ToolError
 from wmsdiag.config import grants
 from wmsdiag.config.grants import Grant
-from wmsdiag.config.profiles import (
-    Profile,
-    WorkspaceProfile,
-    load_config,
-    origin_of,
-    own_profiles,
-    state_folder,
-    user_folder,
-)
+from wmsdiag.config.loading import load_config, own_profiles
+from wmsdiag.config.profiles import Profile, WorkspaceProfile, origin_of, state_folder, user_folder
 
 # Anyone can guess these names, ours and those of other programs, so a first use does not get what they hold.
 _WELL_KNOWN_VARIABLE = re.compile(

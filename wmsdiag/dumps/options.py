@@ -5,7 +5,7 @@ import shlex
 from dataclasses import dataclass
 
 from wmsdiag.base.jsontext import clip
-from wmsdiag.config.profiles import FILE_NAME, Config
+from wmsdiag.config.loading import FILE_NAME, Config
 from wmsdiag.logs.questions import Tail
 
 DEFAULT_MAX_ROWS = 100_000

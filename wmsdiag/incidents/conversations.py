@@ -13,7 +13,7 @@ from wmsdiag.base import files, yamltext
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import Object, compact
 from wmsdiag.base.replacing import StoredFile
-from wmsdiag.config.profiles import load_config
+from wmsdiag.config.loading import load_config
 from wmsdiag.harness import scenario
 from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.stored_recordings import StoredPolicies, private_journal

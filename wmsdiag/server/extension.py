@@ -5,7 +5,7 @@ from pathlib import Path
 
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import clip
-from wmsdiag.config.profiles import Config, load_config
+from wmsdiag.config.loading import Config, load_config
 
 # What one tenant needs, with each field's title in bundle/manifest.json.
 _TENANT_FIELDS = {

@@ -14,7 +14,8 @@ from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.base.suggest import unknown_name
 from wmsdiag.config.credentials import Credentials
-from wmsdiag.config.profiles import Config, Profile
+from wmsdiag.config.loading import Config
+from wmsdiag.config.profiles import Profile
 from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.questions import Question
 from wmsdiag.privacy.secrets import Secrets
