@@ -83,8 +83,8 @@ def test_missing_fetches_the_logs_that_an_earlier_releases_cassette_lacks(tenant
 
 def test_a_recording_that_replays_another_total_is_not_written(tenant, cli, write, workspace):
     write("wmsdiag.toml", tenant.profile(extra='log_dirs = ["logs"]'))
-    write("logs/app.log", f"2026-08-24 09:15:02,123 [14] ERROR Db - Refused {PASSWORD}\n")
-    write("scenarios/one.yaml", json.dumps({"steps": [{"call": "search_logs", "args": {"query": PASSWORD[:5]}}]}))
+    write("logs/app.log", "2026-08-24 09:15:02,123 [14] ERROR Db - Refused zoe@customer.example\n")
+    write("scenarios/one.yaml", json.dumps({"steps": [{"call": "search_logs", "args": {"query": "zoe"}}]}))
     assert "step 1 gave total 1 on the tenant but 0 in replay" in cli("record", status=1).out
     assert not (workspace / "cassettes/one.json").exists()
     assert "1 degraded" in cli("record", "--check", status=1).out

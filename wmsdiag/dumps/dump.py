@@ -139,7 +139,18 @@ class Dump:
 
 def sql_table(number: int, entity: EntityEntry) -> SqlTable:
     """Returns the SQL table of the entity that has this place in the manifest."""
-    return SqlTable(entity.table_name, f"t{number}", tuple(entity.fields))
+    return SqlTable(
+        entity.table_name,
+        f"t{number}",
+        tuple(entity.fields),
+        masked=_owning_fields(entity.masked),
+        redacted=_owning_fields(entity.redacted),
+    )
+
+
+def _owning_fields(columns: list[str]) -> frozenset[str]:
+    """An object comes flattened, so the column `Address.Street` is a part of the field `Address`."""
+    return frozenset(column.partition(".")[0] for column in columns)
 
 
 def damaged(path: Path, cause: object) -> InputError:

@@ -23,7 +23,7 @@ from wmsdiag.engine.csharp.limits import QueryDeadline
 from wmsdiag.engine.tables import SqlTable
 from wmsdiag.linq import build
 from wmsdiag.linq.tables import IDENTIFIER, Field, Table
-from wmsdiag.wms.coverage import NOT_IN_DUMP, Coverage
+from wmsdiag.wms.coverage import HIDDEN_VALUES, NOT_IN_DUMP, Coverage
 
 # The coverage of the request that is being answered.
 _coverage: ContextVar[Coverage] = ContextVar("coverage")
@@ -89,7 +89,12 @@ class _DumpedWarehouse:
         except sqlite3.DatabaseError as error:
             raise damaged(self._dump.path, error) from None
         finally:
-            _coverage.get().warnings.extend(each.text for each in child.warnings)
+            coverage = _coverage.get()
+            for warning in child.warnings:
+                if warning.code == HIDDEN_VALUES:
+                    coverage.hidden.append(warning.text)
+                else:
+                    coverage.warnings.append(warning.text)
 
     def fields(self, sent: Object) -> list[Object]:
         """Returns an entity's fields. Inferred ones are refused, so that they never pass for the tenant's schema."""
@@ -138,12 +143,12 @@ class _DumpedWarehouse:
         if entity.masked:
             coverage.warnings.append(
                 f"Text in {clip(', '.join(entity.masked), 200)} of {clip(entity.name, 80)} is masked in this dump. "
-                "A search for a real value finds nothing, and the order of masked text is not the tenant's."
+                "The order of masked text is not the tenant's."
             )
         if entity.redacted:
             coverage.warnings.append(
                 f"Text in {clip(', '.join(entity.redacted), 200)} of {clip(entity.name, 80)} was taken for a secret, "
-                "and reads REDACTED in this dump. A filter, join or grouping on it is not the tenant's."
+                "and reads REDACTED in this dump."
             )
 
     def _how_to_get(self, absent: Sequence[DumpedEntity]) -> str:

@@ -1,6 +1,7 @@
 """Runs an expression over tables in SQLite.
 
-An expression that fails raises QueryError. A doubtful answer adds a warning to the current call.
+An expression that fails raises QueryError. A doubtful answer adds a warning to the current call, and one that
+depends on hidden values adds a gap.
 """
 
 import sqlite3
@@ -10,6 +11,7 @@ from datetime import datetime
 from typing import Any
 
 from wmsdiag.base.calls import current_call
+from wmsdiag.engine import hidden_fields
 from wmsdiag.engine.csharp import sequences, times
 from wmsdiag.engine.csharp.code import NOW, Code, Scope, constant
 from wmsdiag.engine.csharp.compiler import Compiler
@@ -89,6 +91,8 @@ def _compiled(
 ) -> Iterator[Code]:
     root = _parsed(expression)
     with ExitStack() as stack, _running(deadline):
+        with _compiling():
+            root, gaps = hidden_fields.adapted(connection, tables, root, deadline)
 
         def compile_with(is_nullable: Callable[[Field], bool]) -> Code:
             database = stack.enter_context(
@@ -109,6 +113,8 @@ def _compiled(
         if call := current_call.get(None):
             for doubt in _doubts(code):
                 call.warn("query_doubtful", doubt)
+            for gap in gaps:
+                call.add_gap(gap)
         yield code
 
 

@@ -52,6 +52,9 @@ class SqlTable:
     columns: tuple[Field, ...]
     # By the name of its type, an enumeration's numbers and names. Only the demo knows any.
     enumerations: Mapping[str, tuple[tuple[int, str], ...]] = field(default_factory=dict, compare=False)
+    # The fields in which some stored value is not the tenant's.
+    masked: frozenset[str] = field(default=frozenset(), compare=False)
+    redacted: frozenset[str] = field(default=frozenset(), compare=False)
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"t[0-9]{1,9}", self.sql_name):

@@ -31,6 +31,10 @@ class Logs:
     # Seconds, for the timeout.
     clock: Callable[[], float] = time.monotonic
     indexes: Indexes = field(default_factory=Indexes)
+    # True for a recording that was made for another question, whose text has been through the privacy policy since.
+    is_explored: bool = False
+    # For a recording of this very question: what was then said of hidden text.
+    recorded_remarks: Sequence[remarks.LogRemark] | None = None
     # For a recording backend: told what was scanned, and the answer if there was one.
     after_reading: Callable[[LogScan, Answer | None], Awaitable[None]] | None = None
 
@@ -43,12 +47,18 @@ async def read(
     layouts: Sequence[LogLayout] = (),
     redact: Callable[[str], str] = str,
     progress: Callable[[str], object] = str,
+    review: Callable[[Answer], Awaitable[Answer]] | None = None,
 ) -> Answer:
-    """Answers the question without blocking the event loop. `progress` is called from another thread."""
+    """Answers the question without blocking the event loop. `progress` is called from another thread.
+
+    `review` may change the answer before a recording is told of it.
+    """
     scan = LogScan(ScanDeadline(timeout, logs.clock), layouts, logs.indexes, progress, redact)
     answer = None
     try:
         answer = await asyncio.to_thread(answer_from, scan, logs, question)
+        if review:
+            answer = await review(answer)
         return answer
     except asyncio.CancelledError:
         scan.deadline.is_cancelled = True
@@ -77,7 +87,7 @@ def answer_from(scan: LogScan, logs: Logs, question: Question) -> Answer:
             raise ToolError("unknown_file", message)
         if depends_on_now(question) and logs.now.utcoffset():
             _warn_of_utc(scan, logs.now)
-        return replace(answer, remarks=scan.remarks)
+        return replace(answer, remarks=scan.remarks).with_remarks(logs.recorded_remarks or ())
 
 
 def _warn_of_utc(scan: LogScan, now: datetime) -> None:

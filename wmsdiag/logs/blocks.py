@@ -65,7 +65,7 @@ class Block:
         return b"\n".join(cut)[:_MESSAGE_BYTES]
 
     def matches(self, matcher: Matcher) -> list[int]:
-        starts = matcher.lines(self.data)
+        starts = self._outside_secrets(matcher.lines(self.data), matcher)
         if not self.excerpts:
             return starts
         long = [start for start, excerpt in self.excerpts.items() if excerpt.matched]
@@ -84,6 +84,21 @@ class Block:
     def continues(self, span: Span) -> bool:
         """Whether these lines only go on with an entry that starts in an earlier block."""
         return span.start == 0 and self.inherited is not NO_ENTRY and span.entry is self.inherited
+
+    def _outside_secrets(self, starts: list[int], matcher: Matcher) -> list[int]:
+        """Keeps the lines that still match once they are redacted. Any other hit would confirm a guess of a secret."""
+        lines = [line_at(self.data, start) for start in starts]
+        # One search of all the lines is many times faster than a search of each.
+        joined = as_utf8(b"\n".join(lines)).decode()
+        if self.redact(joined) == joined:
+            return starts
+        kept = []
+        for start, line in zip(starts, lines, strict=True):
+            text = as_utf8(line).decode()
+            redacted = self.redact(text)
+            if redacted == text or matcher.lines(ended(redacted.encode())):
+                kept.append(start)
+        return kept
 
     def _entry_of(self, line: int, floor: int) -> tuple[int, LogEntry]:
         start = line

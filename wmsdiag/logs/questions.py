@@ -1,6 +1,7 @@
 """What the log tools ask, and what they are answered."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from wmsdiag.base.calls import Gap
@@ -77,6 +78,13 @@ class Answer:
     # What goes before the items, such as the window and the timeline.
     about: dict[str, Any] = field(default_factory=dict)
     hint: str | None = None
+
+    def with_remarks(self, added: Sequence[LogRemark]) -> "Answer":
+        """Returns the answer with more remarks, and without its total if one of them makes that doubtful."""
+        total = self.total
+        if any(isinstance(remark, Gap) and not remark.keeps_total for remark in added):
+            total = None
+        return replace(self, total=total, remarks=[*self.remarks, *added])
 
     @property
     def partial(self) -> bool:

@@ -7,6 +7,9 @@ from wmsdiag.base.calls import Gap, Remark
 
 LogRemark = Remark | Gap
 
+# The code of the remarks that say that a query may be in text which is masked or redacted.
+HIDDEN_TEXT = "hidden_text"
+
 NO_FILES = Remark("log_no_files", "No files were found in log_dirs")
 LINK = Remark("log_link", "Links are not followed")
 BINARY = Remark("log_binary", "Not read, as they are not text")

@@ -99,6 +99,11 @@ class Secrets:
         self.add_passwords(*self._look_up())
         self._look_up = tuple
 
+    @property
+    def values(self) -> list[str]:
+        """The secrets themselves, for finding the places that have to be redacted."""
+        return [*self._passwords, *self._tokens, *self._short_cookies]
+
     def add_passwords(self, *passwords: str) -> None:
         _add(self._passwords, passwords)
 

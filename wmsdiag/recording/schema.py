@@ -177,6 +177,13 @@ class _LogFolder(Model):
     skipped: list[_Skipped]
 
 
+class _HiddenText(Model):
+    """What the answer said of text that is masked or redacted."""
+
+    text: str
+    is_gap: bool
+
+
 class _LogFolders(Model):
     """The logs as one question found them."""
 
@@ -184,6 +191,7 @@ class _LogFolders(Model):
     now: _Time | None = None
     # How many files are not logs, and have names that the question did not need.
     unnamed_files: int = Field(0, ge=0)
+    hidden_text: list[_HiddenText] = Field([])
 
 
 class _LogFilesCall(_StoredSideCall):

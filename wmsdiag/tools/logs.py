@@ -16,11 +16,12 @@ from wmsdiag.privacy.declarations import Holds
 from wmsdiag.tools.arguments import Limit, ListArguments, OptionalName, TenantArguments
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import tool
+from wmsdiag.tools.hidden_log_text import HiddenTextCheck
 from wmsdiag.tools.session import Session
 from wmsdiag.wms.coverage import DumpGap
 
 # Where a dump answers, these gaps also make the result's `coverage` partial.
-_LACKING_IN_A_DUMP = (remarks.LEFT_OUT.code, remarks.CUT_IN_DUMP.code)
+_LACKING_IN_A_DUMP = (remarks.LEFT_OUT.code, remarks.CUT_IN_DUMP.code, remarks.HIDDEN_TEXT)
 # Skipped lines are held in memory while files are merged.
 LogOffset = Annotated[int, Field(ge=0, le=100_000, description="A next_offset.")]
 
@@ -132,8 +133,11 @@ async def _ask(session: Session, question: Question, **details: Any) -> Page:
     )
 
 
-async def read_logs(session: Session, question: Question, timeout: float) -> Answer:
-    """Answers a question without secrets, and passes its warnings and gaps on to the call."""
+async def read_logs(session: Session, question: Question, timeout: float, *, is_known_text: bool = False) -> Answer:
+    """Answers a question without secrets, and passes its warnings and gaps on to the call.
+
+    `is_known_text` says that the query was taken from rows, and so is no value that the logs hide.
+    """
     backend = session.backend
     call = current_call.get()
     logs = backend.logs(question)
@@ -145,6 +149,9 @@ async def read_logs(session: Session, question: Question, timeout: float) -> Ans
     async def report(message: str) -> None:
         await call.progress(message)
 
+    review = None
+    if isinstance(question, Search | Summary) and not is_known_text:
+        review = HiddenTextCheck(session, logs, question, logs.clock() + timeout).review
     answer = await read(
         logs,
         question,
@@ -152,10 +159,11 @@ async def read_logs(session: Session, question: Question, timeout: float) -> Ans
         layouts=session.profile.log_layouts or (),
         redact=redact,
         progress=lambda message: asyncio.run_coroutine_threadsafe(report(message), loop),
+        review=review,
     )
     for remark in answer.remarks:
-        if remark.code in _LACKING_IN_A_DUMP:
-            call.add_gap(DumpGap(remark.code, remark.text))
+        if isinstance(remark, Gap) and remark.code in _LACKING_IN_A_DUMP:
+            call.add_gap(DumpGap(remark.code, remark.text, remark.keeps_total))
         elif isinstance(remark, Gap):
             call.add_gap(remark)
         else:

@@ -9,6 +9,7 @@ from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip, member
 from wmsdiag.linq import build
 from wmsdiag.privacy.declarations import Holds
+from wmsdiag.tools import hidden_texts
 from wmsdiag.tools.arguments import ListArguments
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import returns_rows, tool
@@ -99,14 +100,30 @@ async def get_system_parameters(session: Session, args: ParameterArguments) -> P
     table, parameters = await read_parameters(session.client, session.catalog)
     items = [_parameter_item(parameter) for parameter in parameters]
     items.sort(key=lambda item: str(member(item, "Code")))
-    for word in (args.query or "").casefold().split():
-        items = [item for item in items if any(word in text.casefold() for text in _texts(item))]
+    if args.query:
+        items = _holding(items, args.query, session)
     hint = None
     if not parameters:
         hint = f"The table {table.name} is empty. This tenant may keep its parameters elsewhere: run `wmsdiag doctor`."
     elif not items:
         hint = f"No parameter holds every word of {args.query!r}. Leave query out to list all."
     return Page.of(items, args.offset, args.limit, about={"table_name": table.name}, hint=hint)
+
+
+def _holding(items: list[Object], query: str, session: Session) -> list[Object]:
+    """Returns the parameters that hold every word, and tells the call if others may hold them in hidden text."""
+    words = query.casefold().split()
+    found = []
+    other_texts = []
+    for item in items:
+        texts = _texts(item)
+        if all(any(word in text.casefold() for text in texts) for word in words):
+            found.append(item)
+        else:
+            other_texts += texts
+    has_patterns = bool(session.profile.mask)
+    hidden_texts.report_on_dump(query, other_texts, "the parameters", has_hits=bool(found), has_patterns=has_patterns)
+    return found
 
 
 def _texts(row: Object) -> list[str]:

@@ -189,7 +189,7 @@ async def _search_logs(session: Session, args: TraceArguments, rows: Sequence[Re
         question = Summary(offset=0, limit=_MAX_GROUPS, query=query, regex=True, since=args.since, until=args.until)
         try:
             # The rows have had their share of the call's time.
-            answer = await read_logs(session, question, session.profile.timeout / 4)
+            answer = await read_logs(session, question, session.profile.timeout / 4, is_known_text=bool(rows))
         except ToolError as error:
             if error.code not in ("logs_unavailable", "not_in_dump"):
                 raise

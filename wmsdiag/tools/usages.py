@@ -12,6 +12,7 @@ from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.base.suggest import did_you_mean, unknown_name
 from wmsdiag.privacy.declarations import Holds
+from wmsdiag.tools import hidden_texts
 from wmsdiag.tools.arguments import ListArguments, OptionalName
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import tool
@@ -71,7 +72,12 @@ def _direct(dependencies: "Dependencies", targets: list[Component], name: str, k
                 "taken_as_text",
                 f"No {kind or 'element, entity or parameter'} is named {shown}, so it is taken as text.{suggestions}",
             )
-        return dependencies.containing(name)
+        found = dependencies.containing(name)
+        # Patterns of `mask` do not apply to elements.
+        hidden_texts.report_on_dump(
+            name, dependencies.all_texts(), "the elements", has_hits=bool(found), has_patterns=False
+        )
+        return found
     if len(targets) > 1:
         warn(
             "several_targets",

@@ -16,6 +16,8 @@ from wmsdiag.base.validation import Model
 HEADER = "wmsdiag-coverage"
 # With the header, this status means that the dump lacks what was asked for.
 NOT_IN_DUMP = httpx.codes.NOT_FOUND
+# The code of a remark on an answer that depends on values which are masked or redacted.
+HIDDEN_VALUES = "hidden_values"
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Coverage(Model):
     # What else the dump lacks, such as a kind of element. Each has its warning, or None if the reply is an error.
     lacks: dict[str, str | None] = Field({})
     warnings: list[str] = Field([])
+    # Why the answer is not known, where it depends on masked or redacted values.
+    hidden: list[str] = Field([])
 
     @property
     def headers(self) -> dict[str, str]:
@@ -51,6 +55,8 @@ class Coverage(Model):
                 call.add_gap(DumpGap(table=name))
         for warning in self.warnings:
             call.warn("dump_differs", warning)
+        for reason in self.hidden:
+            call.add_gap(DumpGap(HIDDEN_VALUES, reason, keeps_total=False))
         for text in self.lacks.values():
             call.add_gap(DumpGap(text=text or ""))
 

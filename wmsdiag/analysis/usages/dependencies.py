@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
@@ -95,6 +95,11 @@ class Dependencies:
                     )
                 )
         return _best(edges)
+
+    def all_texts(self) -> Iterator[str]:
+        """Yields, for each element, the text that `containing` searches."""
+        for element in self.extraction.elements:
+            yield texts.joined(texts.body_of(element))
 
     def users_of(self, nodes: Iterable[Component]) -> set[Component]:
         users: set[Component] = set()

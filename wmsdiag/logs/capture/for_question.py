@@ -18,7 +18,7 @@ from wmsdiag.config.profiles import LogLayout
 from wmsdiag.logs import remarks
 from wmsdiag.logs.answering import Logs, answer_from
 from wmsdiag.logs.capture.excerpts import ExcerptTaker, parts_of
-from wmsdiag.logs.capture.recorded import files_in, logs_of, question_of
+from wmsdiag.logs.capture.recorded import files_in, logs_of, question_of, stored_remarks
 from wmsdiag.logs.capture.runs import runs_of
 from wmsdiag.logs.capture.whole import MAX_WHOLE_BYTES, whole_copies
 from wmsdiag.logs.deadline import OutOfTime, ScanDeadline
@@ -141,6 +141,8 @@ class QuestionCapture:
         stored = self._listing(copies)
         if depends_on_now(self.question):
             stored["now"] = self.now.isoformat(timespec="seconds")
+        if self.answer and (hidden := stored_remarks(self.answer)):
+            stored["hidden_text"] = hidden
         self._check_excerpts(stored)
         return stored
 

@@ -6,6 +6,7 @@ from copy import deepcopy
 from dataclasses import asdict, fields
 from datetime import UTC, datetime
 
+from wmsdiag.base.calls import Gap, Remark
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.logs import remarks
@@ -13,7 +14,7 @@ from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.capture.runs import BINARY, LineMap, packed
 from wmsdiag.logs.files import SkippedPath, pick
 from wmsdiag.logs.memory import MemoryContent, MemoryFile, MemoryFolder
-from wmsdiag.logs.questions import ListFiles, Question, Search, Summary, Tail
+from wmsdiag.logs.questions import Answer, ListFiles, Question, Search, Summary, Tail
 from wmsdiag.logs.remarks import LogRemark
 from wmsdiag.logs.window import depends_on_now
 
@@ -91,7 +92,20 @@ def can_answer(answer: Object, question: Question, *, exactly: bool = False) -> 
 def logs_of(answer: Object, *, is_own_question: bool) -> Logs:
     # Only a question that counts from now has the time of its recording, or needs it.
     now = datetime.fromisoformat(answer["now"]) if "now" in answer else datetime.min
-    return Logs(folders_of(answer, is_own_question=is_own_question), now)
+    folders = folders_of(answer, is_own_question=is_own_question)
+    if not is_own_question:
+        return Logs(folders, now, is_explored=True)
+    recorded: list[LogRemark] = []
+    for each in answer.get("hidden_text", ()):
+        kind = Gap if each["is_gap"] else Remark
+        recorded.append(kind(remarks.HIDDEN_TEXT, each["text"]))
+    return Logs(folders, now, recorded_remarks=recorded)
+
+
+def stored_remarks(answer: Answer) -> list[Object]:
+    """Returns what an answer says of hidden text. A replay cannot work that out, as it has other text hidden."""
+    hidden = [remark for remark in answer.remarks if remark.code == remarks.HIDDEN_TEXT]
+    return [{"text": remark.text, "is_gap": isinstance(remark, Gap)} for remark in hidden]
 
 
 def folders_of(answer: Object, *, is_own_question: bool = False) -> list[MemoryFolder]:
