@@ -12,6 +12,8 @@ from wmsdiag.logs.matching import Matcher
 # A longer line is not held whole, where it makes its block too large.
 LONG_LINE_BYTES = 512 * 1024
 _MESSAGE_BYTES = 8192
+# Picking out more lines than this takes longer than searching their whole block.
+_MANY_LINES = 1000
 
 
 class Span(NamedTuple):
@@ -87,14 +89,16 @@ class Block:
 
     def _outside_secrets(self, starts: list[int], matcher: Matcher) -> list[int]:
         """Keeps the lines that still match once they are redacted. Any other hit would confirm a guess of a secret."""
-        lines = [line_at(self.data, start) for start in starts]
         # One search of all the lines is many times faster than a search of each.
-        joined = as_utf8(b"\n".join(lines)).decode()
+        data = self.data
+        if len(starts) < _MANY_LINES:
+            data = b"\n".join(line_at(self.data, start) for start in starts)
+        joined = as_utf8(data).decode()
         if self.redact(joined) == joined:
             return starts
         kept = []
-        for start, line in zip(starts, lines, strict=True):
-            text = as_utf8(line).decode()
+        for start in starts:
+            text = as_utf8(line_at(self.data, start)).decode()
             redacted = self.redact(text)
             if redacted == text or matcher.lines(ended(redacted.encode())):
                 kept.append(start)

@@ -32,7 +32,8 @@ _ABOUT_CREDENTIALS = re.compile(
     r'|authentic|contrase|clave|mot de passe)(?:(?!",|\\n)[^\n]){0,40}$'
 )
 _BEFORE_A_JSON_NUMBER = re.compile(r'"\s*:\s*-?$')
-_ESCAPED_LETTER = re.compile(r"\\u00[3-7]|%[3-7][0-9A-Fa-f]|\0")
+# A pattern with a fixed start is searched for many times faster than one of alternatives.
+_ESCAPED_LETTERS = (re.compile(r"\\u00[3-7]"), re.compile(r"%[3-7][0-9A-Fa-f]"), re.compile(r"\0"))
 
 
 def plain_mark(secret: str) -> str:
@@ -139,6 +140,9 @@ class Secrets:
 
     def _redact_server_text(self, text: str, *, is_error: bool) -> str:
         text = _redact(text, self._passwords | self._tokens | self._short_cookies, plain_mark, is_error=is_error)
+        # The pattern has to try every position, so it is spared where it cannot match.
+        if "earer " not in text:
+            return text
         return re.sub(r"(?<=[Bb]earer )[\w.~+/=-]{16,}", REDACTED, text)
 
 
@@ -151,7 +155,7 @@ def _add(known: dict[str, _Secret], values: Iterable[str], keep: int | None = No
 
 
 def _redact(text: str, known: dict[str, _Secret], mark: Mark, *, is_error: bool) -> str:
-    has_escaped_letters = bool(known) and bool(_ESCAPED_LETTER.search(text))
+    has_escaped_letters = bool(known) and any(pattern.search(text) for pattern in _ESCAPED_LETTERS)
     # Longest first, or a secret inside another would leave the rest of that one behind.
     for value in sorted(known, key=len, reverse=True):
         if len(value) <= len(text) and (has_escaped_letters or known[value].may_be_in(text)):
