@@ -8,6 +8,7 @@ SECRET_NAMES = (
     *("MDP_FTP", "PinHash", "PasswordSalt", "api:key", "Password.New", "user[password]", "SMTP_PASS", "DbPwd"),
     *("ClientSecret", "CLAVE_SFTP", "CLE_API", "ERPPASSWORD", "AzureAccountKey", "accessToken", "Authorization"),
     *("LABEL_PRINTER_PASSWORD", "WEBHOOK_SECRET_2", "ErpCredentials", "X-Api-Key", "SupervisorPin"),
+    *("CLAVE_SEUR", "FTP_CLAVE", "LLAVE_API", "MotPasse", "FTPPASS", "PASSWORD_MS_SQL", "PASSWORD_FILE_SERVER"),
 )
 SECRET_FORMS = (
     "Server=db;User Id=wms;Password=§;Pool=5",
@@ -43,16 +44,39 @@ SECRET_FORMS = (
     "mot de passe : § refusé",
     "API key: §",
     "curl -u wms:§ https://erp.example",
+    r"{\u0022Password\u0022:\u0022§\u0022}",
+    "&lt;Password&gt;§&lt;/Password&gt;",
+    "GET /go?to=https%3A%2F%2Ferp.example%3Ftoken%3D§%26page%3D2",
+    'var json = @"{""password"": ""§""}";',
+    'var text = "Server=db;Password=" + "§";',
+    'Dim pwd As String = "§"',
+    'new SftpClient("erp.example", 22, "wms", "§")',
+    '<setting name="Password" serializeAs="String">\n  <value>§</value>',
+    "<Password>\n  §\n</Password>",
+    "Authorization: OAuth §",
+    'sent {"Authorization": ["§"]}',
+    'saved {"Code": "ERP_PASSWORD", "Description": "ERP", "Value": "§"}',
+    '<add value="§" key="ErpPassword"/>',
+    "Code=ERP_PASSWORD, Value=§",
+    "Usuario=wms;Clave=§;",
+    "Mot de passe\u00a0: §",
+    "Login failed for 'sa' with password '§'",
     "sqlcmd -S db -U wms -P § -Q select",
     r"-----BEGIN RSA PRIVATE KEY-----\n§\n-----END RSA PRIVATE KEY-----",
 )
 PERSONAL_FIELDS = {
     "e-mail": ("Email", "ContactEMail", "CorreoElectronico", "Courriel", "EmailAddress"),
     "phone": ("Phone", "MobilePhone2", "Teléfono", "TelefonoContacto", "NumeroPortable", "Fax"),
-    "street": ("Address", "AddressLine1", "ShipToStreet", "Dirección", "Domicilio", "AdresseLivraison", "Rue"),
+    "street": ("Address", "AddressLine1", "ShipToStreet", "Dirección", "Domicilio", "AdresseLivraison", "StreetName"),
     "number": ("NationalId", "PassportNumber", "DNI", "NumeroSecuriteSociale", "IBAN", "BankAccount", "CuentaBancaria"),
 }
-PERSONAL_FORMS = ('{"%s": "§", "Code": "C1"}', "<%s>§</%s>", "Saved %s=§; Code=C1", "%s: §, Code: C1")
+PERSONAL_FORMS = (
+    '{"%s": "§", "Code": "C1"}',
+    "<%s>§</%s>",
+    "Saved %s=§; Code=C1",
+    "%s: §, Code: C1",
+    'x {"%s": ["§"]}',
+)
 
 # A name and a value that are no secret, and not personal.
 ORDINARY_PARAMETERS = (
@@ -66,6 +90,10 @@ ORDINARY_PARAMETERS = (
     ("SHIPPING_PRINTER", "PRN-01"),
     ("DEFAULT_SORT_KEY", "LocationCode"),
     ("LONGITUD_MINIMA_CONTRASENA", "128"),
+    ("REQUIERE_PIN", "N"),
+    ("MDP_OBLIGATOIRE", "Oui"),
+    ("CONTRASENA_DIAS_VALIDEZ", "180"),
+    ("API_KEY_HEADER", "X-Api-Key"),
     ("FIRST_PASS_STRATEGY", "FEFO"),
 )
 ORDINARY_FIELDS = (
@@ -76,6 +104,10 @@ ORDINARY_FIELDS = (
     ("PasswordChangedAt", "2026-08-24T09:15:00"),
     ("ConcurrencyToken", "AAAAAAAAB9E="),
     ("ClaveProducto", "TORN-0042"),
+    ("PassFail", "Pass"),
+    ("StorageKey", "A-01-02"),
+    ("NotifyByEmail", "Y"),
+    ("Headphones", "Sony"),
     ("GatePass", "GP-2026-18"),
     ("IpAddress", "10.1.2.3"),
     ("Address", "A-01-02"),
@@ -98,6 +130,13 @@ ORDINARY_TEXTS = (
     "UPDATE Users SET Password = @p0, Email = @p1",
     "Loaded Basic Configuration from logo@2x.png",
     "ReturnAuthorization=RMA-700123; PASSWORD_EXPIRY_SECONDS=7776000",
+    "Address: A-01-02 is blocked",
+    "Calle: 03 bloqueada por inventario",
+    "var token = await GetTokenAsync();",
+    "client.Credentials = creds;",
+    'address = loc.Aisle + "-" + loc.X;',
+    "Unexpected token: StartObject",
+    "Contraseña: incorrecta",
     "Sending email: connection refused",
     "Invalid address: the order is held",
     "PLC Address=DB10.DBX0 ; Shipping=Express",

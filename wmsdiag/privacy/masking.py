@@ -8,12 +8,12 @@ from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import unquote
 
 from wmsdiag.base import jsontext
 from wmsdiag.base.jsontext import Object
 from wmsdiag.linq.literals import GUID
 from wmsdiag.privacy import names
+from wmsdiag.privacy.escapes import unescaped
 from wmsdiag.privacy.named_values import NamedValue, replace_named_values
 from wmsdiag.privacy.patterns import MaskPatterns, Tables
 from wmsdiag.privacy.pseudonyms import ANY_PSEUDONYM
@@ -26,7 +26,7 @@ _STEPS_KEPT = 4
 # Not the user of an address, as in ftp://wms@erp.example, nor the picture logo@2x.png.
 _EMAIL = re.compile(
     r"(?P<before>\\[nrt]|(?<![\w.+%\\-])(?<!//)(?!(?i:redacted)[\w-]*@))"
-    r"(?P<address>[\w.+-]{1,64}+(?:@|%40)(?!\dx\.)(?:[\w-]+\.)+[A-Za-z]{2,}\b)"
+    r"(?P<address>[\w.+-]{1,64}+(?:@|%40|\\u0040)(?!\dx\.)(?:[\w-]+\.)+[A-Za-z]{2,}\b)"
 )
 # Where a value that nothing encloses is known to end: an e-mail address, an IBAN, a phone, or a number with letters.
 _SHAPED_VALUE = re.compile(
@@ -74,9 +74,9 @@ class Masker:
 
     def email_addresses(self, text: str) -> str:
         """Masks each e-mail address of a text. They need no name to be known."""
-        if not self.masks_personal or ("@" not in text and "%40" not in text):
+        if not self.masks_personal or not any(sign in text for sign in ("@", "%40", "\\u0040")):
             return text
-        return _EMAIL.sub(lambda found: found["before"] + self.mask("", unquote(found["address"])), text)
+        return _EMAIL.sub(lambda found: found["before"] + self.mask("", unescaped(found["address"])[0]), text)
 
     def behind_references(self, document: Any) -> Any:
         """Masks what a `$ref` brings under a masked key, though it is written out under another."""
@@ -130,7 +130,8 @@ class Masker:
             return text if masked == value else str(masked)
         if _SQL_PARAMETER.match(text):
             return text
-        if shaped := GUID.match(text) or _SHAPED_VALUE.match(text):
+        shaped = GUID.match(text) or _SHAPED_VALUE.match(text)
+        if shaped and not names.names_a_street(found.name):
             text = shaped[0]
         elif found.follows_colon and not self.covers(found.name) and not re.search(r"\d", text):
             # As in "Invalid address: the order is held".

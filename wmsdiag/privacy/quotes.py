@@ -1,23 +1,18 @@
 """Finds the values that were hidden in one place wherever else they are quoted."""
 
-import html
 import re
 import weakref
-from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
-from urllib.parse import unquote
 
+from wmsdiag.privacy.escapes import unescaped
 from wmsdiag.privacy.pseudonyms import PSEUDONYM
 
 if TYPE_CHECKING:
     import sqlite3
 
 _WORD = re.compile(rf"{PSEUDONYM.pattern}|[^\W_]+")
-_ESCAPE = re.compile(
-    r"\\{1,15}u([0-9a-fA-F]{4})|\\{1,15}[nrt]|&(?:amp;)*#?\w{1,8};|%[0-9a-fA-F]{2}(?:%[89abAB][0-9a-fA-F])*"
-)
 _SYNTAX = re.compile(r'^\s*[\[{<"]|\n')
 # A status may be named so, but errors and logs are understood by these words.
 _KEYWORD = re.compile("null|true|false|compile(error)?|error|err|warn(ing)?|info(rmation)?|debug|trace|fatal|critical")
@@ -63,7 +58,7 @@ class Quotes:
         """Returns the text with each value that it quotes replaced, and with as many lines as it had."""
         if not self._filter:
             return text
-        plain, original = _unescaped(text)
+        plain, original = unescaped(text)
         quotes = list(self._find([word.casefold() for word in _WORD.findall(plain)]))
         if not quotes:
             return text
@@ -119,7 +114,7 @@ class Quotes:
 
 
 def _words(text: str) -> Words:
-    return tuple(word.casefold() for word in _WORD.findall(_unescaped(text)[0]))
+    return tuple(word.casefold() for word in _WORD.findall(unescaped(text)[0]))
 
 
 def _is_distinctive(words: Words) -> bool:
@@ -128,26 +123,3 @@ def _is_distinctive(words: Words) -> bool:
         return False
     # Two characters of Chinese or Japanese are a whole name.
     return len(joined.encode(errors="surrogatepass")) >= (_MIN_DIGITS if joined.isdigit() else _MIN_LETTERS)
-
-
-def _unescaped(text: str) -> tuple[str, Callable[[int], int]]:
-    """Returns the text without its JSON, HTML and URL escapes, and a function from a position in that to one here."""
-    plain_ends = [0]
-    original_ends = [0]
-
-    def unescape(escape: re.Match[str]) -> str:
-        if escape[1]:
-            character = chr(int(escape[1], 16))
-        elif escape[0].startswith("\\"):
-            character = " "
-        else:
-            character = html.unescape(re.sub("&(amp;)+(?=.)", "&", unquote(escape[0])))
-        plain_ends.append(plain_ends[-1] + escape.start() - original_ends[-1] + len(character))
-        original_ends.append(escape.end())
-        return character
-
-    def original(position: int) -> int:
-        index = bisect_right(plain_ends, position) - 1
-        return original_ends[index] + position - plain_ends[index]
-
-    return _ESCAPE.sub(unescape, text), original

@@ -24,6 +24,14 @@ _FORMS = [
             rf"(?i)(?<![a-z_])authorization{_QUOTE}?\]?\s?[:=,][ \t]*{_QUOTE}?"
             rf"(?:basic|bearer|ntlm|negotiate|token|apikey|sharedkey) +(?P<secret>[\w.~+/=:-]+)",
         ),
+        # After any other scheme, it must look like no word.
+        (
+            "Authorization",
+            "authorization",
+            rf"(?i)(?<![a-z_])authorization{_QUOTE}?\s?[:=][ \t\[]*{_QUOTE}?[a-z][\w-]* +"
+            rf"(?P<secret>(?=[\w.~+/-]*\d)(?=[\w.~+/-]*[a-z]{{2}})(?![A-Z]+-\d)[\w.~+/:-]{{8,}}=*)(?![\w=])",
+        ),
+        ("Authorization", "authorization", rf"[ ,](?:Signature|response)={_QUOTE}?(?P<secret>[\w+/=%]{{8,}})"),
         ("Authorization", "headervalue", rf"HeaderValue\({_QUOTE}\w+{_QUOTE},\s*{_QUOTE}(?P<secret>{_TOKEN}+)"),
         # In a product's description, a bearer is a beam.
         ("Bearer", "bearer ", rf"[Bb]earer (?P<secret>(?={_TOKEN}*?[A-Za-z0-9]{{16}}){_TOKEN}+)"),
@@ -32,9 +40,14 @@ _FORMS = [
         (
             "Credential",
             "(",
-            rf"(?:Credentials?|Authenticator|BasicAuth|Log[io]n)\((?:[^,()\n]|\([^()\n]*\)){{0,200}},\s*(?:\w+:\s*)?"
+            rf"(?:Credentials?|Authenticat(?:e|or|ionMethod)|BasicAuth|Log[io]n)\((?:[^,()\n]|\([^()\n]*\)){{0,200}},\s*(?:\w+:\s*)?"
             rf"@?(?P<quote>{_QUOTE})(?P<secret>(?:(?!(?P=quote))\\?.)+)",
         ),
+        ("password", "client(", r'(?:Sftp|Ftp|Ssh|Scp)Client\((?:[^,()\n]{1,100},){2,3}\s*@?\\?"(?P<secret>[^"\\\n]+)'),
+        ("password", " password ", rf"(?i)\bwith password +{_QUOTE}(?P<secret>[^\s\"'\\]+)"),
+        ("password", "identified by", rf"IDENTIFIED BY +{_QUOTE}?(?P<secret>[^\s\"'\\;]+)"),
+        ("password", "/user:", r"\bnet use .{0,200}/user:\S+ +(?P<secret>[^\s/\"*][^\s\"]*)"),
+        ("password", "@", r"(?:\bsqlplus|jdbc:oracle:thin:) ?\w+/(?P<secret>[^\s@]+)@"),
         ("SecureString", "-securestring", rf"-SecureString +(?:-String +)?{_QUOTE}(?P<secret>[^\"'\n]+?)(?={_QUOTE})"),
         ("password", " -", rf"(?:\s--?(?i:password)|\s-U +\S+ +-P) +{_QUOTE}?(?P<secret>[^\s\"'\\-][^\s\"'\\]*)"),
         ("password", " -u", rf"\s-u +{_QUOTE}?[^\s:]+:(?P<secret>[^\s\"'\\]+)"),
@@ -64,8 +77,10 @@ _PRIVATE_KEYS = (
     re.compile(r"(?m)^(?P<secret>(?:[A-Za-z0-9+/=]++\r?\n){1,200}+)-----END [A-Z ]*PRIVATE KEY"),
 )
 # Code that gets a secret from somewhere holds none, and a search for usages needs to see it.
-_CODE = re.compile(r"new\s|[A-Za-z_][\w.]*[(\[](?:\)|\\{0,7}[\"']|$|[A-Za-z_.]+[),\]])|[@$][A-Za-z_]+\d?$|\?$")
+_CODE = re.compile(r"new\s|[A-Za-z_][\w.]*[(\[](?:\)|\\{0,7}[\"']|$|[A-Za-z_.]+[),\]])|\?$")
+_VARIABLE = re.compile(r"[@$][A-Za-z_]+\d?")
 _REFERENCE = re.compile(r"[A-Za-z_]+(\.[A-Za-z_]+)+|[A-Z]+(_[A-Z]+)+|[Pp]assword|pwd|token|secret|apiKey")
+_WORD = re.compile(r"([A-Z]?[a-zà-ÿ]{2,12}){1,2}[.,]?|\d{3}|HTTP")
 _PLAIN_WORD = re.compile(r"[^\W\d_][a-zà-ÿ]*[.,:]?|[A-Za-z.]+Exception:?|Basic|Bearer|NTLM")
 
 
@@ -91,6 +106,12 @@ def _named_value(redact: Redact, found: NamedValue) -> str:
         if _CODE.match(secret):
             return found.value
         first, *others = secret.split()
+        # Between the semicolons of a connection string, a password may start with any sign.
+        if _VARIABLE.fullmatch(secret) and (not found.ends_in_semicolon or _is_name_of_a_value(secret[1:])):
+            return found.value
+        # As in "Unexpected token: StartObject".
+        if found.follows_colon and found.name.lower() in ("token", "pass") and _WORD.fullmatch(first):
+            return found.value
         if not found.ends_in_semicolon:
             # As in "Invalid password: the account is locked".
             if others and found.follows_colon and _PLAIN_WORD.fullmatch(first):
@@ -104,6 +125,10 @@ def _named_value(redact: Redact, found: NamedValue) -> str:
     if found.is_number:
         return f'"{redact(found.name, secret)}"'
     return redact(found.name, secret) + found.value.removeprefix(secret)
+
+
+def _is_name_of_a_value(name: str) -> bool:
+    return bool(re.fullmatch(r"p\d", name)) or (name.isalpha() and names_a_secret(name))
 
 
 def _redacted(redact: Redact, name: str, found: re.Match[str]) -> str:

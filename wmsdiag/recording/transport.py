@@ -8,7 +8,7 @@ import httpx
 
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.text import decode
-from wmsdiag.privacy.names import names_a_secret
+from wmsdiag.privacy.names import is_secret
 from wmsdiag.recording.interactions import INFERRED_FROM, NO_ANSWER, Exchange, Response
 from wmsdiag.recording.requests import request_of
 from wmsdiag.wms.network import cookies_in
@@ -52,7 +52,7 @@ class RecordingTransport(httpx.AsyncBaseTransport):
 def _tokens(headers: httpx.Headers) -> Iterator[str]:
     """The values of Authorization, X-Api-Key and the like."""
     for name, value in headers.items():
-        if names_a_secret(name) and value.lower() not in ("true", "false"):
+        if is_secret(name, value):
             scheme, _, credential = value.rpartition(" ")
             yield credential
             if scheme.lower() == "basic":

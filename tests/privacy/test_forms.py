@@ -1,0 +1,57 @@
+"""Each name and form of a private value is found in a text, and what only looks like one is left alone."""
+
+import pytest
+
+from tests.support import private_samples as samples
+from wmsdiag.config.profiles import Profile
+from wmsdiag.privacy.policy import Policy
+from wmsdiag.privacy.secrets import Secrets
+
+PERSONAL = {
+    "e-mail": "zoe.quill@customer.example",
+    "phone": "+34 600 123 456",
+    "street": "12 Rue des Lilas",
+    "number": "ES91 2100 0418 4502 0005 1332",
+}
+
+
+@pytest.fixture
+def policy():
+    return Policy([Profile(url="https://wms.example", tenant="ACME", username="admin")], Secrets())
+
+
+@pytest.mark.parametrize("form", samples.SECRET_FORMS)
+def test_a_secret_is_redacted_once_and_its_lines_stay(policy, form):
+    text = policy.log_text(form.replace("§", "Zq7kX9wP2m"))
+    assert "Zq7" not in text
+    assert text.count("\n") == form.count("\n")
+    assert policy.log_text(text) == text
+
+
+@pytest.mark.parametrize(("kind", "names"), samples.PERSONAL_FIELDS.items())
+def test_a_personal_value_has_the_same_pseudonym_in_a_row_and_in_a_text(policy, kind, names):
+    for name in names:
+        for form in samples.PERSONAL_FORMS:
+            text = policy.text(form.replace("%s", name).replace("§", PERSONAL[kind]))
+            (row,) = policy.rows([{name: PERSONAL[kind]}])
+            assert row[name].startswith("masked-")
+            assert text == form.replace("%s", name).replace("§", row[name])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Phone number: 612345678",
+        "Teléfono de contacto: 612345678",
+        "Tel. 612345678",
+        "Address: 612345678 Baker Street",
+        'saved {"Address": {"Line1": "Calle Mayor 612345678"}}',
+    ],
+)
+def test_a_label_of_several_words_or_an_object_names_personal_data_too(policy, text):
+    assert "612345678" not in policy.log_text(text)
+
+
+@pytest.mark.parametrize("text", samples.ORDINARY_TEXTS)
+def test_ordinary_text_is_unchanged(policy, text):
+    assert policy.log_text(text) == text
