@@ -87,3 +87,14 @@ def test_a_reply_that_was_stored_with_its_byte_order_mark_replays(first, statuse
         each["response"]["encoding"] = "utf-16-le" if number % 2 else "utf-8"
     path.write_text(json.dumps(cassette), encoding="utf-8")
     assert statuses("paging") == {"paging": "passed"}
+
+
+def test_no_customer_is_asked_to_record_a_conversation(second, cli):
+    assert "--per-profile" not in cli("run", "conversations").out
+
+
+def test_a_conversation_that_was_recorded_for_a_customer_is_still_replayed(second, statuses, write):
+    name = "conversations/2026-12-29-213823-35cd"
+    for folder in ("cassettes", "scenarios/__snapshots__"):
+        write(f"{folder}/__profiles__/acme/{name}.json", (second / folder / f"{name}.json").read_text(encoding="utf-8"))
+    assert statuses() == SECOND | {f"{name} acme": "passed"}

@@ -61,7 +61,7 @@ class Runner:
             scenario = self.load(name)
         except InputError:
             return [self]
-        sharing = [each for each in self.workspace.customers if scenario.is_shared_with(str(each.customer))]
+        sharing = [each for each in self.workspace.customers if self.shares(scenario, str(each.customer))]
         # A recording that is no longer replayed must not drop out of the run without a word.
         customers = [each for each in self.workspace.customers if each in sharing or each.was_recorded(name)]
         runners = [replace(self, workspace=each) for each in customers]
@@ -69,13 +69,19 @@ class Runner:
             runners.insert(0, self)
         return runners
 
+    def shares(self, scenario: Scenario, customer: str) -> bool:
+        """Returns whether a scenario is recorded and replayed for a customer, as a conversation is if it once was."""
+        if self.workspace.of(customer).was_recorded(scenario.name):
+            return scenario.can_run_on(customer)
+        return scenario.is_shared_with(customer)
+
     async def run(self, name: str, *, update: bool = False) -> ScenarioResult:
         with self.result_for(name) as result:
             scenario = self.load(name)
             result.title = scenario.title
             cassette = self.cassette_for(result)
             customer = self.workspace.customer
-            if cassette and customer and not scenario.is_shared_with(customer):
+            if cassette and customer and not self.shares(scenario, customer):
                 result.skip(_NO_LONGER_SHARED)
             elif cassette:
                 conclude(result, cassette, await self.replay(scenario, cassette))

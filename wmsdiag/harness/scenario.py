@@ -146,9 +146,13 @@ class Scenario:
     def is_imported(self) -> bool:
         return self.title.startswith(IMPORTED_TITLE)
 
-    def is_shared_with(self, customer: str) -> bool:
-        """True if it can be recorded for this customer: it names no other, and is not the evidence of one incident."""
+    def can_run_on(self, customer: str) -> bool:
+        """True if it names no other customer, and holds no known failure, which is the evidence of one incident."""
         return self.profiles | self.compared_with <= {customer} and not self.has_known_failure
+
+    def is_shared_with(self, customer: str) -> bool:
+        """True if this customer should have a recording of it. A conversation is about one tenant's data."""
+        return self.can_run_on(customer) and not self.is_conversation
 
 
 def load(path: Path, name: str, *, any_tool: bool = False) -> Scenario:
