@@ -155,3 +155,8 @@ def test_a_new_workspace_has_nothing_to_upgrade(tenant, cli, write, graph_format
     cli("call", "export_graph", f"flow={json.dumps(flow)}", f"format={graph_format}")
     cli("dump", "today", "--entity", "Customer")
     assert "Nothing to upgrade" in cli("upgrade").out
+
+
+def test_the_reports_own_words_are_not_taken_for_secrets(first, cli):
+    assert "`wmsdiag upgrade`" in cli("run", "paging", "--coverage").out
+    assert [name for name in named_as_holding_secrets(cli("upgrade").out) if name.startswith("reports/")] == []

@@ -71,7 +71,7 @@ def upgrade_advice(run: RunResult) -> str:
     if not (count := sum(scenario.needs_upgrade for scenario in run.scenarios)):
         return ""
     return (
-        f"Cassettes that have not been through today's privacy policy, and may hold secrets: {count}. "
+        f"Cassettes that may hold secrets, because they have not been through today's privacy policy: {count}. "
         "The report leaves their data out until you run `wmsdiag upgrade`."
     )
 
