@@ -49,3 +49,11 @@ def test_a_journal_never_replaces_a_file_with_other_content(second, journal, cli
     path = write(name % journal.stem, "steps: [{call: list_ad_types}]")
     assert "exists with other content" in cli("run", "command", status=1).err
     assert (journal.exists(), path.read_text(encoding="utf-8")) == (True, "steps: [{call: list_ad_types}]")
+
+
+def test_upgrade_says_to_delete_a_damaged_journal_once_it_is_built(second, journal, cli):
+    journal.write_bytes(journal.read_bytes()[:-9])
+    cli("run", "conversations")
+    assert "It cannot be cleaned, and may hold secrets. Delete it once" in cli("upgrade", status=2).out
+    journal.unlink()
+    assert "Nothing to upgrade" in cli("upgrade").out

@@ -25,6 +25,10 @@ from wmsdiag.recording.stored_profiles import stand_in
 
 # How the report of an anomaly starts. Other reports are the user's own writing.
 _ANOMALY_HEADING = b"# Anomaly in `"
+_DAMAGED_JOURNAL_ADVICE = (
+    "It cannot be cleaned, and may hold secrets. "
+    "Delete it once `wmsdiag run` has built its scenario from the other lines."
+)
 
 
 @dataclass
@@ -115,7 +119,7 @@ class Upgrader:
             with nullcontext() if self._dry_run else journal.locked(path):
                 contents = journal.read(path)
                 if contents.damage:
-                    raise InputError(f"{path}: is a damaged journal ({contents.damage}). `run` builds the rest of it.")
+                    raise InputError(f"{path}: is a damaged journal ({contents.damage}). {_DAMAGED_JOURNAL_ADVICE}")
                 if contents.title is not None:
                     policy = self._policies.new(contents.recording.profiles)
                     text = journal.to_text(private_journal(contents, policy))
