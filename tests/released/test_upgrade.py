@@ -160,3 +160,15 @@ def test_a_new_workspace_has_nothing_to_upgrade(tenant, cli, write, graph_format
 def test_the_reports_own_words_are_not_taken_for_secrets(first, cli):
     assert "`wmsdiag upgrade`" in cli("run", "paging", "--coverage").out
     assert [name for name in named_as_holding_secrets(cli("upgrade").out) if name.startswith("reports/")] == []
+
+
+def test_secrets_are_redacted_even_if_masking_would_change_a_verdict(second, cli, edit):
+    edit("cassettes/logs.json", "Assignment failed for", "Mail to ana@failed.example bounced for")
+    for _ in range(2):
+        out = cli("upgrade", status=1).out
+        assert "Personal and masked data stays" in out
+        assert "scenarios/logs.yaml: with its private values hidden, step 2" in out
+    text = (second / "cassettes/logs.json").read_text(encoding="utf-8")
+    assert ("made-up-log-pw" in text, "ana@failed.example" in text) == (False, True)
+    edit("wmsdiag.toml", 'mask = ["FullName"]', 'mask = ["FullName"]\nmask_personal = false')
+    cli("upgrade")

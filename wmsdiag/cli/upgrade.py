@@ -12,6 +12,10 @@ from wmsdiag.cli.options import HERE, ConfigOption, WorkspaceOption, workspace_a
 from wmsdiag.config.loading import load_config
 
 _SECRETS_ADVICE = "Git's history and any copy that was shared may still have them, so have those secrets changed."
+_UNMASKED = (
+    "Personal and masked data stays in the files of these scenarios, though their secrets are redacted. "
+    "Change or delete the step and upgrade again, or accept it: set `mask_personal = false`, or narrow `mask`."
+)
 
 
 def upgrade(
@@ -29,21 +33,23 @@ def upgrade(
     profiles = load_config(workspace, config_path).profiles
     result = asyncio.run(Upgrader(place, profiles, Clock().now(), dry_run=dry_run).run())
 
-    left_alone = [each.removeprefix(f"{place.root}{os.sep}") for each in result.unusable + result.refused]
+    root = f"{place.root}{os.sep}"
+    left_alone = [each.removeprefix(root) for each in result.unusable + result.refused]
     _show("Would rewrite:" if dry_run else "Rewrote:", list(map(place.shown, result.rewritten)))
     set_aside = "Would set aside" if dry_run else "Set aside"
     _show(f"{set_aside} these generated reports, which can be made again:", list(map(place.shown, result.set_aside)))
     _show("Left alone, with the files that belong to each:", left_alone)
+    _show(_UNMASKED, [each.removeprefix(root) for each in result.unmasked])
     _show(f"These files held secrets. {_SECRETS_ADVICE}", list(map(place.shown, result.with_secrets)))
     if result.originals:
         print(printable(f"The originals are in {place.shown(result.originals)}. Delete them when all is well."))
     elif result.rewritten or result.set_aside:
         print("Nothing was changed. Run it without --dry-run to upgrade.")
-    elif not left_alone:
+    elif not left_alone and not result.unmasked:
         print("Nothing to upgrade.")
     if result.unusable:
         raise typer.Exit(2)
-    if result.refused:
+    if result.refused or result.unmasked:
         raise typer.Exit(1)
 
 

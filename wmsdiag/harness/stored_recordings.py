@@ -33,8 +33,10 @@ class PrivateRecording:
 class StoredPolicies:
     """Makes a policy for each stored recording, with the masks of the config and any passwords that it can find."""
 
-    def __init__(self, configured: Mapping[str, Profile]) -> None:
+    def __init__(self, configured: Mapping[str, Profile], *, masks: bool = True) -> None:
+        """Without `masks`, its policies redact secrets and leave customer data as it is."""
         self.configured = configured
+        self._masks = masks
         self.secrets = secrets_of(configured)
 
     @property
@@ -44,7 +46,13 @@ class StoredPolicies:
 
     def new(self, recorded: Mapping[str, RecordedSettings]) -> RecordingPolicy:
         profiles = profiles_for(recorded, self.configured)
+        if not self._masks:
+            profiles = {name: without_masks(profile) for name, profile in profiles.items()}
         return RecordingPolicy(profiles, self.secrets, CUSTOMER_DATA)
+
+
+def without_masks(profile: Profile) -> Profile:
+    return profile.model_copy(update={"mask": [], "mask_personal": False})
 
 
 def private_recording(

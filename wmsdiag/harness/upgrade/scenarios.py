@@ -20,7 +20,7 @@ from wmsdiag.recording.policy import RecordingPolicy
 
 
 class VerdictWouldChange(WmsdiagError):
-    """Hiding what today's policy hides would change what a scenario proves, so its files are left alone."""
+    """Hiding what today's policy hides would change what a scenario proves. The message is a clause that says how."""
 
     def __init__(self, message: str, rewrites: list[Rewrite]) -> None:
         super().__init__(message)
@@ -42,7 +42,7 @@ async def rewrites_of_scenario(
 ) -> tuple[list[Rewrite], RecordingPolicy]:
     """Returns the rewrites that upgrade a scenario's files, and a policy that knows what they hide.
 
-    Raises InputError if one of the files cannot be used.
+    Raises VerdictWouldChange, or InputError if one of the files cannot be used.
     """
     is_for_others = not any(view.was_recorded(name) for view in workspace.views() if not view.for_other_server)
     scenario = Runner(replace(workspace, for_other_server=is_for_others)).load(name)
@@ -74,8 +74,7 @@ async def rewrites_of_scenario(
             obstacles += _changed_steps(stored.steps, steps)
         rewrites += _rewrites_of_snapshot(stored, name, steps)
     if obstacles:
-        advice = "Change or delete that step and upgrade again, or record the scenario anew."
-        raise VerdictWouldChange(f"{workspace.scenario(name)}: {obstacles[0]}. {advice}", rewrites)
+        raise VerdictWouldChange(obstacles[0], rewrites)
     return renamed(rewrites, _files_of(workspace, name, report), scenario, new_scenario), policy
 
 

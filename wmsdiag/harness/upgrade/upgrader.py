@@ -44,6 +44,8 @@ class UpgradeResult:
     unusable: list[str] = field(default_factory=list)
     # A message for each scenario whose verdict the upgrade would have changed.
     refused: list[str] = field(default_factory=list)
+    # A message for each scenario whose secrets could be redacted, but whose customer data could not be masked.
+    unmasked: list[str] = field(default_factory=list)
     originals: Path | None = None
 
 
@@ -55,6 +57,7 @@ class Upgrader:
     ) -> None:
         self._workspace = workspace
         self._policies = StoredPolicies(configured)
+        self._policies_without_masks = StoredPolicies(configured, masks=False)
         self._dry_run = dry_run
         self._originals = Originals(workspace, now)
         self._result = UpgradeResult()
@@ -92,13 +95,20 @@ class Upgrader:
             with self._left_alone_on_error(workspace.scenario(name)):
                 linked = scenario_files.load(workspace.scenario(name), name, any_tool=True).report
                 report = reports.pop(linked or f"reports/{Path(name).name}.md", None)
-                rewrites, policy = await scenarios.rewrites_of_scenario(workspace, name, report, self._policies)
-                if any(each.held_secrets for each in rewrites):
-                    self._informed.append(policy)
-                self._apply(rewrites)
+                try:
+                    await self._upgrade_scenario(name, report, self._policies)
+                except scenarios.VerdictWouldChange as error:
+                    await self._upgrade_scenario(name, report, self._policies_without_masks)
+                    self._result.unmasked.append(f"{workspace.scenario(name)}: {error.message}.")
         for path in reports.values():
             with self._left_alone_on_error(path):
                 self._apply(rewrite_of(path, self._policy.text(read_text(path)), self._policy))
+
+    async def _upgrade_scenario(self, name: str, report: Path | None, policies: StoredPolicies) -> None:
+        rewrites, policy = await scenarios.rewrites_of_scenario(self._workspace, name, report, policies)
+        if any(each.held_secrets for each in rewrites):
+            self._informed.append(policy)
+        self._apply(rewrites)
 
     def _upgrade_orphans(self) -> None:
         """Upgrades the cassettes that have no scenario, and the snapshots that have no scenario or no cassette."""
@@ -173,5 +183,5 @@ class Upgrader:
         except OSError as error:
             self._result.unusable.append(f"{path}: cannot be used ({error.strerror}). Check its permissions.")
         except scenarios.VerdictWouldChange as error:
-            self._result.refused.append(error.message)
+            self._result.refused.append(f"{path}: {error.message}. Change or delete that step, and upgrade again.")
             self._result.with_secrets += error.with_secrets
