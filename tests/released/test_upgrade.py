@@ -172,3 +172,20 @@ def test_secrets_are_redacted_even_if_masking_would_change_a_verdict(second, cli
     assert ("made-up-log-pw" in text, "ana@failed.example" in text) == (False, True)
     edit("wmsdiag.toml", 'mask = ["FullName"]', 'mask = ["FullName"]\nmask_personal = false')
     cli("upgrade")
+
+
+def test_cassettes_outside_their_folder_are_found_by_their_content(second, cli, write):
+    text = (second / "cassettes/configuration.json").read_text(encoding="utf-8")
+    # As the proxy writes it.
+    write("traffic.json", json.dumps(json.loads(text)))
+    write("visits/monday/doctor.out", text)
+    passed_over = [".cache/a.json", "copy/cassettes/a.json", "env/lib/a.json", "web/node_modules/a.json"]
+    for name in passed_over:
+        write(name, text)
+    write("env/pyvenv.cfg", "")
+    write("copy/scenarios/a.yaml", "steps: [{call: get_system_parameters}]")
+    write("other.json", '{"metadata": {"format_version": 1, "note": "Password=made-up-other;"}}')
+    out = cli("upgrade").out
+    assert {"traffic.json", "visits/monday/doctor.out"} <= set(named_as_holding_secrets(out))
+    assert "a workspace of its own:\n  copy\n" in out
+    assert planted_in(second) == sorted([*passed_over, "other.json"])

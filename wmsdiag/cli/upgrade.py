@@ -39,6 +39,7 @@ def upgrade(
     set_aside = "Would set aside" if dry_run else "Set aside"
     _show(f"{set_aside} these generated reports, which can be made again:", list(map(place.shown, result.set_aside)))
     _show("Left alone, with the files that belong to each:", left_alone)
+    _show("Not looked at, because each is a workspace of its own:", list(map(place.shown, result.inner_workspaces)))
     _show(_UNMASKED, [each.removeprefix(root) for each in result.unmasked])
     _show(f"These files held secrets. {_SECRETS_ADVICE}", list(map(place.shown, result.with_secrets)))
     if result.originals:

@@ -18,6 +18,7 @@ from wmsdiag.harness import snapshot_files
 from wmsdiag.harness.stored_recordings import StoredPolicies, private_journal
 from wmsdiag.harness.upgrade import scenarios
 from wmsdiag.harness.upgrade.rewrites import Originals, Rewrite, holds_secrets, read_text, rewrite_of
+from wmsdiag.harness.upgrade.strays import find_strays
 from wmsdiag.harness.workspace import Workspace
 from wmsdiag.privacy.policy import Policy
 from wmsdiag.recording import journal
@@ -46,6 +47,8 @@ class UpgradeResult:
     refused: list[str] = field(default_factory=list)
     # A message for each scenario whose secrets could be redacted, but whose customer data could not be masked.
     unmasked: list[str] = field(default_factory=list)
+    # The workspaces inside this one, which need an upgrade of their own.
+    inner_workspaces: list[Path] = field(default_factory=list)
     originals: Path | None = None
 
 
@@ -81,6 +84,8 @@ class Upgrader:
                 with self._left_alone_on_error(path):
                     await self._upgrade_dump(path)
         self._set_generated_reports_aside()
+        # No report is made from what follows.
+        self._upgrade_strays()
         self._result.originals = self._originals.folder
         return self._result
 
@@ -123,6 +128,13 @@ class Upgrader:
             for path in filter(snapshot_files.is_snapshot, view.orphaned_snapshots() + unrecorded):
                 with self._left_alone_on_error(path):
                     self._apply(scenarios.rewrite_of_snapshot(path, snapshot_files.read(path), self._policy))
+
+    def _upgrade_strays(self) -> None:
+        strays = find_strays(self._workspace)
+        self._result.inner_workspaces = strays.workspaces
+        for path in strays.cassettes:
+            with self._left_alone_on_error(path):
+                self._apply(scenarios.rewrites_of_orphaned_cassette(path, self._policies))
 
     def _upgrade_journal(self, path: Path) -> None:
         try:
