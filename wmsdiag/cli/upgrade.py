@@ -2,6 +2,8 @@
 
 import asyncio
 import os
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -33,15 +35,14 @@ def upgrade(
     profiles = load_config(workspace, config_path).profiles
     result = asyncio.run(Upgrader(place, profiles, Clock().now(), dry_run=dry_run).run())
 
-    root = f"{place.root}{os.sep}"
-    left_alone = [each.removeprefix(root) for each in result.unusable + result.refused]
-    _show("Would rewrite:" if dry_run else "Rewrote:", list(map(place.shown, result.rewritten)))
+    left_alone = result.unusable + result.refused
+    _show(place.root, "Would rewrite:" if dry_run else "Rewrote:", result.rewritten)
     set_aside = "Would set aside" if dry_run else "Set aside"
-    _show(f"{set_aside} these generated reports, which can be made again:", list(map(place.shown, result.set_aside)))
-    _show("Left alone, with the files that belong to each:", left_alone)
-    _show("Not looked at, because each is a workspace of its own:", list(map(place.shown, result.inner_workspaces)))
-    _show(_UNMASKED, [each.removeprefix(root) for each in result.unmasked])
-    _show(f"These files held secrets. {_SECRETS_ADVICE}", list(map(place.shown, result.with_secrets)))
+    _show(place.root, f"{set_aside} these reports and unfinished dumps, which can be made again:", result.set_aside)
+    _show(place.root, "Left alone, with the files that belong to each:", left_alone)
+    _show(place.root, "Not looked at, because each is a workspace of its own:", result.inner_workspaces)
+    _show(place.root, _UNMASKED, result.unmasked)
+    _show(place.root, f"These files held secrets. {_SECRETS_ADVICE}", result.with_secrets)
     if result.originals:
         print(printable(f"The originals are in {place.shown(result.originals)}. Delete them when all is well."))
     elif result.rewritten or result.set_aside:
@@ -54,8 +55,12 @@ def upgrade(
         raise typer.Exit(1)
 
 
-def _show(heading: str, lines: list[str]) -> None:
-    if lines:
+def _show(root: Path, heading: str, entries: Sequence[Path | str]) -> None:
+    """Lists files, or messages that start with a file, naming those in the workspace from its root."""
+    if entries:
         print(heading)
-    for line in lines:
+    for entry in entries:
+        line = str(entry).removeprefix(f"{root}{os.sep}")
+        if isinstance(entry, Path):
+            line = Path(line).as_posix()
         print(f"  {printable(line)}")

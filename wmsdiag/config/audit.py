@@ -2,8 +2,8 @@
 
 import getpass
 import json
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -40,9 +40,26 @@ def append(proposal: Proposal, event: str, clock: Clock) -> None:
     with suppress(OSError, KeyError):
         line["os_user"] = getpass.getuser()
     try:
-        files.append_line(path(), json.dumps(line))
+        with _locked():
+            files.append_line(path(), json.dumps(line))
     except OSError as error:
         raise InputError(f"The audit log {path()} cannot be written ({error.strerror}). Make it writable.") from None
+
+
+def rewrite(change: Callable[[bytes], bytes]) -> None:
+    """Replaces the log's lines by what `change` makes of them, and loses none that is added meanwhile."""
+    replaced = path().with_suffix(".replaced")
+    with _locked():
+        replaced.unlink(missing_ok=True)
+        # A server of an earlier release takes no lock. What it adds meanwhile can be read under this second name.
+        replaced.hardlink_to(path())
+        try:
+            lines = replaced.read_bytes()
+            files.write_bytes(path(), change(lines), private=True)
+            for late in replaced.read_bytes()[len(lines) :].splitlines():
+                files.append_line(path(), change(late).decode(errors="replace"))
+        finally:
+            replaced.unlink()
 
 
 def caution_about(proposal: Proposal) -> str:
@@ -70,6 +87,15 @@ def caution_about(proposal: Proposal) -> str:
         f"This is a repeat. The same command was already sent at {max(in_flight + unknown)}, and its outcome is "
         "unknown: it may have run. Check the data first, or the change may be made twice."
     )
+
+
+@contextmanager
+def _locked() -> Iterator[None]:
+    from filelock import FileLock  # Slow to import, and most starts send no command.
+
+    path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with FileLock(path().with_suffix(".lock"), mode=0o600):
+        yield
 
 
 def _fields(proposal: Proposal) -> Object:

@@ -58,12 +58,23 @@ class Originals:
     def apply(self, rewrites: list[Rewrite]) -> None:
         """Changes files that belong together. None is changed until all have been copied."""
         for rewrite in rewrites:
-            self._keep(rewrite.path)
+            self.keep(rewrite.path, rewrite.path.relative_to(self._workspace.root))
         for rewrite in rewrites:
             try:
                 self._change(rewrite)
             except OSError as error:
                 raise files.unwritable(rewrite.path, error) from None
+
+    def keep(self, path: Path, name: Path) -> None:
+        """Copies a file into the folder, where it has this relative path."""
+        try:
+            self.folder = self.folder or self._new_folder()
+            copy = self.folder / name
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            files.touch_private(copy)
+            shutil.copyfile(path, copy)
+        except OSError as error:
+            raise files.unwritable(self.folder or self._workspace.private, error) from None
 
     def _change(self, rewrite: Rewrite) -> None:
         if rewrite.content is None:
@@ -75,16 +86,6 @@ class Originals:
             files.write_text(rewrite.path, rewrite.content, private=is_private)
             if rewrite.new_path:
                 files.replace(rewrite.path, rewrite.new_path)
-
-    def _keep(self, path: Path) -> None:
-        try:
-            self.folder = self.folder or self._new_folder()
-            copy = self.folder / path.relative_to(self._workspace.root)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            files.touch_private(copy)
-            shutil.copyfile(path, copy)
-        except OSError as error:
-            raise files.unwritable(self.folder or self._workspace.private, error) from None
 
     def _new_folder(self) -> Path:
         files.private_folder(self._workspace.private)

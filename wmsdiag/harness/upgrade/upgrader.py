@@ -10,6 +10,7 @@ from pathlib import Path
 from wmsdiag import __version__
 from wmsdiag.base import files
 from wmsdiag.base.errors import InputError
+from wmsdiag.config import audit
 from wmsdiag.config.profiles import DUMP_SUFFIX, Profile
 from wmsdiag.dumps import upgrading
 from wmsdiag.dumps.dump import Dump
@@ -17,12 +18,15 @@ from wmsdiag.harness import scenario as scenario_files
 from wmsdiag.harness import snapshot_files
 from wmsdiag.harness.stored_recordings import StoredPolicies, private_journal
 from wmsdiag.harness.upgrade import scenarios
+from wmsdiag.harness.upgrade.audit_log import private_lines
+from wmsdiag.harness.upgrade.partial_dumps import unencrypted_files
 from wmsdiag.harness.upgrade.rewrites import Originals, Rewrite, holds_secrets, read_text, rewrite_of
 from wmsdiag.harness.upgrade.strays import find_strays
 from wmsdiag.harness.workspace import Workspace
 from wmsdiag.privacy.policy import Policy
 from wmsdiag.recording import journal
 from wmsdiag.recording.stored_profiles import stand_in
+from wmsdiag.wms.contract import REDACTED
 
 # How the report of an anomaly starts. Other reports are the user's own writing.
 _ANOMALY_HEADING = b"# Anomaly in `"
@@ -37,7 +41,7 @@ class UpgradeResult:
     """What an upgrade did, or would do."""
 
     rewritten: list[Path] = field(default_factory=list)
-    # Generated reports, which are moved to the originals instead of being rewritten.
+    # Generated reports and unfinished dumps, which are moved to the originals instead of being rewritten.
     set_aside: list[Path] = field(default_factory=list)
     # The files that held secrets, whether or not they could be rewritten.
     with_secrets: list[Path] = field(default_factory=list)
@@ -86,6 +90,11 @@ class Upgrader:
         self._set_generated_reports_aside()
         # No report is made from what follows.
         self._upgrade_strays()
+        for path in sorted(self._workspace.dumps.glob(f"*{DUMP_SUFFIX}.partial")):
+            with self._left_alone_on_error(path):
+                self._apply([Rewrite(each, None, held_secrets=False) for each in unencrypted_files(path)])
+        with self._left_alone_on_error(audit.path()):
+            self._upgrade_audit_log(audit.path())
         self._result.originals = self._originals.folder
         return self._result
 
@@ -161,6 +170,22 @@ class Upgrader:
             account = policy.account
             if dump.info.written_by != __version__ or account.redacted or account.masked:
                 self._apply([Rewrite(path, draft, bool(account.redacted))])
+
+    def _upgrade_audit_log(self, path: Path) -> None:
+        if not path.exists():
+            return
+        if not self._dry_run:
+            files.touch_private(path)
+        old = path.read_bytes()
+        new = private_lines(old, self._policies)
+        if new == old:
+            return
+        if not self._dry_run:
+            self._originals.keep(path, Path(path.name))
+            audit.rewrite(lambda lines: private_lines(lines, self._policies))
+        self._result.rewritten.append(path)
+        if new.count(REDACTED.encode()) > old.count(REDACTED.encode()):
+            self._result.with_secrets.append(path)
 
     def _set_generated_reports_aside(self) -> None:
         """Pages and graphs cannot be rewritten, only made again. They go if what they may come from has changed."""
