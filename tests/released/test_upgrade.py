@@ -178,7 +178,7 @@ def test_cassettes_outside_their_folder_are_found_by_their_content(second, cli, 
     text = (second / "cassettes/configuration.json").read_text(encoding="utf-8")
     # As the proxy writes it.
     write("traffic.json", json.dumps(json.loads(text)))
-    write("visits/monday/doctor.out", text)
+    write("visits/monday/doctor.out", json.dumps(json.loads(text), indent=4, sort_keys=True))
     passed_over = [".cache/a.json", "copy/cassettes/a.json", "env/lib/a.json", "web/node_modules/a.json"]
     for name in passed_over:
         write(name, text)

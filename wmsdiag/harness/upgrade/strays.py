@@ -5,11 +5,15 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from wmsdiag.base.files import MEGABYTE
 from wmsdiag.harness.workspace import SUFFIXES, Workspace
+from wmsdiag.recording.storage import MAX_MEGABYTES
 
-# How every release has started a cassette.
-_OPENING = re.compile(rb'"metadata":\s*\{\s*"format_version":\s*\d+,\s*"(origin|recorded_by)"')
-_OPENING_BYTES = 256
+# A cassette starts with one of its three keys. Which one depends on whether a formatter has sorted them.
+_OPENING = re.compile(rb'\{\s*"(version|metadata|interactions)"')
+# Other programs' files, stock vcrpy's among them, do not have all of these keys.
+_OUR_KEYS = (b'"interactions"', b'"metadata"', b'"format_version"', b'"profiles"', b'"origin"')
+_OPENING_BYTES = 64
 # A virtual environment, or one of conda, has one of these.
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
@@ -24,7 +28,7 @@ class Strays:
 
 
 def find_strays(workspace: Workspace) -> Strays:
-    """Reads only the first bytes of each file, and follows no link."""
+    """Walks the workspace. It reads on only in a file that starts like a cassette, and follows no link."""
     strays = Strays()
     for parent, folders, names in os.walk(workspace.root):
         folder = Path(parent)
@@ -53,7 +57,11 @@ def _is_cassette(path: Path) -> bool:
         if path.is_symlink() or not path.is_file():
             return False
         with path.open("rb") as file:
-            return _OPENING.search(file.read(_OPENING_BYTES)) is not None
+            opening = file.read(_OPENING_BYTES)
+            if not _OPENING.search(opening):
+                return False
+            content = opening + file.read(MAX_MEGABYTES * MEGABYTE)
     except OSError:
         # What this user recorded, this user can read.
         return False
+    return all(key in content for key in _OUR_KEYS)
