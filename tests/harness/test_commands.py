@@ -90,23 +90,65 @@ def test_yes_sends_no_command_when_several_customers_are_recorded_at_once(tenant
     assert (sent(tenant), sent(globex)) == (0, 0)
 
 
-def test_a_customers_recording_without_the_command_does_not_vouch_for_it(globex, cli, write):
+def test_a_customers_recording_without_the_command_does_not_vouch_for_it(tenant, globex, cli, write):
     write("scenarios/one.yaml", "steps: [{call: get_entity_metadata}]")
     cli("record", "--per-profile")
     write("scenarios/one.yaml", COMMAND)
-    cli("record", "--per-profile", "--profile", "acme", "--yes", "--update")
-    cli("record", "--per-profile", "--profile", "globex", "--yes", "--update", status=1)
+    for name in ("acme", "globex"):
+        cli("record", "--per-profile", "--profile", name, "--yes", "--update", status=1)
+    assert (sent(tenant), sent(globex)) == (0, 0)
+
+
+def test_a_command_is_sent_again_to_its_tenant_under_any_of_its_names(writable, cli, write):
+    cli("record", "--yes")
+    write("wmsdiag.toml", writable.profile("madrid", WRITES))
+    cli("record", "--yes")
+    assert sent(writable) == 2
+
+
+def test_a_command_tried_on_the_demo_is_not_sent_to_a_tenant_unasked(writable, cli, write):
+    write("wmsdiag.toml", writable.profile(extra=WRITES) + f"[profiles.demo]\n{WRITES}")
+    cli("record", "--profile", "demo", "--yes")
+    assert "it was recorded on the demo tenant" in cli("record", "--profile", "acme", "--yes", status=1).out
+    assert sent(writable) == 0
+
+
+@pytest.mark.parametrize(
+    "before", [COMMAND + "    expect: {error: write_refused}", "steps: [{call: list_wms_profiles}]"]
+)
+def test_nor_is_one_that_another_tenants_cassette_refused_or_never_had(globex, cli, write, before):
+    write("scenarios/one.yaml", before)
+    cli("record", "--profile", "acme")
+    write("scenarios/one.yaml", COMMAND)
+    assert "it was recorded on acme" in cli("record", "--profile", "globex", "--yes", "--replace", status=1).out
     assert sent(globex) == 0
 
 
-def test_a_command_tried_on_the_demo_can_be_recorded_on_a_tenant_under_any_of_its_names(tenant, cli, write):
-    write("wmsdiag.toml", tenant.profile(extra=WRITES) + f"[profiles.demo]\n{WRITES}")
+def test_in_a_shared_scenario_a_cassette_vouches_only_for_the_very_command_that_it_holds(tenant, globex, cli, write):
+    on_acme = ["record", "--per-profile", "--profile", "acme", "--yes"]
+    cli(*on_acme)
+    write("scenarios/one.yaml", "steps: [{call: get_entity_metadata}]")
+    cli("record", "--per-profile", "--profile", "globex")
     write("scenarios/one.yaml", COMMAND)
-    cli("record", "--profile", "demo", "--yes")
-    cli("record", "--yes")
-    write("wmsdiag.toml", tenant.profile("madrid", WRITES))
-    cli("record", "--yes")
+    cli(*on_acme)
+    write("scenarios/one.yaml", COMMAND.replace("A-03-02", "A-01-01"))
+    assert "no cassette shows this command" in cli(*on_acme, status=1).out
     assert sent(tenant) == 2
+
+
+@pytest.mark.parametrize(
+    ("title", "note"),
+    [
+        ("Imported from chat.jsonl", "In the transcript, this call failed."),
+        ("Imported from chat.jsonl", ""),
+        ("Renamed", "In the transcript, this call failed."),
+    ],
+)
+def test_an_imported_command_that_is_not_marked_as_having_run_is_not_sent_unasked(writable, cli, write, title, note):
+    steps = COMMAND.replace("args: {", "args: {profile: acme, ")
+    write("scenarios/one.yaml", f"title: {title}{steps}    note: {note}")
+    assert "it may have been declined" in cli("record", "--yes", status=1).out
+    assert sent(writable) == 0
 
 
 @pytest.mark.parametrize("folder", ["conversations", "anomalies"])

@@ -68,7 +68,7 @@ def record(
         consent = _no_commands if check else terminal_consent(yes=yes)
         commands = CommandGate(
             consent=consent,
-            workspace=runner.workspace,
+            runner=runner,
             is_unasked=yes and not check,
             has_several_tenants=len(outcome.tenants) > 1,
         )

@@ -25,6 +25,9 @@ ANOMALIES = "anomalies"
 CONVERSATIONS = "conversations"
 CONVERSATION_TITLE = "A conversation of"
 IMPORTED_TITLE = "Imported from"
+# How the notes of `import` start, and the note that it gives to a command which the transcript shows to have run.
+IMPORTED_NOTE = "In the transcript,"
+RAN_NOTE = f"{IMPORTED_NOTE} this command ran on the profile in its arguments."
 
 
 def _spelling(value: Any) -> Any:
@@ -79,6 +82,7 @@ class Step:
     expect: Expect | None = None
     known_failure: bool = False
     line: int = 0
+    note: str = ""
 
     @property
     def expected_error(self) -> str | None:
@@ -189,7 +193,7 @@ def _step(index: int, step: _WrittenStep, document: yamltext.Document, any_tool:
         advice = f"{did_you_mean(closest(step.call, TOOLS))} `wmsdiag tools` lists them."
         raise Invalid(("steps", index, "call"), f"There is no tool {step.call!r}.{advice}")
     line = document.line_of(("steps", index))
-    return Step(index + 1, step.call, step.args or {}, step.expect, step.known_failure, line)
+    return Step(index + 1, step.call, step.args or {}, step.expect, step.known_failure, line, step.note or "")
 
 
 def can_hold(step: Object) -> bool:

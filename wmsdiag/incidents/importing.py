@@ -141,6 +141,7 @@ def _step(call: TranscriptCall, refusal: str | None) -> Object:
         step["expect"] = {"error": refusal}
     if call.is_command and call.ran_on and not refusal:
         step["args"] = {**unwrapped(call.args), "profile": call.ran_on}
+        step["note"] = scenario.RAN_NOTE
     elif call.is_command and not refusal:
         step["expect"] = dict(_NEVER_SENT)
         step["note"] = "It is never sent: the transcript does not show that it ran, or on which profile."
