@@ -90,6 +90,10 @@ READS = [
     ("GET", "/api/GetLockReasons", {}),
     ("GET", "/api/transfers/7/adjustments?status=released&paymentMethod=card", {}),
     ("GET", "/api/settings/address", {}),
+    ("GET", "/api/stock?start=0&includeDeleted=true&updatedSince=2026&adjustmentId=7", {}),
+    ("POST", "/v2/rows", {"json": QUERY | {"Take": 5}}),
+    ("POST", "/v2/Query/Execute", {"json": QUERY | {"Culture": "es"}}),
+    ("POST", "/api/StockSearch", {"json": {"Code": "A"}}),
 ]
 NOT_READS = [
     ("POST", "/stock/adjust", {"json": {"code": "A", "quantity": 5}}),
@@ -122,6 +126,22 @@ NOT_READS = [
     ("POST", ROWS, {"content": "{'Expression': 'Context.Containers.ExecuteDelete()'}"}),
     ("POST", f"{ROWS}?Expression=Context.Alias", {"content": "{QueryType: 1}"}),
     ("GET", "/v2/rows?linq=Context.Containers.ExecuteDelete()", {}),
+    ("POST", "/api/stock/adjustments", {"json": {"Expression": "Context.Stocks", "Quantity": 0}}),
+    ("POST", "/api/stock/adjustments", {"json": {"Expression": "Context.Stocks"}}),
+    ("POST", "/api/jobs/run", {"json": {"Name": "Purge", "Filter": "Context.Stocks"}}),
+    ("POST", "/api/alerts", {"json": {"Name": "Low", "Expression": "Context.Stocks"}}),
+    ("POST", "/api/SavedQuery", {"json": {"Name": "Low", "Expression": "Context.Stocks"}}),
+    ("POST", "/api/containers/C1/metadata", {}),
+    ("POST", "/AD/api/Metadata/Workflow", {}),
+    ("POST", "/api/saved-search", {}),
+    ("POST", "/api/SearchReplace", {}),
+    ("POST", "/api/GetThenDelete", {}),
+    ("POST", "/api/GetThenLock", {}),
+    ("POST", "/api/DeleteStock/get", {}),
+    ("POST", "/api/tasks/GetNextTask", {}),
+    ("GET", "/stock?delete=1", {}),
+    ("GET", "/stock?adjust=5&id=3", {}),
+    ("GET", "/stock?forceDelete=true", {}),
 ]
 
 

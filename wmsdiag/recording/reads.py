@@ -24,6 +24,13 @@ _OVERRIDE_KEYS = ("xhttpmethod", "xhttpmethodoverride", "xmethodoverride")
 _OVERRIDE_IN_A_FIELD = re.compile(r"(?i)(^|[&\"])(_|%5f)method(=|\")")
 _ACTION_KEYS = ("action", "cmd", "command", "do", "handler", "method", "op", "operation")
 _EXPRESSION_KEYS = ("expression", "linq")
+# All that a query needs to say. Any other key may be what to do with the rows.
+_QUERY_KEYS = frozenset(
+    """
+    application applicationname expression inlinecount limit linq offset orderby page pagesize query querytype select
+    skip take tenant tenantcode top
+    """.split()  # noqa: SIM905
+)
 _READING = ("0", "reading", "none", "")
 
 
@@ -66,15 +73,26 @@ def _doubt_about_unknown(request: Request, fields: list[Field]) -> str | None:
     is_query = not is_login and bool(_expressions(fields, _EXPRESSION_KEYS))
     if word := path_words.action_in(named, is_query=is_query):
         return f"it names the action `{word}`"
+    for key, _ in fields:
+        if path_words.is_an_action(key):
+            return f"its parameter `{clip(key, 40)}` names an action"
+    is_safe = request.method in _SAFE_METHODS
     if is_query:
+        if not is_safe and not _is_only_a_query(request, fields):
+            return "it holds an expression, but its endpoint is not known to only run it"
         return _doubt_about_query(fields, None)
-    if is_login or _asks_for_elements(request):
+    if is_login or _asks_for_elements(request) or path_words.names_a_read(request.path):
         return None
-    if request.method in _SAFE_METHODS and not _is_below_a_service(request.path):
-        return None
-    if path_words.names_a_read(request.path):
+    if is_safe and (path_words.names_metadata(request.path) or not _is_below_a_service(request.path)):
         return None
     return "its endpoint is not known to read"
+
+
+def _is_only_a_query(request: Request, fields: list[Field]) -> bool:
+    """False for a request that may store its expression, or change the rows that it selects."""
+    if path_words.names_a_query(request.path):
+        return True
+    return all(key in _QUERY_KEYS for key, _ in fields) and not path_words.names_records_of_changes(request.path)
 
 
 def _is_below_a_service(path: str) -> bool:
