@@ -106,6 +106,46 @@ def test_an_emptied_table_does_not_replace_one_with_rows(tenant, cli, write, nee
     assert "had rows, and now has none" in needs_replace(*arguments)
 
 
+def query(expression):
+    return f"{{call: call_query_api, args: {{expression: 'Context.Containers{expression}'}}}}"
+
+
+def page(limit, offset=0):
+    return f"{{call: query_wms_entities, args: {{entity_type: Container, limit: {limit}, offset: {offset}}}}}"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (page(3), page(4)),
+        (page(3), "{call: list_wms_profiles}, " + page(4)),
+        (query(".OrderBy(c => c.Code).Take(3)"), query(".OrderByDescending(c => c.Height).Take(3)")),
+        (query(".Where(c => c.Code != null && c.Height > 0).Take(3)"), query(".Count(x => x.Height > 0)")),
+    ],
+)
+def test_nor_does_it_if_the_step_was_edited_without_a_new_condition(tenant, cli, write, needs_replace, before, after):
+    write("scenarios/one.yaml", f"steps: [{before}]")
+    cli("record")
+    write("scenarios/one.yaml", f"steps: [{after}]")
+    tenant.data.entities["Container"].rows.clear()
+    assert "Containers had rows, and now has none" in needs_replace("--update")
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        query(".Where(c => c.Height < 0).Take(3)"),
+        f"{page(3)}, {page(3, offset=9000)}",
+        page(3, offset=9000).replace("}}", "}, expect: {result: {items: []}}}"),
+    ],
+)
+def test_a_new_condition_or_a_page_past_the_end_may_find_nothing(tenant, cli, write, after):
+    write("scenarios/one.yaml", f"steps: [{page(3)}]")
+    cli("record")
+    write("scenarios/one.yaml", f"steps: [{after}]")
+    assert "1 passed" in cli("record", "--update").out
+
+
 def test_nor_does_one_of_several_tables_that_a_step_reads(tenant, cli, write, needs_replace):
     write("scenarios/one.yaml", "steps: [{call: trace_code, args: {code: SO-1042}}]")
     cli("record")

@@ -9,9 +9,10 @@ from http import HTTPStatus
 from wmsdiag.base.jsontext import loads_or_text
 from wmsdiag.harness import drift
 from wmsdiag.harness.results import StepResult
+from wmsdiag.harness.selections import Selection, selection_of
 from wmsdiag.logs.capture.recorded import LOG_FILES
 from wmsdiag.recording.cassette import Cassette
-from wmsdiag.recording.interactions import Exchange, Response, SideCall
+from wmsdiag.recording.interactions import Exchange, Response, SideCall, exchanges
 from wmsdiag.wms.contract import Endpoint, contract_with
 
 _TABLE = re.compile(r"Context\.(\w+)")
@@ -35,7 +36,7 @@ def between(old: Replayed, new: Replayed) -> list[str]:
         if number in before and not _is_mended(before[number], after):
             steps[number] = after
     losses = [*failed_steps(old, new), *_failed_requests(old.cassette, new.cassette, steps)]
-    emptied = _emptied_sources(old.cassette, new.cassette)
+    emptied = _emptied_sources(old, new.cassette)
     for number, after in steps.items():
         if number in emptied:
             losses += [f"in step {number}, {name} had rows, and now has none" for name in emptied[number]]
@@ -58,8 +59,16 @@ def failed_steps(old: Replayed, new: Replayed) -> list[str]:
 
 
 def _is_mended(before: StepResult, after: StepResult) -> bool:
-    was_answered = before.outcome.error_code != "cassette_miss"
-    return was_answered and before.status == "failed" and after.status == "passed"
+    if before.outcome.error_code == "cassette_miss":
+        return after.status == "passed" and _expects_nothing(after)
+    return before.status == "failed" and after.status == "passed"
+
+
+def _expects_nothing(step: StepResult) -> bool:
+    expected = step.step.expect and step.step.expect.result
+    if not expected or not _has_found_nothing(step):
+        return False
+    return any(key in expected for key in ("items", "count", "total"))
 
 
 def _has_found_something(step: StepResult) -> bool:
@@ -101,29 +110,69 @@ def _described(response: Response) -> str:
     return response.failure or f"HTTP {response.status}"
 
 
-def _emptied_sources(old: Cassette, new: Cassette) -> dict[int | None, list[str]]:
+@dataclass(frozen=True)
+class _Reading:
+    """A request for rows that was answered."""
+
+    exchange: Exchange
+    # None if the cassette has one tenant, which another may call by another name.
+    profile: str | None
+    source: str
+    selection: Selection
+    has_rows: bool
+
+    def includes(self, other: "_Reading") -> bool:
+        return self.profile == other.profile and self.selection.includes(other.selection)
+
+
+def _emptied_sources(old: Replayed, new: Cassette) -> dict[int | None, list[str]]:
     """Returns, for each step, the tables and lists that gave it rows before and give it none now.
 
     A step's requests to one table are taken together, since a last page can empty while the table only shrinks.
     """
-    contracts = {name: contract_with(settings.endpoints) for name, settings in new.profiles.items()}
-    had_rows = set()
-    has_rows: defaultdict[tuple[int | None, str | None, str], bool] = defaultdict(bool)
-    for before, after in drift.pairs(old, new):
-        endpoint = contracts[str(after.profile)].get(after.request.endpoint or "")
-        if endpoint is None or not after.response.is_success:
-            continue
-        source = (after.step, after.profile, _source_name(after))
-        has_rows[source] |= _holds_rows(after, endpoint)
-        # A request that differs may well ask for other rows.
-        if before and before.key == after.key and _holds_rows(before, endpoint):
-            had_rows.add(source)
+    has_several = len(old.cassette.profiles) > 1 and len(new.profiles) > 1
+    earlier = _readings(old.cassette, by_profile=has_several)
+    later = _readings(new, by_profile=has_several)
+    outdated = {each.step.number for each in old.steps if each.status == "outdated"}
+    filled = {(each.exchange.step, each.profile, each.source) for each in later if each.has_rows}
     emptied = defaultdict(list)
-    for source, is_filled in has_rows.items():
-        if source in had_rows and not is_filled:
-            step, _, name = source
-            emptied[step].append(name)
+    for reading in later:
+        step = reading.exchange.step
+        if (step, reading.profile, reading.source) in filled:
+            continue
+        if _had_rows(reading, earlier, later, is_outdated=step in outdated):
+            emptied[step].append(reading.source)
     return emptied
+
+
+def _had_rows(reading: _Reading, earlier: list[_Reading], later: list[_Reading], *, is_outdated: bool) -> bool:
+    """True if the old recording shows that a request which now finds nothing would have found rows."""
+    step = reading.exchange.step
+    on_source = [each for each in earlier if (each.profile, each.source) == (reading.profile, reading.source)]
+    same = [each for each in on_source if each.exchange.key == reading.exchange.key]
+    if same:
+        in_step = [each for each in same if each.exchange.step == step]
+        return (in_step or same)[-1].has_rows
+    # The rows are still there, so this page lies past their end.
+    if any(each.has_rows and reading.includes(each) for each in later):
+        return False
+    # An earlier release asked the step's question in other words.
+    if is_outdated and any(each.has_rows and each.exchange.step == step for each in on_source):
+        return True
+    return any(each.has_rows and reading.includes(each) for each in earlier)
+
+
+def _readings(cassette: Cassette, *, by_profile: bool) -> list[_Reading]:
+    contracts = {name: contract_with(settings.endpoints) for name, settings in cassette.profiles.items()}
+    readings = []
+    for each in exchanges(cassette.interactions, logins=False):
+        contract = contracts[str(each.profile)]
+        endpoint = contract.get(each.request.endpoint or "")
+        if endpoint and each.response.is_success:
+            profile = each.profile if by_profile else None
+            selection = selection_of(each.request, contract)
+            readings.append(_Reading(each, profile, _source_name(each), selection, _holds_rows(each, endpoint)))
+    return readings
 
 
 def _source_name(exchange: Exchange) -> str:
@@ -136,7 +185,7 @@ def _source_name(exchange: Exchange) -> str:
 
 def _holds_rows(exchange: Exchange, endpoint: Endpoint) -> bool:
     reply = loads_or_text(exchange.response.text)
-    if not exchange.response.is_success or endpoint.name == "command":
+    if endpoint.name == "command":
         return False
     if endpoint.name != "scalar":
         return bool(endpoint.items(reply))
