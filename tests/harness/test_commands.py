@@ -181,3 +181,41 @@ def test_a_person_at_a_terminal_can_send_it_to_another_customer(globex, cli, mon
         monkeypatch.setattr(sys, "stdin", stdin)
         assert "Tenant: GLOBEX" in cli("record", "--per-profile", "--profile", "globex").err
     assert sent(globex) == 1
+
+
+WAS_SENT = "The command of step 1 WAS sent to acme, though one was not recorded. Recording it again sends it again."
+COUNT = "  - {call: count_wms_entities, args: {entity_type: Container}}"
+
+
+def test_a_skipped_scenario_says_that_its_command_was_sent(writable, cli, write):
+    write("scenarios/one.yaml", COMMAND + "  - call: read_recent_logs")
+    write("scenarios/two.yaml", "steps:\n" + COUNT)
+    assert cli("record", "--yes").out.count(WAS_SENT) == 1
+
+
+@pytest.mark.parametrize("flags", [[], ["--per-profile"]])
+def test_so_does_a_run_that_stops(writable, cli, write, flags):
+    write("scenarios/one.yaml", COMMAND + COUNT)
+    writable.answer("/Query", 503, "busy")
+    assert WAS_SENT in cli("record", "--yes", *flags, status=3).err
+
+
+def test_so_does_one_that_keeps_its_old_cassette(writable, cli, write):
+    write("scenarios/one.yaml", COMMAND + COUNT)
+    assert "sent to" not in cli("record", "--yes").text
+    writable.data.entities["Container"].rows.clear()
+    assert WAS_SENT in cli("record", "--yes", status=1).out
+
+
+def test_so_does_one_whose_next_command_is_refused_and_none_follows_that(writable, cli, write):
+    step = COMMAND.removeprefix("\nsteps:\n")
+    write("scenarios/one.yaml", f"steps:\n{step}{step}    note: In the transcript, this call failed.\n{step}")
+    said = cli("record", "--yes", status=1).out
+    assert WAS_SENT in said
+    assert "Nothing was sent" not in said
+    assert sent(writable) == 1
+
+
+def test_a_command_that_stops_at_the_login_is_not_said_to_be_sent(writable, cli):
+    writable.answer("token", 401, {"error": "invalid_client"})
+    assert "sent to" not in cli("record", "--yes", status=3).text

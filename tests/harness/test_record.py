@@ -118,3 +118,46 @@ def test_an_excerpt_of_a_large_log_may_replay_another_total(tenant, cli, write):
     write("logs/app.log", "2026-08-24 09:15:02,123 [14] ERROR Db - Timeout\n" * 50_000 + f"Timeout {PASSWORD}\n")
     write("scenarios/one.yaml", "steps: [{call: search_logs, args: {query: Timeout}}]")
     assert "1 passed" in cli("record").out
+
+
+CUSTOMERS = "steps:\n  - {call: query_wms_entities, args: {entity_type: Customer}}\n"
+ALIASES = "  - {call: count_wms_entities, args: {entity_type: Alias}}\n"
+
+
+@pytest.mark.parametrize("added", ["", ALIASES])
+def test_missing_carries_the_snapshot_over_to_a_new_mask(tenant, cli, write, workspace, added):
+    write("scenarios/one.yaml", CUSTOMERS)
+    cli("record")
+    write("wmsdiag.toml", tenant.profile(extra='mask = ["Customer.Name"]'))
+    write("scenarios/one.yaml", CUSTOMERS + added)
+    assert "Wrote scenarios/__snapshots__/one.json" in cli("record", "--missing").out
+    assert (
+        tenant.data.entities["Customer"].rows[0]["Name"].encode() not in (workspace / "cassettes/one.json").read_bytes()
+    )
+    cli("run", "--strict")
+
+
+def test_missing_does_not_lock_a_step_that_differed_before(tenant, cli, write, workspace):
+    write("scenarios/one.yaml", CUSTOMERS)
+    cli("record")
+    snapshot = workspace / "scenarios/__snapshots__/one.json"
+    snapshot.write_bytes(snapshot.read_bytes().replace(b'"Customers"', b'"Clients"'))
+    write("wmsdiag.toml", tenant.profile(extra='mask = ["Customer.Name"]'))
+    write("scenarios/one.yaml", CUSTOMERS + ALIASES)
+    assert "table_name was" in cli("record", "--missing", status=1).out
+    cli("run", status=1)
+
+
+def test_missing_says_so_if_the_whole_cassette_is_another_tenants(tenant, start_tenant, cli, write):
+    write("wmsdiag.toml", tenant.profile() + start_tenant("GLOBEX").profile("globex"))
+    write("scenarios/one.yaml", CUSTOMERS)
+    cli("record", "--profile", "acme")
+    said = cli("record", "--profile", "globex", "--missing").out
+    assert "Nothing was fetched from globex: the cassette comes from acme." in said
+
+
+def test_two_profiles_are_refused_before_either_is_reached(tenant, cli, write):
+    write("scenarios/one.yaml", CUSTOMERS)
+    said = cli("record", "--profile", "demo", "--profile", "acme", "--per-profile", status=2).err
+    assert "takes one --profile" in said
+    assert tenant.seen == []

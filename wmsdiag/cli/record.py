@@ -16,7 +16,6 @@ from wmsdiag.cli.consent import terminal_consent
 from wmsdiag.cli.options import (
     HERE,
     ConfigOption,
-    ProfileOption,
     WorkspaceOption,
     YesOption,
     tell,
@@ -32,7 +31,12 @@ from wmsdiag.harness.runner import Runner
 
 def record(
     paths: Paths = None,
-    profile: ProfileOption = None,
+    given_profiles: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--profile", help="One tenant, or dump:NAME. `demo` is built in and made up. Default: the config's."
+        ),
+    ] = None,
     per_profile: Annotated[
         bool, typer.Option("--per-profile", help="Keep a recording for each configured profile, or for --profile.")
     ] = False,
@@ -55,6 +59,7 @@ def record(
     """Run scenarios on a tenant, write their cassettes, and report drift."""
     if check and (missing or update or replace):
         raise InputError("--check writes nothing, so it cannot go with --missing, --update or --replace.")
+    profile = _sole_profile(given_profiles or [])
     runner = runner_for(workspace, server, env)
     with output.reported(runner, RunResult("record --check" if check else "record", strict)) as outcome:
         settings = load_config(workspace, config_path)
@@ -88,10 +93,23 @@ def record(
             try:
                 _record_all(command, own_names, outcome)
             finally:
+                # These are left if the run stopped in the middle of a scenario.
+                for warning in live.unrecorded_commands:
+                    tell(f"wmsdiag: warning: {warning}")
+                    outcome.problems.append(Problem(warning))
                 if command.written and not profiles[tenant].is_made_up:
                     tell(f"The recordings of {tenant}: {live.account.describe(profiles[tenant].mask)}")
         if all(scenario.status == "skipped" for scenario in outcome.scenarios) and not outcome.problems:
             outcome.problems.append(Problem("Nothing was recorded: there is no scenario, or every one was skipped."))
+
+
+def _sole_profile(given: list[str]) -> str | None:
+    if len(set(given)) > 1:
+        raise InputError(
+            f"`record` takes one --profile, and was given {' and '.join(given)}. Run it once for each, or pass "
+            "--per-profile without --profile to record every configured profile."
+        )
+    return next(iter(given), None)
 
 
 def _record_all(command: RecordCommand, names: list[str], outcome: RunResult) -> None:
@@ -119,10 +137,11 @@ def _shared(runner: Runner, names: list[str], customer: str) -> list[str]:
     for name in names:
         # One that cannot be read stays, to be reported.
         with suppress(InputError):
-            if not runner.load(name).is_shared_with(customer):
+            if not runner.shares(runner.load(name), customer):
                 others.add(name)
     if others:
-        tell(f"Left out for {customer}, because they name another profile or hold a known failure: {len(others)}.")
+        reason = "because they are conversations, name another profile or hold a known failure"
+        tell(f"Left out for {customer}, {reason}: {len(others)}.")
     return [name for name in names if name not in others]
 
 

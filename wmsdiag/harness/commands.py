@@ -1,8 +1,9 @@
-"""Decides which of a scenario's commands `record` may send, and to which tenant."""
+"""Decides which of a scenario's commands `record` may send, and to which tenant, and tells which it has sent."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from wmsdiag.base.calls import Consent, Proposal, refusal
+from wmsdiag.base.calls import Call, Consent, Proposal, refusal
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.replacing import Owner
 from wmsdiag.harness.ownership import owners_of
@@ -10,6 +11,7 @@ from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.scenario import IMPORTED_NOTE, RAN_NOTE, Scenario, Step
 from wmsdiag.recording import storage
 from wmsdiag.recording.cassette import Cassette
+from wmsdiag.recording.interactions import exchanges
 
 
 @dataclass(frozen=True)
@@ -79,3 +81,16 @@ class CommandGate:
             if result.step.number == step.number and result.outcome.error_code != "cassette_miss":
                 return any(each.request.endpoint == "command" and each.profile in names for each in result.requests)
         return False
+
+
+def what_was_sent(scenario: Scenario, call: Call, profile: str) -> Iterator[str]:
+    """Yields the warning to give if a confirmed command is not recorded, or none if it stopped at the login."""
+    requests = exchanges(call.interactions)
+    if requests and requests[-1].request.is_login and not requests[-1].response.is_success:
+        return
+    was_answered = any(each.request.endpoint == "command" and not each.response.failure for each in requests)
+    fate = "WAS sent" if was_answered else "MAY have been sent"
+    yield (
+        f"The command of step {call.number} {fate} to {profile}, though {scenario.name} was not recorded. "
+        "Recording it again sends it again."
+    )

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, replace
 from wmsdiag.backends.live import live_backend, live_pool, secrets_of
 from wmsdiag.backends.recording import with_background
 from wmsdiag.backends.replay import topping_up_pool
-from wmsdiag.base.calls import Call, Proposal, current_call
+from wmsdiag.base.calls import Call, Proposal, current_call, refusal
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.replacing import Owner
 from wmsdiag.config.profiles import Profile
-from wmsdiag.harness.commands import CommandGate
+from wmsdiag.harness.commands import CommandGate, what_was_sent
 from wmsdiag.harness.ownership import is_unidentified, owner_of, owners_of
 from wmsdiag.harness.private_scenario import texts_of_expect, with_private_values
 from wmsdiag.harness.real_values import RealSteps
@@ -56,6 +56,16 @@ class _ToppingUpPlayer(Player):
         return answer
 
 
+@dataclass
+class _Answers:
+    """How the commands of one run have been answered so far."""
+
+    # By step: the profile for which its command was confirmed.
+    confirmed: dict[int, str] = field(default_factory=dict)
+    # True once one has been refused whose step does not expect that.
+    has_refused: bool = False
+
+
 @dataclass(frozen=True)
 class LiveRun:
     """A scenario and its cassette as they may be stored, after a run on the tenant."""
@@ -85,6 +95,8 @@ class LiveRunner:
     profiles: Mapping[str, Profile]
     # What has been hidden in all its runs.
     account: Account = field(default_factory=Account)
+    # A warning for each command that has gone out, until it is either stored in a cassette or told to the person.
+    unrecorded_commands: list[str] = field(default_factory=list)
 
     @property
     def owner(self) -> Owner:
@@ -153,7 +165,10 @@ class LiveRunner:
         policy = RecordingPolicy(profiles, secrets, CUSTOMER_DATA)
         if not lacking:
             stored, cassette = self._stored(scenario, [], old, replayed, policy)
-            return LiveRun(stored, cassette, [], kept or ["Nothing is missing."], policy)
+            notes = kept or ["Nothing is missing."]
+            if name is None:
+                notes = [*kept, f"Nothing was fetched from {self.name}: the cassette comes from {self._owners(old)}."]
+            return LiveRun(stored, cassette, [], notes, policy)
         if scenario.compared_with - {self.name}:
             raise ScenarioSkipped("it compares two profiles, which must be read together. Record it without --missing.")
         if name is None:
@@ -178,9 +193,11 @@ class LiveRunner:
         notes = [*real.notes, *kept, f"Fetched {fetched} missing answers."]
         return LiveRun(stored, _with_fingerprints_of(old, cassette), steps, notes, policy)
 
+    def _owners(self, cassette: Cassette) -> str:
+        return " and ".join(each.told_from([self.owner]) for each in owners_of(cassette).values()) or "no tenant"
+
     def _why_not_mixed(self, old: Cassette) -> str:
-        owners = " and ".join(each.told_from([self.owner]) for each in owners_of(old).values())
-        reason = f"its cassette comes from {owners or 'no tenant'}, and tenants must not be mixed."
+        reason = f"its cassette comes from {self._owners(old)}, and tenants must not be mixed."
         if is_unidentified(old) and self.profile.is_real_tenant:
             reason += f" If that was {self.name}, say so by adding --replace."
         return reason
@@ -199,20 +216,28 @@ class LiveRunner:
     ) -> tuple[list[StepResult], list[RawCall]]:
         """Returns how each step went, and its call for the recorder. `name` is what the pool calls this tenant."""
         calls: list[Call] = []
+        answers = _Answers()
 
         def call_for(step: Step) -> Call:
-            calls.append(self._call(scenario, step, pool))
+            calls.append(self._call(scenario, step, pool, answers))
             return calls[-1]
 
         raw_calls = []
         async with aclosing(pool):
-            steps = await self.runner.perform(scenario, pool, call_for)
+            try:
+                steps = await self.runner.perform(scenario, pool, call_for)
+            finally:
+                for call in calls:
+                    if call.number in answers.confirmed:
+                        self.unrecorded_commands.extend(what_was_sent(scenario, call, answers.confirmed[call.number]))
             for call in calls:
                 await call.complete_interactions()
             for result in steps:
                 _require_connection(result)
                 if result.failed_unexpectedly_with("write_refused"):
-                    raise ScenarioSkipped(f"step {result.step.number} is a command. {result.outcome.error_message}")
+                    # Its "Nothing was sent" would be untrue of the scenario if an earlier step has sent a command.
+                    reason = result.outcome.error_message.removeprefix(refusal("").message)
+                    raise ScenarioSkipped(f"step {result.step.number} is a command, and was not sent: {reason}")
             for result in steps:
                 raw = RawCall(
                     profile=result.step.profile if result.step.profile in pool.profiles else name,
@@ -245,7 +270,7 @@ class LiveRunner:
         self.account.add(policy.final_account())
         return scenario, cassette
 
-    def _call(self, scenario: Scenario, step: Step, pool: SessionPool) -> Call:
+    def _call(self, scenario: Scenario, step: Step, pool: SessionPool, answers: _Answers) -> Call:
         place = f"{scenario.name}, step {step.number} of {len(scenario.steps)}: {step.call}"
         self.progress(place)
 
@@ -254,7 +279,14 @@ class LiveRunner:
 
         async def consent(proposal: Proposal) -> None:
             tenant = owner_of(proposal.profile, pool.profiles[proposal.profile])
-            await self.commands.confirm(scenario, step, tenant, proposal)
+            if answers.has_refused:
+                raise refusal("an earlier command was refused, so the scenario cannot be recorded.")
+            try:
+                await self.commands.confirm(scenario, step, tenant, proposal)
+            except ToolError:
+                answers.has_refused = step.expected_error != "write_refused"
+                raise
+            answers.confirmed[step.number] = proposal.profile
 
         return Call(step.number, consent, progress)
 

@@ -70,6 +70,8 @@ class RecordCommand:
                     self._leave_reason(name, str(reason))
             else:
                 await self._finish(scenario, earlier, run, result)
+        result.notes += self.live.unrecorded_commands
+        self.live.unrecorded_commands.clear()
         return result
 
     async def _earlier(self, scenario: Scenario) -> _Earlier | None:
@@ -204,6 +206,7 @@ class RecordCommand:
             path = workspace.cassette(result.name)
             storage.save(run.cassette, path)
             self.written.add(result.name)
+            self.live.unrecorded_commands.clear()
             result.notes.append(f"Wrote {workspace.shown(path)}.")
         if run.scenario.text != scenario.text:
             files.write_text(workspace.scenario(result.name), run.scenario.text)
@@ -227,12 +230,39 @@ class RecordCommand:
         if self.update or not self.runner.workspace.snapshot(result.name).exists():
             self.runner.lock(result, update=True)
             return
+        if self.missing and earlier:
+            self._carry_snapshot_over(result, earlier)
+            self.runner.lock(result, update=False)
+            return
         obstacle = self._obstacle_to_renewal(result, earlier)
         trial = replace(result, problems=[], notes=[])
         self.runner.lock(trial, update=False)
         self.runner.lock(result, update=bool(trial.snapshot_diffs) and not obstacle)
         if result.snapshot_diffs and obstacle:
             result.notes.append(f"The snapshot was not renewed, because {obstacle}.")
+
+    def _carry_snapshot_over(self, result: ScenarioResult, earlier: _Earlier) -> None:
+        """Locks the answers that --missing has kept, which today's masks may have changed, and those of added steps.
+
+        A step that differed on the old cassette goes on differing, and so does one that now finds more or less.
+        """
+        workspace = self.runner.workspace
+        if workspace.for_other_server:
+            return
+        path = workspace.snapshot(result.name)
+        stored = snapshot_files.read(path)
+        carried = snapshots.carried_over(stored, earlier.result.steps, result.steps)
+        for number, locked in carried.items():
+            if not snapshots.locks_answers({number: locked}) and snapshots.locks_answers({number: stored[number]}):
+                carried[number] = stored[number]
+        # Like a first recording, an added step has no earlier answer that it could contradict.
+        recorded = {each.step for each in earlier.cassette.interactions}
+        fetched = {each.step.number for each in earlier.result.steps if each.outcome.error_code == "cassette_miss"}
+        added = [each for each in result.steps if each.step.number in fetched - recorded - stored.keys()]
+        if not result.failed:
+            carried |= snapshots.take(added, stored)
+        if carried != stored and snapshot_files.write(path, carried):
+            result.notes.append(f"Wrote {workspace.shown(path)}.")
 
     def _obstacle_to_renewal(self, result: ScenarioResult, earlier: _Earlier | None) -> str | None:
         if earlier is None or earlier.result.failed or earlier.result.status == "outdated":
