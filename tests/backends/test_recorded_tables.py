@@ -90,4 +90,4 @@ async def test_a_table_in_which_a_secret_was_redacted_is_warned_of(tenant, write
     async with served("--replay", "cassettes/one.json") as client:
         result = await call(client, "search_wms_data", entity_type="Customer", query="p@ss")
     assert result["items"] == []
-    assert "is masked or redacted" in result["warnings"][0]
+    assert "Customers.Name is redacted" in result["warnings"][0]

@@ -222,6 +222,8 @@ def test_no_planted_value_reaches_a_file(seed, two_tenants, cli, write, workspac
     for format in ("html", "csv"):
         cli("call", "export_graph", "--json", json.dumps({"format": format, "flow": flow, "around": contact["Email"]}))
     cli("call", "execute_command", "--json", json.dumps(command), "--yes")
+    override = {"ParameterId": 1, "Value": plant.secret("a command's override")}
+    cli("call", "execute_command", "--json", json.dumps(command | {"properties": override}), "--yes")
     assert_clean("diff, export_graph and execute_command")
 
     # It reads no parameter and no contact, so nothing tells it what their values are where a note quotes them bare.
@@ -259,6 +261,14 @@ def test_no_planted_value_reaches_a_file(seed, two_tenants, cli, write, workspac
             query = {"Application": "EasyWMS", "QueryType": 0, "Expression": f"Context.{table}", "Take": 30, "Skip": 0}
             assert client.post("/ApplicationService/api/QueryExecute", json=query).is_success
         client.get("/api/items", params={"api_key": plant.secret("an address"), "phone": contact["Phone"]})
+        client.get("/api/items", params={"sig": plant.secret("a signature")})
+        client.get("/api/items", params={"$filter": f"Phone eq '{plant.personal('phone', 'OData')}'"})
+        client.get("/api/metadata", params={"email": plant.personal("e-mail", "a catalogue's address")})
+        cells = ["A", plant.personal("phone", "a cell"), plant.secret("a cell")]
+        acme.answer("/api/table", 200, {"Columns": ["Code", "Phone", "Password"], "Rows": [cells]})
+        csv = f"Code;Phone;Password\r\nA;{plant.personal('phone', 'CSV')};{plant.secret('CSV')}\r\n"
+        acme.on("/api/csv", lambda connection: connection.reply(200, csv.encode(), {"Content-Type": "text/csv"}))
+        assert [client.get(path).status_code for path in ("/api/table", "/api/csv")] == [200, 200]
     cli("upgrade")
     assert_clean("the proxy and upgrade")
 

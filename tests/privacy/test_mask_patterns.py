@@ -134,3 +134,60 @@ def test_mask_personal_can_be_turned_off_and_never_changes_a_live_answer(configu
     configure(extra="mask_personal = false")
     record(rows("Employee"))
     assert "zoe@customer.example" in stored()
+
+
+def search(entity, query, total):
+    args = {"entity_type": entity, "query": query}
+    return {"call": "search_wms_data", "args": args, "expect": {"result": {"total": total}}}
+
+
+def test_a_search_text_is_masked_only_if_it_was_found_in_a_hidden_value(configure, record, stored, workspace):
+    configure("FullName")
+    record(search("Employee", "E1", 1), search("Employee", "Vellum", 1), search("Employee", "zoe@cust", 1))
+    assert '"E1"' in (workspace / "scenarios/one.yaml").read_text(encoding="utf-8")
+    assert [text for text in ("vellum", "zoe@") if text in stored().lower()] == []
+
+
+def test_a_dump_that_lacks_a_pseudonym_gives_no_false_zero(configure, record, cli, replayed):
+    configure()
+    record(rows("Employee", {"field": "Email", "op": "contains", "value": "zoe@"}))
+    cli("dump", "d", "--entity", "Employee")
+    cli("record", "--profile", "dump:d", "--replace", "--update")
+    assert replayed("one")[0]["total"] is None
+
+
+def test_a_masked_value_is_not_sent_to_another_customer(configure, record, cli, write, tenant, start_tenant):
+    configure()
+    record(rows("Employee", {"field": "Email", "value": "zoe@customer.example"}))
+    beta = start_tenant("BETA")
+    write("wmsdiag.toml", tenant.profile() + beta.profile("beta"))
+    assert "did not make for this profile" in cli("record", "--per-profile", "--profile", "beta", status=1).text
+    assert beta.seen == []
+
+
+def test_an_expect_of_part_of_a_masked_value_is_explained(configure, cli, write, workspace):
+    configure("FullName")
+    write("scenarios/one.yaml", json.dumps({"steps": [rows("Employee") | {"expect": {"contains": ["Quill"]}}]}))
+    assert "part of a value that is redacted or masked" in cli("record", status=1).out
+    assert not (workspace / "cassettes").exists()
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "Context.Parameters.Select(p => new { N = p.Code, V = p.DefaultValue })",
+        'Context.ParamValues.Count(p => p.Value == "Xk29fjs0Qp")',
+        'Context.ParamValues.Where(p => p.Value.Contains("k29fjs0"))',
+        'Context.Settings.Where(s => s.Code == "ERP_PASSWORD").Select(s => s.Value)',
+    ],
+)
+def test_no_query_of_a_setting_stores_its_secret(configure, record, stored, tenant, expression):
+    configure()
+    parameters = [(1, "FTP_PASSWORD", "Xk29fjs0Qp"), (2, "PRINTER", "PRN-01")]
+    tenant.data.entities |= {
+        "Parameter": stored_table("Parameters", "Id:Int32 Code:String DefaultValue:String", parameters),
+        "ParamValue": stored_table("ParamValues", "Id:Int32 ParameterId:Int32 Value:String", [(1, 1, "Xk29fjs0Qp")]),
+        "Setting": stored_table("Settings", "Id:Int32 Code:String Value:String", [(1, "ERP_PASSWORD", "Xk29fjs0Qp")]),
+    }
+    record({"call": "call_query_api", "args": {"expression": expression}})
+    assert "k29fjs0" not in stored()

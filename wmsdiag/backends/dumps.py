@@ -1,6 +1,6 @@
 """Dumps as profiles: each file in the workspace's `dumps` folder answers in its tenant's place."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -74,6 +74,13 @@ def _opened(path: Path) -> "Dump":
     from wmsdiag.dumps.dump import Dump
 
     return Dump.open(path)
+
+
+def held_by(profile: DumpProfile, pseudonyms: Collection[str]) -> set[str]:
+    """Returns those of the pseudonyms that the dump holds."""
+    if not (pseudonyms and profile.path):
+        return set()
+    return set(filter(_opened(profile.path).holds, pseudonyms))
 
 
 def dumped_tenant(

@@ -16,7 +16,7 @@ from wmsdiag.engine.tables import SqlTable
 from wmsdiag.linq import subset, syntax, tree
 from wmsdiag.linq.tables import Table
 from wmsdiag.privacy.identities import URL
-from wmsdiag.privacy.pseudonyms import PSEUDONYM
+from wmsdiag.privacy.pseudonyms import ANY_PSEUDONYM
 from wmsdiag.recording.interactions import Exchange
 from wmsdiag.recording.meaning import query_of
 from wmsdiag.recording.requests import request_of
@@ -34,7 +34,6 @@ class _Holdings:
     connection: sqlite3.Connection
     # By TableName.
     whole: dict[str, SqlTable] = field(default_factory=dict)
-    masked: set[str] = field(default_factory=set)
     # The tables that it only has some answers about.
     others: set[str] = field(default_factory=set)
 
@@ -106,11 +105,6 @@ class RecordedTablesTransport(httpx.AsyncBaseTransport):
                 f"Worked out offline from the recorded rows of {_listed(read)}: the tenant was not asked this.",
             )
         )
-        if masked := read & holdings.masked:
-            call.warn(
-                "masked",
-                f"Some text of {_listed(masked)} is masked or redacted, so a search for its real value finds nothing.",
-            )
         return httpx.Response(httpx.codes.OK, text=wire.to_json(answer))
 
     async def _load(self) -> _Holdings:
@@ -149,14 +143,20 @@ class RecordedTablesTransport(httpx.AsyncBaseTransport):
 
 
 def _add(holdings: _Holdings, table: Table, rows: list[Object]) -> None:
-    stored = SqlTable(table.name, f"t{len(holdings.whole)}", table.fields)
+    masked = set()
+    redacted = set()
+    for name in table.field_names:
+        text = compact([row.get(name) for row in rows])
+        if ANY_PSEUDONYM.search(text):
+            masked.add(name)
+        if REDACTED in text:
+            redacted.add(name)
+    sql_name = f"t{len(holdings.whole)}"
+    stored = SqlTable(table.name, sql_name, table.fields, masked=frozenset(masked), redacted=frozenset(redacted))
     tables.create(holdings.connection, stored)
     tables.insert(holdings.connection, stored, rows)
     tables.index(holdings.connection, stored)
     holdings.whole[table.name] = stored
-    text = compact(rows)
-    if PSEUDONYM.search(text) or REDACTED in text:
-        holdings.masked.add(table.name)
 
 
 def _parsed(expression: str) -> tree.Expression:

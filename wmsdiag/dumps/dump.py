@@ -114,6 +114,16 @@ class Dump:
                 raise ValueError(f"{clip(kind, 80)} elements are missing")
             return [jsontext.loads(text) for (text,) in found]
 
+    def holds(self, pseudonym: str) -> bool:
+        """Returns whether the text of a row or of a log has this pseudonym."""
+        for entity in self.entities.values():
+            table = entity.table
+            for position, column in enumerate(table.columns):
+                query = f"SELECT 1 FROM {table.sql_name} WHERE instr(c{position}, ?) LIMIT 1"
+                if column.name in entity.masked and self._select(query, pseudonym):
+                    return True
+        return bool(self._select("SELECT 1 FROM log_parts WHERE instr(data, ?) LIMIT 1", pseudonym.encode()))
+
     def log_folders(self) -> list[MemoryFolder]:
         """Returns the log folders, whose files are read from the dump as they are needed."""
         return [stored_logs.folder(each, self._select) for each in self._log_folders]

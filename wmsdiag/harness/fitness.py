@@ -9,6 +9,7 @@ from wmsdiag.harness.scenario import Scenario
 def difference_in_replay(run: LiveRun, result: ScenarioResult) -> str | None:
     """Describes the first step for which the new cassette does not give what the tenant gave."""
     replayed = {each.step.number: each.outcome for each in result.steps}
+    statuses = {each.step.number: each.status for each in result.steps}
     cause = "the answer depends on a value that is redacted or masked"
     advice = "Ask for something else, or hide less with `mask` and `mask_personal`."
     for live in run.steps:
@@ -25,6 +26,11 @@ def difference_in_replay(run: LiveRun, result: ScenarioResult) -> str | None:
             return (
                 f"step {number} gave {key} {was.value.get(key)} on the tenant but {now.value.get(key)} in replay. "
                 f"If a log grew meanwhile, try again. It also happens when {cause}. {advice}"
+            )
+        if live.status == "passed" and statuses[number] == "failed":
+            return (
+                f"step {number} meets its `expect` on the tenant but not in replay. This happens when it expects a "
+                "part of a value that is redacted or masked. Expect the whole value, or something else."
             )
     return None
 

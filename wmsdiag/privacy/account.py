@@ -61,6 +61,8 @@ def announce(name: str, profile: Profile) -> str:
 
 
 def _listed(names: Collection[str]) -> str:
+    # A field that is named with its entity is not named again without.
+    names = set(names) - {name.partition(".")[2] for name in names}
     shown = ", ".join(clip(name, 60) for name in sorted(names)[:_MAX_NAMED])
     if len(names) > _MAX_NAMED:
         return f"{shown} and {len(names) - _MAX_NAMED} more"

@@ -5,31 +5,38 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from decimal import Decimal
-from typing import Any
+from typing import Any, get_args
 
 from wmsdiag.base import jsontext
 from wmsdiag.base.jsontext import Object
 from wmsdiag.linq import dates, literals, strings
+from wmsdiag.linq.build import Operator
 from wmsdiag.linq.literals import Kind
 from wmsdiag.linq.syntax import CSharpSyntaxError
 from wmsdiag.linq.tables import IDENTIFIER, Field
 from wmsdiag.privacy.declarations import CustomerData, Holds
-from wmsdiag.privacy.names import names_a_secret
+from wmsdiag.privacy.names import looks_secret, names_a_secret
 from wmsdiag.privacy.policy import Policy
 from wmsdiag.privacy.pseudonyms import is_pseudonym
 from wmsdiag.privacy.queries import code_of, origins_in, tables_in
+from wmsdiag.privacy.replies import Replies
+from wmsdiag.privacy.secret_fields import is_value_key
 
 _DAY_LENGTH = len("2026-08-24")
+_SEARCHED = "searches for hidden values"
 
 
 class PrivateArguments:
     """The arguments and the requests of one call. Tell it the expressions that were sent before asking for either."""
 
-    def __init__(self, policy: Policy, tool: CustomerData | None, args: Object, *, refused: bool) -> None:
+    def __init__(
+        self, policy: Policy, tool: CustomerData | None, args: Object, replies: Replies, *, refused: bool
+    ) -> None:
         """`tool` is None for another client or server. A `refused` call sent nothing to show which values are what."""
         self._policy = policy
         self._tool = tool
         self._args = args
+        self._replies = replies
         self._refused = refused
         self._expressions: list[str] = []
         # What each string of the expressions became, and each number.
@@ -80,7 +87,16 @@ class PrivateArguments:
         masked_by_pattern = [name for name in fields if policy.masker(tables).covers(name)]
         # A search compares its text with every field, so one that holds phones says nothing about the text.
         is_only_for_hidden = all(any(policy.may_hide(name, tables) for name in each) for each in comparisons)
-        hidden = self._in_fields(text, fields if is_only_for_hidden else masked_by_pattern, tables)
+        if is_only_for_hidden:
+            hidden = self._in_fields(text, fields, tables)
+        elif self._replies.show(text):
+            hidden = text
+        else:
+            hidden = self._in_fields(text, masked_by_pattern, tables)
+            is_setting = policy.are_parameters(tables) and any(map(is_value_key, fields))
+            is_unknown = hidden == text == policy.text(text)
+            if is_unknown and (self._replies.hide(text) or (is_setting and looks_secret(text))):
+                hidden = policy.masker(tables).mask(_SEARCHED, text)
         may_be_misspelt = failed and not all(each and all(map(policy.is_schema_name, each)) for each in comparisons)
         if hidden == text and may_be_misspelt:
             hidden = policy.unknown_fields.in_text(text)
@@ -205,7 +221,8 @@ class PrivateArguments:
 
     def _filter_member(self, filter_: Object, key: str) -> Any:
         value = filter_[key]
-        if key in ("field", "op") and isinstance(value, str) and IDENTIFIER.fullmatch(value):
+        is_name = key in ("field", "op") and isinstance(value, str) and IDENTIFIER.fullmatch(value)
+        if is_name or (key != "value" and value in get_args(Operator)):
             return value
         return self._filters(value, str(filter_.get("field", key)))
 

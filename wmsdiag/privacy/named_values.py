@@ -47,7 +47,7 @@ _ENCLOSED = [
         # "name=" + "value"
         rf"{_NAME_START}{_NAME}={_QUOTE}\s*[+&]\s*{_QUOTED}",
         # name = "value", but not "name=" + variable + ";"
-        rf"{_NAME_START}{_NAME}(?: As String)?\s*(?::=?|=[=>]?|!=|\?\?)\s*(?!{_QUOTE}\s*[+;&,)]\s){_QUOTED}",
+        rf"{_NAME_START}{_NAME}(?: As String)?\s*(?::=?|=[=>]?|!=|\?\?|(?<= )eq)\s*(?!{_QUOTE}\s*[+;&,)]\s){_QUOTED}",
         # "name": 123
         rf"{_NAME_START}{_NAME}{_QUOTE}\s*:\s*(?P<number>-?\d[\d.]*)",
         # {"type": "name", "value": "value"}
@@ -83,7 +83,7 @@ _MEMBER = re.compile(rf"(?:{_QUOTE}(?P<key>[\w$]+){_QUOTE}\s*:\s*)?(?:{_QUOTED}(
 _OPEN_NAME = re.compile(rf"{_NAME_START}{_NAME}[^\S\r\n]*(?P<sign>=(?![=>])|:(?!//))[^\S\r\n]*")
 _OPEN_VALUE = re.compile(
     r"""(?![@$N]{0,2}\\{0,7}["']|&quot;)[^\s;"<{\[]"""
-    r"""(?:(?![,&|]?\s*(?<=[\s,&|])[^\W\d][\w.]*(?:\s?=|:\s)|\\{0,7}"|&quot;|</|\s\|)[^;\r\n])*"""
+    r"""(?:(?![,&|]?\s{0,8}(?<=[\s,&|])[^\W\d][\w.]*(?:\s?=|:\s)|\\{0,7}"|&quot;|</|\s\|)[^;\r\n])*"""
 )
 _ANY_NAME = re.compile(rf"{_NAME_START}{_NAME}")
 # System.Text.Json, XML inside XML and addresses escape the very signs that show a value.

@@ -154,13 +154,18 @@ def is_secret(name: str, value: Any) -> bool:
     if pattern is None or not could_be_secret(value):
         return False
     if pattern is _DOUBTFUL:
-        return infer_type(value) == "String" and bool(_LOOKS_SECRET.fullmatch(value))
+        return looks_secret(value)
     return pattern is _PASSWORD or len(value) >= _MIN_KEY_LENGTH
 
 
 def could_be_secret(value: Any) -> bool:
     """Returns whether a value could be a secret, whatever its name."""
     return isinstance(value, str) and not _NO_SECRET.fullmatch(value) and infer_type(value) in ("String", "Guid")
+
+
+def looks_secret(value: Any) -> bool:
+    """Returns whether a value is spelt as passwords and keys are, and as a warehouse's codes are not."""
+    return could_be_secret(value) and infer_type(value) == "String" and bool(_LOOKS_SECRET.fullmatch(value))
 
 
 def names_personal_data(name: str) -> bool:

@@ -12,9 +12,10 @@ from wmsdiag.linq.literals import infer_type
 from wmsdiag.linq.tables import Table
 from wmsdiag.privacy import names
 from wmsdiag.privacy.account import Account
+from wmsdiag.privacy.columns import with_columns_changed
 from wmsdiag.privacy.identities import REPLACEMENTS, Identities
 from wmsdiag.privacy.masking import Masker
-from wmsdiag.privacy.parameters import KnownParameters
+from wmsdiag.privacy.parameters import KnownParameters, may_override_a_secret
 from wmsdiag.privacy.patterns import MaskPatterns, Tables
 from wmsdiag.privacy.pseudonyms import Pseudonyms
 from wmsdiag.privacy.quotes import Quotes
@@ -82,14 +83,14 @@ class Policy:
     def rows(self, rows: list[Any], tables: Tables = (), origins: Origins | None = None) -> list[Any]:
         """Returns rows as they may be written. `origins` is for a query that gives its columns other names."""
         # A parameter's value is configuration, even if it is an e-mail address.
-        masks_email = not self._are_parameters(tables)
+        masks_email = not self.are_parameters(tables)
         hidden: list[Any] = self._in_texts(self.fields_of_rows(rows, tables, origins), masks_email=masks_email)
         return hidden
 
     def fields_of_rows(self, rows: list[Any], tables: Tables = (), origins: Origins | None = None) -> list[Any]:
         """Does the part of `rows` that goes by names. Unlike the rest, it does not depend on the order of rows."""
         origins = origins or {}
-        if self._are_parameters(tables):
+        if self.are_parameters(tables) or (not tables and any(map(may_override_a_secret, rows))):
             rows = [self._parameter(row, origins) for row in rows]
         if origins or self._may_hide_by_name(rows, tables):
             rows = [self._row(row, tables, origins) for row in rows]
@@ -130,7 +131,11 @@ class Policy:
 
     def log_text(self, text: str) -> str:
         """Returns lines of a log, or the name of one, as they may be written."""
-        return self.text(self.secrets.redact_log(text))
+        return self.text(self.in_table(self.secrets.redact_log(text)))
+
+    def in_table(self, text: str) -> str:
+        """Hides the private columns of a text that is a table with a header, such as CSV."""
+        return with_columns_changed(text, self.may_hide, self.field)
 
     def error(self, text: str) -> str:
         """Returns an error or a warning as it may be written. It may also name the host, the tenant or the user."""
@@ -185,7 +190,7 @@ class Policy:
         policy._patterns = MaskPatterns([], self.schema, self.account.matched)
         return policy
 
-    def _are_parameters(self, tables: Tables) -> bool:
+    def are_parameters(self, tables: Tables) -> bool:
         return any(self.schema.entity(table).name in (PARAMETERS, OVERRIDES) for table in tables)
 
     def _parameter(self, row: Any, origins: Origins) -> Any:
@@ -217,7 +222,7 @@ class Policy:
             for source in _origins_of(key, origins):
                 value = self.field(source, value, tables)  # noqa: PLW2901
             hidden[key] = value
-        if self._are_parameters(tables):
+        if self.are_parameters(tables):
             # Their codes are no names of fields, and their secrets have been redacted.
             return {key: self.field(key, value, tables) for key, value in hidden.items()}
         return UnknownFields(self.masker(tables)).in_row(self.field("", hidden, tables))
@@ -271,8 +276,9 @@ class Policy:
         self.account.masked.add(self._label(name, tables) if name else _EMAIL_ADDRESSES)
         if self.on_mask:
             self.on_mask(pseudonym, value)
-        # An address that was found by its form will be found so again, and a street's name alone is any word.
-        if name and not (names.names_personal_data(name) and str(value).isalpha()):
+        # An e-mail address is found again by its form, a street's name is any word, and 000000 is no one's phone.
+        is_any_word = names.names_personal_data(name) and (str(value).isalpha() or len(set(str(value))) == 1)
+        if name and not is_any_word:
             self._add_quote(value, pseudonym)
         return pseudonym
 

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 from wmsdiag.linq.origins import origins
 from wmsdiag.linq.syntax import CSharpSyntaxError
+from wmsdiag.privacy.names import names_a_secret
 from wmsdiag.privacy.patterns import Tables
+from wmsdiag.privacy.secret_fields import is_value_key
 
 _TABLE = re.compile(r"\bContext\s*\.\s*@?(\w+)")
 _MEMBER = re.compile(r"\.\s*@?(\w+)")
@@ -31,4 +33,16 @@ def origins_in(expressions: Iterable[str]) -> dict[str, set[str]]:
         for name, fields in found.items():
             if fields - {name}:
                 behind.setdefault(name, set()).update(fields - {name})
+        if setting := _secret_asked_for(expression):
+            for name, fields in found.items():
+                if any(map(is_value_key, [name, *fields])):
+                    behind.setdefault(name, set()).add(setting)
     return behind
+
+
+def _secret_asked_for(expression: str) -> str | None:
+    """Returns the secret's name in a query such as `Where(s => s.Code == "ERP_PASSWORD").Select(s => s.Value)`."""
+    texts = re.findall(r'(?:==\s*|\w\()"([^"]*)"', expression)
+    if len(texts) == 1 and names_a_secret(texts[0]):
+        return str(texts[0])
+    return None

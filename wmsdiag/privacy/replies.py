@@ -1,11 +1,14 @@
 """Applies the policy to a tenant's reply, which keeps its shape so that it is read as it was."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 from wmsdiag.base import jsontext
+from wmsdiag.privacy.columns import with_cells_changed
 from wmsdiag.privacy.masking import REFERENCE_KEYS
 from wmsdiag.privacy.policy import Policy
 from wmsdiag.privacy.queries import origins_in, tables_in
@@ -13,6 +16,38 @@ from wmsdiag.wms.contract import Endpoint, unwrapped
 from wmsdiag.wms.rows import column_names
 
 Rows = Callable[[list[Any]], list[Any]]
+# A shorter text is a part of other values by chance.
+_MIN_PART = 4
+
+
+@dataclass
+class Replies:
+    """A call's replies before and after the policy. They tell whether a text that it searched for is private."""
+
+    raw: list[str]
+    private: list[str]
+
+    def show(self, text: str) -> bool:
+        """Returns whether the text is stored anyway, as whole words of a value."""
+        return bool(re.search(rf"(?<!\w){re.escape(text.casefold())}(?!\w)", self._private_values))
+
+    def hide(self, text: str) -> bool:
+        """Returns whether the text was found, and only in values that are hidden."""
+        text = text.casefold()
+        return len(text) >= _MIN_PART and text not in self._private_values and text in self._raw_values
+
+    @cached_property
+    def _raw_values(self) -> str:
+        return _values_of(self.raw)
+
+    @cached_property
+    def _private_values(self) -> str:
+        return _values_of(self.private)
+
+
+def _values_of(replies: list[str]) -> str:
+    values = jsontext.walk([jsontext.loads_or_text(reply) for reply in replies])
+    return "\n".join(value for value in values if isinstance(value, str)).casefold()
 
 
 def error_body(policy: Policy, text: str) -> str:
@@ -32,12 +67,12 @@ def data_reply(policy: Policy, text: str, endpoint: Endpoint | None, expressions
         if '"$ref"' in text:
             reply = policy.masker(tables).behind_references(reply)
         if endpoint is None or endpoint.name == "command":
-            return _of_unknown_shape(reply, rows)
+            return _of_unknown_shape(with_cells_changed(reply, policy.field), rows)
         if endpoint.name == "scalar":
             return _scalar(policy, reply, endpoint, rows)
         return _table(policy, reply, endpoint, rows)
 
-    return _edited(text, edit, otherwise=lambda text: policy.unknown_fields.in_text(policy.text(text)))
+    return _edited(text, edit, otherwise=lambda text: policy.unknown_fields.in_text(policy.text(policy.in_table(text))))
 
 
 def _of_unknown_shape(reply: Any, rows: Rows) -> Any:

@@ -3,7 +3,7 @@
 import json
 import re
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -19,23 +19,35 @@ from wmsdiag.privacy.key import Cipher, masking_key
 from wmsdiag.privacy.pseudonyms import ANY_PSEUDONYM
 from wmsdiag.privacy.queries import code_of
 
+# Stands for the profile of a value whose origin is unknown, as in an imported transcript.
+ANY_PROFILE = ""
+
 _PURPOSE = "masked values"
+_SCHEMA = (
+    "CREATE TABLE IF NOT EXISTS masked (pseudonym, profile, value, PRIMARY KEY (pseudonym, profile)) WITHOUT ROWID"
+)
+_LOOK_UP = "SELECT profile, value FROM masked WHERE pseudonym = ?"
 
 
 def vault_path() -> Path:
     return platformdirs.user_state_path("wmsdiag", appauthor=False) / "masked.db"
 
 
-def remember(values: Mapping[str, Any]) -> None:
-    """Stores values by their pseudonyms, encrypted and outside the workspace."""
+def remember(values: Mapping[str, Any], profiles: Collection[str]) -> None:
+    """Stores the values of some profiles by their pseudonyms, encrypted and outside the workspace."""
     cipher = Cipher(masking_key(), _PURPOSE)
-    entries = [(pseudonym, cipher.encrypt(json.dumps(value))) for pseudonym, value in values.items()]
+    entries = []
+    for pseudonym, value in values.items():
+        entries += [(pseudonym, profile, cipher.encrypt(json.dumps(value))) for profile in profiles]
     with _opened() as connection, connection:
-        connection.executemany("INSERT OR REPLACE INTO masked VALUES (?, ?)", entries)
+        connection.executemany("INSERT OR REPLACE INTO masked VALUES (?, ?, ?)", entries)
 
 
-def recall(text: str) -> dict[str, Any]:
-    """Returns the value of each pseudonym in the text that was made on this machine."""
+def recall(text: str, profiles: Collection[str]) -> dict[str, Any]:
+    """Returns the value of each pseudonym in the text that this machine made for one of the profiles.
+
+    One customer's data must not be sent to another, least of all unseen.
+    """
     pseudonyms = set(ANY_PSEUDONYM.findall(text))
     if not pseudonyms or not vault_path().exists():
         return {}
@@ -43,10 +55,12 @@ def recall(text: str) -> dict[str, Any]:
     values = {}
     with _opened() as connection:
         for pseudonym in pseudonyms:
-            for (entry,) in connection.execute("SELECT value FROM masked WHERE pseudonym = ?", (pseudonym,)):
+            for profile, entry in connection.execute(_LOOK_UP, (pseudonym,)):
+                if profile != ANY_PROFILE and profile not in profiles:
+                    continue
                 # An entry from before the key was replaced cannot be read.
                 with suppress(ValueError):
-                    values[pseudonym] = json.loads(cipher.decrypt(entry))
+                    values[pseudonym] = jsontext.loads_as_spelt(cipher.decrypt(entry))
     return values
 
 
@@ -104,7 +118,7 @@ def _opened() -> Iterator[sqlite3.Connection]:
         path.parent.mkdir(parents=True, exist_ok=True)
         files.touch_private(path)
         with closing(sqlite3.connect(path)) as connection:
-            connection.execute("CREATE TABLE IF NOT EXISTS masked (pseudonym TEXT PRIMARY KEY, value) WITHOUT ROWID")
+            connection.execute(_SCHEMA)
             yield connection
     except OSError as error:
         raise files.unwritable(path, error) from None

@@ -1,15 +1,17 @@
 """The one way from live traffic to a file: it applies the privacy policy to the calls of a recording."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from wmsdiag.base.jsontext import compact
 from wmsdiag.config.profiles import DumpProfile, Profile, ReplaySettings
 from wmsdiag.privacy import vault
 from wmsdiag.privacy.account import Account, announce
 from wmsdiag.privacy.declarations import CustomerData
 from wmsdiag.privacy.fingerprints import fingerprint_of
 from wmsdiag.privacy.policy import Policy
+from wmsdiag.privacy.pseudonyms import ANY_PSEUDONYM
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording.calls import PrivateCall, RawCall
 from wmsdiag.recording.cassette import RecordedSettings
@@ -17,6 +19,8 @@ from wmsdiag.recording.interactions import Exchange, Interaction
 from wmsdiag.recording.logins import Logins
 from wmsdiag.recording.private_calls import has_unnamed_parameters, private_call, private_replies
 from wmsdiag.wms.contract import Contract
+
+_MAX_OBSERVED = 100_000
 
 
 class RecordingPolicy:
@@ -27,7 +31,9 @@ class RecordingPolicy:
         self._secrets = secrets
         self._tools = tools
         self._logins: dict[str, Logins] = {}
+        # By pseudonym: the values that are yet to go to the vault, and those that go only if an argument quotes them.
         self._originals: dict[str, Any] = {}
+        self._observed: dict[str, Any] = {}
         self._policy = Policy([], self._secrets)
         self._policy.on_mask = self._note_original
         # By the names of their profiles. They are made on first use, because a dump can become a profile at any time.
@@ -70,7 +76,7 @@ class RecordingPolicy:
 
     def recall(self, text: str) -> dict[str, Any]:
         """Returns the value of each pseudonym in a text that this machine made, and masks those values from now on."""
-        originals = vault.recall(text)
+        originals = vault.recall(text, self._sources(self._profiles))
         for value in originals.values():
             self._policy.add_masked(value)
         return originals
@@ -78,8 +84,10 @@ class RecordingPolicy:
     def again(self, call: PrivateCall) -> PrivateCall:
         """Applies the policy to a call once more, which hides what later calls have shown to be private."""
         call = private_call(self._policy_of(call), call, self._tools.get(call.tool or ""), self._contracts(call))
+        for pseudonym in self._observed.keys() & ANY_PSEUDONYM.findall(compact(call.args)):
+            self._originals[pseudonym] = self._observed[pseudonym]
         if self._originals:
-            vault.remember(self._originals)
+            vault.remember(self._originals, self._sources(call.profiles) or [vault.ANY_PROFILE])
             self._originals.clear()
         return call
 
@@ -119,8 +127,22 @@ class RecordingPolicy:
         redacted = set(self.account.redacted)
         masked = set(self.account.masked)
         yield
+        self._observed |= self._originals
+        self._originals.clear()
+        for pseudonym in list(self._observed)[:-_MAX_OBSERVED]:
+            del self._observed[pseudonym]
         self.account.redacted = redacted
         self.account.masked = masked
+
+    def _sources(self, names: Iterable[str]) -> list[str]:
+        """Returns the profiles' names. A dump goes by that of the profile that it was taken from."""
+        sources = []
+        for name in names:
+            profile = self._profiles.get(name)
+            sources.append(
+                profile.contents.taken_from if isinstance(profile, DumpProfile) and profile.contents else name
+            )
+        return sources
 
     def _note_original(self, pseudonym: Any, value: Any) -> None:
         self._originals[str(pseudonym)] = value

@@ -36,7 +36,8 @@ def private_call(
     # Replies go first: what they hold decides what else is hidden.
     interactions = private_replies(policy, call.interactions, contracts)
     sent = [each for each in exchanges(interactions) if _carries_data(each.request)]
-    arguments = PrivateArguments(policy, tool, call.args, refused=call.error is not None and not sent)
+    answers = replies.Replies(_data_replies(call.interactions), _data_replies(interactions))
+    arguments = PrivateArguments(policy, tool, call.args, answers, refused=call.error is not None and not sent)
     for exchange in sent:
         is_rejected = not exchange.response.is_success and not exchange.response.failure
         for expression in expressions_of(exchange.request):
@@ -151,6 +152,8 @@ def _with_private_request(
         # Another client may name fields in its requests, in ways that no declaration tells.
         if _carries_data(request) and not is_ours:
             sent = policy.field("", sent)
+        elif request.endpoint is None:
+            sent = policy.element(sent)
         return sent
 
     edited = requests.edited(request, query=edit, body=edit)
@@ -173,6 +176,11 @@ def _expect(policy: Policy, expect: Object, tool: CustomerData | None, tables: T
     for key in private.keys() - {"error"}:
         private[key] = map_strings(private[key], policy.text)
     return private
+
+
+def _data_replies(interactions: list[Interaction]) -> list[str]:
+    answered = [each for each in exchanges(interactions) if each.response.is_success]
+    return [each.response.text for each in answered if _carries_data(each.request)]
 
 
 def _carries_data(request: Request) -> bool:

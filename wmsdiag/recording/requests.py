@@ -71,7 +71,7 @@ def anonymous(request: Request, contract: Contract, identities: Identities, secr
 def without_named_secrets(request: Request, secrets: Secrets) -> Request:
     """Redacts each value whose key says that it is secret, and adds it to the secrets."""
     lowered = f"{request.target} {request.body}".lower()
-    if not any(hint in lowered for hint in SECRET_HINTS):
+    if request.endpoint and not any(hint in lowered for hint in SECRET_HINTS):
         return request
 
     def redact(name: str, secret: Any) -> str:

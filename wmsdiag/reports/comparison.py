@@ -8,6 +8,7 @@ from wmsdiag import __version__
 from wmsdiag.analysis.comparison.report import OUTCOMES, Difference, Report, Section
 from wmsdiag.base.jsontext import clip, compact, pretty
 from wmsdiag.reports import html
+from wmsdiag.wms.contract import REDACTED
 
 _MAX_LINES = 50
 _NAMES_SHOWN = 3
@@ -53,6 +54,8 @@ def _line(difference: Difference) -> str:
         return f"+ {place}: {after}{reach}"
     if difference.change == "removed":
         return f"- {place}: {before}{reach}"
+    if before == after and REDACTED in before:
+        return f"~ {place}: a secret differs in {before}{reach}"
     return f"~ {place}: {before} -> {after}{reach}"
 
 

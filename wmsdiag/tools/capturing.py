@@ -28,7 +28,9 @@ Code = Annotated[str, Field(min_length=1, max_length=200, pattern=r"\S")]
 class CaptureArguments(TenantArguments):
     """The arguments of capture_incident."""
 
-    name: Annotated[str, AfterValidator(checked_name)] = Field(description="For the file. Numbered if taken.")
+    name: Annotated[str, AfterValidator(checked_name), Holds.TEXT] = Field(
+        description="For the file. Numbered if taken."
+    )
     codes: Annotated[list[Code], Holds.TEXT] = Field(
         min_length=1, max_length=20, description="Codes or GUIDs of the rows involved."
     )

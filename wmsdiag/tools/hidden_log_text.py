@@ -41,7 +41,7 @@ class HiddenTextCheck:
             return answer
 
         samples = [await self._lines(self._secrets_pattern)]
-        is_stored = self.logs.is_explored or self.session.profile.kind == "dump"
+        is_stored = self.logs.is_explored or self.session.backend.is_copy
         if is_stored:
             samples.append(await self._lines(PSEUDONYM.pattern))
             if samples[-1].items and not has_hits and (masked := await self._for_pseudonym(query)):

@@ -49,7 +49,9 @@ def tokens_of(entry: Entry) -> Iterator[str]:
     yield from _IN_CONNECTION_STRING.findall(entry.received.decoded)
     yield from map(unquote, _KEY_IN_QUERY.findall(entry.url.query))
     named = [*parse_qsl(entry.url.query), *parse_qsl(entry.sent.decoded), *_JSON_MEMBER.findall(texts)]
-    yield from (value for name, value in named if _SESSION_KEY.search(name))
+    for name, value in named:
+        if _SESSION_KEY.search(name) or (name.lower().endswith("token") and names_a_secret(name)):
+            yield value
     for header in (*entry.request.headers, *entry.response.headers):
         if names_a_secret(header.name) or _SESSION_KEY.search(header.name):
             scheme, _, credential = header.value.rpartition(" ")
