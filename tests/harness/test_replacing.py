@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from tests.support.processes import WMSDIAG
+from wmsdiag import __version__
 
 ALIASES = "steps: [{call: query_wms_entities, args: {entity_type: Alias}}]"
 CONTAINERS = "steps: [{call: count_wms_entities, args: {entity_type: Container}}]"
@@ -339,3 +340,15 @@ def test_so_does_a_check_of_several_customers_if_one_was_never_recorded(tenant, 
     said = cli("record", "--per-profile", "--check", status=1).out
     assert "Nothing was compared for globex" in said
     assert "Nothing was compared for acme" not in said
+
+
+def test_an_emptied_table_does_not_replace_the_rows_of_an_outdated_step(tenant, cli, write, workspace, needs_replace):
+    step = "{call: count_wms_entities, args: {entity_type: Container, filters: {field: Height, op: gt, value: 0}}}"
+    write("scenarios/one.yaml", f"steps: [{step}]")
+    cli("record")
+    path = workspace / "cassettes/one.json"
+    text = path.read_text(encoding="utf-8").replace("x.Height >", "x.Height.Value >")
+    path.write_text(text.replace(f'"{__version__}"', '"0.1.0"'), encoding="utf-8")
+    assert "1 outdated" in cli("run").out
+    tenant.data.entities["Container"].rows.clear()
+    assert "Containers had rows, and now has none" in needs_replace("--update")

@@ -92,7 +92,11 @@ def _is_only_a_query(request: Request, fields: list[Field]) -> bool:
     """False for a request that may store its expression, or change the rows that it selects."""
     if path_words.names_a_query(request.path):
         return True
-    return all(key in _QUERY_KEYS for key, _ in fields) and not path_words.names_records_of_changes(request.path)
+    for key, value in fields:
+        # A null says nothing, and a tenant may have a key of its own for the query's type.
+        if key not in _QUERY_KEYS and value not in (None, "Reading"):
+            return False
+    return not path_words.names_records_of_changes(request.path)
 
 
 def _is_below_a_service(path: str) -> bool:
