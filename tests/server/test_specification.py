@@ -45,7 +45,7 @@ async def test_the_listing_has_titles_and_hints_and_states_defaults_in_words(wri
     assert tools["query_wms_entities"].title == "Query WMS entities"
     assert all(tool.title and tool.title == tool.annotations.title for tool in tools.values())
     not_idempotent = {name for name, tool in tools.items() if tool.annotations.idempotent_hint is False}
-    assert not_idempotent == {"execute_command", "report_anomaly"}
+    assert not_idempotent == {"capture_incident", "execute_command", "report_anomaly"}
     closed_world = {name for name, tool in tools.items() if tool.annotations.open_world_hint is False}
     assert closed_world == {"list_wms_profiles", "get_current_wms_profile", "switch_wms_profile", "report_anomaly"}
     assert '"default":' not in json.dumps([tool.input_schema for tool in tools.values()])
