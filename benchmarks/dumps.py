@@ -92,8 +92,9 @@ def dump(folder, rows, mask=()):
         lines = [f"{name} = {json.dumps(value)}" for name, value in settings.items()]
         (folder / "wmsdiag.toml").write_text("\n".join(["[profiles.bench]", *lines]))
         command = [*WMSDIAG, "dump", "d", "--entity", "Movement", "--max-rows", str(LARGE)]
-        # The masking key goes into the folder too.
-        environment = os.environ | {"BENCH_PASSWORD": "bench-password", "XDG_CONFIG_HOME": str(folder)}
+        # The masking key, and the note of where the password has gone, go into the folder too.
+        folders = dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"), str(folder))
+        environment = os.environ | folders | {"BENCH_PASSWORD": "bench-password"}
         seconds, megabytes, _ = usage(command, folder, environment)
     table = Dump.open(folder / "dumps/d.wmsdump").entities["Movement"]
     assert (table.coverage, table.rows) == ("complete", rows)

@@ -52,9 +52,9 @@ def test_a_check_prints_one_table_and_goes_on_past_an_unreachable_customer(custo
     acme.stop()
     globex.data.entities["Container"].rows.clear()
     assert table(cli("record", "--per-profile", "--check", status=3).out) == [
-        ["customer", "passed", "failed", "degraded", "not compared", "skipped", "result"],
-        ["acme", "0", "0", "0", "0", "0", "unreachable"],
-        ["globex", "0", "0", "1", "0", "1", "degraded"],
+        ["customer", "passed", "failed", "degraded", "outdated", "not compared", "skipped", "result"],
+        ["acme", "0", "0", "0", "0", "0", "0", "unreachable"],
+        ["globex", "0", "0", "1", "0", "0", "1", "degraded"],
     ]
 
 

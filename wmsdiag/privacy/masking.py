@@ -67,7 +67,7 @@ class Masker:
 
     def in_text(self, text: str) -> str:
         """Masks what follows the name of a masked field in a text of any syntax."""
-        hints = self.patterns.hints
+        hints = list(self.patterns.hints)
         if self.masks_personal:
             hints += names.PERSONAL_HINTS
         return replace_named_values(text, hints, self.may_mask, self._named_value)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
+from functools import cached_property
 
 from wmsdiag.config.profiles import Profile
 from wmsdiag.privacy.schema import KnownSchema
@@ -26,7 +27,7 @@ class MaskPatterns:
         self._decided: dict[tuple[str, Tables], bool] = {}
         self._related: set[tuple[str, str]] = set()
 
-    @property
+    @cached_property
     def hints(self) -> list[str]:
         """Gives a lower-case text for each pattern. A field whose name lacks that text cannot match the pattern."""
         names = (pattern.casefold().rpartition(".")[2] for pattern in self.patterns)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from wmsdiag.base import jsontext
@@ -235,12 +235,12 @@ class Policy:
                 texts.add(part)
             elif isinstance(part, dict):
                 texts.update(part)
-        # One search of all the distinct texts is many times faster than a search of each.
-        joined = "\n".join(texts)
-        has_documents = any(text.startswith(("{", "[")) for text in texts)
-        if not has_documents and self.text(joined, masks_email=masks_email) == joined:
-            return value
-        return _map_texts(value, cache(partial(self._cell, masks_email=masks_email)))
+        # One search of all the plain texts tells which need a look of their own, many times faster than one of each.
+        plain = [text for text in texts if "\n" not in text and not text.startswith(("{", "["))]
+        searched = self.text("\n\n".join(plain), masks_email=masks_email).split("\n")[::2]
+        unchanged = {old for old, new in zip(plain, searched, strict=False) if old == new}
+        changed = {text: self._cell(text, masks_email=masks_email) for text in sorted(texts - unchanged)}
+        return _map_texts(value, lambda text: changed.get(text, text)) if changed else value
 
     def _cell(self, text: str, *, masks_email: bool) -> str:
         text = self.text(text, masks_email=masks_email)

@@ -23,6 +23,7 @@ _MIN_DIGITS = 5
 _FILTER_SIZE = 1 << 23
 _STARTS = 1
 _IS_WHOLE = 2
+_MAX_RECENT = 10_000
 
 Words = tuple[str, ...]
 
@@ -36,8 +37,15 @@ class Quotes:
     def __init__(self) -> None:
         self._filter = bytearray()
         self._schema_names: set[Words] = set()
+        # A table repeats its values, which need adding only once.
+        self._recent: set[str] = set()
 
     def add(self, value: str, replacement: str) -> None:
+        if value in self._recent:
+            return
+        if len(self._recent) >= _MAX_RECENT:
+            self._recent.clear()
+        self._recent.add(value)
         # A reply that is cut inside a character is read as cp1252.
         garbled = value.encode(errors="replace").decode("cp1252", "replace")
         for words in filter(_is_distinctive, set(map(_words, {value, garbled}))):
