@@ -57,6 +57,7 @@ def state(result):
 
 def assert_unknown(result, words):
     assert (result.get("total"), result["coverage"], result["truncated"]) == (None, "partial", True)
+    assert not (result.get("hint") or "").startswith(("No row matches", "No text field"))
     assert words in " ".join(result["warnings"])
 
 

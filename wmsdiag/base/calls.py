@@ -89,6 +89,11 @@ class Call:
     # Each adds interactions that are too slow to keep unless the call is recorded.
     deferred: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
 
+    @property
+    def may_have_missed_rows(self) -> bool:
+        """Returns whether an empty answer could be wrong, so that no hint may say that nothing matches."""
+        return not all(gap.keeps_total for gap in self.gaps)
+
     def warn(self, code: str, text: str) -> None:
         """Adds advice that leaves the answer whole. For anything that the answer lacks, use `add_gap`."""
         if Remark(code, text) not in self.warnings:

@@ -46,7 +46,7 @@ async def query_wms_entities(session: Session, args: QueryArguments) -> Page:
     rows = await session.client.rows(expression, take=args.limit + 1, skip=args.offset, fields=table.field_names)
     items = projection.apply(picked, rows, table.field_names)
     hint = None
-    if args.filters and not rows and not args.offset:
+    if args.filters and not rows and not args.offset and not current_call.get().may_have_missed_rows:
         hint = _NO_MATCH
     _warn_of_names(table, args.filters, found_nothing=hint is not None)
     return Page.peeked(items, args.offset, args.limit, about={"table_name": table.name}, hint=hint)

@@ -49,7 +49,7 @@ async def search_wms_data(session: Session, args: DataSearchArguments) -> Page:
         build.text_search(table, fields, args.query), take=args.limit + 1, skip=args.offset
     )
     hint = None
-    if not rows and not args.offset:
+    if not rows and not args.offset and not current_call.get().may_have_missed_rows:
         hint = _NULL_IS_TEXT if args.query.strip().lower() == "null" else _ONLY_TEXT
     return Page.peeked(rows, args.offset, args.limit, about={"table_name": table.name}, hint=hint, focus=args.query)
 
