@@ -31,10 +31,10 @@ _NAME = (
 )
 _NAME_START = r"(?:(?<!\w)|(?<=\\[nrt]))"
 # It may be escaped, for JSON or for XML.
-_QUOTE = r"""(?:\\{0,7}["']|&quot;)"""
+QUOTE = r"""(?:\\{0,7}["']|&quot;)"""
 # Its end may be missing, where the text was cut short.
-_QUOTED = rf"[@$N]{{0,2}}(?P<quote>{_QUOTE})(?P<value>(?:(?!(?P=quote))\\?.)++)"
-_NAME_KEY = rf"(?i:key|name|code){_QUOTE}?\s*[:=]\s*"
+_QUOTED = rf"[@$N]{{0,2}}(?P<quote>{QUOTE})(?P<value>(?:(?!(?P=quote))\\?.)++)"
+_NAME_KEY = rf"(?i:key|name|code){QUOTE}?\s*[:=]\s*"
 _VALUE_KEY = r"(?i:(?:default)?(?:value|valor|valeur)|default)"
 _ELEMENT_TEXT = r"\s*(?:<!\[CDATA\[(?P<data>.+?)\]\]>|(?P<value>[^<\s][^<\r\n]*))"
 _ENCLOSED = [
@@ -43,28 +43,28 @@ _ENCLOSED = [
         # ""name"": ""value"", in a verbatim string or in CSV
         rf'""{_NAME}""\s*:\s*""(?P<value>[^"\n]+)',
         # "name": "value" and map["name"] = "value"
-        rf"{_NAME_START}{_NAME}{_QUOTE}\]?\s*(?::|=>?)\s*{_QUOTED}",
+        rf"{_NAME_START}{_NAME}{QUOTE}\]?\s*(?::|=>?)\s*{_QUOTED}",
         # "name=" + "value"
-        rf"{_NAME_START}{_NAME}={_QUOTE}\s*[+&]\s*{_QUOTED}",
+        rf"{_NAME_START}{_NAME}={QUOTE}\s*[+&]\s*{_QUOTED}",
         # name = "value", but not "name=" + variable + ";"
-        rf"{_NAME_START}{_NAME}(?: As String)?\s*(?::=?|=[=>]?|!=|\?\?|(?<= )eq)\s*(?!{_QUOTE}\s*[+;&,)]\s){_QUOTED}",
+        rf"{_NAME_START}{_NAME}(?: As String)?\s*(?::=?|=[=>]?|!=|\?\?|(?<= )eq)\s*(?!{QUOTE}\s*[+;&,)]\s){_QUOTED}",
         # "name": 123
-        rf"{_NAME_START}{_NAME}{_QUOTE}\s*:\s*(?P<number>-?\d[\d.]*)",
+        rf"{_NAME_START}{_NAME}{QUOTE}\s*:\s*(?P<number>-?\d[\d.]*)",
         # {"type": "name", "value": "value"}
-        rf"{_QUOTE}{_NAME}{_QUOTE}[\s,]+{_QUOTE}?{_VALUE_KEY}{_QUOTE}?\s*[:=]\s*{_QUOTED}",
+        rf"{QUOTE}{_NAME}{QUOTE}[\s,]+{QUOTE}?{_VALUE_KEY}{QUOTE}?\s*[:=]\s*{_QUOTED}",
         # key="name" type="text" value="value"
-        rf"{_NAME_KEY}{_QUOTE}{_NAME}{_QUOTE}[^{{}}<>\n]{{0,300}}?\b{_VALUE_KEY}{_QUOTE}?\s*[:=]\s*{_QUOTED}",
+        rf"{_NAME_KEY}{QUOTE}{_NAME}{QUOTE}[^{{}}<>\n]{{0,300}}?\b{_VALUE_KEY}{QUOTE}?\s*[:=]\s*{_QUOTED}",
         # value="value" key="name"
-        rf"\b{_VALUE_KEY}{_QUOTE}?\s*[:=]\s*{_QUOTED}(?P=quote)[ ,]+"
-        rf"{_QUOTE}?{_NAME_KEY}{_QUOTE}{_NAME}{_QUOTE}\s*/?[>}}]",
+        rf"\b{_VALUE_KEY}{QUOTE}?\s*[:=]\s*{_QUOTED}(?P=quote)[ ,]+"
+        rf"{QUOTE}?{_NAME_KEY}{QUOTE}{_NAME}{QUOTE}\s*/?[>}}]",
         # Add("name", "value")
-        rf"\(\s*{_QUOTE}{_NAME}{_QUOTE}\s*,\s*{_QUOTED}",
+        rf"\(\s*{QUOTE}{_NAME}{QUOTE}\s*,\s*{_QUOTED}",
         # SetName("value")
         rf"\b(?:[Ss]et|[Ww]ith){_NAME}\(\s*{_QUOTED}",
         # <name>value</name>
         rf"<(?:\w+:)?{_NAME}(?:\s[^<>]*)?(?<!/)>{_ELEMENT_TEXT}",
         # <setting key="name">value</setting>
-        rf"(?i:key|name)={_QUOTE}{_NAME}{_QUOTE}[^<>]*(?<!/)>(?:\s*<{_VALUE_KEY}>)?{_ELEMENT_TEXT}",
+        rf"(?i:key|name)={QUOTE}{_NAME}{QUOTE}[^<>]*(?<!/)>(?:\s*<{_VALUE_KEY}>)?{_ELEMENT_TEXT}",
         # <key>name</key><value>value</value>
         rf">{_NAME}</[\w:]+>\s*<{_VALUE_KEY}>{_ELEMENT_TEXT}",
         # name={value}, as in ODBC
@@ -77,8 +77,8 @@ _ENCLOSED = [
     )
 ]
 # "name": {"key": "value"} and "name": ["value"]
-_CONTAINER = re.compile(rf"{_NAME_START}{_NAME}{_QUOTE}?\s?:\s?(?P<members>\{{[^{{}}\n]*\}}|\[[^\[\]\n]*\])")
-_MEMBER = re.compile(rf"(?:{_QUOTE}(?P<key>[\w$]+){_QUOTE}\s*:\s*)?(?:{_QUOTED}(?P=quote)|(?P<number>-?\d[\d.]*)|null)")
+_CONTAINER = re.compile(rf"{_NAME_START}{_NAME}{QUOTE}?\s?:\s?(?P<members>\{{[^{{}}\n]*\}}|\[[^\[\]\n]*\])")
+_MEMBER = re.compile(rf"(?:{QUOTE}(?P<key>[\w$]+){QUOTE}\s*:\s*)?(?:{_QUOTED}(?P=quote)|(?P<number>-?\d[\d.]*)|null)")
 # French puts a no-break space before a colon.
 _OPEN_NAME = re.compile(rf"{_NAME_START}{_NAME}[^\S\r\n]*(?P<sign>=(?![=>])|:(?!//))[^\S\r\n]*")
 _OPEN_VALUE = re.compile(

@@ -6,13 +6,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from wmsdiag.privacy.named_values import NamedValue, replace_named_values
+from wmsdiag.privacy.named_values import QUOTE, NamedValue, replace_named_values
 from wmsdiag.privacy.names import SECRET_HINTS, could_be_secret, is_secret, names_a_secret
 
 # Takes what a secret is called and the secret, and returns what stands in its place.
 Redact = Callable[[str, Any], str]
 
-_QUOTE = r"""(?:\\{0,7}["']|&quot;)"""
 _TOKEN = r"[\w.~+/=-]"
 # By what the secret is called: a text that the form must hold in lower case, and the form.
 _FORMS = [
@@ -21,36 +20,36 @@ _FORMS = [
         (
             "Authorization",
             "authorization",
-            rf"(?i)(?<![a-z_])authorization{_QUOTE}?\]?\s?[:=,][ \t]*{_QUOTE}?"
+            rf"(?i)(?<![a-z_])authorization{QUOTE}?\]?\s?[:=,][ \t]*{QUOTE}?"
             rf"(?:basic|bearer|ntlm|negotiate|token|apikey|sharedkey) +(?P<secret>[\w.~+/=:-]+)",
         ),
         # After any other scheme, it must look like no word.
         (
             "Authorization",
             "authorization",
-            rf"(?i)(?<![a-z_])authorization{_QUOTE}?\s?[:=][ \t\[]*{_QUOTE}?[a-z][\w-]* +"
+            rf"(?i)(?<![a-z_])authorization{QUOTE}?\s?[:=][ \t\[]*{QUOTE}?[a-z][\w-]* +"
             rf"(?P<secret>(?=[\w.~+/-]*\d)(?=[\w.~+/-]*[a-z]{{2}})(?![A-Z]+-\d)[\w.~+/:-]{{8,}}=*)(?![\w=])",
         ),
-        ("Authorization", "authorization", rf"[ ,](?:Signature|response)={_QUOTE}?(?P<secret>[\w+/=%]{{8,}})"),
-        ("Authorization", "headervalue", rf"HeaderValue\({_QUOTE}\w+{_QUOTE},\s*{_QUOTE}(?P<secret>{_TOKEN}+)"),
+        ("Authorization", "authorization", rf"[ ,](?:Signature|response)={QUOTE}?(?P<secret>[\w+/=%]{{8,}})"),
+        ("Authorization", "headervalue", rf"HeaderValue\({QUOTE}\w+{QUOTE},\s*{QUOTE}(?P<secret>{_TOKEN}+)"),
         # In a product's description, a bearer is a beam.
         ("Bearer", "bearer ", rf"[Bb]earer (?P<secret>(?={_TOKEN}*?[A-Za-z0-9]{{16}}){_TOKEN}+)"),
-        ("Bearer", "bearer ", rf"{_QUOTE}Bearer (?P<secret>{_TOKEN}{{6,}})(?={_QUOTE})"),
+        ("Bearer", "bearer ", rf"{QUOTE}Bearer (?P<secret>{_TOKEN}{{6,}})(?={QUOTE})"),
         ("Cookie", "cookie", r"(?i)\b(?:set-)?cookie: *(?P<secret>[\w.-]+=[^\r\n\"'\\]+)"),
         (
             "Credential",
             "(",
             rf"(?:Credentials?|Authenticat(?:e|or|ionMethod)|BasicAuth|Log[io]n)\((?:[^,()\n]|\([^()\n]*\)){{0,200}},\s*(?:\w+:\s*)?"
-            rf"@?(?P<quote>{_QUOTE})(?P<secret>(?:(?!(?P=quote))\\?.)+)",
+            rf"@?(?P<quote>{QUOTE})(?P<secret>(?:(?!(?P=quote))\\?.)+)",
         ),
         ("password", "client(", r'(?:Sftp|Ftp|Ssh|Scp)Client\((?:[^,()\n]{1,100},){2,3}\s*@?\\?"(?P<secret>[^"\\\n]+)'),
-        ("password", " password ", rf"(?i)\bwith password +{_QUOTE}(?P<secret>[^\s\"'\\]+)"),
-        ("password", "identified by", rf"IDENTIFIED BY +{_QUOTE}?(?P<secret>[^\s\"'\\;]+)"),
+        ("password", " password ", rf"(?i)\bwith password +{QUOTE}(?P<secret>[^\s\"'\\]+)"),
+        ("password", "identified by", rf"IDENTIFIED BY +{QUOTE}?(?P<secret>[^\s\"'\\;]+)"),
         ("password", "/user:", r"\bnet use .{0,200}/user:\S+ +(?P<secret>[^\s/\"*][^\s\"]*)"),
         ("password", "@", r"(?:\bsqlplus|jdbc:oracle:thin:) ?\w+/(?P<secret>[^\s@]+)@"),
-        ("SecureString", "-securestring", rf"-SecureString +(?:-String +)?{_QUOTE}(?P<secret>[^\"'\n]+?)(?={_QUOTE})"),
-        ("password", " -", rf"(?:\s--?(?i:password)|\s-U +\S+ +-P) +{_QUOTE}?(?P<secret>[^\s\"'\\-][^\s\"'\\]*)"),
-        ("password", " -u", rf"\s-u +{_QUOTE}?[^\s:]+:(?P<secret>[^\s\"'\\]+)"),
+        ("SecureString", "-securestring", rf"-SecureString +(?:-String +)?{QUOTE}(?P<secret>[^\"'\n]+?)(?={QUOTE})"),
+        ("password", " -", rf"(?:\s--?(?i:password)|\s-U +\S+ +-P) +{QUOTE}?(?P<secret>[^\s\"'\\-][^\s\"'\\]*)"),
+        ("password", " -u", rf"\s-u +{QUOTE}?[^\s:]+:(?P<secret>[^\s\"'\\]+)"),
         (
             "password",
             "@",
