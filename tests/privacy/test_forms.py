@@ -55,3 +55,9 @@ def test_a_label_of_several_words_or_an_object_names_personal_data_too(policy, t
 @pytest.mark.parametrize("text", samples.ORDINARY_TEXTS)
 def test_ordinary_text_is_unchanged(policy, text):
     assert policy.log_text(text) == text
+
+
+@pytest.mark.parametrize(("value", "stored"), [("Zq7kX9wP2m", "REDACTED"), ("UserField1", "UserField1")])
+def test_the_value_shows_whether_a_parameter_that_ends_in_key_is_a_secret(policy, value, stored):
+    (row,) = policy.rows([{"Id": 1, "Code": "DHL_KEY", "DefaultValue": value}], ("Parameters",))
+    assert row["DefaultValue"] == stored

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from wmsdiag.base.jsontext import Object
-from wmsdiag.privacy.names import could_be_secret, is_secret, names_a_secret
+from wmsdiag.privacy.names import could_be_secret, is_secret, looks_secret, names_a_secret
 from wmsdiag.privacy.secret_forms import Redact
 
 _VALUE_KEY = re.compile(
@@ -77,4 +77,6 @@ def _is_random_key(name: str, value: Any) -> bool:
     """Returns whether a setting such as MAPS_KEY holds a credential. Its name alone does not tell."""
     if not name.lower().endswith("key") or not could_be_secret(value):
         return False
-    return bool(_RANDOM_TEXT.fullmatch(value))
+    # A field to sort by may end in a digit, but has none inside.
+    is_mixed = looks_secret(value) and re.search(r"[\d!@#$%&*][A-Za-z]", value)
+    return bool(is_mixed or _RANDOM_TEXT.fullmatch(value))

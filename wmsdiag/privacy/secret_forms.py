@@ -44,6 +44,8 @@ _FORMS = [
         ),
         ("password", "client(", r'(?:Sftp|Ftp|Ssh|Scp)Client\((?:[^,()\n]{1,100},){2,3}\s*@?\\?"(?P<secret>[^"\\\n]+)'),
         ("password", " password ", rf"(?i)\bwith password +{QUOTE}(?P<secret>[^\s\"'\\]+)"),
+        # In "password is required" or "is 90 days old", what follows is no password.
+        ("password", "password is ", r"(?i)\bpassword is (?P<secret>(?=[^\s\"'\\]*[a-z][\d!@#$%&*])[^\s\"'\\]{6,})"),
         ("password", "identified by", rf"IDENTIFIED BY +{QUOTE}?(?P<secret>[^\s\"'\\;]+)"),
         ("password", "/user:", r"\bnet use .{0,200}/user:\S+ +(?P<secret>[^\s/\"*][^\s\"]*)"),
         ("password", "@", r"(?:\bsqlplus|jdbc:oracle:thin:) ?\w+/(?P<secret>[^\s@]+)@"),
