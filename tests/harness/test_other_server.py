@@ -49,7 +49,7 @@ def test_the_built_in_checks_catch_a_faulty_server_offline(tenant, cli, write, s
     write("scenarios/faulty.yaml", f"steps: [{{{step}}}]")
     write(
         "scenarios/sound.yaml",
-        "steps: [{call: get_entity_metadata, expect: {contains: Containers, result: {ours: 1}}}]",
+        "steps: [{call: get_entity_metadata, expect: {contains: Containers, result: {warnings: []}}}]",
     )
     cli("record", *FAULTY, status=1)
     tenant.stop()
@@ -101,3 +101,55 @@ def test_a_scenario_that_was_not_selected_needs_no_cassette(cli, write):
     chosen = ["scenarios/theirs.yaml", "--server", shlex.join([*WMSDIAG, "serve"])]
     cli("record", *chosen, "--profile", "demo")
     assert "1 passed, 0 failed" in cli("run", *chosen).out
+
+
+@pytest.mark.parametrize(
+    ("step", "complaint"),
+    [
+        ("call: count_wms_entities, args: {entity_type: Alias}, expect: {result: {total: -1}}", "result.total differs"),
+        ("call: count_wms_entities, args: {entity_type: Item}, expect: {error: unknown_field}", "unknown_entity"),
+    ],
+)
+def test_a_wrong_value_or_error_of_another_server_fails(cli, write, step, complaint):
+    write("scenarios/one.yaml", f"steps: [{{{step}}}]")
+    assert complaint in cli("record", "--profile", "demo", "--server", shlex.join([*WMSDIAG, "serve"]), status=1).out
+
+
+@pytest.mark.parametrize(
+    ("step", "named"),
+    [
+        ("call: get_entity_metadata, expect: {result: {total: 3}}", "result.total is missing"),
+        ("call: get_entity_metadata, expect: {items: {unique: name}}", "no list of items"),
+        ("call: get_entity_metadata, expect: {requests: 7}", "number of requests"),
+        ("call: get_entity_schema, expect: {error: unknown_entity}", "The error has another code"),
+    ],
+)
+def test_what_the_servers_shapes_keep_from_being_checked_is_named_and_fails_once_the_scenario_is_its_own(
+    tenant, cli, write, step, named
+):
+    write("scenarios/one.yaml", f"steps: [{{{step}}}]")
+    cli("record", *FAULTY)
+    out = cli("run", *FAULTY, "--strict", status=1).out
+    assert "0 passed, 0 failed, 1 not compared" in out
+    assert "not checked: step 1." in out
+    assert named in out
+    write("scenarios/one.yaml", f"server: Faulty\nsteps: [{{{step}}}]")
+    assert "0 passed, 1 failed" in cli("run", *FAULTY, status=1).out
+
+
+def test_another_servers_bug_is_a_known_failure_by_the_text_of_its_error(tenant, cli, write):
+    step = "call: get_entity_schema, symptom: {error: any, contains: status code 500}"
+    write("scenarios/one.yaml", f"server: faulty\nsteps: [{{{step}, known_failure: true}}]")
+    assert "1 known to fail" in cli("record", *FAULTY).out
+
+
+def test_a_scenario_is_played_only_on_the_server_that_it_names(tenant, cli, write):
+    write("scenarios/any.yaml", "steps: [{call: get_entity_metadata}]")
+    write("scenarios/legacy.yaml", "server: legacy\nsteps: [{call: its_own_tool}]")
+    assert "this one calls itself 'faulty'" in cli("record", *FAULTY, "--strict").out
+    cli("record")
+    out = cli("run", "--strict").out
+    assert "it is for the server legacy. Play it with --server." in out
+    assert "1 passed, 0 failed, 1 skipped" in out
+    cli("run", "any", "--strict")
+    assert "Nothing was replayed" in cli("run", "legacy", status=1).out

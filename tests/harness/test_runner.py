@@ -134,7 +134,7 @@ def test_a_run_that_finds_no_scenario_fails(cli):
         ),
         (
             "steps:\n  - call: list_log_files\n    expect:\n      contain: a",
-            ":4: steps[0].expect: Unknown key 'contain'. Did you mean contains?",
+            ":4: steps[0].expect: Unknown key 'contain'. Did you mean contains",
         ),
         (
             "steps:\n  - call: list_log_files\n    expect: {requests: many}",

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 from tests.support import faulty_wmsdiag
 from tests.support.processes import call, served
@@ -81,7 +82,7 @@ async def test_a_report_that_could_not_be_a_test_is_refused(workspace):
         ids = [(await call(client, "list_ad_types", limit=1))["call_id"] for _ in range(201)]
         assert "is remembered: this server keeps up to 200" in await refusal(ids[0])
         assert "already meets this expect" in await refusal(ids[1], result={"count": 1})
-        assert "Did you mean contains?" in await refusal(ids[1], contain="a")
+        assert "Did you mean contains" in await refusal(ids[1], contain="a")
     assert list(workspace.iterdir()) == []
 
 
@@ -139,3 +140,33 @@ async def test_a_call_on_more_replies_than_are_kept_is_neither_reported_nor_reco
     )
     assert "capture_incident" in refused["error"]["message"]
     assert not (workspace / "cassettes").exists()
+
+
+def test_a_shell_reports_a_call_with_its_symptom(cli, workspace):
+    arguments = ["count_wms_entities", "entity_type=Alias", "--profile", "demo"]
+    total = cli("call", *arguments).json["total"]
+    paths = cli("call", *arguments, "--report", "Too many", "--expect", '{"result": {"total": 1}}').json
+    (step,) = yaml.safe_load(Path(paths["scenario"]).read_text(encoding="utf-8"))["steps"]
+    assert (step["symptom"], step["expect"]) == ({"result": {"total": total}}, {"result": {"total": 1}})
+    assert "1 known to fail" in cli("run").out
+
+
+def test_a_reported_error_is_known_by_its_code_and_cause(cli, workspace):
+    paths = cli("call", "get_entity_schema", "entity_type=Pallet", "--profile", "demo", "--report", "It exists").json
+    (step,) = yaml.safe_load(Path(paths["scenario"]).read_text(encoding="utf-8"))["steps"]
+    assert step["symptom"]["error"] == "unknown_entity"
+    assert "Pallet" in step["symptom"]["contains"][0]
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        (["--expect", "{}"], "--expect goes with --report"),
+        (["--report", " "], "--report needs a summary"),
+        (["--report", "Odd", "--expect", "[1]"], "--expect must be an object"),
+        (["--report", "Odd", "--expect", '{"contain": "a"}'], "Did you mean contains"),
+    ],
+)
+def test_a_bad_report_from_a_shell_is_refused_before_the_call(tenant, cli, options, complaint):
+    assert complaint in cli("call", "get_entity_metadata", *options, status=2).err
+    assert tenant.seen == []

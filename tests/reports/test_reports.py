@@ -121,7 +121,7 @@ def test_results_json_keeps_its_format(mixed):
         "tenants": ["demo"],
         "unreachable": {},
         "totals": {"passed": 1, "known failure": 1, "skipped": 0, "failed": 1, "unreadable": 1}
-        | {"outdated": 0, "not compared": 0, "degraded": 0},
+        | {"outdated": 0, "not compared": 0, "degraded": 0, "draft": 0},
         "problems": [],
     }
     [step] = wrong.pop("steps")
@@ -146,8 +146,10 @@ def test_results_json_keeps_its_format(mixed):
         "number": 1,
         "call": "count_wms_entities",
         "status": "failed",
+        "verdict": None,
         "inferred": False,
         "error": None,
+        "unchecked": [],
         "budget": 25_000,
         "problems": [{"what": "result.table_name differs.", "expected": '"Boxes"', "actual": '"Containers"'}],
     }

@@ -14,6 +14,7 @@ LISTED = [
     "get_ad_elements",
     "get_system_parameters",
     "execute_command",
+    "get_entity_schema",
 ]
 
 
@@ -65,6 +66,8 @@ def answer(name):
             )
         case "execute_command":
             return ask("/ApplicationService/api/CommandExecute", [{"Id": "1", "Name": "Any", "Properties": {}}])
+        case "get_entity_schema":
+            raise ValueError("Request failed with status code 500")
     raise ValueError(f"Unknown tool: {name}")
 
 

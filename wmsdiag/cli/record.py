@@ -99,8 +99,9 @@ def record(
                     outcome.problems.append(Problem(warning))
                 if command.written and not profiles[tenant].is_made_up:
                     tell(f"The recordings of {tenant}: {live.account.describe(profiles[tenant].mask)}")
-        if all(scenario.status == "skipped" for scenario in outcome.scenarios) and not outcome.problems:
-            outcome.problems.append(Problem("Nothing was recorded: there is no scenario, or every one was skipped."))
+        if outcome.has_played_nothing and not outcome.problems:
+            cause = "there is no scenario, or every one was skipped or is a draft"
+            outcome.problems.append(Problem(f"Nothing was recorded: {cause}."))
 
 
 def _sole_profile(given: list[str]) -> str | None:

@@ -55,8 +55,8 @@ def run(
                 tell(f"Deleted {runner.workspace.shown(path)}, whose scenario is gone.")
         played = {each.label for each in outcome.scenarios}
         outcome.problems += pairing.problems(runner, played)
-        if all(each.status == "skipped" for each in outcome.scenarios) and not outcome.problems:
-            outcome.problems.append(Problem("Nothing was replayed: every scenario was skipped."))
+        if outcome.has_played_nothing and not outcome.problems:
+            outcome.problems.append(Problem("Nothing was replayed: every scenario was skipped or is a draft."))
         if faults and not any(each.faults for each in outcome.scenarios) and not outcome.exit_status:
             outcome.problems.append(Problem("No fault was injected: these scenarios hold no HTTP reply."))
         if coverage:

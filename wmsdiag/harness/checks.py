@@ -1,132 +1,107 @@
-"""Judges one step: its `expect`, and the faults that no step may have."""
+"""Judges one step: its `expect`, its `symptom`, and the faults that no step may have."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from wmsdiag.base.jsontext import Numeral, Object, clip, compact, loads_or_text, strings
-from wmsdiag.harness.results import Problem, Status, StepResult
-from wmsdiag.harness.scenario import Expect, Step
-from wmsdiag.recording.interactions import Exchange, Interaction, Request, exchanges
+from wmsdiag.base.jsontext import compact
+from wmsdiag.harness.behaviour import CRASH, NOT_PLAYED, Behaviour
+from wmsdiag.harness.expectations import Expect
+from wmsdiag.harness.results import Problem, Status, StepResult, Verdict
+from wmsdiag.harness.scenario import Step
+from wmsdiag.harness.unmet import Unmet, shown
+from wmsdiag.recording.interactions import Interaction, exchanges
 from wmsdiag.tools.registry import Outcome
 
-_SHOWN = 600
-# `contains` does not look in these, which say nothing about the answer or its warnings.
-_NOT_SEARCHED = ("call_id", "profile")
+# Errors that are no evidence of a reported bug, unless its symptom names them.
+_BESIDE_THE_POINT = {CRASH: "The tool crashed", "unknown_parameter": "The step has an unknown argument"}
+_NOW_PASSES = "This known failure now passes. Remove its known_failure line, then lock it with `wmsdiag run --update`."
+_MEETS_BOTH = "The step meets both its expect and its symptom. Narrow them, so that only one can hold."
 
 
 def judge(
-    step: Step, outcome: Outcome, traffic: list[Interaction], size: int, *, other_server: bool = False
+    step: Step, outcome: Outcome, traffic: list[Interaction], size: int, *, is_foreign: bool = False
 ) -> StepResult:
-    """Holds a step's outcome to its `expect`, and to what is true of every result.
+    """Holds a step's outcome to what the step states, and to what is true of every result.
 
-    Another server has its own result shapes, error codes and caches, so less is asked of it.
+    A step `is_foreign` to a server that it was not written for. What only that server's shapes keep from being
+    checked is then named, and neither passes nor fails.
     """
-    expect = step.expect or Expect()
-    requests = exchanges(traffic, logins=False)
-    problems = list(_outcome_problems(expect, outcome, other_server))
-    # After the wrong kind of outcome, every other difference is noise.
-    if not problems:
-        problems += _text_problems(expect, outcome, requests)
-        if not other_server:
-            problems += _shape_problems(expect, outcome, requests)
+    behaviour = Behaviour(outcome, exchanges(traffic, logins=False), size)
+    unmet, unchecked = _sorted_out(behaviour.unmet(step.expect or Expect()), is_foreign)
+    problems = [each.problem for each in unmet]
     if size > outcome.budget:
         problems.append(Problem("The result is over budget.", f"at most {outcome.budget:,} characters", f"{size:,}"))
     problems += _list_problems(outcome.value, "the result")
-    status: Status = "passed"
-    if step.known_failure and outcome.error_code != "cassette_miss":
-        # With no `expect`, nothing says what right would be, so passing proves nothing.
-        if problems or step.expect is None:
-            return StepResult(step, outcome, traffic, size, problems, "known failure")
-        advice = "Remove its known_failure line, then lock it with `wmsdiag run --update`."
-        problems.append(Problem(f"This known failure now passes. {advice}"))
-    if problems:
+
+    status: Status
+    verdict: Verdict | None = None
+    if outcome.error_code in NOT_PLAYED and not step.awaits(outcome.error_code):
         status = "failed"
-    return StepResult(step, outcome, traffic, size, problems, status)
-
-
-def _outcome_problems(expect: Expect, outcome: Outcome, other_server: bool) -> Iterator[Problem]:
-    code = outcome.error_code
-    # A miss, or a tool that cannot be called, is never the failure that a step was waiting for.
-    any_error_will_do = other_server and expect.error and code not in (None, "cassette_miss", "not_callable")
-    if code == expect.error or any_error_will_do:
-        return
-    expected = f"error {expect.error}" if expect.error else "success"
-    if code:
-        yield Problem("The step failed.", expected, f"error {code}: {outcome.value['error']['message']}")
+        verdict = "could not run"
+    elif step.symptom is not None:
+        absent, unknown = _sorted_out(behaviour.unmet(step.symptom), is_foreign)
+        if unknown and not absent:
+            status = "not compared"
+            verdict = "could not run"
+            unchecked += unknown
+        else:
+            verdict = _verdict(absent, problems)
+            status, problems = _by_symptom(step, step.symptom, verdict, outcome, absent, problems)
+    elif step.known_failure:
+        status, problems = _without_symptom(step, outcome, problems, unchecked)
     else:
-        yield Problem("The step succeeded.", expected, clip(compact(outcome.value), _SHOWN))
+        status = "failed" if problems else "passed"
+    if unchecked and status == "passed":
+        status = "not compared"
+    return StepResult(step, outcome, traffic, size, problems, status, verdict, [each.problem for each in unchecked])
 
 
-def _text_problems(expect: Expect, outcome: Outcome, requests: list[Exchange]) -> Iterator[Problem]:
-    answer = {key: value for key, value in outcome.value.items() if key not in _NOT_SEARCHED}
-    for text in expect.contains:
-        if not _holds(answer, text):
-            yield Problem("A text is missing from the result.", text, clip(compact(answer), _SHOWN))
-    for text in expect.sent:
-        # A request that was reworded since is held to what the tenant saw, too.
-        asked = [request for each in requests for request in (each.request, *each.inferred_from)]
-        if not _holds([(each.key, each.target, each.body, loads_or_text(each.body)) for each in asked], text):
-            yield Problem("A text is missing from the requests.", text, f"not in the {len(requests)} sent")
+def _sorted_out(unmet: list[Unmet], is_foreign: bool) -> tuple[list[Unmet], list[Unmet]]:
+    """Returns the differences that count, and then those that could not be checked."""
+    if not is_foreign:
+        return unmet, []
+    return [each for each in unmet if not each.is_of_shape], [each for each in unmet if each.is_of_shape]
 
 
-def _holds(value: Any, text: str) -> bool:
-    """True if the text is in the value's JSON, or in any of its strings before escaping."""
-    return any(text in each for each in [compact(value), *strings(value)])
+def _verdict(absent: list[Unmet], problems: list[Problem]) -> Verdict:
+    if not absent:
+        return "reproduced"
+    return "fails differently" if problems else "not reproduced"
 
 
-def _shape_problems(expect: Expect, outcome: Outcome, requests: list[Exchange]) -> Iterator[Problem]:
-    if expect.result is not None:
-        wants_no_warning = expect.result.get("warnings") == []
-        actual = _without_notices(outcome) if wants_no_warning else outcome.value
-        yield from _differences(expect.result, actual, "result")
-    if expect.requests is not None and expect.requests not in _request_counts(requests):
-        yield Problem("The number of requests differs.", str(expect.requests), str(len(requests)))
+def _by_symptom(
+    step: Step, symptom: Expect, verdict: Verdict, outcome: Outcome, absent: list[Unmet], problems: list[Problem]
+) -> tuple[Status, list[Problem]]:
+    stated = shown(symptom.as_written())
+    if not step.known_failure:
+        if verdict == "reproduced":
+            answer = shown(outcome.value)
+            problems = [Problem("The symptom of the reported bug is back.", f"not {stated}", answer), *problems]
+        return "failed" if problems else "passed", problems
+    if verdict == "reproduced":
+        if step.expect is not None and not problems:
+            return "failed", [Problem(_MEETS_BOTH)]
+        return "known failure", problems or [Problem(f"The symptom shows: {stated}")]
+    if verdict == "not reproduced":
+        return "failed", [Problem(_NOW_PASSES), Problem(f"Its symptom no longer shows: {absent[0].what}")]
+    differently = Problem("This known failure now fails in another way than its symptom.", stated, absent[0].actual)
+    return "failed", [differently, *problems]
 
 
-def _request_counts(requests: list[Exchange]) -> set[int]:
-    """Counts the requests sent and, if some were inferred, those that the tenant saw. A step may expect either."""
-    if not any(each.inferred_from for each in requests):
-        return {len(requests)}
-    recorded: set[Request] = set()
-    for each in requests:
-        recorded.update(each.inferred_from or [each.request])
-    return {len(requests), len(recorded)}
-
-
-def _without_notices(outcome: Outcome) -> Object:
-    """The result without the notices, which only say where it comes from. Every replay has one."""
-    notices = {each.text for each in outcome.notices}
-    return outcome.value | {"warnings": [text for text in outcome.value["warnings"] if text not in notices]}
-
-
-def _differences(expected: Any, actual: Any, path: str) -> Iterator[Problem]:
-    """Finds where `expected` is not a subset of `actual`. A list's items must appear in order, among any others."""
-    if isinstance(expected, dict) and isinstance(actual, dict):
-        for key, value in expected.items():
-            if key in actual:
-                yield from _differences(value, actual[key], f"{path}.{key}")
-            else:
-                yield Problem(f"{path}.{key} is missing.", compact(value), f"keys: {clip(', '.join(actual), _SHOWN)}")
-    elif expected and isinstance(expected, list) and isinstance(actual, list):
-        remaining = iter(actual)
-        for item in expected:
-            if not any(_is_subset(item, candidate) for candidate in remaining):
-                yield Problem(f"{path} lacks an item.", compact(item), clip(compact(actual), _SHOWN))
-                break
-    elif not _same(expected, actual):
-        yield Problem(f"{path} differs.", compact(expected), clip(compact(actual), _SHOWN))
-
-
-def _is_subset(expected: Any, actual: Any) -> bool:
-    return not any(_differences(expected, actual, ""))
-
-
-def _same(expected: Any, actual: Any) -> bool:
-    if isinstance(actual, str) and isinstance(expected, Numeral):
-        return expected.spelling == actual
-    if isinstance(actual, str) and type(expected) is int:
-        return str(expected) == actual
-    return bool(expected == actual) and isinstance(expected, bool) == isinstance(actual, bool)
+def _without_symptom(
+    step: Step, outcome: Outcome, problems: list[Problem], unchecked: list[Unmet]
+) -> tuple[Status, list[Problem]]:
+    """Judges a known failure that does not say how it fails."""
+    code = outcome.error_code
+    if code in _BESIDE_THE_POINT and not step.awaits(code):
+        advice = f"If that is the reported bug, say so with `symptom: {compact({'error': code})}`."
+        return "failed", [Problem(f"{_BESIDE_THE_POINT[code]}, which is no known failure. {advice}"), *problems]
+    # With no `expect`, nothing says what right would be, so passing proves nothing.
+    if problems or step.expect is None:
+        return "known failure", problems
+    if unchecked:
+        return "not compared", []
+    return "failed", [Problem(_NOW_PASSES)]
 
 
 def _list_problems(value: Any, path: str) -> Iterator[Problem]:

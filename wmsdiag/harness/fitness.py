@@ -27,9 +27,10 @@ def difference_in_replay(run: LiveRun, result: ScenarioResult) -> str | None:
                 f"step {number} gave {key} {was.value.get(key)} on the tenant but {now.value.get(key)} in replay. "
                 f"If a log grew meanwhile, try again. It also happens when {cause}. {advice}"
             )
-        if live.status == "passed" and statuses[number] == "failed":
+        if live.status in ("passed", "known failure") and statuses[number] == "failed":
+            stated = "its `expect`" if live.status == "passed" else "its known failure"
             return (
-                f"step {number} meets its `expect` on the tenant but not in replay. This happens when it expects a "
+                f"step {number} meets {stated} on the tenant but not in replay. This happens when it expects a "
                 "part of a value that is redacted or masked. Expect the whole value, or something else."
             )
     return None

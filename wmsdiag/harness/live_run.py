@@ -14,7 +14,7 @@ from wmsdiag.base.replacing import Owner
 from wmsdiag.config.profiles import Profile
 from wmsdiag.harness.commands import CommandGate, what_was_sent
 from wmsdiag.harness.ownership import is_unidentified, owner_of, owners_of
-from wmsdiag.harness.private_scenario import texts_of_expect, with_private_values
+from wmsdiag.harness.private_scenario import quoting_parts, with_private_values
 from wmsdiag.harness.real_values import RealSteps
 from wmsdiag.harness.results import StepResult
 from wmsdiag.harness.runner import Runner
@@ -245,7 +245,7 @@ class LiveRunner:
                     number=result.step.number,
                     tool=result.step.call,
                     args=result.step.args,
-                    expect=texts_of_expect(result.step),
+                    behaviours=quoting_parts(result.step),
                     error=result.outcome.error_code,
                 )
                 raw_calls.append(await with_background(raw, pool, policy))
@@ -321,7 +321,7 @@ def _steady(profile: Profile) -> Profile:
 def _require_connection(result: StepResult) -> None:
     """Raises ToolError if a step could not reach the tenant or log in, unless it expects just that."""
     code = result.outcome.error_code
-    if code and code == result.step.expected_error:
+    if code and result.step.awaits(code):
         return
     recorded = exchanges(result.traffic)
     refused = [each for each in recorded if each.request.is_login and not each.response.is_success]

@@ -19,7 +19,7 @@ from wmsdiag.base.jsontext import Object, clip, compact, loads_or_text, member, 
 from wmsdiag.base.listening import serving
 from wmsdiag.harness import checks
 from wmsdiag.harness.results import StepResult
-from wmsdiag.harness.runner import CallFor
+from wmsdiag.harness.runner import CallFor, ForAnotherServer
 from wmsdiag.harness.scenario import Scenario, Step
 from wmsdiag.recording.interactions import Request
 from wmsdiag.recording.proxy import Proxy
@@ -68,21 +68,17 @@ class OtherServer:
                 client = mcp.Client(
                     stdio_client(launch, log), read_timeout_seconds=_ANSWER_SECONDS, validate_tool_results=False
                 )
+                failure = None
                 try:
                     async with client:
-                        listed = await _tool_names(client)
-                        results: list[StepResult] = []
-                        for step in scenario.steps:
-                            if results:
-                                stage.call = call_for(step)
-                            outcome, size = await _play(client, step, listed, stage, session)
-                            results.append(
-                                checks.judge(step, outcome, stage.call.interactions, size, other_server=True)
-                            )
-                        return results
+                        name = client.server_info.name if client.server_info else ""
+                        if not scenario.server or scenario.server.casefold() == name.casefold():
+                            return await _play_all(client, scenario, stage, session, call_for)
                 except* (OSError, MCPError, ValueError) as errors:
                     failure = _first(errors)
-                raise InputError(f"The server `{' '.join(self.command)}` failed: {failure}.{_last_words(log)}")
+                if failure:
+                    raise InputError(f"The server `{' '.join(self.command)}` failed: {failure}.{_last_words(log)}")
+        raise ForAnotherServer(f"it is for the server {scenario.server}, and this one calls itself {clip(name, 80)!r}.")
 
     async def _environment(self, session: Session, url: str) -> dict[str, str]:
         profile = session.profile
@@ -109,6 +105,19 @@ async def _tool_names(client: mcp.Client) -> set[str]:
     while pages[-1].next_cursor and len(pages) < 100:
         pages.append(await client.list_tools(cursor=pages[-1].next_cursor))
     return {tool.name for page in pages for tool in page.tools}
+
+
+async def _play_all(
+    client: mcp.Client, scenario: Scenario, stage: _Stage, session: Session, call_for: CallFor
+) -> list[StepResult]:
+    listed = await _tool_names(client)
+    results: list[StepResult] = []
+    for step in scenario.steps:
+        if results:
+            stage.call = call_for(step)
+        outcome, size = await _play(client, step, listed, stage, session)
+        results.append(checks.judge(step, outcome, stage.call.interactions, size, is_foreign=not scenario.server))
+    return results
 
 
 async def _play(
@@ -144,11 +153,13 @@ async def _play(
         return failure(turned_away[0].code, turned_away[0].message)
     if failed and step.call in listed and _NO_SUCH_TOOL.search(text):
         return failure("not_callable", f"{step.call} is listed but not callable: {clip(text, 300)}")
-    if failed and step.call not in listed and step.expected_error not in ("unknown_tool", "write_refused"):
+    if failed and step.call not in listed and not (step.awaits("unknown_tool") or step.awaits("write_refused")):
         return failure("not_callable", f"The server does not list {step.call}: {clip(text, 300)}")
     value = _as_result(document)
     if failed:
-        value = {"error": {"code": str(member(value.get("error"), "code", "unnamed")), "message": text}}
+        said = value["error"] if isinstance(value.get("error"), dict) else {}
+        code = member(said, "code", "unnamed" if step.call in listed else "unknown_tool")
+        value = value | {"error": said | {"code": str(code), "message": str(member(said, "message", text))}}
     return Outcome(value, failed, budget, _warnings_in(value)), len(text or compact(value))
 
 

@@ -69,7 +69,7 @@ def _may_be_renamed(orphan: Path, runner: Runner) -> bool:
 
 def _missing_files(runner: Runner, played: set[str]) -> Iterator[str]:
     for name in runner.workspace.names():
-        if name in played or runner not in runner.runners_for(name):
+        if name in played or runner not in runner.runners_for(name) or _is_set_aside(runner, name):
             continue
         if not runner.workspace.cassette(name).exists():
             yield runner.no_cassette(name)
@@ -87,6 +87,15 @@ def _missing_files_of_customer(runner: Runner, played: set[str]) -> Iterator[str
             yield runner.no_cassette(name)
         elif _lacks_snapshot(runner, name) and _has_answers(workspace.cassette(name)):
             yield runner.no_snapshot(name)
+
+
+def _is_set_aside(runner: Runner, name: str) -> bool:
+    """A draft needs no files yet, and another server's scenario has its own."""
+    try:
+        scenario = runner.load(name)
+    except InputError:
+        return False
+    return bool(scenario.draft or scenario.server)
 
 
 def _lacks_snapshot(runner: Runner, name: str) -> bool:

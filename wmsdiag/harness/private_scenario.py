@@ -3,7 +3,7 @@
 from typing import Any
 
 from wmsdiag.base import yamltext
-from wmsdiag.base.jsontext import Object
+from wmsdiag.base.jsontext import Object, map_strings
 from wmsdiag.base.validation import Location
 from wmsdiag.harness import scenario as scenarios
 from wmsdiag.harness.scenario import Scenario, Step
@@ -11,11 +11,10 @@ from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.recorder import Recording
 
 
-def texts_of_expect(step: Step) -> Object:
-    """The parts of a step's `expect` that can quote the tenant's data."""
-    if step.expect is None:
-        return {}
-    return step.expect.model_dump(include={"result", "contains", "sent"}, exclude_defaults=True)
+def quoting_parts(step: Step) -> dict[str, Object]:
+    """The parts of a step's `expect` and `symptom` that can quote the tenant's data."""
+    quoting = {"result", "items", "contains", "not_contains", "sent"}
+    return {key: each.model_dump(include=quoting, exclude_defaults=True) for key, each in step.behaviours.items()}
 
 
 def with_private_values(scenario: Scenario, recording: Recording, policy: RecordingPolicy) -> Scenario:
@@ -26,16 +25,16 @@ def with_private_values(scenario: Scenario, recording: Recording, policy: Record
         at = ("steps", call.number - 1)
         if call.args != step.args:
             changed[*at, "args"] = call.args
-        expect = texts_of_expect(step)
-        for key, new in call.expect.items():
-            if new != expect[key]:
-                changed[*at, "expect", key] = new
+        for behaviour, parts in quoting_parts(step).items():
+            for key, old in parts.items():
+                if (new := call.behaviours[behaviour][key]) != old:
+                    changed[*at, behaviour, key] = new
     written = yamltext.load(scenario.text).value
-    remarks: dict[Location, Any] = {("title",): written.get("title")}
-    for index, entry in enumerate(written["steps"]):
+    remarks: dict[Location, Any] = {(key,): written.get(key) for key in ("title", "note", "draft")}
+    for index, entry in enumerate(written.get("steps", ())):
         remarks["steps", index, "note"] = entry.get("note")
     for location, remark in remarks.items():
-        if isinstance(remark, str) and (new := policy.text(remark)) != remark:
+        if (new := map_strings(remark, policy.text)) != remark:
             changed[location] = new
     text = yamltext.with_comments(scenarios.rewritten(scenario, changed), policy.text)
     if text == scenario.text:

@@ -58,8 +58,7 @@ class RecordCommand:
 
     async def record(self, name: str) -> ScenarioResult:
         with self.runner.result_for(name) as result:
-            scenario = self.runner.load(name)
-            result.title = scenario.title
+            scenario = self.runner.playable(result)
             result.tenant = self.live.name
             earlier = await self._earlier(scenario)
             try:

@@ -8,7 +8,11 @@ from wmsdiag.recording.interactions import Exchange, Interaction, exchanges
 from wmsdiag.tools.registry import Outcome
 
 # `unreadable` is a scenario or cassette file that could not be used.
-Status = Literal["passed", "known failure", "outdated", "skipped", "not compared", "degraded", "failed", "unreadable"]
+Status = Literal[
+    "passed", "known failure", "outdated", "skipped", "not compared", "degraded", "failed", "unreadable", "draft"
+]
+# What a step showed of the bug that its symptom describes.
+Verdict = Literal["reproduced", "not reproduced", "fails differently", "could not run"]
 # What a tool made of a broken reply: an error or a new warning, the same answer, or another one with no signal.
 FaultOutcome = Literal["loud", "same", "silent", "internal_error"]
 
@@ -68,6 +72,10 @@ class StepResult:
     size: int
     problems: list[Problem]
     status: Status
+    # None if it was played and has no symptom.
+    verdict: Verdict | None = None
+    # What it states that another server's answer could neither confirm nor refute.
+    unchecked: list[Problem] = field(default_factory=list)
 
     @property
     def requests(self) -> list[Exchange]:
@@ -80,7 +88,7 @@ class StepResult:
         return any(each.inferred_from for each in self.requests)
 
     def failed_unexpectedly_with(self, code: str) -> bool:
-        return self.outcome.error_code == code and self.step.expected_error != code
+        return self.outcome.error_code == code and not self.step.awaits(code)
 
 
 @dataclass
@@ -100,6 +108,8 @@ class ScenarioResult:
     customer: str | None = None
     # True if its cassette may hold what today's privacy policy hides. A page then shows none of its data.
     needs_upgrade: bool = False
+    # True if it is not this run's to play, because it is a draft or is for another server.
+    is_set_aside: bool = False
     steps: list[StepResult] = field(default_factory=list)
     # Those that belong to no step.
     problems: list[Problem] = field(default_factory=list)
@@ -122,7 +132,7 @@ class ScenarioResult:
     @property
     def is_doubtful(self) -> bool:
         """True if it did not fail, and yet proves less than a pass. `--strict` fails on that."""
-        if self.failed:
+        if self.failed or self.is_set_aside:
             return False
         return self.status in ("outdated", "skipped", "not compared", "degraded") or bool(self.inferred_steps)
 
@@ -164,6 +174,10 @@ class RunResult:
         if self.problems or any(map(self.is_failed_by, self.scenarios)):
             return 1
         return 0
+
+    @property
+    def has_played_nothing(self) -> bool:
+        return all(scenario.status in ("skipped", "draft") for scenario in self.scenarios)
 
     def is_failed_by(self, scenario: ScenarioResult) -> bool:
         return scenario.failed or (self.strict and scenario.is_doubtful)

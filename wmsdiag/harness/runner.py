@@ -27,12 +27,20 @@ CallFor = Callable[[Step], Call]
 Performer = Callable[[Scenario, SessionPool, CallFor], Awaitable[list[StepResult]]]
 
 # A scenario has the first of these that any of its steps has.
-_WORST_FIRST: tuple[Status, ...] = ("failed", "outdated", "known failure", "passed")
+_WORST_FIRST: tuple[Status, ...] = ("failed", "outdated", "not compared", "known failure", "passed")
 _SHAPE_ONLY = "Its snapshot is from an earlier release, and locks no answers until `wmsdiag run --update`."
 _NO_LONGER_SHARED = (
     "it now holds a known failure or names another profile, so this customer's recording is not replayed. "
     "Move that step to a scenario of its own, or delete the recording."
 )
+
+
+class ForAnotherServer(Exception):
+    """The scenario names a server that is not the one being tested. The message says which."""
+
+
+class Unfinished(Exception):
+    """The scenario is a draft. The arguments say what is left to do."""
 
 
 async def with_our_tools(scenario: Scenario, pool: SessionPool, call_for: CallFor) -> list[StepResult]:
@@ -77,8 +85,7 @@ class Runner:
 
     async def run(self, name: str, *, update: bool = False) -> ScenarioResult:
         with self.result_for(name) as result:
-            scenario = self.load(name)
-            result.title = scenario.title
+            scenario = self.playable(result)
             cassette = self.cassette_for(result)
             customer = self.workspace.customer
             if cassette and customer and not self.shares(scenario, customer):
@@ -98,10 +105,27 @@ class Runner:
             yield result
         except InputError as error:
             result.fail(error.message.removeprefix(f"{self.workspace.root}{os.sep}"), "unreadable")
+        except ForAnotherServer as reason:
+            result.skip(reason)
+            result.is_set_aside = True
+        except Unfinished as draft:
+            result.status = "draft"
+            result.notes += [*draft.args, f"Finish {path}, delete its `draft` key, and record it."]
+            result.is_set_aside = True
         result.seconds = self.clock.monotonic() - started
 
     def load(self, name: str) -> Scenario:
         return scenarios.load(self.workspace.sole_scenario(name), name, any_tool=self.workspace.for_other_server)
+
+    def playable(self, result: ScenarioResult) -> Scenario:
+        """Loads the scenario of a result from `result_for`, which ends at once if it is not this run's to play."""
+        scenario = self.load(result.name)
+        result.title = scenario.title
+        if scenario.draft:
+            raise Unfinished(*scenario.draft)
+        if scenario.server and not self.workspace.for_other_server:
+            raise ForAnotherServer(f"it is for the server {scenario.server}. Play it with --server.")
+        return scenario
 
     def cassette_for(self, result: ScenarioResult) -> Cassette | None:
         """The scenario's cassette, or None if there is nothing to replay. The result then says why."""

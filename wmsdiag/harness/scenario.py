@@ -4,16 +4,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from wmsdiag.base import files, yamltext
-from wmsdiag.base.errors import InputError, ToolError
-from wmsdiag.base.jsontext import Numeral, Object, compact
+from wmsdiag.base.errors import ERROR_CODES, InputError, ToolError
+from wmsdiag.base.jsontext import Object, compact
 from wmsdiag.base.suggest import closest, did_you_mean
-from wmsdiag.base.validation import Invalid, Location, Model, validate
+from wmsdiag.base.validation import REQUIRED, Invalid, Location, Model, validate
 from wmsdiag.config.profiles import DEMO, ReplaySettings
+from wmsdiag.harness.expectations import ANY_ERROR, Expect, Text, Texts, spelling
 from wmsdiag.tools.registry import TOOLS
 from wmsdiag.wms.contract import contract_with
 
@@ -30,37 +31,11 @@ IMPORTED_NOTE = "In the transcript,"
 RAN_NOTE = f"{IMPORTED_NOTE} this command ran on the profile in its arguments."
 
 
-def _spelling(value: Any) -> Any:
-    """Turns a number back into the text that was typed."""
-    if isinstance(value, Numeral):
-        return value.spelling
-    if isinstance(value, int | float):
-        return compact(value)
-    return value
-
-
-def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
-Text = Annotated[str, BeforeValidator(_spelling)]
-Texts = Annotated[list[Annotated[Text, Field(min_length=1)]], BeforeValidator(_as_list)]
-
-
-class Expect(Model):
-    """What a step should give."""
-
-    result: Object | None = Field(None, description="A subset of the result.")
-    error: str | None = Field(None, description="The error's code. Without it, the step must succeed.")
-    contains: Texts = Field([], description="Text in the result or the error.")
-    sent: Texts = Field([], description="Text in the step's requests.")
-    requests: int | None = Field(None, ge=0, description="How many requests it makes, logins aside.")
-
-
 class _WrittenStep(Model):
     call: str = Field(description="The tool.")
     args: Object | None = Field(None, description="Its arguments.")
     expect: Expect | None = None
+    symptom: Expect | None = Field(None, description="The wrong behaviour.")
     known_failure: bool = False
     note: Text | None = Field(None, description="A comment or description.")
 
@@ -69,7 +44,10 @@ class _WrittenScenario(Model):
     title: Text | None = Field(None, description="Its name or description.")
     report: str | None = None
     demo: ReplaySettings | None = Field(None, description="Settings of the demo profile to record it with.")
-    steps: list[_WrittenStep] = Field(min_length=1, fail_fast=True)
+    server: Text | None = Field(None, min_length=1, description="The other MCP server that it is for.")
+    note: Text | None = Field(None, description="A comment.")
+    draft: Texts = Field([], description="What is left to do before it can be played.")
+    steps: list[_WrittenStep] = Field([], fail_fast=True)
 
 
 @dataclass(frozen=True)
@@ -83,6 +61,17 @@ class Step:
     known_failure: bool = False
     line: int = 0
     note: str = ""
+    symptom: Expect | None = None
+
+    @property
+    def behaviours(self) -> dict[str, Expect]:
+        """Its `expect` and its `symptom`, by those keys, as far as it has them."""
+        stated = {"expect": self.expect, "symptom": self.symptom}
+        return {key: behaviour for key, behaviour in stated.items() if behaviour is not None}
+
+    def awaits(self, code: str) -> bool:
+        """True if this error is the step's right behaviour or its symptom."""
+        return any(each.error == code for each in self.behaviours.values())
 
     @property
     def expected_error(self) -> str | None:
@@ -119,6 +108,10 @@ class Scenario:
     demo: Object = field(default_factory=dict)
     # The path of the report that it comes from.
     report: str | None = None
+    # The name of the other MCP server that it is for.
+    server: str | None = None
+    # What is left to do. While there is anything, it is not played.
+    draft: tuple[str, ...] = ()
 
     @property
     def profiles(self) -> set[str]:
@@ -174,10 +167,13 @@ def parse(text: str, name: str, where: str, *, any_tool: bool = False) -> Scenar
     try:
         file = validate(_WrittenScenario, document.value, noun="key")
         demo = _demo_settings(file.demo) if file.demo else {}
+        if not file.steps and not file.draft:
+            raise Invalid(("steps",), "should have at least 1 item." if "steps" in document.value else REQUIRED)
+        any_tool = any_tool or bool(file.server or file.draft)
         steps = tuple(_step(index, step, document, any_tool) for index, step in enumerate(file.steps))
     except Invalid as invalid:
         raise InputError(f"{where}:{document.line_of(invalid.location)}: {invalid}") from None
-    return Scenario(name, file.title or name, steps, text, demo, file.report)
+    return Scenario(name, file.title or name, steps, text, demo, file.report, file.server, tuple(file.draft))
 
 
 def _demo_settings(settings: ReplaySettings) -> Object:
@@ -188,12 +184,26 @@ def _demo_settings(settings: ReplaySettings) -> Object:
     return {key: getattr(settings, key) for key in settings.model_fields_set}
 
 
-def _step(index: int, step: _WrittenStep, document: yamltext.Document, any_tool: bool) -> Step:
-    if step.call not in TOOLS and not any_tool and not (step.expect and step.expect.error == "unknown_tool"):
+def _step(index: int, written: _WrittenStep, document: yamltext.Document, any_tool: bool) -> Step:
+    step = Step(
+        number=index + 1,
+        call=written.call,
+        args=written.args or {},
+        expect=written.expect,
+        known_failure=written.known_failure,
+        line=document.line_of(("steps", index)),
+        note=written.note or "",
+        symptom=written.symptom,
+    )
+    if step.call not in TOOLS and not any_tool and not step.awaits("unknown_tool"):
         advice = f"{did_you_mean(closest(step.call, TOOLS))} `wmsdiag tools` lists them."
         raise Invalid(("steps", index, "call"), f"There is no tool {step.call!r}.{advice}")
-    line = document.line_of(("steps", index))
-    return Step(index + 1, step.call, step.args or {}, step.expect, step.known_failure, line, step.note or "")
+    code = step.symptom.error if step.symptom else None
+    if code and not any_tool and code not in (*ERROR_CODES, ANY_ERROR):
+        # It could never show, and so would seem to stay away.
+        advice = did_you_mean(closest(code, ERROR_CODES)) or f" For an error with any code, write `{ANY_ERROR}`."
+        raise Invalid(("steps", index, "symptom", "error"), f"There is no error code {code!r}.{advice}")
+    return step
 
 
 def can_hold(step: Object) -> bool:
@@ -240,5 +250,5 @@ def _edits(old: Any, new: Any, at: Location) -> Iterator[tuple[Location, Any]]:
             yield from _edits(*pair, (*at, index))
     elif isinstance(new, list) and len(new) == 1 and not isinstance(old, list):
         yield from _edits(old, new[0], at)
-    elif _spelling(old) != _spelling(new):
+    elif spelling(old) != spelling(new):
         yield at, new

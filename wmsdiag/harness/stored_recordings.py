@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from wmsdiag.backends.live import secrets_of
 from wmsdiag.config.profiles import Profile
-from wmsdiag.harness.private_scenario import texts_of_expect, with_private_values
+from wmsdiag.harness.private_scenario import quoting_parts, with_private_values
 from wmsdiag.harness.scenario import Scenario, Step
 from wmsdiag.logs.capture.for_question import without_unneeded
 from wmsdiag.logs.capture.recorded import LOG_FILES
@@ -118,7 +118,7 @@ def _call_of(step: Step, interactions: list[Interaction], error: str | None, cas
         number=step.number,
         tool=step.call,
         args=step.args,
-        expect=texts_of_expect(step),
+        behaviours=quoting_parts(step),
         error=error,
     )
 

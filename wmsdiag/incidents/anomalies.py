@@ -14,11 +14,16 @@ from wmsdiag.base.suggest import closest, did_you_mean
 from wmsdiag.base.validation import Invalid, validate
 from wmsdiag.harness import answers, checks
 from wmsdiag.harness import scenario as scenarios
+from wmsdiag.harness.behaviour import NOT_PLAYED, Behaviour
+from wmsdiag.harness.expectations import Expect
 from wmsdiag.harness.results import StepResult
 from wmsdiag.harness.runner import Runner
-from wmsdiag.harness.scenario import NOT_REPLAYABLE, Expect, Step
+from wmsdiag.harness.scenario import NOT_REPLAYABLE, Step
+from wmsdiag.harness.symptoms import symptom_of
 from wmsdiag.incidents import anomaly_files
 from wmsdiag.incidents.calls import REPORTING_TOOL, raw_call
+from wmsdiag.recording.calls import PrivateCall
+from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.recorder import Recorder
 from wmsdiag.tools.budget import size
@@ -66,23 +71,12 @@ class Anomalies:
             self._observe(each)
         self._policy.account.clear()
         recorder = Recorder(self._policy, profile)
-        raw = replace(raw_call(finished), expect=expect or {})
+        raw = replace(raw_call(finished), behaviours={"expect": expect or {}})
         recorder.add(await with_background(raw, self._pool, self._policy))
         recording = recorder.recording()
         (call,) = recording.calls
         cassette = recording.part([call], profile).cassette()
-        step: Object = {"call": call.tool, "args": call.args, "known_failure": True}
-        # That a call should not fail goes without saying.
-        if expect or call.error:
-            step["expect"] = call.expect
-
-        draft = scenarios.parse(yamltext.dump({"steps": [step]}), "anomaly", "The call")
-        (replayed,) = await self._runner.replay(draft, cassette)
-        if replayed.status == "failed" and replayed.outcome.error_code != "cassette_miss":
-            message = (
-                "Redacted and masked, the call meets this expect, so it would prove nothing. State it another way."
-            )
-            raise ToolError("invalid_argument", message)
+        step, replayed = await self._as_step(call, cassette)
         doubts = list(_doubts(finished, replayed))
         for warning in doubts:
             current_call.get().warn("anomaly_doubtful", warning)
@@ -90,6 +84,29 @@ class Anomalies:
         if not cassette.is_made_up and (notice := self._policy.notice()):
             current_call.get().warn("customer_data", notice)
         return anomaly_files.write(self._runner, summary, step, cassette, replayed, doubts)
+
+    async def _as_step(self, call: PrivateCall, cassette: Cassette) -> tuple[Object, StepResult]:
+        """Returns the step of a reported call, and its replay. The symptom is that replay's, so it is masked too."""
+        step: Object = {"call": call.tool, "args": call.args}
+        # That a call should not fail goes without saying.
+        if call.behaviours["expect"] or call.error:
+            step["expect"] = call.behaviours["expect"]
+        unmarked = await self._replay(step, cassette)
+        if unmarked.step.expect is not None and unmarked.status == "passed":
+            message = (
+                "Redacted and masked, the call meets this expect, so it would prove nothing. State it another way."
+            )
+            raise ToolError("invalid_argument", message)
+        if unmarked.outcome.error_code not in NOT_PLAYED:
+            behaviour = Behaviour(unmarked.outcome, unmarked.requests, unmarked.size)
+            step["symptom"] = symptom_of(behaviour, unmarked.step.expect)
+        step["known_failure"] = True
+        return step, await self._replay(step, cassette)
+
+    async def _replay(self, step: Object, cassette: Cassette) -> StepResult:
+        scenario = scenarios.parse(yamltext.dump({"steps": [step]}), "anomaly", "The call")
+        (replayed,) = await self._runner.replay(scenario, cassette)
+        return replayed
 
     def _observe(self, call_id: str) -> None:
         """Shows the policy a call, because the one that is reported may quote its data."""
@@ -141,7 +158,7 @@ def _doubts(finished: Finished, replayed: StepResult) -> Iterator[str]:
     offline = replayed.outcome
     expect = replayed.step.expect
     if expect is None:
-        yield "No expect was given. Add one to the scenario, or nothing will tell when this is fixed."
+        yield "No expect was given, so any other answer will count as the fix. Add one to the scenario."
     elif not live.failed and (unknown := sorted((expect.result or {}).keys() - live.value.keys())):
         yield f"expect.result names {unknown[0]!r}, which results lack.{did_you_mean(closest(unknown[0], live.value))}"
     if live.error_code != offline.error_code:

@@ -65,6 +65,8 @@ def _report(summary: str, paths: dict[str, str], origin: str, replayed: StepResu
     source = {"demo": "the made-up demo tenant", "dump": "a dump", "live": "a live tenant"}[origin]
     answer = {key: value for key, value in replayed.outcome.value.items() if key not in ("call_id", "warnings")}
     problems = [f"{each.what}\n  expected: {each.expected}\n  actual:   {each.actual}" for each in replayed.problems]
+    if replayed.step.expect is None:
+        problems = []
     sections = {
         "Summary": block(summary),
         "The call": block(f"{replayed.step.call} {pretty(replayed.step.args)}"),

@@ -226,15 +226,23 @@ def tie_breakers(table: Table, order_by: Sequence[str] = (), filters: Sequence[F
     return [field.name for field in sortable_fields(table) if field not in needed]
 
 
+def order_term(term: str) -> tuple[str, bool] | None:
+    """Reads `Field` or `Field desc` as the name, and True if it is descending. Returns None for anything else."""
+    match = _ORDER.fullmatch(term)
+    if not match:
+        return None
+    return match["minus"] or match["field"], bool(match["minus"] or match["desc"])
+
+
 def _asked_order(table: Table, order_by: Sequence[str]) -> dict[Field, bool]:
     """Returns the fields to sort by, each with True if it is descending."""
     descending: dict[Field, bool] = {}
     for term in order_by:
-        match = _ORDER.fullmatch(term)
-        if not match:
+        parsed = order_term(term)
+        if parsed is None:
             raise ToolError("invalid_argument", f"order_by: {term!r} should be `Field` or `Field desc`, one per item.")
-        field = table.field(match["minus"] or match["field"])
-        descending.setdefault(field, bool(match["minus"] or match["desc"]))
+        name, is_descending = parsed
+        descending.setdefault(table.field(name), is_descending)
     return descending
 
 

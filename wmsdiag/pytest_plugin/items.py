@@ -58,7 +58,7 @@ class ScenarioItem(_WorkspaceItem):
             outdated = f"outdated: {wording.reason(result)}"
             self.warn(pytest.PytestWarning(outdated))
             pytest.skip(outdated)
-        if result.status == "skipped":
+        if result.status in ("skipped", "draft"):
             pytest.skip(wording.reason(result))
         if inferred := wording.inference(result):
             self.warn(pytest.PytestWarning(inferred))

@@ -16,7 +16,8 @@ class _RecordedCall:
     number: int = 0
     tool: str | None = None
     args: Object = field(default_factory=dict)
-    expect: Object = field(default_factory=dict)
+    # Its step's `expect` and `symptom`, by those keys.
+    behaviours: dict[str, Object] = field(default_factory=dict)
     # The code of its error, if it failed.
     error: str | None = None
 

@@ -51,7 +51,7 @@ class RecordingPolicy:
             number=raw.number,
             tool=raw.tool,
             args=raw.args,
-            expect=raw.expect,
+            behaviours=raw.behaviours,
             error=raw.error,
         )
         # Twice, because a call's last row may hold a value that its first quotes.

@@ -45,7 +45,8 @@ def private_call(
     args = arguments.arguments()
     interactions = [_with_private_request(policy, each, arguments, is_ours=tool is not None) for each in interactions]
     tables = tables_in(expression for each in sent for expression in expressions_of(each.request))
-    return replace(call, args=args, interactions=interactions, expect=_expect(policy, call.expect, tool, tables))
+    behaviours = {key: _behaviour(policy, stated, tool, tables) for key, stated in call.behaviours.items()}
+    return replace(call, args=args, interactions=interactions, behaviours=behaviours)
 
 
 def private_replies(
@@ -164,18 +165,40 @@ def _with_private_request(
     return replace(interaction, request=replace(edited, target=target, body=body))
 
 
-def _expect(policy: Policy, expect: Object, tool: CustomerData | None, tables: Tables) -> Object:
-    private = dict(expect)
-    result = expect.get("result") or {}
-    # An expected row may be one that never came, so its values have not been seen.
-    for key in result.keys() & set(tool.rows if tool else ()):
-        if isinstance(result[key], list):
-            private["result"] = private["result"] | {key: policy.rows(result[key], tables)}
-        else:
-            private["result"] = private["result"] | {key: policy.field("", result[key], tables)}
-    for key in private.keys() - {"error"}:
+def _behaviour(policy: Policy, stated: Object, tool: CustomerData | None, tables: Tables) -> Object:
+    """Returns an `expect` or a `symptom` as it may be stored."""
+    private = dict(stated)
+    # A stated row may be one that never came, so its values have not been seen.
+    row_keys = set(tool.rows if tool else ())
+    if "result" in stated:
+        private["result"] = _with_private_rows(policy, stated["result"], row_keys, tables)
+    if "items" in stated:
+        private["items"] = dict(stated["items"])
+        for key in stated["items"].keys() & {"every", "none", "first"}:
+            row = stated["items"][key]
+            private["items"][key] = _stated_rows(policy, [row], tables)[0] if "items" in row_keys else row
+            private["items"][key] = map_strings(private["items"][key], policy.text)
+    for key in private.keys() - {"error", "items"}:
         private[key] = map_strings(private[key], policy.text)
     return private
+
+
+def _with_private_rows(policy: Policy, result: Object, row_keys: set[str], tables: Tables) -> Object:
+    private = dict(result)
+    for key in result.keys() & row_keys:
+        private[key] = _stated_rows(policy, result[key], tables)
+    if isinstance(result.get("ne"), dict):
+        private["ne"] = _with_private_rows(policy, result["ne"], row_keys, tables)
+    return private
+
+
+def _stated_rows(policy: Policy, rows: Any, tables: Tables) -> Any:
+    """Hides the values of some rows or of one, also where the scenario says by `ne` that they must not come."""
+    if isinstance(rows, dict) and rows.keys() == {"ne"}:
+        return {"ne": _stated_rows(policy, rows["ne"], tables)}
+    if isinstance(rows, list):
+        return policy.rows(rows, tables)
+    return policy.field("", rows, tables)
 
 
 def _data_replies(interactions: list[Interaction]) -> list[str]:

@@ -21,6 +21,7 @@ def details(result: ScenarioResult) -> str:
             lines += [f"step {step.step.number}: {step.step.call} ({result.path}:{step.step.line})"]
             lines += [indent("\n".join(_step_lines(step, diff)), "  ")]
     lines += wording.outdated(result)
+    lines += wording.unchecked(result)
     played = {step.step.number for step in result.steps}
     for number, diff in result.snapshot_diffs.items():
         if number not in played:
@@ -43,6 +44,7 @@ def totals(run: RunResult) -> str:
         "known to fail": counts["known failure"],
         "outdated": counts["outdated"],
         "skipped": counts["skipped"],
+        "in draft": counts["draft"],
         "not compared": counts["not compared"],
         "degraded": counts["degraded"],
         "with inferred steps": sum(bool(scenario.inferred_steps) for scenario in run.scenarios),

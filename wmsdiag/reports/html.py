@@ -11,7 +11,10 @@ from wmsdiag import __version__
 from wmsdiag.harness.results import RunResult, ScenarioResult
 from wmsdiag.reports import excerpts, wording
 
-_ORDER = ("failed", "unreadable", "degraded", "outdated", "not compared", "known failure", "skipped", "passed")
+_ORDER = (
+    *("failed", "unreadable", "degraded", "outdated", "not compared"),
+    *("known failure", "draft", "skipped", "passed"),
+)
 _MAX_REQUESTS = 12
 # Characters for the bodies of the failed scenarios, and as many again for those of the rest.
 _ALLOWANCE = 400_000

@@ -10,7 +10,7 @@ from wmsdiag.reports.excerpts import clipped, legible
 
 Item = TypeVar("Item")
 
-# All nine sections together stay well under GitHub's limit of 1 MB.
+# All ten sections together stay well under GitHub's limit of 1 MB.
 _SECTION_BYTES = 80_000
 _MAX_BLOCK_LENGTH = 5_000
 _MAX_LINE_LENGTH = 500
@@ -37,6 +37,7 @@ def render(run: RunResult) -> str:
         *_section("Not compared", with_status("not compared"), _reason),
         *_section("Inferred", [each for each in with_status("passed") if each.inferred_steps], _reason),
         *_section("Known failures", with_status("known failure"), _reason),
+        *_section("Drafts", with_status("draft"), _reason),
         *_section("Skipped", with_status("skipped"), _reason),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"

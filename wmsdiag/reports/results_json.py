@@ -64,12 +64,14 @@ def _step(result: StepResult) -> Object:
         "number": result.step.number,
         "call": result.step.call,
         "status": result.status,
+        "verdict": result.verdict,
         "inferred": result.is_inferred,
         "error": result.outcome.error_code,
         "requests": len(result.requests),
         "size": result.size,
         "budget": result.outcome.budget,
         "problems": _problems(result.problems),
+        "unchecked": _problems(result.unchecked),
     }
 
 

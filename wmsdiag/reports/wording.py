@@ -54,6 +54,16 @@ def outdated(scenario: ScenarioResult) -> list[str]:
     return [f"outdated: step {', '.join(steps)}. {what}" for what, steps in numbers.items()]
 
 
+def unchecked(scenario: ScenarioResult) -> list[str]:
+    """A line for each expectation that another server's answer could neither meet nor break."""
+    lines = []
+    for result in scenario.steps:
+        lines += [f"not checked: step {result.step.number}. {_in_a_line(each)}" for each in result.unchecked]
+    if lines:
+        lines.append("To check those, write the step for this server's answers, and name the server in `server`.")
+    return lines
+
+
 def drift(change: Change) -> str:
     place = f" in step {change.step}" if change.step else ""
     return f"{change.kind} drift{place}: {change.what}"
@@ -144,7 +154,8 @@ def _step_reasons(scenario: ScenarioResult, status: Status) -> list[str]:
     reasons = []
     for result in scenario.steps:
         if result.status == status:
-            cause = _in_a_line(result.problems[0]) if result.problems else status
+            problems = [*result.problems, *result.unchecked]
+            cause = _in_a_line(problems[0]) if problems else status
             reasons.append(f"Step {result.step.number}, {result.step.call}: {cause}")
     return reasons
 

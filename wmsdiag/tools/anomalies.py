@@ -18,8 +18,8 @@ class AnomalyArguments(Arguments):
     summary: str = Field(min_length=1, max_length=2000, pattern=r"\S", description="What is wrong, in a sentence.")
     expect: dict[str, Any] | None = Field(
         None,
-        description="The RIGHT behaviour. Keys: result (a subset), error (a code), contains and sent (texts in the "
-        "result and the requests), requests (a count).",
+        description="The RIGHT behaviour. Keys: result (a subset; {gt: 0} compares), error (a code), contains, "
+        "not_contains, max_chars, items ({every, none, first: a subset; sorted_by, unique: fields}), sent, requests.",
     )
 
 
@@ -33,5 +33,5 @@ async def report_anomaly(pool: SessionPool, args: AnomalyArguments) -> Object:
     Example: {"call_id": "3fa9-12", "summary": "The count is 0, but rows exist", "expect": {"result": {"total": 3}}}
     """
     if pool.reporter is None:
-        raise ToolError("unknown_call", "Only `wmsdiag serve` remembers calls. Report this one from an MCP client.")
+        raise ToolError("unknown_call", "Only a server remembers calls. In a shell, repeat the call with --report.")
     return await pool.reporter(args.call_id, args.summary, args.expect)
