@@ -48,8 +48,7 @@ def test_a_changed_snapshot_fails_until_it_is_accepted(recorded, cli, workspace)
     path = workspace / "scenarios/__snapshots__/one.json"
     right = path.read_bytes()
     path.write_bytes(right.replace(b'"truncated": true', b'"truncated": false'))
-    out = cli("run", status=1).out
-    assert ('-  "truncated": false' in out, '+  "truncated": true' in out) == (True, True)
+    assert "truncated was false and is now true" in cli("run", status=1).out
     cli("run", "--update")
     assert path.read_bytes() == right
 

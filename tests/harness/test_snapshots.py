@@ -38,25 +38,24 @@ def each_row(change):
     return lambda result: [change(row) for row in result.get("items", ()) if "Code" in row]
 
 
-def test_it_locks_numbers_and_a_digest_of_each_column_and_no_row_text(snapshot, tenant):
-    rows, count, height, _ = json.loads(snapshot.read_bytes())["steps"]
+def test_it_holds_the_rows_one_to_a_line(snapshot, tenant):
+    rows, count, height, _ = (step["result"] for step in json.loads(snapshot.read_bytes())["steps"])
     containers = tenant.data.entities["Container"].rows
     assert (rows["count"], rows["total"], rows["next_offset"], rows["truncated"]) == (3, None, 3, True)
-    assert (sorted(rows["columns"]), rows["shape"]["items[].Code"]) == (["Code", "IsMixed", "Weight"], "string")
-    assert (count["total"], height["values"]) == (len(containers), {"value": max(c["Height"] or 0 for c in containers)})
-    assert [row for row in containers if row["Code"].encode() in snapshot.read_bytes()] == []
+    assert (count["total"], height["value"]) == (len(containers), max(c["Height"] or 0 for c in containers))
+    lines = [line.strip(" ,") for line in snapshot.read_text(encoding="utf-8").splitlines()]
+    assert [json.dumps(row) in lines for row in rows["items"]] == [True] * 3
 
 
 @pytest.mark.parametrize(
     ("change", "sentence"),
     [
-        (each_row(lambda row: row.update(Weight=1.5)), "column Weight differs"),
-        (each_row(lambda row: row.pop("IsMixed")), "column IsMixed is gone"),
-        (each_row(lambda row: row.update(Id=1)), "column Id is new"),
-        (lambda result: result.get("items", []).reverse(), "column Code differs"),
+        (each_row(lambda row: row.update(Weight=1.5)), "and is now 1.5"),
+        (each_row(lambda row: row.pop("IsMixed")), "IsMixed is gone"),
+        (each_row(lambda row: row.update(Id=1)), "Id is new: 1"),
+        (lambda result: result.get("items", []).reverse(), "only the order changed"),
         (lambda result: result.update(next_offset=4), "next_offset was 3 and is now 4"),
-        (lambda result: result.update(value=0), "the value of value differs"),
-        (lambda result: result.update(truncated=True), '+  "truncated": true'),
+        (lambda result: result.update(truncated=True), "truncated was false and is now true"),
     ],
 )
 def test_a_changed_answer_fails_in_words(snapshot, cli, change_results, change, sentence):
@@ -102,6 +101,6 @@ def test_an_error_is_held_to_its_cause_and_not_to_its_list_of_valid_names(cli, w
 
 
 def test_a_newer_format_is_named_and_never_overwritten(snapshot, cli):
-    snapshot.write_text('{"format_version": 4}', encoding="utf-8")
+    snapshot.write_text('{"format_version": 99}', encoding="utf-8")
     for arguments in ([], ["--update"]):
         assert "Upgrade wmsdiag" in cli("run", *arguments, status=2).out

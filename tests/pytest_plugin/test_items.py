@@ -11,7 +11,8 @@ def run_pytest(cli, write):
     cli("record", "--profile", "demo")
 
     def run(*arguments, status=0):
-        done = subprocess.run([sys.executable, "-m", "pytest", *arguments], capture_output=True, text=True, check=False)
+        command = [sys.executable, "-m", "pytest", "--snapshot-no-colors", *arguments]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
         assert done.returncode == status, done.stdout + done.stderr
         return done.stdout
 
@@ -30,8 +31,8 @@ def test_pytest_locks_the_same_files_as_the_command_line(run_pytest, workspace, 
     first.unlink()
     second.write_bytes(written[second].replace(b'"Alias"', b'"Aliases"'))
     out = run_pytest(workers, status=1)
-    assert ("is missing" in out, '-  "table_name": "Aliases"' in out, "2 failed" in out) == (True, True, True)
-    run_pytest(workers, "--snapshot-update")
+    assert ("is missing" in out, 'table_name was "Aliases"' in out, "2 failed" in out) == (True, True, True)
+    assert "1 snapshot passed. 1 snapshot generated. 1 snapshot updated." in run_pytest(workers, "--snapshot-update")
     assert snapshots(workspace) == written
 
 

@@ -37,7 +37,8 @@ def test_an_update_locks_nothing_for_an_outdated_step_and_keeps_what_it_had(firs
     before = locked_steps(first, "filters")
     assert "1 outdated" in cli("run", "filters", "--update").out
     after = locked_steps(first, "filters")
-    assert (after[3]["shape"], "total" in after[3], after[1]["total"]) == (before[3]["shape"], False, 2)
+    outdated, passed = after[3]["digests"], after[1]["digests"]
+    assert (outdated["shape"], "total" in outdated, passed["total"]) == (before[3]["shape"], False, 2)
     assert "locks no answers" in cli("run", "filters").out
 
 

@@ -206,12 +206,11 @@ def test_a_snapshot_difference_is_coloured_even_for_a_step_that_is_gone(cli, wri
     cli("record", "--profile", "demo")
     write("scenarios/count.yaml", COUNT)
     snapshot = Path("scenarios/__snapshots__/count.json")
-    write(snapshot, snapshot.read_text(encoding="utf-8").replace('"Containers"', '"Boxes"'))
+    write(snapshot, snapshot.read_text(encoding="utf-8").replace('"Containers"', '"<b>Boxes"'))
     cli("run", status=1)
     changed, gone = page().all("diff")
-    assert changed.texts("bad") == ['-  "table_name": "Boxes",']
-    assert changed.texts("good") == ['+  "table_name": "Containers",']
-    assert '-  "call": "list_ad_types",' in gone.texts("bad")
+    assert changed.texts("warn") == ['~ table_name was "<b>Boxes" and is now "Containers"']
+    assert gone.texts("bad") == ["- the snapshot has a call of list_ad_types here"]
     assert results()["scenarios"][0]["changed_snapshot_steps"] == [1, 2]
 
 

@@ -81,6 +81,13 @@ def _snapshot_2_to_3(snapshot: Object) -> None:
                     shape.pop("total", None)
 
 
+def _snapshot_3_to_4(snapshot: Object) -> None:
+    """Format 3 locked every result as digests. Format 4 has those under a key, and can hold a result itself."""
+    for step in _objects(snapshot.get("steps")):
+        if "shape" in step and "error" not in step:
+            step["digests"] = {key: step.pop(key) for key in list(step) if key not in ("step", "call")}
+
+
 def _dump_1_to_2(manifest: Object) -> None:
     """Format 2 adds keys that have defaults. The demo's people are made up, so they are not masked."""
     match manifest:
@@ -91,7 +98,7 @@ def _dump_1_to_2(manifest: Object) -> None:
 CONVERTERS: Mapping[Format, Mapping[int, Callable[[Object], None]]] = {
     "cassette": {1: _cassette_1_to_2},
     "journal": {1: _journal_1_to_2},
-    "snapshot": {1: _snapshot_1_to_2, 2: _snapshot_2_to_3},
+    "snapshot": {1: _snapshot_1_to_2, 2: _snapshot_2_to_3, 3: _snapshot_3_to_4},
     "dump": {1: _dump_1_to_2},
 }
 

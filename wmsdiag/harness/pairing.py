@@ -73,7 +73,7 @@ def _missing_files(runner: Runner, played: set[str]) -> Iterator[str]:
             continue
         if not runner.workspace.cassette(name).exists():
             yield runner.no_cassette(name)
-        if _lacks_snapshot(runner, name):
+        elif _lacks_snapshot(runner, name):
             yield runner.no_snapshot(name)
 
 

@@ -113,7 +113,7 @@ class ScenarioResult:
     steps: list[StepResult] = field(default_factory=list)
     # Those that belong to no step.
     problems: list[Problem] = field(default_factory=list)
-    # By step: a unified diff from the stored snapshot to this run's.
+    # By step: a few lines on how its answer differs from the snapshot.
     snapshot_diffs: dict[int, str] = field(default_factory=dict)
     drift: list[Change] = field(default_factory=list)
     # What was written or skipped, and why.

@@ -14,6 +14,7 @@ from wmsdiag.harness import scenario as scenarios
 from wmsdiag.harness.outdated import is_outdated
 from wmsdiag.harness.results import Problem, ScenarioResult, Status, StepResult
 from wmsdiag.harness.scenario import Scenario, Step
+from wmsdiag.harness.snapshots import Trial
 from wmsdiag.harness.workspace import Workspace
 from wmsdiag.recording import storage
 from wmsdiag.recording.cassette import Cassette
@@ -29,6 +30,8 @@ Performer = Callable[[Scenario, SessionPool, CallFor], Awaitable[list[StepResult
 # A scenario has the first of these that any of its steps has.
 _WORST_FIRST: tuple[Status, ...] = ("failed", "outdated", "not compared", "known failure", "passed")
 _SHAPE_ONLY = "Its snapshot is from an earlier release, and locks no answers until `wmsdiag run --update`."
+_DIFFERS = "The snapshot differs. If that is intended, accept it with `wmsdiag run --update`."
+_DIFFERS_TOO = "The snapshot differs too. It cannot be renewed until every step passes."
 _NO_LONGER_SHARED = (
     "it now holds a known failure or names another profile, so this customer's recording is not replayed. "
     "Move that step to a scenario of its own, or delete the recording."
@@ -53,6 +56,12 @@ async def with_our_tools(scenario: Scenario, pool: SessionPool, call_for: CallFo
     return results
 
 
+def _assert_without_pytest(trial: Trial) -> bool:
+    from wmsdiag.harness.snapshot_extension import assert_without_pytest  # Slow to import.
+
+    return assert_without_pytest(trial)
+
+
 @dataclass(frozen=True)
 class Runner:
     """Replays a workspace's scenarios. `run` and pytest both use it."""
@@ -60,6 +69,8 @@ class Runner:
     workspace: Workspace
     perform: Performer = with_our_tools
     clock: Clock = field(default_factory=Clock)
+    # Compares or writes a snapshot through syrupy's extension, and returns whether it matched.
+    assert_snapshot: Callable[[Trial], bool] = _assert_without_pytest
 
     def runners_for(self, name: str) -> list["Runner"]:
         """Returns a runner for each recording that a scenario should have: the workspace's, and each customer's."""
@@ -160,20 +171,21 @@ class Runner:
         path = self.workspace.snapshot(result.name)
         if not path.exists() and all(each.step.known_failure for each in result.steps):
             return
-        if update and not result.failed:
-            taken = snapshots.take(result.steps, snapshot_files.read_if_intact(path))
-            if snapshot_files.write(path, taken):
-                result.notes.append(f"Wrote {self.workspace.shown(path)}.")
-        elif not path.exists():
+        is_update = update and not result.failed
+        if not is_update and not path.exists():
             if not result.failed:
                 result.fail(self.no_snapshot(result.name))
-        else:
-            stored = snapshot_files.read(path)
-            result.snapshot_diffs = snapshots.differences(stored, result.steps)
-            if result.snapshot_diffs:
-                result.fail("The snapshot differs. If that is intended, accept it with `wmsdiag run --update`.")
-            elif not snapshots.locks_answers(stored):
-                result.notes.append(_SHAPE_ONLY)
+            return
+        stored = snapshot_files.read_if_intact(path) if is_update else snapshot_files.read(path)
+        trial = Trial(path, stored, result.steps, shows_data=not result.needs_upgrade, is_update=is_update)
+        is_match = self.assert_snapshot(trial)
+        if is_update:
+            if not is_match:
+                result.notes.append(f"Wrote {self.workspace.shown(path)}.")
+        elif not is_match:
+            _report_differences(result, trial.differences)
+        elif not snapshots.locks_answers(stored):
+            result.notes.append(_SHAPE_ONLY)
 
     def no_cassette(self, name: str) -> str:
         path = self.workspace.shown(self.workspace.cassette(name))
@@ -227,3 +239,11 @@ def conclude(result: ScenarioResult, cassette: Cassette, steps: list[StepResult]
     result.tenant = cassette.profile
     result.needs_upgrade = cassette.needs_upgrade and not cassette.is_made_up
     result.status = min((step.status for step in steps), key=_WORST_FIRST.index, default="passed")
+
+
+def _report_differences(result: ScenarioResult, differences: dict[int, str]) -> None:
+    # A step that has failed with an error, such as a crash or a miss, already shows that it has no answer.
+    unanswered = {each.step.number for each in result.steps if each.status == "failed" and each.outcome.failed}
+    result.snapshot_diffs = {number: lines for number, lines in differences.items() if number not in unanswered}
+    if result.snapshot_diffs:
+        result.fail(_DIFFERS_TOO if result.failed else _DIFFERS)

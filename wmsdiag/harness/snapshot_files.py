@@ -3,15 +3,20 @@
 import json
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from wmsdiag.base import files, formats
 from wmsdiag.base.errors import InputError
-from wmsdiag.base.jsontext import Object, pretty
+from wmsdiag.base.jsontext import Object, visible
 
 # What is locked of each step, by the step's number.
 Snapshot = dict[int, Object]
 
 _MAX_MEGABYTES = 64
+# A longer object, or list of plain values, gets a line for each member. A row stays on one line at any length.
+_MAX_LINE_LENGTH = 100
+# Each step has one of these.
+_FORMS = ("result", "error", "digests")
 
 
 class DamagedSnapshot(InputError):
@@ -19,8 +24,10 @@ class DamagedSnapshot(InputError):
 
 
 def to_text(snapshot: Snapshot) -> str:
-    steps = [snapshot[number] for number in sorted(snapshot)]
-    return pretty({"format_version": formats.version_of("snapshot"), "steps": steps}, sort_keys=True)
+    """Returns JSON with a line for each row, so that a diff of the file shows which rows have changed."""
+    steps = [_members(snapshot[number], depth=2) for number in sorted(snapshot)]
+    members = [f'"format_version": {formats.version_of("snapshot")}', f'"steps": {_enclosed("[]", steps, depth=1)}']
+    return visible(_enclosed("{}", members, depth=0)) + "\n"
 
 
 def write(path: Path, snapshot: Snapshot) -> bool:
@@ -30,6 +37,10 @@ def write(path: Path, snapshot: Snapshot) -> bool:
         return False
     files.write_text(path, text)
     return True
+
+
+def read_text(path: Path) -> str:
+    return files.read_text(path, megabytes=_MAX_MEGABYTES)
 
 
 def read(path: Path) -> Snapshot:
@@ -54,16 +65,16 @@ def is_snapshot(path: Path) -> bool:
     steps = document["steps"]
     if not document.keys() <= {"format_version", "steps"} or not (steps or "format_version" in document):
         return False
-    return all(isinstance(step.get("call"), str) and ("shape" in step or "error" in step) for step in steps)
+    return all(isinstance(step.get("call"), str) for step in steps)
 
 
 def _document(path: Path) -> Object:
     try:
-        document: Object = json.loads(files.read_text(path, megabytes=_MAX_MEGABYTES))
+        document: Object = json.loads(read_text(path))
         formats.convert("snapshot", document, document.get("format_version"), str(path))
         if isinstance(document["steps"], list) and all(_is_step(step) for step in document["steps"]):
             return document
-        problem = "a step has no number, or a part of the wrong type"
+        problem = "a step lacks its number or its answer, or has a part of the wrong type"
     except (json.JSONDecodeError, RecursionError) as error:
         problem = f"not JSON: {error}"
     except ValueError as error:
@@ -74,5 +85,53 @@ def _document(path: Path) -> Object:
 
 
 def _is_step(step: Object) -> bool:
-    mappings = (step.get(key, {}) for key in ("shape", "columns", "values", "error"))
-    return type(step["step"]) is int and all(isinstance(each, dict) for each in mappings)
+    forms = [step[key] for key in _FORMS if key in step]
+    if type(step["step"]) is not int or len(forms) != 1:
+        return False
+    digests = step.get("digests", {})
+    mappings = [*forms, *(digests.get(key, {}) for key in ("shape", "columns", "values"))]
+    if not all(isinstance(each, dict) for each in mappings):
+        return False
+    warnings = step.get("warnings", [])
+    if not isinstance(warnings, list) or not all(isinstance(code, str) for code in warnings):
+        return False
+    return all(_is_rest(rest, step["result"][key]) for key, rest in step.get("rest", {}).items())
+
+
+def _is_rest(rest: Any, kept_rows: Any) -> bool:
+    match rest:
+        case {"rows": int(), "columns": dict(), "all_in_any_order": str()}:
+            return isinstance(kept_rows, list)
+    return False
+
+
+def _laid_out(value: Any, depth: int) -> str:
+    line = _line(value)
+    if not isinstance(value, dict | list):
+        return line
+    parts = value.values() if isinstance(value, dict) else value
+    if len(line) <= _MAX_LINE_LENGTH and not any(isinstance(part, dict | list) for part in parts):
+        return line
+    if isinstance(value, dict):
+        return _members(value, depth)
+    # A series, such as the counts of a timeline, reads best on one line.
+    if all(isinstance(part, int | float) for part in value):
+        return line
+    return _enclosed("[]", [_line(row) for row in value], depth)
+
+
+def _members(value: Object, depth: int) -> str:
+    members = [f"{_line(key)}: {_laid_out(member, depth + 1)}" for key, member in value.items()]
+    return _enclosed("{}", members, depth)
+
+
+def _enclosed(brackets: str, parts: list[str], depth: int) -> str:
+    if not parts:
+        return brackets
+    margin = "  " * depth
+    lines = ",\n".join(f"{margin}  {part}" for part in parts)
+    return f"{brackets[0]}\n{lines}\n{margin}{brackets[1]}"
+
+
+def _line(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,14 +1,19 @@
-"""Scenarios as pytest items. They take syrupy's flags, and leave comparing snapshots to the runner."""
+"""Scenarios as pytest items. Their snapshots are syrupy's, so they take its flags and count in its summary."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 import pytest
+from syrupy.assertion import SnapshotAssertion
+from syrupy.location import PyTestLocation
 
 from wmsdiag.harness import pairing
 from wmsdiag.harness.runner import Runner
+from wmsdiag.harness.snapshot_extension import ScenarioExtension
+from wmsdiag.harness.snapshots import Trial
 from wmsdiag.harness.workspace import Workspace
 from wmsdiag.reports import console, wording
 
@@ -44,11 +49,21 @@ class _WorkspaceItem(pytest.Item):
 class ScenarioItem(_WorkspaceItem):
     """Runs one scenario exactly as `wmsdiag run` does."""
 
+    @property
+    def obj(self) -> Callable[[], None]:
+        """syrupy locates a test by its function."""
+        return self.runtest
+
+    @property
+    def snapshot_path(self) -> Path:
+        return self.workspace.snapshot(self.workspace.name_of(self.path))
+
     def runtest(self) -> None:
         scenario = self.workspace.name_of(self.path)
-        is_new = not self.workspace.snapshot(scenario).exists()
+        is_new = not self.snapshot_path.exists()
         update = self.updates or (is_new and self.config.getoption("--snapshot-update-new-only"))
-        result = asyncio.run(self.runner.run(scenario, update=update))
+        runner = replace(self.runner, assert_snapshot=self._assert_snapshot)
+        result = asyncio.run(runner.run(scenario, update=update))
         if result.failed:
             pytest.fail(console.details(result), pytrace=False)
         if result.status == "known failure":
@@ -62,6 +77,20 @@ class ScenarioItem(_WorkspaceItem):
             pytest.skip(wording.reason(result))
         if inferred := wording.inference(result):
             self.warn(pytest.PytestWarning(inferred))
+
+    def _assert_snapshot(self, trial: Trial) -> bool:
+        # Not syrupy's fixture, whose default extension would take our files for unused ones, and delete them.
+        assertion = SnapshotAssertion(
+            session=self.config._syrupy,  # type: ignore[attr-defined]
+            extension_class=ScenarioExtension,
+            test_location=PyTestLocation(self),
+            update_snapshots=trial.is_update,
+        )
+        is_accepted = assertion == trial
+        execution = assertion.executions[0]
+        if execution.exception:
+            raise execution.exception
+        return is_accepted and not execution.updated
 
 
 class FoldersItem(_WorkspaceItem):

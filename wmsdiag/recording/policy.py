@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from wmsdiag.base.jsontext import compact
+from wmsdiag.base.jsontext import Object, compact
 from wmsdiag.config.profiles import DumpProfile, Profile, ReplaySettings
 from wmsdiag.privacy import vault
 from wmsdiag.privacy.account import Account, announce
@@ -98,6 +98,15 @@ class RecordingPolicy:
     def error(self, text: str) -> str:
         """Returns the error of one of the calls as it may be stored."""
         return self._of_all_used().error(text)
+
+    def result(self, result: Object) -> Object:
+        """Returns a tool's result as it may be stored, where no cassette can give it anew."""
+        policy = self._policy_for(tuple(self._profiles))
+        private = dict(result)
+        if isinstance(result.get("items"), list) and isinstance(table := result.get("table_name"), str):
+            private["items"] = policy.rows(result["items"], (table,))
+        private_result: Object = policy.data(private)
+        return private_result
 
     def final_account(self) -> Account:
         return self._of_all_used().final_account()

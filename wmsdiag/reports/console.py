@@ -72,7 +72,10 @@ def _step_lines(step: StepResult, diff: str | None) -> list[str]:
     for problem in step.problems:
         lines += _problem_lines(problem)
     if diff:
-        lines += ["snapshot (- stored, + now):", indent(diff, "  ")]
+        lines += ["snapshot:", indent(diff, "  ")]
+    # Its requests are those that the cassette has, so they explain nothing of a changed answer.
+    if step.status != "failed":
+        return lines
     lines.append("requests:" if step.requests else "requests: none answered")
     for exchange in step.requests[:_MAX_REQUESTS]:
         lines.append(f"  {clip(exchange.key, 600)} -> {exchange.summary}")

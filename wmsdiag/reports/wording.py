@@ -145,6 +145,9 @@ def reason(scenario: ScenarioResult) -> str:
     if scenario.failed:
         causes += [f"Contract drift: {change.what}" for change in scenario.drift if change.kind == "contract"]
     causes += _step_reasons(scenario, "failed" if scenario.status == "degraded" else scenario.status)
+    for number, lines in scenario.snapshot_diffs.items():
+        first_change = lines.split("\n")[0].lstrip("-+~ ")
+        causes.append(f"The snapshot differs in step {number}: {first_change}")
     causes += [problem.what for problem in scenario.problems]
     first = next(iter(causes + scenario.notes), "")
     return clip(" ".join(first.split()), _MAX_REASON_LENGTH)

@@ -1,15 +1,16 @@
 """Upgrades a scenario together with its cassettes, snapshots and report, so that each keeps its verdict."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from wmsdiag.base.errors import WmsdiagError
+from wmsdiag.base.jsontext import Object, map_strings
 from wmsdiag.config.profiles import DEMO
 from wmsdiag.harness import answers, snapshot_files, snapshots
 from wmsdiag.harness.results import StepResult
 from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.scenario import Scenario
-from wmsdiag.harness.snapshot_files import Snapshot
 from wmsdiag.harness.stored_recordings import PrivateRecording, StoredPolicies, private_recording
 from wmsdiag.harness.upgrade.renaming import renamed
 from wmsdiag.harness.upgrade.rewrites import Rewrite, read_text, rewrite_of
@@ -84,13 +85,22 @@ def rewrites_of_orphaned_cassette(path: Path, policies: StoredPolicies) -> list[
     return rewrite_of(path, storage.to_text(private.cassette), private.policy)
 
 
-def rewrite_of_snapshot(path: Path, snapshot: Snapshot, policy: RecordingPolicy) -> list[Rewrite]:
-    """An error's message is the only text in a snapshot, so only it goes through the policy."""
-    for locked in snapshot.values():
-        error = locked.get("error", {})
-        if isinstance(error.get("message"), str):
-            error["message"] = policy.text(error["message"])
+def rewrite_of_snapshot(
+    path: Path, policy: RecordingPolicy, before: list[StepResult], after: list[StepResult]
+) -> list[Rewrite]:
+    """`before` and `after` are the replays of the old and the new cassette. They are empty if there is none."""
+    hide = partial(_private_lock, policy=policy)
+    snapshot = snapshots.carried_over(snapshot_files.read(path), before, after, hide)
     return rewrite_of(path, snapshot_files.to_text(snapshot), policy)
+
+
+def _private_lock(locked: Object, policy: RecordingPolicy) -> Object:
+    private = dict(locked)
+    if "error" in locked:
+        private["error"] = map_strings(locked["error"], policy.text)
+    if "result" in locked:
+        private["result"] = policy.result(locked["result"])
+    return private
 
 
 async def _read(runner: Runner, scenario: Scenario, policies: StoredPolicies) -> _Stored:
@@ -135,5 +145,4 @@ def _rewrites_of_snapshot(stored: _Stored, name: str, steps: list[StepResult]) -
     path = workspace.snapshot(name)
     if workspace.for_other_server or not path.exists():
         return []
-    snapshot = snapshots.carried_over(snapshot_files.read(path), stored.steps, steps)
-    return rewrite_of_snapshot(path, snapshot, stored.private.policy)
+    return rewrite_of_snapshot(path, stored.private.policy, stored.steps, steps)

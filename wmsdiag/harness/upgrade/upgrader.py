@@ -136,7 +136,7 @@ class Upgrader:
             unrecorded = [view.snapshot(name) for name in names if not view.cassette(name).exists()]
             for path in filter(snapshot_files.is_snapshot, view.orphaned_snapshots() + unrecorded):
                 with self._left_alone_on_error(path):
-                    self._apply(scenarios.rewrite_of_snapshot(path, snapshot_files.read(path), self._policy))
+                    self._apply(scenarios.rewrite_of_snapshot(path, self._policy, [], []))
 
     def _upgrade_strays(self) -> None:
         strays = find_strays(self._workspace)
