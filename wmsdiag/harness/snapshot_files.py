@@ -100,7 +100,7 @@ def _is_step(step: Object) -> bool:
 
 def _is_rest(rest: Any, kept_rows: Any) -> bool:
     match rest:
-        case {"rows": int(), "columns": dict(), "all_in_any_order": str()}:
+        case {"columns": dict(), "rows": str()}:
             return isinstance(kept_rows, list)
     return False
 

@@ -162,7 +162,7 @@ def _changes_of_answer(stored: Object, result: StepResult) -> list[str]:
 def _changes_of_warnings(stored: Object, result: StepResult) -> list[str]:
     if "warnings" not in stored:
         return []
-    old = Counter(stored["warnings"])
+    old: Counter[str] = Counter(stored["warnings"])
     new = Counter(_warning_codes(result))
     lines = []
     for code in sorted(old | new):

@@ -93,17 +93,24 @@ def _in_values(place: _Place, old: Any, new: Any) -> Iterator[_Difference]:
 
 
 def _in_lists(place: _Place, old: list[Any], new: list[Any], rest: Object) -> Iterator[_Difference]:
+    """`old` is the whole of the old list, or the rows that were kept of it if there is a `rest`."""
     if _is_same_list(old, new, rest):
         return
     key = rows.key_of(old)
-    if digests.in_any_order(new) == (rest["all_in_any_order"] if rest else digests.in_any_order(old)):
-        how = _new_order(old, new, key, rest)
+    old_digests = digests.of_rows(old) + _row_digests(rest)
+    new_digests = digests.of_rows(new)
+    if old_digests != new_digests and sorted(old_digests) == sorted(new_digests):
+        how = _new_order(old_digests, new_digests, new, key, len(old))
         yield _Difference(f"~ {place.text}: only the order changed. {how}", f"in the order of {place.path}")
-        return
-    if not rest and _is_brief(old) and _is_brief(new):
+    elif not rest and _is_brief(old) and _is_brief(new):
         yield _changed(place, old, new)
-        return
-    length = len(old) + rest.get("rows", 0)
+    else:
+        # Two different rows can share their few digits.
+        yield from list(_in_rows(place, old, new, rest, key)) or [_Difference(f"~ {place.text} differs")]
+
+
+def _in_rows(place: _Place, old: list[Any], new: list[Any], rest: Object, key: rows.Key) -> Iterator[_Difference]:
+    length = len(old) + len(_row_digests(rest))
     if length != len(new):
         text = f"~ {place.text}: the number of rows was {length:,} and is now {len(new):,}"
         yield _Difference(text, f"in the length of {place.path}")
@@ -114,84 +121,72 @@ def _in_lists(place: _Place, old: list[Any], new: list[Any], rest: Object) -> It
         else:
             text = f"- {place.row(index, row, key).text} was removed: {_shown(row)}"
             yield _Difference(text, f"removed from {place.path}")
-    if moved := _moved_row(pairs):
-        text = f"~ {place.text}: the order changed too. {_move(old, key, *moved)}"
-        yield _Difference(text, f"in the order of {place.path}")
-    yield from _in_unpaired_rows(place, old, new, rest, pairs)
+    later_pairs = rows.pair_rest(_row_digests(rest), new, pairs)
+    yield from _in_rest(place, len(old), new, rest, key, later_pairs)
+    pairs |= {len(old) + before: after for before, after in later_pairs.items()}
+    for index in sorted(set(range(len(new))) - set(pairs.values())):
+        text = f"+ {place.row(index, new[index], key).text} was added: {_shown(new[index])}"
+        yield _Difference(text, f"added to {place.path}")
+    for (before, after), in_order in zip(sorted(pairs.items()), sorted(pairs.values()), strict=True):
+        if after != in_order:
+            text = f"~ {place.text}: the order changed too. {_move(before, after, new, key)}"
+            yield _Difference(text, f"in the order of {place.path}")
+            break
 
 
-def _in_unpaired_rows(
-    place: _Place, old: list[Any], new: list[Any], rest: Object, pairs: rows.Pairs
+def _in_rest(
+    place: _Place, kept: int, new: list[Any], rest: Object, key: rows.Key, pairs: rows.Pairs
 ) -> Iterator[_Difference]:
-    """Each new row without an old one was either added, or is one of those that the snapshot left out."""
-    key = rows.key_of(old)
-    taken = set(pairs.values())
-    after_kept = max(taken, default=-1) + 1
-    intact = _find_rest(new, rest, after_kept)
-    end = len(new)
-    verb = "was added"
-    if intact is None:
-        end = max(after_kept, min(len(old), len(new) - rest["rows"]))
-        verb = "was not among the kept rows"
-    for index in range(end):
-        if index not in taken and index not in (intact or ()):
-            text = f"+ {place.row(index, new[index], key).text} {verb}: {_shown(new[index])}"
-            yield _Difference(text, f"new in {place.path}")
-    if intact is None:
-        is_in_step = end == len(old) == len(pairs) and len(new) - end == rest["rows"]
-        what = _differing_columns(new[end:], rest) if is_in_step else "the rows differ"
-        yield _Difference(
-            f"~ {place.text}: beyond the {len(old)} kept rows, {what}. "
-            f"The snapshot has only a digest of those {rest['rows']:,}, so no value can be shown"
-        )
-
-
-def _find_rest(new: list[Any], rest: Object, after_kept: int) -> range | None:
-    """Returns where the rows that were left out are now, or None if they are not there unchanged."""
-    count = rest.get("rows", 0)
-    for start in (after_kept, max(after_kept, len(new) - count)):
-        if _is_rest(new[start : start + count], rest):
-            return range(start, start + count)
-    return None
+    """Compares the rows of which the snapshot has only digests. Those tell the row and the column, but no value."""
+    old_digests = _row_digests(rest)
+    beyond = f"beyond the {kept} kept rows"
+    columns = []
+    if len(pairs) == len(old_digests):
+        columns = _differing_columns([new[after] for _, after in sorted(pairs.items())], rest)
+    for index, old_digest in enumerate(old_digests):
+        if index not in pairs:
+            text = f"- {place.text}, row {kept + index + 1} was removed. It was {beyond}, so it cannot be shown"
+            yield _Difference(text, f"removed from {place.path}")
+            continue
+        row = new[pairs[index]]
+        if digests.of_rows([row]) != [old_digest]:
+            what = "it"
+            now = row
+            if columns and isinstance(row, dict):
+                what = clip(" or ".join(columns), _MAX_VALUE_LENGTH)
+                now = {name: row[name] for name in columns if name in row}
+            where = place.row(kept + index, row, key).text
+            text = f"~ {where} is {beyond}, so its old values are not known: {what} differs, and is now {_shown(now)}"
+            yield _Difference(text, f"in {place.path}, {beyond}")
 
 
 def _is_same_list(old: list[Any], new: list[Any], rest: Object) -> bool:
-    return canonical(old) == canonical(new[: len(old)]) and _is_rest(new[len(old) :], rest)
+    if len(new) != len(old) + len(_row_digests(rest)) or canonical(old) != canonical(new[: len(old)]):
+        return False
+    return not _differing_columns(new[len(old) :], rest)
 
 
-def _is_rest(later_rows: list[Any], rest: Object) -> bool:
-    return len(later_rows) == rest.get("rows", 0) and digests.of_columns(later_rows) == rest.get("columns", {})
+def _row_digests(rest: Object) -> list[str]:
+    return str(rest.get("rows", "")).split()
 
 
-def _differing_columns(later_rows: list[Any], rest: Object) -> str:
-    old = rest["columns"]
+def _differing_columns(later_rows: list[Any], rest: Object) -> list[str]:
+    old = rest.get("columns", {})
     new = digests.of_columns(later_rows)
-    names = [name or "a value" for name in old | new if old.get(name) != new.get(name)]
-    return f"{clip(', '.join(names), _MAX_VALUE_LENGTH)} {'differs' if len(names) == 1 else 'differ'}"
+    return [name for name in old | new if old.get(name) != new.get(name)]
 
 
-def _new_order(old: list[Any], new: list[Any], key: rows.Key, rest: Object) -> str:
-    if _is_same_list(old, new[::-1], rest):
+def _new_order(old_digests: list[str], new_digests: list[str], new: list[Any], key: rows.Key, kept: int) -> str:
+    if old_digests == new_digests[::-1]:
         return "It is reversed"
-    texts = [canonical(row) for row in new]
-    for index, row in enumerate(old):
-        if canonical(row) != texts[index] and canonical(row) in texts[index:]:
-            first = rows.label(new[index], key) or _shown(new[index])
-            return f"{_move(old, key, index, texts.index(canonical(row), index))}, and its place has {first}"
-    return f"The change is beyond the {len(old)} kept rows"
+    first = next(index for index, digest in enumerate(old_digests) if digest != new_digests[index])
+    move = _move(first, new_digests.index(old_digests[first], first), new, key)
+    how = f"{move}, and {rows.label(new[first], key) or _shown(new[first])} has its place"
+    return how if first < kept else f"{how}. That is beyond the {kept} kept rows"
 
 
-def _moved_row(pairs: rows.Pairs) -> tuple[int, int] | None:
-    """Returns the old and new places of the first row that now comes after one which it came before."""
-    in_old_order = sorted(pairs.items())
-    for (before, after), expected in zip(in_old_order, sorted(pairs.values()), strict=True):
-        if after != expected:
-            return before, after
-    return None
-
-
-def _move(old: list[Any], key: rows.Key, before: int, after: int) -> str:
-    return f"What was {_row_name(before, old[before], key)} is now row {after + 1}"
+def _move(before: int, after: int, new: list[Any], key: rows.Key) -> str:
+    return f"Row {before + 1} is now {_row_name(after, new[after], key)}"
 
 
 def _row_name(place: int, row: Any, key: rows.Key) -> str:

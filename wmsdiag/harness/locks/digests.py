@@ -30,6 +30,6 @@ def of_columns(rows: list[Any]) -> dict[str, str]:
     return digests
 
 
-def in_any_order(rows: list[Any]) -> str:
-    """Returns a digest that stays the same when the rows are reordered."""
-    return digest(sorted(canonical(row) for row in rows))
+def of_rows(rows: list[Any]) -> list[str]:
+    """Returns a few digits for each row. They are enough to find a row that changed, and prove nothing."""
+    return [digest(row)[:4] for row in rows]

@@ -19,7 +19,7 @@ _PARTS = {"values": "the value of", "columns": "column", "shape": "the type of"}
 
 def lock(answer: Object, *, has_customer_rows: bool) -> Object:
     shape = Shape(answer)
-    others = {"truncated": False} | answer
+    others: Object = {"truncated": False} | answer
     locked: Object = {}
     for key in _AS_THEY_ARE:
         if key in others:

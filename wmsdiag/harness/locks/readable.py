@@ -54,9 +54,8 @@ def _shortened(stable: Object) -> Object:
         if isinstance(rows, list) and len(rows) > KEPT_ROWS:
             locked["result"][key] = rows[:KEPT_ROWS]
             locked.setdefault("rest", {})[key] = {
-                "rows": len(rows) - KEPT_ROWS,
                 "columns": digests.of_columns(rows[KEPT_ROWS:]),
-                "all_in_any_order": digests.in_any_order(rows),
+                "rows": " ".join(digests.of_rows(rows[KEPT_ROWS:])),
             }
     return locked
 

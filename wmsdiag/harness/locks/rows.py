@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from wmsdiag.base.jsontext import Object, clip, compact
-from wmsdiag.harness.locks.digests import canonical, cells_of
+from wmsdiag.harness.locks.digests import canonical, cells_of, of_rows
 
 # The fields that tell one row from another.
 Key = tuple[str, ...]
@@ -67,6 +67,22 @@ def pair(old: list[Any], new: list[Any], key: Key, *, is_as_long: bool) -> Pairs
         if changed_in_place <= 2 * (len(old) - len(pairs)) or changed_in_place < displaced:
             return {place: place for place in range(len(old))}
     _add_similar_rows(pairs, old, new)
+    return pairs
+
+
+def pair_rest(old_digests: list[str], new: list[Any], kept: Pairs) -> Pairs:
+    """Pairs the rows that are known only by their digests, numbered from 0, with those that `kept` has left over."""
+    free = sorted(set(range(len(new))) - set(kept.values()))
+    equal = _equal_rows(old_digests, of_rows([new[place] for place in free]))
+    pairs = {place: free[index] for place, index in equal.items()}
+    # Any other row is taken to have changed, if the place after its neighbour is still free.
+    left_over = set(free) - set(pairs.values())
+    neighbour = max(kept.values(), default=len(new))
+    for place in range(len(old_digests)):
+        if place not in pairs and neighbour + 1 in left_over:
+            pairs[place] = neighbour + 1
+            left_over.remove(neighbour + 1)
+        neighbour = pairs.get(place, neighbour)
     return pairs
 
 
