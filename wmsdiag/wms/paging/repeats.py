@@ -31,8 +31,11 @@ class RecentPages:
         if skip == 0:
             # A new reading of the list begins, and its rows may have moved since the last.
             pages.clear()
-        if start and len(pages) < _MAX_PAGES:
+        if start:
             pages[skip] = start
+        if len(pages) > _MAX_PAGES:
+            # The oldest goes, because the page that a tenant repeats is most likely its last.
+            del pages[next(iter(pages))]
         self._lists[subject] = pages
         while len(self._lists) > _MAX_LISTS:
             self._lists.popitem(last=False)
