@@ -7,6 +7,7 @@ code units in hex, a number starts with `#`, and a date or a GUID with `@`.
 import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 from uuid import UUID
 
@@ -39,6 +40,8 @@ class NormalQuery(NamedTuple):
         return self._replace(skip=self.skip + skip, take=take)
 
 
+# A trace sends hundreds of queries, and a run with faults replays each of them many times.
+@lru_cache(maxsize=1024)
 def normalised(expression: str) -> NormalQuery:
     """Raises CSharpSyntaxError, and RecursionError for an expression that is nested too deeply."""
     node = tree.unbracketed(syntax.parse(expression.strip()))
