@@ -96,6 +96,8 @@ def _recorded_logs(player: Player, name: str, question: Question, *, exactly: bo
     candidates = []
     for recorded in player.nearest(name, LOG_FILES):
         is_own_question = _is_same_question(question_of(recorded.question), question)
+        if recorded.answer and is_own_question and recorded.step == step:
+            return logs_of(recorded.answer, is_own_question=True)
         if recorded.answer and (is_own_question or can_answer(recorded.answer, question, exactly=exactly)):
             candidates.append((recorded.step == step, is_own_question, recorded.answer))
     if not candidates:
