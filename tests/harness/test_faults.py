@@ -5,6 +5,7 @@ import sys
 from tests.support import faulty_server
 from tests.support.tracing import stored_table
 from wmsdiag.base.calls import Call
+from wmsdiag.tools.registry import Toolbox
 from wmsdiag.wms.catalog import Catalog
 
 PAGES = """
@@ -54,6 +55,53 @@ def test_a_tool_that_fails_silently_fails_the_run(tenant, cli, write, monkeypatc
     monkeypatch.setattr(Call, "add_gap", lambda *_: None)
     cli("run")
     assert "silent: step 2 with the previous page again" in cli("run", "--faults", status=1).out
+
+
+def test_a_broken_reply_that_a_cache_hands_to_a_later_step_is_found(tenant, cli, write, monkeypatch):
+    steps = [
+        {"call": "list_ad_types"},
+        {"call": "get_entity_schema", "args": {"entity_type": "Alias"}},
+        {"call": "get_entity_schema", "args": {"entity_type": "Container"}},
+        {"call": "get_entity_schema", "args": {"entity_type": "Alias"}},
+    ]
+    write("scenarios/one.yaml", json.dumps({"steps": steps}))
+    cli("record")
+    fetch = Catalog._fetch_fields
+
+    async def with_a_memory_of_its_own(self, entity):
+        memory = vars(self).setdefault("memory", {})
+        if entity not in memory:
+            memory[entity] = ()
+            memory[entity] = await fetch(self, entity)
+        return memory[entity]
+
+    monkeypatch.setattr(Catalog, "fields", with_a_memory_of_its_own)
+    cli("run")
+    out = cli("run", "--faults", status=1).out
+    assert "silent: step 2 with HTTP 500" in out
+    assert "It shows in step 4" in out
+
+
+def test_ten_times_the_steps_take_at_most_ten_times_the_calls(tenant, cli, write, monkeypatch):
+    for count in (2, 20):
+        steps = [{"call": "query_wms_entities", "args": {"entity_type": "Alias", "limit": n + 1}} for n in range(count)]
+        write(f"scenarios/{count}.yaml", json.dumps({"steps": steps}))
+    cli("record")
+    calls = []
+    call = Toolbox.call
+    monkeypatch.setattr(Toolbox, "call", lambda *args: calls.append(args[1]) or call(*args))
+    cli("run", "--faults", "scenarios/2.yaml")
+    few = len(calls)
+    cli("run", "--faults", "scenarios/20.yaml")
+    assert few < len(calls) - few <= 10 * few
+
+
+def test_a_repeated_page_is_noticed_however_many_came_before_it(tenant, cli, write):
+    tenant.data.entities = {"Lot": stored_table("Lots", "Id:Int32", [(number,) for number in range(70)])}
+    steps = [{"call": "query_wms_entities", "args": {"entity_type": "Lot", "limit": 1, "offset": n}} for n in range(66)]
+    write("scenarios/one.yaml", json.dumps({"steps": steps}))
+    cli("record")
+    assert ", 0 silent" in cli("run", "--faults").out
 
 
 def test_a_tool_that_crashes_on_a_broken_reply_fails_the_run(tenant, cli, write, monkeypatch):

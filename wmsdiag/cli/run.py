@@ -38,7 +38,7 @@ def run(
 ) -> None:
     """Replay scenarios offline. Needs no config and no credentials."""
     from wmsdiag.harness.coverage import measure
-    from wmsdiag.harness.faults import run_with_faults
+    from wmsdiag.harness.faults.running import run_with_faults
 
     if faults and update:
         raise InputError("--faults changes no file but the report, so it cannot go with --update.")

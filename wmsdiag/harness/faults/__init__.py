@@ -1,0 +1,5 @@
+"""Replays a scenario with each thing that its backend gives broken in turn, to show that no tool fails silently.
+
+`replies`, `log_files` and `side_calls` say what can break. `injection` puts one fault into a replay, `replays` plays
+the steps that it can reach, and `running` judges what came of it.
+"""

@@ -1,0 +1,113 @@
+"""Stands between the tools and a cassette. It notes all that they are given, and breaks one thing of it."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, TypeVar
+
+from wmsdiag.backends.replay import replay_pool
+from wmsdiag.base.calls import Proposal, current_call
+from wmsdiag.base.errors import ToolError
+from wmsdiag.base.jsontext import clip
+from wmsdiag.recording.cassette import Cassette
+from wmsdiag.recording.inference import Inferred
+from wmsdiag.recording.interactions import Exchange, Request, SideCall
+from wmsdiag.recording.player import Player
+from wmsdiag.tools.session import Backend, SessionPool
+
+T = TypeVar("T")
+
+# Each fault costs a replay of its step, and a trace asks hundreds of entities a question that most answer alike.
+_MAX_ALIKE = 8
+
+
+class Place(NamedTuple):
+    """One moment of a replay at which the backend gave something."""
+
+    step: int
+    profile: str
+    # The request's key, or the kind of the side call.
+    key: str
+    # How often the step had asked for that before.
+    repeat: int
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One way to break what is given at one place."""
+
+    place: Place
+    name: str
+    # What it breaks, for a person: a request, or the name of a file.
+    subject: str
+    # Takes what the backend gave. It returns what the tool gets instead, or raises.
+    change: Callable[[Any], Any]
+
+
+class Injector(Player):
+    """A player that serves any number of replays, each with at most one fault."""
+
+    def __init__(self, cassette: Cassette) -> None:
+        super().__init__(cassette, "", by_step=True)
+        # What this replay has been given so far, unbroken.
+        self.given: dict[Place, Any] = {}
+        self._fault: Fault | None = None
+        self._asked: Counter[tuple[int, str, str]] = Counter()
+        self._nearest: dict[tuple[int, str, str], list[SideCall]] = {}
+
+    def start(self, fault: Fault | None = None) -> None:
+        """Begins another replay."""
+        self.given = {}
+        self._fault = fault
+        self._asked.clear()
+        self._played.clear()
+
+    def new_pool(self) -> SessionPool:
+        plain = replay_pool(self)
+
+        def connect(name: str) -> Backend:
+            backend = plain.session(name).backend
+
+            async def consent(proposal: Proposal) -> None:
+                await backend.consent(proposal)
+                self._give(name, "consent", proposal)
+
+            return replace(
+                backend, consent=consent, logs=lambda question: self._give(name, "log_files", backend.logs(question))
+            )
+
+        return SessionPool(plain.profiles, plain.active, connect, plain.secrets, plain.notices)
+
+    def respond(self, profile: str, request: Request) -> Inferred:
+        answer = super().respond(profile, request)
+        exchange = self._give(profile, request.key, Exchange(request, answer.response))
+        return answer._replace(response=exchange.response)
+
+    def nearest(self, profile: str, kind: str) -> list[SideCall]:
+        # Kept, because a search of the whole cassette for each fault would not be linear.
+        asked = (current_call.get().number, profile, kind)
+        if asked not in self._nearest:
+            self._nearest[asked] = super().nearest(profile, kind)
+        return self._nearest[asked]
+
+    def miss(self, profile: str, key: str) -> ToolError:
+        # Nobody reads this message, so the cassette is not searched for the closest request.
+        return ToolError("cassette_miss", f"The cassette has no answer to {clip(key, 1500)}")
+
+    def _give(self, profile: str, key: str, value: T) -> T:
+        asked = (current_call.get().number, profile, key)
+        place = Place(*asked, self._asked[asked])
+        self._asked[asked] += 1
+        self.given[place] = value
+        if self._fault and self._fault.place == place:
+            broken: T = self._fault.change(value)
+            return broken
+        return value
+
+
+def a_few(alike: Sequence[T]) -> list[T]:
+    """Returns those that are worth breaking among things that are alike: all, or a few that are evenly spread."""
+    if len(alike) <= _MAX_ALIKE:
+        return list(alike)
+    last = len(alike) - 1
+    return [alike[number * last // (_MAX_ALIKE - 1)] for number in range(_MAX_ALIKE)]
