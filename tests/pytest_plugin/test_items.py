@@ -85,3 +85,14 @@ def test_scenarios_run_beside_other_syrupy_tests(run_pytest, workspace, write, w
     run_pytest(workers, "--snapshot-update")
     assert "5 passed" in run_pytest(workers)
     assert snapshots(workspace) == before
+
+
+@pytest.mark.parametrize("workers", ["-n0", "-n2"])
+def test_a_python_test_among_the_scenarios_does_not_make_syrupy_delete_files(run_pytest, workspace, write, workers):
+    write("scenarios/test_mine.py", "def test_mine(snapshot):\n    assert snapshot == 1\n")
+    write("scenarios/v1.2.yaml", "steps: [")
+    write("scenarios/__snapshots__/notes.txt", "Another program's.")
+    before = {path for path in workspace.glob("[cs]*/**/*") if path.is_file()}
+    run_pytest(workers, "--snapshot-update", "--deselect", "scenarios/one.yaml", status=1)
+    assert [path for path in before if not path.exists()] == []
+    assert (workspace / "scenarios/__snapshots__/test_mine.ambr").exists()

@@ -38,8 +38,13 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 @pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.Item]) -> Generator[None, None, None]:
     """After every other plugin, so that no selection or sharding removes the check of the folders."""
+    workspaces = session.config.stash.get(_WORKSPACES, set())
+    # A Python test in scenarios/ shares our snapshots' folder, where syrupy would delete each file that was not used.
+    folders = {workspace.scenarios for workspace in workspaces}
+    if any(isinstance(item, pytest.Function) and item.path.parent in folders for item in items):
+        session.config.option.disable_unused_snapshots = True
     yield
-    for workspace in sorted(session.config.stash.get(_WORKSPACES, set()), key=lambda each: each.root):
+    for workspace in sorted(workspaces, key=lambda each: each.root):
         from wmsdiag.pytest_plugin.items import FoldersItem, ScenarioItem
 
         selected = {item.name for item in items if isinstance(item, ScenarioItem) and item.workspace == workspace}
