@@ -1,7 +1,7 @@
 """Each folder here is a workspace that a release wrote. Never edit or re-record its files.
 
-Both releases called themselves 0.1.0, so the folders are named after their commits. They were recorded on made-up
-data, served on loopback as the profile `acme`.
+The first two releases both called themselves 0.1.0, so the folders are named after their commits. The third is 0.3.0.
+They were recorded on made-up data, served on loopback as the profile `acme`.
 """
 
 import json
@@ -19,6 +19,11 @@ def first(workspace):
 @pytest.fixture
 def second(workspace):
     return shutil.copytree(Path(__file__).with_name("111dd83"), workspace, dirs_exist_ok=True)
+
+
+@pytest.fixture
+def third(workspace):
+    return shutil.copytree(Path(__file__).with_name("09c6619"), workspace, dirs_exist_ok=True)
 
 
 @pytest.fixture

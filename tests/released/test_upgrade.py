@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.released.test_workspace import FIRST, SECOND
+from tests.released.test_workspace import FIRST, SECOND, THIRD
 from wmsdiag.base import formats
 
 PLANTED = (b"made-up-", b"@customer.example", b"+34 600", b"Made Up Payee")
@@ -81,6 +81,15 @@ def test_it_locks_no_new_answer(first, cli, edit, statuses):
     cli("upgrade")
     assert statuses("paging", "logs", status=1) == {"paging": "failed", "logs": "failed"}
     assert "locks no answers" in cli("run", "filters", status=1).out
+
+
+def test_digests_stay_digests(third, cli, statuses):
+    snapshot = third / "scenarios/__snapshots__/queries.json"
+    before = json.loads(snapshot.read_bytes())["steps"]
+    cli("upgrade")
+    rows, _, _, error = json.loads(snapshot.read_bytes())["steps"]
+    assert (rows.keys(), rows["digests"]["columns"]) == ({"step", "call", "digests"}, before[0]["columns"])
+    assert (error, statuses()) == (before[3], THIRD)
 
 
 def test_a_carried_snapshot_still_holds_the_masked_answer(second, cli, edit):

@@ -24,9 +24,10 @@ SECOND = {
     "shared acme": "passed",
     "shared globex": "passed",
 }
+THIRD = {"logs": "passed", "on-a-dump": "passed", "queries": "passed"}
 
 
-@pytest.mark.parametrize(("release", "expected"), [("first", FIRST), ("second", SECOND)])
+@pytest.mark.parametrize(("release", "expected"), [("first", FIRST), ("second", SECOND), ("third", THIRD)])
 def test_run_opens_it_whole_builds_its_journal_and_changes_no_file(request, statuses, contents, release, expected):
     workspace = request.getfixturevalue(release)
     before = contents()
@@ -64,6 +65,9 @@ def test_it_passes_when_its_requests_were_worded_differently(first, statuses, ed
         ("first", "filters", "ne contient pas", "contient"),
         ("second", "queries", '"total": 1,', '"total": 2,'),
         ("second", "queries", '"Email": "', '"Email": "0'),
+        ("third", "queries", '"value": 37.5', '"value": 37'),
+        ("third", "queries", "Did you mean", "Try"),
+        ("third", "logs", '"items[].line": "number"', '"items[].line": "string"'),
     ],
 )
 def test_a_snapshot_is_held_to_what_it_locked(request, cli, edit, release, name, old, new):
@@ -77,6 +81,23 @@ def test_a_snapshot_that_locks_no_answers_says_so_until_an_update(first, cli):
     cli("run", "paging", "--update")
     assert b'"columns"' in (first / "scenarios/__snapshots__/paging.json").read_bytes()
     assert "locks no answers" not in cli("run", "paging").out
+
+
+def test_digests_still_catch_a_changed_row_and_an_update_makes_them_readable(third, cli, edit):
+    edit("cassettes/queries.json", "CT-24", "CT-99")
+    assert "column Code differs" in cli("run", "queries", status=1).out
+    cli("run", "queries", "--update")
+    edit("cassettes/queries.json", "CT-17", "CT-98")
+    assert 'Code was "CT-17" and is now "CT-98"' in cli("run", "queries", status=1).out
+
+
+def test_an_update_writes_no_row_of_a_cassette_that_has_yet_to_be_upgraded(second, cli):
+    snapshot = second / "scenarios/__snapshots__/queries.json"
+    cli("run", "queries", "--update")
+    assert (b"customer.example" in snapshot.read_bytes(), b"CT-2" in snapshot.read_bytes()) == (False, False)
+    cli("upgrade")
+    cli("run", "queries", "--update")
+    assert (b"customer.example" in snapshot.read_bytes(), b"CT-2" in snapshot.read_bytes()) == (False, True)
 
 
 def test_a_reply_that_was_stored_with_its_byte_order_mark_replays(first, statuses):

@@ -1,0 +1,4 @@
+title: Recorded on a dump
+steps:
+  - call: query_wms_entities
+    args: {entity_type: Contact, limit: 3}
