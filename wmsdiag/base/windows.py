@@ -144,6 +144,16 @@ def depends_on_now(asked: object) -> bool:
     return any(is_relative(getattr(asked, name, None)) for name in BOUNDS)
 
 
+def names_a_day(text: str) -> bool:
+    """Returns whether a relative time needs only the date of `now`, as `yesterday` does and `2h` does not."""
+    return bool(_NAMED_DAY.fullmatch(text.lower()))
+
+
+def pinned(name: str, text: str, now: datetime, zones: Zones) -> str:
+    """Returns the bound that a relative time stood for at `now`, in a form that means the same on any other day."""
+    return _bound(text.lower(), Time.of(now), zones, is_end=name != "since").time.isoformat("seconds")
+
+
 def window_of(asked: object, now: datetime, zones: Zones) -> Window:
     """Reads the bounds of a question, or of a tool's arguments. `now` is needed only if one of them is relative."""
     bounds = {}

@@ -149,6 +149,8 @@ def dump(value: Any) -> str:
             self.allow_unicode = True
 
     def represent_text(dumper: Dumper, text: str) -> yaml.Node:
+        if "\n" in text and re.sub("[\n\u00a0\u202f]", "", text).isprintable():
+            return dumper.represent_scalar("tag:yaml.org,2002:str", text, "|")
         # Only double quotes keep every kind of line break as it is.
         return dumper.represent_scalar("tag:yaml.org,2002:str", text, None if text.isprintable() else '"')
 

@@ -21,7 +21,7 @@ def write(
 ) -> Object:
     """Returns the three paths."""
     workspace = runner.workspace
-    paths = _claim(workspace, f"{runner.clock.now():%Y-%m-%d}-{_slug(summary)}")
+    paths = _claim(workspace, f"{runner.clock.now():%Y-%m-%d}-{slug(summary)}")
     shown = {kind: workspace.shown(path) for kind, path in paths.items()}
     storage.save(cassette, paths["cassette"])
     files.write_text(paths["report"], _report(summary, shown, cassette.origin, replayed, doubts))
@@ -53,7 +53,7 @@ def _create(path: Path) -> bool:
     return False
 
 
-def _slug(summary: str) -> str:
+def slug(summary: str) -> str:
     letters = unicodedata.normalize("NFKD", summary.lower()).encode("ascii", "ignore").decode()
     return "-".join(re.findall(r"[a-z0-9]+", letters)[:8])[:60].rstrip("-") or "anomaly"
 
