@@ -79,12 +79,21 @@ def test_the_example_result_is_what_the_example_call_gives(cli):
     assert given == shown | {"call_id": given["call_id"]}
 
 
-def test_the_readme_s_exchange_is_part_of_a_real_one(cli):
-    command, _, answer = blocks("console", [ROOT / "README.md"])[0].partition("\n")
-    shown, given = json.loads(answer), cli(*shlex.split(command)[2:]).json
-    assert shown["total"] == given["total"]
-    assert set(shown["not_scanned"]) <= set(given["not_scanned"])
-    assert all(any(item.items() <= each.items() for each in given["items"]) for item in shown["items"])
+def test_the_readme_s_verdicts_are_those_of_the_field_report(cli, write):
+    command, *shown = blocks("console", [ROOT / "README.md"])[0].splitlines()
+    write("reports/field-report.md", PAGES[-1].read_text(encoding="utf-8"))
+    assert set(shown) <= set(cli(*shlex.split(command)[2:]).out.splitlines())
+    assert "11 passed, 0 failed, 1 known to fail, 1 in draft" in cli("run").out
+
+
+def test_the_example_anomaly_becomes_the_example_scenario(cli, write):
+    page = ROOT / "docs/importing.md"
+    write("report.md", blocks("markdown", [page])[0])
+    cli("import", "report.md", "--profile", "demo")
+    (path,) = Path("scenarios/report").iterdir()
+    assert (
+        yaml.safe_load(path.read_text(encoding="utf-8"))["steps"] == yaml.safe_load(blocks("yaml", [page])[0])["steps"]
+    )
 
 
 @pytest.mark.parametrize("page", ["usages", "graphs", "exporting"])

@@ -2,28 +2,35 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from wmsdiag.base import files, jsontext
-from wmsdiag.base.errors import ToolError
+from wmsdiag.base.errors import ERROR_CODES
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.base.replacing import UNSTEADY_NAME
 from wmsdiag.base.text import decode_lines
-from wmsdiag.config.profiles import ReplaySettings
+from wmsdiag.base.validation import Invalid, validate
+from wmsdiag.base.zones import Zones
 from wmsdiag.harness import scenario
+from wmsdiag.harness.behaviour import Behaviour
+from wmsdiag.harness.expectations import ANY_ERROR, Expect
+from wmsdiag.harness.symptoms import symptom_of
+from wmsdiag.incidents import steps
 from wmsdiag.incidents.calls import REPORTING_TOOL
-from wmsdiag.tools.registry import TOOLS
+from wmsdiag.incidents.prose.observations import BUDGET, CLIENT_REFUSAL, Account, Observation, observation_of
+from wmsdiag.incidents.steps import listed
+from wmsdiag.tools.arguments import unwrapped
+from wmsdiag.tools.registry import TOOLS, Outcome
 
 MAX_MEGABYTES = 256
-# What a client puts in place of a result that it will not pass on.
-_TOO_LARGE = re.compile(r"exceeds (the )?maximum allowed|output too large|<persisted-output>", re.IGNORECASE)
 _OURS_ALONE = re.compile(r"wms|mecalux|entity|_ad_|query_api|system_param|workflow_categories", re.IGNORECASE)
-_MAX_LISTED = 20
+_NO_FAULT_OF_THE_TOOL = (*scenario.NOT_REPLAYABLE, "unreachable", "auth_failed", "write_refused")
 _NO_TIME = datetime.min.replace(tzinfo=UTC)
 
 
@@ -41,15 +48,70 @@ class TranscriptCall:
     # For a command that the transcript shows to have run: the profile that it ran on, if that is known.
     ran_on: str | None = None
 
+    # The arguments of the report_anomaly call that reported it.
+    report: Object | None = None
+
     @property
     def is_command(self) -> bool:
         return TOOLS[self.tool].writes
 
     @property
     def profile(self) -> str | None:
-        with suppress(ToolError):
-            return getattr(TOOLS[self.tool].parse(self.args), "profile", None)
-        return None
+        return steps.profile_in(self.tool, self.args)
+
+    @cached_property
+    def answer(self) -> Object | None:
+        """Its result or error, if that is wmsdiag's own and whole. Another server's has no call_id."""
+        answer = jsontext.loads_or_text(self.result)
+        return answer if isinstance(answer, dict) and isinstance(answer.get("call_id"), str) else None
+
+    @property
+    def call_id(self) -> str | None:
+        return self.answer["call_id"] if self.answer else None
+
+    def pinned_args(self, zones: Zones) -> Object:
+        """Its arguments with the times that they stood for when it was made, if the transcript tells when."""
+        return self.args if self.time == _NO_TIME else steps.pinned(self.args, self.time, zones)
+
+    @property
+    def expect(self) -> Object | None:
+        """The right behaviour that was reported with it, unless its answer meets that."""
+        stated = (self.report or {}).get("expect")
+        stated = jsontext.loads_or_text(stated) if isinstance(stated, str) else stated
+        if not self._behaviour or not isinstance(stated, dict):
+            return None
+        try:
+            expect = validate(Expect, stated, noun="key")
+        except Invalid:
+            return None
+        return stated if self._behaviour.unmet(expect) else None
+
+    @property
+    def fault(self) -> Observation | None:
+        """What was wrong with its answer: it was reported, was an error, was too large, or had empty objects."""
+        behaviour = self._behaviour
+        if behaviour and self.report is not None:
+            # The transcript does not hold the requests.
+            of_answer = {key: value for key, value in (self.expect or {}).items() if key not in ("sent", "requests")}
+            symptom = symptom_of(behaviour, validate(Expect, of_answer, noun="key"))
+            return Observation("error" if behaviour.outcome.failed else "values", symptom)
+        if self.oversized and len(self.result) > BUDGET:
+            return Observation("size", {"min_chars": BUDGET + 1})
+        if behaviour and behaviour.outcome.failed:
+            is_passing = behaviour.outcome.error_code in _NO_FAULT_OF_THE_TOOL
+            return None if is_passing else Observation("error", behaviour.error_as_symptom)
+        if self.failed and not self.oversized:
+            return Observation("error", {"error": ANY_ERROR})
+        shown = observation_of(Account(self.tool, self.args, self.result))
+        return shown if shown and shown.kind == ("size" if self.oversized else "empty objects") else None
+
+    @property
+    def _behaviour(self) -> Behaviour | None:
+        if self.answer is None:
+            return None
+        error = self.answer.get("error")
+        is_error = isinstance(error, dict) and error.get("code") in ERROR_CODES and "message" in error
+        return Behaviour(Outcome(self.answer, is_error, BUDGET), [], len(self.result))
 
 
 @dataclass
@@ -60,6 +122,8 @@ class Transcript:
     calls: dict[object, TranscriptCall] = field(default_factory=dict)
     others: dict[object, str] = field(default_factory=dict)
     unreadable: list[str] = field(default_factory=list)
+    # The arguments of the report_anomaly calls.
+    reports: dict[object, Object] = field(default_factory=dict)
     _file: str = ""
     _time: datetime = _NO_TIME
 
@@ -93,6 +157,8 @@ class Transcript:
         key = block["id"] if isinstance(block.get("id"), str) else object()
         if tool not in TOOLS or tool == REPORTING_TOOL:
             self.others.setdefault(key, name)
+            if tool == REPORTING_TOOL and isinstance(args, dict):
+                self.reports[key] = dict(unwrapped(args))
         elif isinstance(args, dict) and scenario.can_hold({"args": args}):
             self.calls.setdefault(key, TranscriptCall(tool, args, _server(name), self._time))
         else:
@@ -105,10 +171,21 @@ class Transcript:
             text = "".join(part for part in parts if isinstance(part, str))
             call.result = text
             # Further on, the same words are more likely a log's than the client's.
-            call.oversized |= len(text) > ReplaySettings().max_result_chars or bool(_TOO_LARGE.search(text[:300]))
+            call.oversized |= len(text) > BUDGET or bool(CLIENT_REFUSAL.search(text[:300]))
             call.failed |= block.get("is_error") is True
             if call.is_command:
                 call.ran_on = _recipient(call, text)
+
+    def in_order(self) -> list[TranscriptCall]:
+        return sorted(self.calls.values(), key=lambda call: call.time)
+
+    def attach_reports(self) -> None:
+        """Gives each reported call its report. One whose call is not in the transcript stays among the skipped."""
+        by_id = {call.call_id: call for call in self.calls.values() if call.call_id}
+        for key, report in self.reports.items():
+            if call := by_id.get(str(report.get("call_id"))):
+                call.report = report
+                del self.others[key]
 
     def drop_namesakes(self) -> None:
         """Drops the calls to other servers' tools that are named like ours, such as a shell's execute_command."""
@@ -135,6 +212,8 @@ def read_transcript(path: Path) -> Transcript:
         for number, line in enumerate(_lines(each), start=1):
             if line.strip():
                 transcript.add(number, line)
+    transcript.drop_namesakes()
+    transcript.attach_reports()
     return transcript
 
 
@@ -172,10 +251,3 @@ def _server(name: str) -> str:
 def _blocks(content: Any, kind: str) -> list[Object]:
     blocks = content if isinstance(content, list) else []
     return [block for block in blocks if isinstance(block, dict) and block.get("type") == kind]
-
-
-def listed(items: Sequence[object]) -> str:
-    text = ", ".join(map(str, items[:_MAX_LISTED]))
-    if len(items) > _MAX_LISTED:
-        text += f" and {len(items) - _MAX_LISTED} more"
-    return text

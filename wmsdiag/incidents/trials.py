@@ -1,0 +1,153 @@
+"""Records an imported scenario on a tenant, and leaves it so that `run` holds it to its verdict."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from wmsdiag.base import files
+from wmsdiag.base.errors import ToolError
+from wmsdiag.harness.record import RecordCommand
+from wmsdiag.harness.results import ScenarioResult
+from wmsdiag.harness.runner import Runner
+from wmsdiag.harness.scenario import Scenario
+from wmsdiag.incidents import verdicts
+from wmsdiag.incidents.filing import PLAYED, ScenarioFile
+from wmsdiag.incidents.steps import private_text
+from wmsdiag.incidents.verdicts import Judgement
+from wmsdiag.recording import storage
+from wmsdiag.recording.policy import RecordingPolicy
+
+# One call can time out by its own fault. Two in a row are the tenant's.
+_MAX_LOST_IN_A_ROW = 2
+
+
+class DraftRunner(Runner):
+    """Also plays the drafts that only lack a verdict or a symptom, while the tenant is within reach."""
+
+    def load(self, name: str) -> Scenario:
+        scenario = super().load(name)
+        obstacles = [entry for entry in scenario.draft if not entry.startswith((PLAYED, verdicts.NO_SYMPTOM))]
+        return replace(scenario, draft=tuple(obstacles)) if scenario.steps else scenario
+
+
+@dataclass
+class Trial:
+    """What playing one scenario showed."""
+
+    judgement: Judgement
+    # By step number, for those with a symptom or a problem.
+    steps: dict[int, Judgement] = field(default_factory=dict)
+    remarks: list[str] = field(default_factory=list)
+
+
+class Trials:
+    """Plays scenarios on one tenant."""
+
+    def __init__(self, recording: RecordCommand, checking: RecordCommand, policy: RecordingPolicy) -> None:
+        """`checking` plays a scenario without writing anything or sending a command."""
+        self._recording = recording
+        self._checking = checking
+        self._policy = policy
+        self._runner = Runner(recording.runner.workspace)
+        self._lost_in_a_row = 0
+        # The last error that kept the tenant from being reached.
+        self.outage: ToolError | None = None
+
+    async def play(self, file: ScenarioFile) -> Trial:
+        workspace = self._runner.workspace
+        was_edited = file.is_edited
+        cassette = workspace.cassette(file.name)
+        before = {path: _content(path) for path in (cassette, workspace.snapshot(file.name))}
+        trial = await self._trial(file.name, has_cassette=cassette.exists())
+        if trial.judgement.word == "could not run":
+            for path, content in before.items():
+                _restore(path, content)
+        is_new = _content(cassette) != before[cassette]
+        if cassette.exists() and not is_new and file.name not in self._recording.written:
+            trial.remarks.append("Its cassette was kept, and `run` goes by that. `record --replace` renews it.")
+        if not was_edited:
+            await self._settle(file, trial, is_judged=is_new or not cassette.exists())
+        elif cassette.exists():
+            await self._settle_edited(file, trial, is_new=is_new)
+        return trial
+
+    async def _trial(self, name: str, *, has_cassette: bool) -> Trial:
+        if self.outage and self._lost_in_a_row >= _MAX_LOST_IN_A_ROW:
+            return Trial(Judgement("could not run", f"the tenant was out of reach: {self.outage.code}."))
+        try:
+            result = await self._recording.record(name)
+            # The cassette is evidence, or another tenant's.
+            if has_cassette and not result.steps and result.status == "skipped":
+                result = await self._checking.record(name)
+            trial = _judged(result)
+            could_be_passing = any(map(verdicts.met_a_fault_of_the_tenant, result.steps))
+            is_in_doubt = trial.judgement.word == "reproduced" and could_be_passing
+            if is_in_doubt and _judged(await self._checking.record(name)).steps != trial.steps:
+                trial = Trial(Judgement("could not run", "the tenant's error did not come a second time."))
+        except ToolError as error:
+            self.outage = error
+            # More logins could lock the account.
+            self._lost_in_a_row += 1 if error.code == "unreachable" else _MAX_LOST_IN_A_ROW
+            return Trial(Judgement("could not run", f"the tenant was out of reach: {error.message}"))
+        self._lost_in_a_row = 0
+        return trial
+
+    async def _settle(self, file: ScenarioFile, trial: Trial, *, is_judged: bool) -> None:
+        """Marks what was reproduced, and makes a draft of what `run` could not hold to a verdict."""
+        content = file.content
+        if is_judged:
+            content["draft"] = [entry for entry in content.get("draft", ()) if not entry.startswith(PLAYED)]
+            for number, step in enumerate(content["steps"], start=1):
+                if number in trial.steps and trial.steps[number].word == "not reproduced":
+                    step.pop("known_failure", None)
+                elif "symptom" in step:
+                    step["known_failure"] = True
+            reasons = [each.reason for each in (trial.judgement, *trial.steps.values()) if each.reason]
+            content["draft"] += [private_text(f"{PLAYED} {reason}", self._policy) for reason in dict.fromkeys(reasons)]
+        file.write(content)
+        if not is_judged:
+            return
+        # A draft's answer may be the bug, which a snapshot would lock in.
+        _restore(self._runner.workspace.snapshot(file.name), None)
+        if not content["draft"] and (result := await self._runner.run(file.name, update=True)).failed:
+            file.write(content | {"draft": [private_text(f"{PLAYED} {_first_problem(result)}", self._policy)]})
+
+    async def _settle_edited(self, file: ScenarioFile, trial: Trial, *, is_new: bool) -> None:
+        if is_new:
+            marks = {}
+            for step in self._runner.load(file.name).steps:
+                word = trial.steps[step.number].word if step.number in trial.steps else None
+                if word in ("reproduced", "not reproduced") and step.known_failure != (word == "reproduced"):
+                    marks[step.number - 1] = word == "reproduced"
+                    trial.remarks.append(f"Set known_failure of step {step.number} to match its new recording.")
+            file.mark_in_place(marks)
+        has_snapshot = self._runner.workspace.snapshot(file.name).exists()
+        if (result := await self._runner.run(file.name, update=not has_snapshot)).failed:
+            trial.remarks.append(f"`wmsdiag run` fails on it: {_first_problem(result)}")
+
+
+def _judged(result: ScenarioResult) -> Trial:
+    steps = {each.step.number: judged for each in result.steps if (judged := verdicts.judgement_of(each))}
+    # Steps are judged in replay, which stands for the tenant only if the recording is faithful.
+    is_unfaithful = any(each.what.startswith("Nothing was written") for each in result.problems)
+    if not result.steps or is_unfaithful:
+        return Trial(Judgement("could not run", _first_problem(result)))
+    overall = verdicts.overall(list(steps.values()))
+    if overall.word != "could not run" and not any(each.step.symptom for each in result.steps):
+        overall = Judgement("no symptom")
+    return Trial(overall, steps)
+
+
+def _first_problem(result: ScenarioResult) -> str:
+    problems = [*result.problems, *(problem for each in result.steps for problem in each.problems)]
+    return problems[0].what if problems else " ".join(result.notes).removeprefix("Skipped: ")
+
+
+def _content(path: Path) -> bytes | None:
+    return files.read_bytes(path, megabytes=storage.MAX_MEGABYTES) if path.exists() else None
+
+
+def _restore(path: Path, content: bytes | None) -> None:
+    if content is None:
+        path.unlink(missing_ok=True)
+    elif content != _content(path):
+        files.write_bytes(path, content)

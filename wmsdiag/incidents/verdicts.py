@@ -1,0 +1,140 @@
+"""Says what a played step shows of a reported bug. A step that says nothing about the bug gets no verdict on it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from wmsdiag.base.jsontext import clip, compact, walk
+from wmsdiag.config.profiles import ReplaySettings
+from wmsdiag.harness.behaviour import CRASH, NOT_PLAYED, Behaviour
+from wmsdiag.harness.expectations import ANY_ERROR, Expect
+from wmsdiag.harness.results import StepResult, Verdict
+from wmsdiag.incidents.steps import REFUSALS
+from wmsdiag.privacy.pseudonyms import holds_hidden_value
+
+# How the entry of `draft` starts that asks for a symptom.
+NO_SYMPTOM = "No fault that can be checked could be read from the anomaly at"
+
+Word = Verdict | Literal["no symptom", "no call"]
+
+# The first of these that any step has is the anomaly's.
+_PRECEDENCE: tuple[Word, ...] = ("could not run", "reproduced", "fails differently", "no symptom", "not reproduced")
+# Errors that keep a call from reaching the code that the report is about.
+_BEFORE_THE_BUG = (
+    *REFUSALS,
+    *NOT_PLAYED,
+    *("unknown_tool", "unknown_profile", "switch_refused", "write_refused", "invalid_configuration"),
+    *("auth_failed", "unreachable", "logs_unavailable", "not_in_dump"),
+)
+_BUSY = (408, 429)
+# A report rounds a size.
+_NEARLY = 0.9
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """A verdict, and why it is neither `reproduced` nor `not reproduced`."""
+
+    word: Word
+    reason: str = ""
+
+
+def headline(word: str, heading: str) -> str:
+    return f"{word:{len('fails differently')}}  {heading}".rstrip()
+
+
+def overall(judgements: list[Judgement]) -> Judgement:
+    return min(judgements, key=lambda each: _PRECEDENCE.index(each.word), default=Judgement("no symptom"))
+
+
+def judgement_of(result: StepResult) -> Judgement | None:
+    """Returns None for a step that has no symptom and went well."""
+    step = result.step
+    outcome = result.outcome
+    gave = f"step {step.number} gave {outcome.error_code}: {clip(outcome.error_cause, 300)}"
+    if met_a_fault_of_the_tenant(result) and not (outcome.failed and _has_the_words(result)):
+        said = gave if outcome.failed else f"a request of step {step.number} failed."
+        advice = "That may pass, so import again. If it is the bug, put its words in the symptom's `contains`."
+        return Judgement("could not run", f"{said} {advice}")
+    if step.symptom is None:
+        return Judgement("fails differently", _first_problem(result, gave)) if result.problems else None
+    if outcome.error_code in _BEFORE_THE_BUG and not is_about_its_error(result):
+        return Judgement("could not run", gave)
+    if result.verdict == "reproduced":
+        return Judgement("reproduced")
+    if result.verdict != "not reproduced":
+        reason = _first_problem(result, gave)
+        if outcome.failed and outcome.error_code != CRASH:
+            reason += f" If that is right, add `expect: {{error: {outcome.error_code}}}`. If not, make it the symptom."
+        return Judgement(result.verdict or "could not run", reason)
+    return _doubt(result, step.symptom) or Judgement("not reproduced")
+
+
+def is_about_its_error(result: StepResult) -> bool:
+    """True if the step's `expect` or `symptom` tells this very error, and not just any."""
+    behaviour = Behaviour(result.outcome, result.requests, result.size)
+    for stated in result.step.behaviours.values():
+        if stated.error and (stated.error != ANY_ERROR or stated.contains) and not behaviour.unmet(stated):
+            return result.outcome.error_code != "write_refused"
+    return False
+
+
+def met_a_fault_of_the_tenant(result: StepResult) -> bool:
+    """True if the answer rests on a reply that a healthy tenant does not give. A compile error is an answer."""
+    code = result.outcome.error_code
+    replies = [each.response for each in result.requests]
+    is_ailing = any(each.failure or each.status >= 500 or each.status in _BUSY for each in replies)
+    if code is None:
+        return is_ailing and bool(result.outcome.gaps)
+    return code == "unexpected_response" or (code == "http_error" and is_ailing)
+
+
+def _has_the_words(result: StepResult) -> bool:
+    """A status alone cannot tell the bug from an outage."""
+    symptom = result.step.symptom
+    return bool(symptom and symptom.contains) and result.verdict == "reproduced"
+
+
+def _first_problem(result: StepResult, gave: str) -> str:
+    if result.outcome.failed:
+        return gave
+    behaviour = Behaviour(result.outcome, result.requests, result.size)
+    unmet = [each.problem for each in behaviour.unmet(result.step.expect or Expect())]
+    problem = next(iter(unmet), result.problems[-1])
+    values = f" Expected {problem.expected}, and got {clip(problem.actual, 200)}." if problem.expected else ""
+    return f"step {result.step.number}: {problem.what}{values}"
+
+
+def _doubt(result: StepResult, symptom: Expect) -> Judgement | None:
+    """Finds a reason why the symptom would be absent even with the bug."""
+    value = result.outcome.value
+    place = f"step {result.step.number}"
+    if result.outcome.failed:
+        return None
+    if symptom.min_chars and result.size > min(_NEARLY * symptom.min_chars, ReplaySettings().max_result_chars):
+        return Judgement("fails differently", f"{place} still gave {result.size:,} characters.")
+    if symptom.error:
+        return None
+    if lacking := _lacking(symptom, value):
+        return Judgement("no symptom", f"{place} gave no {lacking}, so its symptom could never show. Restate it.")
+    is_masked = any(holds_hidden_value(each) for each in walk(symptom.as_written()) if isinstance(each, str))
+    if is_masked and not holds_hidden_value(compact(value)):
+        return Judgement("no symptom", f"the symptom of {place} has a hidden value, and its answer none. Restate it.")
+    return None
+
+
+def _lacking(symptom: Expect, value: dict[str, object]) -> str | None:
+    """A key or a field that the symptom names and the answer does not have, as when another server was quoted."""
+    stated = symptom.result or {}
+    for key in stated:
+        is_unknown = len(stated) == 1 and value.get(key) is None and stated[key] is not None and key == "total"
+        if key not in value or is_unknown:
+            return f"`{key}`"
+    items = value.get("items")
+    if not items or not isinstance(items, list):
+        return None
+    rows = stated["items"] if isinstance(stated.get("items"), list) else []
+    if symptom.items and symptom.items.every:
+        rows = [*rows, symptom.items.every]
+    fields = {field for item in items if isinstance(item, dict) for field in item}
+    named = [field for row in rows if isinstance(row, dict) for field in row if field != "ne"]
+    return next((f"field `{field}`" for field in named if field not in fields), None)
