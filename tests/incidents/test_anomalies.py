@@ -33,12 +33,12 @@ async def test_an_incident_becomes_a_regression_test(tenant, workspace, wmsdiag)
     tenant.on("", lambda connection: connection.reset())
     tenant.seen.clear()
     assert "0 failed, 1 known to fail" in wmsdiag("run", command=faulty)
-    # Without the fault the request is another, and only that is fetched.
+    # Without the fault the request is another, and only that is fetched, after a check of the old one.
     assert "cassette_miss" in wmsdiag("run", status=1)
     assert tenant.seen == []
     tenant.rules.clear()
     assert "This known failure now passes" in wmsdiag("record", "--missing", status=1)
-    assert [seen.path.rpartition("/")[2] for seen in tenant.seen] == ["token", "QueryScalarExecute"]
+    assert [seen.path.rpartition("/")[2] for seen in tenant.seen] == ["token", *["QueryScalarExecute"] * 2]
 
     tenant.stop()
     scenario.write_text(scenario.read_text(encoding="utf-8").replace("known_failure: true", ""), encoding="utf-8")

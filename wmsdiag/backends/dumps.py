@@ -55,7 +55,7 @@ def _stamp(path: Path) -> tuple[int, int] | None:
 
 def _profile(path: Path, stamp: tuple[int, int] | None) -> DumpProfile:
     try:
-        dump = _opened(path)
+        dump = opened(path)
     except InputError as error:
         return DumpProfile(**_IDENTITY, path=path, stamp=stamp, problem=error.message)
     contents = DumpContents(
@@ -70,7 +70,7 @@ def _profile(path: Path, stamp: tuple[int, int] | None) -> DumpProfile:
     return DumpProfile(**_IDENTITY, **dump.info.settings.for_profile(), path=path, stamp=stamp, contents=contents)
 
 
-def _opened(path: Path) -> "Dump":
+def opened(path: Path) -> "Dump":
     # Imported here to keep it out of the start-up of a workspace without dumps.
     from wmsdiag.dumps.dump import Dump
 
@@ -81,7 +81,7 @@ def held_by(profile: DumpProfile, pseudonyms: Collection[str]) -> set[str]:
     """Returns those of the pseudonyms that the dump holds."""
     if not (pseudonyms and profile.path):
         return set()
-    return set(filter(_opened(profile.path).holds, pseudonyms))
+    return set(filter(opened(profile.path).holds, pseudonyms))
 
 
 def dumped_tenant(
@@ -91,7 +91,7 @@ def dumped_tenant(
 
     if profile.problem or not (profile.path and profile.contents):
         raise InputError(str(profile.problem))
-    dump = _opened(profile.path)
+    dump = opened(profile.path)
     indexes = Indexes()
     folders = dump.log_folders()
 

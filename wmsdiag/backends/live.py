@@ -12,6 +12,7 @@ import httpx
 from wmsdiag import demo
 from wmsdiag.backends.dumps import dump_profiles, dumped_tenant
 from wmsdiag.backends.notices import notice_of
+from wmsdiag.backends.passing_faults import PassingFaults
 from wmsdiag.backends.recording import recording
 from wmsdiag.base.calls import Proposal, current_call
 from wmsdiag.base.clock import Clock
@@ -102,13 +103,24 @@ def workspace_pool(config: Config, active: str | None, clock: Clock) -> SessionP
 
 
 def live_pool(
-    profiles: Mapping[str, Profile], active: str | None, clock: Clock, secrets: Secrets, *, is_recorded: bool = True
+    profiles: Mapping[str, Profile],
+    active: str | None,
+    clock: Clock,
+    secrets: Secrets,
+    *,
+    is_recorded: bool = True,
+    faults: PassingFaults | None = None,
 ) -> SessionPool:
-    """Returns a pool of live sessions. Without `is_recorded` its calls keep no replies, which could fill the memory."""
+    """Returns a pool of live sessions. Without `is_recorded` its calls keep no replies, which could fill the memory.
+
+    `faults` is told of each failed read that may not fail again.
+    """
 
     def connect(name: str) -> Backend:
         profile = pool.profiles[name]
         backend = live_backend(profile, secrets, clock)
+        if faults is not None:
+            backend = faults.watching(backend)
         return recording(backend, name, profile) if is_recorded else backend
 
     notices = {name: notice for name, profile in profiles.items() if (notice := notice_of(profile))}

@@ -5,13 +5,10 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
-import httpx
-
 from wmsdiag.backends.dumps import within_dump
 from wmsdiag.backends.notices import REPLAY_NOTICE, notice_of
 from wmsdiag.backends.recording import consent_question, recording
 from wmsdiag.base.calls import Proposal, current_call
-from wmsdiag.base.errors import ToolError
 from wmsdiag.config.credentials import Credentials
 from wmsdiag.config.profiles import DemoProfile, DumpProfile, Profile, ReplaySettings
 from wmsdiag.logs.answering import Logs
@@ -21,19 +18,18 @@ from wmsdiag.privacy.identities import REPLACEMENTS, URL
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording.cassette import Cassette, RecordedSettings
 from wmsdiag.recording.interactions import SideCall, exchanges
-from wmsdiag.recording.player import Player, ReplayTransport
+from wmsdiag.recording.player import Player, ReplayTransport, note_inference
 from wmsdiag.tools.session import Backend, SessionPool
 from wmsdiag.wms.contract import REDACTED
-from wmsdiag.wms.network import ENDPOINT
 
 
 def replay_pool(player: Player, *, is_fresh: bool = False) -> SessionPool:
     """Sessions that replay a cassette. If it `is_fresh` from the tenant, its results are not called replays."""
-    profiles = {name: _profile(settings) for name, settings in player.cassette.profiles.items()}
+    profiles = {name: replay_profile(settings) for name, settings in player.cassette.profiles.items()}
     secrets = Secrets()
 
     def connect(name: str) -> Backend:
-        backend = _replay_backend(player, name, URL, secrets)
+        backend = replay_backend(player, name, URL, secrets)
         # A replay's requests are checked and shown. Its log files need no second copy.
         return replace(recording(backend, name, profiles[name]), logs=backend.logs)
 
@@ -51,7 +47,7 @@ def exploring_pool(cassette: Cassette, advice: str) -> SessionPool:
     readers = replay_pool(Player(stepless, advice, by_step=False))
 
     def connect(name: str) -> Backend:
-        backend = _replay_backend(player, name, URL, readers.secrets)
+        backend = replay_backend(player, name, URL, readers.secrets)
         recorded = [each for each in exchanges(cassette.interactions) if each.profile == name]
         transport = RecordedTablesTransport(backend.transport, recorded, readers.session(name))
         return replace(
@@ -61,20 +57,7 @@ def exploring_pool(cassette: Cassette, advice: str) -> SessionPool:
     return SessionPool(readers.profiles, cassette.profile, connect, readers.secrets, readers.notices)
 
 
-def topping_up_pool(player: Player, name: str, profile: Profile, live: Backend) -> SessionPool:
-    """Replays, but asks `live` for what the cassette lacks of the profile `name`. Calls keep only what it answered."""
-    offline = replay_pool(player)
-
-    def connect(each: str) -> Backend:
-        if each != name:
-            return _replay_backend(player, each, URL, live.secrets)
-        replayed = _replay_backend(player, name, profile.url, live.secrets, exact_logs=True)
-        return _with_fallback(replayed, recording(live, name, profile))
-
-    return SessionPool({**offline.profiles, name: profile}, offline.active, connect, live.secrets, offline.notices)
-
-
-def _profile(settings: RecordedSettings) -> Profile:
+def replay_profile(settings: RecordedSettings) -> Profile:
     """The recorded profile, with the replacements of its identities."""
     identity = {key: REPLACEMENTS[key] for key in ("tenant", "username", "client_id")}
     kept = {key: getattr(settings, key) for key in ReplaySettings.model_fields}
@@ -99,11 +82,13 @@ def _recorded_logs(player: Player, name: str, question: Question, *, exactly: bo
         if recorded.answer and is_own_question and recorded.step == step:
             return logs_of(recorded.answer, is_own_question=True)
         if recorded.answer and (is_own_question or can_answer(recorded.answer, question, exactly=exactly)):
-            candidates.append((recorded.step == step, is_own_question, recorded.answer))
+            candidates.append((recorded.step == step, is_own_question, recorded))
     if not candidates:
         raise player.miss(name, SideCall(LOG_FILES, stored_question(question)).key)
-    _, is_own_question, answer = max(candidates, key=lambda candidate: candidate[:2])
-    return logs_of(answer, is_own_question=is_own_question)
+    _, is_own_question, chosen = max(candidates, key=lambda candidate: candidate[:2])
+    if chosen.from_dump:
+        note_inference(chosen.from_dump)
+    return logs_of(chosen.answer or {}, is_own_question=is_own_question)
 
 
 def _is_same_question(recorded: Question | None, asked: Question) -> bool:
@@ -113,7 +98,7 @@ def _is_same_question(recorded: Question | None, asked: Question) -> bool:
     return recorded == asked
 
 
-def _replay_backend(player: Player, name: str, url: str, secrets: Secrets, *, exact_logs: bool = False) -> Backend:
+def replay_backend(player: Player, name: str, url: str, secrets: Secrets, *, exact_logs: bool = False) -> Backend:
     """Returns a backend that answers from a cassette.
 
     With `exact_logs`, a question that the recorded files could answer only with a gap is a cassette miss.
@@ -148,30 +133,3 @@ def _replay_backend(player: Player, name: str, url: str, secrets: Secrets, *, ex
         local_time=local_time,
         is_copy=settings.origin == "dump",
     )
-
-
-def _with_fallback(replayed: Backend, live: Backend) -> Backend:
-    def logs(question: Question) -> Logs:
-        try:
-            return replayed.logs(question)
-        except ToolError as error:
-            if error.code != "cassette_miss":
-                raise
-        return live.logs(question)
-
-    class Transport(httpx.AsyncBaseTransport):
-        async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-            # A recorded token is of no use to the tenant.
-            if request.extensions.get(ENDPOINT) != "token":
-                try:
-                    return await replayed.transport.handle_async_request(request)
-                except ToolError as error:
-                    # Consent that was merely replayed does not cover sending anything.
-                    if error.code != "cassette_miss" or request.extensions.get(ENDPOINT) == "command":
-                        raise
-            return await live.transport.handle_async_request(request)
-
-        async def aclose(self) -> None:
-            await live.transport.aclose()
-
-    return replace(replayed, transport=Transport(), logs=logs, credentials=live.credentials)

@@ -42,7 +42,9 @@ def record(
     ] = False,
     check: Annotated[bool, typer.Option("--check", help="Write no cassette. Fail on contract drift only.")] = False,
     strict: Strict = False,
-    missing: Annotated[bool, typer.Option("--missing", help="Fetch only what the cassettes lack.")] = False,
+    missing: Annotated[
+        bool, typer.Option("--missing", help="Add only what the cassettes lack, from their tenant or a dump of it.")
+    ] = False,
     replace: Annotated[
         bool,
         typer.Option(

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
+from wmsdiag.backends.passing_faults import is_same_error
 from wmsdiag.base.jsontext import clip, loads_or_text
 from wmsdiag.harness.results import Change
 from wmsdiag.harness.shapes import Shape
@@ -15,14 +16,12 @@ from wmsdiag.wms.contract import Endpoint, contract_with
 
 Found = Iterator[tuple[Literal["contract", "data"], str]]
 
-# Ids, times and other numbers differ between errors of one cause. A code such as CS1061 does not.
-_VOLATILE = re.compile(r"[0-9a-f]{8}[0-9a-f-]{8,}|\b\d[\dT]*", re.IGNORECASE)
 # For each endpoint that gives a catalogue: what it lists, the part of an item that tools rely on, and its label.
 _CATALOGUES = {"entities": ("entity", "table_name", "TableName"), "fields": ("field", "type", "type")}
 
 
 def between(old: Cassette, new: Cassette) -> list[Change]:
-    changes = [*_request_changes(old, new), *_side_call_changes(old, new)]
+    changes = [*_request_changes(old, new), *_side_call_changes(old.as_the_tenant_answered(), new)]
     return list(dict.fromkeys(changes))
 
 
@@ -31,7 +30,8 @@ def pairs(old: Cassette, new: Cassette) -> Iterator[tuple[Exchange | None, Excha
 
     That is the same request, from the same step if possible, or else one of that step's that it has superseded.
     """
-    earlier = exchanges(old.interactions, logins=False)
+    # A dump's replies show nothing about the tenant's API.
+    earlier = exchanges(old.as_the_tenant_answered().interactions, logins=False)
     later = exchanges(new.interactions, logins=False)
     has_several = len({each.profile for each in earlier}) > 1 and len({each.profile for each in later}) > 1
 
@@ -49,15 +49,6 @@ def pairs(old: Cassette, new: Cassette) -> Iterator[tuple[Exchange | None, Excha
     for after in later:
         same = by_step.get((after.step, owner(after), after.key)) or by_key.get((owner(after), after.key))
         yield same or superseded.get((owner(after), _subject(after))), after
-
-
-def is_same_error(old: Response, new: Response) -> bool:
-    """True if two failed replies have the same status and the same cause, apart from ids and times."""
-    if old.status != new.status:
-        return False
-    if new.failure:
-        return True
-    return _VOLATILE.sub("", causes.cause_of(old.text)) == _VOLATILE.sub("", causes.cause_of(new.text))
 
 
 def _subject(exchange: Exchange) -> tuple[Any, ...]:

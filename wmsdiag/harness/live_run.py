@@ -5,55 +5,38 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 
-from wmsdiag.backends.live import live_backend, live_pool, secrets_of
+from wmsdiag.backends.live import live_pool, secrets_of
+from wmsdiag.backends.passing_faults import PassingFaults
 from wmsdiag.backends.recording import with_background
-from wmsdiag.backends.replay import topping_up_pool
-from wmsdiag.base.calls import Call, Proposal, current_call, refusal
+from wmsdiag.base.calls import Call, Proposal, refusal
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.replacing import Owner
 from wmsdiag.config.profiles import Profile
 from wmsdiag.harness.commands import CommandGate, what_was_sent
-from wmsdiag.harness.ownership import is_unidentified, owner_of, owners_of
+from wmsdiag.harness.ownership import owner_of
 from wmsdiag.harness.private_scenario import quoting_parts, with_private_values
 from wmsdiag.harness.real_values import RealSteps
-from wmsdiag.harness.results import StepResult
+from wmsdiag.harness.results import Change, StepResult
 from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.scenario import Scenario, Step
 from wmsdiag.harness.stored_recordings import private_recording
-from wmsdiag.logs import remarks
-from wmsdiag.logs.capture.recorded import LOG_FILES
 from wmsdiag.privacy.account import Account
 from wmsdiag.recording.calls import RawCall
 from wmsdiag.recording.cassette import Cassette
-from wmsdiag.recording.inference import Inferred
-from wmsdiag.recording.interactions import Request, SideCall, exchanges
-from wmsdiag.recording.player import Player
+from wmsdiag.recording.interactions import exchanges
 from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.recorder import Recorder
-from wmsdiag.recording.stored_profiles import profiles_for
 from wmsdiag.tools.registry import CUSTOMER_DATA
 from wmsdiag.tools.session import SessionPool
 from wmsdiag.wms.network import GATEWAY_STATUSES
-
-_KEPT = "--missing keeps the answers that it has. To replace them, record without --missing."
 
 
 class ScenarioSkipped(Exception):
     """Raised with the reason why a scenario cannot be recorded on this tenant."""
 
 
-class _ToppingUpPlayer(Player):
-    """Infers nothing for the `new` steps, so that the tenant is asked instead."""
-
-    def __init__(self, cassette: Cassette, advice: str, new: Collection[int]) -> None:
-        super().__init__(cassette, advice, by_step=True)
-        self._new = new
-
-    def respond(self, profile: str, request: Request) -> Inferred:
-        answer = super().respond(profile, request)
-        if answer.sources and current_call.get().number in self._new:
-            raise self.miss(profile, request.key)
-        return answer
+class NotRecorded(Exception):
+    """Raised with the reason why what the tenant answered must not be stored. The scenario fails."""
 
 
 @dataclass
@@ -76,6 +59,8 @@ class LiveRun:
     steps: list[StepResult]
     notes: list[str]
     policy: RecordingPolicy
+    # Why some steps that lack an answer were left without one.
+    problems: list[str] = field(default_factory=list)
 
     def error_of(self, step: StepResult) -> str:
         """Returns the error of a step on the tenant, as it may be stored."""
@@ -128,79 +113,36 @@ class LiveRunner:
             raise ScenarioSkipped(f"it names the profile {names}, and only {self.name} may be reached.")
         return reached
 
-    async def run(self, scenario: Scenario, own: Cassette | None) -> LiveRun:
-        """Sends every step that can be sent. The others keep their answers from `own`, this tenant's old cassette."""
+    async def run(self, scenario: Scenario, own: Cassette | None, *, refuses_faults: bool = False) -> LiveRun:
+        """Sends every step that can be sent. The others keep their answers from `own`, this tenant's old cassette.
+
+        With `refuses_faults`, it raises NotRecorded if the tenant gave an error that may pass.
+        """
         reached = self.reached_by(scenario)
         secrets = secrets_of(self.profiles)
         policy = RecordingPolicy(reached, secrets, CUSTOMER_DATA)
         real = RealSteps(scenario.steps, self.profile, policy)
         if real.unsendable and (own is None or not real.sendable):
             raise ScenarioSkipped(real.refusal(min(real.unsendable)))
-        pool = live_pool({name: _steady(each) for name, each in reached.items()}, self.name, self.runner.clock, secrets)
-        steps, calls = await self._play(replace(scenario, steps=tuple(real.sendable)), pool, self.name, policy)
+        faults = PassingFaults(self.runner.clock) if refuses_faults else None
+        profiles = {name: steady(each) for name, each in reached.items()}
+        pool = live_pool(profiles, self.name, self.runner.clock, secrets, faults=faults)
+        steps, calls = await self.play(replace(scenario, steps=tuple(real.sendable)), pool, self.name, policy)
+        if faults:
+            require_no_passing_fault(faults, steps)
         kept = self._kept_of(own, real.unsendable, reached) if own else Cassette(self.name, {}, [])
-        stored, cassette = self._stored(scenario, calls, kept, steps, policy)
+        stored, cassette = self.stored(scenario, calls, kept, steps, policy)
         return LiveRun(stored, cassette, steps, real.notes, policy)
 
-    async def top_up(self, scenario: Scenario, old: Cassette, name: str | None) -> LiveRun:
-        """Fetches only what the cassette lacks, and keeps all it has.
+    async def breaches(self, old: Cassette, run: LiveRun) -> list[Change]:
+        """Finds the replies of a run that differ from the old cassette's, and do not fit their own requests."""
+        # Imported here to keep SQLite out of the start-up.
+        from wmsdiag.harness import breaches
 
-        `name` is what the cassette calls this tenant, or None if it was recorded on another.
-        """
-        replayed = await self.runner.replay(scenario, old)
-        # A step with answers of its own keeps them, even if reworded: they may be all that is left of an incident.
-        recorded = {each.step for each in old.interactions}
-        inferred = [each.step.number for each in replayed if each.is_inferred]
-        new = [number for number in inferred if recorded.isdisjoint({number, None})]
-        kept = [f"Step {number} stays inferred: {_KEPT}" for number in inferred if number not in new]
-        lacking = []
-        for each in replayed:
-            is_short_of_logs = each.step.number not in recorded and _lacks_log_text(each)
-            if _has_missed(each) or is_short_of_logs or each.step.number in new:
-                lacking.append(each.step.number)
-        profiles = profiles_for(old.profiles, self.profiles)
-        if name:
-            profiles[name] = self.profile
-        secrets = secrets_of(self.profiles)
-        policy = RecordingPolicy(profiles, secrets, CUSTOMER_DATA)
-        if not lacking:
-            stored, cassette = self._stored(scenario, [], old, replayed, policy)
-            notes = kept or ["Nothing is missing."]
-            if name is None:
-                notes = [*kept, f"Nothing was fetched from {self.name}: the cassette comes from {self._owners(old)}."]
-            return LiveRun(stored, cassette, [], notes, policy)
-        if scenario.compared_with - {self.name}:
-            raise ScenarioSkipped("it compares two profiles, which must be read together. Record it without --missing.")
-        if name is None:
-            raise ScenarioSkipped(self._why_not_mixed(old))
-        real = RealSteps(scenario.steps, self.profile, policy)
-        if all(number in real.unsendable for number in lacking):
-            raise ScenarioSkipped(real.refusal(lacking[0]))
-        # The others stay as they are, because the cassette has their requests with the pseudonyms.
-        sent = {step.number: step for step in real.sendable if step.number in lacking}
-        played = [sent.get(step.number, step) for step in scenario.steps if step.number not in real.unsendable]
-        profile = _steady(self.profile)
-        advice = "Only `record` without --missing sends a command or reaches another profile."
-        backend = live_backend(profile, secrets, self.runner.clock)
-        pool = topping_up_pool(_ToppingUpPlayer(old, advice, new), name, profile, backend)
-        steps, calls = await self._play(replace(scenario, steps=tuple(played)), pool, name, policy)
-        for each in steps:
-            if _has_missed(each):
-                error = policy.error(each.outcome.error_message)
-                raise ScenarioSkipped(f"step {each.step.number} cannot be fetched. {error}")
-        stored, cassette = self._stored(scenario, calls, old, steps, policy)
-        fetched = sum(len(each.requests) + _count_log_readings(each) for each in steps)
-        notes = [*real.notes, *kept, f"Fetched {fetched} missing answers."]
-        return LiveRun(stored, _with_fingerprints_of(old, cassette), steps, notes, policy)
-
-    def _owners(self, cassette: Cassette) -> str:
-        return " and ".join(each.told_from([self.owner]) for each in owners_of(cassette).values()) or "no tenant"
-
-    def _why_not_mixed(self, old: Cassette) -> str:
-        reason = f"its cassette comes from {self._owners(old)}, and tenants must not be mixed."
-        if is_unidentified(old) and self.profile.is_real_tenant:
-            reason += f" If that was {self.name}, say so by adding --replace."
-        return reason
+        profiles = {name: steady(each) for name, each in self.profiles.items()}
+        pool = live_pool(profiles, self.name, self.runner.clock, secrets_of(self.profiles), is_recorded=False)
+        async with aclosing(pool):
+            return await breaches.between(old, run.cassette, run.steps, pool)
 
     def _kept_of(self, own: Cassette, steps: Collection[int], reached: Collection[str]) -> Cassette:
         """Returns what an old cassette has for these steps, under today's names for its profiles."""
@@ -211,7 +153,7 @@ class LiveRunner:
         settings = {name: each for name, each in own.profiles.items() if name in reached}
         return Cassette(self.name, settings, interactions)
 
-    async def _play(
+    async def play(
         self, scenario: Scenario, pool: SessionPool, name: str, policy: RecordingPolicy
     ) -> tuple[list[StepResult], list[RawCall]]:
         """Returns how each step went, and its call for the recorder. `name` is what the pool calls this tenant."""
@@ -251,7 +193,7 @@ class LiveRunner:
                 raw_calls.append(await with_background(raw, pool, policy))
         return steps, raw_calls
 
-    def _stored(
+    def stored(
         self, scenario: Scenario, calls: list[RawCall], kept: Cassette, steps: list[StepResult], policy: RecordingPolicy
     ) -> tuple[Scenario, Cassette]:
         """Returns the scenario, and the cassette of the calls added to `kept`, as they may be stored."""
@@ -291,29 +233,15 @@ class LiveRunner:
         return Call(step.number, consent, progress)
 
 
-def _has_missed(result: StepResult) -> bool:
-    return result.outcome.error_code == "cassette_miss"
+def require_no_passing_fault(faults: PassingFaults, steps: list[StepResult]) -> None:
+    for each in steps:
+        if fault := faults.by_step.get(each.step.number):
+            code = each.outcome.error_code
+            outcome = f"now fails with {code}" if code not in (None, "cassette_miss") else "met a fault"
+            raise NotRecorded(f"On the tenant, step {each.step.number} {outcome}: {fault}. Try again later.")
 
 
-def _count_log_readings(result: StepResult) -> int:
-    return sum(isinstance(each, SideCall) and each.kind == LOG_FILES for each in result.traffic)
-
-
-def _lacks_log_text(result: StepResult) -> bool:
-    """True if the step was answered from log text that was kept for another question, and is not all that it needs."""
-    codes = (remarks.LEFT_OUT.code, remarks.EXCERPT_TOO_SMALL.code)
-    return any(warning.code in codes for warning in result.outcome.warnings)
-
-
-def _with_fingerprints_of(old: Cassette, new: Cassette) -> Cassette:
-    """Keeps the old cassette's fingerprints, since new answers do not show which tenant gave the old ones."""
-    profiles = dict(new.profiles)
-    for name, settings in old.profiles.items():
-        profiles[name] = profiles[name].model_copy(update={"fingerprint": settings.fingerprint})
-    return replace(new, profiles=profiles)
-
-
-def _steady(profile: Profile) -> Profile:
+def steady(profile: Profile) -> Profile:
     # If caches expired by the wall clock, two recordings of the same data would differ.
     return profile.model_copy(update={"cache_ttl": math.inf})
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from http import HTTPStatus
 
+from wmsdiag.backends.passing_faults import is_about_the_query, is_same_error
 from wmsdiag.base.jsontext import loads_or_text
 from wmsdiag.harness import drift
 from wmsdiag.harness.results import StepResult
@@ -43,6 +44,21 @@ def between(old: Replayed, new: Replayed) -> list[str]:
         elif _has_found_something(before[number]) and _has_found_nothing(after):
             losses.append(f"step {number} had rows, and now has none")
     losses += _lost_logs(old.cassette, new.cassette)
+    return list(dict.fromkeys(losses))
+
+
+def of_additions(old: Replayed, new: Replayed) -> list[str]:
+    """A clause for each error that was added to a cassette, unless the request or the step accounts for it."""
+    known = [each.response for each in exchanges(old.cassette.interactions) if _is_server_error(each.response)]
+    losses = failed_steps(old, new)
+    for result in new.steps:
+        code = result.outcome.error_code
+        if code and result.step.awaits(code):
+            continue
+        for each in result.requests:
+            is_unexplained = _is_server_error(each.response) and not is_about_the_query(each.response)
+            if is_unexplained and not any(is_same_error(error, each.response) for error in known):
+                losses.append(f"in step {result.step.number}, {each.request.path} gives {_described(each.response)}")
     return list(dict.fromkeys(losses))
 
 
@@ -91,7 +107,7 @@ def _failed_requests(old: Cassette, new: Cassette, steps: dict[int, StepResult])
         elif before.response.is_success:
             has_failed = not after.response.is_success or (_is_json(before.response) and not _is_json(after.response))
         else:
-            has_failed = _is_server_error(after.response) and not drift.is_same_error(before.response, after.response)
+            has_failed = _is_server_error(after.response) and not is_same_error(before.response, after.response)
         if has_failed:
             yield f"in step {after.step}, {after.request.path} now gives {_described(after.response)}"
 

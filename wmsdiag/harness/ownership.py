@@ -14,6 +14,13 @@ def owner_of(name: str, profile: Profile) -> Owner:
     return Owner(name, profile.kind, fingerprint_of(profile))
 
 
+def tenant_behind(name: str, profile: Profile) -> Owner:
+    """The tenant whose data a profile gives: its own, or the one that it is a dump of."""
+    if isinstance(profile, DumpProfile) and profile.contents:
+        return Owner(profile.contents.taken_from, profile.contents.origin, profile.contents.fingerprint)
+    return owner_of(name, profile)
+
+
 def owners_of(cassette: Cassette) -> dict[str, Owner]:
     """The tenants and dumps that a cassette was recorded on, by the names that it has for them."""
     owners = {}

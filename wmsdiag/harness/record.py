@@ -8,11 +8,12 @@ from wmsdiag.base import files
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.replacing import Objection, Owner, StoredFile
 from wmsdiag.harness import drift, fitness, losses, ownership, snapshot_files, snapshots
-from wmsdiag.harness.live_run import LiveRun, LiveRunner, ScenarioSkipped
+from wmsdiag.harness.live_run import LiveRun, LiveRunner, NotRecorded, ScenarioSkipped
 from wmsdiag.harness.losses import Replayed
 from wmsdiag.harness.results import ScenarioResult
 from wmsdiag.harness.runner import Runner, conclude
 from wmsdiag.harness.scenario import Scenario
+from wmsdiag.harness.top_up import top_up
 from wmsdiag.recording import storage
 from wmsdiag.recording.cassette import Cassette
 
@@ -67,6 +68,8 @@ class RecordCommand:
                 result.skip(reason)
                 if earlier is None:
                     self._leave_reason(name, str(reason))
+            except NotRecorded as reason:
+                result.fail(f"Nothing was written. {reason}")
             else:
                 await self._finish(scenario, earlier, run, result)
         result.notes += self.live.unrecorded_commands
@@ -95,10 +98,14 @@ class RecordCommand:
 
     def _own_name(self, cassette: Cassette) -> str | None:
         name = ownership.name_in(cassette, self.live.owner)
+        if name or not self.missing:
+            return name
+        # A dump may add to its tenant's cassette, though it may never replace it.
+        tenant = ownership.tenant_behind(self.live.name, self.live.profile)
+        name = ownership.name_in(cassette, tenant)
         # Where a cassette cannot say whose it is, the person can.
-        is_vouched_for = self.missing and self.replace and self.live.owner.is_real_tenant
-        if name is None and is_vouched_for and ownership.is_unidentified(cassette):
-            return self.live.name if self.live.name in cassette.profiles else cassette.profile
+        if name is None and self.replace and tenant.is_real_tenant and ownership.is_unidentified(cassette):
+            return tenant.name if tenant.name in cassette.profiles else cassette.profile
         return name
 
     async def _run(self, scenario: Scenario, earlier: _Earlier | None) -> LiveRun:
@@ -106,10 +113,10 @@ class RecordCommand:
         live = self.live.for_scenario(scenario)
         own = earlier.cassette if earlier and earlier.own_name else None
         if earlier and self.missing:
-            run = await live.top_up(scenario, earlier.cassette, earlier.own_name)
+            run = await top_up(live, scenario, earlier.cassette, earlier.own_name)
         else:
             self._require_permission(scenario, earlier)
-            run = await live.run(scenario, own)
+            run = await live.run(scenario, own, refuses_faults=self.missing)
         fitness.require_dumped(run)
         # For a tenant that had logs, their loss is no reason to skip, but a worse recording.
         if own is None and not self.check:
@@ -157,8 +164,10 @@ class RecordCommand:
         cassette = storage.parse(storage.to_text(run.cassette), scenario.name)
         conclude(result, cassette, await self.runner.replay(run.scenario, cassette, is_fresh=not self.missing))
         result.notes += run.notes
-        is_compared = self._compare(result, run, earlier)
-        lost = _losses(earlier, Replayed(cassette, result.steps))
+        for problem in run.problems:
+            result.fail(problem)
+        is_compared = await self._compare(result, run, earlier)
+        lost = _losses(earlier, Replayed(cassette, result.steps), only_adds=self.missing)
         if difference := fitness.difference_in_replay(run, result):
             result.fail(f"Nothing was written: {difference}")
         if self.check:
@@ -171,7 +180,7 @@ class RecordCommand:
             self._write(scenario, earlier, run, result)
             self._lock(result, earlier)
 
-    def _compare(self, result: ScenarioResult, run: LiveRun, earlier: _Earlier | None) -> bool:
+    async def _compare(self, result: ScenarioResult, run: LiveRun, earlier: _Earlier | None) -> bool:
         """Adds the drift to the result. Returns whether every step could be compared."""
         if self.missing and earlier:
             return False
@@ -181,6 +190,7 @@ class RecordCommand:
                 result.notes.append("Nothing was compared, and nothing will be until you record it without --check.")
             return False
         result.drift = drift.between(earlier.cassette, run.cassette)
+        result.drift += await self.live.breaches(earlier.cassette, run)
         if earlier.own_name is None:
             owners = [each.told_from([self.live.owner]) for each in ownership.owners_of(earlier.cassette).values()]
             result.notes.append(f"This compares two tenants: the cassette comes from {' and '.join(owners)}.")
@@ -281,10 +291,12 @@ class RecordCommand:
         )
 
 
-def _losses(earlier: _Earlier | None, new: Replayed) -> list[str]:
+def _losses(earlier: _Earlier | None, new: Replayed, *, only_adds: bool) -> list[str]:
     if earlier is None:
         return []
     old = Replayed(earlier.cassette, earlier.result.steps)
+    if only_adds:
+        return losses.of_additions(old, new)
     # Another tenant has other rows and other logs, so only an error is known to be worse.
     if earlier.own_name is None:
         return losses.failed_steps(old, new)

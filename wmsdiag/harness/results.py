@@ -5,6 +5,7 @@ from typing import Literal
 
 from wmsdiag.harness.scenario import Step
 from wmsdiag.recording.interactions import Exchange, Interaction, exchanges
+from wmsdiag.recording.player import INFERRED
 from wmsdiag.tools.registry import Outcome
 
 # `unreadable` is a scenario or cassette file that could not be used.
@@ -84,8 +85,9 @@ class StepResult:
 
     @property
     def is_inferred(self) -> bool:
-        """True if it sent a request that no tenant saw."""
-        return any(each.inferred_from for each in self.requests)
+        """True if it sent a request that no tenant saw, or read logs that a dump has filled in."""
+        has_notice = any(each.code == INFERRED for each in self.outcome.notices)
+        return has_notice or any(each.inferred_from for each in self.requests)
 
     def failed_unexpectedly_with(self, code: str) -> bool:
         return self.outcome.error_code == code and not self.step.awaits(code)

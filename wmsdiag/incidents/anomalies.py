@@ -83,7 +83,7 @@ class Anomalies:
         summary = " ".join(self._policy.text(summary).split())
         if not cassette.is_made_up and (notice := self._policy.notice()):
             current_call.get().warn("customer_data", notice)
-        return anomaly_files.write(self._runner, summary, step, cassette, replayed, doubts)
+        return anomaly_files.write(self._runner, summary, step, cassette, replayed, doubts, self._pool.config)
 
     async def _as_step(self, call: PrivateCall, cassette: Cassette) -> tuple[Object, StepResult]:
         """Returns the step of a reported call, and its replay. The symptom is that replay's, so it is masked too."""

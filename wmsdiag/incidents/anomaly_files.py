@@ -9,24 +9,37 @@ from textwrap import indent
 
 from wmsdiag.base import files, yamltext
 from wmsdiag.base.jsontext import Object, clip, pretty, printable
+from wmsdiag.config.loading import Config
+from wmsdiag.dumps.options import Options
 from wmsdiag.harness.results import StepResult
 from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.workspace import Workspace
+from wmsdiag.incidents.dump_commands import dump_for
 from wmsdiag.recording import storage
 from wmsdiag.recording.cassette import Cassette
 
 
 def write(
-    runner: Runner, summary: str, step: Object, cassette: Cassette, replayed: StepResult, doubts: list[str]
+    runner: Runner,
+    summary: str,
+    step: Object,
+    cassette: Cassette,
+    replayed: StepResult,
+    doubts: list[str],
+    config: Config | None,
 ) -> Object:
-    """Returns the three paths."""
+    """Returns the three paths, and the command that dumps what the call read. Without `config`, it was a replay."""
     workspace = runner.workspace
     paths = _claim(workspace, f"{runner.clock.now():%Y-%m-%d}-{slug(summary)}")
     shown = {kind: workspace.shown(path) for kind, path in paths.items()}
     storage.save(cassette, paths["cassette"])
-    files.write_text(paths["report"], _report(summary, shown, cassette.origin, replayed, doubts))
+    dump = dump_for(paths["report"].stem, cassette, replayed) if config else None
+    files.write_text(paths["report"], _report(summary, shown, cassette, replayed, doubts, dump))
     files.write_text(paths["scenario"], yamltext.dump({"title": summary, "report": shown["report"], "steps": [step]}))
-    return {kind: str(path) for kind, path in paths.items()}
+    written: Object = {kind: str(path) for kind, path in paths.items()}
+    if dump:
+        written["dump_command"] = dump.command(str(cassette.profile), config)
+    return written
 
 
 def _claim(workspace: Workspace, stem: str) -> dict[str, Path]:
@@ -58,11 +71,18 @@ def slug(summary: str) -> str:
     return "-".join(re.findall(r"[a-z0-9]+", letters)[:8])[:60].rstrip("-") or "anomaly"
 
 
-def _report(summary: str, paths: dict[str, str], origin: str, replayed: StepResult, doubts: list[str]) -> str:
+def _report(
+    summary: str,
+    paths: dict[str, str],
+    cassette: Cassette,
+    replayed: StepResult,
+    doubts: list[str],
+    dump: Options | None,
+) -> str:
     def block(text: str) -> str:
         return indent(printable(clip(text, 4000)).rstrip(), "    ")
 
-    source = {"demo": "the made-up demo tenant", "dump": "a dump", "live": "a live tenant"}[origin]
+    source = {"demo": "the made-up demo tenant", "dump": "a dump", "live": "a live tenant"}[cassette.origin]
     answer = {key: value for key, value in replayed.outcome.value.items() if key not in ("call_id", "warnings")}
     problems = [f"{each.what}\n  expected: {each.expected}\n  actual:   {each.actual}" for each in replayed.problems]
     if replayed.step.expect is None:
@@ -75,6 +95,14 @@ def _report(summary: str, paths: dict[str, str], origin: str, replayed: StepResu
         "Its requests": block("\n".join(each.key for each in replayed.requests) or "None."),
         "To reproduce it offline": block(f"wmsdiag run {paths['scenario']}"),
     }
+    if dump:
+        # Without the workspace's path, since the report is for sharing.
+        take = dump.command(str(cassette.profile), None)
+        use = f"wmsdiag record {paths['scenario']} --missing --profile dump:{dump.name}"
+        sections["To check a fix without the tenant"] = (
+            f"Take this dump now, while the data is the same:\n\n{block(take)}\n\n"
+            f"If the fix changes a request, fill in the cassette from it:\n\n{block(use)}"
+        )
     if doubts:
         sections["To check first"] = block("\n".join(doubts))
     links = f"[Scenario](../{paths['scenario']}) and [cassette](../{paths['cassette']}), recorded on {source}."

@@ -63,6 +63,10 @@ class Cassette:
         """True if a dump gave some of its answers, and no real tenant gave any."""
         return self.origin == "dump"
 
+    def as_the_tenant_answered(self) -> "Cassette":
+        """The cassette without what a dump has filled in."""
+        return replace(self, interactions=[each for each in self.interactions if not each.from_dump])
+
     def settled(self) -> "Cassette":
         """The same answers, without the traces of timing: the order of parallel requests, and token renewals."""
         ordered = sorted(self.interactions, key=_position)

@@ -17,7 +17,7 @@ from wmsdiag.wms.contract import Contract, Endpoint
 # Json.NET's reference to an earlier row of the same reply.
 _ROW_REFERENCE = re.compile(r'"\$ref"\s*:\s*"\d+"')
 # Whoever was recorded did not ask what follows a page shorter than this, and so took it for the last.
-_LAST_PAGE_BELOW = 10
+LAST_PAGE_BELOW = 10
 
 
 class Inferred(NamedTuple):
@@ -25,6 +25,8 @@ class Inferred(NamedTuple):
 
     response: Response
     sources: tuple[Request, ...]
+    # If the cassette has this very request, but a dump answered it: when that dump was taken.
+    from_dump: str | None = None
 
 
 @dataclass(frozen=True)
@@ -124,7 +126,7 @@ class Evidence:
         cap = _cap_shown_by(pages)
         for page in pages:
             if page.is_short and page.end <= position and len(page.items) != cap:
-                is_the_end = len(page.items) < longest or len(page.items) < _LAST_PAGE_BELOW
+                is_the_end = len(page.items) < longest or len(page.items) < LAST_PAGE_BELOW
                 # From the same start, a capped tenant would stop at the same place.
                 if is_the_end or page.skip == self.wanted.skip:
                     return page

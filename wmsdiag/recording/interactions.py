@@ -100,6 +100,8 @@ class _Tagged:
 
     step: int | None = None
     profile: str | None = None
+    # If a dump answered in the tenant's place: when that dump was taken.
+    from_dump: str | None = None
     # Tells it from an equal one, and stays the same through the privacy policy.
     serial: int = field(default_factory=_serials.__next__, compare=False)
 

@@ -1,5 +1,6 @@
 """What a request of the contract asks for, whatever its wording: which rows, and which page of them."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
@@ -8,10 +9,12 @@ from wmsdiag.linq.normal_form import NormalQuery, normalised, portable, with_int
 from wmsdiag.linq.syntax import CSharpSyntaxError
 from wmsdiag.recording import requests
 from wmsdiag.recording.interactions import Request
-from wmsdiag.wms.contract import Contract, Endpoint
+from wmsdiag.wms.contract import PLACEHOLDER, Contract, Endpoint
 
 _PAGED = ("query", "search", "dictionary")
 _TAKEN_OUT = ("{expression}", "{take}", "{skip}")
+# The placeholders that say what a read asks for. The others say who asks.
+_ASKED = (*_TAKEN_OUT, "{query}", "{entity}", "{kind}")
 
 
 class Meaning(NamedTuple):
@@ -56,17 +59,34 @@ def query_of(request: Request, endpoint: Endpoint) -> tuple[str, slice]:
     return str(values.get("{expression}", "")), slice(skip, None if take is None else skip + take)
 
 
-def _split(request: Request, endpoint: Endpoint) -> tuple[str, dict[str, Any]]:
-    """The key of a request without the parts that its template names in `_TAKEN_OUT`, and those parts."""
+def values_of(request: Request, endpoint: Endpoint) -> dict[str, Any]:
+    """The values with which a client would ask the same again, by the names of their placeholders."""
+    _, found = _split(request, endpoint, _ASKED)
+    values = {placeholder.strip("{}"): value for placeholder, value in found.items()}
+    if path := endpoint.path_pattern.fullmatch(request.path):
+        for name, value in zip(PLACEHOLDER.findall(endpoint.path), path.groups(), strict=False):
+            if f"{{{name}}}" in _ASKED:
+                values[name] = value
+    return values
+
+
+def frame_of(request: Request, endpoint: Endpoint) -> str:
+    """What is left of a request without its values. It changes only with the wire contract."""
+    frame, _ = _split(request, endpoint, _ASKED)
+    return frame
+
+
+def _split(request: Request, endpoint: Endpoint, taken_out: Sequence[str] = _TAKEN_OUT) -> tuple[str, dict[str, Any]]:
+    """The key of a request without the parts that its template names in `taken_out`, and those parts."""
     values: dict[str, Any] = {}
 
     def without(template: Any, sent: Any) -> Any:
-        if template in _TAKEN_OUT:
+        if template in taken_out:
             values[template] = sent
             return template
         if isinstance(template, dict) and isinstance(sent, dict):
             members = {key: without(template.get(key), each) for key, each in sent.items()}
-            return {key: each for key, each in members.items() if template.get(key) not in _TAKEN_OUT}
+            return {key: each for key, each in members.items() if template.get(key) not in taken_out}
         if isinstance(template, list) and isinstance(sent, list) and len(template) == len(sent):
             return [without(*pair) for pair in zip(template, sent, strict=True)]
         return sent

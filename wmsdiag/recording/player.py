@@ -25,6 +25,8 @@ from wmsdiag.wms.contract import CATALOGUES, contract_with
 
 # More seconds than any cache keeps a value.
 _LONGER_THAN_A_CACHE = 1e9
+# The code of the notice that an answer was inferred.
+INFERRED = "inferred"
 INFERRED_NOTICE = "Inferred from recorded requests of the same meaning."
 
 
@@ -64,14 +66,17 @@ class Player:
         if self._ignored_keys:
             request = self._stripped(request)
         if (profile, request.key) in self._answers:
-            return Inferred(self._response(profile, request), ())
+            exchange = self._exchange(profile, request)
+            if exchange.from_dump:
+                return Inferred(exchange.response, (request,), exchange.from_dump)
+            return Inferred(exchange.response, ())
         if profile not in self._inferences:
             recorded = (each for each in exchanges(self._interactions) if each.profile == profile)
             self._inferences[profile] = Inference(recorded, self.contracts[profile])
         evidence = self._inferences[profile].by_step(request)
         for step in sorted(evidence, key=_distance):
             if equivalent := evidence[step].equivalent():
-                return Inferred(self._response(profile, equivalent), (equivalent,))
+                return Inferred(self._exchange(profile, equivalent).response, (equivalent,))
             if page := evidence[step].page():
                 return page
         raise self.miss(profile, request.key)
@@ -82,10 +87,10 @@ class Player:
         own = [each for each in calls if (each.profile, each.kind) == (profile, kind)]
         return sorted(own, key=lambda each: _distance(each.step or 0))
 
-    def _response(self, profile: str, request: Request) -> Response:
+    def _exchange(self, profile: str, request: Request) -> Exchange:
         exchange = self._play(profile, request.key)
         assert isinstance(exchange, Exchange)
-        return exchange.response
+        return exchange
 
     def _play(self, profile: str, key: str) -> Interaction:
         if not (steps := self._answers.get((profile, key))):
@@ -163,11 +168,19 @@ class ReplayTransport(httpx.AsyncBaseTransport):
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         sent = requests.request_of(request, self._url)
         asked = requests.anonymous(sent, self._contract, self._identities, self._secrets)
-        response, sources = self._player.respond(self._profile, asked)
-        if sources:
-            request.extensions[INFERRED_FROM] = sources
-            current_call.get().notices.add(Remark("inferred", INFERRED_NOTICE))
-        return response.replay()
+        answer = self._player.respond(self._profile, asked)
+        if answer.sources:
+            request.extensions[INFERRED_FROM] = answer.sources
+            note_inference(answer.from_dump)
+        return answer.response.replay()
+
+
+def note_inference(from_dump: str | None) -> None:
+    """Has the current call say that no tenant gave one of its answers."""
+    text = INFERRED_NOTICE
+    if from_dump:
+        text = f"Inferred from a dump taken at {from_dump}: the tenant was not asked this."
+    current_call.get().notices.add(Remark(INFERRED, text))
 
 
 def _distance(step: int) -> tuple[bool, int]:

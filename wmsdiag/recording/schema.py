@@ -97,6 +97,7 @@ class StoredResponse(_Open):
     body: _StoredBody
     step: Step = None
     profile: str | None = None
+    from_dump: _Time | None = None
     endpoint: str | None = None
     failure: str | None = None
     encoding: Annotated[str, AfterValidator(_as_codec)] = "utf-8"
@@ -134,6 +135,7 @@ class _StoredSideCall(Model):
     error: _Error | None = None
     step: Step = None
     profile: str | None = None
+    from_dump: _Time | None = None
 
 
 class _Part(Model):

@@ -99,7 +99,7 @@ def _log_parts(answers: Iterable[Object]) -> Iterator[Object]:
 
 
 def to_side_call(call: SideCall) -> Object:
-    parts = {key: getattr(call, key) for key in ("question", "answer", "error", "step", "profile")}
+    parts = {key: getattr(call, key) for key in ("question", "answer", "error", "step", "profile", "from_dump")}
     return {key: part for key, part in parts.items() if part is not None}
 
 
@@ -110,6 +110,7 @@ def to_interaction(exchange: Exchange) -> Object:
     tags = {
         "step": exchange.step,
         "profile": exchange.profile,
+        "from_dump": exchange.from_dump,
         "endpoint": request.endpoint,
         "failure": response.failure,
         "encoding": None if response.encoding == "utf-8" else response.encoding,
@@ -264,7 +265,9 @@ def _exchange(stored: StoredInteraction) -> Exchange:
         content_type=_content_type(stored.request),
         endpoint=response.endpoint,
     )
-    exchange = Exchange(request, _response(response), step=response.step, profile=response.profile)
+    exchange = Exchange(
+        request, _response(response), step=response.step, profile=response.profile, from_dump=response.from_dump
+    )
     return replace(exchange, serial=stored.serial) if stored.serial else exchange
 
 

@@ -41,7 +41,7 @@ def inference(scenario: ScenarioResult) -> str:
         return ""
     return (
         f"inferred: step {', '.join(map(str, steps))} sent requests that no tenant saw, and was answered from recorded "
-        "ones of the same meaning. Record it again to confirm that."
+        "ones of the same meaning or from a dump. Record it again to confirm that."
     )
 
 

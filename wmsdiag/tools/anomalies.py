@@ -27,7 +27,7 @@ class AnomalyArguments(Arguments):
 @tool
 async def report_anomaly(pool: SessionPool, args: AnomalyArguments) -> Object:
     """Save an earlier call that one of these tools answered wrongly as a scenario, a cassette of its traffic and a
-    report, to reproduce it offline. Writes local files only.
+    report, to reproduce it offline. Writes local files only. Show the user its dump_command, to run now.
 
     Not for a problem in the warehouse itself: use summarize_logs to look into that.
     Example: {"call_id": "3fa9-12", "summary": "The count is 0, but rows exist", "expect": {"result": {"total": 3}}}
