@@ -64,7 +64,9 @@ class DumpProofs(httpx.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         sent = request_of(request, URL)
-        endpoint = self._contract[str(sent.endpoint)]
+        if sent.endpoint is None:
+            raise NotProven(f"the request is outside the wire contract. {_ASK_THE_TENANT}")
+        endpoint = self._contract[sent.endpoint]
         try:
             answer = await asyncio.to_thread(self._answer, sent, endpoint)
         except QueryError as error:

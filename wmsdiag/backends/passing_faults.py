@@ -12,7 +12,7 @@ from wmsdiag.base.jsontext import loads_or_text
 from wmsdiag.recording.interactions import NO_ANSWER, Response
 from wmsdiag.tools.session import Backend
 from wmsdiag.wms import causes, untranslatable
-from wmsdiag.wms.network import ENDPOINT, GATEWAY_STATUSES
+from wmsdiag.wms.network import ENDPOINT, GATEWAY_STATUSES, SEND_ONCE
 
 _REPEATS = 2
 _PAUSE_SECONDS = 0.25
@@ -93,6 +93,8 @@ class _Watched(httpx.AsyncBaseTransport):
             return None
         if response.status in _PASSING_STATUSES or _PASSING_CAUSE.search(causes.cause_of(response.text)):
             return f"HTTP {response.status}, as a busy server does"
+        if request.extensions.get(ENDPOINT) is None or request.extensions.get(SEND_ONCE):
+            return f"HTTP {response.status}, and is not safe to repeat"
         for _ in range(_REPEATS):
             if response.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
                 await self._clock.sleep(_PAUSE_SECONDS)

@@ -80,15 +80,19 @@ def _recorded_logs(player: Player, name: str, question: Question, *, exactly: bo
     for recorded in player.nearest(name, LOG_FILES):
         is_own_question = _is_same_question(question_of(recorded.question), question)
         if recorded.answer and is_own_question and recorded.step == step:
-            return logs_of(recorded.answer, is_own_question=True)
+            return _logs_in(recorded, is_own_question=True)
         if recorded.answer and (is_own_question or can_answer(recorded.answer, question, exactly=exactly)):
             candidates.append((recorded.step == step, is_own_question, recorded))
     if not candidates:
         raise player.miss(name, SideCall(LOG_FILES, stored_question(question)).key)
     _, is_own_question, chosen = max(candidates, key=lambda candidate: candidate[:2])
-    if chosen.from_dump:
-        note_inference(chosen.from_dump)
-    return logs_of(chosen.answer or {}, is_own_question=is_own_question)
+    return _logs_in(chosen, is_own_question=is_own_question)
+
+
+def _logs_in(recorded: SideCall, *, is_own_question: bool) -> Logs:
+    if recorded.from_dump:
+        note_inference(recorded.from_dump)
+    return logs_of(recorded.answer or {}, is_own_question=is_own_question)
 
 
 def _is_same_question(recorded: Question | None, asked: Question) -> bool:

@@ -41,6 +41,9 @@ class OldRequests:
 
     def behind(self, step: int, missed: Request) -> list[Exchange]:
         """The exchanges whose answers would be mixed with the answer to a request that this step now lacks."""
+        # Outside the contract, nothing says that a request only reads.
+        if missed.endpoint is None:
+            return []
         endpoints = _DATA if missed.endpoint in _DATA else (missed.endpoint,)
         alike = [each for each in self.recorded if each.request.endpoint in endpoints]
         own = []

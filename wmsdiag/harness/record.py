@@ -2,14 +2,15 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from wmsdiag.base import files
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.replacing import Objection, Owner, StoredFile
-from wmsdiag.harness import drift, fitness, losses, ownership, snapshot_files, snapshots
+from wmsdiag.harness import drift, fitness, losses, ownership
 from wmsdiag.harness.live_run import LiveRun, LiveRunner, NotRecorded, ScenarioSkipped
 from wmsdiag.harness.losses import Replayed
+from wmsdiag.harness.renewal import Earlier, renew_snapshot
 from wmsdiag.harness.results import ScenarioResult
 from wmsdiag.harness.runner import Runner, conclude
 from wmsdiag.harness.scenario import Scenario
@@ -24,17 +25,6 @@ _ADVICE = {
     "evidence": "To add what it lacks, pass --missing. To replace it, pass --replace.",
     "worse": "If that is a passing fault, try again later. To accept it, pass --replace.",
 }
-
-
-@dataclass(frozen=True)
-class _Earlier:
-    """A scenario's old cassette."""
-
-    cassette: Cassette
-    # How the scenario fares on it, with today's code.
-    result: ScenarioResult
-    # What it calls the tenant that is being recorded, or None if it was recorded on another.
-    own_name: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,7 +66,7 @@ class RecordCommand:
         self.live.unrecorded_commands.clear()
         return result
 
-    async def _earlier(self, scenario: Scenario) -> _Earlier | None:
+    async def _earlier(self, scenario: Scenario) -> Earlier | None:
         """Reads and replays the old cassette, if there is one. Raises InputError if it is damaged and has to stay."""
         path = self.runner.workspace.cassette(scenario.name)
         if not path.exists():
@@ -94,7 +84,7 @@ class RecordCommand:
         with self.runner.result_for(scenario.name) as result:
             conclude(result, cassette, await self.runner.replay(scenario, cassette))
             self.runner.lock(result, update=False)
-        return _Earlier(cassette, result, self._own_name(cassette))
+        return Earlier(cassette, result, self._own_name(cassette))
 
     def _own_name(self, cassette: Cassette) -> str | None:
         name = ownership.name_in(cassette, self.live.owner)
@@ -108,7 +98,7 @@ class RecordCommand:
             return tenant.name if tenant.name in cassette.profiles else cassette.profile
         return name
 
-    async def _run(self, scenario: Scenario, earlier: _Earlier | None) -> LiveRun:
+    async def _run(self, scenario: Scenario, earlier: Earlier | None) -> LiveRun:
         """Raises ScenarioSkipped if the scenario cannot be recorded here, or its old cassette has to stay."""
         live = self.live.for_scenario(scenario)
         own = earlier.cassette if earlier and earlier.own_name else None
@@ -125,7 +115,7 @@ class RecordCommand:
             fitness.require_shareable(scenario, run, is_new=own is None)
         return run
 
-    def _require_permission(self, scenario: Scenario, earlier: _Earlier | None) -> None:
+    def _require_permission(self, scenario: Scenario, earlier: Earlier | None) -> None:
         """Makes the objections that are known before any request is sent."""
         owners = [ownership.owner_of(name, each) for name, each in self.live.reached_by(scenario).items()]
         if earlier and not self.check:
@@ -159,7 +149,7 @@ class RecordCommand:
             if not path.exists() or storage.load(path).skipped:
                 storage.save(Cassette(None, {}, [], reason), path)
 
-    async def _finish(self, scenario: Scenario, earlier: _Earlier | None, run: LiveRun, result: ScenarioResult) -> None:
+    async def _finish(self, scenario: Scenario, earlier: Earlier | None, run: LiveRun, result: ScenarioResult) -> None:
         """Judges the new cassette as it would be read from its file, and writes it if nothing speaks against that."""
         cassette = storage.parse(storage.to_text(run.cassette), scenario.name)
         conclude(result, cassette, await self.runner.replay(run.scenario, cassette, is_fresh=not self.missing))
@@ -178,9 +168,9 @@ class RecordCommand:
         elif not difference:
             _degrade(result, lost)
             self._write(scenario, earlier, run, result)
-            self._lock(result, earlier)
+            renew_snapshot(self.runner, result, earlier, update=self.update, only_adds=self.missing)
 
-    async def _compare(self, result: ScenarioResult, run: LiveRun, earlier: _Earlier | None) -> bool:
+    async def _compare(self, result: ScenarioResult, run: LiveRun, earlier: Earlier | None) -> bool:
         """Adds the drift to the result. Returns whether every step could be compared."""
         if self.missing and earlier:
             return False
@@ -206,7 +196,7 @@ class RecordCommand:
             result.notes.append(f"Step {uncompared[0]} was not compared: the cassette lacks its requests.")
         return not uncompared and len(run.steps) == len(run.scenario.steps)
 
-    def _write(self, scenario: Scenario, earlier: _Earlier | None, run: LiveRun, result: ScenarioResult) -> None:
+    def _write(self, scenario: Scenario, earlier: Earlier | None, run: LiveRun, result: ScenarioResult) -> None:
         workspace = self.runner.workspace
         if run.steps or (earlier and run.cassette != earlier.cassette):
             if earlier and ownership.is_unidentified(earlier.cassette):
@@ -234,64 +224,8 @@ class RecordCommand:
             f"The old cassette does not show which tenant it is from, so {workspace.shown(copy)} keeps it."
         )
 
-    def _lock(self, result: ScenarioResult, earlier: _Earlier | None) -> None:
-        """Renews the snapshot if only the data can have changed it. A bug would have failed on the old cassette."""
-        if self.update or not self.runner.workspace.snapshot(result.name).exists():
-            self.runner.lock(result, update=True)
-            return
-        if self.missing and earlier:
-            self._carry_snapshot_over(result, earlier)
-            self.runner.lock(result, update=False)
-            return
-        obstacle = self._obstacle_to_renewal(result, earlier)
-        trial = replace(result, problems=[], notes=[])
-        self.runner.lock(trial, update=False)
-        self.runner.lock(result, update=bool(trial.snapshot_diffs) and not obstacle)
-        if result.snapshot_diffs and obstacle:
-            result.notes.append(f"The snapshot was not renewed, because {obstacle}.")
 
-    def _carry_snapshot_over(self, result: ScenarioResult, earlier: _Earlier) -> None:
-        """Locks the answers that --missing has kept, which today's masks may have changed, and those of added steps.
-
-        A step that differed on the old cassette goes on differing, and so does one that now finds more or less.
-        """
-        workspace = self.runner.workspace
-        if workspace.for_other_server:
-            return
-        path = workspace.snapshot(result.name)
-        stored = snapshot_files.read(path)
-        carried = snapshots.carried_over(stored, earlier.result.steps, result.steps)
-        for number, locked in carried.items():
-            if not snapshots.locks_answers({number: locked}) and snapshots.locks_answers({number: stored[number]}):
-                carried[number] = stored[number]
-        # Like a first recording, an added step has no earlier answer that it could contradict.
-        recorded = {each.step for each in earlier.cassette.interactions}
-        fetched = {each.step.number for each in earlier.result.steps if each.outcome.error_code == "cassette_miss"}
-        added = [each for each in result.steps if each.step.number in fetched - recorded - stored.keys()]
-        if not result.failed:
-            carried |= snapshots.take(added, stored)
-        if carried != stored and snapshot_files.write(path, carried):
-            result.notes.append(f"Wrote {workspace.shown(path)}.")
-
-    def _obstacle_to_renewal(self, result: ScenarioResult, earlier: _Earlier | None) -> str | None:
-        if earlier is None or earlier.result.failed or earlier.result.status == "outdated":
-            return "the scenario did not pass on its old cassette, so the code may be what changed"
-        if any(change.kind == "contract" for change in result.drift):
-            return "the tenant's contract has changed"
-        if not self._locks_answers(result.name):
-            advice = "Check them, then accept them with --update"
-            return f"it is in an older format that locks no answers, so today's answers are unproven. {advice}"
-        return None
-
-    def _locks_answers(self, name: str) -> bool:
-        # Another server is not held to our snapshots, so they are not read for it.
-        workspace = self.runner.workspace
-        return workspace.for_other_server or snapshots.locks_answers(
-            snapshot_files.read_if_intact(workspace.snapshot(name))
-        )
-
-
-def _losses(earlier: _Earlier | None, new: Replayed, *, only_adds: bool) -> list[str]:
+def _losses(earlier: Earlier | None, new: Replayed, *, only_adds: bool) -> list[str]:
     if earlier is None:
         return []
     old = Replayed(earlier.cassette, earlier.result.steps)

@@ -234,9 +234,12 @@ class _TopUp:
         return notes
 
     def _require_same_settings(self, name: str) -> None:
-        """Raises NotRecorded if a dump was taken with other settings than the tenant is recorded with."""
+        """Raises NotRecorded if a dump and the cassette were not made in the same way."""
         if self.dump is None:
             return
+        # Its replies are to stay as they are, and would then pass for having been through today's privacy policy.
+        if self.old.needs_upgrade:
+            raise NotRecorded("The cassette is in an earlier format. Run `wmsdiag upgrade` first.")
         advice = "Ask for a dump that is taken with the same profile."
         if self.dump.application != self.old.profiles[name].application:
             raise NotRecorded(f"{self.live.name} is of another application than the cassette. {advice}")
