@@ -90,6 +90,7 @@ class LogCopier:
                 with suppress(ValueError):
                     self.layouts.append(layout_stating(copy.date_order, name))
         await asyncio.to_thread(scan.check_for_doubles)
+        scan.check_for_garbage()
         call = current_call.get()
         if since and not window.since:
             start = to_the_second(since)

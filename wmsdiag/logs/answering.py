@@ -103,6 +103,7 @@ def _answer(scan: LogScan, logs: Logs, question: Question, watch: Watch | None) 
     if question.file and len(scan.scope) == 1 and scan.binary:
         raise ToolError("unknown_file", _why_not_a_log(scan.scope[0]))
     scan.check_for_doubles()
+    scan.check_for_garbage()
     return replace(answer, remarks=[]).with_remarks([*scan.remarks, *(logs.recorded_remarks or ())])
 
 

@@ -15,6 +15,11 @@ HEAD_BYTES = 4096
 BREAK = b"\0\n"
 # Leaves out the controls found in text: spacing, colour escapes, barcode separators and telegram frames.
 _CONTROL = re.compile(r"[\x00\x01\x04-\x08\x0e-\x1a\x1c\x1f]")
+# Neither text nor a device's protocol uses many of these. A bad sector of 512 bytes has about ten of them.
+_ODD_CONTROLS = b"\x0e\x19\x07\x08\x0f\x11\x12\x13\x14\x18\x1a\x1f"
+_MIN_ODD_CONTROLS = 6
+# A read may split a pair at each of its ends.
+_MIN_LONE_SURROGATES = 3
 _DATE = re.compile(r"\d{4}-\d\d-\d\d[ T]")
 _MAX_CONTROLS = 0.03
 _MIN_NUL_RUN = 4
@@ -69,6 +74,16 @@ class Encoding:
         high_byte = data[end + 1] if self.codec == "utf-16-le" else data[end]
         splits_a_pair = high_byte & 0xFC == 0xDC
         return end - 2 if splits_a_pair else end
+
+    def has_garbage(self, data: bytes) -> bool:
+        """Returns whether some of these bytes are random ones, which no writer of text would have put there."""
+        if self.codec != "utf-8":
+            text = data.decode(self.codec, "replace")
+            return "\ufffd" in text and len(text) - len(data.decode(self.codec, "ignore")) >= _MIN_LONE_SURROGATES
+        # Each look is a pass over the data, so the first two decide whether to go on.
+        if not any(control in data for control in _ODD_CONTROLS[:2]):
+            return False
+        return sum(control in data for control in _ODD_CONTROLS) >= _MIN_ODD_CONTROLS
 
     def to_text(self, data: bytes) -> bytes:
         """Lines of UTF-8 or cp1252 that end in LF or CRLF, without colour codes and NULs."""

@@ -148,9 +148,10 @@ class FileReader:
         encoding = self.source.encoding
         excerpts = dict[int, Excerpt]()
         if end - start <= 2 * self._block_bytes:
-            data = ended(encoding.to_text(self.source.read(start, end)))
+            data = ended(encoding.to_text(self.source.read_checked(start, end)))
         else:
-            data, excerpts = without_long_lines(self._chunks(start, end), encoding, partial(Excerpt, matcher, redact))
+            chunks = (self.source.read_checked(*piece) for piece in _pieces(start, end, CHUNK_BYTES))
+            data, excerpts = without_long_lines(chunks, encoding, partial(Excerpt, matcher, redact))
         inherited = NO_ENTRY if edges[0].starts_entry else self._entry_before(number, start)
         return Block(data, self._layout.within(data, start), inherited, excerpts, redact, number, self.zoning)
 
@@ -164,8 +165,8 @@ class FileReader:
             return self._index.lines[key]
         encoding = self.source.encoding
         if block is None and encoding.has_plain_lines:
-            chunks = self._chunks(edges[0].offset, edges[1].offset, 2 * MAX_BLOCK_BYTES)
-            lines = sum(count_newlines(chunk) for chunk in chunks)
+            pieces = _pieces(edges[0].offset, edges[1].offset, 2 * MAX_BLOCK_BYTES)
+            lines = sum(count_newlines(self.source.read(*piece)) for piece in pieces)
         else:
             lines = count_lines((block or self.block(number)).data)
         if key:
@@ -218,9 +219,6 @@ class FileReader:
                 if len(time) == CLOCK and not (entries and entries[-1][1] == time):
                     entries.append(((number, start), time))
         return entries
-
-    def _chunks(self, start: int, end: int, size: int = CHUNK_BYTES) -> Iterator[bytes]:
-        return (self.source.read(at, min(at + size, end)) for at in range(start, end, size))
 
     def _boundary(self, number: int) -> Boundary | None:
         first = self.source.encoding.start
@@ -287,3 +285,7 @@ class FileReader:
             if start + 2 * CHUNK_BYTES < source.size:
                 self._index.sections = sections, start + CHUNK_BYTES
         return W3c(sections=sections)
+
+
+def _pieces(start: int, end: int, size: int) -> Iterator[tuple[int, int]]:
+    return ((at, min(at + size, end)) for at in range(start, end, size))

@@ -19,6 +19,7 @@ def _to_name_files(remark: Remark) -> Remark:
 NO_FILES = Remark("log_no_files", "No files were found in log_dirs")
 LINK = Remark("log_link", "Links are not followed")
 BINARY = Remark("log_binary", "Not read, as they are not text")
+GARBAGE = Remark("log_garbage", "Entries may be lost, as these have a stretch of bytes that are not text")
 EXPORT_EVENTS = "with `wevtutil qe FILE /lf:true /f:text`, or from Event Viewer as text, CSV or XML"
 EVENT_LOG = Gap(
     "log_binary_events", f"Not read, as they are binary event logs. Export them {EXPORT_EVENTS}", keeps_total=True

@@ -135,6 +135,12 @@ class LogScan:
                 if has_moved:
                     self._on_roll(file, remarks.DOUBLED)
 
+    def check_for_garbage(self) -> None:
+        """Names the files in which the reading so far has met random bytes."""
+        for file, reader in self.readers.items():
+            if reader.source.has_garbage:
+                self.warn(remarks.GARBAGE, file.name)
+
     def open(self, file: LogFile) -> FileReader | None:
         """Returns None if the file cannot be read. Only the archive that was asked for last stays expanded."""
         if file.content.left_out_remarks is not None:

@@ -36,6 +36,8 @@ class LogBytes:
         self._expanded: SpooledTemporaryFile[bytes] | None = None
         # Why only the first part of a compressed file can be read.
         self.damage: str | None = None
+        # Whether any of the text that has been read so far had random bytes in it.
+        self.has_garbage = False
         with file.content.open() as (raw, self.size):
             self.is_compressed = file.content.is_archived or is_gzip(file, raw)
         self.encoding = encoding_of(file, tick)
@@ -58,11 +60,18 @@ class LogBytes:
             raise Rolled
         return data
 
+    def read_checked(self, start: int, end: int) -> bytes:
+        """Reads bytes that are going to be understood as text, and notes any garbage among them."""
+        data = self.read(start, end)
+        if self.encoding.has_garbage(data):
+            self.has_garbage = True
+        return data
+
     def sample(self, start: int, end: int) -> bytes:
         """Returns the text of the whole lines between two offsets."""
         first = self.encoding.start
         start = first + max(start - first, 0) // 2 * 2
-        text = self.encoding.to_text(self.read(start, end))
+        text = self.encoding.to_text(self.read_checked(start, end))
         if start > first:
             text = text.partition(b"\n")[2]
         if end >= self.size and text:
@@ -97,10 +106,16 @@ def chunks(file: LogFile, size: int = CHUNK_BYTES) -> Iterator[bytes]:
     with file.content.open() as (raw, length):
         if is_gzip(file, raw):
             archive = gzip.GzipFile(fileobj=raw)
-            # Unlike read, read1 hands over what precedes the damage in a damaged archive.
-            yield from iter(lambda: archive.read1(size), b"")
+            try:
+                # Unlike read, read1 hands over what precedes the damage in a damaged archive.
+                yield from iter(lambda: archive.read1(size), b"")
+            except EOFError:
+                if raw.tell() == length:
+                    raise
         else:
             yield from (raw.read(min(size, length - offset)) for offset in range(0, length, size))
+        if raw.tell() < length:
+            raise Rolled
 
 
 def encoding_of(file: LogFile, tick: Callable[[], None]) -> Encoding:

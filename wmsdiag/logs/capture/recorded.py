@@ -33,6 +33,7 @@ _REPEATABLE = {
         remarks.WINDOW_IN_DOUBT,
         remarks.REPEATED_HOUR,
         remarks.EXCERPT,
+        remarks.GARBAGE,
     )
 }
 # Files whose times were not kept may be the newest, so every question has to reach them.
