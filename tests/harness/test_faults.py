@@ -1,10 +1,15 @@
 import json
 import shlex
 import sys
+from types import SimpleNamespace
+
+import pytest
 
 from tests.support import faulty_server
 from tests.support.tracing import stored_table
+from wmsdiag.analysis.graphs.exports import folder
 from wmsdiag.base.calls import Call
+from wmsdiag.logs.scan import LogScan
 from wmsdiag.tools.registry import Toolbox
 from wmsdiag.wms.catalog import Catalog
 
@@ -96,12 +101,16 @@ def test_ten_times_the_steps_take_at_most_ten_times_the_calls(tenant, cli, write
     assert few < len(calls) - few <= 10 * few
 
 
-def test_a_repeated_page_is_noticed_however_many_came_before_it(tenant, cli, write):
+def test_a_repeated_page_is_noticed_however_many_came_before_it(tenant, acme):
     tenant.data.entities = {"Lot": stored_table("Lots", "Id:Int32", [(number,) for number in range(70)])}
-    steps = [{"call": "query_wms_entities", "args": {"entity_type": "Lot", "limit": 1, "offset": n}} for n in range(66)]
-    write("scenarios/one.yaml", json.dumps({"steps": steps}))
-    cli("record")
-    assert ", 0 silent" in cli("run", "--faults").out
+    for offset in range(66):
+        page = acme.ok("query_wms_entities", entity_type="Lot", limit=1, offset=offset)
+    assert page["warnings"] == []
+    tenant.answer(
+        "QueryExecute", 200, json.dumps({"Table": {"Rows": [{"Values": {"Id": 65}}, {"Values": {"Id": 66}}]}})
+    )
+    page = acme.ok("query_wms_entities", entity_type="Lot", limit=1, offset=66)
+    assert "same rows at offset 66 as at offset 65" in page["warnings"][0]
 
 
 def test_a_tool_that_crashes_on_a_broken_reply_fails_the_run(tenant, cli, write, monkeypatch):
@@ -112,7 +121,7 @@ def test_a_tool_that_crashes_on_a_broken_reply_fails_the_run(tenant, cli, write,
     assert "internal_error: step 1 with HTTP 500" in cli("run", "--faults", status=1).out
 
 
-def test_searches_commands_capped_pages_and_bare_numbers_are_never_silent(tenant, cli, write):
+def test_searches_commands_capped_pages_and_bare_numbers_are_never_silent(tenant, cli, write, workspace):
     tenant.data.indexed = True
     tenant.data.dictionary = {"Event": [{"id": number, "name": f"E{number}"} for number in range(1100)]}
     tenant.answer("QueryScalar", 200, "1234")
@@ -131,6 +140,7 @@ def test_searches_commands_capped_pages_and_bare_numbers_are_never_silent(tenant
     cli("record", "--yes")
     assert ", 0 silent" in cli("run", "--faults").out
     assert len(tenant.data.commands) == 1
+    assert [each["outcome"] for each in injected(workspace) if each["fault"] == "a refusal"] == ["loud"]
 
 
 def test_it_catches_a_faulty_server(tenant, cli, write):
@@ -146,3 +156,54 @@ def test_a_run_that_injects_nothing_is_not_green(cli, write):
     cli("record", "--profile", "demo")
     assert "No fault was injected" in cli("run", "--faults", status=1).out
     assert "cannot go with --update" in cli("run", "--faults", "--update", status=2).err
+
+
+@pytest.fixture
+def with_a_log(tenant, cli, write, workspace):
+    lines = [f"2026-08-24 09:{number // 60:02}:{number % 60:02} ERROR Task {number} failed\n" for number in range(300)]
+    write("logs/app.log", "".join(lines))
+    write("logs/rf.log", "2026-08-24 08:00:00 ERROR Login failed\n")
+    write("wmsdiag.toml", tenant.profile(extra=f"log_dirs = [{json.dumps(str(workspace / 'logs'))}]"))
+    write("scenarios/one.yaml", "steps: [{call: search_logs, args: {query: failed, max_results: 2, context_lines: 1}}]")
+    cli("record")
+
+
+def test_each_log_file_and_its_folder_are_broken(with_a_log, cli, workspace):
+    assert ", 0 silent" in cli("run", "--faults").out
+    assert {each["fault"]: each["outcome"] for each in injected(workspace) if "rf.log" not in each["request"]} == {
+        "a folder that is gone": "loud",
+        "a listing that breaks off": "loud",
+        "a file that vanishes after the listing": "loud",
+        "a file that may not be read": "loud",
+        "a read that ends early": "loud",
+        "an error in the last read": "loud",
+        "garbage in place of the text": "loud",
+        "garbage in the middle": "loud",
+    }
+    assert {each["request"] for each in injected(workspace)} == {
+        "the log folder",
+        "the log file app.log",
+        "the log file rf.log",
+    }
+
+
+def test_a_tool_that_passes_over_a_broken_log_fails_the_run_in_a_few_lines(with_a_log, cli, monkeypatch):
+    monkeypatch.setattr(LogScan, "warn", lambda *_, **__: None)
+    cli("run")
+    out = cli("run", "--faults", status=1).out
+    assert "silent: step 1 with a file that may not be read (the log file app.log)" in out
+    assert out.count("silent: step") == 10
+    assert "more, which reports/latest/results.json lists" in out
+
+
+def test_a_file_that_cannot_be_saved_must_be_an_error(cli, write, workspace, monkeypatch):
+    flow = {"entity_type": "Task", "from_field": "Status", "to_field": "Code"}
+    write(
+        "scenarios/one.yaml", json.dumps({"steps": [{"call": "export_graph", "args": {"format": "csv", "flow": flow}}]})
+    )
+    cli("record", "--profile", "demo")
+    cli("run", "--faults")
+    assert [each["outcome"] for each in injected(workspace) if each["fault"] == "a write that fails"] == ["loud"]
+    assert [path.name for path in (workspace / "reports").iterdir()] == ["latest"]
+    monkeypatch.setattr(folder, "files", SimpleNamespace(write_bytes=lambda *_: None))
+    assert "silent: step 1 with a write that fails" in cli("run", "--faults", status=1).out

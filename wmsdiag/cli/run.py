@@ -58,7 +58,7 @@ def run(
         if outcome.has_played_nothing and not outcome.problems:
             outcome.problems.append(Problem("Nothing was replayed: every scenario was skipped or is a draft."))
         if faults and not any(each.faults for each in outcome.scenarios) and not outcome.exit_status:
-            outcome.problems.append(Problem("No fault was injected: these scenarios hold no HTTP reply."))
+            outcome.problems.append(Problem("No fault was injected: these scenarios hold no HTTP reply, log or file."))
         if coverage:
             outcome.coverage = measure(step for each in outcome.scenarios for step in each.steps)
 

@@ -1,14 +1,17 @@
 """Stands between the tools and a cassette. It notes all that they are given, and breaks one thing of it."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import replace
+from typing import Any, TypeVar
 
 from wmsdiag.backends.replay import replay_pool
 from wmsdiag.base.calls import Proposal, current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import clip
+from wmsdiag.harness.faults.log_files import breakable
+from wmsdiag.harness.faults.model import Fault, Place
+from wmsdiag.logs.answering import Logs
+from wmsdiag.logs.questions import Question
 from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.inference import Inferred
 from wmsdiag.recording.interactions import Exchange, Request, SideCall
@@ -16,32 +19,6 @@ from wmsdiag.recording.player import Player
 from wmsdiag.tools.session import Backend, SessionPool
 
 T = TypeVar("T")
-
-# Each fault costs a replay of its step, and a trace asks hundreds of entities a question that most answer alike.
-_MAX_ALIKE = 8
-
-
-class Place(NamedTuple):
-    """One moment of a replay at which the backend gave something."""
-
-    step: int
-    profile: str
-    # The request's key, or the kind of the side call.
-    key: str
-    # How often the step had asked for that before.
-    repeat: int
-
-
-@dataclass(frozen=True)
-class Fault:
-    """One way to break what is given at one place."""
-
-    place: Place
-    name: str
-    # What it breaks, for a person: a request, or the name of a file.
-    subject: str
-    # Takes what the backend gave. It returns what the tool gets instead, or raises.
-    change: Callable[[Any], Any]
 
 
 class Injector(Player):
@@ -72,9 +49,10 @@ class Injector(Player):
                 await backend.consent(proposal)
                 self._give(name, "consent", proposal)
 
-            return replace(
-                backend, consent=consent, logs=lambda question: self._give(name, "log_files", backend.logs(question))
-            )
+            def logs(question: Question) -> Logs:
+                return self._give(name, "log_files", breakable(backend.logs(question)))
+
+            return replace(backend, consent=consent, logs=logs)
 
         return SessionPool(plain.profiles, plain.active, connect, plain.secrets, plain.notices)
 
@@ -103,11 +81,3 @@ class Injector(Player):
             broken: T = self._fault.change(value)
             return broken
         return value
-
-
-def a_few(alike: Sequence[T]) -> list[T]:
-    """Returns those that are worth breaking among things that are alike: all, or a few that are evenly spread."""
-    if len(alike) <= _MAX_ALIKE:
-        return list(alike)
-    last = len(alike) - 1
-    return [alike[number * last // (_MAX_ALIKE - 1)] for number in range(_MAX_ALIKE)]

@@ -7,7 +7,8 @@ from typing import Any
 
 from wmsdiag.base.calls import Call
 from wmsdiag.harness.faults.checkpoints import Checkpoint
-from wmsdiag.harness.faults.injection import Fault, Injector, Place
+from wmsdiag.harness.faults.injection import Injector
+from wmsdiag.harness.faults.model import WORKSPACE, Fault, Place
 from wmsdiag.harness.runner import Performer
 from wmsdiag.harness.scenario import Scenario
 from wmsdiag.recording.interactions import Exchange
@@ -71,6 +72,8 @@ class PartialReplays:
         step, profile, key, _ = fault.place
         self._checkpoints[step].restore()
         self._injector.start(fault)
+        if key == WORKSPACE:
+            fault.change(self._pool)
         outcomes = {step: await self._play(step)}
         is_stopped = outcomes[step].failed and not self._baseline[step].failed
         for heir in self._heirs[step, profile, key]:

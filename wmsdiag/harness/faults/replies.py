@@ -9,7 +9,7 @@ from typing import Any
 
 from wmsdiag.base import jsontext
 from wmsdiag.base.jsontext import Object, clip, loads_or_text
-from wmsdiag.harness.faults.injection import Fault, Place, a_few
+from wmsdiag.harness.faults.model import Fault, Place, a_few
 from wmsdiag.recording.interactions import NO_ANSWER, Exchange, Response
 from wmsdiag.recording.meaning import meaning_of
 from wmsdiag.wms.contract import Contract

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from wmsdiag.base.jsontext import clip
 from wmsdiag.harness import answers
-from wmsdiag.harness.faults import replies
-from wmsdiag.harness.faults.injection import Fault, Injector
+from wmsdiag.harness.faults import log_files, replies, side_calls
+from wmsdiag.harness.faults.injection import Injector
+from wmsdiag.harness.faults.model import Fault
 from wmsdiag.harness.faults.replays import Outcomes, PartialReplays, WholeReplays
 from wmsdiag.harness.results import FaultOutcome, FaultResult, ScenarioResult, StepResult
 from wmsdiag.harness.runner import Runner
@@ -41,7 +42,11 @@ async def run_with_faults(runner: Runner, name: str) -> ScenarioResult:
         replays = PartialReplays(scenario, injector)
     baseline, given = await replays.undisturbed()
     varying = _varying_keys(result.steps, baseline)
-    faults = [*replies.faults_in(given, injector.contracts)]
+    faults = [
+        *replies.faults_in(given, injector.contracts),
+        *log_files.faults_in(given, result.steps),
+        *side_calls.faults_in(given, result.steps, runner.workspace.scenario(name)),
+    ]
     problems = []
     for fault in sorted(faults, key=lambda fault: fault.place.step):
         judged = _judge(baseline, await replays.with_fault(fault), varying)
@@ -83,7 +88,9 @@ def _judge(baseline: Outcomes, outcomes: Outcomes, varying: Collection[str]) -> 
 
 
 def _problem(fault: Fault, judged: _Judgement) -> str:
-    text = f"{judged.outcome}: step {fault.place.step} with {fault.name} in reply to {clip(fault.subject, 300)}"
+    is_request = fault.subject == fault.place.key
+    where = f"in reply to {fault.subject}" if is_request else f"({fault.subject})"
+    text = f"{judged.outcome}: step {fault.place.step} with {fault.name} {clip(where, 300)}"
     if judged.step != fault.place.step:
         text += f". It shows in step {judged.step}, which relies on that reply."
     return text
