@@ -208,6 +208,7 @@ def test_a_placeholder_is_no_value_and_is_named_with_its_line(read, written):
             f"{QUERY} → `Error: No such table at https://wms.example/api … giving up`",
             saying("No such table at", "giving up"),
         ),
+        (f"{QUERY} → `Error: No such field, see list_ad_types`", saying("No such field, see list_ad_types")),
         (f"{COUNT} returned 12 instead of 130.", total(12)),
         (f"{COUNT} renvoie 0, alors qu'il y a 1 200 lignes.", total(0)),
         # None of these says what a check could find wrong.
@@ -216,6 +217,8 @@ def test_a_placeholder_is_no_value_and_is_named_with_its_line(read, written):
         (f'{QUERY} returns `{{"count": 50, "items": [...]}}`, which is wrong.', None),
         (f'{QUERY} returns `{{"rowCount": 50}}`, which is wrong.', None),
         (f"{QUERY} renvoie 50 lignes : aucune ligne ne convient.", None),
+        (f"{QUERY} returns `count: 50`, with the wrong rows. It should return open ones.", None),
+        (f'{QUERY} returns `[{{"Code": "A"}}]`. It should return 5 rows.', None),
         (f"{QUERY} est tronqué à 2 000 caractères.", None),
         (f"{COUNT} returns 130, but takes 40 seconds. It should be quick.", None),
         (f"{SEARCH} does not group the HTTP 500 errors, nor `NullReferenceException`.", None),
@@ -236,6 +239,10 @@ def test_the_symptom_is_what_was_observed_and_never_what_was_expected(read, text
         (f"{COUNT} works, whereas {QUERY} fails.", [None, ERROR]),
         (f"- Call: {QUERY}\n- Control: {COUNT}\n- Observed: 0 rows", [NO_ITEM, None]),
         (f"{QUERY} fails.\n\nWorkaround: {COUNT} returns 0.\n\nFix: try {SEARCH}.", [ERROR, None]),
+        (
+            f"|Call|Expected|Actual|\n|-|-|-|\n|{COUNT.replace('Stock', 'Task')}|9|130|\n|{COUNT}|5|5|",
+            [total(130), None],
+        ),
         (f"Both fail:\n\n- {QUERY}\n- {COUNT}", [ERROR, ERROR]),
     ],
 )
@@ -279,6 +286,12 @@ def test_the_note_is_the_anomaly_as_it_was_written(read):
     text = f"{QUERY} **fails**:\n\n```\nError: it broke\n```"
     scenario = read(text, heading="2. Broken")
     assert (scenario["title"], scenario["report"], scenario["note"]) == ("2. Broken", "r.md", f"## 2. Broken\n\n{text}")
+
+
+def test_a_table_that_announces_the_anomalies_adds_only_those_without_a_section(scenarios, write):
+    table = "| ID | Title |\n|-|-|\n| AN-1 | Stock fails |\n| AN-2 | A typo |"
+    found = scenarios(write("r.md", f"## Anomalies found\n\n{table}\n\n## AN-1: Stock fails\n\n{QUERY} fails."))
+    assert [each["title"] for each in found] == ["AN-2. A typo", "AN-1: Stock fails"]
 
 
 def test_the_sections_that_are_no_anomaly_are_named(cli):

@@ -131,6 +131,14 @@ def test_anomalies_that_have_only_a_number_are_told_apart_by_their_text(imported
     assert "no longer has them as they are: scenarios/r/count-wms-entities.yaml." in out
 
 
+def test_a_kept_cassette_is_judged_by_the_report_s_new_symptom(tenant, imported, cli):
+    imported(EMPTY, "--profile", "acme")
+    recorded = Path("cassettes/r/the-index-is-empty.json").read_bytes()
+    assert verdicts(imported(EMPTY.replace("returns nothing", "fails"), "--profile", "acme")) == ["not reproduced"]
+    assert Path("cassettes/r/the-index-is-empty.json").read_bytes() == recorded
+    assert "1 passed" in cli("run").out
+
+
 def test_a_recording_stays_with_its_calls_when_the_report_changes_them(imported, cli):
     imported(EMPTY, "--profile", "demo")
     out = imported(EMPTY.replace("SO-1042", "SO-1043"), "--profile", "demo")

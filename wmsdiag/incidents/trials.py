@@ -18,6 +18,7 @@ from wmsdiag.recording.policy import RecordingPolicy
 
 # One call can time out by its own fault. Two in a row are the tenant's.
 _MAX_LOST_IN_A_ROW = 2
+_DECIDED = ("reproduced", "not reproduced")
 
 
 class DraftRunner(Runner):
@@ -62,12 +63,19 @@ class Trials:
             for path, content in before.items():
                 _restore(path, content)
         is_new = _content(cassette) != before[cassette]
-        if cassette.exists() and not is_new and file.name not in self._recording.written:
+        if not is_new and cassette.exists() and file.name not in self._recording.written:
             trial.remarks.append("Its cassette was kept, and `run` goes by that. `record --replace` renews it.")
-        if not was_edited:
-            await self._settle(file, trial, is_judged=is_new or not cassette.exists())
-        elif cassette.exists():
-            await self._settle_edited(file, trial, is_new=is_new)
+        if was_edited:
+            if is_new:
+                trial.remarks += self._mark_edited(file, trial)
+        elif is_new or not cassette.exists():
+            self._mark(file, trial)
+        elif (replayed := _judged(await self._recording.runner.run(file.name))).judgement.word in _DECIDED:
+            self._mark(file, replayed)
+        if cassette.exists() and not file.to_do:
+            result = await self._runner.run(file.name, update=not workspace.snapshot(file.name).exists())
+            if result.failed:
+                trial.remarks.append(f"`wmsdiag run` fails on it: {_first_problem(result)}")
         return trial
 
     async def _trial(self, name: str, *, has_cassette: bool) -> Trial:
@@ -91,38 +99,32 @@ class Trials:
         self._lost_in_a_row = 0
         return trial
 
-    async def _settle(self, file: ScenarioFile, trial: Trial, *, is_judged: bool) -> None:
+    def _mark(self, file: ScenarioFile, trial: Trial) -> None:
         """Marks what was reproduced, and makes a draft of what `run` could not hold to a verdict."""
+        before = file.content
         content = file.content
-        if is_judged:
-            content["draft"] = [entry for entry in content.get("draft", ()) if not entry.startswith(PLAYED)]
-            for number, step in enumerate(content["steps"], start=1):
-                if number in trial.steps and trial.steps[number].word == "not reproduced":
-                    step.pop("known_failure", None)
-                elif "symptom" in step:
-                    step["known_failure"] = True
-            reasons = [each.reason for each in (trial.judgement, *trial.steps.values()) if each.reason]
-            content["draft"] += [private_text(f"{PLAYED} {reason}", self._policy) for reason in dict.fromkeys(reasons)]
+        for number, step in enumerate(content["steps"], start=1):
+            if number in trial.steps and trial.steps[number].word == "not reproduced":
+                step.pop("known_failure", None)
+            elif "symptom" in step:
+                step["known_failure"] = True
+        reasons = dict.fromkeys(each.reason for each in (trial.judgement, *trial.steps.values()) if each.reason)
+        content["draft"] = [entry for entry in file.to_do if not entry.startswith(PLAYED)]
+        content["draft"] += [private_text(f"{PLAYED} {reason}", self._policy) for reason in reasons]
         file.write(content)
-        if not is_judged:
-            return
-        # A draft's answer may be the bug, which a snapshot would lock in.
-        _restore(self._runner.workspace.snapshot(file.name), None)
-        if not content["draft"] and (result := await self._runner.run(file.name, update=True)).failed:
-            file.write(content | {"draft": [private_text(f"{PLAYED} {_first_problem(result)}", self._policy)]})
+        # A snapshot must not lock in an answer that may be the bug, nor lack one that is now right.
+        if content["draft"] or content["steps"] != before["steps"]:
+            _restore(self._runner.workspace.snapshot(file.name), None)
 
-    async def _settle_edited(self, file: ScenarioFile, trial: Trial, *, is_new: bool) -> None:
-        if is_new:
-            marks = {}
-            for step in self._runner.load(file.name).steps:
-                word = trial.steps[step.number].word if step.number in trial.steps else None
-                if word in ("reproduced", "not reproduced") and step.known_failure != (word == "reproduced"):
-                    marks[step.number - 1] = word == "reproduced"
-                    trial.remarks.append(f"Set known_failure of step {step.number} to match its new recording.")
-            file.mark_in_place(marks)
-        has_snapshot = self._runner.workspace.snapshot(file.name).exists()
-        if (result := await self._runner.run(file.name, update=not has_snapshot)).failed:
-            trial.remarks.append(f"`wmsdiag run` fails on it: {_first_problem(result)}")
+    def _mark_edited(self, file: ScenarioFile, trial: Trial) -> list[str]:
+        """Returns what to tell of the change."""
+        marks = {}
+        for step in self._runner.load(file.name).steps:
+            word = trial.steps[step.number].word if step.number in trial.steps else None
+            if word in _DECIDED and step.known_failure != (word == "reproduced"):
+                marks[step.number - 1] = word == "reproduced"
+        file.mark_in_place(marks)
+        return [f"Set known_failure of step {index + 1} to match its new recording." for index in marks]
 
 
 def _judged(result: ScenarioResult) -> Trial:

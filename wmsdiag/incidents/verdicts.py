@@ -6,7 +6,7 @@ from typing import Literal
 from wmsdiag.base.jsontext import clip, compact, walk
 from wmsdiag.config.profiles import ReplaySettings
 from wmsdiag.harness.behaviour import CRASH, NOT_PLAYED, Behaviour
-from wmsdiag.harness.expectations import ANY_ERROR, Expect
+from wmsdiag.harness.expectations import Expect
 from wmsdiag.harness.results import StepResult, Verdict
 from wmsdiag.incidents.steps import REFUSALS
 from wmsdiag.privacy.pseudonyms import holds_hidden_value
@@ -71,11 +71,11 @@ def judgement_of(result: StepResult) -> Judgement | None:
 
 def is_about_its_error(result: StepResult) -> bool:
     """True if the step's `expect` or `symptom` tells this very error, and not just any."""
+    code = result.outcome.error_code
     behaviour = Behaviour(result.outcome, result.requests, result.size)
-    for stated in result.step.behaviours.values():
-        if stated.error and (stated.error != ANY_ERROR or stated.contains) and not behaviour.unmet(stated):
-            return result.outcome.error_code != "write_refused"
-    return False
+    has_its_words = any(each.contains and not behaviour.unmet(each) for each in result.step.behaviours.values())
+    # An imported command expects its refusal only so that it is never sent.
+    return code != "write_refused" and (has_its_words or result.step.awaits(str(code)))
 
 
 def met_a_fault_of_the_tenant(result: StepResult) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from bisect import bisect_left, bisect_right
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,6 +19,8 @@ from wmsdiag.tools.registry import TOOLS
 _NAME = r"(?P<prefix>[\w-]+__|[\w-]+[.:/](?=[a-z]))?(?P<tool>[a-z][a-z\d]*(?:_[a-z\d]+)+)(?![\w-])"
 _PLACES = re.compile(rf"(?P<shell>\bwmsdiag(?:\.exe)? +(?:--\w+[ =]\S+ +)*call )|(?<![\w.-]){_NAME}|(?P<object>\{{)")
 _TOOL_KEYS = ("tool", "tool_name", "toolName", "name", "call", "outil", "herramienta")
+_NAMES_A_TOOL = re.compile(rf"(?:{'|'.join(_TOOL_KEYS)})\W{{2,6}}{_NAME}")
+_MAX_ENVELOPE = 2000
 _ARGUMENT_KEYS = re.compile(words.ARGUMENTS)
 _PAGING = {"profile", "limit", "offset"}
 _RESULT_KEYS = {"total", "count", "items", "error", "truncated", "value", "hint", "success", "code", "message"}
@@ -122,7 +125,7 @@ def _in_brackets(passage: Passage, tool: str, place: re.Match[str]) -> WrittenCa
         return WrittenCall(tool, place.start(), place.end(), problem=str(error))
     # A value without a name can only be meant for a tool's one main parameter.
     main = required_by(tool) or sorted(parameters_of(tool) - _PAGING)
-    is_quoted = passage.text[place.end() + 1 :].lstrip()[:1] in "\"'“«"
+    is_quoted = re.compile(r"\(\s*[\"'“«]").match(passage.text, place.end())
     for value in unnamed:
         if isinstance(value, dict):
             args = value | args
@@ -143,6 +146,8 @@ def _unless_more_follows(passage: Passage, call: WrittenCall) -> WrittenCall:
 
 def _envelope(text: str, start: int) -> WrittenCall | None:
     """Reads an object that names a tool and holds its arguments."""
+    if not _NAMES_A_TOOL.search(text, start, start + _MAX_ENVELOPE):
+        return None
     scanner = Scanner(text, start)
     try:
         envelope = scanner.value()
@@ -193,8 +198,11 @@ def _later_arguments(
 ) -> WrittenCall | None:
     """Reads arguments that have a line of their own, somewhere below their tool's name and before the next."""
     limit = following.start() if following else len(passage.text)
-    for line, start in zip(passage.lines, passage.starts, strict=True):
-        if not position <= start <= limit or passage.roles[start] not in ("call", "plain", "control"):
+    for start in passage.starts[bisect_left(passage.starts, position) : bisect_right(passage.starts, limit)]:
+        line = passage.line_at(start)
+        # Within a block, a line is a part of some larger value.
+        is_inside_a_block = line.is_quoted and not line.text.startswith(OPEN) and start != position + 1
+        if is_inside_a_block or passage.roles[start] not in ("call", "plain", "control"):
             continue
         call = _arguments_at(passage, last.tool, start + len(line.label))
         if call is None or call.is_mention:

@@ -7,7 +7,7 @@ from wmsdiag.base.errors import ERROR_CODES
 from wmsdiag.base.jsontext import Object
 from wmsdiag.harness.expectations import ANY_ERROR
 from wmsdiag.incidents.prose.passage import QUOTE, without_quotes
-from wmsdiag.incidents.prose.words import CLOSE, OPEN, fold, unmarked
+from wmsdiag.incidents.prose.words import CLOSE, OPEN, UNKNOWN_TOOL, fold, unmarked
 
 CODE = re.compile(rf"\b(?:{'|'.join(ERROR_CODES)})\b")
 _STATUS = re.compile(
@@ -39,7 +39,8 @@ _CLAUSE = r"(?:^|[,.:;(→>\u2013\u2014]|\b(?:and|but|which|then|et|mais|qui|pui
 _GIVES = (
     r"(?:\b(?:renvo\w+|retourn\w+|donn\w+|leve|provoqu\w+|produi\w+|obt\w+|recoi\w+|recu|repond\w*|tombe|return\w*"
     r"|g[ai]ves?|g[eo]ts?|rais\w+|answer\w*|yield\w*|respond\w*|causes?|caused|devuelve|devolvio|da|dio|lanza|produce"
-    rf"|provoca|recib\w+|receiv\w+|termin\w+|ends?|solde|results? in|{_FAILS})\b|→|->|=>|:|^)"
+    r"|provoca|contest\w+|arroja|genera|genere|declenche|triggers?|hits?"
+    rf"|recib\w+|receiv\w+|termin\w+|ends?|solde|results? in|{_FAILS})\b|→|->|=>|:|^)"
     r"(?:[^\w¤]|(?:une?|an?|the|el|la|le|l|this|cette|ce|este|esta|me|with|con|avec|par|en|in|sur|toujours|always"
     r"|siempre|systematiquement|following|suivante?|siguiente|message|mensaje|meme|same|mismo|generic|code|codigo)\b)*"
 )
@@ -50,7 +51,7 @@ _SAYS_SO = re.compile(
 )
 _AN_ERROR = re.compile(
     rf"(?:\b(?:compil\w+|server|internal) )?\b(?:erreur|error|exception|excepcion)\b|{_STATUS.pattern}|{CODE.pattern}"
-    r"|\b(?:outil inconnu|unknown tool|herramienta desconocida)",
+    rf"|{UNKNOWN_TOOL.pattern}",
     re.M,
 )
 _IS_GIVEN = re.compile(rf"{_GIVES}\Z", re.M)
@@ -61,7 +62,7 @@ _STARTS_AS_ERROR = re.compile(
 )
 # What a server or a client puts around the tenant's own words.
 _WRAPPING = re.compile(
-    r"^(?:[\s:>\u2013\u2014→❌-]+|(?:mcp |tool )?(?:error|erreur)(?: -?\d+| executing tool \w+)? ?:"
+    r"^(?:[\s:>\u2013\u2014→❌-]+|(?:mcp |tool )?(?:error|erreur)(?: [\w' -]{1,50})? ?:"
     r"|[\w.]+(?:error|exception):"
     r"|\(?(?:erreur |error )?(?:http(?:/[\d.]+)? )?[45]\d\d\b(?: internal server error| bad request| not found)?\)?"
     rf"|[\w ]{{0,30}}\bfailed ?:|\[?{CODE.pattern}\]?)+"

@@ -11,6 +11,7 @@ from wmsdiag.incidents.prose.lines import Line
 from wmsdiag.incidents.prose.observations import Account, Observation, expectation_of, observation_of
 from wmsdiag.incidents.prose.passage import Passage, without_quotes
 from wmsdiag.incidents.prose.words import Role
+from wmsdiag.tools.registry import TOOLS
 
 _TOLD: tuple[Role, ...] = ("plain", "call", "observed")
 # A tool that is named after one of these is where something comes from, and not what the sentence is about.
@@ -55,8 +56,10 @@ def calls_of(lines: list[Line]) -> list[ReportedCall]:
     expected = passage.only(["expected"])
     calls: list[ReportedCall] = []
     for each, following in zip(written, [*written[1:], None], strict=False):
-        call = _reported(passage, each, following.start if following else len(passage.text), calls)
-        call.expected = expected
+        end = following.start if following else len(passage.text)
+        call = _reported(passage, each, end, calls)
+        own = passage.only(["expected"], each.end, end)
+        call.expected = own if re.search(r"\w", own) else expected
         same = next((other for other in calls if _is_same(other, call)), None)
         if same is None:
             calls.append(call)
@@ -96,7 +99,11 @@ def _about_the_anomaly(passage: Passage, found: list[WrittenCall]) -> list[Writt
         if call.is_mention:
             line = passage.line_at(call.start)
             before = passage.folded[max(0, call.start - 20) : call.start]
-            if call.tool in spelt_out or (line.is_quoted and kept) or _IN_PASSING.search(before):
+            # An error's message often advises another tool.
+            is_in_a_message = line.is_quoted or (passage.prose[call.start - 1] == "¤" and before.endswith(" "))
+            if call.tool in spelt_out or (is_in_a_message and kept) or _IN_PASSING.search(before):
+                continue
+            if call.tool not in TOOLS and not observation_of(Account(call.tool, {}, passage.only(_TOLD, call.end))):
                 continue
             if _was_called_bare(passage, call, line):
                 call.args = {}
@@ -109,7 +116,9 @@ def _was_called_bare(passage: Passage, call: WrittenCall, line: Line) -> bool:
         return False
     is_whole_call = line.role == "call" and not re.fullmatch(words.TOOL, words.fold(line.label).strip())
     is_whole_call &= words.unmarked(line.text)[len(line.label) :].strip(" :.").endswith(call.tool)
-    return needs_no_arguments(call.tool) or is_whole_call or bool(words.NO_ARGUMENTS.search(passage.prose))
+    # A tool that is not found is not found with any arguments.
+    is_said = words.NO_ARGUMENTS.search(passage.prose) or words.UNKNOWN_TOOL.search(passage.folded)
+    return needs_no_arguments(call.tool) or is_whole_call or bool(is_said)
 
 
 def _reported(passage: Passage, written: WrittenCall, end: int, earlier: list[ReportedCall]) -> ReportedCall:
@@ -150,6 +159,9 @@ def _observation(call: ReportedCall, earlier: list[ReportedCall]) -> Observation
     if words.SAME.search(prose[:80]) and earlier and earlier[-1].observation:
         call.told = earlier[-1].told
         return observation_of(call.account)
+    if call.account.gave_what_was_expected:
+        call.is_control = True
+        return None
     is_error = observation is not None and observation.kind == "error"
     if not is_error and words.WORKS.search(prose[:80]) and not words.BUT.search(prose):
         call.is_control = True
@@ -172,7 +184,7 @@ def _keep_the_wrong_answers(calls: list[ReportedCall], is_disputed: bool) -> Non
 def _spread(calls: list[ReportedCall], opening: str) -> None:
     """Gives a fault to the calls that are listed together with it, and one that is told first to the calls below."""
     for call, following in reversed(list(pairwise(calls))):
-        says_nothing = not re.search(r"\w{4}", re.sub(r"(?m)^[^:\n]*:", "", call.told))
+        says_nothing = not re.search(r"\w{4}", re.sub(r"(?m)^[\w ]{0,20}:", "", call.told))
         shared = following.observation if says_nothing and not call.is_control and call.args is not None else None
         if shared and (call.tool == following.tool or shared.kind == "error"):
             call.told = following.told

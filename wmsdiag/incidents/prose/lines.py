@@ -51,6 +51,10 @@ class Line:
 
 def lines_of(text: str) -> list[Line]:
     text = re.sub(f"[{OPEN}{CLOSE}{_BOLD}]", "", text)
+    # No name or value has so many spaces, and patterns are slow on them.
+    text = re.sub(r"[ \t]{100,}", " " * 100, text)
+    # A digit in a key's frame is an item's number.
+    text = re.sub("\ufe0f?\u20e3", ".", text)
     text = re.sub(r"(?m)^([ \t]*)[•●▪◦\u2013\u2014][ \t]", r"\1- ", text)
     nodes = SyntaxTreeNode(_MARKDOWN.parse(text)).children
     return [line for node in nodes for line in _block(node, 0)]

@@ -20,6 +20,7 @@ _ELLIPSIS = re.compile(
 KEY = re.compile(
     rf"[\"'“«{OPEN}]? ?([A-Za-z_$@][\w.$-]*) ?[\"'”»{CLOSE}]?[ \u00a0\u202f]*(:|=(?![=>]))[ \u00a0\u202f]*"
 )
+_END_OF_QUOTE = re.compile(rf"\s*(?:{CLOSE}|\Z)")
 _BARE_END = re.compile(rf"[,;\n{CLOSE}→]|\s+\w+=(?![=>])|\s+->")
 _ONE_VALUE = re.compile(
     r"\S+|\w+ (?:asc|desc)|[\d-]+ [\d:]+|(?:today|yesterday) [\d:]+|Context\..*|\(?\w+\)? ?=>.*", re.S
@@ -77,9 +78,8 @@ class Scanner:
         named: Object = {}
         unnamed: list[Any] = []
         while True:
-            start = self.position
             # What was cut short is often left open.
-            if self._was_cut and self.text[start:].lstrip(" \n")[:1] in ("", CLOSE):
+            if self._was_cut and _END_OF_QUOTE.match(self.text, self.position):
                 break
             self._take(_SPACE)
             if self.text.startswith(closer, self.position):
@@ -108,6 +108,7 @@ class Scanner:
         """A quote inside a C# expression is often not escaped, so a string ends at a quote that ends a value."""
         start = self.position + 1
         closer = _QUOTES[opener]
+        inner = 0
         for found in re.compile(rf"\\.|[{closer}{CLOSE}]", re.S).finditer(self.text, start, start + _MAX_LENGTH):
             inside = self.text[start : found.start()]
             if found[0] == CLOSE:
@@ -116,16 +117,15 @@ class Scanner:
                 self._was_cut = True
                 self.position = found.start()
                 return inside
-            has_inner_quotes = closer in re.sub(r"\\.", "", inside)
-            is_open = has_inner_quotes and (inside.count("(") > inside.count(")") or self._is_in_quotes(inside, opener))
-            if found[0] == closer and not is_open and not re.match(rf"[\w{closer}]", self.text[found.end() :][:1]):
+            if found[0] != closer:
+                continue
+            is_open = inner > 0 and (inside.count("(") > inside.count(")") or (opener == '"' and inner % 2 == 1))
+            following = self.text[found.end() : found.end() + 1]
+            if not (is_open or following.isalnum() or following == closer):
                 self.position = found.end()
                 return _unescaped(inside, opener)
+            inner += 1
         raise Unreadable("a quote is not closed")
-
-    @staticmethod
-    def _is_in_quotes(inside: str, opener: str) -> bool:
-        return opener == '"' and re.sub(r"\\.", "", inside).count(opener) % 2 == 1
 
     def _bare(self) -> Any:
         start = self.position

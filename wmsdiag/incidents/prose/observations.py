@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -17,9 +18,9 @@ BUDGET = ReplaySettings().max_result_chars
 # What a client puts in place of a result that it will not pass on.
 CLIENT_REFUSAL = re.compile(r"exceeds (the )?maximum allowed|output too large|<persisted-output>", re.IGNORECASE)
 
-_NUMBER = r"(?<![\w.,:/-])(\d{1,3}(?:[ ,.']\d{3})+|\d+)(?![\d:/-]|[.,]\d)"
+_NUMBER = r"(?<![\w.,:/-])(\d{1,3}(?:[ ,.']\d{3}){1,3}|\d+)(?![\d:/-]|[.,]\d)"
 _SIZE = re.compile(
-    r"(?<![\w.,])(?:(\d{1,3}(?:[ ,.']\d{3})+)|(\d+(?:[.,]\d+)?)) ?(k|m(?=[ob ])|mil|millions?|millones)? ?(?:de )?"
+    r"(?<![\w.,])(?:(\d{1,3}(?:[ ,.']\d{3}){1,3})|(\d+(?:[.,]\d+)?)) ?(k|m(?=[ob ])|mil|millions?|millones)? ?(?:de )?"
     r"(caracteres?|characters?|chars?|car\.|octets|bytes|tokens|jetons|(?<=[km])i?[ob])(?!\w)"
 )
 _LIMIT = re.compile(
@@ -74,7 +75,9 @@ _ABSENT = re.compile(
     rf"{_FIELD}{_LINK} (?:absente?|manquante?|manque|missing|ausente|falta|n'apparait pas|no aparece|does not appear)\b"
     rf"|\b(?:il manque|falta|lacks?|omits?)(?: (?:le|la|el|the|champ|campo|field|colonne|columna))* {_FIELD}"
 )
-_LACKS = re.compile(r"\b(?:manqu|missing|absent|ausente|falta|lack|omit|sans |without |sin )")
+_LACKS = re.compile(
+    r"\b(?:manqu|missing|absent|ausente|falta|lack|omit|sans |without |sin |only|seule|que \d|solo|incomplet)"
+)
 _COUNTS = ("total", "count", "value", "totalcount", "total_count", "totaldocuments")
 _OUR_KEYS = {"items", "total", "count", "value", "truncated", "next_offset", "table_name"}
 _BESIDE_THE_ANSWER = {"success", "ok", "hint", "note", "message", "warnings", "errors", "error", "call_id", "profile"}
@@ -103,6 +106,16 @@ class Account:
     args: Object
     observed: str
     expected: str = ""
+
+    @property
+    def right_numbers(self) -> set[int]:
+        """The numbers in what it should have given."""
+        return {_integer(found[1]) for found in _RIGHT_COUNT.finditer(fold(unmarked(self.expected)))}
+
+    @property
+    def gave_what_was_expected(self) -> bool:
+        count = _COUNT.search(_with_short_quotes(self.observed))
+        return bool(self.count_key and count and self.right_numbers == {_integer(count[1])})
 
     @property
     def count_key(self) -> str | None:
@@ -165,16 +178,17 @@ def results_in(text: str) -> Iterator[Object]:
     starts = re.compile(rf"\{{|\[\s*\{{|(?:{OPEN}\"?|\")(?:{'|'.join(_OUR_KEYS)}|TotalDocuments)\"? ?[:=]")
     while start := starts.search(text, position):
         position = start.end()
-        scanner = Scanner(text, start.start())
-        if start[0][0] not in "{[":
-            pairs = re.split(f"[\n{CLOSE}]", text[start.start() :])[0]
+        is_bracketed = start[0][0] in "{["
+        if is_bracketed:
+            scanner = Scanner(text, start.start())
+        else:
+            pairs = re.split(f"[\n{CLOSE}]", text[start.start() : position + 200])[0]
             scanner = Scanner(f"{{{pairs}}}", 0)
-        try:
+        with suppress(Unreadable):
             result = scanner.value()
-        except Unreadable:
-            continue
-        position = max(position, scanner.position)
-        yield result if isinstance(result, dict) else {"items": result}
+            yield result if isinstance(result, dict) else {"items": result}
+        if is_bracketed:
+            position = max(position, scanner.position)
 
 
 def _with_short_quotes(text: str) -> str:
@@ -234,6 +248,9 @@ def _of_result(result: Object, account: Account) -> Observation | None:
         return _of_quoted_rows(rows, account)
     if not answer or answer.keys() - _OUR_KEYS or is_elided(answer) or _ORDER.search(fold(account.observed)):
         return None
+    is_contradicted = account.right_numbers and account.right_numbers.isdisjoint(counts)
+    if not is_contradicted and answer != {"truncated": False}:
+        return None
     return Observation("values", {"result": answer})
 
 
@@ -244,7 +261,10 @@ def _of_quoted_rows(rows: list[Any], account: Account) -> Observation | None:
         if isinstance(row, dict) and (kept := {key: value for key, value in row.items() if not is_elided(value)}):
             whole.append(kept)
     prose = without_quotes(account.observed)
-    if not whole or _LACKS.search(prose) or (_ORDER.search(prose) and len(whole) < 2):
+    should_be_more = re.search(
+        rf"\d {_ROWS}|\b(?:also|aussi|tambien|more|plus de|mas)\b", without_quotes(account.expected)
+    )
+    if not whole or should_be_more or _LACKS.search(prose) or (_ORDER.search(prose) and len(whole) < 2):
         return None
     return Observation("values", {"result": {"items": whole}})
 
@@ -284,7 +304,7 @@ def _of_count(account: Account, prose: str) -> Observation | None:
     if not found or _ORDER.search(prose) or _HEDGE.search(found[0].lstrip("-=>")):
         return None
     count = _integer(found[1])
-    right = {_integer(each[1]) for each in _RIGHT_COUNT.finditer(fold(unmarked(account.expected)))}
+    right = account.right_numbers
     if account.count_key:
         return Observation("values", {"result": {account.count_key: count}}) if count not in right else None
     is_of_a_part = re.search(r"\b(?:dont|of (?:which|them)|de l[oa]s (?:cuales|que))\b", prose)

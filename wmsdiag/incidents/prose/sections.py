@@ -4,11 +4,17 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from rapidfuzz import fuzz
+
 from wmsdiag.incidents.prose import words
 from wmsdiag.incidents.prose.calls import WrittenCall, calls_in
 from wmsdiag.incidents.prose.lines import ITEM, NUMBERED_TITLE, ROW, Line
 from wmsdiag.incidents.prose.passage import Passage
 from wmsdiag.incidents.prose.words import fold, unmarked
+
+# How alike two titles are, in percent, if they name one anomaly: without and with the same number.
+_SAME_TITLE = 85
+_LIKE_TITLE = 55
 
 
 @dataclass(eq=False)
@@ -20,7 +26,7 @@ class Section:
     lines: list[Line] = field(default_factory=list)
     children: list["Section"] = field(default_factory=list)
 
-    @property
+    @cached_property
     def number(self) -> int | None:
         numbering = words.NAMED_NUMBER.match(fold(self.title)) or words.NUMBER.match(fold(self.title))
         digits = next(filter(None, numbering.groups()), None) if numbering else None
@@ -61,6 +67,7 @@ class Outline:
         found = self._within(root)
         for summary in self._summaries:
             found += self._not_yet_in(summary, found)
+        found = [each for each in found if not any(_sums_up(each, other) for other in found)]
         self.anomalies = sorted(found or _paragraphs(root), key=lambda section: section.lines[0].number)
         taken = {line.number for section in self.anomalies for line in section.lines}
         self.passed_over = [each for each in self.passed_over if taken.isdisjoint(line.number for line in each.lines)]
@@ -127,6 +134,19 @@ def _title_of(root: Section) -> Section | None:
     if root.rank or len(headings) != 1 or headings[0].is_called_an_anomaly:
         return None
     return None if any(child.calls for child in root.children if child is not headings[0]) else headings[0]
+
+
+def _sums_up(entry: Section, section: Section) -> bool:
+    """True if an item or a row only announces the anomaly that has this section."""
+    if entry.rank < ITEM or section.rank >= ITEM:
+        return False
+    titles = [fold(words.without_number(each.title)) for each in (entry, section)]
+    if entry.number is None or entry.number != section.number:
+        return not entry.has_call and fuzz.ratio(*titles) >= _SAME_TITLE
+    told = [(call.tool, call.args) for call in section.calls]
+    tools = {tool for tool, _ in told}
+    repeats = [(call.tool, call.args) in told or (call.is_mention and call.tool in tools) for call in entry.calls]
+    return all(repeats) if repeats else fuzz.token_set_ratio(*titles) >= _LIKE_TITLE
 
 
 def _is_aside(section: Section) -> bool:

@@ -131,6 +131,7 @@ CLOSING = re.compile(
     rf"(?: (?:propos|suggere|recom)\w+)?{_TAIL}"
     r"|(?:ce qui|what|lo que) (?:a |si )?(?:bien )?(?:fonctionn|march|work|funcion|went well)\w*(?: (?!pas)\w+){0,2}"
     r"|points positifs|(?:aspectos|puntos) positivos|positives"
+    r"|(?:annexe|appendix|anexo)\b.*|pour (?:finir|conclure)|para terminar|final (?:thoughts|notes?)|merci|thanks"
     r"|(?:valoracion|appreciation|avis|impression) (?:general|global)e?|(?:overall|general) (?:assessment|impression)"
 )
 OPENING = re.compile(
@@ -182,6 +183,7 @@ SAME = _any(
     r"idem|ditto|pareil|likewise|lo mismo|igual",
     r"(?:meme|same|mism[oa]) (?:erreur|error|resultat|result|resultado|chose|thing|probleme|problema?|comportement)",
 )
+UNKNOWN_TOOL = _any(r"unknown tool|tool not found|outil inconnu|herramienta desconocida")
 NO_ARGUMENTS = _any(
     rf"(?:sans|aucun|without|no|sin|ningun)(?: aucun| any| ningun)? (?:{ARGUMENTS})",
     rf"(?:{ARGUMENTS}) ?: ?(?:aucune?|none|ningun[oa]|neant)",
