@@ -1,8 +1,6 @@
 """Each old fault is put back, and its scenario must notice: offline, and on the tenant with the fault's own symptom."""
 
 import re
-import socket
-import sys
 from collections import Counter
 from dataclasses import replace
 
@@ -141,20 +139,6 @@ def test_a_scenario_fails_while_its_fault_is_present(cli, workspace, monkeypatch
     on_the_tenant = cli("record", path, "--profile", "demo", status=1).out
     assert re.search(symptom, on_the_tenant), on_the_tenant
     assert "cassette_miss" not in on_the_tenant
-
-
-def test_the_shipped_scenarios_pass_with_no_network_and_no_config(cli, workspace, monkeypatch):
-    def refuse(*_, **__):
-        raise AssertionError("replay touched the network")
-
-    shipped.copy_to(workspace)
-    # On Windows, asyncio connects a socket to itself.
-    if sys.platform != "win32":
-        monkeypatch.setattr(socket.socket, "connect", refuse)
-    monkeypatch.setattr(socket, "getaddrinfo", refuse)
-    count = len(list(workspace.glob("scenarios/**/*.yaml")))
-    assert count > 13
-    assert f"{count} passed, 0 failed" in cli("run").out
 
 
 def test_every_tool_has_a_scenario():

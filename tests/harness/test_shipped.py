@@ -2,6 +2,8 @@
 
 import json
 import re
+import socket
+import sys
 
 import pytest
 
@@ -82,7 +84,7 @@ def test_a_bug_in_the_log_reader_fails_the_run(recordings, cli, monkeypatch):
     assert "ZeroDivisionError" in cli("run", "a11-log-search-fits-the-budget", status=1).out
 
 
-def recorded_with_another_lambda_name(workspace, monkeypatch):
+def rename_the_recorded_lambda_parameter(workspace):
     for path in shipped.cassettes(workspace):
         lines = path.read_text(encoding="utf-8").splitlines(keepends=True)
         for number, line in enumerate(lines):
@@ -91,28 +93,46 @@ def recorded_with_another_lambda_name(workspace, monkeypatch):
         path.write_text("".join(lines), encoding="utf-8")
 
 
-def replayed_with_larger_pages(workspace, monkeypatch):
+def last_run(workspace):
+    return json.loads((workspace / "reports/latest/results.json").read_bytes())
+
+
+# The next three tests each play every scenario, so each checks all that one such run can show.
+
+
+@pytest.mark.timeout(300)
+def test_a_refactor_passes_with_every_locked_answer_unchanged(recordings, cli, workspace, monkeypatch):
+    rename_the_recorded_lambda_parameter(workspace)
     monkeypatch.setattr(elements, "MAX_TAKE", 2 * elements.MAX_TAKE)
-
-
-@pytest.mark.parametrize("refactor", [recorded_with_another_lambda_name, replayed_with_larger_pages])
-def test_a_refactor_passes_with_every_locked_answer_unchanged(recordings, cli, workspace, monkeypatch, refactor):
-    refactor(workspace, monkeypatch)
     before = recordings()
 
-    assert "with inferred steps" in cli("run", "--update").out
+    printed = cli("run", "--update", "--strict", status=1).out
+
+    assert "with inferred steps" in printed
+    assert "0 failed" in printed
     assert recordings() == before
-    assert "0 failed" in cli("run", "--strict", status=1).out
+    # The first has only queries, and the second only pages of the dictionary.
+    steps = {each["name"]: each["steps"] for each in last_run(workspace)["scenarios"]}
+    for name in ("demo/filter-operators", "a07-workflows-have-their-fields"):
+        assert any(step["inferred"] for step in steps[name]), name
 
 
-def test_they_exercise_everything_that_a_recording_can_show(recordings, cli, workspace):
-    cli("run", "--coverage", "--strict")
-    coverage = json.loads((workspace / "reports/latest/results.json").read_bytes())["coverage"]
-    assert [name for group in coverage.values() for name in group["missing"]] == []
+@pytest.mark.timeout(300)
+def test_they_pass_with_no_network_and_exercise_all_that_a_recording_can_show(recordings, cli, workspace, monkeypatch):
+    def refuse(*_, **__):
+        raise AssertionError("replay touched the network")
 
+    # On Windows, asyncio connects a socket to itself.
+    if sys.platform != "win32":
+        monkeypatch.setattr(socket.socket, "connect", refuse)
+    monkeypatch.setattr(socket, "getaddrinfo", refuse)
+    count = len(list(workspace.glob("scenarios/**/*.yaml")))
 
-def test_their_cassettes_stay_under_8_mb():
-    assert 0 < sum(path.stat().st_size for path in shipped.cassettes(shipped.ROOT)) < 8_000_000
+    printed = cli("run", "--coverage", "--strict").out
+
+    assert count > 13
+    assert f"{count} passed, 0 failed" in printed
+    assert [name for group in last_run(workspace)["coverage"].values() for name in group["missing"]] == []
 
 
 @pytest.mark.timeout(300)
@@ -145,3 +165,7 @@ def test_recording_them_again_changes_no_file_if_one_fails(workspace, write):
     with pytest.raises(SystemExit, match="no file was changed"):
         record_again(workspace)
     assert list(workspace.rglob("*.json")) == []
+
+
+def test_their_cassettes_stay_under_8_mb():
+    assert 0 < sum(path.stat().st_size for path in shipped.cassettes(shipped.ROOT)) < 8_000_000
