@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import json
 import locale
 import os
@@ -14,7 +15,7 @@ from tests.support.processes import WMSDIAG
 from tests.support.tenant import CLIENT_SECRET, PASSWORD, LiveTenant
 from tests.support.tools import Tools
 from tests.support.tracing import stored_table
-from wmsdiag.cli import main
+from wmsdiag.cli.app import main
 from wmsdiag.config import grants
 from wmsdiag.config.grants import Grant
 from wmsdiag.harness.runner import Runner
@@ -26,6 +27,12 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Tunes the garbage collector once for all the tests, as `wmsdiag.cli.main` does for its own process."""
+    gc.set_threshold(50_000)
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

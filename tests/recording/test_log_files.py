@@ -23,7 +23,7 @@ STEPS = [
     {"call": "summarize_logs", "args": {}},
 ]
 MISSES_EVERY_LINE = """
-from wmsdiag.cli import main
+from wmsdiag.cli.app import main
 from wmsdiag.logs.matching import Matcher
 
 Matcher.lines = lambda self, data: []

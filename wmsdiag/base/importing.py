@@ -12,7 +12,6 @@ def without_collection() -> Iterator[None]:
     try:
         yield
     finally:
-        # Moves what is there to the oldest generation, which is seldom looked at.
+        # Modules live as long as the process, so the collector need never look at them.
         gc.freeze()
-        gc.unfreeze()
         gc.enable()

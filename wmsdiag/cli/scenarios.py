@@ -1,6 +1,5 @@
 """What `run` and `record` share: their options, and playing the selected scenarios."""
 
-import gc
 import os
 import shlex
 from collections.abc import Awaitable, Callable, Sequence
@@ -60,6 +59,3 @@ async def play_all(plays: Sequence[Callable[[], Awaitable[ScenarioResult]]], out
     for number, play in enumerate(plays, start=1):
         outcome.scenarios.append(result := await play())
         output.scenario(result, number, len(plays))
-        # Results are kept for the report. Freezing them stops the garbage collector from scanning them again and again.
-        gc.collect()
-        gc.freeze()
