@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from tests.support.processes import WMSDIAG
 from wmsdiag.demo.tenant import StoredTable
 from wmsdiag.linq import build
 from wmsdiag.linq.tables import Field
@@ -118,6 +119,44 @@ def test_masked_requests_and_replies_are_compared_by_their_real_values(tenant, o
     orders[0]["Code"] = "SO-1"
     assert "1 passed" in cli("record", "--missing").out
     assert "masked-" not in str(tenant.expressions())
+
+
+def test_an_added_step_is_fetched_though_the_data_of_the_others_has_changed(orders, scenario, cli):
+    scenario(rows([]))
+    cli("record")
+    orders[0]["Status"] = "Shipped"
+    page = {"call": "query_wms_entities", "args": {"entity_type": "Order", "limit": 2}}
+    scenario(rows([]), page, count(expect={"result": {"total": 3}}))
+    cli("record", "--missing", "--update", "--strict")
+
+
+def test_a_pseudonym_from_a_replayed_row_is_sent_as_its_real_value(tenant, scenario, cli, write, monkeypatch):
+    order = StoredTable("Orders", [*FIELDS[:2], Field("CustomerCode", "String")], [])
+    order.rows.append({"Id": 1, "Code": "SO-1", "CustomerCode": "CU-4711"})
+    tenant.data.entities = {
+        "Order": order,
+        "Customer": StoredTable("Customers", FIELDS[:2], [{"Id": 1, "Code": "CU-4711"}]),
+    }
+    write("wmsdiag.toml", tenant.profile(extra='mask = ["Customer.Code"]'))
+    scenario({"call": "trace_code", "args": {"code": "SO-1"}})
+    cli("record")
+    written = build._all_of
+    monkeypatch.setattr(build, "_all_of", lambda table, terms: f"true && {written(table, terms)}")
+    tenant.seen.clear()
+
+    cli("record", "--missing", "--strict")
+
+    assert any("true &&" in each and "CU-4711" in each for each in tenant.expressions())
+    assert "masked-" not in str(tenant.expressions())
+
+
+def test_a_dump_shows_the_fix_of_a_query_that_did_not_compile(orders, scenario, cli, monkeypatch):
+    scenario(count(expect={"result": {"total": 4}}, symptom={"error": "compile_error"}, known_failure=True))
+    cli("dump", "d", "--entity", "Order")
+    with monkeypatch.context() as faulty:
+        faulty.setattr(build, "source", lambda name: f"Context.{name}es")
+        cli("record")
+    assert "This known failure now passes" in cli("record", "--missing", "--profile", "dump:d", status=1).out
 
 
 def test_pseudonyms_of_two_machines_are_not_mixed(orders, scenario, cli, swap, refused, isolated):
@@ -365,3 +404,12 @@ def test_a_report_gives_the_command_for_a_dump_that_can_stand_in(orders, cli, sw
     tenant.stop()
     swap()
     assert "1 known to fail" in cli("record", "--missing", "--profile", f"dump:{words[2]}").out
+
+
+def test_another_servers_old_request_is_checked_too(orders, scenario, cli):
+    server = ["--server", shlex.join([*WMSDIAG, "serve"])]
+    scenario(count())
+    cli("record", *server)
+    scenario(count(OPEN[::-1]))
+    orders[0]["Status"] = "Shipped"
+    assert "the data has changed" in cli("record", "--missing", *server, status=1).out

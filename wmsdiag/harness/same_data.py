@@ -194,6 +194,8 @@ class SameDataGate:
         """Sends the values of an old request through today's contract, so that a cassette cannot choose an address."""
         name = str(old.request.endpoint)
         values = self._with_real_values(values_of(old.request, self.old.contract[name]), session)
+        # Another server may have left its paging out.
+        values = {"take": None, "skip": 0} | values
         if REDACTED in compact(values) or session.client.contract[name].placeholders - {*values, *_WHO_ASKS}:
             raise NotProven("its old request cannot be sent again. Record it without --missing.")
         if name in QUERIES and not self.proofs:

@@ -124,7 +124,8 @@ class _TopUp:
         # The others stay as they are, because the cassette has their requests with the pseudonyms.
         sent = {step.number: step for step in real.sendable if step.number in lacking}
         played = [sent.get(step.number, step) for step in self.scenario.steps if step.number not in real.unsendable]
-        gate = self._gate(name, replayed)
+        # A new step does without the replies that it was inferred from, so they need not be checked for it.
+        gate = self._gate(name, [each for each in replayed if each.step.number not in new])
         faults = PassingFaults(self.live.runner.clock)
         profile, source = self._source(name, gate, faults)
         pool = topping_up_pool(_ToppingUpPlayer(self.old, new), name, profile, source, gate)
