@@ -21,15 +21,25 @@ def test_the_starters_pass_with_no_tenant(cli):
     assert "3 passed, 0 failed" in cli("run", "--strict").out
 
 
-def test_the_starters_hold_on_a_tenant_with_other_entities_and_no_logs(tenant, cli, workspace):
+@pytest.mark.parametrize("options", [[], ["--per-profile"]])
+def test_the_starters_hold_on_a_tenant_with_other_entities_no_dictionary_and_no_logs(tenant, cli, workspace, options):
     tenant.data.entities = {"Palet": stored_table("Palets", "Id:Int32 Codigo:String", [(1, "P1")])}
-    tenant.data.dictionary = {"Entity": [{"id": "1", "name": "Palet", "version": 1, "applicationName": "EasyWMS"}]}
+    tenant.data.dictionary = {}
     cli("init")
 
-    assert "3 passed, 0 failed" in cli("record", "--strict").out
+    assert "3 passed, 0 failed" in cli("record", "--strict", *options).out
     tenant.stop()
-    assert "3 passed, 0 failed" in cli("run", "--strict").out
-    assert "Palets" in (workspace / "cassettes/starter/entities.json").read_text(encoding="utf-8")
+    assert " 0 failed" in cli("run", "--strict").out
+    assert any("Palets" in path.read_text(encoding="utf-8") for path in workspace.glob("cassettes/**/entities.json"))
+
+
+def test_a_scenario_that_fails_in_every_step_is_shown_in_a_few_lines(cli, write):
+    write("scenarios/one.yaml", "steps:\n" + "  - {call: list_ad_types, expect: {error: unknown_entity}}\n" * 40)
+
+    out = cli("record", "--profile", "demo", status=1).out
+
+    assert out.count("list_ad_types (scenarios/one.yaml") == 5
+    assert "These steps fail too, and the report shows how: 6, 7, 8," in out
 
 
 def test_it_replaces_no_file_and_gives_no_cassette_a_snapshot_of_ours(cli, write, workspace):

@@ -15,6 +15,9 @@ from wmsdiag.harness.results import Problem, RunResult, ScenarioResult
 from wmsdiag.harness.runner import Runner
 from wmsdiag.reports import console
 
+# One cause often fails every step of a scenario.
+_MAX_STEPS = 5
+
 
 @contextmanager
 def reported(runner: Runner, run: RunResult) -> Iterator[RunResult]:
@@ -47,7 +50,7 @@ def scenario(result: ScenarioResult, number: int, total: int) -> None:
         colour = "green"
     status = typer.style(f"{result.status:13}", fg=colour)
     typer.echo(f"[{number:{len(str(total))}}/{total}] {status} {printable(result.label)}")
-    if details := console.details(result):
+    if details := console.details(result, _MAX_STEPS):
         print(indent(details, "    "))
 
 

@@ -12,14 +12,15 @@ _MAX_DATA_CHANGES = 10
 _MAX_PROBLEMS = 20
 
 
-def details(result: ScenarioResult) -> str:
-    """Returns the text to print below a scenario's status."""
+def details(result: ScenarioResult, max_steps: int | None = None) -> str:
+    """Returns the text to print below a scenario's status. Failed steps beyond `max_steps` are only named."""
     lines = []
-    for step in result.steps:
-        diff = result.snapshot_diffs.get(step.step.number)
-        if step.status == "failed" or diff:
-            lines += [f"step {step.step.number}: {step.step.call} ({result.path}:{step.step.line})"]
-            lines += [indent("\n".join(_step_lines(step, diff)), "  ")]
+    failed = [step for step in result.steps if step.status == "failed" or result.snapshot_diffs.get(step.step.number)]
+    for step in failed[:max_steps]:
+        lines += [f"step {step.step.number}: {step.step.call} ({result.path}:{step.step.line})"]
+        lines += [indent("\n".join(_step_lines(step, result.snapshot_diffs.get(step.step.number))), "  ")]
+    if max_steps and (rest := [str(step.step.number) for step in failed[max_steps:]]):
+        lines.append(f"These steps fail too, and the report shows how: {', '.join(rest)}")
     lines += wording.outdated(result)
     lines += wording.unchecked(result)
     played = {step.step.number for step in result.steps}
