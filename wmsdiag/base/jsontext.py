@@ -90,16 +90,17 @@ def edit(text: str, change: Callable[[Any], Any]) -> str:
     document = loads_as_spelt(text)
     try:
         changed = change(document)
-        return text if changed == document else _as_spelt(changed)
+        return text if changed == document else as_spelt(changed)
     except RecursionError:
         raise ValueError("nested too deeply") from None
 
 
-def _as_spelt(value: Any) -> str:
+def as_spelt(value: Any) -> str:
+    """Compact JSON, with each number as it was spelt when it was read."""
     if isinstance(value, dict):
-        return "{" + ",".join(f"{compact(key)}:{_as_spelt(member)}" for key, member in value.items()) + "}"
+        return "{" + ",".join(f"{compact(key)}:{as_spelt(member)}" for key, member in value.items()) + "}"
     if isinstance(value, list):
-        return "[" + ",".join(map(_as_spelt, value)) + "]"
+        return "[" + ",".join(map(as_spelt, value)) + "]"
     return value.spelling if isinstance(value, Numeral) else compact(value)
 
 

@@ -21,10 +21,11 @@ from wmsdiag.cli.proxy import proxy
 from wmsdiag.cli.record import record
 from wmsdiag.cli.run import run
 from wmsdiag.cli.serve import serve
+from wmsdiag.cli.show import show
 from wmsdiag.cli.tools import tools
 from wmsdiag.cli.upgrade import upgrade
 
-_COMMANDS = (init, run, record, serve, call, tools, dump, diff, login, allow, doctor, import_, proxy, upgrade)
+_COMMANDS = (init, run, record, show, serve, call, tools, dump, diff, login, allow, doctor, import_, proxy, upgrade)
 _ANYWHERE = ("--workspace", "--config")
 
 

@@ -12,6 +12,8 @@ from wmsdiag.harness.workspace import Workspace
 
 # The folders that hold customer data, or files that are made again on every run.
 _IGNORED = (b"reports/latest/", b"reports/graphs/", b"dumps/", b".wmsdiag/")
+# They take effect once git is told the command. That is left to the user, as git fails if it cannot find wmsdiag.
+_SHOWN = (b"cassettes/**/*.json diff=wmsdiag", b"cassettes/**/*.yaml diff=wmsdiag", b"*.wmsdump diff=wmsdiag")
 
 
 def init(
@@ -29,13 +31,15 @@ def init(
             files.write_bytes(root / name, (source / name).read_bytes())
     if not (root / EXAMPLE_CONFIG).exists():
         files.write_bytes(root / EXAMPLE_CONFIG, (source / EXAMPLE_CONFIG).read_bytes())
-    _ignore_in_git(root / ".gitignore")
+    _add_rules(root / ".gitignore", _IGNORED)
+    _add_rules(root / ".gitattributes", _SHOWN)
 
     if is_new:
         print(f"Made a workspace in {root.resolve()}. Its cassettes come from the made-up demo tenant.")
     else:
         print(f"{root.resolve()} is a workspace already, so no scenario was added and no file was replaced.")
     print("Next, in that folder: `wmsdiag run`. To connect a tenant, see wmsdiag.example.toml.")
+    print('For readable diffs of cassettes in git: git config diff.wmsdiag.textconv "wmsdiag show"')
 
 
 def _source() -> Path:
@@ -46,12 +50,12 @@ def _source() -> Path:
     return package.parent
 
 
-def _ignore_in_git(path: Path) -> None:
+def _add_rules(path: Path, rules: tuple[bytes, ...]) -> None:
     """Adds the rules that the file lacks after its own, which stay byte for byte."""
     content = b""
     if path.exists():
         content = files.read_bytes(path, megabytes=16)
-    missing = [rule for rule in _IGNORED if rule not in content.splitlines()]
+    missing = [rule for rule in rules if rule not in content.splitlines()]
     if not missing:
         return
     if content and not content.endswith(b"\n"):

@@ -56,7 +56,7 @@ class PartialReplays:
 
     async def undisturbed(self) -> tuple[Outcomes, dict[Place, Any]]:
         """Returns the outcome of each step, and all that the backend gave. It must come before any fault."""
-        given = {}
+        given: dict[Place, Any] = {}
         given_by_step = {}
         for number in self._steps:
             self._checkpoints[number] = Checkpoint(self._pool)
