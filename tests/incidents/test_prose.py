@@ -128,7 +128,7 @@ def test_each_anomaly_of_a_report_becomes_a_scenario(scenarios, name):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_report_saved_on_windows_reads_alike(scenarios, workspace, encoding):
-    text = (SAMPLES / "fr-plain.txt").read_text(encoding="utf-8").replace(" :", "\u00a0:")
+    text = (SAMPLES / "fr-plain.txt").read_text(encoding="utf-8").replace(" ", "\u00a0")
     (workspace / "r.txt").write_bytes(text.replace("\n", "\r\n").encode(encoding))
     assert outline(scenarios("r.txt")) == EXPECTED["fr-plain.txt"]
 
@@ -209,6 +209,10 @@ def test_a_placeholder_is_no_value_and_is_named_with_its_line(read, written):
             saying("No such table at", "giving up"),
         ),
         (f"{QUERY} → `Error: No such field, see list_ad_types`", saying("No such field, see list_ad_types")),
+        (f"{QUERY} devuelve un error de compilación.", {"error": "compile_error"}),
+        (f"Con {QUERY} me topo con un HTTP 500.", HTTP_500),
+        (f"{QUERY} a répondu : « Table introuvable ».", saying("Table introuvable")),
+        (f"{SEARCH} didn't return any results.", NO_ITEM),
         (f"{COUNT} returned 12 instead of 130.", total(12)),
         (f"{COUNT} renvoie 0, alors qu'il y a 1 200 lignes.", total(0)),
         # None of these says what a check could find wrong.

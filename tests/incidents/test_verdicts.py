@@ -75,6 +75,13 @@ def test_a_symptom_that_could_never_show_does_not_make_a_bug_look_fixed(imported
     assert verdicts(imported(text, "--profile", "demo")) == [verdict]
 
 
+def test_an_answer_without_the_rows_that_would_show_the_bug_is_no_verdict(imported, cli):
+    cli("dump", "so", "--profile", "demo", "--around", "SO-1042")
+    zero = FIXED.replace("fails with HTTP 500", "returns 0")
+    hollow = '## Hollow\n\n`search_workflows(query: "nomatch")` returns empty objects.'
+    assert verdicts(imported(zero + EMPTY + hollow, "--profile", "dump:so")) == ["could not run"] * 3
+
+
 def test_a_passing_http_500_is_not_the_reported_one_and_is_not_stored(tenant, imported, cli):
     tenant.on("/Query", lambda connection: connection.reply(500, {"Message": "The pool is exhausted."}))
     assert verdicts(imported(FIXED, "--profile", "acme")) == ["could not run"]
@@ -177,6 +184,19 @@ def test_what_a_report_quotes_passes_the_privacy_policy(tenant, write, imported,
     assert len(list(Path().glob("scenarios/r/*.yaml"))) == 2
 
 
+def test_a_masked_value_stays_masked_in_a_call_and_its_symptom_and_still_gets_its_verdict(
+    tenant, write, imported, cli, stored
+):
+    write("wmsdiag.toml", tenant.profile(extra='mask = ["Customer.Name"]'))
+    name = cli("call", "query_wms_entities", "entity_type=Customer", "limit=1").json["items"][0]["Name"]
+    call = f'query_wms_entities(entity_type: "Customer", filters: [{{field: "Name", value: "{name}"}}])'
+    report = f'## Wrong\n\n`{call}` returns `[{{"Name": "{name}"}}]`, which is wrong for {name}.'
+    assert name not in imported(report) + stored()
+    assert verdicts(imported(report, "--profile", "acme")) == ["reproduced"]
+    assert "1 unchanged" in imported(report)
+    assert name not in stored()
+
+
 def transcript(*calls):
     """Each call is a tool, its arguments and its result."""
     records = []
@@ -232,6 +252,16 @@ def test_a_transcript_keeps_its_wrong_answers_and_its_reports(write, cli):
     assert reported["note"].endswith("It exists")
     assert (failed["symptom"], hollow["symptom"]) == ({"error": "any"}, {"contains": ["[{}"]})
     assert "1 known to fail" in cli("run").out
+
+
+def test_a_reported_answer_of_a_transcript_passes_the_privacy_policy(tenant, write, cli, stored):
+    write("wmsdiag.toml", tenant.profile(extra='mask = ["Customer.Name"]'))
+    answer = {"items": [{"Code": "CU-1", "Name": "Quill Ltd", "Email": "jo@quill.example"}], "call_id": "ab12-1"}
+    report = ("report_anomaly", {"call_id": "ab12-1", "summary": "Quill Ltd is closed"}, {})
+    write("chat.jsonl", transcript(("query_wms_entities", {"entity_type": "Customer"}, answer), report))
+    cli("import", "chat.jsonl")
+    assert scenario("chat")["steps"][0]["symptom"]["result"]["items"][0]["Code"] == "CU-1"
+    assert "quill" not in stored().lower()
 
 
 def test_a_transcript_s_relative_times_are_those_of_the_call(write, cli):

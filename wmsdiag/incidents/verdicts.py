@@ -8,6 +8,7 @@ from wmsdiag.config.profiles import ReplaySettings
 from wmsdiag.harness.behaviour import CRASH, NOT_PLAYED, Behaviour
 from wmsdiag.harness.expectations import Expect
 from wmsdiag.harness.results import StepResult, Verdict
+from wmsdiag.incidents.prose.observations import EMPTY_OBJECTS
 from wmsdiag.incidents.steps import REFUSALS
 from wmsdiag.privacy.pseudonyms import holds_hidden_value
 
@@ -59,6 +60,8 @@ def judgement_of(result: StepResult) -> Judgement | None:
         return Judgement("fails differently", _first_problem(result, gave)) if result.problems else None
     if outcome.error_code in _BEFORE_THE_BUG and not is_about_its_error(result):
         return Judgement("could not run", gave)
+    if lack := _lack_of_data(result, step.symptom):
+        return Judgement("could not run", f"step {step.number} {lack}")
     if result.verdict == "reproduced":
         return Judgement("reproduced")
     if result.verdict != "not reproduced":
@@ -86,6 +89,20 @@ def met_a_fault_of_the_tenant(result: StepResult) -> bool:
     if code is None:
         return is_ailing and bool(result.outcome.gaps)
     return code == "unexpected_response" or (code == "http_error" and is_ailing)
+
+
+def _lack_of_data(result: StepResult, symptom: Expect) -> str | None:
+    """Says why this tenant's data can neither show the symptom nor show that it is gone."""
+    value = result.outcome.value
+    if "coverage" in value and result.step.call == "generic_search":
+        return "asks the search index, which a dump only imitates. Import on the tenant."
+    if value.get("coverage") == "partial" and not symptom.error:
+        return "needs rows that the dump may lack. Import on the tenant, or on a dump of the whole table."
+    lacks_a_field = any(text.strip('"').isalpha() for text in symptom.not_contains)
+    is_about_fields = lacks_a_field or symptom.items or symptom.as_written() == EMPTY_OBJECTS.symptom
+    if is_about_fields and value.get("items") == []:
+        return "gave no item, and the bug is in the items. Give it arguments that find some."
+    return None
 
 
 def _has_the_words(result: StepResult) -> bool:

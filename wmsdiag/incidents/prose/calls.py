@@ -164,7 +164,11 @@ def _envelope(text: str, start: int) -> WrittenCall | None:
         if isinstance(args, str):
             args = jsontext.loads_or_text(args)
         # What follows the arguments may be the result.
-        result = re.search(r'"(?:result|response|output|error)"', text[start : scanner.position]) if given else None
+        result = (
+            re.search(r'"(?:r[eé]s?(?:ult|pon|puest)\w*|output|error|observ\w+)"', text[start : scanner.position])
+            if given
+            else None
+        )
         end = start + result.start() if result else scanner.position
         return _checked(name["tool"], start, end, args if isinstance(args, dict) else {ELIDED: ELIDED})
     return None

@@ -11,8 +11,8 @@ from wmsdiag.incidents.prose.words import CLOSE, OPEN, UNKNOWN_TOOL, fold, unmar
 
 CODE = re.compile(rf"\b(?:{'|'.join(ERROR_CODES)})\b")
 _STATUS = re.compile(
-    r"\b(?:http(?:/[\d.]+)?|status(?: code)?|statut|erreur|error|codigo|code|estado)\W{1,4}([45]\d\d)\b(?![-\d])"
-    r"|\b([45]\d\d) (?:internal|bad |not found|unauthorized|forbidden|service|gateway|error\b)"
+    r"\b(?:http(?:/[\d.]+)?|status(?: code)?|statut|erreur|error|codigo|code|estado)\W{1,4}(4[02]\d|50\d)\b(?![-\d])"
+    r"|\b(4[02]\d|50\d) (?:internal|bad |not found|unauthorized|forbidden|service|gateway|error\b)"
     r"|(?:(?<=→ )|(?<=-> )|\b(?:an?|une?) )([45]0[0-4])(?= ?(?:[^\w\s]|$))",
     re.M,
 )
@@ -39,7 +39,8 @@ _CLAUSE = r"(?:^|[,.:;(→>\u2013\u2014]|\b(?:and|but|which|then|et|mais|qui|pui
 _GIVES = (
     r"(?:\b(?:renvo\w+|retourn\w+|donn\w+|leve|provoqu\w+|produi\w+|obt\w+|recoi\w+|recu|repond\w*|tombe|return\w*"
     r"|g[ai]ves?|g[eo]ts?|rais\w+|answer\w*|yield\w*|respond\w*|causes?|caused|devuelve|devolvio|da|dio|lanza|produce"
-    r"|provoca|contest\w+|arroja|genera|genere|declenche|triggers?|hits?"
+    r"|provoca|contest\w+|arroja|genera|genere|declenche|triggers?|hits?|salta|says|said|dit|dice"
+    r"|produced|blew up|shows|affiche|muestra"
     rf"|recib\w+|receiv\w+|termin\w+|ends?|solde|results? in|{_FAILS})\b|→|->|=>|:|^)"
     r"(?:[^\w¤]|(?:une?|an?|the|el|la|le|l|this|cette|ce|este|esta|me|with|con|avec|par|en|in|sur|toujours|always"
     r"|siempre|systematiquement|following|suivante?|siguiente|message|mensaje|meme|same|mismo|generic|code|codigo)\b)*"
@@ -49,16 +50,20 @@ _SAYS_SO = re.compile(
     r"|^\W*(?:message d'|mensaje de )?(?:erreur|error)(?: \w+){0,2} ?:",
     re.M,
 )
-_AN_ERROR = re.compile(
-    rf"(?:\b(?:compil\w+|server|internal) )?\b(?:erreur|error|exception|excepcion)\b|{_STATUS.pattern}|{CODE.pattern}"
-    rf"|{UNKNOWN_TOOL.pattern}",
-    re.M,
-)
+_AN_ERROR = re.compile(r"(?:\b(?:compil\w+|server|internal) )?\b(?:erreur|error|exception|excepcion)\b")
+_SURELY_AN_ERROR = re.compile(f"{_STATUS.pattern}|{CODE.pattern}|{UNKNOWN_TOOL.pattern}", re.M)
+# An error that is told of these tools, or of an unknown one, may be a line of a log.
+_GIVES_LOG_TEXT = re.compile("_log|trace_code|^$")
 _IS_GIVEN = re.compile(rf"{_GIVES}\Z", re.M)
 _STARTS_AS_ERROR = re.compile(
     r"\W*(?:(?:mcp |compile |tool )?(?:error|erreur)\b.{3}|[\w.]*\w(?:error|exception)\b|unknown \w+|request failed"
     r"|outil inconnu|herramienta desconocida|(?:http )?[45]\d\d\b(?: ?[-:\u2013\u2014]| internal| bad| not)"
     rf"|{CODE.pattern})|(?!\W*\d\d).*\b(?:status code|http) [45]\d\d",
+)
+_READS_AS_ERROR = re.compile(
+    r"(?![{\[]|\W*\d\d).*\b(?:not found|introuvable|no encontrad|invalid|cannot|could not|unable to|impossible de"
+    r"|no se pu[ed]|server error|traceback|is not (?:in|a)|is named|does not (?:contain|exist)|ne contient pas"
+    r"|no contiene|no existe|n'existe pas)"
 )
 # What a server or a client puts around the tenant's own words.
 _WRAPPING = re.compile(
@@ -69,21 +74,30 @@ _WRAPPING = re.compile(
 )
 _SAYS_ONLY_THE_STATUS = re.compile(r"request failed with status code \d+\W*|status code \d+")
 _CUT = re.compile(r"\[?(?:…|\.\.\.)\]?|\bhttps?://\S+|<[\w -]+>|\((?:HTTP|status) [^)]*\)?")
+_COMPILE_ERROR = re.compile(r"(?:erreur|error) de compil|compil\w+ error")
 _MIN_LENGTH = 8
 _REACH = 100
 
 
-def error_start(text: str) -> int | None:
+def error_start(text: str, tool: str) -> int | None:
     """Returns where the text first says that the call failed, if it does."""
     prose = _DENIED.sub(lambda denial: " " * len(denial[0]), without_quotes(text))
-    named = [found.start() for found in _AN_ERROR.finditer(prose)]
+    errors = [found.start() for found in _SURELY_AN_ERROR.finditer(prose)]
+    # These count only as what the call gave, as in "it returns an error" and unlike "that is an error".
+    doubtful = [found.start() for found in _AN_ERROR.finditer(prose)]
     for quote in QUOTE.finditer(text):
-        if _STARTS_AS_ERROR.match(fold(quote[quote.lastindex or 0]).strip()):
-            named.append(quote.start())
-    starts = [start for start in named if _IS_GIVEN.search(prose, max(0, start - _REACH), start)]
-    if said := _SAYS_SO.search(prose):
-        starts.append(said.start("here" if said["here"] else 0))
-    return min(starts, default=None)
+        said = fold(quote[quote.lastindex or 0]).strip()
+        if _STARTS_AS_ERROR.match(said):
+            errors.append(quote.start())
+        elif _READS_AS_ERROR.match(said):
+            doubtful.append(quote.start())
+    if _GIVES_LOG_TEXT.search(tool):
+        doubtful += errors
+        errors = []
+    errors += [start for start in doubtful if _IS_GIVEN.search(prose, max(0, start - _REACH), start)]
+    if found := _SAYS_SO.search(prose):
+        errors.append(found.start("here" if found["here"] else 0))
+    return min(errors, default=None)
 
 
 def error_in_text(text: str, start: int) -> Object:
@@ -99,7 +113,10 @@ def error_in_text(text: str, start: int) -> Object:
     messages = [line for quote in quotes for line in unmarked(quote).strip().split("\n")[:3]]
     code = CODE.search(text)
     status = _STATUS.search(fold(text))
-    return _symptom(code and code[0], messages, status and next(filter(None, status.groups())))
+    named = code[0] if code else None
+    if not named and _COMPILE_ERROR.search(without_quotes(text)):
+        named = "compile_error"
+    return _symptom(named, messages, status and next(filter(None, status.groups())))
 
 
 def error_in_result(result: Object) -> Object | None:
@@ -132,6 +149,6 @@ def _cause(message: str) -> list[str]:
     message = message[wrapping.end() if wrapping else 0 :]
     if " " not in message.strip() or re.match(r"[{\[]|at |à |Context\.|\w+ ?(?:=|: [\"\d\[])", message):
         return []
-    sentence = re.split(r"(?<![.\s])\. ", message.translate(str.maketrans("\u2018\u2019\u00a0", "'' ")))[0]
+    sentence = re.split(r"(?<![.\s])\. ", message.translate(str.maketrans("\u2018\u2019", "''")))[0]
     pieces = [piece.strip(" .,:;") for piece in _CUT.split(sentence)]
     return [piece for piece in pieces if len(piece) >= _MIN_LENGTH]

@@ -50,7 +50,9 @@ class Line:
 
 
 def lines_of(text: str) -> list[Line]:
-    text = re.sub(f"[{OPEN}{CLOSE}{_BOLD}]", "", text)
+    text = re.sub(rf"[{OPEN}{CLOSE}{_BOLD}\u200b\ufeff]|\x1b\[[\d;]*m", "", text)
+    # Markdown takes no other space after a # or a bullet, and French typography is full of these.
+    text = re.sub("[\u00a0\u202f]", " ", text)
     # No name or value has so many spaces, and patterns are slow on them.
     text = re.sub(r"[ \t]{100,}", " " * 100, text)
     # A digit in a key's frame is an item's number.
@@ -158,8 +160,9 @@ def _first_sentence(text: str) -> str:
 
 def _item(node: SyntaxTreeNode, depth: int) -> Iterator[Line]:
     lines = [line for child in node.children for line in _block(child, depth + 1)]
-    if lines and not lines[0].role:
-        first = node.children[0]
+    first = node.children[0] if lines else node
+    # An item that starts with a label such as "Call" is a part of the anomaly above.
+    if lines and (lines[0].role is None or first.type == "heading" or (node.info and lines[0].role == "plain")):
         marked = _inline(first) if first.type == "paragraph" else ""
         bold = re.match(rf"[^\w{_BOLD}{OPEN}]*{_BOLD}([^{OPEN}].+?){_BOLD}", marked)
         title = bold[1].strip(" :.") if bold and " " in bold[1] else _first_sentence(lines[0].text)

@@ -17,9 +17,7 @@ _ELLIPSIS = re.compile(
     rf"/\*.*?\*/|//[^\n{CLOSE}]*"
     rf"|(?:…|\.\.\.|etc\b|[\u00d7x] ?\d+\b|\(\+?\d)[^,\]}}\n{CLOSE}]*?(?=[,\]}}\n{CLOSE}]|\)(?!\s*[,\]}}])|$)"
 )
-KEY = re.compile(
-    rf"[\"'“«{OPEN}]? ?([A-Za-z_$@][\w.$-]*) ?[\"'”»{CLOSE}]?[ \u00a0\u202f]*(:|=(?![=>]))[ \u00a0\u202f]*"
-)
+KEY = re.compile(rf"[\"'“«{OPEN}]? ?([A-Za-z_$@][\w.$-]*) ?[\"'”»{CLOSE}]? *(:|=(?![=>])) *")
 _END_OF_QUOTE = re.compile(rf"\s*(?:{CLOSE}|\Z)")
 _BARE_END = re.compile(rf"[,;\n{CLOSE}→]|\s+\w+=(?![=>])|\s+->")
 _ONE_VALUE = re.compile(

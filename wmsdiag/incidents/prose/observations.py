@@ -30,7 +30,7 @@ _TOO_LARGE = re.compile(
     r"\b(?:trop (?:volumineu|gros|grand|lourd|long)|too (?:large|big)|oversized|demasiado (?:grande|larg|pesad)|enorme"
     r"|huge|satur|(?:depass|exce[de]|supera)\w* (?:\w+ ){0,2}(?:limit|taille|size|tamano|budget|max))"
 )
-_EMPTY_OBJECTS = re.compile(
+_HOLLOW = re.compile(
     r"\b(?:objets? (?:\w+ )?vides?|empty (?:json )?objects?|objetos? vacios?)|\{ ?\} ?, ?\{ ?\}"
     rf"|\b(?:each|every|chaque|cada|\d+) (?:\S+ ){{1,3}}{OPEN}\{{\}}"
 )
@@ -49,10 +49,10 @@ _NOTHING = re.compile(
     rf"|{_GIVES}(?:0(?![\w:/-]|[.,]\d)(?! (?:erreur|error|warn|ms|s\b))"
     r"|zero|cero|rien|nothing|nada|\[ ?\]|vide|empty|vaci[oa])"
     r"|\b(?:liste|tableau|resultat|reponse|lista|resultado|respuesta|array) (?:est |es |esta )?(?:vide|vaci[oa])\b"
-    r"|\bempty (?:list|array|result|response)|\b(?:comes?|came) back empty"
+    r"|\bempty (?:¤+ )?(?:list|array|result|response)|\b(?:comes?|came) back empty"
     r"|\btotal (?:de |of |a |is |est |es |= ?)?0(?![.,]?\d)"
     r"|\b(?:trouve aucune?|(?:encuentra|devuelve) ningun[oa]|(?:finds|found|returns|returned) none)(?= ?(?:[^\w\s]|$))"
-    r"|n't (?:find|return) anything|\bnot (?:find|return) anything"
+    rf"|(?:n't|\bnot) (?:find|return|give) (?:anything|any {_ROWS})|\bno (?:devolvio|encontro|devuelve|da) {_ROWS}"
 )
 _COUNT = re.compile(rf"(?:{_GIVES}|\btotal (?:de |of |is |est |es )?){_NUMBER}(?! ?(?:ms|s|sec\w*|min\w*|%)(?!\w))")
 _RIGHT_COUNT = re.compile(rf"{_NUMBER}(?= *(?:[^\w\s%]|$|[a-z]{{3,}}s\b))", re.M)
@@ -98,6 +98,10 @@ class Observation:
         return self.kind != "values"
 
 
+# Every object has `{}` as a subset, so an empty one can only be told by its text.
+EMPTY_OBJECTS = Observation("empty objects", {"contains": ["[{}"]})
+
+
 @dataclass(frozen=True)
 class Account:
     """What a report says of one call."""
@@ -133,10 +137,10 @@ def observation_of(account: Account) -> Observation | None:
     quoted = next(filter(None, (_of_result(result, account) for result in results_in(text))), None)
     if quoted and quoted.is_plainly_wrong:
         return quoted
-    if _EMPTY_OBJECTS.search(fold(text)):
-        return _empty_objects()
+    if _HOLLOW.search(fold(text)):
+        return EMPTY_OBJECTS
     prose = _with_short_quotes(text)
-    starts = {"error": errors.error_start(text)}
+    starts = {"error": errors.error_start(text, account.tool)}
     if nothing := _NOTHING.search(prose):
         starts["nothing"] = nothing.start()
     # After "it returns 20 rows", an error or an absence is something in those rows.
@@ -221,11 +225,6 @@ def _size(text: str) -> int | None:
     return BUDGET + 1 if is_too_large else None
 
 
-def _empty_objects() -> Observation:
-    # Every object has `{}` as a subset, so an empty one can only be told by its text.
-    return Observation("empty objects", {"contains": ["[{}"]})
-
-
 def _nothing(account: Account) -> Observation:
     return Observation("nothing", {"result": {account.count_key: 0} if account.count_key else {"items": []}})
 
@@ -239,7 +238,7 @@ def _of_result(result: Object, account: Account) -> Observation | None:
     rows = answer["items"] if isinstance(answer.get("items"), list) else next(iter(lists), None)
     counts = [value for key, value in answer.items() if key.lower() in _COUNTS and type(value) is int]
     if rows and {} in rows and all(row in ({}, ELIDED) for row in rows):
-        return _empty_objects()
+        return EMPTY_OBJECTS
     if (rows == [] and (len(lists) == 1 or "items" in answer)) or (counts and not any(counts) and not rows):
         return _nothing(account)
     if account.count_key and len(counts) == 1:

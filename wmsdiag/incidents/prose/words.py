@@ -176,7 +176,7 @@ AS_IT_SHOULD = _any(
 WRONG = _any(
     r"faux|fausses?|errone\w*|incorrect\w*|mauvais\w*|incoherent\w*|inexact\w*|wrong\w*|inconsistent|mal|fals[oa]s?",
     r"equivocad\w+|doublons?|en double|duplica\w+|dupliq\w+|twice|deux fois|dos veces|repetid\w+|ignor\w+|not sorted",
-    r"unsorted|non trie\w*|desorden\w*|desordre",
+    r"unsorted|non trie\w*|desorden\w*|desordre|is off|ui|screen|ecran|pantalla|en realite|in fact|en realidad",
 )
 SLOW = _any(r"lente?s?|lenteur|lent[oa]s?|lentitud|slow\w*|tarda|\d+ ?(?:s|secondes|seconds|segundos)")
 SAME = _any(
