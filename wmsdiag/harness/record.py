@@ -160,6 +160,7 @@ class RecordCommand:
         lost = _losses(earlier, Replayed(cassette, result.steps), only_adds=self.missing)
         if difference := fitness.difference_in_replay(run, result):
             result.fail(f"Nothing was written: {difference}")
+            result.is_unfaithful = True
         if self.check:
             _degrade(result, lost)
             _conclude_check(result, is_compared=is_compared)

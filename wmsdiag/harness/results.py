@@ -112,6 +112,8 @@ class ScenarioResult:
     needs_upgrade: bool = False
     # True if it is not this run's to play, because it is a draft or is for another server.
     is_set_aside: bool = False
+    # True if a new recording does not replay as it went on the tenant, so that `steps` do not speak for that.
+    is_unfaithful: bool = False
     steps: list[StepResult] = field(default_factory=list)
     # Those that belong to no step.
     problems: list[Problem] = field(default_factory=list)

@@ -71,7 +71,7 @@ async def import_transcript(
         yield private_text(headline(judgement.word, f"Step {number}, {step['call']}. {step.get('note', '')}"), policy)
     if not trial.steps:
         yield headline(trial.judgement.word, title)
-    for entry in file.to_do:
+    for entry in (*file.to_do, *trial.remarks):
         yield f"    {entry}"
 
 

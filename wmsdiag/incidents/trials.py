@@ -129,9 +129,7 @@ class Trials:
 
 def _judged(result: ScenarioResult) -> Trial:
     steps = {each.step.number: judged for each in result.steps if (judged := verdicts.judgement_of(each))}
-    # Steps are judged in replay, which stands for the tenant only if the recording is faithful.
-    is_unfaithful = any(each.what.startswith("Nothing was written") for each in result.problems)
-    if not result.steps or is_unfaithful:
+    if not result.steps or result.is_unfaithful:
         return Trial(Judgement("could not run", _first_problem(result)))
     overall = verdicts.overall(list(steps.values()))
     if overall.word != "could not run" and not any(each.step.symptom for each in result.steps):
