@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from datetime import UTC, datetime
-from functools import partial
+from functools import cache, partial
 
 import jinja2
 
@@ -49,6 +49,7 @@ def _room(scenarios: list[ScenarioResult]) -> int:
     return min(max(_ALLOWANCE // (bodies or 1), _MIN_ROOM), _MAX_ROOM)
 
 
+@cache
 def template(name: str) -> jinja2.Template:
     """A template in which every value stays text."""
     environment = jinja2.Environment(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from wmsdiag.demo.model import StoredTable
 from wmsdiag.demo.seed.masters import seed_masters
@@ -37,6 +38,15 @@ _IRREGULAR = (
 
 
 def seed_entities() -> dict[str, StoredTable]:
+    """Returns tables that the caller may change. Copying the rows takes far less time than making them again."""
+    entities = {}
+    for name, entity in _entities().items():
+        entities[name] = StoredTable(entity.table_name, list(entity.fields), [dict(row) for row in entity.rows])
+    return entities
+
+
+@cache
+def _entities() -> dict[str, StoredTable]:
     entities = seed_masters() | seed_operations() | seed_parameters()
     entities |= seed_movements(entities["Container"].rows)
     for name, table_name in _tail():
