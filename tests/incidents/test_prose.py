@@ -213,6 +213,7 @@ def test_a_placeholder_is_no_value_and_is_named_with_its_line(read, written):
         (f"Con {QUERY} me topo con un HTTP 500.", HTTP_500),
         (f"{QUERY} a répondu : « Table introuvable ».", saying("Table introuvable")),
         (f"{SEARCH} didn't return any results.", NO_ITEM),
+        (f"{QUERY} da «Error 500: Internal Server Error».", HTTP_500),
         (f"{COUNT} returned 12 instead of 130.", total(12)),
         (f"{COUNT} renvoie 0, alors qu'il y a 1 200 lignes.", total(0)),
         # None of these says what a check could find wrong.
@@ -247,6 +248,7 @@ def test_the_symptom_is_what_was_observed_and_never_what_was_expected(read, text
             f"|Call|Expected|Actual|\n|-|-|-|\n|{COUNT.replace('Stock', 'Task')}|9|130|\n|{COUNT}|5|5|",
             [total(130), None],
         ),
+        (f"{QUERY} échoue.\n\n**En conclusion**, {COUNT} m'a aidé.", [ERROR]),
         (f"Both fail:\n\n- {QUERY}\n- {COUNT}", [ERROR, ERROR]),
     ],
 )

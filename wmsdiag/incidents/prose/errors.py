@@ -17,7 +17,8 @@ _STATUS = re.compile(
     re.M,
 )
 _DENIED = re.compile(
-    r"\b(?:sans|aucune?|pas d[e']|plus d[e']|ni|no|not an?|without(?: an[y]?)?|sin|ningun|ne (?:\w+ )?pas|not|never)"
+    r"\b(?:sans|aucune?|pas d[e']|plus d[e']|ni|no|not an?|without(?: an[y]?)?|sin|ningun|ne (?:\w+ )?pas|not|never"
+    r"|jamais|nunca)"
     r" ?(?:(?:message|mensaje|code|lever|raise|throw|return|give|da|devuelve|hay|an?|any|de|d'|un)\b ?)*"
     r"(?:erreurs?|errors?|errores|exceptions?|excepcion|fail\w*|falla\w*|crash\w*)\b(?: http)?(?: \d{3})?"
     r"|\b(?:erreur|error) ?: ?(?:aucune|none|ninguno|null|non?)\b|\bn(?:e |')(?:echoue|plante) pas"
@@ -68,12 +69,14 @@ _READS_AS_ERROR = re.compile(
 # What a server or a client puts around the tenant's own words.
 _WRAPPING = re.compile(
     r"^(?:[\s:>\u2013\u2014→❌-]+|(?:mcp |tool )?(?:error|erreur)(?: [\w' -]{1,50})? ?:"
-    r"|[\w.]+(?:error|exception):"
+    r"|[\w.]+(?:error|exception):|internal server error|service unavailable|an error has occurred"
     r"|\(?(?:erreur |error )?(?:http(?:/[\d.]+)? )?[45]\d\d\b(?: internal server error| bad request| not found)?\)?"
     rf"|[\w ]{{0,30}}\bfailed ?:|\[?{CODE.pattern}\]?)+"
 )
 _SAYS_ONLY_THE_STATUS = re.compile(r"request failed with status code \d+\W*|status code \d+")
 _CUT = re.compile(r"\[?(?:…|\.\.\.)\]?|\bhttps?://\S+|<[\w -]+>|\((?:HTTP|status) [^)]*\)?")
+# What a C# compiler says after it has named the member differs between its versions.
+_AFTER_THE_MEMBER = r"(?<=') (?:et aucune|and no|ni se|y no se) "
 _COMPILE_ERROR = re.compile(r"(?:erreur|error) de compil|compil\w+ error")
 _MIN_LENGTH = 8
 _REACH = 100
@@ -108,7 +111,7 @@ def error_in_text(text: str, start: int) -> Object:
     unquoted = re.search(
         rf"(?:Error|Erreur|ERROR|Exception)[^:\n{OPEN}]{{0,12}}:\s*([^\s{OPEN}{CLOSE}«“\"].*)", text[start:]
     )
-    if unquoted and not any(unquoted[1].rstrip(CLOSE) in quote for quote in quotes):
+    if unquoted and "¤" not in without_quotes(text[start:])[unquoted.start()]:
         quotes.insert(0, unquoted[1])
     messages = [line for quote in quotes for line in unmarked(quote).strip().split("\n")[:3]]
     code = CODE.search(text)
@@ -149,6 +152,8 @@ def _cause(message: str) -> list[str]:
     message = message[wrapping.end() if wrapping else 0 :]
     if " " not in message.strip() or re.match(r"[{\[]|at |à |Context\.|\w+ ?(?:=|: [\"\d\[])", message):
         return []
-    sentence = re.split(r"(?<![.\s])\. ", message.translate(str.maketrans("\u2018\u2019", "''")))[0]
+    sentence = re.split(rf"(?<![.\s])\. |{_AFTER_THE_MEMBER}", message.translate(str.maketrans("\u2018\u2019", "''")))[
+        0
+    ]
     pieces = [piece.strip(" .,:;") for piece in _CUT.split(sentence)]
     return [piece for piece in pieces if len(piece) >= _MIN_LENGTH]

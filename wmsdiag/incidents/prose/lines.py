@@ -106,7 +106,7 @@ def _labelled(number: int, marked: str, depth: int) -> Line:
             if text.startswith(f"{label} ") and ":" not in text[: len(label) + 2]:
                 text = f"{label}:{text.removeprefix(label)}"
             return Line(number, text, label=label, role=role, depth=depth)
-    return Line(number, text, depth=depth)
+    return Line(number, text, role="comment" if words.IN_CONCLUSION.match(fold(text)) else None, depth=depth)
 
 
 def _heading(node: SyntaxTreeNode, number: int) -> Iterator[Line]:

@@ -48,7 +48,7 @@ _NOTHING = re.compile(
     rf"(?:\b(?:aucune?|zero|cero|no|ninguna?|sin|pas de)|(?<![\w.,:/=-])0) {_ROWS}(?! (?:n'a|has|tiene|is|est)\b)"
     rf"|{_GIVES}(?:0(?![\w:/-]|[.,]\d)(?! (?:erreur|error|warn|ms|s\b))"
     r"|zero|cero|rien|nothing|nada|\[ ?\]|vide|empty|vaci[oa])"
-    r"|\b(?:liste|tableau|resultat|reponse|lista|resultado|respuesta|array) (?:est |es |esta )?(?:vide|vaci[oa])\b"
+    r"|\b(?:liste|tableau|resultat|reponse|lista|resultado|respuesta|array) (?:\w+ )?(?:vide|vaci[oa])\b"
     r"|\bempty (?:¤+ )?(?:list|array|result|response)|\b(?:comes?|came) back empty"
     r"|\btotal (?:de |of |a |is |est |es |= ?)?0(?![.,]?\d)"
     r"|\b(?:trouve aucune?|(?:encuentra|devuelve) ningun[oa]|(?:finds|found|returns|returned) none)(?= ?(?:[^\w\s]|$))"
@@ -304,6 +304,8 @@ def _of_count(account: Account, prose: str) -> Observation | None:
         return None
     count = _integer(found[1])
     right = account.right_numbers
+    if "ignor" in prose:
+        right = right or {value for value in account.args.values() if type(value) is int}
     if account.count_key:
         return Observation("values", {"result": {account.count_key: count}}) if count not in right else None
     is_of_a_part = re.search(r"\b(?:dont|of (?:which|them)|de l[oa]s (?:cuales|que))\b", prose)

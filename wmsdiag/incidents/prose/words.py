@@ -130,7 +130,7 @@ CLOSING = re.compile(
     rf"|correctifs|pistes|actions|acciones|ameliorations|improvements|mejoras)"
     rf"(?: (?:propos|suggere|recom)\w+)?{_TAIL}"
     r"|(?:ce qui|what|lo que) (?:a |si )?(?:bien )?(?:fonctionn|march|work|funcion|went well)\w*(?: (?!pas)\w+){0,2}"
-    r"|points positifs|(?:aspectos|puntos) positivos|positives"
+    r"|points positifs|(?:aspectos|puntos) positivos|positives|things that worked"
     r"|(?:annexe|appendix|anexo)\b.*|pour (?:finir|conclure)|para terminar|final (?:thoughts|notes?)|merci|thanks"
     r"|(?:valoracion|appreciation|avis|impression) (?:general|global)e?|(?:overall|general) (?:assessment|impression)"
 )
@@ -142,6 +142,7 @@ OPENING = re.compile(
 OF_SOMETHING_ELSE = re.compile(
     r"\b(?:de|des|du|of|del) (?!.*(?:anomal|proble|bug|finding|issue|inci|test|sess?ion|prueba))"
 )
+IN_CONCLUSION = re.compile(r"\W*(?:(?:en|in) conclusion|pour conclure|para concluir|to conclude|overall,|globalement)")
 ID_COLUMN = re.compile(r"#|n[°ºo]?\.?|id|ref\.?|num(?:ero|ber)?\.?|")
 TITLE_COLUMN = _any(_ANOMALY, r"titre|title|titulo|resume|summary|resumen|description|descripcion|sujet")
 VALUE_COLUMN = re.compile(r"(?:valeur|value|valor|detail|detalle|contenu)s?\b.*|")
