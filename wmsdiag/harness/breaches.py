@@ -33,6 +33,7 @@ async def between(old: Cassette, new: Cassette, live: Sequence[StepResult], pool
     raw = {each.serial: each for step in live for each in step.requests}
     contracts = {name: contract_with(settings.endpoints) for name, settings in old.profiles.items()}
     probed: set[tuple[str, str]] = set()
+    old_rows: dict[str, list[Object]] = {}
     changes = []
     for before, after in drift.pairs(old, new):
         has_changed = before is None or before.response != after.response
@@ -49,7 +50,9 @@ async def between(old: Cassette, new: Cassette, live: Sequence[StepResult], pool
             found = list(_of_the_page(reply, earlier))
             if query := table_query(reply.exchange.request, session.client.contract):
                 fields = await _fields_of(query.table, session)
-                found += _of_the_rows(query, reply, fields, _old_rows(old, contracts, query.table, fields))
+                if query.table not in old_rows:
+                    old_rows[query.table] = _old_rows(old, contracts, query.table, fields)
+                found += _of_the_rows(query, reply, fields, old_rows[query.table])
                 found += await _probed(query, reply, session, probed)
         changes += [Change("contract", after.step, f"{after.request.endpoint}: {what}") for what in found]
     return list(dict.fromkeys(changes))

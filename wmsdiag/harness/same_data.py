@@ -69,6 +69,8 @@ class SameDataGate:
     confirmed: set[int] = field(default_factory=set)
     # By serial: why an old request cannot vouch for the source, or None if it does.
     _doubts: dict[int, NotProven | None] = field(default_factory=dict)
+    # The tables in which the dump has shown no other pseudonyms than the cassette.
+    _masked_alike: set[str] = field(default_factory=set)
     _one_at_a_time: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def decline(self, reason: NotProven) -> None:
@@ -179,9 +181,12 @@ class SameDataGate:
 
     async def _require_same_masks(self, request: Request, session: Session) -> None:
         """Any step's rows of these tables can show that the dump has other pseudonyms."""
+        tables = set(tables_of(request, self.old.contract)) - self._masked_alike
+        if not tables:
+            return
         for old in self.old.recorded:
             is_witness = old.request.endpoint == "query" and old.response.is_success and old.serial not in self._doubts
-            if is_witness and self.old.share_a_table(old.request, request):
+            if is_witness and not tables.isdisjoint(tables_of(old.request, self.old.contract)):
                 try:
                     new = await self._asked_again(old, session)
                 except NotProven:
@@ -189,6 +194,7 @@ class SameDataGate:
                 difference = self._difference(old, new, session)
                 if difference and difference.is_hidden:
                     raise self._other_data("query", difference)
+        self._masked_alike |= tables
 
     async def _asked_again(self, old: Exchange, session: Session) -> Exchange:
         """Sends the values of an old request through today's contract, so that a cassette cannot choose an address."""
