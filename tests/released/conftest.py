@@ -1,7 +1,7 @@
 """Each folder here is a workspace that a release wrote. Never edit or re-record its files.
 
-The first two releases both called themselves 0.1.0, so the folders are named after their commits. The third has snapshot 3.
-They were recorded on made-up data, served on loopback as the profile `acme`.
+The first two releases both called themselves 0.1.0, so the folders are named after their commits. The third has
+snapshots of format 3. They were recorded on made-up data, served on loopback as the profile `acme`.
 """
 
 import json
