@@ -142,7 +142,8 @@ def random_habits(seed):
 
 def test_a_table_that_is_called_complete_has_every_lasting_row_once(tmp_path):
     wrong = []
-    for seed in range(SEEDS):
+    # The last two are a repeated Id in a busy table, and an unsorted one whose first page comes empty.
+    for seed in (*range(SEEDS), 594, 1013):
         tenant = ModelTenant(random_habits(seed), seed)
         reason, serials = read(tenant, tmp_path / "rows")
         if reason is None and not (tenant.lasting <= set(serials) and len(serials) == len(set(serials))):
@@ -186,3 +187,17 @@ def test_last_rows_that_are_alike_are_all_read_without_a_count(tmp_path, key):
     tenant.rows += [{"Key": 10**7, "Serial": 0}] * 3
     reason, serials = read(tenant, tmp_path / "rows")
     assert (reason, serials.count(0)) == (None, 3)
+
+
+@pytest.mark.parametrize("cap", [1, 7])
+def test_a_repeated_id_between_two_pages_is_read_though_a_new_row_evens_the_count(tmp_path, cap):
+    class ReplacingARow(ModelTenant):
+        def change(self):
+            super().change()
+            if self.requests == 3:
+                self.rows[0] = {"Key": 99, "Serial": 99}
+
+    tenant = ReplacingARow(Habits(cap=cap, key="undeclared"), seed=1)
+    tenant.rows = [{"Key": key, "Serial": serial} for serial, key in enumerate([*range(7), *range(6, 20)])]
+    reason, serials = read(tenant, tmp_path / "rows")
+    assert (reason, set(range(1, 21)) - set(serials)) == (None, set())

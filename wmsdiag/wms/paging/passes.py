@@ -89,8 +89,11 @@ class TablePass:
         self._key = build.key_of(self._table)
         self._page_size = _PAGE_SIZE
         self._recent = deque(store.last_identities(min(position.rows, REMEMBERED)), maxlen=REMEMBERED)
-        # A resumed pass does not know the last row's key, and finds it again by its offset.
+        self._is_key_declared = any(field.is_key for field in self._key)
+        # The key that the next page follows. A resumed pass does not know it, and finds it again by its offset.
         self._last_key: list[Any] | None = None
+        # How many rows of the latest page come after that key.
+        self._key_overlap = 0
         self._has_followed_key = False
         # Unread rows that have been the table's last during the pass. Any row after one of them is newer than the pass.
         self._goals: set[bytes] = set()
@@ -205,7 +208,8 @@ class TablePass:
         return min(self._page_size, self._max_rows + 1 - self.count)
 
     async def _read_after(self, key: list[Any]) -> PageTally | None:
-        asked = self._wanted
+        overlap = self._key_overlap
+        asked = self._wanted + overlap
         try:
             page = await self._requests.page(build.rows_after(self._table, key), take=asked, skip=0)
         except ToolError as error:
@@ -220,8 +224,10 @@ class TablePass:
             )
             return None
         self._has_followed_key = True
-        tally = self._keep_new(page, self._identities(page), self.position.offset, asked, overlap=0)
-        if tally and tally.new < tally.given:
+        if not self._is_key_declared and not overlap:
+            self.position.has_blind_seam = True
+        tally = self._keep_new(page, self._identities(page), self.position.offset - overlap, asked, overlap)
+        if tally and tally.new + overlap < tally.given:
             # No row follows itself, so the tenant compares keys in another way than it sorts them.
             return tally._replace(is_copy=True)
         return tally
@@ -287,7 +293,9 @@ class TablePass:
                 new_rows.append(row)
                 new_identities.append(identity)
         if page:
-            self._last_key = self._key_in(page[-1])
+            # An `Id` that is not the declared key may repeat. Asking for the last row again brings any that share it.
+            self._key_overlap = 0 if self._is_key_declared or len(page) == 1 else 1
+            self._last_key = self._key_in(page[-1 - self._key_overlap])
         self._add(new_rows, new_identities, start, len(page))
         return PageTally(asked, len(page), len(new_rows), overlap)
 

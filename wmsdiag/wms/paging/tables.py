@@ -77,7 +77,7 @@ class _TableReader:
         is_chain = self._has_ended and first.has_reached_last_row and not first.position.has_blind_seam
         if is_chain and self._is_quiet:
             return None
-        # An `Id` that is not declared as the key may repeat, and a page may end between two rows that share one.
+        # Rows that share an `Id` which is not the declared key can also come and go between two pages.
         is_declared = any(field.is_key for field in self._requests.table.fields)
         is_chain = is_chain and is_declared and await first.was_sorted()
         if is_chain and await self._has_no_more():
@@ -133,9 +133,10 @@ class _TableReader:
             return _UNSORTED
         if position.has_moved and self._before is None and not await self._has_no_more():
             return "It changed while it was read, and the tenant would not count its rows, so some may be missing."
-        if (latest.has_reached_last_row and not is_keyless) or await self._requests.has_at_most(
-            position.offset, is_keyless=is_keyless
-        ):
+        # A tenant that does not sort may call its first row the last, and only a count would show that.
+        if latest.has_reached_last_row and not is_keyless and (self._before is not None or await latest.was_sorted()):
+            return None
+        if await self._requests.has_at_most(position.offset, is_keyless=is_keyless):
             return None
         return _REPEATING
 
