@@ -48,14 +48,14 @@ def _worth_breaking(exchanges: Mapping[Place, Exchange]) -> set[Place]:
 
 def _previous_pages(exchanges: Mapping[Place, Exchange], contracts: Mapping[str, Contract]) -> dict[Place, Response]:
     """Returns, for each later page of a list, the reply to the nearest earlier page that had rows."""
-    # By list, and then by offset.
-    read: defaultdict[tuple[str, str], dict[int, Response]] = defaultdict(dict)
+    # By profile and list, and then by offset.
+    read: defaultdict[tuple[str, tuple[str, str]], dict[int, Response]] = defaultdict(dict)
     previous = {}
     for place, exchange in exchanges.items():
         meaning = meaning_of(exchange.request, contracts[place.profile])
         if meaning is None:
             continue
-        pages = read[meaning.subject]
+        pages = read[place.profile, meaning.subject]
         if earlier := [skip for skip in pages if skip < meaning.skip]:
             previous[place] = pages[max(earlier)]
         if _with_empty_rows(exchange.response.text) != exchange.response.text:
