@@ -126,7 +126,7 @@ def _stored_datetime(shown: dates.Moment, operator: str) -> tuple[str, str] | No
 def _day_comparison(field: Field, kind: Kind, operator: str, value: str) -> str | None:
     """Compares a field with the whole of a day. Returns None if the value also has a time."""
     start = dates.parse(value)
-    if kind is Kind.DATE and start.offset:
+    if kind is Kind.DATE and start.offset is not None:
         current_call.get().warn(
             "offset_ignored",
             f"{field.name} holds clock times, so the filter's offset was not applied. That is right if rows show "
