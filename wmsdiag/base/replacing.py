@@ -16,7 +16,7 @@ class Owner:
 
     # The name of its profile, on the machine that wrote the file.
     name: str
-    origin: Literal["demo", "live", "dump"]
+    origin: Literal["demo", "live", "dump", "simulated"]
     # Tells a real tenant from all others, whatever its profile is called. Not every file has one.
     fingerprint: str | None
 

@@ -16,7 +16,8 @@ from wmsdiag.base.zones import Zones, checked_zone_name, zone_named
 DEMO = "demo"
 DUMP_PREFIX = "dump:"
 DUMP_SUFFIX = ".wmsdump"
-Kind = Literal["demo", "live", "dump"]
+# No profile is `simulated`. A cassette says so of a server that stood in for a tenant, and replays it as a live one.
+Kind = Literal["demo", "live", "dump", "simulated"]
 Level = Literal["trace", "debug", "info", "warning", "error", "fatal"]
 BACKSLASH_ADVICE = r"""In double quotes a backslash starts an escape: put Windows paths in single quotes, 'C:\logs'."""
 

@@ -22,8 +22,8 @@ class RecordedSettings(ReplaySettings):
 
     @property
     def has_made_up_data(self) -> bool:
-        """True for the demo tenant, and for a dump of it."""
-        return (self.dump or self).origin == "demo"
+        """True for the demo tenant or a simulated one, and for a dump of either."""
+        return (self.dump or self).origin in ("demo", "simulated")
 
 
 @dataclass(frozen=True)
@@ -47,16 +47,17 @@ class Cassette:
 
     @property
     def origin(self) -> Kind:
-        """The origin is `live` if any profile is a real tenant, else `dump` if any is a dump, else `demo`."""
+        """The origin is `live` if any profile is a real tenant, else `dump`, `simulated` or `demo`, in that order."""
         origins = {each.origin for each in self.profiles.values()}
-        if "live" in origins:
-            return "live"
-        return "dump" if "dump" in origins else "demo"
+        for origin in ("live", "dump", "simulated"):
+            if origin in origins:
+                return origin
+        return "demo"
 
     @property
     def is_made_up(self) -> bool:
-        """True if the demo tenant gave all its answers."""
-        return self.origin == "demo"
+        """True if the demo tenant or a simulated one gave all its answers."""
+        return self.origin in ("demo", "simulated")
 
     @property
     def is_from_copy(self) -> bool:

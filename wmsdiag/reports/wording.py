@@ -125,6 +125,7 @@ def origin_notice(run: RunResult) -> str:
     origins = [scenario.origin for scenario in run.scenarios if scenario.origin]
     sources = {
         "demo": "the made-up demo tenant, which says nothing about a real warehouse",
+        "simulated": "a simulated tenant, which says nothing about a real warehouse",
         "dump": "a dump, which says nothing about how a tenant's API answers",
     }
     sentences = []
