@@ -54,16 +54,19 @@ def _export(session: Session, args: ExportArguments, graph: Graph) -> Object:
     # For a dump's warnings, which the registry adds only when the files are written.
     coverage.summarize(call)
     gaps = [f"Not scanned: {'; '.join(graph.gaps)}."] if graph.about.get("not_scanned") else []
-    notes = [*_origin(session), *map(policy.error, [*(each.text for each in call.warnings), *gaps]), *part.notes]
-    contents = write(replace(part, notes=notes))
+    notes = [*map(policy.error, [*(each.text for each in call.warnings), *gaps]), *part.notes]
     for note in part.notes:
         call.warn("export_note", note)
-    paths = []
+    about = {"nodes": len(part.nodes), "edges": len(part.edges), **graph.about}
     if session.pool.workspace is None:
         call.warn("no_file_kept", "No file was kept: a scenario writes none.")
-    else:
-        paths = folder.save(session.pool.workspace, f"{session.name} {part.title}", contents)
-    return {"paths": list(map(str, paths)), "nodes": len(part.nodes), "edges": len(part.edges), **graph.about}
+        # Without the notes, whose origin and wording differ between a recording, its replay and later releases.
+        digest = folder.digest_of(write(replace(part, notes=[])))
+        # Parquet's bytes name the version of the library that wrote them.
+        return {"paths": [], "digest": None if args.format == "parquet" else digest, **about}
+    contents = write(replace(part, notes=[*_origin(session), *notes]))
+    paths = folder.save(session.pool.workspace, f"{session.name} {part.title}", contents)
+    return {"paths": list(map(str, paths)), **about}
 
 
 def _title(session: Session, args: ExportArguments, graph: Graph) -> str:

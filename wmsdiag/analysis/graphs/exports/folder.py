@@ -18,7 +18,7 @@ def save(workspace: Path, label: str, contents: Files) -> list[Path]:
         # A junction on Windows is no symbolic link, but it resolves as one does.
         if each.is_symlink() or each.resolve() != each:
             raise InputError(f"{each}: is a link, and graphs are written only inside the workspace. Make it a folder.")
-    digest = hashlib.sha256(b"\0".join(contents.values())).hexdigest()[:12]
+    digest = digest_of(contents)
     words = re.sub(r"[^a-z0-9]+", "-", label.lower())[:_MAX_LABEL].strip("-")
     paths = []
     for ending, content in contents.items():
@@ -26,3 +26,7 @@ def save(workspace: Path, label: str, contents: Files) -> list[Path]:
         files.write_bytes(path, content)
         paths.append(path)
     return paths
+
+
+def digest_of(contents: Files) -> str:
+    return hashlib.sha256(b"\0".join(contents.values())).hexdigest()[:12]
