@@ -36,7 +36,7 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks
 
 mutate: $(READY)
-	$(BIN)/python scripts/mutate.py
+	$(BIN)/python -m scripts.mutate $(OPTIONS)
 
 wheel: $(READY)
 	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir dist .
