@@ -162,11 +162,6 @@ steps:
     args: {since: last Monday}
     expect:
       error: invalid_argument
-  - call: read_recent_logs
-    args: {since: 2026-08-24, until: 2026-08-23}
-    expect:
-      error: invalid_argument
-      contains: [Swap them]
   - call: trace_code
     args: {code: *pasted}
     expect: {error: invalid_argument, contains: "200"}

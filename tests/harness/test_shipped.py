@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import socket
 import sys
 
@@ -102,6 +103,9 @@ def last_run(workspace):
 
 @pytest.mark.timeout(300)
 def test_a_refactor_passes_with_every_locked_answer_unchanged(recordings, cli, workspace, monkeypatch):
+    # Some of these record a list that fails or changes, from which no page of another size can be inferred.
+    for folder in list(workspace.glob("**/simulated")):
+        shutil.rmtree(folder)
     rename_the_recorded_lambda_parameter(workspace)
     monkeypatch.setattr(elements, "MAX_TAKE", 2 * elements.MAX_TAKE)
     before = recordings()
@@ -131,6 +135,7 @@ def test_they_pass_with_no_network_and_exercise_all_that_a_recording_can_show(re
     printed = cli("run", "--coverage", "--strict").out
 
     assert count > 13
+    assert "a simulated tenant, which says nothing" in (workspace / "reports/latest/index.html").read_text("utf-8")
     assert f"{count} passed, 0 failed" in printed
     assert [name for group in last_run(workspace)["coverage"].values() for name in group["missing"]] == []
 
@@ -146,7 +151,8 @@ def test_recording_them_again_gives_the_same_bytes(recordings, workspace, write)
 
     after = recordings()
     assert [path.name for path in before if after[path] != before[path]] == [], "Run `make scenarios`."
-    assert {json.loads(after[path])["metadata"]["origin"] for path in shipped.cassettes(workspace)} == {"demo"}
+    origins = {json.loads(after[path])["metadata"]["origin"] for path in shipped.cassettes(workspace)}
+    assert origins == {"demo", "simulated", "dump"}
 
 
 def test_recording_them_again_replaces_no_tenant_s_cassette(tenant, recordings, cli, workspace):

@@ -31,7 +31,7 @@ def test_everything_recorded_on_a_socket_replays_with_the_tenant_stopped(tenant,
     tenant.data.entities["Container"].rows[0]["Comment"] = "Only on this tenant"
     write("logs/wms.log", "2026-08-24 09:15:02,123 [14] ERROR Picking - failed\n")
     write("wmsdiag.toml", tenant.profile(extra="log_dirs = ['logs']"))
-    copy_to(workspace)
+    copy_to(workspace, with_simulated=False)
     shipped = len(list(workspace.glob("scenarios/**/*.yaml")))
     demo_only = len(list(workspace.glob("scenarios/demo/*.yaml"))) + 2
 
