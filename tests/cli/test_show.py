@@ -112,6 +112,20 @@ def test_a_stock_cassette_is_shown_without_its_login(cli, write):
     ]
 
 
+@pytest.mark.parametrize(
+    ("name", "origin"),
+    [
+        ("starter/entities", "the made-up demo tenant"),
+        ("simulated/nhibernate", "a made-up, simulated tenant"),
+        ("simulated/logs-in-a-dump", "a dump of a made-up, simulated tenant"),
+    ],
+)
+def test_made_up_data_is_never_called_live(cli, pytestconfig, name, origin):
+    lines = stripped(cli("show", pytestconfig.rootpath / f"cassettes/{name}.json"))
+
+    assert lines[1].endswith(f": {origin}")
+
+
 @pytest.mark.parametrize("release", sorted(path.name for path in RELEASED.glob("*/")))
 def test_it_opens_what_each_release_wrote(cli, release):
     for path in (RELEASED / release).glob("cassettes/**/*.json"):

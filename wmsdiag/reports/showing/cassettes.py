@@ -11,10 +11,9 @@ from wmsdiag.logs.capture.recorded import LOG_FILES
 from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.interactions import Exchange, Interaction, Request, SideCall
 from wmsdiag.recording.meaning import query_of
-from wmsdiag.reports.showing.texts import counted, indented, numbered, split
+from wmsdiag.reports.showing.texts import ORIGINS, counted, indented, numbered, split
 from wmsdiag.wms.contract import Endpoint, contract_with
 
-_ORIGINS = {"live": "a live tenant", "demo": "the made-up demo tenant", "dump": "a dump"}
 _FILE_FLAGS = {
     "binary": "binary",
     "gzip": "gzip",
@@ -55,9 +54,9 @@ def _heading(cassette: Cassette) -> Iterator[str]:
     if cassette.skipped:
         yield f"Skipped: {cassette.skipped}"
     for name, settings in cassette.profiles.items():
-        origin = _ORIGINS[settings.origin]
-        if settings.origin == "dump" and settings.has_made_up_data:
-            origin += f" of {_ORIGINS['demo']}"
+        origin = ORIGINS[settings.origin]
+        if settings.dump:
+            origin += f" of {ORIGINS[settings.dump.origin]}"
         yield f"Profile {name}: {origin}"
         if changed := settings.model_dump(mode="json", exclude_defaults=True, exclude={"origin"}):
             yield f"  {compact(changed)}"

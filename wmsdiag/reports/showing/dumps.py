@@ -11,14 +11,13 @@ from wmsdiag.engine import tables
 from wmsdiag.logs.capture.runs import BINARY
 from wmsdiag.logs.files import LogFile
 from wmsdiag.logs.source import DAMAGE, chunks
-from wmsdiag.reports.showing.texts import counted, indented, numbered, split
+from wmsdiag.reports.showing.texts import ORIGINS, counted, indented, numbered, split
 
 
 def lines_of(dump: Dump) -> Iterator[str]:
     info = dump.info
-    origin = "the made-up demo tenant" if info.is_made_up else "a live tenant"
     yield f"A dump, taken at {info.taken_at.isoformat(timespec='seconds')} by wmsdiag {info.written_by}."
-    yield f"Profile {info.profile}: {origin}"
+    yield f"Profile {info.profile}: {ORIGINS[info.origin]}"
     yield f"  {compact(info.settings.model_dump(mode='json', exclude_defaults=True))}"
     try:
         for entity in dump.entities.values():

@@ -2,6 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
+ORIGINS = {
+    "live": "a live tenant",
+    "demo": "the made-up demo tenant",
+    "simulated": "a made-up, simulated tenant",
+    "dump": "a dump",
+}
+
 
 def split(text: str) -> list[str]:
     """Returns the lines of a recorded text. Only LF ends one, as for the numbers of a log's lines."""
