@@ -151,6 +151,13 @@ def test_an_imported_command_that_is_not_marked_as_having_run_is_not_sent_unaske
     assert sent(writable) == 0
 
 
+def test_yes_does_not_send_a_command_from_a_report(tenant, cli, write):
+    write("wmsdiag.toml", tenant.profile(extra=WRITES))
+    write("scenarios/r/one.yaml", f"report: r.md{COMMAND}")
+    assert "it comes from a report" in cli("record", "--yes", "--replace", status=1).out
+    assert sent(tenant) == 0
+
+
 @pytest.mark.parametrize("folder", ["conversations", "anomalies"])
 def test_yes_does_not_repeat_a_command_from_a_conversation(tenant, cli, write, folder):
     write("wmsdiag.toml", tenant.profile(extra=WRITES))

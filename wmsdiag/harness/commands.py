@@ -42,6 +42,8 @@ class CommandGate:
             return "--yes confirms commands for one customer, and this run has several"
         if scenario.is_conversation or scenario.is_anomaly:
             return "it was part of a conversation, and --yes does not repeat such a command"
+        if scenario.report:
+            return "it comes from a report, and --yes does not send a command from someone else's text"
         if scenario.is_imported or step.note.startswith(IMPORTED_NOTE):
             if step.profile is None:
                 return "it was imported, and its step has no `profile` argument to say which tenant it was meant for"
