@@ -36,6 +36,11 @@ def is_same_error(old: Response, new: Response) -> bool:
     return _VOLATILE.sub("", causes.cause_of(old.text)) == _VOLATILE.sub("", causes.cause_of(new.text))
 
 
+def is_busy(response: Response) -> bool:
+    """True if a failed reply is what a busy server gives, however often it comes."""
+    return response.status in _PASSING_STATUSES or bool(_PASSING_CAUSE.search(causes.cause_of(response.text)))
+
+
 def is_about_the_query(response: Response) -> bool:
     """True if the tenant could not compile or translate what it was sent, which no later attempt will change."""
     if response.status not in (HTTPStatus.BAD_REQUEST, HTTPStatus.INTERNAL_SERVER_ERROR):
@@ -91,7 +96,7 @@ class _Watched(httpx.AsyncBaseTransport):
         # The client logs in again after a 401.
         if response.status == HTTPStatus.UNAUTHORIZED or is_about_the_query(response):
             return None
-        if response.status in _PASSING_STATUSES or _PASSING_CAUSE.search(causes.cause_of(response.text)):
+        if is_busy(response):
             return f"HTTP {response.status}, as a busy server does"
         if request.extensions.get(ENDPOINT) is None or request.extensions.get(SEND_ONCE):
             return f"HTTP {response.status}, and is not safe to repeat"
