@@ -20,6 +20,10 @@ def saying(*words):
     return {"error": "any", "contains": list(words)}
 
 
+def rows(*items):
+    return {"result": {"items": list(items)}}
+
+
 def total(number):
     return {"result": {"total": number}}
 
@@ -50,10 +54,10 @@ def read(scenarios, workspace):
     return read
 
 
-# For each anomaly: whether it is a draft, and each step's tool and symptom.
+# For each anomaly: whether it is a draft, and each step's tool and bug.
 EXPECTED = {
     "fr-headings.md": [
-        [False, ("query_wms_entities", saying("Request failed with status code 500")), ("call_query_api", None)],
+        [False, ("query_wms_entities", HTTP_500), ("call_query_api", None)],
         [False, ("call_query_api", saying("Compile Error: 'Container' ne contient pas de définition pour 'Poids'"))],
         [False, ("generic_search", NO_ITEM), ("search_wms_data", None)],
         [False, ("search_logs", {"min_chars": 240_000})],
@@ -79,7 +83,7 @@ EXPECTED = {
             ),
         ],
         [False, ("get_system_parameters", {"min_chars": 70_000})],
-        [False, ("query_wms_entities", {"result": {"items": [{"Status": {"ne": "Stored"}}]}})],
+        [False, ("query_wms_entities", {"every": {"Status": "Stored"}})],
         [False, ("generic_search", NO_ITEM), ("generic_search", NO_ITEM), ("trace_code", None)],
         [True],
         [True, ("get_workflow_details", ERROR)],
@@ -91,13 +95,13 @@ EXPECTED = {
         [False, ("search_workflows", EMPTY_OBJECTS)],
         [True, ("search_wms_data", NO_ITEM)],
         [True],
-        [False, ("query_wms_entities", saying("Request failed with status code 500"))],
+        [False, ("query_wms_entities", HTTP_500)],
     ],
     "en-bold.md": [
         [
             False,
             ("get_entity_schema", None),
-            ("query_wms_entities", {"result": {"items": [{"Code": "C-00001"}, {"Code": "C-00002"}]}}),
+            ("query_wms_entities", {"sorted_by": ["Code desc"]}),
         ],
         [False, ("search_logs", {"min_chars": 91_204})],
         [True, ("search_logs", None)],
@@ -115,10 +119,13 @@ EXPECTED = {
 }
 
 
+def bug(step):
+    """Its symptom, or the rule that its rows break."""
+    return step.get("symptom") or step.get("expect", {}).get("items")
+
+
 def outline(found):
-    return [
-        ["draft" in each, *((step["call"], step.get("symptom")) for step in each.get("steps", ()))] for each in found
-    ]
+    return [["draft" in each, *((step["call"], bug(step)) for step in each.get("steps", ()))] for each in found]
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -216,6 +223,14 @@ def test_a_placeholder_is_no_value_and_is_named_with_its_line(read, written):
         (f"{QUERY} da «Error 500: Internal Server Error».", HTTP_500),
         (f"{COUNT} returned 12 instead of 130.", total(12)),
         (f"{COUNT} renvoie 0, alors qu'il y a 1 200 lignes.", total(0)),
+        (f"{QUERY}\n\nStatus: 500", HTTP_500),
+        (f"{SEARCH} ne trouve pas la commande.", NO_ITEM),
+        (f'{QUERY} fails: "Request failed with status code 500".', HTTP_500),
+        (f'{QUERY} only says "Request failed with status code 500".', saying("Request failed with status code 500")),
+        (f"{QUERY} gives HTTP 500.\n\nExpected: a clear message.", HTTP_500 | {"error": "http_error"}),
+        (f"{QUERY} is wrong. The screen shows `Weight: 21.4`, the tool `Weight: 0`.", rows({"Weight": 0})),
+        (f'{QUERY} da `Code: "A"` con Weight = 0 en lugar de 21.', rows({"Code": "A", "Weight": 0})),
+        (f"{QUERY} est faux :\n\n|#|Code|Weight|\n|-|-|-|\n|1|A|0|\n|2|…|…|", rows({"Code": "A", "Weight": 0})),
         # None of these says what a check could find wrong.
         (f"{QUERY}\n\nExpected: 0 rows, or HTTP 500.", None),
         (f"{QUERY} returns 50 rows, in the wrong order.", None),
@@ -224,6 +239,10 @@ def test_a_placeholder_is_no_value_and_is_named_with_its_line(read, written):
         (f"{QUERY} renvoie 50 lignes : aucune ligne ne convient.", None),
         (f"{QUERY} returns `count: 50`, with the wrong rows. It should return open ones.", None),
         (f'{QUERY} returns `[{{"Code": "A"}}]`. It should return 5 rows.', None),
+        (f"{QUERY} only says HTTP 500, and hides the cause.", None),
+        (f"{QUERY} returns an empty list.\n\nExpected: a warning.", None),
+        (f'{QUERY} returns the row with `Status: "Stored"`, but its weight is wrong.', None),
+        (f"{QUERY} is wrong. The screen shows:\n\n|Code|Weight|\n|-|-|\n|A|21.4|", None),
         (f"{QUERY} est tronqué à 2 000 caractères.", None),
         (f"{COUNT} returns 130, but takes 40 seconds. It should be quick.", None),
         (f"{SEARCH} does not group the HTTP 500 errors, nor `NullReferenceException`.", None),
@@ -234,6 +253,62 @@ def test_a_placeholder_is_no_value_and_is_named_with_its_line(read, written):
 def test_the_symptom_is_what_was_observed_and_never_what_was_expected(read, text, symptom):
     scenario = read(text)
     assert (scenario["steps"][0].get("symptom"), "draft" in scenario) == (symptom, symptom is None)
+
+
+def query(arguments):
+    return f'`query_wms_entities(entity_type: "Stock", {arguments})`'
+
+
+SORTED = query('order_by: "Weight desc"')
+FILTERED = query('filters: [{field: "Status", value: "Open"}, {field: "Weight", op: "gt", value: 5}]')
+CODES = query('fields: ["Code", "Lot"]')
+BY_WEIGHT = {"sorted_by": ["Weight desc"]}
+OPEN_AND_HEAVY = {"every": {"Status": "Open", "Weight": {"gt": 5}}}
+
+
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        (f"{SORTED} renvoie 50 lignes dans le désordre.", BY_WEIGHT),
+        (f"{SORTED}: `order_by` no hace nada.", BY_WEIGHT),
+        (f"{SORTED} gives:\n\n|Code|Weight|\n|-|-|\n|A|1|\n|B|2|", BY_WEIGHT),
+        (f"{QUERY} is not sorted. It should be sorted by `Weight`, descending.", BY_WEIGHT),
+        ('`call_query_api(expression: "Context.S.OrderByDescending(s => s.Weight)")` is out of order.', BY_WEIGHT),
+        (f"{FILTERED} ignore le filtre.", OPEN_AND_HEAVY),
+        (f"{FILTERED} gives all sorts.\n\nExpected: only Open rows.", OPEN_AND_HEAVY),
+        (f"{CODES} lists P-1 twice.", {"unique": ["Code", "Lot"]}),
+        (f"{CODES} devuelve el mismo Lot repetido.", {"unique": ["Lot"]}),
+        # None of these breaks a rule that can be told.
+        (f"{SORTED} is in the wrong order: it is sorted as text.", None),
+        (f"{QUERY} is not sorted. It should be sorted by `Date`, newest first.", None),
+        (f"{CODES} has duplicates from one page to the next page.", None),
+        (f"{QUERY} has duplicates.", None),
+        (query('filters: [{field: "Code", op: "contains", value: "A"}]') + " ignores the filter.", None),
+    ],
+)
+def test_a_wrong_order_an_ignored_filter_and_a_duplicate_are_rules_that_the_rows_break(read, text, rule):
+    scenario = read(text)
+    assert (bug(scenario["steps"][0]), "draft" in scenario) == (rule, rule is None)
+
+
+@pytest.mark.parametrize("above", ["COMPTE RENDU DE SESSION", "**Compte rendu**", "# Rapport\n\n## Outils de données"])
+def test_numbered_items_that_each_tell_of_a_fault_are_not_merged(scenarios, write, above):
+    found = scenarios(write("r.txt", f"{above}\n\n1) Un\n   {QUERY} échoue.\n\n2) Deux\n   {COUNT} renvoie 0."))
+    assert [each["title"] for each in found] == ["1. Un", "2. Deux"]
+
+
+@pytest.mark.parametrize(
+    ("written", "stored"),
+    [
+        ("https://svc:Hunter2!x@wms.quill.example:8443/api", "https://wms.example/api"),
+        ("on wms01.quill.example, or 10.20.30.40.", "on wms.example, or wms.example."),
+        (r"`\\quill01\logs` and `C:\Users\jo\a.js`", r"`\\wms.example\logs` and `C:\Users\USER\a.js`"),
+        ("06 12 34 56 78 or +34 612 345 678", "PHONE or PHONE"),
+        ("application.log, version 24.1.0.3, 01.02.2026, 003761234567, x.Code", None),
+    ],
+)
+def test_a_note_names_no_machine_account_or_phone(read, written, stored):
+    assert read(written)["note"] == f"## Anomaly 1\n\n{stored or written}"
 
 
 @pytest.mark.parametrize(

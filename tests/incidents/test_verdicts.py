@@ -98,6 +98,85 @@ def test_an_http_500_with_the_reported_words_is_the_bug_if_it_comes_again(tenant
     assert verdicts(imported(text, "--profile", "acme")) == [verdict]
 
 
+@pytest.mark.parametrize(
+    ("told", "said", "verdict"),
+    [
+        ("HTTP 500", "", "reproduced"),
+        ('"No such table here"', "Object reference not set.", "fails differently"),
+        ("HTTP 500", "Transaction was deadlocked.", "could not run"),
+    ],
+)
+def test_an_http_500_that_lasts_while_another_query_works_is_no_outage(tenant, imported, cli, told, said, verdict):
+    def rule(connection):
+        is_broken = "Context.Containers" in connection.seen.json["Expression"]
+        return connection.reply(500, {"Message": said}) if is_broken else connection.pass_on()
+
+    tenant.on("/Query", rule)
+    report = FIXED.replace("with HTTP 500", f"with {told}")
+    assert verdicts(imported(report + EMPTY, "--profile", "acme")) == [verdict, "reproduced"]
+    assert f"{1 + (verdict == 'reproduced')} known to fail" in cli("run").out
+
+
+UNSORTED = '## Order\n\n`query_wms_entities(entity_type: "Container", order_by: "Code desc", limit: 5)` is unsorted.'
+
+
+def sort_upwards(connection):
+    connection.seen.body = connection.seen.body.replace(b"OrderByDescending", b"OrderBy")
+    connection.pass_on()
+
+
+def test_rows_that_break_the_rule_become_the_symptom_and_a_second_import_keeps_it(tenant, imported, cli, stored):
+    tenant.on("/Query", sort_upwards)
+    assert verdicts(imported(UNSORTED, "--profile", "acme")) == ["reproduced"]
+    first, second = scenario("r/order")["steps"][0]["symptom"]["result"]["items"]
+    assert first["Code"] < second["Code"]
+    files = stored()
+    assert "1 unchanged" in imported(UNSORTED)
+    tenant.rules.clear()
+    assert verdicts(imported(UNSORTED, "--profile", "acme")) == ["not reproduced"]
+    assert stored() == files
+    assert "1 known to fail" in cli("run").out
+
+
+def test_rows_that_keep_the_rule_are_a_regression_test(imported, cli):
+    assert verdicts(imported(UNSORTED, "--profile", "demo")) == ["not reproduced"]
+    assert "1 passed" in cli("run", "--strict").out
+
+
+def test_a_finished_draft_may_state_its_bug_as_a_rule(tenant, imported, write, cli):
+    tenant.on("/Query", sort_upwards)
+    imported(REMARK)
+    args = "{entity_type: Container, order_by: Code desc, limit: 5}"
+    step = f"call: query_wms_entities\n    args: {args}\n    expect: {{items: {{sorted_by: Code desc}}}}"
+    write("scenarios/r/the-help-is-short.yaml", f"steps:\n  - {step}\n")
+    assert verdicts(imported(REMARK, "--profile", "acme")) == ["reproduced"]
+    assert "1 known to fail" in cli("run").out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "told", "reason"),
+    [
+        ('order_by: "Weight", limit: 1', "is not sorted", "too few different items"),
+        ('order_by: "Weight", fields: "Code"', "is not sorted", "No item has the field Weight"),
+        ('filters: [{field: "TrackingNumber", value: "4646028208"}]', "ignores the filter", "may take for"),
+        ("limit: 1", 'returns `[{"Code": "C-9", "Weight": 0}]`, which is wrong', 'no row with {"Code":"C-9"}'),
+        ("limit: 1", "is wrong:\n\n|Code|Weight|\n|-|-|\n|C-00083|214,14|", 'the report "214,14"'),
+    ],
+)
+def test_rows_that_cannot_tell_give_no_verdict(imported, arguments, told, reason):
+    out = imported(
+        f'## Rows\n\n`query_wms_entities(entity_type: "Container", {arguments})` {told}', "--profile", "demo"
+    )
+    assert verdicts(out) in (["could not run"], ["no symptom"])
+    assert reason in out
+
+
+def test_a_wrong_count_that_has_only_drifted_is_not_fixed(imported):
+    out = imported(FIXED.replace("fails with HTTP 500", "returns 128 instead of about 40"), "--profile", "demo")
+    assert verdicts(out) == ["fails differently"]
+    assert "gave 130, nearly the reported 128" in out
+
+
 def test_a_refused_login_is_no_verdict_and_is_tried_for_one_anomaly_only(tenant, imported):
     tenant.data.password = "another"
     assert verdicts(imported(FIXED, "--profile", "acme", status=3)) == ["could not run"]

@@ -20,6 +20,10 @@ from wmsdiag.incidents.transcripts import TranscriptCall
 from wmsdiag.tools.arguments import unwrapped
 from wmsdiag.tools.registry import TOOLS
 
+_ADD_A_SYMPTOM = (
+    "Give the step a `symptom`: what the wrong answer has, such as `{contains: TEXT}` or `{result: {total: 0}}`."
+)
+
 
 @dataclass
 class Drafted:
@@ -68,8 +72,8 @@ class Drafter:
             drafted.verdict = "no call"
             if not drafted.to_do:
                 drafted.to_do.append(f"Line {anomaly.line}: no call that went wrong is given. Add it to `steps`.")
-        elif not any("symptom" in step for step in drafted.steps):
-            drafted.to_do.append(f"{verdicts.NO_SYMPTOM} line {anomaly.line}. Give the step a `symptom`.")
+        elif not any("known_failure" in step for step in drafted.steps):
+            drafted.to_do.append(f"{verdicts.NO_SYMPTOM} line {anomaly.line}. {_ADD_A_SYMPTOM}")
         elif not has_fault and not any(call.problem for call in calls):
             drafted.verdict = "no call"
         return drafted
@@ -128,11 +132,15 @@ def _step(call: ReportedCall) -> Object:
     step: Object = {"call": call.tool}
     if args := call.known if call.args is None else call.args:
         step["args"] = args
+    rule = call.observation.rule if call.observation else None
     if call.tool in TOOLS and TOOLS[call.tool].writes:
         step["expect"] = dict(steps.NEVER_SENT)
+    elif rule:
+        step["expect"] = {"items": rule}
+        step["known_failure"] = True
     elif call.expect:
         step["expect"] = call.expect
-    if call.observation and _is_statable(call.observation.symptom):
+    if call.observation and not rule and _is_statable(call.observation.symptom):
         step["symptom"] = call.observation.symptom
         step["known_failure"] = True
     return step if scenario.can_hold(step) else {"call": call.tool}

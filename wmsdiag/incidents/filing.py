@@ -66,7 +66,7 @@ class ScenarioFile:
         files.write_text(self.workspace.scenario(self.name), _stamped(text))
 
     def mark_in_place(self, marks: dict[int, bool]) -> None:
-        """Sets `known_failure` for steps that have a symptom, by their index, and changes nothing else of the text."""
+        """Sets `known_failure` for steps that state a bug, by their index, and changes nothing else of the text."""
         for index, is_known in marks.items():
             text = self.text
             document = yamltext.load(text)
@@ -74,8 +74,9 @@ class ScenarioFile:
                 text = text[: span[0]] + str(is_known).lower() + text[span[1] :]
             else:
                 lines = text.split("\n")
-                number = document.line_of(("steps", index, "symptom")) - 1
-                before, key, after = lines[number].partition("symptom:")
+                neighbour = "symptom" if "symptom" in document.value["steps"][index] else "expect"
+                number = document.line_of(("steps", index, neighbour)) - 1
+                before, key, after = lines[number].partition(f"{neighbour}:")
                 separator = ", " if "{" in before else "\n" + " " * len(before)
                 lines[number] = f"{before}known_failure: true{separator}{key}{after}" if key else before
                 text = "\n".join(lines)
@@ -180,7 +181,12 @@ def _renew(file: ScenarioFile, new: Object) -> Fate:
     before = file.text
 
     def unjudged(content: Object) -> list[Object]:
-        return [{key: value for key, value in step.items() if key != "known_failure"} for step in _steps(content)]
+        """The steps without what playing them has added."""
+        steps = []
+        for step in _steps(content):
+            added = ("known_failure", "symptom") if "items" in step.get("expect", ()) else ("known_failure",)
+            steps.append({key: value for key, value in step.items() if key not in added})
+        return steps
 
     if unjudged(old) == unjudged(new):
         verdict = [entry for entry in old.get("draft", ()) if entry.startswith(PLAYED)]

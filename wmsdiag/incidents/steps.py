@@ -26,7 +26,18 @@ REFUSALS = ("unknown_parameter", "invalid_argument", "unsafe_expression")
 # `record` declines a command whose step expects this.
 NEVER_SENT = {"error": "write_refused"}
 
-_URL_HOST = re.compile(r"(?<=://)[\w-]+(?:\.[\w-]+)*(?![\w.-]*(?::[^/\s]*)?@)(?::\d+)?")
+# What names a machine or a person by its form alone, and what stands for it.
+_PRIVATE_FORMS = {
+    re.compile(r"(?<=://)(?:[^\s/]*@)?(?:\[[\da-f:]+\]|[\w-]+(?:\.[\w-]+)*)(?::\d+)?"): HOST,
+    re.compile(r"(?<![\w\\:])(\\{2,4})[\w.-]+(?=\\)"): rf"\1{HOST}",
+    re.compile(
+        r"(?<![\w@.-])(?:[a-z\d-]+\.)+(?:com|net|org|fr|es|eu|io|uk|mx|local|lan|internal|intra|corp|example)"
+        r"(?![\w(-]|\.\w)"
+    ): HOST,
+    re.compile(r"(?<![\w.])(?:10\.\d+|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d+\.\d+(?!\.?\d)"): HOST,
+    re.compile(r"((?::\\+Users\\+|(?<!\w)/(?:Users|home)/))[^\\/\s`\"']+"): r"\1USER",
+    re.compile(r"(?<![\w.+-])(?:\+\d{1,3}(?:[ .]?\d){9,10}|0[1-9](?:[ .]\d\d){4})(?!\d)"): "PHONE",
+}
 _MAX_LISTED = 20
 
 
@@ -94,8 +105,11 @@ def make_private(steps: Sequence[Object], policy: RecordingPolicy) -> None:
 
 
 def private_text(text: str, policy: RecordingPolicy) -> str:
-    """Returns a report's words as they may be stored. Its tenant may be in no config, so no URL keeps its host."""
-    return _URL_HOST.sub(HOST, policy.error(text))
+    """Returns a report's words as they may be stored. Its tenant may be in no config, so hosts go by their form."""
+    text = policy.error(text)
+    for form, placeholder in _PRIVATE_FORMS.items():
+        text = form.sub(placeholder, text)
+    return text
 
 
 def what_is_hidden(policy: RecordingPolicy) -> Iterator[str]:

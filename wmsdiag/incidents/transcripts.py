@@ -23,7 +23,8 @@ from wmsdiag.harness.expectations import ANY_ERROR, Expect
 from wmsdiag.harness.symptoms import symptom_of
 from wmsdiag.incidents import steps
 from wmsdiag.incidents.calls import REPORTING_TOOL
-from wmsdiag.incidents.prose.observations import BUDGET, CLIENT_REFUSAL, Account, Observation, observation_of
+from wmsdiag.incidents.prose.observations import Account, Observation, observation_of
+from wmsdiag.incidents.prose.sizes import BUDGET, CLIENT_REFUSAL
 from wmsdiag.incidents.steps import listed
 from wmsdiag.tools.arguments import unwrapped
 from wmsdiag.tools.registry import TOOLS, Outcome

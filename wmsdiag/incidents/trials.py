@@ -1,8 +1,11 @@
 """Records an imported scenario on a tenant, and leaves it so that `run` holds it to its verdict."""
 
+from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from wmsdiag.backends.live import live_pool, secrets_of
+from wmsdiag.backends.passing_faults import is_busy, is_same_error
 from wmsdiag.base import files
 from wmsdiag.base.errors import ToolError
 from wmsdiag.harness.record import RecordCommand
@@ -12,9 +15,11 @@ from wmsdiag.harness.scenario import Scenario
 from wmsdiag.incidents import verdicts
 from wmsdiag.incidents.filing import PLAYED, ScenarioFile
 from wmsdiag.incidents.steps import private_text
-from wmsdiag.incidents.verdicts import Judgement
+from wmsdiag.incidents.verdicts import Judgement, met_a_fault_of_the_tenant
 from wmsdiag.recording import storage
+from wmsdiag.recording.interactions import Response
 from wmsdiag.recording.policy import RecordingPolicy
+from wmsdiag.tools.registry import Toolbox
 
 # One call can time out by its own fault. Two in a row are the tenant's.
 _MAX_LOST_IN_A_ROW = 2
@@ -86,11 +91,7 @@ class Trials:
             # The cassette is evidence, or another tenant's.
             if has_cassette and not result.steps and result.status == "skipped":
                 result = await self._checking.record(name)
-            trial = _judged(result)
-            could_be_passing = any(map(verdicts.met_a_fault_of_the_tenant, result.steps))
-            is_in_doubt = trial.judgement.word == "reproduced" and could_be_passing
-            if is_in_doubt and _judged(await self._checking.record(name)).steps != trial.steps:
-                trial = Trial(Judgement("could not run", "the tenant's error did not come a second time."))
+            trial = await self._confirmed(name, result)
         except ToolError as error:
             self.outage = error
             # More logins could lock the account.
@@ -99,12 +100,42 @@ class Trials:
         self._lost_in_a_row = 0
         return trial
 
+    async def _confirmed(self, name: str, result: ScenarioResult) -> Trial:
+        """Judges a result. An error of the tenant counts only once it is told from an outage."""
+        errors = _errors_of_the_tenant(result)
+        trial = _judged(result)
+        if not errors or (trial.judgement.word != "reproduced" and any(map(is_busy, errors))):
+            return trial
+        again = _errors_of_the_tenant(await self._checking.record(name))
+        if len(again) != len(errors) or not all(map(is_same_error, errors, again)):
+            return Trial(Judgement("could not run", "the tenant's error did not come a second time."))
+        if trial.judgement.word == "could not run" and await self._answers_another_query(result):
+            return _judged(result, faults_last=True)
+        return trial
+
+    async def _answers_another_query(self, result: ScenarioResult) -> bool:
+        """True if a row can be read from a table that the scenario does not ask for."""
+        live = self._checking.live
+        asked = " ".join(each.key for step in result.steps for each in step.requests)
+        pool = live_pool(live.profiles, live.name, live.runner.clock, secrets_of(live.profiles), is_recorded=False)
+        async with aclosing(pool):
+            toolbox = Toolbox(pool)
+            entities = await toolbox.call("get_entity_metadata", {}, toolbox.new_call())
+            for entity in entities.value.get("items", ()):
+                if entity["table_name"] not in asked:
+                    args = {"entity_type": entity["table_name"], "limit": 1}
+                    return not (await toolbox.call("query_wms_entities", args, toolbox.new_call())).failed
+        return False
+
     def _mark(self, file: ScenarioFile, trial: Trial) -> None:
         """Marks what was reproduced, and makes a draft of what `run` could not hold to a verdict."""
         before = file.content
         content = file.content
         for number, step in enumerate(content["steps"], start=1):
-            if number in trial.steps and trial.steps[number].word == "not reproduced":
+            judgement = trial.steps.get(number)
+            if judgement and judgement.symptom:
+                step["symptom"] = judgement.symptom
+            if judgement and judgement.word == "not reproduced":
                 step.pop("known_failure", None)
             elif "symptom" in step:
                 step["known_failure"] = True
@@ -127,14 +158,25 @@ class Trials:
         return [f"Set known_failure of step {index + 1} to match its new recording." for index in marks]
 
 
-def _judged(result: ScenarioResult) -> Trial:
-    steps = {each.step.number: judged for each in result.steps if (judged := verdicts.judgement_of(each))}
+def _errors_of_the_tenant(result: ScenarioResult) -> list[Response]:
+    """The last reply of each step that rests on a fault of the tenant."""
+    return [each.requests[-1].response for each in result.steps if each.requests and met_a_fault_of_the_tenant(each)]
+
+
+def _judged(result: ScenarioResult, *, faults_last: bool = False) -> Trial:
+    steps = {}
+    for each in result.steps:
+        if judgement := verdicts.judgement_of(each, faults_last=faults_last):
+            steps[each.step.number] = judgement
     if not result.steps or result.is_unfaithful:
         return Trial(Judgement("could not run", _first_problem(result)))
     overall = verdicts.overall(list(steps.values()))
-    if overall.word != "could not run" and not any(each.step.symptom for each in result.steps):
+    if overall.word != "could not run" and not any(verdicts.states_a_bug(each.step) for each in result.steps):
         overall = Judgement("no symptom")
-    return Trial(overall, steps)
+    trial = Trial(overall, steps)
+    if overall.word == "reproduced" and len({each.word for each in steps.values()}) > 1:
+        trial.remarks += [f"Step {number}: {each.word}." for number, each in steps.items()]
+    return trial
 
 
 def _first_problem(result: ScenarioResult) -> str:

@@ -1,13 +1,16 @@
 """Says what a played step shows of a reported bug. A step that says nothing about the bug gets no verdict on it."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
-from wmsdiag.base.jsontext import clip, compact, walk
+from wmsdiag.base.jsontext import Object, clip, compact, walk
 from wmsdiag.config.profiles import ReplaySettings
+from wmsdiag.harness import item_checks
 from wmsdiag.harness.behaviour import CRASH, NOT_PLAYED, Behaviour
-from wmsdiag.harness.expectations import Expect
+from wmsdiag.harness.expectations import Expect, Items
 from wmsdiag.harness.results import StepResult, Verdict
+from wmsdiag.harness.scenario import Step
+from wmsdiag.incidents import row_doubts
 from wmsdiag.incidents.prose.observations import EMPTY_OBJECTS
 from wmsdiag.incidents.steps import REFUSALS
 from wmsdiag.privacy.pseudonyms import holds_hidden_value
@@ -26,8 +29,9 @@ _BEFORE_THE_BUG = (
     *("unknown_tool", "unknown_profile", "switch_refused", "write_refused", "invalid_configuration"),
     *("auth_failed", "unreachable", "logs_unavailable", "not_in_dump"),
 )
+_PARTIAL = "needs rows that the dump may lack. Import on the tenant, or on a dump of the whole table."
 _BUSY = (408, 429)
-# A report rounds a size.
+# A report rounds a size, and a count drifts.
 _NEARLY = 0.9
 
 
@@ -37,6 +41,8 @@ class Judgement:
 
     word: Word
     reason: str = ""
+    # The rows that break the step's `expect.items`, if that is the bug.
+    symptom: Object | None = None
 
 
 def headline(word: str, heading: str) -> str:
@@ -47,19 +53,27 @@ def overall(judgements: list[Judgement]) -> Judgement:
     return min(judgements, key=lambda each: _PRECEDENCE.index(each.word), default=Judgement("no symptom"))
 
 
-def judgement_of(result: StepResult) -> Judgement | None:
-    """Returns None for a step that has no symptom and went well."""
+def states_a_bug(step: Step) -> bool:
+    return step.symptom is not None or _rule_of(step) is not None
+
+
+def judgement_of(result: StepResult, *, faults_last: bool) -> Judgement | None:
+    """Returns None for a step that states no bug and went well. With `faults_last`, an HTTP 500 is no outage."""
     step = result.step
     outcome = result.outcome
     gave = f"step {step.number} gave {outcome.error_code}: {clip(outcome.error_cause, 300)}"
-    if met_a_fault_of_the_tenant(result) and not (outcome.failed and _has_the_words(result)):
+    if met_a_fault_of_the_tenant(result) and not (outcome.failed and (faults_last or _has_the_words(result))):
         said = gave if outcome.failed else f"a request of step {step.number} failed."
         advice = "That may pass, so import again. If it is the bug, put its words in the symptom's `contains`."
         return Judgement("could not run", f"{said} {advice}")
-    if step.symptom is None:
+    if not states_a_bug(step):
         return Judgement("fails differently", _first_problem(result, gave)) if result.problems else None
     if outcome.error_code in _BEFORE_THE_BUG and not is_about_its_error(result):
         return Judgement("could not run", gave)
+    if (rule := _rule_of(step)) and not outcome.failed:
+        return _by_rule(result, rule)
+    if step.symptom is None:
+        return Judgement("fails differently", gave)
     if lack := _lack_of_data(result, step.symptom):
         return Judgement("could not run", f"step {step.number} {lack}")
     if result.verdict == "reproduced":
@@ -70,6 +84,34 @@ def judgement_of(result: StepResult) -> Judgement | None:
             reason += f" If that is right, add `expect: {{error: {outcome.error_code}}}`. If not, make it the symptom."
         return Judgement(result.verdict or "could not run", reason)
     return _doubt(result, step.symptom) or Judgement("not reproduced")
+
+
+def _rule_of(step: Step) -> Items | None:
+    """The step's `expect.items`, if its bug is that rows break it. A symptom then only has one day's such rows."""
+    is_only_rows = step.symptom is None or (step.symptom.as_written().keys() == {"result"} and _rows_of(step.symptom))
+    return step.expect.items if step.expect and is_only_rows else None
+
+
+def _by_rule(result: StepResult, rule: Items) -> Judgement:
+    place = f"step {result.step.number}"
+    value = result.outcome.value
+    unmet = list(item_checks.unmet(rule, value))
+    if lacking := next((each for each in unmet if each.is_of_shape), None):
+        return Judgement("no symptom", f"the `expect` of {place} could not be checked. {lacking.what} Restate it.")
+    if doubt := row_doubts.of_rule(rule, value["items"]):
+        return Judgement("could not run", f"{place} {doubt}")
+    if unmet:
+        return Judgement("reproduced", symptom=unmet[0].symptom)
+    if value.get("coverage") == "partial":
+        return Judgement("could not run", f"{place} {_PARTIAL}")
+    if result.step.expect and Behaviour(result.outcome, result.requests, result.size).unmet(result.step.expect):
+        return Judgement("fails differently", _first_problem(result, ""))
+    return Judgement("not reproduced")
+
+
+def _rows_of(symptom: Expect) -> list[Object]:
+    rows = (symptom.result or {}).get("items")
+    return [row for row in rows if isinstance(row, dict)] if isinstance(rows, list) else []
 
 
 def is_about_its_error(result: StepResult) -> bool:
@@ -97,9 +139,11 @@ def _lack_of_data(result: StepResult, symptom: Expect) -> str | None:
     if "coverage" in value and result.step.call == "generic_search":
         return "asks the search index, which a dump only imitates. Import on the tenant."
     if value.get("coverage") == "partial" and not symptom.error:
-        return "needs rows that the dump may lack. Import on the tenant, or on a dump of the whole table."
+        return _PARTIAL
     lacks_a_field = any(text.strip('"').isalpha() for text in symptom.not_contains)
-    is_about_fields = lacks_a_field or symptom.items or symptom.as_written() == EMPTY_OBJECTS.symptom
+    is_about_fields = (
+        lacks_a_field or symptom.items or _rows_of(symptom) or symptom.as_written() == EMPTY_OBJECTS.symptom
+    )
     if is_about_fields and value.get("items") == []:
         return "gave no item, and the bug is in the items. Give it arguments that find some."
     return None
@@ -133,10 +177,23 @@ def _doubt(result: StepResult, symptom: Expect) -> Judgement | None:
         return None
     if lacking := _lacking(symptom, value):
         return Judgement("no symptom", f"{place} gave no {lacking}, so its symptom could never show. Restate it.")
+    for key in ("total", "value"):
+        counts = [(symptom.result or {}).get(key), value.get(key)]
+        if result.step.expect is None and _are_close(counts):
+            advice = f"If that is right, add `expect: {{result: {{{key}: {counts[1]}}}}}`. If not, make it the symptom."
+            return Judgement(
+                "fails differently", f"{place} gave {counts[1]}, nearly the reported {counts[0]}. {advice}"
+            )
     is_masked = any(holds_hidden_value(each) for each in walk(symptom.as_written()) if isinstance(each, str))
     if is_masked and not holds_hidden_value(compact(value)):
         return Judgement("no symptom", f"the symptom of {place} has a hidden value, and its answer none. Restate it.")
+    if doubt := row_doubts.of_quoted_rows(_rows_of(symptom), value.get("items") or []):
+        return Judgement("could not run", f"{place} {doubt}")
     return None
+
+
+def _are_close(counts: list[Any]) -> bool:
+    return all(type(each) is int for each in counts) and _NEARLY * max(counts) < min(counts) < max(counts)
 
 
 def _lacking(symptom: Expect, value: dict[str, object]) -> str | None:
@@ -149,9 +206,9 @@ def _lacking(symptom: Expect, value: dict[str, object]) -> str | None:
     items = value.get("items")
     if not items or not isinstance(items, list):
         return None
-    rows = stated["items"] if isinstance(stated.get("items"), list) else []
+    rows = _rows_of(symptom)
     if symptom.items and symptom.items.every:
         rows = [*rows, symptom.items.every]
     fields = {field for item in items if isinstance(item, dict) for field in item}
-    named = [field for row in rows if isinstance(row, dict) for field in row if field != "ne"]
+    named = [field for row in rows for field in row if field != "ne"]
     return next((f"field `{field}`" for field in named if field not in fields), None)

@@ -73,7 +73,13 @@ _WRAPPING = re.compile(
     r"|\(?(?:erreur |error )?(?:http(?:/[\d.]+)? )?[45]\d\d\b(?: internal server error| bad request| not found)?\)?"
     rf"|[\w ]{{0,30}}\bfailed ?:|\[?{CODE.pattern}\]?)+"
 )
-_SAYS_ONLY_THE_STATUS = re.compile(r"request failed with status code \d+\W*|status code \d+")
+_SAYS_ONLY_THE_STATUS = re.compile(r"(?:request failed with )?status code (\d+)\W*")
+_HIDES_ITS_CAUSE = re.compile(
+    r"\b(?:(?:only|just) (?:says|said|reads|shows)|says only|ne (?:dit|donne|montre) que|(?:dit|indique) seulement"
+    r"|solo (?:dice|indica|muestra)|hid(?:e|es|den)|swallow|masqu|ocult|opa[cq]|cr[yi]pti|misleading|trompeu|enganos"
+    r"|unhelpful|inexploitable|(?:peu|pas) (?:explicite|clair|parlant)|poco (?:clar|util|descriptiv))"
+)
+_A_BETTER_MESSAGE = re.compile(r"messag|mensaj|caus[ea]|expl[ai]|reason|raison|motivo|detail|detalle")
 _CUT = re.compile(r"\[?(?:…|\.\.\.)\]?|\bhttps?://\S+|<[\w -]+>|\((?:HTTP|status) [^)]*\)?")
 # What a C# compiler says after it has named the member differs between its versions.
 _AFTER_THE_MEMBER = r"(?<=') (?:et aucune|and no|ni se|y no se) "
@@ -132,6 +138,24 @@ def error_in_result(result: Object) -> Object | None:
     texts: list[Any] = [error, *(details.get(key) for key in ("ExceptionMessage", "message", "Message"))]
     code = next((each for each in (details.get("code"), error) if each in ERROR_CODES), None)
     return _symptom(code, [text for text in texts if isinstance(text, str)], None)
+
+
+def for_the_complaint(symptom: Object, said: str, expected: str) -> Object | None:
+    """Fits an error that is known only by its status to what the report minds: that it comes, or how it is worded.
+
+    Returns None if the wording is at fault and is not quoted, since the status stays once the message is mended.
+    """
+    hides_its_cause = _HIDES_ITS_CAUSE.search(without_quotes(said))
+    wants_a_message = _A_BETTER_MESSAGE.search(fold(expected))
+    if "result" in symptom and not CODE.search(expected):
+        if hides_its_cause:
+            return None
+        # Any other code means that the error now has a cause.
+        return symptom | {"error": "http_error"} if wants_a_message else symptom
+    status = _SAYS_ONLY_THE_STATUS.fullmatch(fold(" ".join(symptom.get("contains", ()))))
+    if status and not (hides_its_cause or wants_a_message):
+        return _symptom(None, [], status[1])
+    return symptom
 
 
 def _symptom(code: str | None, messages: list[str], status: str | None) -> Object:

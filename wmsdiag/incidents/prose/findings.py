@@ -10,6 +10,7 @@ from wmsdiag.incidents.prose.calls import WrittenCall, calls_in, needs_no_argume
 from wmsdiag.incidents.prose.lines import Line
 from wmsdiag.incidents.prose.observations import Account, Observation, expectation_of, observation_of
 from wmsdiag.incidents.prose.passage import Passage, without_quotes
+from wmsdiag.incidents.prose.tables import with_quoted_tables
 from wmsdiag.incidents.prose.words import Role
 from wmsdiag.tools.registry import TOOLS
 
@@ -36,11 +37,12 @@ class ReportedCall:
     # What the report says that it gave, and that it should have given.
     told: str = ""
     expected: str = ""
+    heading: str = ""
     has_observed_label: bool = False
 
     @property
     def account(self) -> Account:
-        return Account(self.tool, self.known, self.told, self.expected)
+        return Account(self.tool, self.known, self.told, self.expected, self.heading)
 
     def read_again(self) -> "ReportedCall":
         """Returns the call with the symptom that its text has, now that its arguments are known."""
@@ -49,7 +51,7 @@ class ReportedCall:
 
 def calls_of(lines: list[Line]) -> list[ReportedCall]:
     """Returns the anomaly's calls. A tool that is only named is among them if it may be what went wrong."""
-    passage = Passage(lines)
+    passage = Passage(with_quoted_tables(lines))
     found = calls_in(passage)
     passage.mark_expectations([call.start for call in found])
     written = _about_the_anomaly(passage, found)
@@ -60,6 +62,9 @@ def calls_of(lines: list[Line]) -> list[ReportedCall]:
         call = _reported(passage, each, end, calls)
         own = passage.only(["expected"], each.end, end)
         call.expected = own if re.search(r"\w", own) else expected
+        # A heading cannot say which of several calls it is about.
+        if sum(passage.roles[other.start] != "control" for other in written) == 1:
+            call.heading = lines[0].title
         same = next((other for other in calls if _is_same(other, call)), None)
         if same is None:
             calls.append(call)

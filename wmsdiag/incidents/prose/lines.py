@@ -22,6 +22,8 @@ _BOLD = "\x04"
 _TAGS = {"code": OPEN, "/code": CLOSE, "b": _BOLD, "/b": _BOLD, "strong": _BOLD, "/strong": _BOLD}
 _TAG = re.compile(r"<(/?(?:code|b|strong|details|summary)|br ?/?)>")
 _LABEL = re.compile(r"([^:\n{}\"]{1,60}?) ?(?::|$| [-\u2013\u2014→] )")
+# A label such as "Status" is otherwise the anomaly's own.
+_HTTP_STATUS = re.compile(r"(?:status|statut|estado) ?: ?\W?(?:http )?[45]\d\d\b")
 _RULE = re.compile(r"[=\-_*~#─━═ ]*")
 _MAX_TITLE = 120
 # Plain text is indented at will, so an indent does not make code. Escapes stay apart, to be told from backslashes.
@@ -102,7 +104,7 @@ def _labelled(number: int, marked: str, depth: int) -> Line:
     text = marked.replace(_BOLD, "").strip()
     labels = [found[1] for found in (_LABEL.match(text), re.match(f"{_BOLD}(.*?){_BOLD}", marked)) if found]
     for label in labels:
-        if role := words.role_of(label):
+        if role := "observed" if _HTTP_STATUS.match(fold(text)) else words.role_of(label):
             if text.startswith(f"{label} ") and ":" not in text[: len(label) + 2]:
                 text = f"{label}:{text.removeprefix(label)}"
             return Line(number, text, label=label, role=role, depth=depth)

@@ -141,6 +141,11 @@ class Scanner:
         return bare_value(text)
 
 
+def integer(digits: str) -> int:
+    """Reads a whole number, with any separator of thousands."""
+    return int(re.sub(r"\D", "", digits)[:18])
+
+
 def bare_value(text: str) -> Any:
     """Reads a value that has no quotes. Several words are a description of one."""
     if _NOT_A_VALUE.fullmatch(text) or not _ONE_VALUE.fullmatch(text):

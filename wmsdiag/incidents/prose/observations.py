@@ -7,29 +7,16 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from wmsdiag.base.jsontext import Object, compact
-from wmsdiag.config.profiles import ReplaySettings
 from wmsdiag.incidents.prose import errors, words
-from wmsdiag.incidents.prose.literals import ELIDED, Scanner, Unreadable, is_elided
+from wmsdiag.incidents.prose.literals import ELIDED, Scanner, Unreadable, integer, is_elided
 from wmsdiag.incidents.prose.passage import QUOTE, without_quotes
+from wmsdiag.incidents.prose.rules import broken_rule
+from wmsdiag.incidents.prose.sizes import excessive_size
+from wmsdiag.incidents.prose.tables import row_in_words
 from wmsdiag.incidents.prose.words import CLOSE, OPEN, fold, unmarked
 from wmsdiag.tools.registry import TOOLS
 
-BUDGET = ReplaySettings().max_result_chars
-# What a client puts in place of a result that it will not pass on.
-CLIENT_REFUSAL = re.compile(r"exceeds (the )?maximum allowed|output too large|<persisted-output>", re.IGNORECASE)
-
 _NUMBER = r"(?<![\w.,:/-])(\d{1,3}(?:[ ,.']\d{3}){1,3}|\d+)(?![\d:/-]|[.,]\d)"
-_SIZE = re.compile(
-    r"(?<![\w.,])(?:(\d{1,3}(?:[ ,.']\d{3}){1,3})|(\d+(?:[.,]\d+)?)) ?(k|m(?=[ob ])|mil|millions?|millones)? ?(?:de )?"
-    r"(caracteres?|characters?|chars?|car\.|octets|bytes|tokens|jetons|(?<=[km])i?[ob])(?!\w)"
-)
-_LIMIT = re.compile(
-    r"(?:limit\w*|max\w*|budget|plafond|tope|tronqu\w+|trunca\w+|cut|coupee?|cortad\w)\W+(?:\w+ ){0,2}$"
-)
-_TOO_LARGE = re.compile(
-    r"\b(?:trop (?:volumineu|gros|grand|lourd|long)|too (?:large|big)|oversized|demasiado (?:grande|larg|pesad)|enorme"
-    r"|huge|satur|(?:depass|exce[de]|supera)\w* (?:\w+ ){0,2}(?:limit|taille|size|tamano|budget|max))"
-)
 _HOLLOW = re.compile(
     r"\b(?:objets? (?:\w+ )?vides?|empty (?:json )?objects?|objetos? vacios?)|\{ ?\} ?, ?\{ ?\}"
     rf"|\b(?:each|every|chaque|cada|\d+) (?:\S+ ){{1,3}}{OPEN}\{{\}}"
@@ -40,7 +27,7 @@ _ROWS = (
     r"|data|dato|workflow|fichier|file|archivo|fichero|entite|entitie|entidade|categorie|categoria|parametre|parameter)s?\b"
 )
 _GIVES = (
-    r"(?:\b(?:renvo\w+|retourn\w+|donn\w+|trouv\w+|compte|annonce|indique|return\w*|g[ai]ves?|got|f(?:i|ou)nds?|counts"
+    r"(?:\b(?:renvo\w+|retourn\w+|remont\w+|ramen\w+|donn\w+|trouv\w+|compte|annonce|indique|return\w*|g[ai]ves?|got|f(?:i|ou)nds?|counts"
     r"|says|reports|lists?|devuelve|devolvio|da|dio|encuentra|cuenta|indica|responde|repond|answers|obt\w+)|→|->|=>|:)"
     r" *(?:(?:que|only|just|seulement|solo|toujours|always|siempre|un total de|a total of) )*"
 )
@@ -53,6 +40,8 @@ _NOTHING = re.compile(
     r"|\btotal (?:de |of |a |is |est |es |= ?)?0(?![.,]?\d)"
     r"|\b(?:trouve aucune?|(?:encuentra|devuelve) ningun[oa]|(?:finds|found|returns|returned) none)(?= ?(?:[^\w\s]|$))"
     rf"|(?:n't|\bnot) (?:find|return|give) (?:anything|any {_ROWS})|\bno (?:devolvio|encontro|devuelve|da) {_ROWS}"
+    r"|(?:(?:n't|\bnot) find the|\bne (?:re)?trouve pas l[ae']|\bno (?:encuentra|encontro) (?:el|la)) ?\w+(?<!s)"
+    r"(?: ¤+| \w+-\d+)?(?= *(?:[.,;(]|$))"
 )
 _COUNT = re.compile(rf"(?:{_GIVES}|\btotal (?:de |of |is |est |es )?){_NUMBER}(?! ?(?:ms|s|sec\w*|min\w*|%)(?!\w))")
 _RIGHT_COUNT = re.compile(rf"{_NUMBER}(?= *(?:[^\w\s%]|$|[a-z]{{3,}}s\b))", re.M)
@@ -62,11 +51,6 @@ _HEDGE = re.compile(
 _ORDER = re.compile(
     r"\b(?:tri|triee?s?|ordre|sort\w*|order(?:ed|ing)|(?:wrong|of|in) order|orden|ordenad\w+|order_by)\b"
 )
-_IGNORED = re.compile(
-    r"\b(?:filtre|filter|filtro)s?\b[^.\n]{0,60}?"
-    r"(?:\bignor|sans effet|no effect|pas (?:applique|pris)|not applied|no se aplica)"
-    r"|\bignor\w+ (?:\w+ ){1,2}(?:filtre|filter|filtro)"
-)
 _SHOULD_FAIL = re.compile(r"[^:.]{0,30}?\W*\b(?:une erreur|an error|un error|(?:rejet|reject|rechaz|refus)\w*)\b")
 _FIELD = rf"{OPEN}(\w[\w.-]*){CLOSE}"
 _LINK = r"(?: (?:field|column|est|is|es|esta|vaut|vale|reste|revient|comes back|viene|sale|toujours|always|siempre|a))*"
@@ -75,14 +59,17 @@ _ABSENT = re.compile(
     rf"{_FIELD}{_LINK} (?:absente?|manquante?|manque|missing|ausente|falta|n'apparait pas|no aparece|does not appear)\b"
     rf"|\b(?:il manque|falta|lacks?|omits?)(?: (?:le|la|el|the|champ|campo|field|colonne|columna))* {_FIELD}"
 )
+_INSTEAD_OF_A_VALUE = re.compile(rf"{words.INSTEAD.pattern} ?[{OPEN}\"«“\d]")
+_A_WARNING = re.compile(r"\b(?:warn|hint|averti|avis[oa]|advert)")
 _LACKS = re.compile(
     r"\b(?:manqu|missing|absent|ausente|falta|lack|omit|sans |without |sin |only|seule|que \d|solo|incomplet)"
 )
 _COUNTS = ("total", "count", "value", "totalcount", "total_count", "totaldocuments")
 _OUR_KEYS = {"items", "total", "count", "value", "truncated", "next_offset", "table_name"}
+_RESULT_START = re.compile(rf"\{{|\[\s*\{{|(?:{OPEN}\"?|\")(?:{'|'.join(sorted(_OUR_KEYS))}|TotalDocuments)\"? ?[:=]")
 _BESIDE_THE_ANSWER = {"success", "ok", "hint", "note", "message", "warnings", "errors", "error", "call_id", "profile"}
 
-Kind = Literal["error", "size", "empty objects", "nothing", "rows", "values"]
+Kind = Literal["error", "size", "empty objects", "nothing", "rows", "rule", "values"]
 
 
 @dataclass(frozen=True)
@@ -91,6 +78,8 @@ class Observation:
 
     kind: Kind
     symptom: Object
+    # For the kind `rule`, which has no symptom until it is played: what the rows should be, as `expect.items`.
+    rule: Object | None = None
 
     @property
     def is_plainly_wrong(self) -> bool:
@@ -110,16 +99,17 @@ class Account:
     args: Object
     observed: str
     expected: str = ""
+    heading: str = ""
 
     @property
     def right_numbers(self) -> set[int]:
         """The numbers in what it should have given."""
-        return {_integer(found[1]) for found in _RIGHT_COUNT.finditer(fold(unmarked(self.expected)))}
+        return {integer(found[1]) for found in _RIGHT_COUNT.finditer(fold(unmarked(self.expected)))}
 
     @property
     def gave_what_was_expected(self) -> bool:
         count = _COUNT.search(_with_short_quotes(self.observed))
-        return bool(self.count_key and count and self.right_numbers == {_integer(count[1])})
+        return bool(self.count_key and count and self.right_numbers == {integer(count[1])})
 
     @property
     def count_key(self) -> str | None:
@@ -132,9 +122,10 @@ class Account:
 def observation_of(account: Account) -> Observation | None:
     """What is quoted counts before what is told, and what is told first before the rest."""
     text = account.observed
-    if size := _size(text):
+    if size := excessive_size(text):
         return Observation("size", {"min_chars": size})
-    quoted = next(filter(None, (_of_result(result, account) for result in results_in(text))), None)
+    results = list(results_in(text))
+    quoted = next(filter(None, (_of_result(result, account) for result in results)), None)
     if quoted and quoted.is_plainly_wrong:
         return quoted
     if _HOLLOW.search(fold(text)):
@@ -146,16 +137,18 @@ def observation_of(account: Account) -> Observation | None:
     # After "it returns 20 rows", an error or an absence is something in those rows.
     if (
         (count := _COUNT.search(prose))
-        and _integer(count[1])
+        and integer(count[1])
         and not re.match(" ?(?:internal|bad|err)", prose[count.end() :])
     ):
         starts["rows"] = count.end() - 1
     first = min(((start, kind) for kind, start in starts.items() if start is not None), default=(0, "rows"))
     if first[1] == "error":
-        return Observation("error", errors.error_in_text(text, first[0]))
+        return _of_error(errors.error_in_text(text, first[0]), account)
     if first[1] == "nothing":
         return _nothing(account)
-    return _of_rows(account) or quoted or _of_count(account, prose)
+    return (
+        _of_rule(account, results) or _of_fields(account) or quoted or _of_values(account) or _of_count(account, prose)
+    )
 
 
 def expectation_of(account: Account, observation: Observation) -> Object | None:
@@ -169,7 +162,7 @@ def expectation_of(account: Account, observation: Observation) -> Object | None:
         unknown = account.args.keys() - TOOLS[account.tool].schema["properties"].keys() if account.tool in TOOLS else ()
         named = [name for name in unknown if re.search(rf"\b{re.escape(name)}\b", account.observed + account.expected)]
         return {"error": "any", "contains": named} if named else {"error": "any"}
-    numbers = {_integer(found[1]) for found in _RIGHT_COUNT.finditer(unmarked(text))}
+    numbers = {integer(found[1]) for found in _RIGHT_COUNT.finditer(unmarked(text))}
     if observation.kind == "values" and account.count_key and len(numbers) == 1 and not _HEDGE.search(text):
         expect = {"result": {account.count_key: numbers.pop()}}
         return expect if expect != observation.symptom else None
@@ -179,14 +172,13 @@ def expectation_of(account: Account, observation: Observation) -> Object | None:
 def results_in(text: str) -> Iterator[Object]:
     """Yields each quoted result. A bare list is taken as items, and `total: 0` as an object."""
     position = 0
-    starts = re.compile(rf"\{{|\[\s*\{{|(?:{OPEN}\"?|\")(?:{'|'.join(_OUR_KEYS)}|TotalDocuments)\"? ?[:=]")
-    while start := starts.search(text, position):
+    while start := _RESULT_START.search(text, position):
         position = start.end()
         is_bracketed = start[0][0] in "{["
         if is_bracketed:
             scanner = Scanner(text, start.start())
         else:
-            pairs = re.split(f"[\n{CLOSE}]", text[start.start() : position + 200])[0]
+            pairs = re.split(f"[\n{CLOSE}]", text[start.start() : start.start() + 220])[0]
             scanner = Scanner(f"{{{pairs}}}", 0)
         with suppress(Unreadable):
             result = scanner.value()
@@ -206,36 +198,51 @@ def _with_short_quotes(text: str) -> str:
     return QUOTE.sub(kept, fold(text)).replace(":\n", ": ")
 
 
-def _integer(digits: str) -> int:
-    return int(re.sub(r"\D", "", digits)[:18])
-
-
-def _size(text: str) -> int | None:
-    folded = fold(unmarked(text))
-    is_too_large = _TOO_LARGE.search(without_quotes(text)) or CLIENT_REFUSAL.search(folded)
-    sizes = []
-    for found in _SIZE.finditer(folded):
-        number = _integer(found[1]) if found[1] else float(found[2][:18].replace(",", "."))
-        factor = {None: 1, "k": 1000, "mil": 1000}.get(found[3], 1_000_000)
-        if not _LIMIT.search(folded[max(0, found.start() - 40) : found.start()]):
-            sizes.append(round(number * factor))
-    size = max(sizes, default=0)
-    if size > BUDGET or (size and is_too_large):
-        return size
-    return BUDGET + 1 if is_too_large else None
-
-
-def _nothing(account: Account) -> Observation:
+def _nothing(account: Account) -> Observation | None:
+    """The answer is still empty after the fix, if all that the report wants is a warning."""
+    expected = without_quotes(account.expected)
+    if _A_WARNING.search(expected) and not words.OR.search(expected):
+        return None
     return Observation("nothing", {"result": {account.count_key: 0} if account.count_key else {"items": []}})
+
+
+def _of_error(symptom: Object, account: Account) -> Observation | None:
+    restated = errors.for_the_complaint(symptom, f"{account.heading}\n{account.observed}", account.expected)
+    return Observation("error", restated) if restated else None
+
+
+def _rows_in(answer: Object) -> list[Any] | None:
+    """Another server has its own name for the items."""
+    lists = [value for key, value in answer.items() if isinstance(value, list) and key not in _BESIDE_THE_ANSWER]
+    return answer["items"] if isinstance(answer.get("items"), list) else next(iter(lists), None)
+
+
+def _whole_values(rows: list[Any]) -> list[Object]:
+    whole = []
+    for row in rows:
+        if isinstance(row, dict) and (kept := {key: value for key, value in row.items() if not is_elided(value)}):
+            whole.append(kept)
+    return whole
+
+
+def _of_rule(account: Account, results: list[Object]) -> Observation | None:
+    if account.count_key:
+        return None
+    rows = _whole_values(next(filter(None, map(_rows_in, results)), []))
+    if not rows and (row := row_in_words(account.observed)):
+        rows = [row]
+    said = f"{account.heading}\n{account.observed}"
+    rule = broken_rule(account.tool, account.args, said, account.expected, rows)
+    return Observation("rule", {}, rule) if rule else None
 
 
 def _of_result(result: Object, account: Account) -> Observation | None:
     if error := errors.error_in_result(result):
-        return Observation("error", error)
+        return _of_error(error, account)
     answer = {key: value for key, value in result.items() if key not in _BESIDE_THE_ANSWER}
     answer = {key: value for key, value in answer.items() if key not in account.args or key in _OUR_KEYS}
     lists = [value for value in answer.values() if isinstance(value, list)]
-    rows = answer["items"] if isinstance(answer.get("items"), list) else next(iter(lists), None)
+    rows = _rows_in(answer)
     counts = [value for key, value in answer.items() if key.lower() in _COUNTS and type(value) is int]
     if rows and {} in rows and all(row in ({}, ELIDED) for row in rows):
         return EMPTY_OBJECTS
@@ -255,10 +262,7 @@ def _of_result(result: Object, account: Account) -> Observation | None:
 
 def _of_quoted_rows(rows: list[Any], account: Account) -> Observation | None:
     """Rows show a wrong value, order or duplicate. They cannot show what is missing from them."""
-    whole = []
-    for row in rows:
-        if isinstance(row, dict) and (kept := {key: value for key, value in row.items() if not is_elided(value)}):
-            whole.append(kept)
+    whole = _whole_values(rows)
     prose = without_quotes(account.observed)
     should_be_more = re.search(
         rf"\d {_ROWS}|\b(?:also|aussi|tambien|more|plus de|mas)\b", without_quotes(account.expected)
@@ -268,20 +272,10 @@ def _of_quoted_rows(rows: list[Any], account: Account) -> Observation | None:
     return Observation("values", {"result": {"items": whole}})
 
 
-def _of_rows(account: Account) -> Observation | None:
-    """Reads a fault that is told of the rows: a filter without effect, a field that is null, or something missing."""
+def _of_fields(account: Account) -> Observation | None:
+    """Reads a field that is told to be null, or missing."""
     text = account.observed
     folded = fold(text)
-    filters = account.args.get("filters")
-    if (
-        _IGNORED.search(without_quotes(text))
-        and not account.count_key
-        and isinstance(filters, list)
-        and len(filters) == 1
-    ):
-        only = filters[0]
-        if isinstance(only, dict) and only.get("op", "eq") == "eq" and isinstance(only.get("value"), str | int):
-            return Observation("rows", {"result": {"items": [{str(only.get("field")): {"ne": only["value"]}}]}})
     if null := _NULL.search(folded):
         name = text[null.start(1) : null.end(1)]
         stated = {"result": {name: None}} if name in _OUR_KEYS else {"items": {"every": {name: None}}}
@@ -297,12 +291,21 @@ def _of_rows(account: Account) -> Observation | None:
     return None
 
 
+def _of_values(account: Account) -> Observation | None:
+    """A field's value in a sentence is the symptom only if the report sets another against it."""
+    row = row_in_words(account.observed)
+    is_contradicted = row_in_words(account.expected).keys() & row.keys() or _INSTEAD_OF_A_VALUE.search(
+        fold(account.expected)
+    )
+    return _of_quoted_rows([row], account) if is_contradicted and not account.count_key else None
+
+
 def _of_count(account: Account, prose: str) -> Observation | None:
     """A number is the symptom only if the report sets another against it. Most are just the size of a page."""
     found = _COUNT.search(prose)
     if not found or _ORDER.search(prose) or _HEDGE.search(found[0].lstrip("-=>")):
         return None
-    count = _integer(found[1])
+    count = integer(found[1])
     right = account.right_numbers
     if "ignor" in prose:
         right = right or {value for value in account.args.values() if type(value) is int}

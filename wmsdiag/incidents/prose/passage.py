@@ -49,7 +49,7 @@ class Passage:
 
     def mark_expectations(self, calls: Sequence[int]) -> None:
         """Finds the clauses that say what should be, or what is true elsewhere. `calls` has where each call starts."""
-        for cue in (words.SHOULD, words.INSTEAD, words.WHEREAS):
+        for cue in (words.SHOULD, words.INSTEAD, words.WHEREAS, words.ELSEWHERE):
             for found in cue.finditer(self.prose):
                 start = found.start()
                 end = self.sentence_end(start)
@@ -84,7 +84,7 @@ def _roles(lines: Sequence[Line]) -> list[Role]:
         if line.role and line.rank and line is lines[0]:
             roles.append("plain")
             continue
-        if line.role and words.FACT.fullmatch(fold(line.label).strip(" :")):
+        if line.role == "comment" and words.FACT.fullmatch(fold(line.label).strip(" :")):
             roles.append("comment")
             continue
         if line.role:

@@ -8,7 +8,8 @@ from rapidfuzz import fuzz
 
 from wmsdiag.incidents.prose import words
 from wmsdiag.incidents.prose.calls import WrittenCall, calls_in
-from wmsdiag.incidents.prose.lines import ITEM, NUMBERED_TITLE, ROW, Line
+from wmsdiag.incidents.prose.findings import calls_of
+from wmsdiag.incidents.prose.lines import ITEM, NUMBERED_TITLE, ROW, TITLE, Line
 from wmsdiag.incidents.prose.passage import Passage
 from wmsdiag.incidents.prose.words import fold, unmarked
 
@@ -131,6 +132,8 @@ def _tree(lines: list[Line]) -> Section:
 def _title_of(root: Section) -> Section | None:
     """The heading that stands above the whole report, if there is one."""
     headings = [child for child in root.children if child.rank < NUMBERED_TITLE]
+    if not headings and len(root.children) == 1 and root.children[0].rank == TITLE:
+        headings = root.children
     if root.rank or len(headings) != 1 or headings[0].is_called_an_anomaly:
         return None
     return None if any(child.calls for child in root.children if child is not headings[0]) else headings[0]
@@ -183,9 +186,13 @@ def _is_group(section: Section) -> bool:
     stories = []
     for child in parts:
         is_story = child.lines[0].has_bold_title or any(line.role == "expected" for line in child.lines)
-        if is_story and child.has_call:
+        if child.has_call and (is_story or (child.number is not None and _tells_of_a_fault(child))):
             stories.append(child)
     return len(stories) > 1 and section.number is None and any(child.rank < ROW or child.number for child in stories)
+
+
+def _tells_of_a_fault(section: Section) -> bool:
+    return any(call.observation for call in calls_of(section.lines))
 
 
 def _paragraphs(section: Section) -> list[Section]:

@@ -158,6 +158,13 @@ WHEREAS = _any(
     r"alors qu\w*|tandis qu\w*|bien qu\w*|pourtant|whereas|while|although|(?:even )?though|yet|despite|aunque",
     r"mientras que|a pesar de|pese a|cuando (?:hay|existen?|en)|en revanche|par contre|by contrast|en cambio",
 )
+# What is true according to something other than the tools.
+ELSEWHERE = _any(
+    r"(?:(?:the|l'|la|el|in the|on the|dans l'|dans la|a l'|en la|en el) ?)?(?:(?:easy )?wms )?"
+    r"(?:screen|ui|database|sql|ecran|interface|ihm|base de donnees|pantalla|interfaz|base de datos)(?: [\w']+){0,3}?"
+    r" (?:shows|says|displays|has|i see|affiche|montre|indique|on voit|je vois|muestra|indica|se ven?|hay|il y a)"
+)
+OR = _any("or|ou|o|sinon")
 BUT = _any(
     r"mais|but|however|pero|sin embargo|got|j'obtiens|obtengo|(?:observe|obtenu|actual|observed|obtenido) ?(?=:)"
 )

@@ -1,0 +1,40 @@
+"""Reads how large a report says that a result was."""
+
+import re
+
+from wmsdiag.config.profiles import ReplaySettings
+from wmsdiag.incidents.prose.literals import integer
+from wmsdiag.incidents.prose.passage import without_quotes
+from wmsdiag.incidents.prose.words import fold, unmarked
+
+BUDGET = ReplaySettings().max_result_chars
+# What a client puts in place of a result that it will not pass on.
+CLIENT_REFUSAL = re.compile(r"exceeds (the )?maximum allowed|output too large|<persisted-output>", re.IGNORECASE)
+
+_SIZE = re.compile(
+    r"(?<![\w.,])(?:(\d{1,3}(?:[ ,.']\d{3}){1,3})|(\d+(?:[.,]\d+)?)) ?(k|m(?=[ob ])|mil|millions?|millones)? ?(?:de )?"
+    r"(caracteres?|characters?|chars?|car\.|octets|bytes|tokens|jetons|(?<=[km])i?[ob])(?!\w)"
+)
+_LIMIT = re.compile(
+    r"(?:limit\w*|max\w*|budget|plafond|tope|tronqu\w+|trunca\w+|cut|coupee?|cortad\w)\W+(?:\w+ ){0,2}$"
+)
+_TOO_LARGE = re.compile(
+    r"\b(?:trop (?:volumineu|gros|grand|lourd|long)|too (?:large|big)|oversized|demasiado (?:grande|larg|pesad)|enorme"
+    r"|huge|satur|(?:depass|exce[de]|supera)\w* (?:\w+ ){0,2}(?:limit|taille|size|tamano|budget|max))"
+)
+
+
+def excessive_size(text: str) -> int | None:
+    """Returns the least size in characters of a result that is told as too large, or None if none is."""
+    folded = fold(unmarked(text))
+    is_too_large = _TOO_LARGE.search(without_quotes(text)) or CLIENT_REFUSAL.search(folded)
+    sizes = []
+    for found in _SIZE.finditer(folded):
+        number = integer(found[1]) if found[1] else float(found[2][:18].replace(",", "."))
+        factor = {None: 1, "k": 1000, "mil": 1000}.get(found[3], 1_000_000)
+        if not _LIMIT.search(folded[max(0, found.start() - 40) : found.start()]):
+            sizes.append(round(number * factor))
+    size = max(sizes, default=0)
+    if size > BUDGET or (size and is_too_large):
+        return size
+    return BUDGET + 1 if is_too_large else None
