@@ -298,6 +298,19 @@ def test_numbered_items_that_each_tell_of_a_fault_are_not_merged(scenarios, writ
 
 
 @pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        (f"# Notes\n\n## 1. Data\n\n- {QUERY} fails.\n- {COUNT} returns 0.\n\n## 2. Logs\n\n{SEARCH} fails.", 3),
+        (f"# Notes\n\n## 1. Data\n\n- {QUERY} fails.\n- {COUNT} fails.\n\n## 2. Logs\n\n{SEARCH} fails.", 2),
+        (f"MY REPORT\n\nTHE DATA\n\n{QUERY} fails.\n\nTHE LOGS\n\n{SEARCH} fails.", 2),
+        (f"> **Bug 1: Data**\n> {QUERY} fails.\n\n> **Bug 2: Logs**\n> {SEARCH} fails.", 2),
+    ],
+)
+def test_each_kind_of_fault_under_a_heading_is_an_anomaly(scenarios, write, text, number):
+    assert ["draft" in each for each in scenarios(write("r.md", text))] == [False] * number
+
+
+@pytest.mark.parametrize(
     ("written", "stored"),
     [
         ("https://svc:Hunter2!x@wms.quill.example:8443/api", "https://wms.example/api"),

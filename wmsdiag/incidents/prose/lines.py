@@ -79,7 +79,8 @@ def _block(node: SyntaxTreeNode, depth: int) -> Iterator[Line]:
     else:
         for child in node.children:
             for line in _block(child, depth):
-                is_quote = node.type == "blockquote" and not (line.role or line.is_quoted or OPEN in line.text)
+                is_own_text = line.role or OPEN in line.text or words.NAMED_ANOMALY.match(fold(line.title))
+                is_quote = node.type == "blockquote" and not (is_own_text or line.is_quoted)
                 yield replace(line, text=f"{OPEN}{line.text}{CLOSE}", is_quoted=True, rank=None) if is_quote else line
 
 

@@ -10,6 +10,7 @@ from wmsdiag.incidents.prose import words
 from wmsdiag.incidents.prose.calls import WrittenCall, calls_in
 from wmsdiag.incidents.prose.findings import calls_of
 from wmsdiag.incidents.prose.lines import ITEM, NUMBERED_TITLE, ROW, TITLE, Line
+from wmsdiag.incidents.prose.observations import Kind
 from wmsdiag.incidents.prose.passage import Passage
 from wmsdiag.incidents.prose.words import fold, unmarked
 
@@ -100,7 +101,8 @@ class Outline:
         if _is_group(section):
             return self._within(section) or _paragraphs(section)
         is_odd_one_out = section.number is None and any(each.number is not None and each.calls for each in siblings)
-        if is_odd_one_out and not section.has_call and not section.is_called_an_anomaly:
+        is_bare_title = section.rank == TITLE and len(section.lines) == 1 and section.lines[0].number == 1
+        if (is_odd_one_out or is_bare_title) and not section.has_call and not section.is_called_an_anomaly:
             self.passed_over.append(section)
             return []
         return [section]
@@ -182,17 +184,20 @@ def _is_group(section: Section) -> bool:
     headed = [child for child in parts if child.rank <= NUMBERED_TITLE and child.calls]
     if len(headed) > 1 or any(child.number is not None for child in headed):
         return True
+    faults = [_fault_told_in(child) for child in parts if child.rank < ROW]
+    if len(set(faults) - {None}) > 1:
+        return True
     # Items or rows that each tell a whole story, unlike the steps of one.
     stories = []
     for child in parts:
         is_story = child.lines[0].has_bold_title or any(line.role == "expected" for line in child.lines)
-        if child.has_call and (is_story or (child.number is not None and _tells_of_a_fault(child))):
+        if child.has_call and (is_story or (child.number is not None and _fault_told_in(child))):
             stories.append(child)
     return len(stories) > 1 and section.number is None and any(child.rank < ROW or child.number for child in stories)
 
 
-def _tells_of_a_fault(section: Section) -> bool:
-    return any(call.observation for call in calls_of(section.lines))
+def _fault_told_in(section: Section) -> Kind | None:
+    return next((call.observation.kind for call in calls_of(section.lines) if call.observation), None)
 
 
 def _paragraphs(section: Section) -> list[Section]:

@@ -87,8 +87,9 @@ def role_of(label: str) -> Role | None:
 # Headings.
 _ANOMALY = r"anomalie|anomaly|anomalia|bug|bogue|probleme|problem|problema|issue|finding|incidencia|incident|defaut"
 _ANOMALY += r"|defect|defecto|fallo|hallazgo|constat|remarque|remark|observation|observacion|point|punto|item"
+NAMED_ANOMALY = re.compile(rf"(?:{_ANOMALY}) ?(?:n[°ºo.]+ ?|#|-)?[a-z]{{0,3}}-?(\d{{1,3}})\b")
 NAMED_NUMBER = re.compile(
-    rf"[\W_]*(?:(?:{_ANOMALY}) ?(?:n[°ºo.]+ ?|#|-)?[a-z]{{0,3}}-?(\d{{1,3}})\b"
+    rf"[\W_]*(?:{NAMED_ANOMALY.pattern}"
     r"|(?!http|p\d|v\d)[a-z]{1,4}-?(\d{1,3})(?=\]|[.):]? *$|[.):] | [-\u2013\u2014:·]))[^\w\x02«\"“']*"
 )
 NUMBER = re.compile(
