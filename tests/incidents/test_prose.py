@@ -224,6 +224,7 @@ def test_a_placeholder_is_no_value_and_is_named_with_its_line(read, written):
         (f"{COUNT} returned 12 instead of 130.", total(12)),
         (f"{COUNT} renvoie 0, alors qu'il y a 1 200 lignes.", total(0)),
         (f"{QUERY}\n\nStatus: 500", HTTP_500),
+        (f"{QUERY}\n\nResult: `403 Forbidden: no such permission`", saying("no such permission")),
         (f"{SEARCH} ne trouve pas la commande.", NO_ITEM),
         (f'{QUERY} fails: "Request failed with status code 500".', HTTP_500),
         (f'{QUERY} only says "Request failed with status code 500".', saying("Request failed with status code 500")),

@@ -185,6 +185,13 @@ def test_a_refused_login_is_no_verdict_and_is_tried_for_one_anomaly_only(tenant,
     assert len(tenant.seen) == 2 * once
 
 
+def test_why_the_tenant_is_out_of_reach_is_told_once(tenant, write, cli):
+    tenant.stop()
+    ran = cli("import", write("r.md", FIXED + EMPTY), "--profile", "acme", status=3)
+    assert (ran.err.count("the VPN"), ran.out.count("the VPN")) == (1, 0)
+    assert "This time" not in ran.out
+
+
 def test_a_report_s_command_is_never_sent(tenant, write, imported, cli):
     write("wmsdiag.toml", tenant.profile(extra='writes = "confirm"'))
     text = '## Unlock\n\n`execute_command(command_name: "A.Unlock, A", properties: {"Code": "A"})` fails.'

@@ -13,7 +13,7 @@ from wmsdiag.base.jsontext import printable
 from wmsdiag.base.zones import Zones
 from wmsdiag.cli import output
 from wmsdiag.cli.consent import terminal_consent
-from wmsdiag.cli.options import HERE, ConfigOption, WorkspaceOption, tell_about_recording, workspace_at
+from wmsdiag.cli.options import HERE, ConfigOption, WorkspaceOption, tell, tell_about_recording, workspace_at
 from wmsdiag.config.loading import load_config
 from wmsdiag.config.profiles import Profile
 from wmsdiag.harness.commands import CommandGate
@@ -76,6 +76,7 @@ def import_(
 
     asyncio.run(main())
     if trials and trials.outage:
+        tell(f"wmsdiag: {trials.outage.message}")
         raise typer.Exit(2 if trials.outage.code == "invalid_configuration" else 3)
 
 

@@ -106,8 +106,9 @@ class ReportImport:
             return
         trial = await trials.play(entry.file)
         entry.word = trial.judgement.word
-        if trial.judgement.reason and not any(each.endswith(trial.judgement.reason) for each in entry.file.to_do):
-            trial.remarks.insert(0, f"This time, {trial.judgement.reason}")
+        reason = self._private(trial.judgement.reason)
+        if reason and not any(each.endswith(reason) for each in entry.file.to_do):
+            trial.remarks.insert(0, f"This time, {reason}")
         entry.drafted.remarks += trial.remarks
 
     def _hide_what_was_learnt(self, entries: list[_Entry], folder: Folder) -> None:

@@ -96,7 +96,7 @@ class Trials:
             self.outage = error
             # More logins could lock the account.
             self._lost_in_a_row += 1 if error.code == "unreachable" else _MAX_LOST_IN_A_ROW
-            return Trial(Judgement("could not run", f"the tenant was out of reach: {error.message}"))
+            return Trial(Judgement("could not run", f"the tenant was out of reach: {error.code}."))
         self._lost_in_a_row = 0
         return trial
 

@@ -59,6 +59,7 @@ _IS_GIVEN = re.compile(rf"{_GIVES}\Z", re.M)
 _STARTS_AS_ERROR = re.compile(
     r"\W*(?:(?:mcp |compile |tool )?(?:error|erreur)\b.{3}|[\w.]*\w(?:error|exception)\b|unknown \w+|request failed"
     r"|outil inconnu|herramienta desconocida|(?:http )?[45]\d\d\b(?: ?[-:\u2013\u2014]| internal| bad| not)"
+    r"|[45]\d\d (?:forbidden|unauthorized|service|gateway)"
     rf"|{CODE.pattern})|(?!\W*\d\d).*\b(?:status code|http) [45]\d\d",
 )
 _READS_AS_ERROR = re.compile(
@@ -70,7 +71,8 @@ _READS_AS_ERROR = re.compile(
 _WRAPPING = re.compile(
     r"^(?:[\s:>\u2013\u2014→❌-]+|(?:mcp |tool )?(?:error|erreur)(?: [\w' -]{1,50})? ?:"
     r"|[\w.]+(?:error|exception):|internal server error|service unavailable|an error has occurred"
-    r"|\(?(?:erreur |error )?(?:http(?:/[\d.]+)? )?[45]\d\d\b(?: internal server error| bad request| not found)?\)?"
+    r"|\(?(?:erreur |error )?(?:http(?:/[\d.]+)? )?[45]\d\d\b(?: internal server error| bad request| not found"
+    r"| forbidden| unauthorized)?\)?"
     rf"|[\w ]{{0,30}}\bfailed ?:|\[?{CODE.pattern}\]?)+"
 )
 _SAYS_ONLY_THE_STATUS = re.compile(r"(?:request failed with )?status code (\d+)\W*")

@@ -128,7 +128,8 @@ CLOSING = re.compile(
     r"(?:(?:suggested|proposed|recommended) )?(?:recomm[ae]ndations|recomendaciones|conclusions?|conclusiones"
     r"|suggestions|sugerencias|propositions|propuestas|next steps|prochaines etapes|proximos pasos|siguientes pasos"
     r"|plan d'action|action plan|plan de accion|annexes?|appendix|anexos?|priorites|priorities|prioridades|fixes"
-    rf"|correctifs|pistes|actions|acciones|ameliorations|improvements|mejoras)"
+    rf"|suites? a donner|follow-?ups?"
+    r"|correctifs|pistes|actions|acciones|ameliorations|improvements|mejoras)"
     rf"(?: (?:propos|suggere|recom)\w+)?{_TAIL}"
     r"|(?:ce qui|what|lo que) (?:a |si )?(?:bien )?(?:fonctionn|march|work|funcion|went well)\w*(?: (?!pas)\w+){0,2}"
     r"|points positifs|(?:aspectos|puntos) positivos|positives|things that worked"
@@ -138,6 +139,7 @@ CLOSING = re.compile(
 OPENING = re.compile(
     r"(?:test )?(?:introduction|introduccion|intro|contexte?|contexto|background|environnement|environment|entorno"
     r"|perimetre|scope|alcance|method\w*|metodo\w*|objectifs?|objet|purpose|objetivos?|setup|preambule|antecedentes"
+    r"|ce qui a ete teste|what (?:was|i) tested|(?:lo )?que se (?:probo|ha probado)"
     rf"|legende|legend|leyenda|(?:outils|tools|herramientas) (?:testes|utilises|tested|used|probadas|usadas)){_TAIL}"
 )
 OF_SOMETHING_ELSE = re.compile(
@@ -172,6 +174,7 @@ BUT = _any(
 CHECKING = _any(
     r"contourn\w+|work(?:ed)?[- ]?around|pour (?:verifier|comparer|controle)|to (?:check|compare|confirm|verify)",
     r"para (?:comprobar|comparar|verificar)|(?:comme|as a|como) (?:controle?|alternativa)|controle|control call",
+    r"(?:a titre de|par|en|for|in|by) compar(?:aison|ison|acion)",
 )
 WORKS = _any(
     r"(?<!ne )(?<!no )(?<!not )(?<!n't )(?:fonctionnen?t?|marchen?t?|works?|worked|funcionan?|funciono)(?! pas| plus)",
