@@ -8,6 +8,7 @@ from wmsdiag.base.errors import ERROR_CODES
 from wmsdiag.base.jsontext import Object, clip, compact, loads_or_text, strings
 from wmsdiag.harness import item_checks
 from wmsdiag.harness.expectations import ANY_ERROR, Expect
+from wmsdiag.harness.misfits import misfit
 from wmsdiag.harness.subsets import Mismatch, Path, first_lacking, mismatches, opposite
 from wmsdiag.harness.unmet import Unmet, shown
 from wmsdiag.recording.interactions import Exchange, Request
@@ -135,11 +136,13 @@ def _described(mismatch: Mismatch) -> Unmet:
     if mismatch.is_missing:
         symptom = _at(path[:-1], {"ne": {path[-1]: stated}})
         keys = f"keys: {clip(', '.join(actual), 600)}"
-        return Unmet(f"{place} is missing.", compact(stated), keys, symptom, is_of_shape=True)
+        reason = misfit({path[-1]: stated}, [actual], ".".join(("result", *path[:-1])))
+        return Unmet(f"{place} is missing.", compact(stated), keys, symptom, is_of_shape=True, misfit=reason)
     symptom = _at(path, opposite(stated, actual))
+    reason = misfit(stated, [actual], place)
     if isinstance(stated, list) and isinstance(actual, list) and (index := first_lacking(stated, actual)) is not None:
-        return Unmet(f"{place} lacks an item.", compact(stated[index]), shown(actual), symptom)
-    return Unmet(f"{place} differs.", compact(stated), shown(actual), symptom)
+        return Unmet(f"{place} lacks an item.", compact(stated[index]), shown(actual), symptom, misfit=reason)
+    return Unmet(f"{place} differs.", compact(stated), shown(actual), symptom, misfit=reason)
 
 
 def _at(path: Path, value: Any) -> Object:

@@ -5,7 +5,7 @@ from typing import Any
 
 from wmsdiag.base.jsontext import compact
 from wmsdiag.harness.behaviour import CRASH, NOT_PLAYED, Behaviour
-from wmsdiag.harness.expectations import Expect
+from wmsdiag.harness.expectations import ANY_ERROR, Expect
 from wmsdiag.harness.results import Problem, Status, StepResult, Verdict
 from wmsdiag.harness.scenario import Step
 from wmsdiag.harness.unmet import Unmet, shown
@@ -39,11 +39,15 @@ def judge(
         status = "failed"
         verdict = "could not run"
     elif step.symptom is not None:
-        absent, unknown = _sorted_out(behaviour.unmet(step.symptom), is_foreign)
+        absent, unknown = _sorted_out(_unmet_of_symptom(behaviour, step.symptom), is_foreign)
         if unknown and not absent:
             status = "not compared"
             verdict = "could not run"
             unchecked += unknown
+        elif not problems and (doubt := _doubt_about_absence(step, absent)):
+            status = "failed"
+            verdict = "could not run"
+            problems = [doubt]
         else:
             verdict = _verdict(absent, problems)
             status, problems = _by_symptom(step, step.symptom, verdict, outcome, absent, problems)
@@ -61,6 +65,22 @@ def _sorted_out(unmet: list[Unmet], is_foreign: bool) -> tuple[list[Unmet], list
     if not is_foreign:
         return unmet, []
     return [each for each in unmet if not each.is_of_shape], [each for each in unmet if each.is_of_shape]
+
+
+def _unmet_of_symptom(behaviour: Behaviour, symptom: Expect) -> list[Unmet]:
+    outcome = behaviour.outcome
+    if symptom.error == ANY_ERROR and not symptom.contains and outcome.error_code in _BESIDE_THE_POINT:
+        return [Unmet(f"{_BESIDE_THE_POINT[outcome.error_code]}.", "the reported error", outcome.error_message)]
+    return behaviour.unmet(symptom)
+
+
+def _doubt_about_absence(step: Step, absent: list[Unmet]) -> Problem | None:
+    """A symptom that could never show would pass for a fix, unless an `expect` says what the fix is."""
+    has_expect = step.expect is not None and bool(step.expect.as_written())
+    if has_expect or not absent or not all(each.misfit for each in absent):
+        return None
+    advice = "Correct the symptom or, if that is the fix, state the right answer in `expect`."
+    return Problem(f"The symptom could never show: {absent[0].misfit} {advice}")
 
 
 def _verdict(absent: list[Unmet], problems: list[Problem]) -> Verdict:

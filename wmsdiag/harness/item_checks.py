@@ -7,16 +7,19 @@ from typing import Any
 from wmsdiag.base.jsontext import Object, compact
 from wmsdiag.base.suggest import closest, did_you_mean
 from wmsdiag.harness.expectations import Items
+from wmsdiag.harness.misfits import misfit
 from wmsdiag.harness.subsets import as_numbers, as_times, is_comparison, matches, opposite
 from wmsdiag.harness.unmet import Unmet, shown
 from wmsdiag.linq.build import order_term
+
+_ITEMS = "result.items[]"
 
 
 def unmet(stated: Items, result: Object) -> Iterator[Unmet]:
     items = result.get("items")
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-        keys = f"keys: {', '.join(result)}"
-        yield Unmet("The result has no list of items.", "result.items", keys, is_of_shape=True)
+        what = "The result has no list of items."
+        yield Unmet(what, "result.items", f"keys: {', '.join(result)}", is_of_shape=True, misfit=what)
         return
     if not items:
         # Whatever is said of every item is true of none, so it would pass on the worst answer of all.
@@ -37,7 +40,9 @@ def unmet(stated: Items, result: Object) -> Iterator[Unmet]:
         yield from _none(stated.none, items)
     if stated.first is not None and not matches(stated.first, items[0]):
         symptom = {"items": {"first": opposite(stated.first, items[0])}}
-        yield Unmet("The first item differs.", compact(stated.first), shown(_part(items[0], stated.first)), symptom)
+        actual = shown(_part(items[0], stated.first))
+        reason = misfit(stated.first, items, _ITEMS)
+        yield Unmet("The first item differs.", compact(stated.first), actual, symptom, misfit=reason)
     if order:
         yield from _sorted_by(order, items)
     if stated.unique:
@@ -51,7 +56,7 @@ def _absent_fields(named: list[str], items: list[Object]) -> Iterator[Unmet]:
         if field not in fields:
             what = f"No item has the field {field}.{did_you_mean(closest(field, fields))}"
             symptom = {"not_contains": [f"{compact(field)}:"]}
-            yield Unmet(what, field, shown(fields), symptom, is_of_shape=True)
+            yield Unmet(what, field, shown(fields), symptom, is_of_shape=True, misfit=what)
 
 
 def _every(subset: Object, items: list[Object]) -> Iterator[Unmet]:
@@ -60,7 +65,8 @@ def _every(subset: Object, items: list[Object]) -> Iterator[Unmet]:
         number, item = wrong[0]
         symptom = _among_items(opposite(subset, item))
         what = f"{len(wrong)} of {len(items)} items do not match `every`."
-        yield Unmet(what, compact(subset), f"item {number}: {shown(_part(item, subset))}", symptom)
+        actual = f"item {number}: {shown(_part(item, subset))}"
+        yield Unmet(what, compact(subset), actual, symptom, misfit=misfit(subset, items, _ITEMS))
 
 
 def _none(subset: Object, items: list[Object]) -> Iterator[Unmet]:
@@ -69,6 +75,9 @@ def _none(subset: Object, items: list[Object]) -> Iterator[Unmet]:
         number, item = wrong[0]
         what = f"{len(wrong)} of {len(items)} items match `none`."
         yield Unmet(what, f"no {compact(subset)}", f"item {number}: {shown(item)}", _among_items(subset))
+    elif reason := misfit(subset, items, _ITEMS):
+        actual = f"item 1: {shown(_part(items[0], subset))}"
+        yield Unmet(f"No item could match `none`: {reason}", compact(subset), actual, is_of_shape=True, misfit=reason)
 
 
 def _sorted_by(order: dict[str, bool], items: list[Object]) -> Iterator[Unmet]:

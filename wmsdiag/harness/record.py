@@ -106,7 +106,9 @@ class RecordCommand:
             run = await top_up(live, scenario, earlier.cassette, earlier.own_name)
         else:
             self._require_permission(scenario, earlier)
-            run = await live.run(scenario, own, refuses_faults=self.missing)
+            # With no symptom to tell them apart, a fault that passes would be stored as the known failure.
+            takes_any_failure = any(step.known_failure and step.symptom is None for step in scenario.steps)
+            run = await live.run(scenario, own, refuses_faults=self.missing or (takes_any_failure and not self.check))
         fitness.require_dumped(run)
         # For a tenant that had logs, their loss is no reason to skip, but a worse recording.
         if own is None and not self.check:

@@ -20,6 +20,8 @@ class Unmet:
     symptom: Object | None = None
     # True if it may only mean that another server has other keys, codes or caches than the scenario was written for.
     is_of_shape: bool = False
+    # Why no other data would have met it either, such as a key that the answer does not have.
+    misfit: str | None = None
 
     @property
     def problem(self) -> Problem:
