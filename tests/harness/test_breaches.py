@@ -26,6 +26,10 @@ def rows(**args):
     return {"call": "query_wms_entities", "args": {"entity_type": "Order", "limit": 5, **args}}
 
 
+def count(*filters):
+    return {"call": "count_wms_entities", "args": {"entity_type": "Order", "filters": filters}}
+
+
 def expression(text):
     return {"call": "call_query_api", "args": {"expression": text}}
 
@@ -63,6 +67,8 @@ def rewriting(pattern, replacement):
     return lambda connection: connection.reply(200, re.sub(pattern, replacement, connection.ask_tenant().text))
 
 
+HIDDEN_CONDITION = 'Context.Orders.Where(x => x.Status == "Open" && x.Id > 5).Select(x => x.Code)'
+LATE_CONDITION = "Context.Orders.Select(x => new { x.Id }).Where(x => x.Id > 5).Take(9)"
 WHERE = r"\.Where\(.*?\)(?=\.(OrderBy|Count|Take|Sum))"
 
 
@@ -72,7 +78,11 @@ WHERE = r"\.Where\(.*?\)(?=\.(OrderBy|Count|Take|Sum))"
         (rows(filters=[OPEN]), ignoring(WHERE), "3 of 6 rows of Orders fail the condition on Status"),
         (rows(filters=[OPEN, RECENT]), ignoring(r" && x\.CreatedAt.*?\)"), "fail the condition on CreatedAt"),
         (rows(filters=[OPEN, {"field": "Email", "value": "a3@b.example"}]), ignoring(r' && x.Email == ".*?"'), "Email"),
-        ({"call": "count_wms_entities", "args": {"entity_type": "Order", "filters": [OPEN]}}, ignoring(WHERE), "Where"),
+        (count(OPEN), ignoring(WHERE), "Where"),
+        (count(OPEN, RECENT), ignoring(r" && x\.CreatedAt.*?\)"), "1 of 10 rows of Orders fail the condition on Cr"),
+        (count(OPEN, RECENT), ignoring(r" && x\.CreatedAt.*?\)(?=\)\.Count)"), "count of Orders is not the number"),
+        (expression(HIDDEN_CONDITION), ignoring(r" && x\.Id > 5"), "fail the condition on Id"),
+        (expression(LATE_CONDITION), ignoring(WHERE), "it ignores Where"),
         (expression("Context.Orders.Where(x => x.Id > 5).Sum(x => x.Id)"), ignoring(WHERE), "it ignores Where"),
         (rows(order_by=["Code"]), ignoring(r"\.(Order|Then)By\(.*?\)"), "are not sorted by Code, Id"),
         (rows(order_by=["CreatedAt desc"]), ignoring("Descending"), "are not sorted by CreatedAt"),
@@ -93,7 +103,8 @@ def test_a_reply_that_does_not_fit_its_request_is_contract_drift(tenant, record,
 
 
 def test_other_rows_under_another_collation_are_only_data_drift(tenant, orders, record, cli):
-    record(rows(filters=[OPEN, RECENT], order_by=["Code"]), rows(offset=5), rows(order_by=["Email desc"]))
+    steps = [rows(filters=[OPEN, RECENT], order_by=["Code"]), rows(offset=5), rows(order_by=["Email desc"])]
+    record(*steps, count(OPEN, RECENT), expression(LATE_CONDITION))
     del orders[:3]
     for row in orders:
         row["Email"] = None
@@ -104,6 +115,18 @@ def test_other_rows_under_another_collation_are_only_data_drift(tenant, orders, 
     said = cli("record", "--check").out
 
     assert ("data drift" in said, "contract drift" in said) == (True, False)
+
+
+def test_a_tenant_that_leaves_out_nulls_may_empty_an_optional_field_but_not_drop_it(tenant, orders, record, cli):
+    tenant.on("/Query", rewriting(r',"\w+":null', ""))
+    record(rows(), expression("Context.Orders.OrderBy(x => x.Id).Select(x => new { x.Id, To = x.Email }).Take(3)"))
+    for row in orders[:10]:
+        row["Email"] = None
+    assert "Email is now null in every row" in cli("record", "--check").out
+
+    tenant.rules.clear()
+    tenant.on("/Query", rewriting(r',"Email":(null|".*?")', ""))
+    assert "Email is gone" in cli("record", "--check", status=1).out
 
 
 @pytest.mark.parametrize(

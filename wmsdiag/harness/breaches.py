@@ -5,35 +5,34 @@ Its messages name fields and quote no value.
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
-from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.engine.cells import CODECS
 from wmsdiag.harness import drift, row_filters, row_orders
+from wmsdiag.harness.probes import Probes, columns_of
 from wmsdiag.harness.results import Change, StepResult
-from wmsdiag.linq import build, tree
+from wmsdiag.linq import tree
 from wmsdiag.linq.literals import Kind, kind_of
 from wmsdiag.linq.tables import Field
 from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.contents import call_apart, rows_in
 from wmsdiag.recording.interactions import Exchange, exchanges
 from wmsdiag.recording.meaning import meaning_of
-from wmsdiag.recording.queries import QUERIES, TableQuery, table_query
-from wmsdiag.tools.session import Session, SessionPool
+from wmsdiag.recording.queries import QUERIES, TableQuery, has_where, table_query, tables_of
+from wmsdiag.tools.session import SessionPool
 from wmsdiag.wms.contract import Contract, contract_with
-from wmsdiag.wms.paging.loop import PAST_ANY_END
 
 _LISTS = (*QUERIES, "search", "dictionary")
 
 
 async def between(old: Cassette, new: Cassette, live: Sequence[StepResult], pool: SessionPool) -> list[Change]:
-    """`live` has the traffic behind `new`. The tenants of `pool` are asked what a reply alone cannot show."""
+    """Returns all the drift. `live` has the traffic behind `new`, and `pool` the tenants that gave it."""
     raw = {each.serial: each for step in live for each in step.requests}
     contracts = {name: contract_with(settings.endpoints) for name, settings in old.profiles.items()}
-    probed: set[tuple[str, str]] = set()
+    probes_by_profile: dict[str, Probes] = {}
     old_rows: dict[str, list[Object]] = {}
+    emptied = {}
     changes = []
     for before, after in drift.pairs(old, new):
         has_changed = before is None or before.response != after.response
@@ -43,19 +42,23 @@ async def between(old: Cassette, new: Cassette, live: Sequence[StepResult], pool
         if not pool.profiles[str(after.profile)].is_real_tenant or after.request.endpoint not in _LISTS:
             continue
         session = pool.session(after.profile)
+        probes = probes_by_profile.setdefault(session.name, Probes(session))
         earlier = _Reply.of(before, contracts[str(before.profile)]) if before else None
         reply = _Reply.of(raw[after.serial], session.client.contract)
+        query = table_query(reply.exchange.request, session.client.contract)
         with call_apart() as call:
             call.started = session.backend.now()
             found = list(_of_the_page(reply, earlier))
-            if query := table_query(reply.exchange.request, session.client.contract):
-                fields = await _fields_of(query.table, session)
+            found += await _of_where_and_skip(query, reply, session.client.contract, probes)
+            if query:
+                fields = await probes.fields_of(query.table)
                 if query.table not in old_rows:
                     old_rows[query.table] = _old_rows(old, contracts, query.table, fields)
                 found += _of_the_rows(query, reply, fields, old_rows[query.table])
-                found += await _probed(query, reply, session, probed)
+                found += await _of_the_conditions(query, reply, fields, probes)
+                emptied[after.serial] = await _emptied_columns(query, reply, earlier, fields, probes)
         changes += [Change("contract", after.step, f"{after.request.endpoint}: {what}") for what in found]
-    return list(dict.fromkeys(changes))
+    return list(dict.fromkeys([*drift.between(old, new, emptied), *changes]))
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,65 @@ def _of_the_page(reply: _Reply, earlier: _Reply | None) -> Iterator[str]:
         yield "its rows can no longer be read"
 
 
+async def _of_where_and_skip(query: TableQuery | None, reply: _Reply, contract: Contract, probes: Probes) -> list[str]:
+    """Any count can be right, and so can any page. So this asks for rows that cannot exist."""
+    request = reply.exchange.request
+    is_in_count = bool(query and query.is_count and query.rest[0].arguments)
+    ignored = []
+    for table in tables_of(request, contract)[:1]:
+        if is_in_count or has_where(request, contract):
+            if request.endpoint == "scalar":
+                finds_any = await probes.counts_despite_where(table, is_in_count=is_in_count)
+            else:
+                finds_any = await probes.lists_despite_where(table)
+            if finds_any:
+                ignored.append(f"it ignores Where: it finds rows of {table} where there can be none")
+        if query and query.order and reply.skip and reply.rows and await probes.lists_despite_skip(query):
+            ignored.append(f"it ignores Skip: it finds rows of {table} where there can be none")
+    return ignored
+
+
+async def _of_the_conditions(query: TableQuery, reply: _Reply, fields: list[Field], probes: Probes) -> list[str]:
+    """A count, a sum or a projection hides the fields that were tested, so a sample of its rows is judged instead."""
+    if not reply.rows or not query.conditions:
+        return []
+    tested = {name for condition in query.conditions for name in condition.fields}
+    if query.lists_rows and (query.projection is None or tested <= set(_shown_fields(query, fields).values())):
+        rows = _by_field(reply.rows, _shown_fields(query, fields))
+    else:
+        rows = _by_field(await probes.sample(query), {each.name.casefold(): each.name for each in fields})
+    by_name = {each.name: each for each in fields}
+    found = []
+    for condition in query.conditions:
+        if failing := row_filters.count_failing(condition, rows, by_name):
+            names = ", ".join(condition.fields)
+            found.append(
+                f"it ignores Where: {failing:,} of {len(rows):,} rows of {query.table} fail the condition on {names}"
+            )
+    count = reply.rows[0].get("Value")
+    if query.is_count and isinstance(count, int) and await probes.contradicts_count(query, count):
+        found.append(f"its count of {query.table} is not the number of rows that it lists for the same conditions")
+    return found
+
+
+async def _emptied_columns(
+    query: TableQuery, reply: _Reply, earlier: _Reply | None, fields: list[Field], probes: Probes
+) -> set[str]:
+    """Returns the optional columns that are gone only because they are null, on a tenant that leaves nulls out."""
+    if not (query.lists_rows and reply.rows and earlier and earlier.rows):
+        return set()
+    if any(None in row.values() for row in (*earlier.rows, *reply.rows)):
+        return set()
+    shown = _shown_fields(query, fields)
+    optional = {each.name: each for each in fields if not (each.required or each.is_key)}
+    emptied = set()
+    for column in set(columns_of(*earlier.rows)) - set(columns_of(*reply.rows)):
+        field = optional.get(shown.get(column.casefold(), ""))
+        if field and await probes.gives_where_set(query, field):
+            emptied.add(column)
+    return emptied
+
+
 def _of_the_rows(query: TableQuery, reply: _Reply, fields: list[Field], old_rows: list[Object]) -> Iterator[str]:
     if not reply.rows:
         return
@@ -98,11 +160,7 @@ def _of_the_rows(query: TableQuery, reply: _Reply, fields: list[Field], old_rows
         return
     yield from _of_the_projection(query, reply.rows)
     by_name = {each.name: each for each in fields}
-    rows = _by_field(query, reply.rows, fields)
-    for condition in query.conditions:
-        if failing := row_filters.count_failing(condition, rows, by_name):
-            tested = ", ".join(condition.fields)
-            yield f"it ignores Where: {failing:,} of {len(rows):,} rows of {query.table} fail the condition on {tested}"
+    rows = _by_field(reply.rows, _shown_fields(query, fields))
     keys = []
     for term, is_descending in query.order:
         field = by_name.get(term.field_in(term.body) or "")
@@ -120,9 +178,7 @@ def _of_the_projection(query: TableQuery, rows: list[Object]) -> Iterator[str]:
     if not (query.projection and isinstance(query.projection.body, tree.NewObject)):
         return
     selected = {str(name).casefold() for name, _ in query.projection.body.members}
-    # An object comes flattened, as `Product.Code`.
-    given = dict.fromkeys(name.partition(".")[0] for row in rows for name in row)
-    if others := [name for name in given if name.casefold() not in selected]:
+    if others := [name for name in columns_of(*rows) if name.casefold() not in selected]:
         yield f"it ignores Select: the rows of {query.table} also have {', '.join(others[:5])}"
 
 
@@ -154,15 +210,19 @@ def _fits(value: object, field: Field) -> bool:
     return True
 
 
-def _by_field(query: TableQuery, rows: list[Object], fields: list[Field]) -> list[Object]:
-    """Returns each row with only the columns that show a field as it is, each under that field's name."""
-    # By column, in lower case.
-    shown = {each.name.casefold(): each.name for each in fields}
-    if projection := query.projection:
-        members: list[tuple[str | None, tree.Expression]] = [("Value", projection.body)]
-        if isinstance(projection.body, tree.NewObject):
-            members = projection.body.members
-        shown = {str(name).casefold(): field for name, value in members if (field := projection.field_in(value))}
+def _shown_fields(query: TableQuery, fields: list[Field]) -> dict[str, str]:
+    """Returns the name of each field that a column shows as it is, by that column in lower case."""
+    projection = query.projection
+    if projection is None:
+        return {each.name.casefold(): each.name for each in fields}
+    members: list[tuple[str | None, tree.Expression]] = [("Value", projection.body)]
+    if isinstance(projection.body, tree.NewObject):
+        members = projection.body.members
+    return {str(name).casefold(): field for name, value in members if (field := projection.field_in(value))}
+
+
+def _by_field(rows: list[Object], shown: dict[str, str]) -> list[Object]:
+    """Returns each row with only the columns that show a field, each under that field's name."""
     return [{shown[name.casefold()]: cell for name, cell in row.items() if name.casefold() in shown} for row in rows]
 
 
@@ -173,43 +233,5 @@ def _old_rows(old: Cassette, contracts: dict[str, Contract], table: str, fields:
         contract = contracts[str(each.profile)]
         query = table_query(each.request, contract)
         if query and query.table == table and query.lists_rows:
-            rows += _by_field(query, rows_in(each.response, contract["query"]) or [], fields)
+            rows += _by_field(rows_in(each.response, contract["query"]) or [], _shown_fields(query, fields))
     return rows
-
-
-async def _fields_of(table: str, session: Session) -> list[Field]:
-    """Only the metadata can tell a text from an enumeration, so without it no row is judged."""
-    try:
-        return list(await session.catalog.fields(await session.catalog.resolve(table)))
-    except ToolError:
-        return []
-
-
-async def _probed(query: TableQuery, reply: _Reply, session: Session, probed: set[tuple[str, str]]) -> list[str]:
-    """Any count can be right, and so can any page. So this asks for rows that cannot exist, once for each table."""
-    source = build.source(query.table)
-    # By the expression that must give nothing: what the tenant ignores if it does give something.
-    probes = {}
-    if query.conditions and reply.exchange.request.endpoint == "scalar":
-        is_in_count = query.is_count and query.rest[0].arguments
-        probes[f"{source}.Count(x => false)" if is_in_count else f"{source}.Where(x => false).Count()"] = "Where"
-    elif query.conditions:
-        probes[f"{source}.Where(x => false).Take(1)"] = "Where"
-    if reply.skip and reply.rows and query.order:
-        probes[f"{source}.OrderBy({query.order[0][0]}).Skip({PAST_ANY_END}).Take(1)"] = "Skip"
-    found = []
-    for expression, ignored in probes.items():
-        if (session.name, expression) not in probed:
-            probed.add((session.name, expression))
-            # A provider that cannot run the probe has shown nothing.
-            with suppress(ToolError):
-                if await _gives_anything(expression, session):
-                    found.append(f"it ignores {ignored}: it finds rows of {query.table} where there can be none")
-    return found
-
-
-async def _gives_anything(expression: str, session: Session) -> bool:
-    if expression.endswith(".Take(1)"):
-        reply = await session.client.read("query", expression=expression, take=1, skip=0)
-        return bool(reply.items())
-    return bool(await session.client.scalar(expression))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, Literal
 
 from wmsdiag.backends.passing_faults import is_same_error
@@ -20,9 +20,9 @@ Found = Iterator[tuple[Literal["contract", "data"], str]]
 _CATALOGUES = {"entities": ("entity", "table_name", "TableName"), "fields": ("field", "type", "type")}
 
 
-def between(old: Cassette, new: Cassette) -> list[Change]:
-    changes = [*_request_changes(old, new), *_side_call_changes(old.as_the_tenant_answered(), new)]
-    return list(dict.fromkeys(changes))
+def between(old: Cassette, new: Cassette, emptied: Mapping[int, Collection[str]]) -> list[Change]:
+    """`emptied` has, by the serial of a new reply, the keys that it leaves out only because they are null."""
+    return [*_request_changes(old, new, emptied), *_side_call_changes(old.as_the_tenant_answered(), new)]
 
 
 def pairs(old: Cassette, new: Cassette) -> Iterator[tuple[Exchange | None, Exchange]]:
@@ -57,7 +57,7 @@ def _subject(exchange: Exchange) -> tuple[Any, ...]:
     return exchange.step, exchange.request.endpoint, exchange.request.target, *read
 
 
-def _request_changes(old: Cassette, new: Cassette) -> Iterator[Change]:
+def _request_changes(old: Cassette, new: Cassette, emptied: Mapping[int, Collection[str]]) -> Iterator[Change]:
     contracts = {name: contract_with(settings.endpoints) for name, settings in new.profiles.items()}
     for before, after in pairs(old, new):
         name = after.request.endpoint or after.request.path
@@ -65,7 +65,7 @@ def _request_changes(old: Cassette, new: Cassette) -> Iterator[Change]:
             yield Change("data", after.step, f"the {name} request is new: {clip(after.key, 300)}")
         if before and before.response != after.response:
             endpoint = contracts[str(after.profile)].get(name)
-            for kind, what in _reply_changes(before.response, after.response, endpoint):
+            for kind, what in _reply_changes(before.response, after.response, endpoint, emptied.get(after.serial, ())):
                 yield Change(kind, after.step, f"{name}: {what}")
 
 
@@ -79,14 +79,14 @@ def _side_call_changes(old: Cassette, new: Cassette) -> Iterator[Change]:
             yield Change("data", after.step, f"{after.kind.replace('_', ' ')}: another answer")
 
 
-def _reply_changes(old: Response, new: Response, endpoint: Endpoint | None) -> Found:
+def _reply_changes(old: Response, new: Response, endpoint: Endpoint | None, emptied: Collection[str]) -> Found:
     if old.status != new.status:
         change = f"the status was {old.failure or old.status} and is now {new.failure or new.status}"
         if not new.is_success:
             change += f": {causes.cause_of(new.text)}"
         yield "contract", change
     elif new.is_success:
-        yield from _content_changes(old, new, endpoint)
+        yield from _content_changes(old, new, endpoint, emptied)
     elif not is_same_error(old, new):
         yield (
             "contract",
@@ -94,10 +94,10 @@ def _reply_changes(old: Response, new: Response, endpoint: Endpoint | None) -> F
         )
 
 
-def _content_changes(old: Response, new: Response, endpoint: Endpoint | None) -> Found:
+def _content_changes(old: Response, new: Response, endpoint: Endpoint | None, emptied: Collection[str]) -> Found:
     before = loads_or_text(old.text)
     after = loads_or_text(new.text)
-    found = list(_shape_changes(_shape_of(old), _shape_of(new)))
+    found = list(_shape_changes(_shape_of(old), _shape_of(new), emptied))
     if endpoint and endpoint.name in _CATALOGUES:
         found += _catalogue_changes(before, after, endpoint)
     yield from found
@@ -125,7 +125,7 @@ def _shape_of(response: Response) -> Shape:
         return Shape(response.text)
 
 
-def _shape_changes(old: Shape, new: Shape) -> Found:
+def _shape_changes(old: Shape, new: Shape, emptied: Collection[str]) -> Found:
     added = [path for path, parent in new.parents.items() if path not in old.types and old.objects_at(parent)]
     for path in list(old.types):
         if path in new.types:
@@ -133,6 +133,8 @@ def _shape_changes(old: Shape, new: Shape) -> Found:
             now = new.type_of(path)
             if _is_another_type(was, now):
                 yield "contract", f"{path or 'the reply'} was of type {was} and is now {now}"
+        elif path.rpartition(".")[2] in emptied:
+            yield "data", f"the optional field {path} is now null in every row"
         # A key that only some objects had comes and goes with the data.
         elif old.always_has(path) and new.objects_at(old.parents[path]):
             change = f"the key {path} is gone"

@@ -134,8 +134,8 @@ class LiveRunner:
         stored, cassette = self.stored(scenario, calls, kept, steps, policy)
         return LiveRun(stored, cassette, steps, real.notes, policy)
 
-    async def breaches(self, old: Cassette, run: LiveRun) -> list[Change]:
-        """Finds the replies of a run that differ from the old cassette's, and do not fit their own requests."""
+    async def drift(self, old: Cassette, run: LiveRun) -> list[Change]:
+        """Compares a run with the old cassette, and asks the tenant what the replies alone cannot show."""
         # Imported here to keep SQLite out of the start-up.
         from wmsdiag.harness import breaches
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from wmsdiag.base import files
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.replacing import Objection, Owner, StoredFile
-from wmsdiag.harness import drift, fitness, losses, ownership
+from wmsdiag.harness import fitness, losses, ownership
 from wmsdiag.harness.live_run import LiveRun, LiveRunner, NotRecorded, ScenarioSkipped
 from wmsdiag.harness.losses import Replayed
 from wmsdiag.harness.renewal import Earlier, renew_snapshot
@@ -182,8 +182,7 @@ class RecordCommand:
             if self.check:
                 result.notes.append("Nothing was compared, and nothing will be until you record it without --check.")
             return False
-        result.drift = drift.between(earlier.cassette, run.cassette)
-        result.drift += await self.live.breaches(earlier.cassette, run)
+        result.drift = await self.live.drift(earlier.cassette, run)
         if earlier.own_name is None:
             owners = [each.told_from([self.live.owner]) for each in ownership.owners_of(earlier.cassette).values()]
             result.notes.append(f"This compares two tenants: the cassette comes from {' and '.join(owners)}.")

@@ -42,12 +42,17 @@ class TableQuery:
     """A query that starts at one table and reads no other."""
 
     table: str
-    # What each row that it reads must meet.
-    conditions: list[Term]
+    # The arguments of its Where calls, as they are written.
+    filters: list[Term]
     # The keys by which it first sorts those rows, each with True if it is descending.
     order: list[tuple[Term, bool]]
-    # The calls that follow. A count's own condition is among `conditions`.
+    # The calls that follow. A count's own condition is among `filters`.
     rest: list[tree.MethodCall]
+
+    @property
+    def conditions(self) -> list[Term]:
+        """What each row that it reads must meet."""
+        return [Term(each.row, operand) for each in self.filters for operand in terms_of(each.body, "&&")]
 
     @property
     def is_count(self) -> bool:
@@ -81,6 +86,14 @@ def tables_of(request: Request, contract: Contract) -> list[str]:
     return tree.table_names(root) if root else []
 
 
+def has_where(request: Request, contract: Contract) -> bool:
+    """True if a request is a query that calls Where at any place."""
+    root = _parsed(request, contract)
+    return root is not None and any(
+        isinstance(each, tree.MethodCall) and each.method == "Where" for each in root.walk()
+    )
+
+
 def table_query(request: Request, contract: Contract) -> TableQuery | None:
     """Returns None for any other request, and for a query that joins or has a subquery."""
     root = _parsed(request, contract)
@@ -90,19 +103,19 @@ def table_query(request: Request, contract: Contract) -> TableQuery | None:
     table = tree.table_name(start)
     if table is None:
         return None
-    conditions: list[Term] = []
+    filters: list[Term] = []
     order: list[tuple[Term, bool]] = []
     while calls and (term := term_of(calls[0])):
         method = calls[0].method
         if method in ("Where", *COUNTS):
-            conditions += [Term(term.row, each) for each in terms_of(term.body, "&&")]
+            filters.append(term)
         elif method in subset.ORDERINGS:
             earlier = order if method.startswith("ThenBy") else []
             order = [*earlier, (term, method.endswith("Descending"))]
         if method != "Where" and method not in subset.ORDERINGS:
             break
         calls = calls[1:]
-    return TableQuery(table, conditions, order, calls)
+    return TableQuery(table, filters, order, calls)
 
 
 def term_of(call: tree.MethodCall) -> Term | None:

@@ -8,7 +8,7 @@ from wmsdiag.harness.results import Problem, RunResult, ScenarioResult, StepResu
 from wmsdiag.reports import wording
 
 _MAX_REQUESTS = 12
-_MAX_DATA_CHANGES = 10
+_MAX_CHANGES_OF_A_KIND = 10
 _MAX_PROBLEMS = 20
 
 
@@ -27,11 +27,11 @@ def details(result: ScenarioResult, max_steps: int | None = None) -> str:
     for number, diff in result.snapshot_diffs.items():
         if number not in played:
             lines.append(f"step {number} is gone:\n{indent(diff, '  ')}")
-    data = [change for change in result.drift if change.kind == "data"]
-    for change in [each for each in result.drift if each.kind == "contract"] + data[:_MAX_DATA_CHANGES]:
-        lines.append(wording.drift(change))
-    if len(data) > _MAX_DATA_CHANGES:
-        lines.append(f"data drift: {len(data) - _MAX_DATA_CHANGES} more changes")
+    for kind in ("contract", "data"):
+        changes = [change for change in result.drift if change.kind == kind]
+        lines += map(wording.drift, changes[:_MAX_CHANGES_OF_A_KIND])
+        if len(changes) > _MAX_CHANGES_OF_A_KIND:
+            lines.append(f"{kind} drift: {len(changes) - _MAX_CHANGES_OF_A_KIND} more changes")
     lines += [problem.what for problem in result.problems[:_MAX_PROBLEMS]]
     if len(result.problems) > _MAX_PROBLEMS:
         lines.append(f"and {len(result.problems) - _MAX_PROBLEMS} more problems")
