@@ -66,6 +66,23 @@ def test_recording_again_applies_a_new_mask_to_it(snapshot, mask_names, cli):
     assert found_in(snapshot) == []
 
 
+@pytest.mark.parametrize("flags", [(), ("--missing",), ("--update",)])
+def test_a_snapshot_that_record_does_not_renew_gets_the_new_mask_too(snapshot, mask_names, cli, write, stored, flags):
+    aliased = "{call: call_query_api, args: {expression: 'Context.Contacts.Select(x => new { x.Id, N = x.FullName })'}}"
+    steps = CONTACTS.replace("}}]", f"}}}}, {aliased}]")
+    write("scenarios/one.yaml", steps)
+    cli("record")
+    snapshot.write_bytes(snapshot.read_bytes().replace(b'"CT-2"', b'"CT-0"'))
+    write("scenarios/one.yaml", steps.replace("}},", "}, expect: {requests: 99}},"))
+    mask_names()
+
+    out = cli("record", *flags, status=1).out
+
+    assert "Made Up" not in out + stored()
+    assert 'Code was "CT-0" and is now "CT-2"' in out
+    assert "step 2: call_query_api" not in out
+
+
 @pytest.mark.parametrize("state", ["passing", "differing", "orphaned"])
 def test_upgrade_applies_a_new_mask_to_it_and_keeps_its_verdict(snapshot, mask_names, cli, workspace, state):
     cli("record")

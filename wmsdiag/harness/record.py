@@ -171,7 +171,7 @@ class RecordCommand:
         elif not difference:
             _degrade(result, lost)
             self._write(scenario, earlier, run, result)
-            renew_snapshot(self.runner, result, earlier, update=self.update, only_adds=self.missing)
+            await renew_snapshot(self.live, run, result, earlier, update=self.update, only_adds=self.missing)
 
     async def _compare(self, result: ScenarioResult, run: LiveRun, earlier: Earlier | None) -> bool:
         """Adds the drift to the result. Returns whether every step could be compared."""

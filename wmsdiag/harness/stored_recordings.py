@@ -1,10 +1,11 @@
-"""Puts a stored cassette or journal through today's privacy policy."""
+"""Puts a stored cassette, snapshot or journal through today's privacy policy."""
 
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from wmsdiag.backends.live import secrets_of
+from wmsdiag.base.jsontext import Object, map_strings
 from wmsdiag.config.profiles import Profile
 from wmsdiag.harness.private_scenario import quoting_parts, with_private_values
 from wmsdiag.harness.scenario import Scenario, Step
@@ -85,6 +86,16 @@ def private_recording(
         steps = Recording(cassette.profile, cassette.profiles, [call for call in private if call.number])
         scenario = with_private_values(scenario, steps, policy)
     return PrivateRecording(new_cassette, scenario, policy)
+
+
+def private_lock(locked: Object, policy: RecordingPolicy) -> Object:
+    """Applies the policy to one step of a snapshot, where no replay can give that step anew."""
+    private = dict(locked)
+    if "error" in locked:
+        private["error"] = map_strings(locked["error"], policy.text)
+    if "result" in locked:
+        private["result"] = policy.result(locked["result"])
+    return private
 
 
 def private_journal(contents: journal.Contents, policy: RecordingPolicy) -> journal.Contents:

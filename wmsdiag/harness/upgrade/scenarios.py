@@ -5,13 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from wmsdiag.base.errors import WmsdiagError
-from wmsdiag.base.jsontext import Object, map_strings
 from wmsdiag.config.profiles import DEMO
 from wmsdiag.harness import answers, snapshot_files, snapshots
 from wmsdiag.harness.results import StepResult
 from wmsdiag.harness.runner import Runner
 from wmsdiag.harness.scenario import Scenario
-from wmsdiag.harness.stored_recordings import PrivateRecording, StoredPolicies, private_recording
+from wmsdiag.harness.stored_recordings import PrivateRecording, StoredPolicies, private_lock, private_recording
 from wmsdiag.harness.upgrade.renaming import renamed
 from wmsdiag.harness.upgrade.rewrites import Rewrite, read_text, rewrite_of
 from wmsdiag.harness.workspace import Workspace
@@ -89,18 +88,9 @@ def rewrite_of_snapshot(
     path: Path, policy: RecordingPolicy, before: list[StepResult], after: list[StepResult]
 ) -> list[Rewrite]:
     """`before` and `after` are the replays of the old and the new cassette. They are empty if there is none."""
-    hide = partial(_private_lock, policy=policy)
+    hide = partial(private_lock, policy=policy)
     snapshot = snapshots.carried_over(snapshot_files.read(path), before, after, hide)
     return rewrite_of(path, snapshot_files.to_text(snapshot), policy)
-
-
-def _private_lock(locked: Object, policy: RecordingPolicy) -> Object:
-    private = dict(locked)
-    if "error" in locked:
-        private["error"] = map_strings(locked["error"], policy.text)
-    if "result" in locked:
-        private["result"] = policy.result(locked["result"])
-    return private
 
 
 async def _read(runner: Runner, scenario: Scenario, policies: StoredPolicies) -> _Stored:
