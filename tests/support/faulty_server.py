@@ -85,7 +85,9 @@ def respond(method, params):
     if method != "tools/call":
         return {"error": {"code": -32601, "message": "Method not found"}}
     try:
-        return {"result": {"content": [{"type": "text", "text": json.dumps(answer(params["name"]))}]}}
+        text = json.dumps(answer(params["name"]))
+        # As the Python SDK sends the text that a tool returns.
+        return {"result": {"content": [{"type": "text", "text": text}], "structuredContent": {"result": text}}}
     except (ValueError, OSError) as error:
         return {"result": {"content": [{"type": "text", "text": str(error)}], "isError": True}}
 

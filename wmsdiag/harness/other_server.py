@@ -136,7 +136,7 @@ async def _play(
         result = await client.call_tool(step.call, args)
         text = "".join(block.text for block in result.content if isinstance(block, types.TextContent))
         failed = result.is_error
-        document = result.structured_content or loads_or_text(text)
+        document = _document_of(result.structured_content, text)
     except MCPError as error:
         if error.code in (types.CONNECTION_CLOSED, types.REQUEST_TIMEOUT):
             return failure("not_callable", f"The server stopped answering: {error}")
@@ -161,6 +161,17 @@ async def _play(
         code = member(said, "code", "unnamed" if step.call in listed else "unknown_tool")
         value = value | {"error": said | {"code": str(code), "message": str(member(said, "message", text))}}
     return Outcome(value, failed, budget, _warnings_in(value)), len(text or compact(value))
+
+
+def _document_of(structured: Any, text: str) -> Any:
+    document = loads_or_text(text)
+    if not structured or structured == document:
+        return document
+    # The Python SDK puts whatever is not an object under this key, such as the JSON text that a tool returns.
+    if isinstance(structured, dict) and structured.keys() == {"result"}:
+        wrapped = structured["result"]
+        return loads_or_text(wrapped) if isinstance(wrapped, str) else wrapped
+    return structured
 
 
 def _as_result(document: Any) -> Object:
