@@ -52,6 +52,17 @@ def test_a_changed_cell_is_named_with_its_row_and_both_values(said, cells, chang
     assert said(boxes(50), edited(boxes(50), 2, **cells)) == [f'~ items, row 2 (Code "C-2"): {change}']
 
 
+def test_a_key_that_changes_in_every_row_does_not_pair_each_with_its_neighbour(said):
+    lines = [{"file": "app.log", "line": number, "text": f"Entry {number}"} for number in range(1, 4)]
+    found = said(lines, [row | {"line": row["line"] + 1} for row in lines])
+    assert [each.partition(": ")[2] for each in found] == [f"line was {n} and is now {n + 1}" for n in range(1, 4)]
+
+
+def test_a_duplicate_beyond_the_kept_rows_is_called_one(said):
+    (line,) = said(boxes(50), edited(boxes(50), 26, **boxes(50)[24]))
+    assert line.endswith("it is now a duplicate of another row")
+
+
 def test_true_is_not_one(said):
     assert said({"value": 1}, {"value": True}) == ["~ value was 1 and is now true"]
 

@@ -150,14 +150,20 @@ def _in_rest(
             continue
         row = new[pairs[index]]
         if digests.of_rows([row]) != [old_digest]:
-            what = "it"
-            now = row
-            if columns and isinstance(row, dict):
-                what = clip(" or ".join(columns), _MAX_VALUE_LENGTH)
-                now = {name: row[name] for name in columns if name in row}
             where = place.row(kept + index, row, key).text
-            text = f"~ {where} is {beyond}, so its old values are not known: {what} differs, and is now {_shown(now)}"
+            text = f"~ {where} is {beyond}, so its old values are not known: {_what_it_is_now(row, new, columns, key)}"
             yield _Difference(text, f"in {place.path}, {beyond}")
+
+
+def _what_it_is_now(row: Any, new: list[Any], columns: list[str], key: rows.Key) -> str:
+    """`columns` are those that differ in any of the later rows."""
+    # Only rows with a key are known not to have repeated before.
+    if key and new.count(row) > 1:
+        return "it is now a duplicate of another row"
+    if not columns or not isinstance(row, dict):
+        return f"it differs, and is now {_shown(row)}"
+    now = {name: row[name] for name in columns if name in row}
+    return f"{clip(' or '.join(columns), _MAX_VALUE_LENGTH)} differs, and is now {_shown(now)}"
 
 
 def _is_same_list(old: list[Any], new: list[Any], rest: Object) -> bool:

@@ -56,7 +56,12 @@ def label(row: Any, key: Key) -> str:
 def pair(old: list[Any], new: list[Any], key: Key, *, is_as_long: bool) -> Pairs:
     """Pairs the rows. `old` may be only the start of its list, and `is_as_long` is about the whole of that."""
     if key:
-        return _by_key(old, new, key)
+        by_key = _by_key(old, new, key)
+        # The key itself may be what has changed, as when each line number is off by one.
+        in_place = _similar_in_place(old, new)
+        if is_as_long and _count_equal_cells(in_place, old, new) > _count_equal_cells(by_key, old, new):
+            return in_place
+        return by_key
     old_texts = [canonical(row) for row in old]
     new_texts = [canonical(row) for row in new]
     pairs = _equal_rows(old_texts, new_texts)
@@ -94,12 +99,25 @@ def _by_key(old: list[Any], new: list[Any], key: Key) -> Pairs:
     for place, row in enumerate(old):
         if (identity := _identity(row, key)) in places:
             pairs[place] = places[identity]
-    # The key itself may be what has changed.
     taken = set(pairs.values())
     for place, (before, after) in enumerate(zip(old, new, strict=False)):
         if place not in pairs and place not in taken and _apart_from(key, before) == _apart_from(key, after):
             pairs[place] = place
     return pairs
+
+
+def _similar_in_place(old: list[Any], new: list[Any]) -> Pairs:
+    """Pairs each row with the one in its place, if at least half of their cells are equal."""
+    pairs = {}
+    for place, (before, after) in enumerate(zip(old, new, strict=False)):
+        cells = _cell_texts(before)
+        if 2 * len(cells & _cell_texts(after)) >= len(cells):
+            pairs[place] = place
+    return pairs
+
+
+def _count_equal_cells(pairs: Pairs, old: list[Any], new: list[Any]) -> int:
+    return sum(len(_cell_texts(old[before]) & _cell_texts(new[after])) for before, after in pairs.items())
 
 
 def _equal_rows(old: list[str], new: list[str]) -> Pairs:
