@@ -155,7 +155,8 @@ class Runner:
     async def replay(self, scenario: Scenario, cassette: Cassette, *, is_fresh: bool = False) -> list[StepResult]:
         command = self._record_command(scenario.name)
         advice = (
-            f"If the change is intended, re-record with `{command}`, or add --missing to fetch only what is lacking."
+            f"If the change is intended, re-record with `{command}`, or add --missing to fetch only what is lacking, "
+            "from the tenant or from a dump of it (`dump:NAME`)."
         )
         steps = await self.play(scenario, Player(cassette, advice, by_step=True), is_fresh=is_fresh)
         return self._with_outdated(scenario, cassette, steps)
