@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, Protocol
 
 from wmsdiag.analysis.graphs.graph import Node
 from wmsdiag.analysis.tracing.reader import EntityReader
-from wmsdiag.base.calls import aside
+from wmsdiag.base.calls import Gap, aside, current_call
 from wmsdiag.base.errors import RequestError, ToolError
-from wmsdiag.base.jsontext import Object, compact
+from wmsdiag.base.jsontext import Object, clip, compact
 from wmsdiag.linq import build
 from wmsdiag.linq.build import Filter
 from wmsdiag.linq.tables import Field, Table
@@ -121,7 +121,10 @@ async def placer_for(reader: EntityReader, entity: Entity, table: Table, ends: S
             links = [each for each in link_map.relations_from(entity) if each.field in ends]
             is_shared = await _has_shared_codes(reader.client, link_map, links)
     except ToolError as error:
-        if error.code != "not_in_dump" and (not isinstance(error, RequestError) or error.endpoint == "token"):
+        if isinstance(error, RequestError) and error.endpoint != "token":
+            text = "It could not be learnt whether rows share the codes at the ends, so a node may stand for several"
+            current_call.get().add_gap(Gap("nodes_merged", f"{text}: {clip(error.message, 200)}"))
+        elif error.code != "not_in_dump":
             raise
         return _ByValue(entity, sites)
     if not links:

@@ -144,7 +144,11 @@ class Scanner:
         """True if each of the entities is known to have no field of this name."""
         for entity in sorted(entities):
             names = await self.fields_of(entity)
-            if names is None or name.casefold() in map(str.casefold, names):
+            if names is None:
+                text = f"The fields of {entity.name} could not be read, so it is not known whether it has {name} too."
+                current_call.get().warn("fields_unread", text)
+                return False
+            if name.casefold() in map(str.casefold, names):
                 return False
         return True
 
