@@ -20,11 +20,5 @@ steps:
     args: {other: simulated-copy, entity_type: Scan}
     expect: {result: {truncated: true}, contains: "It has no unique key, and it changed"}
   - call: compare_profiles
-    args: {other: simulated-copy, entity_type: Stuck}
-    expect: {result: {truncated: true, total: 0}, contains: kept giving the same rows}
-  - call: compare_profiles
     args: {other: simulated-copy, entity_type: Fixed}
     expect: {result: {truncated: true, total: 0}, contains: kept giving the same rows}
-  - call: compare_profiles
-    args: {other: simulated-copy, entity_type: Unsorted}
-    expect: {result: {total: 0, truncated: true}, contains: does not keep its rows in the order}

@@ -25,3 +25,7 @@ steps:
     note: No entity has the bins, and the database ignores case.
     args: {analysis: pagerank, flow: {entity_type: Shuttle, from_field: FromBin, to_field: ToBin}}
     expect: {contains: ["B-1 [MAD1]", "B-1 [LYO1]"], not_contains: b-1}
+  - call: analyze_graph
+    note: The doors cannot be read.
+    args: {analysis: pagerank, flow: {entity_type: Visit, from_field: FromDoorCode, to_field: ToDoorCode}}
+    expect: {result: {truncated: true}, contains: a node may stand for several}

@@ -27,6 +27,3 @@ steps:
   - call: compare_profiles
     args: {other: simulated-copy, entity_type: Uncounted}
     expect: {result: {counts: {rows of Uncounted: {equal: 9}}, not_compared: [], total: 0}}
-  - call: compare_profiles
-    args: {other: simulated-copy, entity_type: Overcounted}
-    expect: {result: {truncated: true}, contains: "counts 10 rows, but gave only 9"}

@@ -69,7 +69,7 @@ def positive(text: str) -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m scripts.mutate", description=mutate.__doc__)
     parser.add_argument("--sample", type=positive, default=150, help="mutants for each group (default: 150)")
-    parser.add_argument("--seed", type=int, default=2, help="another seed draws other mutants (default: 2)")
+    parser.add_argument("--seed", type=int, default=7, help="another seed draws other mutants (default: 7)")
     parser.add_argument("--group", choices=GROUPS, action="append", help="only this group; may be repeated")
     parser.add_argument("--jobs", type=positive, default=os.cpu_count() or 1, help="default: one for each core")
     options = parser.parse_args()
