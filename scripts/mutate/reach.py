@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -58,7 +58,9 @@ def learn(jobs: int) -> Reach:
     on_import = import_package()
     replays = trace(workspace().names(), jobs)
     for module in sorted({module for each in replays for module in each.modules} - sys.modules.keys()):
-        importlib.import_module(module)
+        # An extension may register modules that no import can find.
+        with suppress(ImportError):
+            importlib.import_module(module)
     return Reach(on_import, sorted(replays, key=lambda each: each.cpu_seconds))
 
 
