@@ -39,6 +39,10 @@ class NotRecorded(Exception):
     """Raised with the reason why what the tenant answered must not be stored. The scenario fails."""
 
 
+class StepForbidden(ToolError):
+    """The login worked, and the tenant refused one step's request with HTTP 403."""
+
+
 @dataclass
 class _Answers:
     """How the commands of one run have been answered so far."""
@@ -256,6 +260,8 @@ def _require_connection(result: StepResult) -> None:
     if code:
         was_lost = any(each.response.failure or each.response.status in GATEWAY_STATUSES for each in recorded)
         stopped_at_login = recorded and recorded[-1].request.is_login and "http" in result.outcome.value["error"]
+        if code == "auth_failed" and recorded and recorded[-1].response.status == 403 and not refused:
+            raise StepForbidden(code, result.outcome.error_message)
         if code in ("auth_failed", "unreachable", "invalid_configuration") or stopped_at_login or refused or was_lost:
             raise ToolError(code, result.outcome.error_message)
     elif refused:
