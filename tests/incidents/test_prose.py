@@ -1,5 +1,6 @@
 """What `import` reads from a report, without a tenant."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -26,6 +27,11 @@ def rows(*items):
 
 def total(number):
     return {"result": {"total": number}}
+
+
+def in_json_rpc(text, **more):
+    result = {"content": [{"type": "text", "text": text}], **more}
+    return f"`{json.dumps({'jsonrpc': '2.0', 'id': 1, 'result': result})}`"
 
 
 @pytest.fixture
@@ -232,6 +238,31 @@ def test_a_placeholder_is_no_value_and_is_named_with_its_line(read, written):
         (f"{QUERY} is wrong. The screen shows `Weight: 21.4`, the tool `Weight: 0`.", rows({"Weight": 0})),
         (f'{QUERY} da `Code: "A"` con Weight = 0 en lugar de 21.', rows({"Code": "A", "Weight": 0})),
         (f"{QUERY} est faux :\n\n|#|Code|Weight|\n|-|-|-|\n|1|A|0|\n|2|…|…|", rows({"Code": "A", "Weight": 0})),
+        (f"{QUERY}\n\nSee that 50 rows come back instead of 5.", {"result": {"count": 50}}),
+        (f"{QUERY} renvoie 7 conteneurs au lieu de 9.", {"result": {"count": 7}}),
+        (f"{QUERY} renvoie 0 conteneur au lieu de 9 conteneurs.", NO_ITEM),
+        (f"{COUNT} devuelve 48, pero solo hay 1 pedido.", total(48)),
+        (f'{QUERY} acaba en "timeout of 30000ms exceeded".', saying("timeout of 30000ms exceeded")),
+        (f"{COUNT} is wrong: {in_json_rpc(json.dumps({'total': 130}))}", total(130)),
+        (f"{QUERY} gives {in_json_rpc('No such table', isError=True)}", saying("No such table")),
+        # These numbers are a field's, or may be.
+        (f"{QUERY} returns 12 units instead of 15.", None),
+        (f"{QUERY}\n\nActual: 12\nExpected: 15", None),
+        (f"{QUERY}\n\nActual: 0\nExpected: 21.4", None),
+        (f"{QUERY} renvoie 0 kg.", None),
+        (f"{QUERY} returns 0 for the weight.", None),
+        (f"{QUERY} is wrong:\n\n- Weight: 0\n- Comment: empty", None),
+        # These are about a part of the answer, or about something in it.
+        (f"{QUERY} returns empty comments.", None),
+        (f"{QUERY} renvoie vide pour le champ `Comment`.", None),
+        (f"{SEARCH} gives no results from yesterday, only today's.", None),
+        (f"{QUERY} returns a huge weight.", None),
+        ("`list_log_files()` shows 5 MB for application.log, which is wrong.", None),
+        # These are about another call, which is only described.
+        (f'{SEARCH} finds it, but the same call with "y" returns nothing.', None),
+        (f"{QUERY}\n\nResult: with limit 1000 → HTTP 500", None),
+        (f"{QUERY} : dès qu'on ajoute un filtre, HTTP 500.", None),
+        (f'{QUERY} with entity_type "Stock" gives HTTP 500.', HTTP_500),
         # None of these says what a check could find wrong.
         (f"{QUERY}\n\nExpected: 0 rows, or HTTP 500.", None),
         (f"{QUERY} returns 50 rows, in the wrong order.", None),
@@ -254,6 +285,47 @@ def test_a_placeholder_is_no_value_and_is_named_with_its_line(read, written):
 def test_the_symptom_is_what_was_observed_and_never_what_was_expected(read, text, symptom):
     scenario = read(text)
     assert (scenario["steps"][0].get("symptom"), "draft" in scenario) == (symptom, symptom is None)
+
+
+@pytest.mark.parametrize(
+    ("table", "symptom", "expect"),
+    [
+        ("|Field|Returned|Expected|\n|-|-|-|\n|`Weight`|0|2.5|\n|Height|9|9|", {"Weight": 0}, {"Weight": 2.5}),
+        ("|Campo|MCP|Pantalla|\n|-|-|-|\n|Status|Open|Shipped|", {"Status": "Open"}, {"Status": "Shipped"}),
+        ("|Champ|Valeur obtenue|Valeur attendue|\n|-|-|-|\n|Lot|null|non vide|", {"Lot": None}, None),
+        ("|Campo|Devuelto|Real|\n|-|-|-|\n|Weight|0|214|", {"Weight": 0}, {"Weight": 214}),
+        ("||Code|N|\n|-|-|-|\n|Got|A|1|\n|Expected|A|2|", {"Code": "A", "N": 1}, {"Code": "A", "N": 2}),
+    ],
+)
+def test_a_table_may_set_the_wrong_values_against_the_right_ones(read, table, symptom, expect):
+    (step,) = read(f"{QUERY}\n\n{table}")["steps"]
+    assert (step["symptom"], step.get("expect")) == (rows(symptom), expect and rows(expect))
+
+
+LIST = f"1. {QUERY} fails.\n2. {COUNT} looks odd."
+
+
+@pytest.mark.parametrize(
+    ("text", "steps"),
+    [
+        (f"{LIST}\nRecommendations:\n1. Mend it.\n2. Try {SEARCH}.", [1, 1]),
+        (f"{LIST}\n\nOnce the server gave HTTP 500, which passed.", [1, 1]),
+        (f"{LIST}\n\nAlso, the help is short.\n\nI then saw that {SEARCH} fails.", [1, 1, 0, 1]),
+        (f"{LIST}\nSuggestions:\n- Mend it.\n\n3. {SEARCH} fails.", [1, 1, 1]),
+        (f"{QUERY} fails.\n\n{COUNT} looks odd.\n\nEnfin, le portail donne HTTP 500.\n\nMerci !", [1, 1, 0]),
+        (f"**Bug 1**\n{QUERY} fails.\n\n**Bug 2**\n{COUNT} looks odd.\n\n**✅ Working fine**\n{SEARCH}", [1, 1]),
+        (f"|#|What went wrong|\n|-|-|\n|A1|{QUERY} fails.|\n|A2|{COUNT} is odd.|\n\nRejected:\n\n- An alias.", [1, 1]),
+    ],
+)
+def test_what_follows_the_last_anomaly_is_no_part_of_it(scenarios, write, text, steps):
+    found = scenarios(write("r.md", text))
+    assert [len(each.get("steps", ())) for each in found] == steps
+    assert found[1]["steps"] == [{"call": "count_wms_entities", "args": {"entity_type": "Stock"}}]
+
+
+def test_a_table_of_anomalies_is_not_lost_to_a_list_beside_it(scenarios, write):
+    text = f"|#|What went wrong|\n|-|-|\n|A1|{QUERY} fails.|\n|A2|A typo|\n\nMy view:\n\n- `trace_code` is odd."
+    assert [each["title"][:3] for each in scenarios(write("r.md", text))] == ["A1.", "A2.", "tra"]
 
 
 def query(arguments):

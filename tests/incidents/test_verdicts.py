@@ -160,7 +160,7 @@ def test_a_finished_draft_may_state_its_bug_as_a_rule(tenant, imported, write, c
         ('order_by: "Weight", fields: "Code"', "is not sorted", "No item has the field Weight"),
         ('filters: [{field: "TrackingNumber", value: "4646028208"}]', "ignores the filter", "may take for"),
         ("limit: 1", 'returns `[{"Code": "C-9", "Weight": 0}]`, which is wrong', 'no row with {"Code":"C-9"}'),
-        ("limit: 1", "is wrong:\n\n|Code|Weight|\n|-|-|\n|C-00083|214,14|", 'the report "214,14"'),
+        ("limit: 1", "is wrong:\n\n|Code|Weight|\n|-|-|\n|C-00083|214,14|", '"214,14"'),
     ],
 )
 def test_rows_that_cannot_tell_give_no_verdict(imported, arguments, told, reason):
@@ -183,6 +183,27 @@ def test_a_refused_login_is_no_verdict_and_is_tried_for_one_anomaly_only(tenant,
     once = len(tenant.seen)
     assert verdicts(imported(FIXED + EMPTY, "--profile", "acme", status=3)) == ["could not run"] * 2
     assert len(tenant.seen) == 2 * once
+
+
+@pytest.mark.parametrize(("word", "status"), [("forbidden", 0), ("gateway", 3)])
+def test_one_refused_call_does_not_keep_the_next_anomaly_from_its_verdict(imported, word, status):
+    refused = f'## Search fails\n\n`generic_search(query: "demo:{word}")` fails.\n\n'
+    out = imported(refused + FIXED, "--profile", "demo", status=status)
+    assert verdicts(out) == ["could not run", "not reproduced"]
+
+
+@pytest.mark.parametrize(
+    ("weights", "heights", "verdict"),
+    [
+        ("214.14|1", "1650|1", "reproduced"),
+        ("1|214.14", "1|1650", "not reproduced"),
+        ("1|214.14", "1650|1", "fails differently"),
+    ],
+)
+def test_wrong_values_are_fixed_only_once_all_are_the_right_ones(imported, weights, heights, verdict):
+    call = '`query_wms_entities(entity_type: "Container", filters: [{field: "Code", value: "C-00083"}])`'
+    table = f"|Field|Returned|Expected|\n|-|-|-|\n|Weight|{weights}|\n|Height|{heights}|"
+    assert verdicts(imported(f"## Sizes\n\n{call}\n\n{table}", "--profile", "demo")) == [verdict]
 
 
 def test_why_the_tenant_is_out_of_reach_is_told_once(tenant, write, cli):

@@ -8,6 +8,7 @@ from wmsdiag.backends.live import live_pool, secrets_of
 from wmsdiag.backends.passing_faults import is_busy, is_same_error
 from wmsdiag.base import files
 from wmsdiag.base.errors import ToolError
+from wmsdiag.harness.live_run import StepForbidden
 from wmsdiag.harness.record import RecordCommand
 from wmsdiag.harness.results import ScenarioResult
 from wmsdiag.harness.runner import Runner
@@ -21,8 +22,9 @@ from wmsdiag.recording.interactions import Response
 from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.tools.registry import Toolbox
 
-# One call can time out by its own fault. Two in a row are the tenant's.
+# One call can time out, or meet a bad gateway, by its own fault. Two in a row are the tenant's.
 _MAX_LOST_IN_A_ROW = 2
+_MAY_BE_THE_CALLS_FAULT = ("unreachable", "http_error")
 _DECIDED = ("reproduced", "not reproduced")
 
 
@@ -92,10 +94,13 @@ class Trials:
             if has_cassette and not result.steps and result.status == "skipped":
                 result = await self._checking.record(name)
             trial = await self._confirmed(name, result)
+        except StepForbidden as error:
+            advice = "If that is the bug, give the symptom `error: auth_failed`."
+            return Trial(Judgement("could not run", f"a step gave auth_failed: {error.message} {advice}"))
         except ToolError as error:
             self.outage = error
             # More logins could lock the account.
-            self._lost_in_a_row += 1 if error.code == "unreachable" else _MAX_LOST_IN_A_ROW
+            self._lost_in_a_row += 1 if error.code in _MAY_BE_THE_CALLS_FAULT else _MAX_LOST_IN_A_ROW
             return Trial(Judgement("could not run", f"the tenant was out of reach: {error.code}."))
         self._lost_in_a_row = 0
         return trial

@@ -189,6 +189,9 @@ def _doubt(result: StepResult, symptom: Expect) -> Judgement | None:
     is_masked = any(holds_hidden_value(each) for each in walk(symptom.as_written()) if isinstance(each, str))
     if is_masked and not holds_hidden_value(compact(value)):
         return Judgement("no symptom", f"the symptom of {place} has a hidden value, and its answer none. Restate it.")
+    if result.step.expect and _rows_of(result.step.expect):
+        # The right row is there.
+        return None
     if doubt := row_doubts.of_quoted_rows(_rows_of(symptom), value.get("items") or []):
         return Judgement("could not run", f"{place} {doubt}")
     return None

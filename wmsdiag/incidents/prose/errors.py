@@ -40,7 +40,7 @@ _CLAUSE = r"(?:^|[,.:;(→>\u2013\u2014]|\b(?:and|but|which|then|et|mais|qui|pui
 _GIVES = (
     r"(?:\b(?:renvo\w+|retourn\w+|donn\w+|leve|provoqu\w+|produi\w+|obt\w+|recoi\w+|recu|repond\w*|tombe|return\w*"
     r"|g[ai]ves?|g[eo]ts?|rais\w+|answer\w*|yield\w*|respond\w*|causes?|caused|devuelve|devolvio|da|dio|lanza|produce"
-    r"|provoca|contest\w+|arroja|genera|genere|declenche|triggers?|hits?|salta|says|said|dit|dice"
+    r"|provoca|acaba|finit|contest\w+|arroja|genera|genere|declenche|triggers?|hits?|salta|says|said|dit|dice"
     r"|produced|blew up|shows|affiche|muestra"
     rf"|recib\w+|receiv\w+|termin\w+|ends?|solde|results? in|{_FAILS})\b|→|->|=>|:|^)"
     r"(?:[^\w¤]|(?:une?|an?|the|el|la|le|l|this|cette|ce|este|esta|me|with|con|avec|par|en|in|sur|toujours|always"
@@ -65,7 +65,7 @@ _STARTS_AS_ERROR = re.compile(
 _READS_AS_ERROR = re.compile(
     r"(?![{\[]|\W*\d\d).*\b(?:not found|introuvable|no encontrad|invalid|cannot|could not|unable to|impossible de"
     r"|no se pu[ed]|server error|traceback|is not (?:in|a)|is named|does not (?:contain|exist)|ne contient pas"
-    r"|no contiene|no existe|n'existe pas)"
+    r"|no contiene|no existe|n'existe pas|timeout|timed out)"
 )
 # What a server or a client puts around the tenant's own words.
 _WRAPPING = re.compile(

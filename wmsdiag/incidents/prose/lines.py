@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.tree import SyntaxTreeNode
 
-from wmsdiag.base.jsontext import Object
+from wmsdiag.base.jsontext import Object, compact
 from wmsdiag.incidents.prose import words
+from wmsdiag.incidents.prose.comparisons import comparison_in
 from wmsdiag.incidents.prose.words import CLOSE, OPEN, fold, unmarked
 
 # A line's rank says what it can start: its part runs up to the next line of the same or a lower rank.
@@ -26,8 +28,18 @@ _LABEL = re.compile(r"([^:\n{}\"]{1,60}?) ?(?::|$| [-\u2013\u2014→] )")
 _HTTP_STATUS = re.compile(r"(?:status|statut|estado) ?: ?\W?(?:http )?[45]\d\d\b")
 _RULE = re.compile(r"[=\-_*~#─━═ ]*")
 _MAX_TITLE = 120
+
+
+def _ends_a_list(state: StateBlock, line: int, _end: int, is_looking_ahead: bool) -> bool:
+    """True for a line such as "Recommendations:" right below a list, which Markdown would join to the last item."""
+    is_outdented = state.sCount[line] < state.blkIndent
+    name = words.bare_name(state.src[state.bMarks[line] : state.eMarks[line]])
+    return is_looking_ahead and is_outdented and bool(words.CLOSING.fullmatch(name))
+
+
 # Plain text is indented at will, so an indent does not make code. Escapes stay apart, to be told from backslashes.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "text_join", "reference"])
+_MARKDOWN.block.ruler.before("paragraph", "closing_title", _ends_a_list, {"alt": ["paragraph"]})
 
 
 @dataclass(frozen=True)
@@ -146,8 +158,10 @@ def _with_title(line: Line, marked: str) -> Line:
     if line.role or not line.starts_paragraph:
         return line
     name = (bold[1] if bold else title).strip(" :.")
-    if any(each.fullmatch(fold(name)) for each in (words.CLOSING, words.GROUP, words.SUMMARY)):
-        return replace(line, rank=NUMBERED_TITLE if words.CLOSING.fullmatch(fold(name)) else TITLE, title=name)
+    if words.CLOSING.fullmatch(words.bare_name(name)):
+        return replace(line, rank=NUMBERED_TITLE, title=name)
+    if any(each.fullmatch(words.bare_name(name)) for each in (words.GROUP, words.SUMMARY)):
+        return replace(line, rank=TITLE, title=name)
     if bold or (title.isupper() and " " in title and OPEN not in title and not re.search(r"\d{3}", title)):
         return replace(line, rank=TITLE, title=name)
     return line
@@ -192,6 +206,10 @@ def _table(node: SyntaxTreeNode, depth: int) -> Iterator[Line]:
     for row in (row for part in node.children for row in part.children):
         cells = [_inline(cell).replace(_BOLD, "").strip() for cell in row.children]
         rows.append((row.map[0] + 1 if row.map else 0, cells))
+    if comparison := comparison_in([[unmarked(cell) for cell in cells] for _, cells in rows]):
+        yield _labelled(rows[0][0], f"Observed: {OPEN}{compact(comparison.observed)}{CLOSE}", depth)
+        yield _labelled(rows[-1][0], f"Expected: {OPEN}{compact(comparison.expected)}{CLOSE}", depth)
+        return
     headers = [fold(unmarked(cell)) for cell in rows[0][1]]
     has_values = len(headers) > 1 and words.VALUE_COLUMN.fullmatch(headers[1]) and headers[0] not in ("#", "id")
     has_labels = len(headers) == 2 and any(words.role_of(cells[0]) for _, cells in rows[1:])

@@ -1,50 +1,26 @@
 """Turns what a report says that a call gave into a symptom, where that can be done without guessing."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from wmsdiag.base.jsontext import Object, compact
 from wmsdiag.incidents.prose import errors, words
-from wmsdiag.incidents.prose.literals import ELIDED, Scanner, Unreadable, integer, is_elided
-from wmsdiag.incidents.prose.passage import QUOTE, without_quotes
+from wmsdiag.incidents.prose.counts import ROWS, count_in, nothing_start, right_numbers, with_short_quotes
+from wmsdiag.incidents.prose.literals import ELIDED, is_elided
+from wmsdiag.incidents.prose.passage import without_quotes
+from wmsdiag.incidents.prose.results import OUR_KEYS, results_in
 from wmsdiag.incidents.prose.rules import broken_rule
 from wmsdiag.incidents.prose.sizes import excessive_size
 from wmsdiag.incidents.prose.tables import row_in_words
-from wmsdiag.incidents.prose.words import CLOSE, OPEN, fold, unmarked
+from wmsdiag.incidents.prose.variations import before_any_variation
+from wmsdiag.incidents.prose.words import CLOSE, OPEN, fold
 from wmsdiag.tools.registry import TOOLS
 
-_NUMBER = r"(?<![\w.,:/-])(\d{1,3}(?:[ ,.']\d{3}){1,3}|\d+)(?![\d:/-]|[.,]\d)"
 _HOLLOW = re.compile(
     r"\b(?:objets? (?:\w+ )?vides?|empty (?:json )?objects?|objetos? vacios?)|\{ ?\} ?, ?\{ ?\}"
     rf"|\b(?:each|every|chaque|cada|\d+) (?:\S+ ){{1,3}}{OPEN}\{{\}}"
 )
-_ROWS = (
-    r"(?:resultat|result|resultado|ligne|row|line|linea|fila|enregistrement|record|registro|element|elemento|item"
-    r"|entree|entry|entrie|entrada|hit|match|matche|correspondance|coincidencia|occurrence|document|documento|donnee"
-    r"|data|dato|workflow|fichier|file|archivo|fichero|entite|entitie|entidade|categorie|categoria|parametre|parameter)s?\b"
-)
-_GIVES = (
-    r"(?:\b(?:renvo\w+|retourn\w+|remont\w+|ramen\w+|donn\w+|trouv\w+|compte|annonce|indique|return\w*|g[ai]ves?|got|f(?:i|ou)nds?|counts"
-    r"|says|reports|lists?|devuelve|devolvio|da|dio|encuentra|cuenta|indica|responde|repond|answers|obt\w+)|→|->|=>|:)"
-    r" *(?:(?:que|only|just|seulement|solo|toujours|always|siempre|un total de|a total of) )*"
-)
-_NOTHING = re.compile(
-    rf"(?:\b(?:aucune?|zero|cero|no|ninguna?|sin|pas de)|(?<![\w.,:/=-])0) {_ROWS}(?! (?:n'a|has|tiene|is|est)\b)"
-    rf"|{_GIVES}(?:0(?![\w:/-]|[.,]\d)(?! (?:erreur|error|warn|ms|s\b))"
-    r"|zero|cero|rien|nothing|nada|\[ ?\]|vide|empty|vaci[oa])"
-    r"|\b(?:liste|tableau|resultat|reponse|lista|resultado|respuesta|array) (?:\w+ )?(?:vide|vaci[oa])\b"
-    r"|\bempty (?:¤+ )?(?:list|array|result|response)|\b(?:comes?|came) back empty"
-    r"|\btotal (?:de |of |a |is |est |es |= ?)?0(?![.,]?\d)"
-    r"|\b(?:trouve aucune?|(?:encuentra|devuelve) ningun[oa]|(?:finds|found|returns|returned) none)(?= ?(?:[^\w\s]|$))"
-    rf"|(?:n't|\bnot) (?:find|return|give) (?:anything|any {_ROWS})|\bno (?:devolvio|encontro|devuelve|da) {_ROWS}"
-    r"|(?:(?:n't|\bnot) find the|\bne (?:re)?trouve pas l[ae']|\bno (?:encuentra|encontro) (?:el|la)) ?\w+(?<!s)"
-    r"(?: ¤+| \w+-\d+)?(?= *(?:[.,;(]|$))"
-)
-_COUNT = re.compile(rf"(?:{_GIVES}|\btotal (?:de |of |is |est |es )?){_NUMBER}(?! ?(?:ms|s|sec\w*|min\w*|%)(?!\w))")
-_RIGHT_COUNT = re.compile(rf"{_NUMBER}(?= *(?:[^\w\s%]|$|[a-z]{{3,}}s\b))", re.M)
 _HEDGE = re.compile(
     r"[~≈<>+]|\b(?:environ|about|around|roughly|unos|unas|aprox|approx|least|most|moins|plus|mas|menos)"
 )
@@ -64,9 +40,10 @@ _A_WARNING = re.compile(r"\b(?:warn|hint|averti|avis[oa]|advert)")
 _LACKS = re.compile(
     r"\b(?:manqu|missing|absent|ausente|falta|lack|omit|sans |without |sin |only|seule|que \d|solo|incomplet)"
 )
+_OF_A_PART = re.compile(r"\b(?:dont|of (?:which|them)|de l[oa]s (?:cuales|que))\b")
+# Text that is a value, such as Shipped or A-01-02. "not empty" only describes one.
+_A_CODE = re.compile(r"[A-Z\d][\w:-]*")
 _COUNTS = ("total", "count", "value", "totalcount", "total_count", "totaldocuments")
-_OUR_KEYS = {"items", "total", "count", "value", "truncated", "next_offset", "table_name"}
-_RESULT_START = re.compile(rf"\{{|\[\s*\{{|(?:{OPEN}\"?|\")(?:{'|'.join(sorted(_OUR_KEYS))}|TotalDocuments)\"? ?[:=]")
 _BESIDE_THE_ANSWER = {"success", "ok", "hint", "note", "message", "warnings", "errors", "error", "call_id", "profile"}
 
 Kind = Literal["error", "size", "empty objects", "nothing", "rows", "rule", "values"]
@@ -104,12 +81,12 @@ class Account:
     @property
     def right_numbers(self) -> set[int]:
         """The numbers in what it should have given."""
-        return {integer(found[1]) for found in _RIGHT_COUNT.finditer(fold(unmarked(self.expected)))}
+        return right_numbers(self.expected)
 
     @property
     def gave_what_was_expected(self) -> bool:
-        count = _COUNT.search(_with_short_quotes(self.observed))
-        return bool(self.count_key and count and self.right_numbers == {integer(count[1])})
+        count = count_in(self.observed)
+        return bool(self.count_key and count and self.right_numbers == {count.number})
 
     @property
     def count_key(self) -> str | None:
@@ -121,7 +98,8 @@ class Account:
 
 def observation_of(account: Account) -> Observation | None:
     """What is quoted counts before what is told, and what is told first before the rest."""
-    text = account.observed
+    text = before_any_variation(account.observed, account.tool, account.args)
+    account = replace(account, observed=text)
     if size := excessive_size(text):
         return Observation("size", {"min_chars": size})
     results = list(results_in(text))
@@ -130,25 +108,20 @@ def observation_of(account: Account) -> Observation | None:
         return quoted
     if _HOLLOW.search(fold(text)):
         return EMPTY_OBJECTS
-    prose = _with_short_quotes(text)
-    starts = {"error": errors.error_start(text, account.tool)}
-    if nothing := _NOTHING.search(prose):
-        starts["nothing"] = nothing.start()
+    starts = {
+        "error": errors.error_start(text, account.tool),
+        "nothing": nothing_start(text, account.expected, gives_rows=not account.count_key),
+    }
     # After "it returns 20 rows", an error or an absence is something in those rows.
-    if (
-        (count := _COUNT.search(prose))
-        and integer(count[1])
-        and not re.match(" ?(?:internal|bad|err)", prose[count.end() :])
-    ):
-        starts["rows"] = count.end() - 1
+    count = count_in(text)
+    if count and count.number:
+        starts["rows"] = count.position
     first = min(((start, kind) for kind, start in starts.items() if start is not None), default=(0, "rows"))
     if first[1] == "error":
         return _of_error(errors.error_in_text(text, first[0]), account)
     if first[1] == "nothing":
         return _nothing(account)
-    return (
-        _of_rule(account, results) or _of_fields(account) or quoted or _of_values(account) or _of_count(account, prose)
-    )
+    return _of_rule(account, results) or _of_fields(account) or quoted or _of_values(account) or _of_count(account)
 
 
 def expectation_of(account: Account, observation: Observation) -> Object | None:
@@ -162,40 +135,27 @@ def expectation_of(account: Account, observation: Observation) -> Object | None:
         unknown = account.args.keys() - TOOLS[account.tool].schema["properties"].keys() if account.tool in TOOLS else ()
         named = [name for name in unknown if re.search(rf"\b{re.escape(name)}\b", account.observed + account.expected)]
         return {"error": "any", "contains": named} if named else {"error": "any"}
-    numbers = {integer(found[1]) for found in _RIGHT_COUNT.finditer(unmarked(text))}
+    if right_row := _right_row(account, observation):
+        return {"result": {"items": [right_row]}}
+    numbers = right_numbers(text)
     if observation.kind == "values" and account.count_key and len(numbers) == 1 and not _HEDGE.search(text):
         expect = {"result": {account.count_key: numbers.pop()}}
         return expect if expect != observation.symptom else None
     return None
 
 
-def results_in(text: str) -> Iterator[Object]:
-    """Yields each quoted result. A bare list is taken as items, and `total: 0` as an object."""
-    position = 0
-    while start := _RESULT_START.search(text, position):
-        position = start.end()
-        is_bracketed = start[0][0] in "{["
-        if is_bracketed:
-            scanner = Scanner(text, start.start())
-        else:
-            pairs = re.split(f"[\n{CLOSE}]", text[start.start() : start.start() + 220])[0]
-            scanner = Scanner(f"{{{pairs}}}", 0)
-        with suppress(Unreadable):
-            result = scanner.value()
-            yield result if isinstance(result, dict) else {"items": result}
-        if is_bracketed:
-            position = max(position, scanner.position)
-
-
-def _with_short_quotes(text: str) -> str:
-    """The writer's words, and the quotes that are too short to be a message, such as `0 rows` and `[]`."""
-
-    def kept(quote: re.Match[str]) -> str:
-        inside = quote[quote.lastindex or 0]
-        is_short = re.fullmatch(r"\s*(?:\[ ?\]|\d+|(?:\d+|no|aucun|sin) [\w ]{1,25}\.?)\s*", inside)
-        return f" {inside} ".replace("\n", " ") if is_short else "¤" * len(quote[0])
-
-    return QUOTE.sub(kept, fold(text)).replace(":\n", ": ")
+def _right_row(account: Account, observation: Observation) -> Object:
+    """The values that the report quotes in place of those of the one wrong row."""
+    wrong = observation.symptom.get("result", {}).get("items", [])
+    right = _whole_values(_rows_in(next(results_in(account.expected), {})) or [])
+    if len(wrong) != 1 or len(right) != 1:
+        return {}
+    row = {}
+    for field, value in right[0].items():
+        is_a_value = _A_CODE.fullmatch(value) if isinstance(value, str) else isinstance(value, int | float)
+        if is_a_value and field in wrong[0]:
+            row[field] = value
+    return {} if row.items() <= wrong[0].items() else row
 
 
 def _nothing(account: Account) -> Observation | None:
@@ -240,7 +200,7 @@ def _of_result(result: Object, account: Account) -> Observation | None:
     if error := errors.error_in_result(result):
         return _of_error(error, account)
     answer = {key: value for key, value in result.items() if key not in _BESIDE_THE_ANSWER}
-    answer = {key: value for key, value in answer.items() if key not in account.args or key in _OUR_KEYS}
+    answer = {key: value for key, value in answer.items() if key not in account.args or key in OUR_KEYS}
     lists = [value for value in answer.values() if isinstance(value, list)]
     rows = _rows_in(answer)
     counts = [value for key, value in answer.items() if key.lower() in _COUNTS and type(value) is int]
@@ -252,7 +212,7 @@ def _of_result(result: Object, account: Account) -> Observation | None:
         return Observation("values", {"result": {account.count_key: counts[0]}})
     if rows:
         return _of_quoted_rows(rows, account)
-    if not answer or answer.keys() - _OUR_KEYS or is_elided(answer) or _ORDER.search(fold(account.observed)):
+    if not answer or answer.keys() - OUR_KEYS or is_elided(answer) or _ORDER.search(fold(account.observed)):
         return None
     is_contradicted = account.right_numbers and account.right_numbers.isdisjoint(counts)
     if not is_contradicted and answer != {"truncated": False}:
@@ -265,7 +225,7 @@ def _of_quoted_rows(rows: list[Any], account: Account) -> Observation | None:
     whole = _whole_values(rows)
     prose = without_quotes(account.observed)
     should_be_more = re.search(
-        rf"\d {_ROWS}|\b(?:also|aussi|tambien|more|plus de|mas)\b", without_quotes(account.expected)
+        rf"\d {ROWS}|\b(?:also|aussi|tambien|more|plus de|mas)\b", without_quotes(account.expected)
     )
     if not whole or should_be_more or _LACKS.search(prose) or (_ORDER.search(prose) and len(whole) < 2):
         return None
@@ -278,11 +238,11 @@ def _of_fields(account: Account) -> Observation | None:
     folded = fold(text)
     if null := _NULL.search(folded):
         name = text[null.start(1) : null.end(1)]
-        stated = {"result": {name: None}} if name in _OUR_KEYS else {"items": {"every": {name: None}}}
+        stated = {"result": {name: None}} if name in OUR_KEYS else {"items": {"every": {name: None}}}
         is_of_all = re.search(
             r"\b(?:toujours|always|siempre|tou(?:te)?s|every|all|tod[oa]s|chaque|cada|partout)\b", folded
         )
-        return Observation("rows", stated) if name in _OUR_KEYS or is_of_all else None
+        return Observation("rows", stated) if name in OUR_KEYS or is_of_all else None
     if absent := _ABSENT.search(folded):
         name = text[slice(*absent.span(absent.lastindex or 0))]
         # A result may repeat what it was asked for.
@@ -300,18 +260,19 @@ def _of_values(account: Account) -> Observation | None:
     return _of_quoted_rows([row], account) if is_contradicted and not account.count_key else None
 
 
-def _of_count(account: Account, prose: str) -> Observation | None:
+def _of_count(account: Account) -> Observation | None:
     """A number is the symptom only if the report sets another against it. Most are just the size of a page."""
-    found = _COUNT.search(prose)
-    if not found or _ORDER.search(prose) or _HEDGE.search(found[0].lstrip("-=>")):
+    prose = with_short_quotes(account.observed)
+    count = count_in(account.observed)
+    if not count or _ORDER.search(prose):
         return None
-    count = integer(found[1])
     right = account.right_numbers
     if "ignor" in prose:
         right = right or {value for value in account.args.values() if type(value) is int}
-    if account.count_key:
-        return Observation("values", {"result": {account.count_key: count}}) if count not in right else None
-    is_of_a_part = re.search(r"\b(?:dont|of (?:which|them)|de l[oa]s (?:cuales|que))\b", prose)
-    if not right or count in right or is_of_a_part or words.WORKS.search(prose):
+    if count.number in right:
         return None
-    return Observation("values", {"result": {"total" if "total" in found[0] else "count": count}})
+    if account.count_key:
+        return Observation("values", {"result": {account.count_key: count.number}})
+    if not right or not count.is_of_rows or _OF_A_PART.search(prose) or words.WORKS.search(prose):
+        return None
+    return Observation("values", {"result": {"total" if count.is_a_total else "count": count.number}})

@@ -92,7 +92,8 @@ def _roles(lines: Sequence[Line]) -> list[Role]:
             is_inside = labelled and labelled.role == "control" and line.depth > labelled.depth
             labelled = labelled if is_inside else line
         elif line.rank and line.rank < ITEM and line is not lines[0]:
-            labelled = Line(0, "", role="comment") if words.CLOSING.fullmatch(fold(line.title)) else None
+            is_closing = words.CLOSING.fullmatch(words.bare_name(line.title))
+            labelled = Line(0, "", role="comment") if is_closing else None
         elif labelled and line.starts_paragraph and not line.is_quoted and line.depth <= labelled.depth:
             is_alone = not labelled.text[len(labelled.label) :].strip(" :.*_")
             labelled = labelled if is_alone and line.depth == labelled.depth else None

@@ -12,7 +12,8 @@ from wmsdiag.incidents.prose import findings
 from wmsdiag.incidents.prose.dates import date_of
 from wmsdiag.incidents.prose.findings import ReportedCall
 from wmsdiag.incidents.prose.lines import ROW, Line, lines_of
-from wmsdiag.incidents.prose.observations import Account, Observation, observation_of, results_in
+from wmsdiag.incidents.prose.observations import Account, Observation, observation_of
+from wmsdiag.incidents.prose.results import results_in
 from wmsdiag.incidents.prose.sections import Outline, Section
 from wmsdiag.incidents.prose.words import CLOSE, OPEN, unmarked
 

@@ -12,7 +12,7 @@ from wmsdiag.incidents.prose.findings import calls_of
 from wmsdiag.incidents.prose.lines import ITEM, NUMBERED_TITLE, ROW, TITLE, Line
 from wmsdiag.incidents.prose.observations import Kind
 from wmsdiag.incidents.prose.passage import Passage
-from wmsdiag.incidents.prose.words import fold, unmarked
+from wmsdiag.incidents.prose.words import fold
 
 # How alike two titles are, in percent, if they name one anomaly: without and with the same number.
 _SAME_TITLE = 85
@@ -52,7 +52,7 @@ class Section:
         return self.lines[: len(self.lines) - sum(len(child.lines) for child in self.children)]
 
     def is_named(self, *patterns: re.Pattern[str]) -> bool:
-        name = re.sub(r"\(.*?\)|^[\W_]+|[\W_]+$", "", fold(unmarked(words.without_number(self.title)))).strip()
+        name = words.bare_name(words.without_number(self.title))
         return not self.is_called_an_anomaly and any(pattern.fullmatch(name) for pattern in patterns)
 
 
@@ -69,10 +69,12 @@ class Outline:
         found = self._within(root)
         for summary in self._summaries:
             found += self._not_yet_in(summary, found)
+        found += self._after_an_aside(found)
         found = [each for each in found if not any(_sums_up(each, other) for other in found)]
         self.anomalies = sorted(found or _paragraphs(root), key=lambda section: section.lines[0].number)
         taken = {line.number for section in self.anomalies for line in section.lines}
         self.passed_over = [each for each in self.passed_over if taken.isdisjoint(line.number for line in each.lines)]
+        self.passed_over.sort(key=lambda section: section.lines[0].number)
 
     def _within(self, group: Section) -> list[Section]:
         """The anomalies in a section that is not one itself."""
@@ -82,6 +84,8 @@ class Outline:
         for rank in sorted({child.rank for child in group.children}):
             siblings = [child for child in group.children if child.rank == rank]
             anomalies = [anomaly for child in siblings for anomaly in self._of(child, siblings)]
+            if ITEM <= rank < ROW and anomalies == siblings:
+                anomalies += self._below_a_list(siblings)
             if not found:
                 found = anomalies
             elif rank < ITEM:
@@ -89,7 +93,32 @@ class Outline:
                 self.passed_over += [each for each in anomalies if each not in found]
             else:
                 self._summaries.append(anomalies)
+                self.passed_over += [each for each in anomalies if _is_unheard_of(each, found)]
         return found
+
+    def _below_a_list(self, items: list[Section]) -> list[Section]:
+        """Takes from the last item the text that follows the list, and returns the anomalies that it tells of."""
+        *others, last = items
+        start = next((index for index, line in enumerate(last.lines) if not line.depth), None)
+        # In plain text, each item may go on without an indent.
+        is_indented = all(line.depth for item in others for line in item.lines)
+        if start is None or not others or not is_indented or _goes_on(last.lines[start]):
+            return []
+        rest = last.lines[start:]
+        del last.lines[start:]
+        self.passed_over.append(_paragraph_from(rest[0]))
+        return [each for each in _told_in_paragraphs(rest) if _fault_told_in(each) or _turns_to_a_new_subject(each)]
+
+    def _after_an_aside(self, found: list[Section]) -> list[Section]:
+        """The items that go on with the anomalies' numbers, though a line such as "Suggestions:" stands above them."""
+        last = max((each.number or 0 for each in found), default=0)
+        resumed = []
+        for aside in self.passed_over:
+            if last and aside.rank == NUMBERED_TITLE:
+                numbered = [child for child in aside.children if child.number and child not in found]
+                if numbered and (numbered[0].number or 0) > 1:
+                    resumed += [child for child in numbered if (child.number or 0) > last]
+        return resumed
 
     def _of(self, section: Section, siblings: list[Section]) -> list[Section]:
         if _is_aside(section):
@@ -112,6 +141,8 @@ class Outline:
         if not any(each.calls for each in found):
             return summary if any(each.calls for each in summary) or not found else []
         numbers = {each.number for each in found} - {None}
+        if not numbers and not any(each.has_call for each in found):
+            return [each for each in summary if each.has_call or each.is_called_an_anomaly]
         if any(each.number in numbers for each in summary):
             return [each for each in summary if each.number not in numbers and each.rank == ROW and each.number]
         tools = {call.tool for each in found for call in each.calls}
@@ -152,6 +183,13 @@ def _sums_up(entry: Section, section: Section) -> bool:
     tools = {tool for tool, _ in told}
     repeats = [(call.tool, call.args) in told or (call.is_mention and call.tool in tools) for call in entry.calls]
     return all(repeats) if repeats else fuzz.token_set_ratio(*titles) >= _LIKE_TITLE
+
+
+def _is_unheard_of(entry: Section, found: list[Section]) -> bool:
+    """True for an item or a row that has an anomaly's name or a call, and seems to sum up none of these."""
+    if entry.number is not None and any(each.number == entry.number for each in found):
+        return False
+    return (entry.is_called_an_anomaly or entry.has_call) and not any(_sums_up(entry, each) for each in found)
 
 
 def _is_aside(section: Section) -> bool:
@@ -201,24 +239,48 @@ def _fault_told_in(section: Section) -> Kind | None:
 
 
 def _paragraphs(section: Section) -> list[Section]:
-    """Splits text that has no structure. A paragraph with a call starts an anomaly, unless it goes on with one."""
-    paragraphs: list[Section] = []
-    for line in section.lines[1:] if section.rank else section.lines:
-        goes_on = line.is_quoted or line.role in ("observed", "expected", "control", "comment") or line.depth
-        if paragraphs and (not line.starts_paragraph or goes_on or paragraphs[-1].lines[-1].text.endswith(":")):
-            paragraphs[-1].lines.append(line)
-        else:
-            paragraphs.append(Section(line.text.partition(". ")[0][:120].rstrip(" :."), ITEM, [line]))
-    found: list[Section] = []
-    for paragraph in paragraphs:
-        opening = fold(paragraph.lines[0].text)[:40]
-        is_sequel = words.WHEREAS.match(opening) or words.BUT.match(opening) or words.CHECKING.search(opening)
-        if paragraph.calls and not (found and is_sequel):
-            found.append(Section(paragraph.title, ITEM, paragraph.lines))
-        elif found:
-            found[-1].lines += paragraph.lines
+    """Splits a section that has no structure."""
+    lines = section.lines[1:] if section.rank else section.lines
+    found = _told_in_paragraphs(lines)
     if len(found) == 1 and section.rank and not section.is_named(words.GROUP):
         return [section]
     if not found and section.is_named(words.GROUP):
-        return paragraphs
+        return _split(lines)
     return found
+
+
+def _told_in_paragraphs(lines: list[Line]) -> list[Section]:
+    """A paragraph starts an anomaly if it turns to another subject, or has a call and does not go on with one."""
+    found: list[Section] = []
+    for paragraph in _split(lines):
+        opening = fold(paragraph.lines[0].text)[:40]
+        is_sequel = words.WHEREAS.match(opening) or words.BUT.match(opening) or words.CHECKING.search(opening)
+        if (paragraph.calls and not (found and is_sequel)) or _turns_to_a_new_subject(paragraph):
+            found.append(Section(paragraph.title, ITEM, paragraph.lines))
+        elif found and not words.FAREWELL.match(opening):
+            found[-1].lines += paragraph.lines
+    return found
+
+
+def _split(lines: list[Line]) -> list[Section]:
+    paragraphs: list[Section] = []
+    for line in lines:
+        goes_on = _goes_on(line) or line.role in ("control", "comment") or line.depth
+        if paragraphs and (not line.starts_paragraph or goes_on or paragraphs[-1].lines[-1].text.endswith(":")):
+            paragraphs[-1].lines.append(line)
+        else:
+            paragraphs.append(_paragraph_from(line))
+    return paragraphs
+
+
+def _paragraph_from(line: Line) -> Section:
+    return Section(line.text.partition(". ")[0][:120].rstrip(" :."), ITEM, [line])
+
+
+def _goes_on(line: Line) -> bool:
+    """True for a line that gives the answer to a call above it."""
+    return line.is_quoted or line.role in ("observed", "expected")
+
+
+def _turns_to_a_new_subject(paragraph: Section) -> bool:
+    return bool(words.NEW_SUBJECT.match(fold(paragraph.title)))

@@ -11,6 +11,7 @@ BUDGET = ReplaySettings().max_result_chars
 # What a client puts in place of a result that it will not pass on.
 CLIENT_REFUSAL = re.compile(r"exceeds (the )?maximum allowed|output too large|<persisted-output>", re.IGNORECASE)
 
+_REACH = 40
 _SIZE = re.compile(
     r"(?<![\w.,])(?:(\d{1,3}(?:[ ,.']\d{3}){1,3})|(\d+(?:[.,]\d+)?)) ?(k|m(?=[ob ])|mil|millions?|millones)? ?(?:de )?"
     r"(caracteres?|characters?|chars?|car\.|octets|bytes|tokens|jetons|(?<=[km])i?[ob])(?!\w)"
@@ -18,10 +19,17 @@ _SIZE = re.compile(
 _LIMIT = re.compile(
     r"(?:limit\w*|max\w*|budget|plafond|tope|tronqu\w+|trunca\w+|cut|coupee?|cortad\w)\W+(?:\w+ ){0,2}$"
 )
+_ANSWER = r"(?:response|result|output|payload|answer|json|reponse|resultat|sortie|respuesta|resultado|salida)s?"
 _TOO_LARGE = re.compile(
-    r"\b(?:trop (?:volumineu|gros|grand|lourd|long)|too (?:large|big)|oversized|demasiado (?:grande|larg|pesad)|enorme"
-    r"|huge|satur|(?:depass|exce[de]|supera)\w* (?:\w+ ){0,2}(?:limit|taille|size|tamano|budget|max))"
+    rf"""
+    \b(?: trop[ ](?:volumineu|gros|grand|lourd|long) | too[ ](?:large|big) | demasiado[ ](?:grande|larg|pesad)
+        | oversized | satur
+        | (?:huge|enorme)[ ]{_ANSWER} | {_ANSWER}[ ](?:\w+[ ]){{0,2}}(?:huge|enorme)  # A weight can be huge too.
+        | (?:depass|exce[de]|supera)\w*[ ](?:\w+[ ]){{0,2}}(?:limit|taille|size|tamano|budget|max) )
+    """,
+    re.VERBOSE,
 )
+_A_FILE = re.compile(r"\.log\b|\b(?:file|fichier|archivo|fichero)s?\b")
 
 
 def excessive_size(text: str) -> int | None:
@@ -32,7 +40,10 @@ def excessive_size(text: str) -> int | None:
     for found in _SIZE.finditer(folded):
         number = integer(found[1]) if found[1] else float(found[2][:18].replace(",", "."))
         factor = {None: 1, "k": 1000, "mil": 1000}.get(found[3], 1_000_000)
-        if not _LIMIT.search(folded[max(0, found.start() - 40) : found.start()]):
+        before = folded[max(0, found.start() - _REACH) : found.start()]
+        is_in_bytes = found[4].endswith(("o", "b", "octets", "bytes"))
+        is_of_a_file = is_in_bytes and not is_too_large and _A_FILE.search(before + folded[found.end() :][:_REACH])
+        if not (is_of_a_file or _LIMIT.search(before)):
             sizes.append(round(number * factor))
     size = max(sizes, default=0)
     if size > BUDGET or (size and is_too_large):

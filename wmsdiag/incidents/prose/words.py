@@ -24,6 +24,11 @@ def unmarked(text: str) -> str:
     return text.replace(OPEN, "").replace(CLOSE, "")
 
 
+def bare_name(title: str) -> str:
+    """Returns a title's words, folded, without what is in brackets and without emoji or punctuation around them."""
+    return re.sub(r"\(.*?\)|^[\W_]+|[\W_]+$", "", fold(unmarked(title))).strip()
+
+
 def _any(*choices: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w)(?:{'|'.join(choices)})(?!\w)")
 
@@ -124,18 +129,28 @@ SUMMARY = re.compile(
     r"(?:(?:tableau|tabla|cuadro|executive|en|in) (?:de )?)?(?:resume|synthese|recapitulatif|recap|sommaire|summary"
     rf"|overview|resumen|sintesis|indice|bilan|vue d'ensemble|tl;?dr|at a glance|contents|bref)(?: table)?{_TAIL}"
 )
-CLOSING = re.compile(
+_ADVICE = (
     r"(?:(?:suggested|proposed|recommended) )?(?:recomm[ae]ndations|recomendaciones|conclusions?|conclusiones"
     r"|suggestions|sugerencias|propositions|propuestas|next steps|prochaines etapes|proximos pasos|siguientes pasos"
     r"|plan d'action|action plan|plan de accion|annexes?|appendix|anexos?|priorites|priorities|prioridades|fixes"
-    rf"|suites? a donner|follow-?ups?"
-    r"|correctifs|pistes|actions|acciones|ameliorations|improvements|mejoras)"
+    r"|suites? a donner|follow-?ups?|correctifs|pistes|actions|acciones|ameliorations|improvements|mejoras)"
     rf"(?: (?:propos|suggere|recom)\w+)?{_TAIL}"
-    r"|(?:ce qui|what|lo que) (?:a |si )?(?:bien )?(?:fonctionn|march|work|funcion|went well)\w*(?: (?!pas)\w+){0,2}"
+)
+_PRAISE = (
+    r"(?:ce qui|what|lo que) (?:a |si )?(?:bien )?(?:fonctionn|march|work|funcion|went well)\w*(?: (?!pas)\w+){0,2}"
     r"|points positifs|(?:aspectos|puntos) positivos|positives|things that worked"
-    r"|(?:annexe|appendix|anexo)\b.*|pour (?:finir|conclure)|para terminar|final (?:thoughts|notes?)|merci|thanks"
+    r"|(?:working|fonctionnent|funcionan) (?:fine|well|correctly|as expected|bien|correct\w+)"
+    r"|(?:tools|outils|herramientas) (?:ok|(?:that|qui|que) (?:work|fonctionn|funcion)\w*(?: fine| well| bien)?)"
+)
+_SET_ASIDE = (
+    r"(?:rejected|rejete|ecarte|descartad[oa]|rechazad[oa])e?s?(?: (?:on purpose|volontairement|a proposito)\b.*)?"
+    r"|out of scope|hors perimetre|fuera de(?:l)? alcance|not (?:a )?bugs?|faux positifs|falsos positivos"
+)
+_LAST_WORDS = (
+    r"(?:annexe|appendix|anexo)\b.*|pour (?:finir|conclure)|para terminar|final (?:thoughts|notes?)|merci|thanks"
     r"|(?:valoracion|appreciation|avis|impression) (?:general|global)e?|(?:overall|general) (?:assessment|impression)"
 )
+CLOSING = re.compile("|".join((_ADVICE, _PRAISE, _SET_ASIDE, _LAST_WORDS)))
 OPENING = re.compile(
     r"(?:test )?(?:introduction|introduccion|intro|contexte?|contexto|background|environnement|environment|entorno"
     r"|perimetre|scope|alcance|method\w*|metodo\w*|objectifs?|objet|purpose|objetivos?|setup|preambule|antecedentes"
@@ -149,6 +164,17 @@ IN_CONCLUSION = re.compile(r"\W*(?:(?:en|in) conclusion|pour conclure|para concl
 ID_COLUMN = re.compile(r"#|n[°ºo]?\.?|id|ref\.?|num(?:ero|ber)?\.?|")
 TITLE_COLUMN = _any(_ANOMALY, r"titre|title|titulo|resume|summary|resumen|description|descripcion|sujet")
 VALUE_COLUMN = re.compile(r"(?:valeur|value|valor|detail|detalle|contenu)s?\b.*|")
+
+# How a paragraph starts that turns to another subject, or takes leave.
+NEW_SUBJECT = _any(
+    r"also|finally|lastly|separately|unrelated|in addition|(?:another|one more|one last) thing",
+    r"enfin|par ailleurs|(?:autre|derniere) chose|a part (?:ca|cela)",
+    r"por ultimo|finalmente|por otr[oa] (?:lado|parte)|aparte|otra cosa|ademas",
+)
+FAREWELL = _any(
+    r"let me know|(?:best|kind) regards|regards|thanks|cordialement|bonne (?:journee|soiree)|merci|n'hesite\w*",
+    r"un saludo|saludos|gracias|quedo a",
+)
 
 # Sentences.
 SHOULD = _any(
@@ -189,6 +215,7 @@ WRONG = _any(
     r"faux|fausses?|errone\w*|incorrect\w*|mauvais\w*|incoherent\w*|inexact\w*|wrong\w*|inconsistent|mal|fals[oa]s?",
     r"equivocad\w+|doublons?|en double|duplica\w+|dupliq\w+|twice|deux fois|dos veces|repetid\w+|ignor\w+|not sorted",
     r"unsorted|non trie\w*|desorden\w*|desordre|is off|ui|screen|ecran|pantalla|en realite|in fact|en realidad",
+    r"(?:only|seulement|solo(?: hay)?|n'y (?:en )?a que) \d+",
 )
 SLOW = _any(r"lente?s?|lenteur|lent[oa]s?|lentitud|slow\w*|tarda|\d+ ?(?:s|secondes|seconds|segundos)")
 SAME = _any(
