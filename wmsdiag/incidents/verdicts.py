@@ -79,7 +79,7 @@ def judgement_of(result: StepResult, *, faults_last: bool) -> Judgement | None:
     if result.verdict == "reproduced":
         return Judgement("reproduced")
     if result.verdict == "could not run" and not outcome.failed:
-        return Judgement("no symptom", _first_problem(result, gave))
+        return _doubt(result, step.symptom) or Judgement("no symptom", _first_problem(result, gave))
     if result.verdict != "not reproduced":
         reason = _first_problem(result, gave)
         if outcome.failed and outcome.error_code != CRASH:
