@@ -344,6 +344,9 @@ OPEN_AND_HEAVY = {"every": {"Status": "Open", "Weight": {"gt": 5}}}
     [
         (f"{SORTED} renvoie 50 lignes dans le désordre.", BY_WEIGHT),
         (f"{SORTED}: `order_by` no hace nada.", BY_WEIGHT),
+        (f"{SORTED} gives the rows in ascending order.", BY_WEIGHT),
+        (f"{SORTED} renvoie les lignes par poids croissant.", BY_WEIGHT),
+        (f"{SORTED} gives the rows in descending order, slowly.", None),
         (f"{SORTED} gives:\n\n|Code|Weight|\n|-|-|\n|A|1|\n|B|2|", BY_WEIGHT),
         (f"{QUERY} is not sorted. It should be sorted by `Weight`, descending.", BY_WEIGHT),
         ('`call_query_api(expression: "Context.S.OrderByDescending(s => s.Weight)")` is out of order.', BY_WEIGHT),

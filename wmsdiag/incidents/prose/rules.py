@@ -34,6 +34,8 @@ _WRONG_ORDER = re.compile(
     r"|\b(?:mauvais|wrong|random|arbitrary|reversed?|opposite|cualquier) (?:sort )?(?:ordre|order|orden)\b"
     rf"|\b{_SORT} (?:\w+ )?(?:incorrect|wrong|faux|erron|invers|revers|aleato|arbitra|equivocad)"
 )
+_UPWARDS = re.compile(r"\b(?:ascend\w+|increasing|croissant\w*|creciente|de menor a mayor)")
+_DOWNWARDS = re.compile(r"\b(?:descend\w+|decreasing|decroissant\w*|decreciente|de mayor a menor)")
 # These find fault with how values compare, of which `sorted_by` knows nothing.
 _COLLATION = re.compile(
     r"alphab|alfab|lexico|numeri|\bnul+|\bcasse?\b|mayusc|majusc|a[c]+ent|stable|\bties?\b|empate|\btext[eo]?\b|string"
@@ -72,12 +74,14 @@ def broken_rule(tool: str, args: Object, said: str, expected: str, rows: list[Ob
     conditions = _conditions(asked.get("filters") or [])
     is_unfiltered = bool(_NOT_FILTERED.search(prose))
     is_unfiltered |= _wants_only(conditions, expected)
-    is_unsorted = bool(_WRONG_ORDER.search(prose)) and not _COLLATION.search(prose + without_quotes(expected))
+    order = _order(asked, expected)
+    is_unsorted = bool(_WRONG_ORDER.search(prose)) or _tells_the_opposite(order, prose)
+    is_unsorted &= not _COLLATION.search(prose + without_quotes(expected))
     has_duplicates = bool(_DUPLICATE.search(prose)) and not (asked.get("offset") or _ACROSS_PAGES.search(fold(said)))
     unique = _identifying_fields(asked, f"{said}\n{expected}", rows) if has_duplicates else []
     candidates: list[tuple[Object, bool]] = [
         ({"every": conditions}, is_unfiltered),
-        ({"sorted_by": _order(asked, expected)}, is_unsorted),
+        ({"sorted_by": order}, is_unsorted),
         ({"unique": unique}, has_duplicates),
     ]
     for rule, is_told in candidates:
@@ -129,6 +133,14 @@ def _order(asked: Object, expected: str) -> list[str]:
     if re.match(r"\W*desc", named[2]):
         return [f"{field} desc"]
     return [] if _DESCENDING.search(named[2]) else [field]
+
+
+def _tells_the_opposite(order: list[str], prose: str) -> bool:
+    """True for "they come in ascending order", where the one field of the order is descending, and the reverse."""
+    if len(order) != 1:
+        return False
+    opposite = _UPWARDS if order[0].lower().endswith(" desc") else _DOWNWARDS
+    return bool(opposite.search(prose))
 
 
 def _identifying_fields(asked: Object, text: str, rows: list[Object]) -> list[str]:
