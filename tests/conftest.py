@@ -5,6 +5,7 @@ import locale
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from textwrap import dedent
 
@@ -145,6 +146,16 @@ class Ran:
         return json.loads(self.out)
 
 
+def outside_any_event_loop(function):
+    """A command starts an event loop of its own, which it cannot do in the thread of an async test."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return function()
+    with ThreadPoolExecutor() as pool:
+        return pool.submit(function).result()
+
+
 @pytest.fixture
 def cli(workspace, monkeypatch, capsys):
     """Runs the command line in this process, and asserts its exit status."""
@@ -152,7 +163,7 @@ def cli(workspace, monkeypatch, capsys):
     def cli(*arguments, status=0):
         monkeypatch.setattr(sys, "argv", ["wmsdiag", *map(str, arguments)])
         with pytest.raises(SystemExit) as ended:
-            main()
+            outside_any_event_loop(main)
         ran = Ran(ended.value.code, *capsys.readouterr())
         assert ran.status == status, ran.text
         return ran

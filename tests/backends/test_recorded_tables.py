@@ -35,10 +35,10 @@ def answer(result):
     return {key: value for key, value in result.items() if key not in ("call_id", "warnings")}
 
 
-async def test_new_questions_get_the_tenants_answers_and_a_miss_says_what_is_held(tenant, write, wmsdiag):
+async def test_new_questions_get_the_tenants_answers_and_a_miss_says_what_is_held(tenant, write, cli):
     write("wmsdiag.toml", tenant.profile(extra='mask = ["Name"]'))
     write("scenarios/tables.yaml", SCENARIO)
-    wmsdiag("record")
+    cli("record")
     async with served() as client:
         live = [await call(client, tool, **arguments) for tool, arguments in NEW_QUESTIONS]
     tenant.stop()
@@ -61,7 +61,7 @@ async def test_new_questions_get_the_tenants_answers_and_a_miss_says_what_is_hel
     assert "is masked" in masked["warnings"][0]
 
 
-async def test_a_page_that_may_have_been_capped_is_not_a_whole_table(tenant, write, wmsdiag, workspace):
+async def test_a_page_that_may_have_been_capped_is_not_a_whole_table(tenant, write, cli, workspace):
     def capped(connection):
         reply = connection.ask_tenant().json()
         reply["Table"]["Rows"] = reply["Table"]["Rows"][:50]
@@ -72,7 +72,7 @@ async def test_a_page_that_may_have_been_capped_is_not_a_whole_table(tenant, wri
         "scenarios/capped.yaml",
         "title: Capped\nsteps:\n  - {call: query_wms_entities, args: {entity_type: Location, limit: 100}}\n",
     )
-    wmsdiag("record")
+    cli("record")
     cassette = json.loads((path := workspace / "cassettes" / "capped.json").read_text())
     cassette["interactions"] = [each for each in cassette["interactions"] if ".Skip(" not in each["request"]["body"]]
     path.write_text(json.dumps(cassette))
@@ -83,10 +83,10 @@ async def test_a_page_that_may_have_been_capped_is_not_a_whole_table(tenant, wri
     assert "holds no table whole" in result["error"]["message"]
 
 
-async def test_a_table_in_which_a_secret_was_redacted_is_warned_of(tenant, write, wmsdiag):
+async def test_a_table_in_which_a_secret_was_redacted_is_warned_of(tenant, write, cli):
     tenant.data.entities["Customer"].rows[0]["Name"] = PASSWORD
     write("scenarios/one.yaml", "title: One\nsteps:\n  - {call: query_wms_entities, args: {entity_type: Customer}}\n")
-    wmsdiag("record")
+    cli("record")
     async with served("--replay", "cassettes/one.json") as client:
         result = await call(client, "search_wms_data", entity_type="Customer", query="p@ss")
     assert result["items"] == []

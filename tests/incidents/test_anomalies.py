@@ -14,7 +14,7 @@ pytestmark = pytest.mark.anyio
 LOCKED = {"entity_type": "Location", "filters": [{"field": "Code", "value": "A-03-02"}]}
 
 
-async def test_an_incident_becomes_a_regression_test(tenant, workspace, wmsdiag):
+async def test_an_incident_becomes_a_regression_test(tenant, workspace, cli, wmsdiag):
     faulty = [sys.executable, faulty_wmsdiag.__file__]
     async with served(command=faulty) as client:
         await call(client, "query_wms_entities", **LOCKED)
@@ -34,20 +34,20 @@ async def test_an_incident_becomes_a_regression_test(tenant, workspace, wmsdiag)
     tenant.seen.clear()
     assert "0 failed, 1 known to fail" in wmsdiag("run", command=faulty)
     # Without the fault the request is another, and only that is fetched, after a check of the old one.
-    assert "cassette_miss" in wmsdiag("run", status=1)
+    assert "cassette_miss" in cli("run", status=1).text
     assert tenant.seen == []
     tenant.rules.clear()
-    assert "This known failure now passes" in wmsdiag("record", "--missing", status=1)
+    assert "This known failure now passes" in cli("record", "--missing", status=1).text
     assert [seen.path.rpartition("/")[2] for seen in tenant.seen] == ["token", *["QueryScalarExecute"] * 2]
 
     tenant.stop()
     scenario.write_text(scenario.read_text(encoding="utf-8").replace("known_failure: true", ""), encoding="utf-8")
-    wmsdiag("run", "--update")
-    assert "1 passed, 0 failed" in wmsdiag("run")
+    cli("run", "--update")
+    assert "1 passed, 0 failed" in cli("run").text
     assert "0 passed, 1 failed" in wmsdiag("run", command=faulty, status=1)
 
 
-async def test_a_report_holds_pseudonyms_for_masked_data(tenant, write, workspace, wmsdiag):
+async def test_a_report_holds_pseudonyms_for_masked_data(tenant, write, workspace, cli):
     tenant.data.entities["Customer"].rows[0] |= {"Name": "Bélair SA", "Address": "12 Secret Street"}
     write("wmsdiag.toml", tenant.profile(extra='mask = ["Name", "Address"]'))
     async with served() as client:
@@ -62,16 +62,16 @@ async def test_a_report_holds_pseudonyms_for_masked_data(tenant, write, workspac
     assert "business data" in reported["warnings"][0]
     stored = "".join(str(path) + path.read_text(encoding="utf-8") for path in workspace.glob("*/**/*.*"))
     assert [text for text in ("lair", "Secret Street") if text in stored] == []
-    assert "1 known to fail" in wmsdiag("run")
+    assert "1 known to fail" in cli("run").text
 
 
-async def test_errors_and_calls_without_an_expect_can_be_reported(workspace, wmsdiag):
+async def test_errors_and_calls_without_an_expect_can_be_reported(workspace, cli):
     async with served("--profile", "demo") as client:
         for tool, arguments in (("search_logs", {"query": "SO-1042"}), ("get_entity_schema", {"entity_type": "Item"})):
             answer = await call(client, tool, **arguments)
             assert "error" not in await call(client, "report_anomaly", call_id=answer["call_id"], summary="Odd")
     assert sorted(path.stem[11:] for path in workspace.glob("scenarios/anomalies/*")) == ["odd", "odd-2"]
-    assert "0 failed, 2 known to fail" in wmsdiag("run")
+    assert "0 failed, 2 known to fail" in cli("run").text
 
 
 async def test_a_report_that_could_not_be_a_test_is_refused(workspace):
@@ -86,7 +86,7 @@ async def test_a_report_that_could_not_be_a_test_is_refused(workspace):
     assert list(workspace.iterdir()) == []
 
 
-async def test_a_call_that_went_on_with_the_last_good_metadata_reproduces(tenant, write, wmsdiag):
+async def test_a_call_that_went_on_with_the_last_good_metadata_reproduces(tenant, write, cli):
     write("wmsdiag.toml", tenant.profile(extra="cache_ttl = 0"))
     async with served() as client:
         await call(client, "count_wms_entities", **LOCKED)
@@ -95,10 +95,10 @@ async def test_a_call_that_went_on_with_the_last_good_metadata_reproduces(tenant
         expect = {"result": {"totl": 2}}
         reported = await call(client, "report_anomaly", call_id=answer["call_id"], summary="Odd", expect=expect)
     assert "Did you mean total?" in reported["warnings"][0]
-    assert "0 failed, 1 known to fail" in wmsdiag("run")
+    assert "0 failed, 1 known to fail" in cli("run").text
 
 
-async def test_servers_that_report_the_same_summary_at_once_get_their_own_paths(workspace, wmsdiag):
+async def test_servers_that_report_the_same_summary_at_once_get_their_own_paths(workspace, cli):
     async def report(client):
         answer = await call(client, "list_ad_types")
         return (await call(client, "report_anomaly", call_id=answer["call_id"], summary="Odd"))["report"]
@@ -109,16 +109,16 @@ async def test_servers_that_report_the_same_summary_at_once_get_their_own_paths(
         (reserved := first.with_stem(f"{first.stem}-2")).touch()
         paths = await asyncio.gather(*(report(client) for client in (one, other) * 5))
     assert (len({str(first), *paths}), reserved.read_bytes()) == (11, b"")
-    assert "11 known to fail" in wmsdiag("run")
+    assert "11 known to fail" in cli("run").text
 
 
-async def test_a_tenants_escapes_and_direction_overrides_are_spelt_out(tenant, workspace, wmsdiag):
+async def test_a_tenants_escapes_and_direction_overrides_are_spelt_out(tenant, workspace, cli):
     hostile = "a\x1b[2Jb\x9b31mc\u202ed\u2066e"
     tenant.answer("QueryScalar", 500, {"Message": hostile})
     async with served() as client:
         failed = await call(client, "count_wms_entities", entity_type="Alias")
         await call(client, "report_anomaly", call_id=failed["call_id"], summary=hostile)
-    printed = wmsdiag("call", "count_wms_entities", "entity_type=Alias", status=1)
+    printed = cli("call", "count_wms_entities", "entity_type=Alias", status=1).text
     assert json.loads(printed)["error"]["message"].startswith(hostile)
     written = [path.read_text(encoding="utf-8") for path in workspace.glob("*/**/*.*")]
     assert [text for text in (printed, *written) if not text.replace("\n", "").isprintable()] == []

@@ -24,7 +24,7 @@ def recorded_steps(workspace):
 
 
 @pytest.mark.anyio
-async def test_a_conversation_replays_unedited(tenant, start_tenant, write, workspace, wmsdiag):
+async def test_a_conversation_replays_unedited(tenant, start_tenant, write, workspace, cli):
     async def accept(context, params):
         return ElicitResult(action="accept", content={"confirm": True})
 
@@ -56,7 +56,7 @@ async def test_a_conversation_replays_unedited(tenant, start_tenant, write, work
         encoding="utf-8"
     )
     assert list(workspace.glob(".wmsdiag/journals/*")) == []
-    assert "1 passed, 0 failed" in wmsdiag("run")
+    assert "1 passed, 0 failed" in cli("run").text
 
 
 @contextmanager
@@ -82,7 +82,7 @@ def started_recording():
         yield server, send
 
 
-def test_a_killed_server_loses_nothing(tenant, workspace, wmsdiag):
+def test_a_killed_server_loses_nothing(tenant, workspace, cli):
     def stall(connection):
         stalled.set()
         connection.stall()
@@ -95,14 +95,14 @@ def test_a_killed_server_loses_nothing(tenant, workspace, wmsdiag):
         stalled.wait()
         send(2, "tools/call", {"name": "get_entity_schema", "arguments": {"entity_type": "Alias"}})
         assert json.loads(server.stdout.readline())["id"] == 2
-        assert "There is no scenario" in wmsdiag("run", status=1)
+        assert "There is no scenario" in cli("run", status=1).text
         server.kill()
     (journal,) = workspace.glob(".wmsdiag/journals/*.jsonl")
     assert sys.platform == "win32" or journal.stat().st_mode & 0o077 == 0
     assert [secret for secret in (*tenant.data.tokens, "admin") if secret.encode() in journal.read_bytes()] == []
     journal.write_bytes(journal.read_bytes() + b'\n{"number": 3, "st')
 
-    assert "1 passed, 0 failed" in wmsdiag("run")
+    assert "1 passed, 0 failed" in cli("run").text
     assert [step["call"] for step in recorded_steps(workspace)] == ["get_entity_schema"]
 
 
@@ -133,7 +133,7 @@ def killed_after_a_count(workspace):
     return next(workspace.glob(".wmsdiag/journals/*.jsonl"))
 
 
-def test_a_call_that_a_full_disk_cuts_short_says_so_and_is_written_when_there_is_room(tenant, workspace, wmsdiag):
+def test_a_call_that_a_full_disk_cuts_short_says_so_and_is_written_when_there_is_room(tenant, workspace, cli):
     def warnings(number):
         send(number, "tools/call", {"name": "count_wms_entities", "arguments": {"entity_type": "Alias"}})
         return json.loads(server.stdout.readline())["result"]["structuredContent"]["warnings"]
@@ -145,7 +145,7 @@ def test_a_call_that_a_full_disk_cuts_short_says_so_and_is_written_when_there_is
         assert warnings(2) == []
         server.kill()
         assert "Free some space" in server.stderr.read()
-    assert "Recorded 2 calls" in wmsdiag("run")
+    assert "Recorded 2 calls" in cli("run").text
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a named pipe")
@@ -162,22 +162,20 @@ def test_a_server_answers_while_it_builds_an_abandoned_journal(tenant, workspace
         assert "Recorded 1 calls" in server.communicate()[1]
 
 
-def test_a_journal_is_kept_until_its_files_replay_and_an_edited_scenario_is_left_alone(tenant, workspace, wmsdiag):
+def test_a_journal_is_kept_until_its_files_replay_and_an_edited_scenario_is_left_alone(tenant, workspace, cli):
     journal = killed_after_a_count(workspace)
     journal.write_bytes(journal.read_bytes().replace(b'"error": null', b'"error": "http_error"'))
-    assert f"The journal {journal} was kept" in wmsdiag("run", status=1)
+    assert f"The journal {journal} was kept" in cli("run", status=1).text
     (path,) = workspace.glob("scenarios/conversations/*.yaml")
     path.write_text(path.read_text(encoding="utf-8").replace("error: http_error", "requests: 2"), encoding="utf-8")
-    said = wmsdiag("run")
+    said = cli("run").text
     assert "1 passed, 0 failed" in said
     assert "exists with other content" in said
     assert (journal.exists(), recorded_steps(workspace)[0]["expect"]) == (True, {"requests": 2})
 
 
 @pytest.mark.anyio
-async def test_a_long_conversation_is_split_into_parts_that_each_replay(
-    tenant, start_tenant, write, workspace, wmsdiag
-):
+async def test_a_long_conversation_is_split_into_parts_that_each_replay(tenant, start_tenant, write, workspace, cli):
     (globex := start_tenant("GLOBEX")).data.entities["Alias"].table_name = "Codes"
     write("wmsdiag.toml", tenant.profile() + globex.profile("globex"))
     async with served("--profile", "acme", "--record") as client:
@@ -186,7 +184,7 @@ async def test_a_long_conversation_is_split_into_parts_that_each_replay(
             # The caches are filled once, in the first part.
             await call(client, "count_wms_entities", entity_type="Alias")
             await call(client, "count_wms_entities", entity_type="Alias", filters=[1] * 70_000)
-    said = wmsdiag("run")
+    said = cli("run").text
     assert "3 passed, 0 failed" in said
     assert list(workspace.glob(".wmsdiag/journals/*")) == []
     assert '"Codes"' in next(workspace.glob("scenarios/__snapshots__/*/*-part-2.json")).read_text(encoding="utf-8")

@@ -141,7 +141,7 @@ def test_a_masked_value_that_is_also_an_entitys_name_spoils_nothing_else(masked,
 
 
 @pytest.mark.anyio
-async def test_a_conversation_and_a_report_of_a_later_call(masked, workspace, wmsdiag, stored):
+async def test_a_conversation_and_a_report_of_a_later_call(masked, workspace, cli, stored):
     masked.answer("QueryScalar", 500, {"Message": f"Duplicate key '{NAME}'"})
     async with served("--record") as client:
         await call(client, "query_wms_entities", entity_type="Customer")
@@ -149,7 +149,7 @@ async def test_a_conversation_and_a_report_of_a_later_call(masked, workspace, wm
         await call(client, "report_anomaly", call_id=failed["call_id"], summary=f"{NAME} breaks the count")
         assert b"Quill" not in next(workspace.glob(".wmsdiag/journals/*.jsonl")).read_bytes()
     assert NAME in failed["error"]["message"]
-    assert "1 passed, 0 failed, 1 known to fail" in wmsdiag("run")
+    assert "1 passed, 0 failed, 1 known to fail" in cli("run").text
     assert "quill" not in stored().lower() + str(list(workspace.rglob("*"))).lower()
 
 

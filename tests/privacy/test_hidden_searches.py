@@ -184,11 +184,11 @@ def test_a_live_log_search_answers_a_right_and_a_wrong_guess_of_the_password_ali
 
 
 @pytest.mark.anyio
-async def test_a_log_search_of_a_cassette_for_a_hidden_value_is_no_plain_zero(tenant, write, wmsdiag):
+async def test_a_log_search_of_a_cassette_for_a_hidden_value_is_no_plain_zero(tenant, write, cli):
     write("logs/app.log", LOG)
     write("wmsdiag.toml", tenant.profile(extra="log_dirs = ['logs']"))
     write("scenarios/one.yaml", json.dumps({"steps": [{"call": "read_recent_logs"}]}))
-    wmsdiag("record")
+    cli("record")
     async with served("--replay", "cassettes/one.json") as client:
         results = [await call(client, "search_logs", query=query) for query in (ZOE, FTP_PASSWORD, "EMP-001")]
     assert [(result["count"], result["total"]) for result in results] == [(1, None), (0, None), (1, 1)]

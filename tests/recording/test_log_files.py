@@ -212,7 +212,7 @@ async def test_a_report_says_when_its_recording_gives_another_answer(large):
 
 
 @pytest.mark.anyio
-async def test_a_log_bug_goes_from_a_report_to_fixed_and_locked(logs, wmsdiag):
+async def test_a_log_bug_goes_from_a_report_to_fixed_and_locked(logs, cli, wmsdiag):
     (logs / "a.log").write_bytes(TEXT.encode())
     faulty = [sys.executable, "-c", MISSES_EVERY_LINE]
     async with served(command=faulty) as client:
@@ -223,8 +223,8 @@ async def test_a_log_bug_goes_from_a_report_to_fixed_and_locked(logs, wmsdiag):
     assert wrong["total"] == 0
     assert "1 known to fail" in wmsdiag("run", command=faulty)
 
-    assert "This known failure now passes" in wmsdiag("run", status=1)
+    assert "This known failure now passes" in cli("run", status=1).text
     scenario.write_text(scenario.read_text(encoding="utf-8").replace("known_failure: true", ""), encoding="utf-8")
-    wmsdiag("run", "--update")
-    assert "1 passed" in wmsdiag("run")
+    cli("run", "--update")
+    assert "1 passed" in cli("run").text
     wmsdiag("run", command=faulty, status=1)

@@ -59,9 +59,9 @@ async def test_every_example_in_the_resource_runs(workspace):
     assert (entities["count"], {"name": "Alias", "table_name": "Alias"} in entities["items"]) == (232, True)
 
 
-async def test_a_recorded_incident_can_be_served_offline(tenant, write, wmsdiag, workspace):
+async def test_a_recorded_incident_can_be_served_offline(tenant, write, cli, workspace):
     write("scenarios/one.yaml", "steps: [{call: count_wms_entities, args: {entity_type: Container}}]")
-    wmsdiag("record")
+    cli("record")
     tenant.stop()
     write("wmsdiag.toml", "not read [")
     async with served("--replay", "cassettes/one.json") as client:

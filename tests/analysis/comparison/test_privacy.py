@@ -1,6 +1,5 @@
 """Each side's secrets and masks, in results, pages and recordings of one call that reads two profiles."""
 
-import asyncio
 import json
 
 import pytest
@@ -95,7 +94,7 @@ async def test_a_recorded_conversation_and_an_anomaly_hold_both_sides(private, c
     assert "offline, not_compared, truncated differ" in str(report["warnings"])
     private.acme.stop()
     private.beta.stop()
-    assert "0 failed" in (await asyncio.to_thread(cli, "run")).out
+    assert "0 failed" in cli("run").out
     assert len(list(workspace.glob("cassettes/*/*.json"))) == 2
     assert "cassette_miss" not in stored()
     assert not [each for each in HIDDEN if each in stored()]

@@ -99,7 +99,7 @@ def test_a_scenario_replays_and_leaves_no_file(tenant, hops, write, cli, workspa
 
 
 @pytest.mark.anyio
-async def test_a_server_writes_when_it_records_and_when_it_replays(hops, workspace, wmsdiag):
+async def test_a_server_writes_when_it_records_and_when_it_replays(hops, workspace, cli):
     flow = hops([("a", "b")])
     async with served("--record") as client:
         live = await call(client, "export_graph", format="json", flow=flow)
@@ -109,4 +109,4 @@ async def test_a_server_writes_when_it_records_and_when_it_replays(hops, workspa
     assert READERS["json"](Path(live["paths"][0])).edges == {("a", "b"): 1}
     assert Path(replayed["paths"][0]).parent == workspace / "reports/graphs"
     assert "replayed from a recording" in READERS["graphml"](Path(replayed["paths"][0])).notes
-    wmsdiag("run")
+    cli("run")
