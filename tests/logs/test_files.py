@@ -61,11 +61,12 @@ def test_nuls_left_by_a_crash_or_by_reserved_space_do_not_make_a_log_binary(writ
     ],
 )
 def test_a_late_accent_is_read_and_matched_in_either_case_in_every_encoding(write, ask, mark, codec):
-    write("app.log", mark + ("plain\r\n" * 100_000 + "ÉCHEC à 5 €\r\ncafé").encode(codec))
+    plain = "plain" * 140
+    write("app.log", mark + (f"{plain}\r\n" * 1000 + "ÉCHEC à 5 €\r\ncafé").encode(codec))
 
-    assert [item["text"] for item in ask(Tail, limit=3).items] == ["café", "ÉCHEC à 5 €", "plain"]
+    assert [item["text"] for item in ask(Tail, limit=3).items] == ["café", "ÉCHEC à 5 €", plain]
     for regex in (False, True):
-        assert [hit["line"] for hit in ask(Search, query="échec À", regex=regex).items] == [100_001]
+        assert [hit["line"] for hit in ask(Search, query="échec À", regex=regex).items] == [1001]
 
 
 ENTRIES = [

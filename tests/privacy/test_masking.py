@@ -90,7 +90,7 @@ def test_pseudonyms_are_stable_and_leave_other_values_exact(masked, cli, write, 
     [
         "call: call_query_api, args: {expression: 'Context.Customers.Select(x => new { Who = x.Address })'}",
         "call: call_query_api, args: {expression: 'Context.Customers.Min(x => x.Address)'}",
-        "call: count_wms_entities, args: {filter: {field: Name, value: A Secret}}, known_failure: true",
+        "call: count_wms_entities, args: {filter: {field: Name, value: A Secret}}, expect: {error: any}",
         "call: generic_search, args: {query: a}, known_failure: true, expect: {result: {items: [{Name: A Secret}]}}",
         "call: execute_command, args: {command_name: A, properties: {Owner.Name: A Secret}}, known_failure: true",
     ],

@@ -3,15 +3,20 @@ import sys
 
 import pytest
 
+# They take a sixth of each run.
+UNUSED_PLUGINS = ("-pno:hypothesispytest", "-pno:anyio", "-pno:unraisableexception")
+
 
 @pytest.fixture
-def run_pytest(cli, write):
+def run_pytest(cli, write, monkeypatch):
+    # With it, syrupy would take the inner run for a worker of this one, and print no summary.
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)
     for name in ("one", "deep/one", "v1.2"):
         write(f"scenarios/{name}.yaml", "steps: [{call: query_wms_entities, args: {entity_type: Alias}}]")
     cli("record", "--profile", "demo")
 
     def run(*arguments, status=0):
-        command = [sys.executable, "-m", "pytest", "--snapshot-no-colors", *arguments]
+        command = [sys.executable, "-m", "pytest", "--snapshot-no-colors", *UNUSED_PLUGINS, *arguments]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         assert done.returncode == status, done.stdout + done.stderr
         return done.stdout
