@@ -194,3 +194,24 @@ def test_a_dictionary_that_shuffles_and_ignores_skip_is_not_asked_for_ever(tenan
     tenant.on("/AD/", rule)
     assert "repeats a page" in acme.error("get_ad_elements", element_type="Workflow")["message"]
     assert len(tenant.seen) < 20
+
+
+@pytest.mark.parametrize(
+    ("rows", "cap", "repeated_at", "expected"),
+    [(7, 100, 7, (7, 7)), (7, 3, 7, (7, 7)), (6, 3, 6, (6, 6)), (3, 1, 3, (3, 3)), (9, 3, 3, (3, None))],
+)
+def test_a_page_that_comes_again_at_one_offset_is_not_taken_for_alike_rows(
+    tenant, acme, rows, cap, repeated_at, expected
+):
+    codes = [f"B{number}" for number in range(rows)]
+
+    def rule(connection):
+        before = (repeated_at - 1) // cap * cap
+        connection.seen.body = connection.seen.body.replace(b".Skip(%d)" % repeated_at, b".Skip(%d)" % before)
+        capped_at(cap)(connection)
+
+    tenant.data.entities["Bin"] = stored_table("Bins", "Code:String", [(code,) for code in codes])
+    tenant.on("QueryExecute", rule)
+    result = acme.ok("query_wms_entities", entity_type="Bin")
+    count, total = expected
+    assert ([item["Code"] for item in result["items"]], result["total"]) == (codes[:count], total)

@@ -38,6 +38,8 @@ class TenantPage(Generic[T]):
 
 # Takes how many items to skip and how many to take, and sends one request.
 PageReader = Callable[[int, int], Awaitable[TenantPage[T]]]
+# Asks for the length of the list.
+LengthReader = Callable[[], Awaitable[int]]
 
 
 class ItemsRead(list[T]):
@@ -59,16 +61,16 @@ async def read_range(
     take: int,
     is_ordered: bool,
     page_size: int | None = None,
-    count: Callable[[], Awaitable[int]] | None = None,
+    count: LengthReader | None = None,
 ) -> ItemsRead[T]:
     """Reads `take` items from `skip` on, or fewer if the list ends. No request asks for more than `page_size`.
 
     If the tenant states a total, only one page is read: the total tells the caller whether more follow. `count` asks
     for the length of the list, which shows its end where the tenant will give no second page.
     """
-    cursor = _RangeCursor(read_page, skip, take, page_size or take, is_ordered)
+    cursor = _RangeCursor(read_page, count, skip, take, page_size or take, is_ordered)
     with child_call() as child:
-        if await read_pages(cursor) or await _has_length(count, skip + cursor.count):
+        if await read_pages(cursor) or await _length(count) == skip + cursor.count:
             if cursor.has_moved:
                 child.add_gap(_MOVED if is_ordered else _UNORDERED)
         else:
@@ -80,21 +82,30 @@ async def read_range(
     return ItemsRead(cursor.items, child.gaps, cursor.stated_total)
 
 
-async def _has_length(count: Callable[[], Awaitable[int]] | None, length: int) -> bool:
+async def _length(count: LengthReader | None) -> int | None:
+    """Returns the length of the list, or None if the tenant will not tell it."""
     if count is None:
-        return False
+        return None
     try:
-        return await count() == length
+        return await count()
     except RequestError as error:
         if not is_refusal(error):
             raise
-        return False
+        return None
 
 
 class _RangeCursor(Generic[T]):
     """Asks for what is still missing of a range, one request at a time."""
 
-    def __init__(self, read_page: PageReader[T], skip: int, take: int, page_size: int, is_ordered: bool) -> None:
+    def __init__(
+        self,
+        read_page: PageReader[T],
+        count: LengthReader | None,
+        skip: int,
+        take: int,
+        page_size: int,
+        is_ordered: bool,
+    ) -> None:
         self.items: list[T] = []
         self.stated_total: int | None = None
         # True if the pages were seen not to fit together.
@@ -102,11 +113,13 @@ class _RangeCursor(Generic[T]):
         # Why the tenant gave no next page, as a sentence.
         self.obstacle = ""
         self._read_page = read_page
+        self._count = count
         self._skip = skip
         self._take = take
         self._page_size = page_size
         self._is_ordered = is_ordered
         self._previous: list[T] = []
+        self._longest_page = 0
         self._has_ended = False
         self._is_capped = False
         self._obeys_skip = False
@@ -124,8 +137,8 @@ class _RangeCursor(Generic[T]):
         asked = min(self._take - self.count, self._page_size - self.count % self._page_size)
         try:
             page = await self._read_page(self._skip + self.count, asked)
-            if await self._is_copy(page.items):
-                self.obstacle = "It ignores Skip: run `wmsdiag doctor`."
+            if repetition := await self._repetition(page.items):
+                self.obstacle = f"{repetition}: run `wmsdiag doctor`."
                 return PageTally(asked, len(page.items), new=0, is_copy=True)
             new = await self._new_among(page.items)
         except RequestError as error:
@@ -139,15 +152,32 @@ class _RangeCursor(Generic[T]):
         self.stated_total = page.stated_total
         self._has_ended = page.is_last or page.stated_total is not None
         self._previous = page.items
+        self._longest_page = max(self._longest_page, len(page.items))
         return PageTally(asked, len(page.items), len(new))
 
-    async def _is_copy(self, items: list[T]) -> bool:
-        """Tells a page that came again from one whose items really are like those before them."""
-        if self._obeys_skip or not items or items != self._previous[: len(items)]:
-            return False
-        beyond = await self._read_page(PAST_ANY_END, 1)
-        self._obeys_skip = not beyond.items
-        return not self._obeys_skip
+    async def _repetition(self, items: list[T]) -> str | None:
+        """Says why a page came again. Returns None if it is new, or if its items really are like those before them."""
+        if not items or items != self._previous[: len(items)]:
+            return None
+        if not self._obeys_skip:
+            beyond = await self._read_page(PAST_ANY_END, 1)
+            if beyond.items:
+                return "It ignores Skip"
+            self._obeys_skip = True
+        if await self._really_follow(items):
+            return None
+        return "It seems to repeat a page"
+
+    async def _really_follow(self, items: list[T]) -> bool:
+        """Returns whether a request of another shape shows too that these items come next."""
+        position = self._skip + self.count
+        across_seam = [self.items[-1], *items][: self._longest_page]
+        if len(across_seam) > 1:
+            again = await self._read_page(position - 1, len(across_seam))
+            return list(map(_as_grouped, again.items)) == list(map(_as_grouped, across_seam))
+        # A page of one item cannot reach across the seam.
+        length = await _length(self._count)
+        return length is not None and position < length
 
     async def _new_among(self, items: list[T]) -> list[T]:
         """Returns the items to keep of a page, and notes whether it fails to fit the pages before it."""
