@@ -200,3 +200,27 @@ def test_graphs_take_a_table_name_for_an_entity(define, acme):
         result = acme.ok("analyze_graph", analysis="path", source="Lock_Check", target=name)
         assert result["path"] == ["Lock_Check", "Container"]
     assert acme.ok("export_graph", format="json", around="Containers")["nodes"] == 2
+
+
+def test_a_field_of_what_a_view_joins_is_not_claimed_for_the_views_own_entity(define, acme):
+    doubtful = {
+        "Joined": {"Join": {"With": "Location", "Field": "IsLocked"}},
+        "JoinedToAView": {"Joins": [{"Table": "SomeView", "Columns": ["IsLocked"]}]},
+        "Flat": {"JoinWith": "Location", "JoinField": "IsLocked"},
+        "LookedUp": {"Lookup": {"Of": "Location", "Field": "IsLocked"}},
+        "InXml": {"Layout": '<Join With="Location" Field="IsLocked"/>'},
+    }
+    sure = {
+        "BesideAJoin": {"Join": {"With": "Location"}, "Columns": [{"Field": "IsLocked"}]},
+        "JoinedToItself": {"Join": {"Entity": "Container", "Field": "IsLocked"}},
+    }
+    define(View=[element(name, Entity="Container", **body) for name, body in (doubtful | sure).items()])
+    result = acme.ok("find_usages", name="Container.IsLocked")
+    assert users(result) == dict.fromkeys(sure, "field")
+    assert all(name in result["not_scanned"][0] for name in doubtful)
+
+
+def test_a_field_that_is_named_like_an_entity_is_still_its_views(tenant, define, acme):
+    tenant.data.entities["Stock"] = StoredTable("Stocks", [Field("Location", "String")], [])
+    define(View=[element("Shelved", Entity="Stock", Columns=[{"Field": "Location"}])])
+    assert users(acme.ok("find_usages", name="Stock.Location")) == {"Shelved": "field"}

@@ -20,6 +20,8 @@ from wmsdiag.wms.dictionary import Element
 
 # Under a key with one of these words stands the entity that an object is about.
 _SUBJECT_WORDS = frozenset(("entity", "entidad", "entite", "entité", "table", "tabla", "source", "from", "target"))
+# Under a key with one of these words stand the fields of another entity than the one that the object is about.
+_JOIN_WORDS = frozenset(("join", "joins", "joined", "jointure", "jointures"))
 _ATTRIBUTE = re.compile(r"""([\w:.]+)\s*=\s*["']([^"'<>]*)["']""")
 _TAG_START = re.compile(r"<[\w:.]+\s")
 _AS_ATTRIBUTE = re.compile(r"""=["']""")
@@ -81,8 +83,14 @@ class _Part(NamedTuple):
 
     @property
     def holders(self) -> tuple[Object, ...]:
-        """The objects around it, the outermost first."""
-        return tuple(part.value for part in self._lineage() if isinstance(part.value, dict))
+        """The objects around it, the outermost first. Within a join, those outside the join say nothing of it."""
+        holders: list[Object] = []
+        for part in self._lineage():
+            if isinstance(part.step, str) and not _JOIN_WORDS.isdisjoint(words_of(part.step)):
+                holders.clear()
+            if isinstance(part.value, dict):
+                holders.append(part.value)
+        return tuple(holders)
 
     def _lineage(self) -> list["_Part"]:
         lineage = [self]
@@ -222,20 +230,26 @@ class FieldSearch:
 
     def _subject(self, holders: tuple[Object, ...], of_element: Entity | None) -> FieldOwner | None:
         """Returns the entity that the nearest of the objects is about, as a view is about the one that it shows."""
-        is_named_nearer = False
+        # The entities that are named on the way to it, under keys whose meaning is not known.
+        rivals: set[Entity] = set()
         for holder in reversed(holders):
             entities = set()
+            others = set()
             for key, value in holder.items():
                 if not _SUBJECT_WORDS.isdisjoint(words_of(key)):
                     entities |= self._entities_in(value)
-                else:
-                    is_named_nearer = is_named_nearer or self._wanted.entity in self._entities_in(value)
+                # The field itself may be named like an entity, as Stock.Location is.
+                elif not (isinstance(value, str) and value.lower() in self._spellings):
+                    others |= self._entities_in(value)
             if entities:
+                # Beside the subject stand an object's own name and title, which are too weak to unseat it.
+                rivals |= others & {self._wanted.entity}
                 break
+            rivals |= others
         else:
             entities = {of_element} if of_element else set()
-        # In {"entity": "Location", "join": {"with": "Container", "field": …}}, the field need not be a location's.
-        if len(entities) != 1 or (is_named_nearer and self._wanted.entity not in entities):
+        # In {"entity": "Location", "lookup": {"of": "Container", "field": …}}, the field need not be a location's.
+        if len(entities) != 1 or rivals - entities:
             return None
         return FieldOwner(entities.pop())
 
