@@ -250,3 +250,26 @@ def test_a_year_of_two_digits_is_read_and_its_place_is_settled_or_doubted(
     answer = ask(Search, query="line 0", layouts=layouts)
 
     assert (answer.items[0]["time"], codes(answer)) == (f"{day}T09:00:00.000000", warning)
+
+
+@pytest.mark.parametrize("is_newest_first", [False, True])
+@pytest.mark.parametrize(("step", "count"), [(300, 2), (300, 5), (300, 7), (10, 100)])
+def test_a_log_within_the_repeated_hour_is_read_in_either_direction(write, ask, step, count, is_newest_first):
+    summer = every(step, datetime(2026, 10, 25, 3) - timedelta(seconds=step * count), count)
+    winter = every(step, datetime(2026, 10, 25, 2), count)
+    lines = entries(summer, text="INFO summer") + entries(winter, text="INFO winter")
+    write("app.log", "".join(lines[:: -1 if is_newest_first else 1]))
+
+    answer = ask(Tail, zone=MADRID, limit=1000)
+
+    assert (words(answer), codes(answer)) == (["winter"] * count + ["summer"] * count, [])
+    assert [item["time"][-6:] for item in answer.items] == ["+01:00"] * count + ["+02:00"] * count
+
+
+@pytest.mark.parametrize("minutes", [(50, 10), (10, 5, 55), (40, 55, 10)])
+def test_a_log_of_the_repeated_hour_that_could_run_either_way_is_kept_and_doubted(write, ask, minutes):
+    write("app.log", "".join(entries(datetime(2026, 10, 25, 2, minute) for minute in minutes)))
+
+    answer = ask(Tail, since="2026-10-25T02:00+01:00", zone=MADRID)
+
+    assert (len(answer.items), codes(answer)) == (len(minutes), ["repeated_hour"])

@@ -1,7 +1,7 @@
 """Works out from samples of a file's times which way they run, and where its clock goes back."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta, tzinfo
 from itertools import chain, pairwise
@@ -41,6 +41,14 @@ class TimeSamples:
     def times(self) -> list[str]:
         return [time for _, time in (*self.head, *self.middle, *self.tail)]
 
+    @property
+    def steps(self) -> set[tuple[str, str]]:
+        """Each time with the one after it. The head and the tail of a short file overlap, which makes no step."""
+        head = [time for _, time in self.head]
+        if self.tail and not self.middle and self.tail[0][1] in head:
+            return {*pairwise(head), *pairwise(time for _, time in self.tail)}
+        return set(pairwise(self.times))
+
     def placed(self, zoning: Zoning) -> list[str]:
         """Returns the times with their offsets."""
         return [zoning.placed(time, place) for place, time in (*self.head, *self.middle, *self.tail)]
@@ -55,7 +63,9 @@ class TimeSamples:
 
 def zoning_of(samples: TimeSamples, zone: tzinfo | None, read: Callable[[RepeatedHour], list[_Sample]]) -> Zoning:
     """Returns a file's zoning. `read` gives the file's entries in and around an hour, in the file's order."""
-    is_newest_first = _looks_newest_first(samples.times, zone)
+    against_oldest_first = _steps_back(samples.steps, zone)
+    against_newest_first = _steps_back({(other, one) for one, other in samples.steps}, zone)
+    is_newest_first = against_newest_first < against_oldest_first
     bare = [time for time in samples.times if len(time) == CLOCK]
     if not bare:
         return Zoning(zone, is_newest_first=is_newest_first)
@@ -63,7 +73,9 @@ def zoning_of(samples: TimeSamples, zone: tzinfo | None, read: Callable[[Repeate
     for hour in repeated_hours(min(bare), max(bare), zone):
         if change := _find_change(hour, read(hour), is_newest_first=is_newest_first):
             changes.append(change)
-    return Zoning(zone, changes, is_newest_first, start=min(bare))
+    return Zoning(
+        zone, changes, is_newest_first, start=min(bare), may_run_either_way=against_newest_first == against_oldest_first
+    )
 
 
 def _find_change(hour: RepeatedHour, entries: Sequence[_Sample], *, is_newest_first: bool) -> Change | None:
@@ -100,17 +112,16 @@ def _out_of_order(times: Sequence[str]) -> Iterator[str]:
         yield from (times[each] for each in pair if conflicts[each] == most)
 
 
-def _looks_newest_first(times: Sequence[str], zone: tzinfo | None) -> bool:
-    """Returns whether samples of a file's times, in the file's order, fall more often than they rise."""
-    balance = 0
-    for one, other in pairwise(times):
-        step = between(one, other)
-        if step > timedelta():
-            balance += 1
-        elif step < timedelta() and not _may_be_a_change(one, other, zone):
-            balance -= 1
-    return balance < 0
-
-
-def _may_be_a_change(one: str, other: str, zone: tzinfo | None) -> bool:
-    return len(one) == CLOCK and any(hour.holds(one) for hour in repeated_hours(other, other, zone))
+def _steps_back(steps: Iterable[tuple[str, str]], zone: tzinfo | None) -> int:
+    """Counts the steps to an earlier time, except one in each repeated hour, where the clock itself goes back once."""
+    count = 0
+    changed: set[RepeatedHour] = set()
+    for one, other in steps:
+        step = between(other, one)
+        if step <= timedelta():
+            continue
+        count += 1
+        if step >= _MIN_STEP_BACK and len(one) == CLOCK:
+            hours = [hour for hour in repeated_hours(other, other, zone) if hour.holds(one)]
+            changed.update(hours[:1])
+    return count - len(changed)

@@ -69,6 +69,8 @@ class Zoning:
     is_newest_first: bool = False
     # The time of its earliest entry, if that is written without an offset.
     start: str = ""
+    # True if its times fit newest first as well as oldest first, so that a change does not tell the two passes apart.
+    may_run_either_way: bool = False
 
     def placed(self, time: str, place: Place) -> str:
         """Returns the time of the entry at a place, with its offset if that can be known."""
@@ -114,7 +116,7 @@ class Zoning:
             return None
         change = self._change_at(time)
         is_second_pass = time[CLOCK:] == _offsets(time[:MINUTE], self.zone)[1]
-        if change is None or (is_second_pass and time[:MINUTE] in change.strays):
+        if change is None or self.may_run_either_way or (is_second_pass and time[:MINUTE] in change.strays):
             return remarks.REPEATED_HOUR
         return None
 
