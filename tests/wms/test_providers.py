@@ -300,3 +300,13 @@ def test_a_trace_that_reads_all_the_rows_does_not_mind_a_date_that_cannot_be_sor
     provider(refusing(NAMING[1], "SeenAt"))
     result = acme.ok("trace_code", code="PAL-77", entity_type="Pallet", depth=0)
     assert (result["total"], [each for each in result["warnings"] if "SeenAt" in each]) == (1, [])
+
+
+def test_each_field_that_is_left_out_has_its_own_error(acme, pallets, provider):
+    pallets(dict.fromkeys(TEXTS, "String"), [{"Code": "P1"}])
+    refuses_payload = refusing(NAMELESS[0], "Payload")
+    refuses_label = refusing(NAMING[1], "Label")
+    provider(lambda expression: refuses_label(refuses_payload(expression)))
+    label, payload = acme.ok("search_wms_data", entity_type="Pallet", query="P1")["warnings"]
+    assert "member 'Label' is not supported" in label
+    assert NAMELESS[0] in payload

@@ -46,12 +46,12 @@ class Provider:
             return rewriting.with_utc_times(expression, await self._utc_fields(expression))
         if not optional or not untranslatable.is_about_a_field(error):
             return None
-        refused = untranslatable.fields_named(error, optional)
+        refused = dict.fromkeys(untranslatable.fields_named(error, optional), error)
         if not refused:
-            refused = await _Bisection(self._refusal, expression, optional).refused_fields()
+            refused = await _Bisection(self._refusal, expression, optional).refused_fields(error)
         rewritten = rewriting.without_fields(expression, refused)
         if rewritten not in (None, expression):
-            _report(expression, refused, error)
+            _report(expression, refused)
         return rewritten
 
     async def _utc_fields(self, expression: str) -> list[str]:
@@ -91,27 +91,27 @@ class _Bisection:
         self._optional = list(dict.fromkeys(optional))
         self._probes_left = _MAX_PROBES
 
-    async def refused_fields(self) -> list[str]:
-        """Returns the fields that the tenant refuses, or none if they cannot be told from the others."""
-        refused = await self._refused_among(self._optional)
+    async def refused_fields(self, error: RequestError) -> dict[str, RequestError]:
+        """Returns the refused fields, each with its own error, or none if they cannot be told from the others."""
+        refused = await self._refused_among(self._optional, error)
         if self._probes_left < 0 or len(refused) == len(self._optional):
-            return []
+            return {}
         return refused
 
-    async def _refused_among(self, fields: list[str]) -> list[str]:
+    async def _refused_among(self, fields: list[str], error: RequestError) -> dict[str, RequestError]:
         if len(fields) == 1:
-            return fields
+            return {fields[0]: error}
         middle = len(fields) // 2
-        refused = []
+        refused: dict[str, RequestError] = {}
         for half in (fields[:middle], fields[middle:]):
-            if await self._is_refused(half):
-                refused += await self._refused_among(half)
+            if error_of_half := await self._error_with(half):
+                refused |= await self._refused_among(half, error_of_half)
         return refused
 
-    async def _is_refused(self, fields: Collection[str]) -> bool:
+    async def _error_with(self, fields: Collection[str]) -> RequestError | None:
         self._probes_left -= 1
         if self._probes_left < 0:
-            return False
+            return None
         others = set(self._optional).difference(fields)
         probe = rewriting.without_fields(self._expression, others)
         if probe is None:
@@ -119,20 +119,20 @@ class _Bisection:
             orders = "".join(f".OrderBy(x => x.{literals.name(field)})" for field in fields)
             probe = build.source(_table_of(self._expression)) + orders
         error = await self._refusal(probe)
-        return error is not None and untranslatable.is_about_a_field(error)
+        return error if error and untranslatable.is_about_a_field(error) else None
 
 
 def _table_of(expression: str) -> str:
     return tree.table_names(syntax.parse(expression))[0]
 
 
-def _report(expression: str, refused: list[str], error: RequestError) -> None:
+def _report(expression: str, refused: dict[str, RequestError]) -> None:
     """Says which fields were left out. A tie-breaker that is left out loses no row, so it is only a warning."""
     table = _table_of(expression)
     tested = rewriting.tested_fields(expression)
-    cause = clip(error.cause, 160)
-    for field in refused:
+    for field, error in refused.items():
         if field in tested:
+            cause = clip(error.cause, 160)
             text = f"{table}.{field} was not searched, because the tenant cannot query it ({cause})."
             current_call.get().add_gap(Gap("field_not_searched", text, keeps_total=True))
         else:
