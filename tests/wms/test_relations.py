@@ -214,3 +214,21 @@ def test_a_malformed_entry_of_the_setting_is_explained(setting, problem):
     with pytest.raises(ToolError) as raised:
         relations(SCHEMA, setting)
     assert (raised.value.code, problem in raised.value.message) == ("invalid_configuration", True)
+
+
+def test_a_key_of_one_word_is_its_tables_although_an_extension_shares_it():
+    schema = {"Material": "Matnr*:String", "MaterialExtra": "Matnr*:String", "Stock": "Id*:Int32 Matnr:String"}
+    assert relations(schema) == ["MaterialExtra.Matnr -> Material.Matnr", "Stock.Matnr -> Material.Matnr"]
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"Bin": "Sysnr*:Int32", "BinAudit": "Sysnr*:Int32"},
+        {"Bin": "Sysnr*:Int32", "BinAudit": "Sysnr*:Int32", "Pallet": "Company*:String Sysnr*:Int32"},
+        {"Bin": "Code*:String", "BinGroup": "Code*:String", "Pallet": "Id*:Int32 Code:String"},
+        {"Bin": "Naam*:String", "BinType": "Naam*:String", "Pallet": "Id*:Int32 Naam:String"},
+    ],
+)
+def test_a_word_that_each_table_has_for_its_own_key_is_no_link(schema):
+    assert [each for each in relations(schema) if "-> Bin" in each] == []

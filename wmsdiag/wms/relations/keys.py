@@ -56,13 +56,29 @@ class KeyLinks:
             if own.key_fields and all(field in own.terms for field in own.key_fields):
                 holders.setdefault(frozenset(terms_of(field.name) for field in own.key_fields), []).append(own)
         owners = []
-        for key, tables in holders.items():
-            if len(key) == 1 and len(tables) > 1 and all(len(terms) == 1 for terms in key):
-                continue
+        for tables in holders.values():
             first, *others = sorted(tables, key=lambda own: len(self._names.bare_name(own.entity)))
+            if others and self._may_be_each_ones_own(first.key_fields, others):
+                continue
             if all(self._extends(other.entity, first.entity) for other in others):
                 owners.append(first)
         return owners
+
+    def _may_be_each_ones_own(self, key: list[Field], sharers: list[OwnFields]) -> bool:
+        """Returns True if a shared key may only be the schema's word for an id. Matnr is not, once a table cites it."""
+        terms = terms_of(key[0].name)
+        if len(key) > 1 or len(terms) > 1:
+            return False
+        if terms[0] in words.IDENTIFYING:
+            return True
+        # A line or a type is a thing of its own, and no extension of the table that it is named after.
+        if any(not (words.LINE | words.TYPE).isdisjoint(own.bare_name) for own in sharers):
+            return True
+        for entity, fields in self._fields.get(terms, {}).items():
+            for key_field in self._tables[entity].key_fields:
+                if key_field not in fields and words.SCOPE.isdisjoint(terms_of(key_field.name)):
+                    return False
+        return True
 
     def _extends(self, entity: Entity, other: Entity) -> bool:
         return self._names.is_named_after(entity, other) or self._names.are_namesakes(entity, other)
