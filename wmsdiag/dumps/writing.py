@@ -75,7 +75,8 @@ async def write_elements(
     """Writes the dictionary's elements, which `elements` gives as JSON for each kind."""
     for kind in kinds:
         for place, text in enumerate(elements(kind)):
-            draft.add_element(kind, place, without_tenant_members(wire.to_json(policy.element(loads(text)))))
+            private = wire.to_json(policy.element(loads(text)))
+            draft.add_element(kind, place, without_tenant_members(private, policy.tenants))
             if place % _ELEMENTS_BETWEEN_REPORTS == 0:
                 await progress(f"Writing {kind}", place, None)
                 await asyncio.sleep(0)

@@ -2,12 +2,14 @@
 
 import json
 import re
+from collections.abc import Iterable
 from types import MappingProxyType
 from typing import Any
 from urllib.parse import urlsplit
 
-from wmsdiag.base.jsontext import compact, map_leaves, map_strings, member
+from wmsdiag.base.jsontext import compact, loads_or_text, map_leaves, map_strings, member
 from wmsdiag.config.profiles import EndpointOverride, Profile
+from wmsdiag.privacy.pseudonyms import Pseudonyms
 from wmsdiag.privacy.secrets import LOGIN_SECRET_KEY, WORD_START
 from wmsdiag.wms.contract import PLACEHOLDER, REDACTED, template_pattern
 
@@ -27,7 +29,7 @@ REPLACEMENTS = MappingProxyType(
 )
 
 _LOGIN_KEYS = {"password": LOGIN_SECRET_KEY.pattern, "tenant": "tenant|company", "username": "user|login|account"}
-_TENANT_MEMBER = re.compile(r'("[Tt]enant(?:_?[Cc]ode|_?[Nn]ame)?"\s*:\s*)"(?:[^"\\]|\\.)*"')
+_TENANT_MEMBER = re.compile(r'("[Tt]enant(?:_?[Cc]ode|_?[Nn]ame)?"\s*:\s*)("(?:[^"\\]|\\.)*")')
 
 
 class Identities:
@@ -42,6 +44,12 @@ class Identities:
     def passwords(self) -> list[str]:
         """The passwords that the client has logged in with."""
         return [value for value, replacement in self._replaced.items() if replacement == REDACTED]
+
+    @property
+    def tenants(self) -> list[str]:
+        """The tenant of the profile, and any that the client has named as its own."""
+        names = [*self._replaced.items(), *self._configured.items()]
+        return [value for value, replacement in names if replacement == REPLACEMENTS["tenant"]]
 
     def by_template(self, template: Any, sent: Any, *, is_login: bool, key: str = "") -> Any:
         """Replaces each part of `sent` that stands where the template has an identity's placeholder."""
@@ -104,9 +112,20 @@ class Identities:
             self._replaced[value] = REPLACEMENTS[placeholder]
 
 
-def without_tenant_members(json_text: str) -> str:
-    """Replaces the value of each member that is named like the tenant."""
-    return _TENANT_MEMBER.sub(rf'\1"{REPLACEMENTS["tenant"]}"', json_text)
+def without_tenant_members(json_text: str, own_tenants: Iterable[str]) -> str:
+    """Hides the value of each member that is named like the tenant.
+
+    Any value but the tenant's own code may name a customer too. It becomes a pseudonym, so that a difference shows.
+    """
+    own = {each.casefold() for each in (*own_tenants, REPLACEMENTS["tenant"])}
+    pseudonyms = Pseudonyms()
+
+    def hidden(found: re.Match[str]) -> str:
+        value = str(loads_or_text(found[2]))
+        replacement = REPLACEMENTS["tenant"] if value.casefold() in own else pseudonyms.of(value)
+        return found[1] + compact(replacement)
+
+    return _TENANT_MEMBER.sub(hidden, json_text)
 
 
 def with_placeholders(override: EndpointOverride, profile: Profile) -> EndpointOverride:

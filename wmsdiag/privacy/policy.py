@@ -166,6 +166,11 @@ class Policy:
         return self._patterns.patterns
 
     @property
+    def tenants(self) -> list[str]:
+        """The tenants of its profiles."""
+        return [tenant for identities in self._identities for tenant in identities.tenants]
+
+    @property
     def unknown_fields(self) -> UnknownFields:
         return UnknownFields(self.masker())
 

@@ -43,7 +43,7 @@ class Logins:
                 for guid in set(GUID.findall(raw.request.body)) - set(GUID.findall(anonymous.body)):
                     text = text.replace(guid, REPLACEMENTS["id"])
             case "dictionary":
-                return identities.without_tenant_members(text)
+                return identities.without_tenant_members(text, self._identities.tenants)
         return text
 
     def _response(self, response: Response) -> Response:

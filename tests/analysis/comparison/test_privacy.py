@@ -98,3 +98,21 @@ async def test_a_recorded_conversation_and_an_anomaly_hold_both_sides(private, c
     assert len(list(workspace.glob("cassettes/*/*.json"))) == 2
     assert "cassette_miss" not in stored()
     assert not [each for each in HIDDEN if each in stored()]
+
+
+def test_a_recording_keeps_a_difference_in_an_elements_tenant_and_names_no_tenant(pair, cli, write, stored, replayed):
+    members = {"Own": ("acme", "BETA"), "Other": ("Nordwind", "Südwind"), "Copied": ("ACME", "ACME")}
+    for side, tenant in enumerate((pair.acme, pair.beta)):
+        tenant.data.dictionary["Workflow"] = [
+            {"id": name, "name": name, "version": 1, "Call": {"Tenant": values[side]}}
+            for name, values in members.items()
+        ]
+    arguments = {"other": "beta", "what": ["dictionary"], "query": "Workflow"}
+    path = write("scenarios/both.yaml", json.dumps({"steps": [{"call": "compare_profiles", "args": arguments}]}))
+
+    cli("record", path)
+
+    [result] = replayed("both")
+    assert [(each["name"], each["path"]) for each in result["items"]] == [("Workflow Other", "Call/Tenant")]
+    assert "Workflow Copied" in " ".join(result["not_compared"])
+    assert not [each for each in ("ACME", "BETA", "Nordwind", "dwind") if each in stored()]
