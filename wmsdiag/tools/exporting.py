@@ -1,7 +1,8 @@
 """Writing a graph as files."""
 
 import asyncio
-from dataclasses import replace
+import json
+from dataclasses import asdict, replace
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -61,9 +62,11 @@ def _export(session: Session, args: ExportArguments, graph: Graph) -> Object:
     if session.pool.workspace is None:
         call.warn("no_file_kept", "No file was kept: a scenario writes none.")
         # Without the notes, whose origin and wording differ between a recording, its replay and later releases.
-        digest = folder.digest_of(write(replace(part, notes=[])))
-        # Parquet's bytes name the version of the library that wrote them.
-        return {"paths": [], "digest": None if args.format == "parquet" else digest, **about}
+        part = replace(part, notes=[])
+        contents = write(part)
+        if args.format in formats.VARYING:
+            contents = {".json": json.dumps(asdict(part), sort_keys=True).encode()}
+        return {"paths": [], "digest": folder.digest_of(contents), **about}
     contents = write(replace(part, notes=[*_origin(session), *notes]))
     paths = folder.save(session.pool.workspace, f"{session.name} {part.title}", contents)
     return {"paths": list(map(str, paths)), **about}

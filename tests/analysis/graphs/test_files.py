@@ -10,6 +10,7 @@ from tests.support.exports import READERS, exported
 from tests.support.machine import make_link
 from tests.support.processes import call, served
 from tests.support.tenant import PASSWORD
+from wmsdiag.analysis.graphs.exports import picture
 
 SCENARIO = "title: Export\nsteps:\n  - call: export_graph\n    args: {}\n"
 
@@ -110,3 +111,18 @@ async def test_a_server_writes_when_it_records_and_when_it_replays(hops, workspa
     assert Path(replayed["paths"][0]).parent == workspace / "reports/graphs"
     assert "replayed from a recording" in READERS["graphml"](Path(replayed["paths"][0])).notes
     cli("run")
+
+
+def test_a_snapshot_locks_what_a_picture_shows_and_not_its_layout(hops, write, tenant, cli, replayed, monkeypatch):
+    write("wmsdiag.toml", tenant.profile())
+    write("scenarios/export.yaml", SCENARIO.format(json.dumps({"format": "html", "flow": hops([("a", "b")])})))
+    cli("record", "scenarios/export.yaml")
+    [first] = replayed("export")
+
+    # It stands in for a platform whose arithmetic puts the boxes elsewhere.
+    monkeypatch.setattr(picture, "_CHARACTER_WIDTH", 9)
+    assert replayed("export")[0]["digest"] == first["digest"]
+
+    hops([("a", "c")])
+    cli("record", "scenarios/export.yaml", "--yes")
+    assert replayed("export")[0]["digest"] != first["digest"]

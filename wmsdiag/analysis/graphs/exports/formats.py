@@ -15,3 +15,6 @@ FORMATS: dict[str, tuple[Callable[[Export], Export], Callable[[Export], Files]]]
     "graphml": (for_programs, data.as_graphml),
     "parquet": (for_programs, data.as_parquet),
 }
+# The formats whose bytes differ between machines. A picture's layout rests on the platform's floating-point
+# functions, and a Parquet file names the version of the library that wrote it.
+VARYING = frozenset(("html", "parquet"))
