@@ -61,5 +61,6 @@ def _text_of(values: dict[str, Any], keys: tuple[str, ...]) -> bytes:
 
 def _flat(value: Any) -> str:
     """The texts in a value, one to a line. An exception's type is joined to its message, as .NET prints them."""
-    texts = "\n".join(each for each in walk(value) if isinstance(each, str))
+    # `walk` gives the last text first.
+    texts = "\n".join(reversed([each for each in walk(value) if isinstance(each, str)]))
     return re.sub(r"(?m)^([\w.]+Exception)\n(?=\S)", r"\1: ", texts)
