@@ -1,7 +1,8 @@
 title: "A8: workflows have no categories, and none is invented"
 report: reports/field-report.md
+demo: {application: DemoYard}
 steps:
   - call: list_workflow_categories
     expect:
-      result: {items: [{applicationName: EasyWMS}]}
+      result: {items: [{workflows: {gt: 0}}]}
       contains: [no categories]

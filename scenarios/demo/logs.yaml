@@ -158,3 +158,7 @@ steps:
     args: {baseline_until: yesterday, limit: 2}
     expect:
       contains: [These logs start after baseline_until]
+  - call: summarize_logs
+    args: {limit: 5}
+    expect:
+      result: {count: 5, next_offset: 5}

@@ -119,7 +119,7 @@ FAULTS = [
     ("a05", the_body_is_dropped, r"actual: +error http_error: Request failed with status code 500\n"),
     ("a06", prefix_routing, r"(?s)Unknown tool: get_entity_metadata.*Unknown tool: list_log_files"),
     ("a07", capitalised_keys, r"is a list of empty objects.\s+expected: .*\s+actual: +50 times"),
-    ("a08", invented_categories, r'"category":"Uncategorized","workflows":4012'),
+    ("a08", invented_categories, r'"category":"Uncategorized","workflows":6\b'),
     ("a09", unknown_parameters_are_ignored, r"The step succeeded.\s+expected: error unknown_parameter"),
     ("a10", no_budget, r"over budget.\s+expected: at most 25,000 characters\s+actual: +[7-9]\d,\d{3}"),
     ("a11", no_budget, r"over budget.\s+expected: at most 25,000 characters\s+actual: +[7-9]\d,\d{3}"),
