@@ -173,7 +173,7 @@ def printable(text: str) -> str:
 
 
 def walk(value: Any) -> Iterator[Any]:
-    """The value and all that it holds, at any depth."""
+    """Yields the value and all that it holds, at any depth. The members of each come last first."""
     pending = [value]
     while pending:
         yield (part := pending.pop())
