@@ -89,7 +89,7 @@ class TablePass:
         self._key = build.key_of(self._table)
         self._page_size = _PAGE_SIZE
         self._recent = deque(store.last_identities(min(position.rows, REMEMBERED)), maxlen=REMEMBERED)
-        self._is_key_declared = any(field.is_key for field in self._key)
+        self.is_key_declared = any(field.is_key for field in self._key)
         # The key that the next page follows. A resumed pass does not know it, and finds it again by its offset.
         self._last_key: list[Any] | None = None
         # How many rows of the latest page come after that key.
@@ -224,7 +224,7 @@ class TablePass:
             )
             return None
         self._has_followed_key = True
-        if not self._is_key_declared and not overlap:
+        if not self.is_key_declared and not overlap:
             self.position.has_blind_seam = True
         tally = self._keep_new(page, self._identities(page), self.position.offset - overlap, asked, overlap)
         if tally and tally.new + overlap < tally.given:
@@ -294,7 +294,7 @@ class TablePass:
                 new_identities.append(identity)
         if page:
             # An `Id` that is not the declared key may repeat. Asking for the last row again brings any that share it.
-            self._key_overlap = 0 if self._is_key_declared or len(page) == 1 else 1
+            self._key_overlap = 0 if self.is_key_declared or len(page) == 1 else 1
             self._last_key = self._key_in(page[-1 - self._key_overlap])
         self._add(new_rows, new_identities, start, len(page))
         return PageTally(asked, len(page), len(new_rows), overlap)

@@ -78,8 +78,7 @@ class _TableReader:
         if is_chain and self._is_quiet:
             return None
         # Rows that share an `Id` which is not the declared key can also come and go between two pages.
-        is_declared = any(field.is_key for field in self._requests.table.fields)
-        is_chain = is_chain and is_declared and await first.was_sorted()
+        is_chain = is_chain and first.is_key_declared and await first.was_sorted()
         if is_chain and await self._has_no_more():
             return None
         try:
