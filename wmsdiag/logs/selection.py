@@ -16,7 +16,7 @@ from wmsdiag.logs.layouts.detection import is_foreign
 from wmsdiag.logs.layouts.plain import DIRECTIVE, NO_ENTRY, LogEntry
 from wmsdiag.logs.reader import FileReader
 from wmsdiag.logs.remarks import LogRemark
-from wmsdiag.logs.times import CLOCK, MINUTE, as_time, is_before
+from wmsdiag.logs.times import CLOCK, MINUTE, as_time
 
 _SURVEY_BYTES = 4096
 _UNINDENTED = re.compile(rb"\n([^\s][^\n]*)")
@@ -37,7 +37,6 @@ class Selection:
         self.since = _as_time(window.since)
         self.until = _as_time(window.until)
         self.has_window = bool(window.ends)
-        self._baseline_until = _as_time(window.baseline_until)
         self._needs_time = self.has_window or window.baseline_until is not None
         self.is_active = self._needs_time or level is not None
         self._levels = levels.LEVELS[levels.LEVELS.index(level) :] if level else None
@@ -55,9 +54,6 @@ class Selection:
             return True
         since, until = self._ends_for(entry.time)
         return since <= entry.time[:CLOCK] <= until
-
-    def is_in_baseline(self, time: str) -> bool:
-        return self._baseline_until is not None and not is_before(self._baseline_until, time)
 
     def overlaps(self, first: str, last: str) -> bool:
         """Returns whether the window holds any time from one to another."""
