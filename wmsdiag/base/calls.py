@@ -1,7 +1,7 @@
 """One tool call in flight, as seen from anywhere below it. Calls run in parallel over one session."""
 
 import math
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, pretty, printable
+from wmsdiag.base.tasks import gathered
 
 T = TypeVar("T")
 
@@ -189,3 +190,23 @@ def aside() -> Iterator[None]:
             yield
         finally:
             child.gaps.clear()
+
+
+async def side_by_side(jobs: Iterable[Callable[[], Awaitable[T]]]) -> list[T]:
+    """Runs each job in a child of the current call, and merges them in the order given, whichever ends first."""
+    parent = current_call.get()
+    children = []
+
+    async def run(job: Callable[[], Awaitable[T]], child: Call) -> T:
+        current_call.set(child)
+        return await job()
+
+    runs = []
+    for job in jobs:
+        children.append(parent.child())
+        runs.append(run(job, children[-1]))
+    try:
+        return await gathered(runs)
+    finally:
+        for child in children:
+            parent.merge(child)

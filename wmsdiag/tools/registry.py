@@ -19,6 +19,7 @@ from wmsdiag.tools import (
     anomalies,
     budget,
     capturing,
+    checking,
     comparing,
     dictionary,
     entities,
@@ -39,6 +40,7 @@ from wmsdiag.tools.session import Session, SessionPool
 from wmsdiag.wms import coverage
 
 _FAMILIES = (
+    checking,
     entities,
     queries,
     searches,

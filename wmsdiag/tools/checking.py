@@ -1,0 +1,89 @@
+"""What is wrong with a warehouse, found with no symptom to start from."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from functools import cache, partial
+
+from pydantic import Field, field_validator
+
+from wmsdiag.analysis.checks.model import BUILT_IN, Omission, Report
+from wmsdiag.analysis.checks.running import ROW_CHECKS, check_rows
+from wmsdiag.base.calls import Gap, current_call, side_by_side
+from wmsdiag.base.errors import RequestError, ToolError
+from wmsdiag.base.jsontext import clip
+from wmsdiag.base.suggest import unknown_name
+from wmsdiag.base.windows import Window, checked
+from wmsdiag.tools.arguments import ListArguments, OptionalName
+from wmsdiag.tools.budget import Page
+from wmsdiag.tools.declaration import returns_rows, tool
+from wmsdiag.tools.session import Session
+from wmsdiag.tools.tracing import entity_reader
+from wmsdiag.wms.catalog import Entity
+
+
+class CheckArguments(ListArguments):
+    """The arguments of run_checks."""
+
+    checks: list[str] = Field([], description=f"Of {', '.join(BUILT_IN)} and saved checks. Default: all.")
+    entity_type: OptionalName[str] = Field(None, description="Only this entity, and no logs.")
+    since: str = Field("1d", description="Logs from then on are compared with those before.")
+
+    @field_validator("since")
+    @classmethod
+    def _as_time(cls, text: str) -> str:
+        return checked(text, is_end=False)
+
+
+@returns_rows("items")
+@tool
+async def run_checks(session: Session, args: CheckArguments) -> Page:
+    """Start here with no symptom: finds what is abnormal in rows and logs, worst first, each with the `call` that
+    lists it. `not_checked` names what was left out.
+
+    Not for one order or container: use trace_code. Example: {}
+    """
+    names = _chosen(args.checks, BUILT_IN)
+    only = await session.catalog.resolve(args.entity_type) if args.entity_type else None
+    jobs: list[Callable[[], Awaitable[Report]]] = []
+    if of_rows := [name for name in names if name in ROW_CHECKS]:
+        jobs.append(partial(_check_rows, session, of_rows, only))
+    report = Report()
+    for part in await side_by_side(jobs):
+        report.add(part)
+
+    errors = [omission.error for omission in report.omissions if omission.error]
+    if errors and not report.findings and not any(report.checked.values()):
+        raise errors[0]
+    if report.omissions:
+        current_call.get().add_gap(Gap("not_checked", keeps_total=True))
+    about = {
+        "checked": {name: len(report.checked.get(name, ())) for name in names},
+        "not_checked": report.not_checked(),
+    }
+    items = [finding.shown() for finding in report.worst_first()]
+    return Page.of(items, args.offset, args.limit, about=about, hint=_hint(report))
+
+
+def _chosen(asked: Sequence[str], known: Sequence[str]) -> list[str]:
+    spellings = {name.casefold(): name for name in known}
+    for name in asked:
+        if name.casefold() not in spellings:
+            raise ToolError("invalid_argument", *unknown_name("check", clip(name, 80), known))
+    return list(dict.fromkeys(spellings[name.casefold()] for name in asked)) or list(known)
+
+
+async def _check_rows(session: Session, checks: Sequence[str], only: Entity | None) -> Report:
+    # A look at the clock is recorded, so there is at most one.
+    now = cache(session.backend.local_time)
+    try:
+        return await check_rows(entity_reader(session, Window()), checks, only, now)
+    except RequestError as error:
+        # The logs may well say why the tenant does not answer.
+        return Report(omissions=[Omission(check, "every entity", clip(error.message, 300), error) for check in checks])
+
+
+def _hint(report: Report) -> str | None:
+    if report.findings:
+        return None
+    if report.omissions:
+        return "Nothing was found in what was checked. That says nothing of what not_checked lists."
+    return "Nothing was found."
