@@ -123,6 +123,21 @@ def pair_counts(
     )
 
 
+def group_counts(table: Table, filters: Sequence[Condition], fields: Sequence[Field]) -> str:
+    """Counts the rows of each combination of these fields' values, the commonest first.
+
+    The columns are `Group0`, `Group1` and so on, and `Rows`.
+    """
+    keys = {f"Group{index}": field for index, field in enumerate(fields)}
+    grouping = ", ".join(f"{name} = {member_of(field)}" for name, field in keys.items())
+    columns = ", ".join(f"{name} = g.Key.{name}" for name in keys)
+    ties = "".join(f".ThenBy(p => p.{name})" for name in keys)
+    return (
+        f"{filtered(table, filters)}.GroupBy(x => new {{ {grouping} }})"
+        f".Select(g => new {{ {columns}, Rows = g.Count() }}).OrderByDescending(p => p.Rows){ties}"
+    )
+
+
 def repeated_values(table: Table, fields: Sequence[Field]) -> str:
     """Selects each combination of these fields' values that several rows have, in order."""
     names = [literals.name(field.name) for field in fields]
