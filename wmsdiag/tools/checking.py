@@ -41,26 +41,31 @@ async def run_checks(session: Session, args: CheckArguments) -> Page:
 
     Not for one order or container: use trace_code. Example: {}
     """
-    names = _chosen(args.checks, BUILT_IN)
-    only = await session.catalog.resolve(args.entity_type) if args.entity_type else None
-    jobs: list[Callable[[], Awaitable[Report]]] = []
-    if of_rows := [name for name in names if name in ROW_CHECKS]:
-        jobs.append(partial(_check_rows, session, of_rows, only))
-    report = Report()
-    for part in await side_by_side(jobs):
-        report.add(part)
-
+    report = await report_of(session, args)
     errors = [omission.error for omission in report.omissions if omission.error]
     if errors and not report.findings and not any(report.checked.values()):
         raise errors[0]
     if report.omissions:
         current_call.get().add_gap(Gap("not_checked", keeps_total=True))
     about = {
-        "checked": {name: len(report.checked.get(name, ())) for name in names},
+        "checked": {name: len(looked_at) for name, looked_at in report.checked.items()},
         "not_checked": report.not_checked(),
     }
     items = [finding.shown() for finding in report.worst_first()]
     return Page.of(items, args.offset, args.limit, about=about, hint=_hint(report))
+
+
+async def report_of(session: Session, args: CheckArguments) -> Report:
+    """Runs the checks, and returns all that they found, whatever the page."""
+    names = _chosen(args.checks, BUILT_IN)
+    only = await session.catalog.resolve(args.entity_type) if args.entity_type else None
+    jobs: list[Callable[[], Awaitable[Report]]] = []
+    if of_rows := [name for name in names if name in ROW_CHECKS]:
+        jobs.append(partial(_check_rows, session, of_rows, only))
+    report = Report(checked={name: [] for name in names})
+    for part in await side_by_side(jobs):
+        report.add(part)
+    return report
 
 
 def _chosen(asked: Sequence[str], known: Sequence[str]) -> list[str]:
