@@ -80,3 +80,12 @@ steps:
     args: {entity_type: Product, filters: {field: Code, op: contains, value: "null"}}
     expect:
       result: {total: 0}
+  - call: count_wms_entities
+    args: {entity_type: Product, filters: [{}], profile: " "}
+    expect:
+      result: {total: 40}
+  - call: get_entity_metadata
+    args: {entity_type: Product, query: "null", limit: "", offset: []}
+    expect:
+      result: {total: 1}
+      contains: [was taken as not given]

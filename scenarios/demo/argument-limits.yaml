@@ -186,9 +186,6 @@ steps:
   - call: analyze_graph
     args: {analysis: path, source: A, target: B, max_hops: 31}
     expect: {error: invalid_argument}
-  - call: summarize_logs
-    args: {query: ""}
-    expect: {error: invalid_argument}
   - call: compare_profiles
     args: {other: ""}
     expect: {error: invalid_argument}

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from wmsdiag.tools.registry import TOOLS
+
 FILTER = {"field": "Code", "op": "in", "value": ["C-00001", "C-00002"]}
 PLAIN = {"entity_type": "Container", "filters": [FILTER], "fields": ["Code"], "order_by": ["Code"], "limit": 5}
 
@@ -26,6 +28,50 @@ PLAIN = {"entity_type": "Container", "filters": [FILTER], "fields": ["Code"], "o
 )
 def test_arguments_are_taken_as_clients_send_them(demo, sent):
     assert demo.ok("query_wms_entities", **sent)["items"] == [{"Code": "C-00001"}, {"Code": "C-00002"}]
+
+
+@pytest.mark.parametrize("tool", TOOLS.values(), ids=TOOLS)
+def test_an_empty_optional_argument_is_not_given(tool):
+    example = json.loads(tool.description.rpartition("Example: ")[2])
+    for name in tool.schema["properties"].keys() - example.keys():
+        for empty in (None, "", " \t", "null", " null ", [], {}):
+            parsed = tool.parse(example | {name: empty})
+            assert (parsed, parsed.model_fields_set) == (tool.parse(example), set(example)), (name, empty)
+
+
+@pytest.mark.parametrize(
+    "empty",
+    [
+        {"filters": "[]", "fields": "{}", "order_by": "[ ]", "limit": "[]"},
+        {"filters": [{}], "fields": [""], "order_by": ["null"]},
+        {"filters": [{"field": "", "op": "", "value": ""}]},
+    ],
+)
+def test_a_list_of_nothing_is_not_given_either(demo, empty):
+    plain = demo.ok("query_wms_entities", entity_type="Product")
+    assert demo.ok("query_wms_entities", entity_type="Product", **empty)["items"] == plain["items"]
+
+
+@pytest.mark.parametrize("empty", ["", " ", "null"])
+def test_an_empty_value_stays_in_a_filter_a_command_and_an_expectation(empty):
+    filters = [{"field": "Code", "op": empty, "value": empty}]
+    [parsed] = TOOLS["count_wms_entities"].parse({"entity_type": "Product", "filters": filters}).filters
+    assert (parsed.operator, parsed.value) == ("eq", empty)
+    properties = {"Note": empty, "Lines": []}
+    assert TOOLS["execute_command"].parse({"command_name": "C", "properties": properties}).properties == properties
+    expect = {"result": {"items": [], "hint": empty}}
+    assert TOOLS["report_anomaly"].parse({"call_id": "1", "summary": "s", "expect": expect}).expect == expect
+
+
+def test_null_does_not_narrow_a_summary_and_a_warning_says_how_to_look_for_the_word(tenant, write, open_tools):
+    write("logs/wms.log", "2026-08-24 09:00:00 ERROR The lot is null\n2026-08-24 09:01:00 ERROR Printer offline\n")
+    write("wmsdiag.toml", tenant.profile(extra="log_dirs = ['logs']"))
+    acme = open_tools()
+    dropped = acme.ok("summarize_logs", query="null")
+    assert dropped["total"] == 2
+    assert 'give "NULL"' in dropped["warnings"][0]
+    for word in (acme.ok("summarize_logs", query="NULL"), acme.ok("search_logs", query="null")):
+        assert (word["total"], word["warnings"]) == (1, [])
 
 
 def test_a_boolean_may_come_as_text(demo):

@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
+from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Numeral, Object, clip, compact, loads, loads_or_text
 from wmsdiag.base.validation import Invalid, Location, Model, validate
@@ -14,15 +15,10 @@ _ENVELOPES = ("arguments", "params", "data")
 _LAST = ("limit", "offset", "profile")
 # The list of tools must stay small, and the error for a value out of bounds names the bound.
 _NOISE = ("title", "$defs", "minLength", "maxLength", "minimum", "maxItems", "minItems")
-
-
-def _absent_if_null(value: Any) -> Any:
-    return None if value in ("null", "") else value
-
+_NULL_QUERY = 'The query "null" was taken as not given. To look for that word, give "NULL", as case is ignored.'
 
 T = TypeVar("T")
-# For names and dates. Free text is not one of these: there, "null" is a word to look for.
-OptionalName = Annotated[T | None, BeforeValidator(_absent_if_null)]
+OptionalName = T | None
 Limit = Annotated[int, Field(ge=1, le=1000, description="Page size.")]
 Offset = Annotated[int, Field(ge=0, le=10**9, description="A next_offset.")]
 
@@ -90,8 +86,15 @@ def parse(model: type[A], schema: Object, given: Mapping[str, Any], *, writes: b
         raise ToolError(code, str(invalid), invalid.suggestions, invalid.valid) from None
 
 
+def warn_of_null_query(schema: Object, given: Mapping[str, Any]) -> None:
+    """Tells a caller who may have meant the word that an optional query "null" has not narrowed the answer."""
+    query = unwrapped(given).get("query")
+    if isinstance(query, str) and query.strip() == "null" and "query" not in schema.get("required", ()):
+        current_call.get().warn("null_query", _NULL_QUERY)
+
+
 def normalised(schema: Object, given: Mapping[str, Any], *, writes: bool) -> Object:
-    """Unwraps the arguments and coerces them to the schema's types.
+    """Unwraps the arguments, coerces them to the schema's types, and drops the optional ones that are empty.
 
     A write must say exactly what it means, so its arguments are not unwrapped.
     """
@@ -164,4 +167,20 @@ def _members(schema: Object, given: Object, location: Location) -> Object:
     text = members.get("value")
     if members.get("op") == "in" and isinstance(text, str) and text.lstrip().startswith("["):
         members["value"] = _from_text("array", text.strip(), (*location, "value"))
-    return {key: value for key, value in members.items() if value is not None or key in required or key not in known}
+    for key in known:
+        if key in members and key not in required and _is_empty(known[key], members[key]):
+            del members[key]
+    return members
+
+
+def _is_empty(schema: Object, value: Any) -> bool:
+    """Returns True if a value is one of the ways in which clients say nothing, such as "", "null", [] or [{}]."""
+    if isinstance(value, str):
+        return value.strip() in ("", "null")
+    if isinstance(value, list):
+        return all("items" in schema and _is_empty(schema["items"], item) for item in value)
+    if isinstance(value, dict):
+        # In an object of any shape, such as what a result is expected to hold, an empty member says something.
+        known = schema.get("properties", {})
+        return all(key in known and _is_empty(known[key], member) for key, member in value.items())
+    return value is None

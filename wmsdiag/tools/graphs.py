@@ -77,7 +77,7 @@ class AnalysisArguments(PageArguments, GraphArguments):
 
     @model_validator(mode="after")
     def _suit_the_analysis(self) -> Self:
-        given = {name for name in self.model_fields_set if getattr(self, name) not in (None, "")}
+        given = self.model_fields_set
         for name, analysis in _USED_BY.items():
             if name in given and analysis != self.analysis:
                 raise ValueError(f"{name} is only for the analysis {analysis}. Leave it out of {self.analysis}")

@@ -103,7 +103,7 @@ class SummaryArguments(ReadingArguments):
     """The arguments of summarize_logs."""
 
     query: Annotated[str | None, Holds.TEXT] = Field(
-        None, min_length=1, max_length=1000, description="Only entries that hold this text, of any level by default."
+        None, max_length=1000, description="Only entries that hold this text, of any level by default."
     )
     regex: bool = Field(False, description="query is an RE2 pattern.")
     baseline_until: OptionalName[str] = Field(

@@ -34,7 +34,7 @@ from wmsdiag.tools import (
     workflows,
     writing,
 )
-from wmsdiag.tools.arguments import TenantArguments, unwrapped
+from wmsdiag.tools.arguments import TenantArguments, unwrapped, warn_of_null_query
 from wmsdiag.tools.declaration import Tool
 from wmsdiag.tools.session import Session, SessionPool
 from wmsdiag.wms import coverage
@@ -142,6 +142,7 @@ class Toolbox:
             self.pool.refresh()
             tool = self._tool(name)
             args = tool.parse(arguments)
+            warn_of_null_query(tool.schema, arguments)
             session = self.pool.session(args.profile) if isinstance(args, TenantArguments) else None
             result: budget.Page | Object | ToolError = await self._run_tool(tool, args, session)
         except ToolError as error:

@@ -24,8 +24,6 @@ class CommandArguments(TenantArguments):
     command_name: str = Field(
         pattern=r"^[^\x00-\x1f]{1,500}$", description="Assembly-qualified: `Namespace.XCommand, Assembly`."
     )
-    # Not an OptionalName: for a write, "null" does not mean the active profile.
-    profile: str | None = Field(None, description="Default: active.")
     properties: Annotated[dict[str, Any], Holds.ROW] = Field(
         description="The command's properties, with flat dotted keys. Sent as is."
     )
