@@ -54,7 +54,13 @@ class AnyOf(NamedTuple):
     alternatives: Sequence[Sequence["Condition"]]
 
 
-Condition = Filter | AnyOf
+class Not(NamedTuple):
+    """A condition that holds unless all these do."""
+
+    conditions: Sequence["Condition"]
+
+
+Condition = Filter | AnyOf | Not
 
 
 def rows(table: Table, filters: Sequence[Condition], order_by: Sequence[str]) -> str:
@@ -230,7 +236,7 @@ def filtered(table: Table, conditions: Sequence[Condition]) -> str:
     """Selects the rows that meet all the conditions. It sets no order."""
     if not conditions:
         return source(table.name)
-    return f"{source(table.name)}.Where(x => {_all_of(table, conditions)})"
+    return f"{source(table.name)}.Where(x => {all_of(table, conditions)})"
 
 
 def tie_breakers(table: Table, order_by: Sequence[str] = (), filters: Sequence[Filter] = ()) -> list[str]:
@@ -277,13 +283,16 @@ def _where_any(tests: Sequence[str]) -> str:
     return f".Where(x => {' || '.join(tests)})"
 
 
-def _all_of(table: Table, conditions: Sequence[Condition]) -> str:
+def all_of(table: Table, conditions: Sequence[Condition]) -> str:
+    """Writes the test that a row `x` meets all the conditions."""
     return " && ".join(_condition(table, each) for each in conditions) or "true"
 
 
 def _condition(table: Table, condition: Condition) -> str:
+    if isinstance(condition, Not):
+        return f"!({all_of(table, condition.conditions)})"
     if isinstance(condition, AnyOf):
-        alternatives = [f"({_all_of(table, each)})" for each in condition.alternatives]
+        alternatives = [f"({all_of(table, each)})" for each in condition.alternatives]
     elif condition.operator == "in":
         alternatives = [comparison(table.field(condition.field), "eq", value) for value in condition.values]
     else:

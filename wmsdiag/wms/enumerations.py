@@ -34,7 +34,7 @@ _TESTS: MappingProxyType[str, Callable[[Any, Any], bool]] = MappingProxyType(
 )
 
 
-class _Member(NamedTuple):
+class Member(NamedTuple):
     """One value that a field has."""
 
     # As a row shows it.
@@ -98,9 +98,9 @@ async def _in_stored_terms(
     client: Client, table: Table, filters: Sequence[Filter], doubtful: Sequence[Filter]
 ) -> list[Condition] | None:
     """Returns the filters with the doubtful ones restated, or None if the tenant will not list a field's values."""
-    members: dict[Field, list[_Member]] = {}
+    members: dict[Field, list[Member]] = {}
     for field in dict.fromkeys(table.field(each.field) for each in doubtful):
-        found = await _members(client, table, field)
+        found = await members_of(client, table, field)
         if found is None:
             return None
         members[field] = found
@@ -114,7 +114,8 @@ async def _in_stored_terms(
     return conditions
 
 
-async def _members(client: Client, table: Table, field: Field) -> list[_Member] | None:
+async def members_of(client: Client, table: Table, field: Field) -> list[Member] | None:
+    """Reads the values that an enumeration has in a table. Returns None if the tenant will not list them all."""
     try:
         with aside():
             rows = await client.rows(build.distinct_values(table, field), take=build.MAX_VALUES + 1, fields=["Text"])
@@ -128,11 +129,11 @@ async def _members(client: Client, table: Table, field: Field) -> list[_Member] 
     members = []
     for row in rows:
         if member(row, field.name) is not None:
-            members.append(_Member(str(member(row, field.name)), str(member(row, "Text"))))
+            members.append(Member(str(member(row, field.name)), str(member(row, "Text"))))
     return members
 
 
-def _restated(filter_: Filter, field: Field, members: list[_Member]) -> Condition:
+def _restated(filter_: Filter, field: Field, members: list[Member]) -> Condition:
     """Returns a condition that picks the same members by their stored texts, or the filter if it does so already."""
     picked = []
     for value in _given(filter_):
@@ -148,7 +149,7 @@ def _restated(filter_: Filter, field: Field, members: list[_Member]) -> Conditio
     return AnyOf([[Filter(field=field.name, op="eq", value=value)] for value in [*stored, *nulls]])
 
 
-def _picked(operator_name: str, value: Any, field: Field, members: list[_Member]) -> list[_Member]:
+def _picked(operator_name: str, value: Any, field: Field, members: list[Member]) -> list[Member]:
     """Returns the members that a value picks, or for `ne` those that it rules out."""
     by_number = is_integer(value) and operator_name not in ("contains", "starts_with", "ends_with")
     wanted = int(value) if by_number else str(value).casefold()
@@ -162,7 +163,7 @@ def _picked(operator_name: str, value: Any, field: Field, members: list[_Member]
     return picked
 
 
-def _unknowable(field: Field, value: Any, members: list[_Member]) -> ToolError:
+def _unknowable(field: Field, value: Any, members: list[Member]) -> ToolError:
     values = clip(", ".join(sorted(each.shown for each in members)), 300)
     return ToolError(
         "invalid_argument",
@@ -171,7 +172,7 @@ def _unknowable(field: Field, value: Any, members: list[_Member]) -> ToolError:
     )
 
 
-def _report_absent(filter_: Filter, field: Field, members: list[_Member]) -> None:
+def _report_absent(filter_: Filter, field: Field, members: list[Member]) -> None:
     values = clip(", ".join(sorted(each.name or each.shown for each in members)), 300) or "no value"
     how = "name" if _has_name(filter_) else "number"
     text = f"{field.name} ({field.data_type}) was compared by {how}, and no row has that one. Rows have {values}."
