@@ -1,4 +1,4 @@
-"""Runs the simulator on any number of seeds, and prints the tally. The status is 1 if an answer was wrong."""
+"""Runs the simulator on any number of seeds, and prints the tally. The status is 1 if a judge is not satisfied."""
 
 import argparse
 import sys
@@ -98,7 +98,11 @@ def main():
             print(f"\nTOO DOUBTFUL {name}: over {judge.tolerance:.0%} of its answers warn or refuse needlessly.")
         if is_too_doubtful or options.needless:
             print_needless(judge, tally)
-        if tally.wrong or is_too_doubtful:
+        meets_targets = True
+        if judge.measure:
+            lines, meets_targets = judge.measure(tally)
+            print("", *lines, sep="\n")
+        if tally.wrong or is_too_doubtful or not meets_targets:
             has_failed = True
     return int(has_failed)
 

@@ -12,6 +12,9 @@ class Ruling(StrEnum):
     WARNED = "warned"
     REFUSED = "refused"
     WRONG = "wrong"
+    # A search for troubles may miss one, or report one that is not there, as long as it meets its targets.
+    MISSED = "missed"
+    FALSE = "false"
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,8 @@ class Judge:
     share: float = 1.0
     # The share of its verdicts that may be needless warnings or refusals.
     tolerance: float = 0.05
+    # For a judge with targets: takes its Tally, and returns the lines to print and whether the targets are met.
+    measure: Callable | None = None
 
 
 @dataclass
@@ -66,6 +71,8 @@ class Tally:
     needless: dict = field(default_factory=dict)
     # The same for wrong answers.
     wrong: dict = field(default_factory=dict)
+    # Every verdict, with its seed.
+    verdicts: list = field(default_factory=list)
     cpu_seconds: float = 0.0
 
     def add(self, seed, verdicts, cpu_seconds):
@@ -73,6 +80,7 @@ class Tally:
         self.cpu_seconds += cpu_seconds
         for verdict in verdicts:
             self.rulings[verdict.ruling] += 1
+            self.verdicts.append((seed, verdict))
             if verdict.is_needless:
                 self.needless.setdefault(verdict.rule, []).append((seed, verdict))
             if verdict.ruling is Ruling.WRONG:

@@ -36,6 +36,8 @@ class Entry:
     task: str = ""
     # True if it was written after entries that happened later.
     is_late: bool = False
+    # How long the operation took, for a layout that has a column for it.
+    milliseconds: int | None = None
 
 
 def is_at_least(level, lowest):

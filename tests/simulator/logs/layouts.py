@@ -100,7 +100,8 @@ def _iis(entry, time, form):
     path, _, query = entry.text.partition(" ")
     status = _level(entry, "200 200 404 500 500")
     stamp = _stamp(time, form)
-    return [f"{stamp} {entry.logger} {path} {query.replace(' ', '+') or '-'} 443 {status} 0 {15 + time.second}"]
+    time_taken = entry.milliseconds or 15 + time.second
+    return [f"{stamp} {entry.logger} {path} {query.replace(' ', '+') or '-'} 443 {status} 0 {time_taken}"]
 
 
 def _compact_json(entry, time, form):

@@ -15,7 +15,7 @@ _ROUTINE_ENTRIES = 80
 _PADDING = "lorem " * 7000 + "end"
 _TROUBLES = 3
 _LIVES = ["whole"] * 5 + ["only trouble", "only trouble", "died", "died", "earlier logs deleted", "closed for hours"]
-_TRACES = {
+TRACES = {
     "none": "",
     "plain": r"""{exception}
    at {logger}.Execute(Job job) in D:\build\{logger}.cs:line 88
@@ -64,13 +64,13 @@ def draw_service(case, name, layout, zone, period, routine, troubles):
             events.append((instant, routine))
     events.sort(key=lambda event: event[0])
 
-    trace_form = "none" if layout == "iis" else case.pick(f"{name}.stack-traces", list(_TRACES))
+    trace_form = "none" if layout == "iis" else case.pick(f"{name}.stack-traces", list(TRACES))
     random = case.random(f"{name}.values")
     entries = []
     for serial, (instant, message) in enumerate(events):
         if first_moment <= instant <= last_moment and not _is_closed(instant, life, period):
             task = f"T{name[0].upper()}-{10_000 + serial}"
-            entries.append(_entry(random, _as_written(instant, layout), message, task, trace_form))
+            entries.append(new_entry(random, as_written(instant, layout), message, task, trace_form))
     return Service(name, layout, zone, life, tuple(streams), tuple(entries), last_moment)
 
 
@@ -106,17 +106,17 @@ def _routine_instants(random, first_moment, last_moment):
     return [first_moment, *spread(random, first_moment, last, _ROUTINE_ENTRIES), last]
 
 
-def _as_written(instant, layout):
+def as_written(instant, layout):
     """Drops what the layout does not write, so that the truth is no finer than the file."""
     if LAYOUTS[layout].has_fraction:
         return instant.replace(microsecond=instant.microsecond // 1000 * 1000)
     return instant.replace(microsecond=0)
 
 
-def _entry(random, instant, message, task, trace_form):
+def new_entry(random, instant, message, task, trace_form):
     place = f"{random.choice('ABC')}-{random.randint(1, 40):02}-{random.randint(1, 9):02}"
     text = message.template.format(task=task, number=random.randint(1, 999), place=place)
     trace = ()
     if message.exception:
-        trace = tuple(_TRACES[trace_form].format(exception=message.exception, logger=message.logger).splitlines())
+        trace = tuple(TRACES[trace_form].format(exception=message.exception, logger=message.logger).splitlines())
     return Entry(instant, message.level, text, message.logger, trace, message, task)

@@ -28,6 +28,8 @@ class Concept:
     links: dict = field(default_factory=dict)
     # The type of each of its own values: a type of .NET, "enum", or one of TIME_TYPES.
     facts: dict = field(default_factory=dict)
+    # The roles of the links that may be empty.
+    optional_links: tuple = ()
 
 
 # Parents come before their children.
@@ -42,6 +44,7 @@ _ALL = (
         "code",
         links={"location": "location", "pallet type": "pallet type", "parent": "pallet"},
         facts={"status": "enum", "weight": "Decimal", "created": "event"},
+        optional_links=("parent",),
     ),
     Concept(
         "stock",

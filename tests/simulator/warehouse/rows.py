@@ -7,7 +7,7 @@ from uuid import UUID
 from tests.simulator.case import Case
 from tests.simulator.tenant.database import Database
 from tests.simulator.warehouse.clocks import Clocks
-from tests.simulator.warehouse.concepts import CONCEPTS, TIME_TYPES
+from tests.simulator.warehouse.concepts import TIME_TYPES
 from tests.simulator.warehouse.schema import has_empty_ids
 from tests.simulator.warehouse.story import Story
 
@@ -53,7 +53,7 @@ class RowWriter:
             row |= self._link_cells(record, link)
         for fact, column in entity.facts.items():
             row[column.name] = record.facts[fact]
-            if CONCEPTS[record.concept].facts[fact] in TIME_TYPES:
+            if self.story.concepts[record.concept].facts[fact] in TIME_TYPES:
                 row[column.name] = self._time_cell(column, record.facts[fact])
         for extra, column in entity.extras.items():
             row[column.name] = f"<{record.serial}>" if extra == "label" else f'{{"rack": {record.serial}}}'
@@ -79,7 +79,7 @@ class RowWriter:
         if link.code:
             cells[link.code.name] = parent.code
         # A thing with a code of its own may have its links in its key, where they are always filled in well.
-        if link.code and not CONCEPTS[record.concept].code and not link.completes:
+        if link.code and not self.story.concepts[record.concept].code and not link.completes:
             cells |= self._flaws(record, link, parent)
         return cells
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from tests.simulator.tenant.tables import Column
-from tests.simulator.warehouse.concepts import CONCEPTS, STATUSES, TIME_TYPES, is_used
+from tests.simulator.warehouse.concepts import STATUSES, TIME_TYPES, is_used
 from tests.simulator.warehouse.story import has_transfers
 
 KEY_STYLES = ["guid", "guid", "guid", "integer", "long", "text", "natural", "natural", "none"]
@@ -28,7 +28,7 @@ class Link:
     def parent_of(self, record):
         if self.completes:
             record = self.completes.parent_of(record)
-        return record.parents[self.role]
+        return record.parents[self.role] if record else None
 
     @property
     def columns(self):
@@ -62,7 +62,7 @@ class SchemaDesigner:
         self._entities = {}
 
     def design(self):
-        for concept in CONCEPTS.values():
+        for concept in self._story.concepts.values():
             if self._story.records[concept.name]:
                 self._add_entity(concept)
         return self._entities
@@ -116,18 +116,18 @@ class SchemaDesigner:
                 entity.links[role] = self._link(entity, role, target)
         for role, target in targets.items():
             if not isinstance(target, tuple):
-                self._complete(entity, entity.links[role], CONCEPTS[target])
+                self._complete(entity, entity.links[role], self._story.concepts[target])
 
     def _link(self, entity, role, target_name):
         target = self._entities[target_name]
         words = [self._short(target_name)] if role == target_name else [role, target_name]
-        is_required = role != "parent" or has_placeholders(self._case)
+        is_required = role not in self._story.concepts[entity.concept].optional_links or has_placeholders(self._case)
         style = self._style("links", f"{entity.concept} to {target_name}", LINK_STYLES)
         link = Link(role)
         if target.id and style != "code":
             link.id = Column(self._naming.field(*words, "id"), target.id.type, is_required=is_required)
         if not target.id or style != "id":
-            code_word = CONCEPTS[target_name].code
+            code_word = self._story.concepts[target_name].code
             name = target.code.name if code_word == "delivery number" else self._naming.field(*words, code_word)
             link.code = Column(name, target.code.type, is_required=is_required)
         return link
@@ -147,7 +147,7 @@ class SchemaDesigner:
             return
         scope = replace(self._link(entity, target.scope, target.scope), completes=link)
         entity.links[target.scope] = scope
-        self._complete(entity, scope, CONCEPTS[target.scope])
+        self._complete(entity, scope, self._story.concepts[target.scope])
 
     def _typed_link(self, role, targets):
         link = Link(role, type=Column(self._naming.field(role, "type"), is_required=True))
@@ -163,13 +163,13 @@ class SchemaDesigner:
     def _natural_key(self, entity):
         """Returns the code with the columns of its scope. A thing without a code has no natural key."""
         key = [entity.code] if entity.code else []
-        concept = CONCEPTS[entity.concept]
+        concept = self._story.concepts[entity.concept]
         while concept.name in self._story.reused:
             scope = entity.links[concept.scope]
             key.append(scope.id or scope.code)
             if scope.id:
                 break
-            concept = CONCEPTS[concept.scope]
+            concept = self._story.concepts[concept.scope]
         return key
 
     def _fact_column(self, fact, type_name):

@@ -52,6 +52,7 @@ class Story:
     """The records of each concept."""
 
     def __init__(self, case, now):
+        self.concepts = CONCEPTS
         self.records = {name: [] for name in CONCEPTS}
         # The concepts whose codes start again in each scope.
         self.reused = {"line"}
