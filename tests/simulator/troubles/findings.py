@@ -44,7 +44,7 @@ def follow(workspace, operation, item, profile):
 
 
 def _things(warehouse, entity_name, rows):
-    """Returns the record of each row, or None for a row that is none of the entity's. Rows may have only some fields."""
+    """Returns the record of each row, or None for one that is not the entity's. Rows may lack some fields."""
     names = {name for row in rows for name in row}
     by_row = {}
     for concept, entity in warehouse.entities.items():

@@ -38,7 +38,7 @@ class RowTrouble:
 
 
 class RowPlanter:
-    """Each `plant_…` method changes the history and returns the trouble, or None if the warehouse has no room for it."""
+    """Each `plant_…` method changes the history and returns the trouble, or None if there is no room for it."""
 
     def __init__(self, history, entities, database, shifts, now):
         self._history = history
