@@ -9,6 +9,7 @@ from wmsdiag.tools.registry import TOOLS
 
 pytestmark = pytest.mark.anyio
 ON_THE_DEMO = {
+    "morning_check": {"since": "yesterday 18:00"},
     "blocked_order": {"order": "SO-1042", "profile": ""},
     "changed_since_deployment": {"time": "2026-08-24T10:00", "dump": "demo", "profile": "demo"},
     "impact_of_change": {"name": "ALLOW_PICKING_FROM_LOCKED_LOCATION"},

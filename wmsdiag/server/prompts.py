@@ -33,6 +33,19 @@ def _call(tool: str, **arguments: object) -> str:
     return f"{tool} {compact({name: value for name, value in arguments.items() if value is not None})}"
 
 
+def _morning_check(since: str | None = None, profile: str | None = None) -> list[str]:
+    return [
+        "Find out whether anything is wrong with the warehouse this morning.",
+        f"Call {_call('run_checks', since=since, profile=profile)}\nThe worst comes first. If there are more pages, "
+        "read them.",
+        "For each of the worst findings, make its `call` to see the rows or log entries, and call trace_code on one "
+        "example to find the cause. Findings that share a code, a place or a starting time may be one trouble.",
+        "If `not_checked` names an entity that bears on a finding, call run_checks on it alone, with `entity_type`.",
+        "List the troubles, the most harmful first, each with its count, an example, the likely cause and what a "
+        "person could do. Then say what was not checked. Never call the warehouse healthy for what was left out.",
+    ]
+
+
 def _blocked_order(order: str, profile: str | None = None) -> list[str]:
     return [
         f"Find out why the order {compact(order)} is blocked.",
@@ -87,6 +100,13 @@ def _different_behaviour(first: str, second: str, symptom: str | None = None) ->
 
 
 PROMPTS = {
+    "morning_check": Prompt(
+        "Is anything wrong this morning?",
+        "Runs every check on the rows and the logs, and follows the worst findings to their causes.",
+        {},
+        {"since": "The start of the logs to judge, such as 12h or yesterday 18:00. Default: 1d.", **_PROFILE},
+        _morning_check,
+    ),
     "blocked_order": Prompt(
         "Why is an order blocked?",
         "Follows an order through its rows and the logs to what is holding it up.",
