@@ -12,7 +12,7 @@ from typing import Any, Literal
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import Object, walk
 
-Format = Literal["cassette", "journal", "snapshot", "dump"]
+Format = Literal["cassette", "journal", "snapshot", "dump", "accepted findings"]
 
 # Both releases that wrote format 1 of cassettes and journals called themselves this.
 _FIRST_RELEASES = "0.1.0"
@@ -100,6 +100,7 @@ CONVERTERS: Mapping[Format, Mapping[int, Callable[[Object], None]]] = {
     "journal": {1: _journal_1_to_2},
     "snapshot": {1: _snapshot_1_to_2, 2: _snapshot_2_to_3, 3: _snapshot_3_to_4},
     "dump": {1: _dump_1_to_2},
+    "accepted findings": {},
 }
 
 

@@ -11,6 +11,7 @@ from wmsdiag.base.errors import InputError, ToolError
 from wmsdiag.base.jsontext import printable
 from wmsdiag.cli.allow import allow
 from wmsdiag.cli.call import call
+from wmsdiag.cli.check import check
 from wmsdiag.cli.diff import diff
 from wmsdiag.cli.doctor import doctor
 from wmsdiag.cli.dump import dump
@@ -25,7 +26,10 @@ from wmsdiag.cli.show import show
 from wmsdiag.cli.tools import tools
 from wmsdiag.cli.upgrade import upgrade
 
-_COMMANDS = (init, run, record, show, serve, call, tools, dump, diff, login, allow, doctor, import_, proxy, upgrade)
+_COMMANDS = (
+    *(init, check, run, record, show, serve, call, tools),
+    *(dump, diff, login, allow, doctor, import_, proxy, upgrade),
+)
 _ANYWHERE = ("--workspace", "--config")
 
 

@@ -63,7 +63,7 @@ def diff(
     # Replies are not kept for a recording, since those to a large table would fill the memory.
     profiles = profiles_of(settings)
     pool = live_pool(profiles, before, clock, secrets_of(profiles), is_recorded=False)
-    call = _call(clock)
+    call = output.patient_call(clock)
     try:
         report = asyncio.run(_compare(pool, call, after, what or [], entities or []))
     except ToolError as error:
@@ -93,13 +93,3 @@ async def _compare(
     current_call.set(call)
     async with aclosing(pool):
         return await compared(pool.session(None), other, what, entities, limit=_MAX_DIFFERENCES, is_written=True)
-
-
-def _call(clock: Clock) -> Call:
-    """Returns a call that may take any time in all, because its timeout starts again whenever it progresses."""
-
-    async def progress(message: str) -> None:
-        output.progress(message)
-        current_call.get().started = clock.monotonic()
-
-    return Call(1, progress=progress, started=clock.monotonic())

@@ -8,6 +8,8 @@ from textwrap import indent
 
 import typer
 
+from wmsdiag.base.calls import Call, current_call
+from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError, ToolError, WmsdiagError
 from wmsdiag.base.jsontext import printable
 from wmsdiag.cli.options import tell
@@ -59,6 +61,16 @@ def progress(message: str) -> None:
     if sys.stderr.isatty():
         width = shutil.get_terminal_size().columns - 1
         print(f"{printable(message)[:width]:{width}}", end="\r", file=sys.stderr, flush=True)
+
+
+def patient_call(clock: Clock, label: str = "") -> Call:
+    """Returns a call that may take any time in all, because its timeout starts again whenever it progresses."""
+
+    async def progressed(message: str) -> None:
+        progress(label + message)
+        current_call.get().started = clock.monotonic()
+
+    return Call(1, progress=progressed, started=clock.monotonic())
 
 
 def _write_reports(runner: Runner, run: RunResult) -> None:

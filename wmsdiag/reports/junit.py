@@ -14,12 +14,22 @@ _MAX_DETAILS_LENGTH = 20_000
 
 def render(run: RunResult) -> str:
     cases = [*(_scenario_case(each, run) for each in run.scenarios), *map(_problem_case, run.problems)]
-    totals = {"name": f"wmsdiag {run.command}", "tests": str(len(cases))}
+    attributes = totals(f"wmsdiag {run.command}", cases)
+    attributes["time"] = f"{sum(scenario.seconds for scenario in run.scenarios):.3f}"
+    root = Element("testsuites", attributes)
+    SubElement(root, "testsuite", attributes, hostname=legible(", ".join(tenants(run)))).extend(cases)
+    return document(root)
+
+
+def totals(name: str, cases: list[Element]) -> dict[str, str]:
+    """Returns the attributes of a suite that has these cases."""
+    attributes = {"name": name, "tests": str(len(cases))}
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
-        totals[attribute] = str(sum(case.find(tag) is not None for case in cases))
-    totals["time"] = f"{sum(scenario.seconds for scenario in run.scenarios):.3f}"
-    root = Element("testsuites", totals)
-    SubElement(root, "testsuite", totals, hostname=legible(", ".join(tenants(run)))).extend(cases)
+        attributes[attribute] = str(sum(case.find(tag) is not None for case in cases))
+    return attributes
+
+
+def document(root: Element) -> str:
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
 

@@ -12,6 +12,7 @@ Severity = Literal["error", "warning"]
 
 # Among findings of one severity, those of an earlier check come first.
 BUILT_IN = ("stopped", "new_errors", "failed", "stuck", "negatives", "orphans", "duplicates", "slower")
+LOG_CHECKS = ("stopped", "new_errors", "slower")
 MAX_EXAMPLES = 3
 
 
@@ -39,6 +40,13 @@ class Finding:
         """A name that the same trouble has on any day."""
         digest = hashlib.sha256(compact([self.entity, self.field, self.subject]).encode(errors="replace"))
         return f"{self.check}-{digest.hexdigest()[:8]}"
+
+    @property
+    def place(self) -> str:
+        """Where it is, such as `Task.Status`."""
+        if self.check in LOG_CHECKS:
+            return "the logs"
+        return ".".join(filter(None, [self.entity, self.field])) or "the rows"
 
     def shown(self) -> Object:
         return {

@@ -1,0 +1,165 @@
+"""Sets what the checks found on one profile against what has been accepted for it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cached_property
+from http import HTTPStatus
+from typing import Literal
+
+from wmsdiag.analysis.checks.accepted import Acceptance, Accepted
+from wmsdiag.analysis.checks.model import LOG_CHECKS, Finding, Omission, Report
+from wmsdiag.base.errors import RequestError
+from wmsdiag.base.jsontext import Object
+from wmsdiag.wms import untranslatable
+
+Standing = Literal["new", "grown", "back", "accepted"]
+
+# The count of log entries in a sliding period moves by itself. It has grown if it is past both of these.
+_LOG_FACTOR = 2
+_LOG_MARGIN = 10
+
+
+@dataclass(frozen=True)
+class Review:
+    """One profile's report, with what was accepted before."""
+
+    profile: str
+    # The sentence that says that the data is the demo's or a dump's. It is empty for a live tenant.
+    notice: str
+    since: str
+    report: Report
+    warnings: list[str] = field(default_factory=list)
+    # For each finding's id: what it is about, in a few words that hold no row.
+    topics: Mapping[str, str] = field(default_factory=dict)
+    accepted: Accepted = field(default_factory=Accepted)
+    # The accepted findings that an earlier run saw to be mended.
+    mended_before: Accepted = field(default_factory=Accepted)
+
+    def standing(self, finding: Finding) -> Standing:
+        acceptance = self.accepted.findings.get(finding.id)
+        if acceptance is None:
+            return "new"
+        if self._was_mended(finding.id):
+            return "back"
+        if _has_grown(finding, acceptance):
+            return "grown"
+        return "accepted"
+
+    @cached_property
+    def news(self) -> list[Finding]:
+        """The findings to report, worst first."""
+        return [each for each in self.report.worst_first() if self.standing(each) != "accepted"]
+
+    @cached_property
+    def known(self) -> list[Finding]:
+        """The findings to keep quiet, worst first."""
+        return [each for each in self.report.worst_first() if self.standing(each) == "accepted"]
+
+    @cached_property
+    def mended(self) -> dict[str, Acceptance]:
+        """The accepted findings that were looked for, and are gone."""
+        found = {each.id for each in self.report.findings}
+        return {key: each for key, each in self.accepted.findings.items() if key not in found and self._looked_for(key)}
+
+    @cached_property
+    def not_checked(self) -> list[Object]:
+        """The items of `Report.not_checked`, in which a refusal that has been accepted is no failure."""
+        omissions = []
+        for each in self.report.omissions:
+            if _is_lasting(each) and each.check in self.accepted.refused.get(each.name, ()):
+                omissions.append(replace(each, reason=f"Always refused, as accepted. {each.reason}", error=None))
+            else:
+                omissions.append(each)
+        return Report(omissions=omissions).not_checked()
+
+    @property
+    def has_looked(self) -> bool:
+        """True if any check looked at anything."""
+        return bool(self.report.findings) or any(self.report.checked.values())
+
+    @property
+    def has_failed(self) -> bool:
+        """True if nothing was looked at, or an error kept something from being checked. A limit is no error."""
+        return not self.has_looked or any(item["failed"] for item in self.not_checked)
+
+    @property
+    def has_lasting_refusals(self) -> bool:
+        """True if --accept would do away with a failure."""
+        refusals = filter(_is_lasting, self.report.omissions)
+        return self.has_looked and any(each.check not in self.accepted.refused.get(each.name, ()) for each in refusals)
+
+    def all_mended(self) -> Accepted:
+        """Returns what the next run must know to tell that a finding is back."""
+        earlier = {key: each for key, each in self.accepted.findings.items() if self._was_mended(key)}
+        return Accepted(findings=earlier | self.mended)
+
+    def accepting(self, today: date) -> "Review":
+        """Returns the review with all that it found accepted. What it could not look at stays as it was."""
+        if not self.has_looked:
+            return self
+        findings = {key: each for key, each in self.accepted.findings.items() if key not in self.mended}
+        still_mended = {key: each for key, each in findings.items() if self._was_mended(key)}
+        for finding in self.report.findings:
+            still_mended.pop(finding.id, None)
+            if self.standing(finding) != "accepted" or self._has_shrunk(finding):
+                findings[finding.id] = self._acceptance(finding, today)
+        changes = {"findings": dict(sorted(findings.items())), "refused": self._refused()}
+        accepted = self.accepted.model_copy(update=changes)
+        return replace(self, accepted=accepted, mended_before=Accepted(findings=still_mended))
+
+    def _acceptance(self, finding: Finding, today: date) -> Acceptance:
+        earlier = self.accepted.findings.get(finding.id)
+        return Acceptance(
+            about=self.topics[finding.id],
+            count=finding.count,
+            since=self.since if finding.check in LOG_CHECKS else None,
+            accepted=today.isoformat(),
+            note=earlier.note if earlier else None,
+        )
+
+    def _refused(self) -> dict[str, list[str]]:
+        pairs = {(each.name, each.check) for each in self.report.omissions if _is_lasting(each)}
+        for name, checks in self.accepted.refused.items():
+            pairs |= {(name, check) for check in checks if name not in self.report.checked.get(check, ())}
+        refused: dict[str, list[str]] = {}
+        for name, check in sorted(pairs):
+            refused.setdefault(name, []).append(check)
+        return refused
+
+    def _has_shrunk(self, finding: Finding) -> bool:
+        is_lower = finding.count < self.accepted.findings[finding.id].count
+        return is_lower and finding.check not in LOG_CHECKS and self._looked_for(finding.id)
+
+    def _was_mended(self, key: str) -> bool:
+        """Returns False if someone has accepted the finding anew since it was seen to be mended."""
+        then = self.mended_before.findings.get(key)
+        return then is not None and then.accepted == self.accepted.findings[key].accepted
+
+    def _looked_for(self, key: str) -> bool:
+        """Returns whether this run looked at all that an accepted finding could be in."""
+        check = key.rpartition("-")[0]
+        acceptance = self.accepted.findings[key]
+        looked_at = self.report.checked.get(check, [])
+        left_out = {each.name for each in self.report.omissions if each.check == check}
+        if acceptance.since not in (None, self.since) or not looked_at:
+            return False
+        if not left_out:
+            return True
+        place = acceptance.about.partition(": ")[0]
+        entity = place.partition(".")[0]
+        return check not in LOG_CHECKS and entity in looked_at and left_out.isdisjoint([entity, place])
+
+
+def _has_grown(finding: Finding, acceptance: Acceptance) -> bool:
+    if finding.check in LOG_CHECKS:
+        return finding.count > max(acceptance.count * _LOG_FACTOR, acceptance.count + _LOG_MARGIN)
+    return finding.count > acceptance.count
+
+
+def _is_lasting(omission: Omission) -> bool:
+    """Returns whether the tenant refused a query for what it asks, as it will on every run."""
+    error = omission.error
+    if not isinstance(error, RequestError) or error.endpoint not in ("query", "scalar", "fields"):
+        return False
+    return error.http["status"] == HTTPStatus.FORBIDDEN or untranslatable.is_about_a_field(error)

@@ -1,0 +1,1 @@
+"""What `wmsdiag check` found, for the console, as a page and as JUnit."""

@@ -1,0 +1,63 @@
+"""The findings as plain text, for the terminal and JUnit."""
+
+from collections.abc import Sequence
+
+from wmsdiag.analysis.checks.model import Finding
+from wmsdiag.analysis.checks.review import Review
+from wmsdiag.base.jsontext import clip, printable
+from wmsdiag.reports.checks import wording
+
+_MAX_OMISSIONS = 8
+_NAMES_SHOWN = 3
+_MAX_REASON = 300
+
+
+def heading(finding: Finding) -> str:
+    return _line(f"{finding.check} in {finding.place}: {wording.amount(finding)}")
+
+
+def details(review: Review, finding: Finding, options: Sequence[str] = ()) -> str:
+    """Returns what to show below a finding's heading. `options` go into its command."""
+    lines = [finding.what, wording.history(review, finding)]
+    lines += [f"  {example}" for example in wording.examples(finding)]
+    lines.append(f"{wording.purpose(finding)}: {wording.command(review, finding, options)}")
+    return "\n".join(_line(line) for line in lines if line)
+
+
+def remainder(review: Review) -> str:
+    """Returns what follows the findings: what is accepted, what is mended, and what was not checked."""
+    known = [f"{heading(each)}. {wording.history(review, each)}" for each in review.known]
+    mended = [f"{key}, {each.about}" for key, each in review.mended.items()]
+    failed = []
+    skipped = []
+    for item in review.not_checked:
+        line = f"{wording.left_out(item, _NAMES_SHOWN)}: {clip(item['reason'], _MAX_REASON)}"
+        if item["failed"]:
+            failed.append(line)
+        else:
+            skipped.append(line)
+    lines = _section("Accepted", known) + _section("Mended", mended)
+    lines += _section("Could not be checked", _first(failed)) + _section("Not checked", _first(skipped))
+    if review.has_looked:
+        lines.append(f"Entities or logs checked: {wording.checked(review)}.")
+    else:
+        lines.append(wording.NOTHING_CHECKED)
+    lines += [f"Warning: {warning}" for warning in review.warnings]
+    return "\n".join(map(_line, [*lines, *wording.advice(review)]))
+
+
+def _section(title: str, lines: list[str]) -> list[str]:
+    if not lines:
+        return []
+    return [f"{title}:", *(f"  {line}" for line in lines)]
+
+
+def _first(lines: list[str]) -> list[str]:
+    if len(lines) <= _MAX_OMISSIONS:
+        return lines
+    return [*lines[:_MAX_OMISSIONS], f"… and {len(lines) - _MAX_OMISSIONS:,} more, which the page lists."]
+
+
+def _line(text: str) -> str:
+    """Keeps a tenant's text on its line, where it cannot pass for one of ours."""
+    return printable(text).replace("\n", "\\n")

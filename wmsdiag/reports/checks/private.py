@@ -1,0 +1,104 @@
+"""Passes a review through the privacy policy."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from wmsdiag.analysis.checks.model import LOG_CHECKS, Finding, Omission
+from wmsdiag.analysis.checks.review import Review
+from wmsdiag.base.jsontext import Object, clip, map_strings
+from wmsdiag.privacy.arguments import PrivateArguments
+from wmsdiag.privacy.policy import Policy
+from wmsdiag.privacy.queries import origins_in, tables_in
+from wmsdiag.privacy.replies import Replies
+from wmsdiag.recording.interactions import Exchange
+from wmsdiag.recording.private_calls import expressions_of, private_replies
+from wmsdiag.tools.checking import run_checks
+from wmsdiag.tools.registry import CUSTOMER_DATA
+from wmsdiag.wms.contract import Contract
+
+_WITHHELD = "The details are left out, because they could quote a masked field."
+_MAX_TOPIC = 160
+
+
+def private_review(review: Review, policy: Policy, traffic: Sequence[Exchange], contract: Contract) -> Review:
+    """Returns the review as it may be written. From `traffic` the policy learns the schema, and what a text quotes."""
+    private_replies(policy, list(traffic), {review.profile: contract})
+    expressions = [expression for each in traffic for expression in expressions_of(each.request)]
+    findings = []
+    topics = {}
+    for finding in review.report.findings:
+        private = _PrivateFinding(finding, policy, expressions)
+        findings.append(private.finding(review.since))
+        topics[finding.id] = private.topic()
+    omissions = [_omission(each, policy) for each in review.report.omissions]
+    report = replace(review.report, findings=findings, omissions=omissions)
+    return replace(review, report=report, topics=topics, warnings=list(map(policy.error, review.warnings)))
+
+
+class _PrivateFinding:
+    """The parts of one finding, each as it may be written."""
+
+    def __init__(self, finding: Finding, policy: Policy, expressions: Sequence[str]) -> None:
+        self._raw = finding
+        self._policy = policy
+        self._tables = tuple(table for table, each in policy.schema.entities.items() if each.name == finding.entity)
+        if self._tables:
+            expressions = [each for each in expressions if set(self._tables) & set(tables_in([each]))]
+        # A query may have given a masked field another name.
+        self._origins = origins_in(expressions)
+        self._origins.pop("", None)
+        self._is_of_logs = finding.check in LOG_CHECKS
+        self._examples = self._private_examples()
+        self._has_private_call = self._private_arguments() != finding.arguments
+
+    def finding(self, since: str) -> Finding:
+        what = _WITHHELD if self._may_quote_masked_field() else self._text(self._raw.what)
+        private = replace(self._raw, what=what, examples=self._examples)
+        if not self._has_private_call:
+            return private
+        # With a pseudonym in it the call would list nothing, so this one finds the trouble again.
+        arguments: Object = {"checks": [self._raw.check]}
+        if self._is_of_logs:
+            arguments["since"] = since
+        elif self._raw.entity:
+            arguments["entity_type"] = self._raw.entity
+        return replace(private, tool=run_checks.name, arguments=arguments)
+
+    def topic(self) -> str:
+        parts = [self._raw.place]
+        if self._raw.subject and not self._may_quote_masked_field():
+            parts.append(clip(" ".join(self._text(self._raw.subject).split()), _MAX_TOPIC))
+        return ": ".join(parts)
+
+    def _may_quote_masked_field(self) -> bool:
+        """A short value or a number cannot be told from the rest of a sentence, so the whole of it has to go."""
+        if self._raw.field is None:
+            return False
+        return self._has_private_call or self._policy.may_hide(self._raw.field, self._tables)
+
+    def _private_examples(self) -> list[Any]:
+        examples = list(self._raw.examples)
+        if not self._is_of_logs:
+            examples = self._policy.rows(examples, self._tables, self._origins)
+        return [map_strings(each, self._text) for each in examples]
+
+    def _private_arguments(self) -> Object:
+        declared = CUSTOMER_DATA.get(self._raw.tool)
+        arguments = PrivateArguments(self._policy, declared, self._raw.arguments, Replies([], []), refused=False)
+        private: Object = map_strings(arguments.arguments(), lambda text: _name_or_text(text, self._policy))
+        return private
+
+    def _text(self, text: str) -> str:
+        return self._policy.error(self._policy.log_text(text) if self._is_of_logs else text)
+
+
+def _omission(omission: Omission, policy: Policy) -> Omission:
+    return replace(omission, name=_name_or_text(omission.name, policy), reason=policy.error(omission.reason))
+
+
+def _name_or_text(text: str, policy: Policy) -> str:
+    """Leaves the name of an entity or a field as it is, even if the profile's user or tenant is called the same."""
+    if all(map(policy.is_schema_name, text.split("."))):
+        return text
+    return policy.error(text)

@@ -1,0 +1,146 @@
+"""The sentences that the console, the page and JUnit share."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from wmsdiag.analysis.checks.model import LOG_CHECKS, MAX_EXAMPLES, Finding
+from wmsdiag.analysis.checks.review import Review
+from wmsdiag.base.jsontext import Object, clip, compact
+from wmsdiag.tools.checking import run_checks
+
+NOTHING_CHECKED = "Nothing could be looked at."
+_MAX_VALUE = 200
+# What PowerShell reads even after `--%`, and what cmd.exe would if the command were pasted there.
+_WINDOWS_SYNTAX = re.compile(r"[%|&<>^!]")
+
+
+def worst_first(reviews: Sequence[Review]) -> list[Review]:
+    """Sorts the customers: those that could not be looked at, and then by their new errors and warnings."""
+
+    def rank(review: Review) -> tuple[bool, int, int, bool]:
+        errors = sum(each.severity == "error" for each in review.news)
+        return review.has_looked, -errors, -len(review.news), not review.has_failed
+
+    return sorted(reviews, key=rank)
+
+
+def verdict(reviews: Sequence[Review]) -> str:
+    """Sums up one customer or several. It says that nothing is wrong only of what was checked."""
+    if not any(review.has_looked for review in reviews):
+        return "could not be checked"
+    severities = Counter(finding.severity for review in reviews for finding in review.news)
+    text = " and ".join(counted(severities[each], each) for each in ("error", "warning") if severities[each])
+    if not text:
+        text = "nothing new" if any(review.known for review in reviews) else "nothing found"
+        if any(review.not_checked or review.has_failed for review in reviews):
+            text += " in what was checked"
+    if any(review.has_failed for review in reviews):
+        text += ", and some checks could not be run"
+    return text
+
+
+def tone(reviews: Sequence[Review]) -> str:
+    """Returns `good` only if everything was looked at."""
+    has_errors = any(finding.severity == "error" for review in reviews for finding in review.news)
+    if has_errors or any(review.has_failed for review in reviews):
+        return "bad"
+    if any(review.news or review.not_checked for review in reviews):
+        return "warn"
+    return "good"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def amount(finding: Finding) -> str:
+    if finding.check in LOG_CHECKS:
+        return counted(finding.count, "entry", "entries")
+    return counted(finding.count, "row")
+
+
+def history(review: Review, finding: Finding) -> str:
+    """Says how a finding compares with what was accepted. It is empty for a new one."""
+    standing = review.standing(finding)
+    if standing == "new":
+        return ""
+    acceptance = review.accepted.findings[finding.id]
+    count = f"{acceptance.count:,}"
+    if acceptance.since not in (None, review.since):
+        count += f" (with --since {acceptance.since})"
+    sentences = {
+        "grown": f"It has grown from {count}, which was accepted on {acceptance.accepted}.",
+        "back": f"It was accepted at {count} on {acceptance.accepted}, was mended, and is back.",
+        "accepted": f"Accepted at {count} on {acceptance.accepted}.",
+    }
+    return f"{sentences[standing]} {acceptance.note or ''}".rstrip()
+
+
+def examples(finding: Finding) -> list[str]:
+    """Returns a line for each example."""
+    lines = []
+    for example in finding.examples[:MAX_EXAMPLES]:
+        if isinstance(example, dict):
+            lines.append("  ".join(f"{name}={value(each)}" for name, each in example.items()))
+        else:
+            lines.append(value(example))
+    return lines
+
+
+def value(cell: Any) -> str:
+    """A text keeps its quotes, which show a space at its end."""
+    return clip(compact(cell), _MAX_VALUE)
+
+
+def purpose(finding: Finding) -> str:
+    """Says what the finding's command does."""
+    if finding.tool == run_checks.name:
+        return "See it unmasked"
+    return "List them"
+
+
+def command(review: Review, finding: Finding, options: Sequence[str] = ()) -> str:
+    """Returns the command that makes a finding's call, for a POSIX shell or, on Windows, for PowerShell."""
+    arguments = "".join(char if char.isprintable() else _escaped(char) for char in compact(finding.arguments))
+    words = [finding.tool, "--profile", review.profile, *options, "--json"]
+    if os.name != "nt":
+        return f"wmsdiag call {shlex.join([*words, arguments])}"
+    arguments = _WINDOWS_SYNTAX.sub(lambda found: _escaped(found[0]), arguments)
+    # Without `--%`, Windows PowerShell drops the quotes inside an argument.
+    return f"wmsdiag call --% {subprocess.list2cmdline([*words, arguments])}"
+
+
+def checked(review: Review) -> str:
+    """Says how much each check looked at."""
+    return ", ".join(f"{check} {len(names):,}" for check, names in review.report.checked.items())
+
+
+def left_out(item: Object, most: int) -> str:
+    """Names the checks and up to `most` of the entities of an item of `not_checked`."""
+    names = ", ".join(item["entities"][:most])
+    if item["count"] > most:
+        names += f" and {item['count'] - most:,} more"
+    return f"{', '.join(item['checks'])} on {names}"
+
+
+def advice(review: Review) -> list[str]:
+    """Says what --accept would change, apart from the findings."""
+    lines = []
+    if review.mended:
+        lines.append("--accept takes what is mended out of the file, so that it is reported anywhere if it returns.")
+    if review.has_lasting_refusals:
+        lines.append("The tenant will refuse some of these queries every time. After --accept they fail no run.")
+    return lines
+
+
+def _escaped(char: str) -> str:
+    """Spells a character of a JSON string as an escape."""
+    if char.isascii():
+        return f"\\u{ord(char):04x}"
+    return json.dumps(char)[1:-1]
