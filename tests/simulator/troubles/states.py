@@ -77,8 +77,10 @@ class StateNames:
         for state, translations in _WORDS.items():
             words = case.random(f"word for {state}").choice(translations[self._language].split(","))
             self._names[state] = _spelt(words, spelling)
-        # False if the rows show only numbers, so that nobody can tell from a state what it means.
-        self.are_readable = self._storage == "text" or (self._storage == "enum" and habits.sends_enum_names)
+        # An enumeration that is sent as numbers gives its names through ToString, except with NHibernate.
+        has_names = habits.sends_enum_names or habits.database.provider != "nhibernate"
+        # False if there are only numbers, so that nobody can tell from a state what it means.
+        self.are_readable = self._storage == "text" or (self._storage == "enum" and has_names)
 
     def column(self, name, concept):
         if self._storage != "enum":
