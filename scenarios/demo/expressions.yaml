@@ -11,7 +11,7 @@ steps:
   - call: call_query_api
     args: {expression: Context.Stocks.Sum(s => s.Quantity)}
     expect:
-      result: {table_name: Stocks, value: 37977}
+      result: {table_name: Stocks, value: 37827}
   - call: call_query_api
     args: {expression: Context.Stocks.Count(), select_expression: s => s.Code}
     expect:

@@ -5,10 +5,10 @@ steps:
     expect:
       result:
         items: [{file: ApplicationService/application.log}, {file: IIS/W3SVC1/u_ex260824.log}]
-        total: 10
+        total: 12
         next_offset: 2
   - call: list_log_files
-    args: {limit: 8, offset: 2}
+    args: {limit: 10, offset: 2}
     expect:
       result:
         items: [{file: Integration/erp.log}, {file: Printing/labels.log}, {file: RF/gateway.log}]
@@ -107,7 +107,7 @@ steps:
         since: "2026-08-24T11:45:00"
         items: [{file: ApplicationService/application.log, level: error}, {file: IIS/W3SVC1/u_ex260824.log, level: info}]
   - call: read_recent_logs
-    args: {since: yesterday 16:40, until: yesterday, count: 2}
+    args: {file: application.2026-08-23.log.gz, since: yesterday 16:40, until: yesterday, count: 2}
     expect:
       result: {items: [{level: warning}, {level: info}], total: 2, until: "2026-08-23T23:59:59.999999"}
   - call: read_recent_logs

@@ -47,6 +47,8 @@ def files() -> tuple[MemoryFile, ...]:
     return (
         _file("ApplicationService/application.log", NOW, _application()),
         _file("ApplicationService/archive/application.2026-08-23.log.gz", NOW - timedelta(hours=12), _yesterday()),
+        _file("ApplicationService/archive/application.2026-08-22.log.gz", NOW - timedelta(hours=36), _quiet_day()),
+        _file("Scheduler/jobs.log", NOW - timedelta(minutes=14), _jobs()),
         _file("Integration/erp.log", NOW - timedelta(minutes=10), _erp()),
         _file("EasySts/sts-20260824.log", NOW - timedelta(minutes=20), _logins()),
         _file("IIS/W3SVC1/u_ex260824.log", NOW - timedelta(minutes=5), _web()),
@@ -105,6 +107,33 @@ def _yesterday() -> Iterator[str]:
     yield _log4net(_LOCKED_AT - timedelta(minutes=9), "WARN", "Incidents", "operator07 reported an impact in aisle 3")
     yield _log4net(_LOCKED_AT, "WARN", "Inventory.LocationService", lock)
     yield _log4net(_LOCKED_AT + timedelta(hours=7), "INFO", "Jobs.ArchiveTasksJob", "Archived 212 finished tasks")
+
+
+def _quiet_day() -> Iterator[str]:
+    """Yields the application log of a morning on which nothing went wrong, and the label cache filled up as ever."""
+    for index in range(1, 41):
+        at = _START - timedelta(days=2) + timedelta(minutes=7 * index)
+        task = f"T-3{index:03}"
+        yield _log4net(
+            at, "INFO", "Tasks.TaskDispatcher", f"Task {task} of order SO-{940 + index // 2:04} was given to operator03"
+        )
+        if index % 3 == 0:
+            yield _log4net(
+                at + timedelta(seconds=30), "WARN", "Printing.LabelCache", f"The label cache is {90 + index % 9}% full"
+            )
+
+
+def _jobs() -> Iterator[str]:
+    """Yields the log of two jobs that run day and night. The deployment stops one, and slows the other's query."""
+    at = NOW - timedelta(days=2, hours=5, minutes=55)
+    while at <= NOW - timedelta(minutes=15):
+        if at < DEPLOYED_AT:
+            yield f"{at}.0000|INFO|Jobs|ReplenishmentJob created {number(f'replenished {at}', 7) + 2} tasks"
+        milliseconds = 60 + number(f"stock query {at}", 50)
+        if at > DEPLOYED_AT:
+            milliseconds *= 40
+        yield f"{at + timedelta(seconds=5)}.0000|INFO|Jobs|Query GetAvailableStock took {milliseconds} ms"
+        at += timedelta(minutes=10)
 
 
 def _erp() -> Iterator[str]:

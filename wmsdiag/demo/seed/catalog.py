@@ -6,6 +6,7 @@ from functools import cache
 
 from wmsdiag.demo.model import StoredTable
 from wmsdiag.demo.seed.masters import seed_masters
+from wmsdiag.demo.seed.messages import seed_messages
 from wmsdiag.demo.seed.movements import seed_movements
 from wmsdiag.demo.seed.operations import seed_operations
 from wmsdiag.demo.seed.parameters import seed_parameters
@@ -21,7 +22,7 @@ _SINGLES = words(
     "ItemGroup StockItem Aisle Rack Address Contact Country Currency Language Calendar Holiday User UserGroup Role "
     "Permission Terminal Scale Seal Manifest Invoice Tariff CostCenter Barcode SerialNumber Batch Box Trolley "
     "Forklift StackerCrane Elevator PickingList PackingList ShipmentTemplate ShipmentLine ReceiptLine TransferLine "
-    "InboundOrderLine CountLine KitComponent HazardClass TemperatureRange ReasonCode ErpMessage JobExecution "
+    "InboundOrderLine CountLine KitComponent HazardClass TemperatureRange ReasonCode JobExecution "
     "AuditEntry Attachment Sequence StockStatus StorageStrategy ProductCategory"
 )
 # No plural rule gives these: only the Metadata API knows them.
@@ -47,7 +48,7 @@ def seed_entities() -> dict[str, StoredTable]:
 
 @cache
 def _entities() -> dict[str, StoredTable]:
-    entities = seed_masters() | seed_operations() | seed_parameters()
+    entities = seed_masters() | seed_operations() | seed_messages() | seed_parameters()
     entities |= seed_movements(entities["Container"].rows)
     for name, table_name in _tail():
         if name in entities:

@@ -52,13 +52,19 @@ def _products() -> dict[str, StoredTable]:
         shelf_life = pick(f"life {code}", (None, 90, 180, 365, 730))
         is_active = code != PRODUCTS[-1]
         products.append((code, f"{goods} {grams} g", Decimal(grams).scaleb(-3), shelf_life, is_active))
-        barcode = number(f"barcode {code}", 10**11)
-        aliases.append((f"{barcode:013}", "EAN13", guid("Product", code), code))
+        aliases.append((_barcode(code), "EAN13", guid("Product", code), code))
     columns = "Code Description UnitWeight:Decimal ShelfLifeDays:Int32? IsActive:Boolean"
     return {
         **table("Product", "Products", columns, products),
         **table("Alias", "Alias", "Code Type ProductId:Guid ProductCode", aliases),
     }
+
+
+def _barcode(product: str) -> str:
+    if product == "P-0018":
+        # It was pasted from the row above in a spreadsheet, which dropped the zeros.
+        return _barcode("P-0017").lstrip("0")
+    return f"{number(f'barcode {product}', 10**11):013}"
 
 
 def _storage() -> dict[str, StoredTable]:

@@ -5,13 +5,16 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from wmsdiag.demo.model import NOW, StoredTable
-from wmsdiag.demo.seed import CONTAINER, LOCATION, ORDER, PRODUCT, TASK, WORKFLOW
+from wmsdiag.demo.seed import CONTAINER, LOCATION, NEW_PRODUCT, ORDER, PRODUCT, TASK, WORKFLOW
 from wmsdiag.demo.seed.masters import CUSTOMERS, LOCATIONS, LOCKED, OPERATORS, PRODUCTS
 from wmsdiag.demo.seed.tables import guid, number, past, pick, table
 
 _CONTAINERS = tuple(f"C-{n:05}" for n in range(1, 131))
 _STORED = _CONTAINERS[:120]
-_ORDERS = tuple(f"SO-{n}" for n in range(1001, 1049))
+ORDERS = tuple(f"SO-{n}" for n in range(1001, 1049))
+# No task picks from these two.
+_WITH_NEW_PRODUCT = "C-00113"
+_OVERDRAWN = "C-00112"
 _ORDER_DATE = datetime(2026, 8, 24, 6, 10)
 
 Values = tuple[Any, ...]
@@ -52,7 +55,7 @@ def pickings() -> list[Picking]:
     """Returns two lines for each order. Only the story's task picks from the container on the locked location."""
     reachable = [code for code in _STORED if code != CONTAINER]
     work = []
-    for order in _ORDERS:
+    for order in ORDERS:
         for line, task in enumerate((f"T-4{order[-3:]}", f"T-5{order[-3:]}"), 1):
             container = CONTAINER if task == TASK else pick(f"source {task}", reachable)
             work.append(Picking(task, order, line, container))
@@ -81,7 +84,7 @@ def seed_operations() -> dict[str, StoredTable]:
             "OutboundOrders",
             "Code CustomerId:Guid CustomerCode WarehouseCode Status Priority:Int32 CreatedAt:DateTime CreatedBy "
             "ShippedAt:DateTime?",
-            map(_order, _ORDERS),
+            map(_order, ORDERS),
         ),
         **table(
             "OutboundOrderLine",
@@ -109,6 +112,8 @@ def seed_operations() -> dict[str, StoredTable]:
 def _product(container: str) -> str:
     if container == CONTAINER:
         return PRODUCT
+    if container == _WITH_NEW_PRODUCT:
+        return NEW_PRODUCT
     others = [code for code in PRODUCTS if code != PRODUCT]
     return others[int(container[2:]) % len(others)]
 
@@ -152,14 +157,14 @@ def _stock(container: str) -> Values:
         product,
         guid("Container", container),
         container,
-        Decimal(100 + number(f"stock {container}", 380)),
+        Decimal(-6 if container == _OVERDRAWN else 100 + number(f"stock {container}", 380)),
         f"L26{number(f'lot code {container}', 1000):03}" if has_lot else None,
         datetime(2027, 1, 1) + timedelta(days=number(f"expiry {container}", 365)) if has_lot else None,
         "Available",
     )
 
 
-def _ordered_at(order: str) -> datetime:
+def ordered_at(order: str) -> datetime:
     return _ORDER_DATE + timedelta(minutes=7 * (int(order[3:]) - int(ORDER[3:])))
 
 
@@ -178,7 +183,7 @@ def _order(code: str) -> Values:
         "MAD1",
         status,
         1 + number(f"priority {code}", 5),
-        _ordered_at(code),
+        ordered_at(code),
         "erp.interface",
         NOW - timedelta(seconds=number(f"shipped {code}", 300)) if code < ORDER else None,
     )
@@ -209,7 +214,7 @@ def _task(work: Picking) -> Values:
         WORKFLOW,
         work.operator if work.status == "Finished" else None,
         "No stock could be assigned" if work.status == "Error" else None,
-        _ordered_at(work.order) + timedelta(minutes=2),
+        ordered_at(work.order) + timedelta(minutes=2),
     )
 
 

@@ -1,12 +1,11 @@
 title: A large workflow comes as an outline, long lists come in pages, and a parameter is found with its usages
 steps:
-  # This workflow is the demo tenant's own. Naming the profile makes `record` skip the scenario on any other.
   - call: get_workflow_details
-    args: {name: Outbound_AssignStock, profile: demo}
+    args: {name: Outbound_AssignStock, profile: simulated}
     expect:
       result: {truncated: true, items: [{path: activities}]}
   - call: get_workflow_details
-    args: {name: Outbound_AssignStock, path: activities/0, profile: demo}
+    args: {name: Outbound_AssignStock, path: activities/0, profile: simulated}
     expect:
       requests: 0
   - call: get_workflow_details
@@ -50,7 +49,7 @@ steps:
     expect:
       result: {name: Picking_ConfirmTask, truncated: false}
   - call: search_workflows
-    args: {query: stock OUTBOUND, limit: 2, offset: 1, profile: demo}
+    args: {query: stock OUTBOUND, limit: 2, offset: 1, profile: simulated}
     expect:
       result: {total: 16, items: [{name: Outbound_CancelStock}, {name: Outbound_CheckStock}], next_offset: 3}
   - call: search_workflows
@@ -59,19 +58,19 @@ steps:
       result: {total: 0}
       contains: [Leave query out]
   - call: list_workflow_categories
-    args: {limit: 1, offset: 0, profile: demo}
+    args: {limit: 1, offset: 0, profile: simulated}
     expect:
-      result: {items: [{applicationName: EasyWMS, workflows: 4012}]}
-  # The demo tenant has no WorkstationJob, so these two answers are partial.
+      result: {items: [{applicationName: EasyWMS, workflows: 270}]}
+  # The tenant has no WorkstationJob, so these two answers are partial.
   - call: get_application_summary
-    args: {limit: 20, offset: 1, profile: demo}
+    args: {limit: 20, offset: 1, profile: simulated}
     expect:
       result: {items: [{element_type: Event, elements: 4}], truncated: true, next_offset: null}
       contains: [WorkstationJob elements are left out]
   - call: get_application_summary
     args: {limit: 1}
     expect:
-      result: {items: [{elements: 4012}], next_offset: 1}
+      result: {items: [{elements: 270}], next_offset: 1}
   - call: search_ad_elements
     args: {query: PickingLine}
     expect:
@@ -91,7 +90,7 @@ steps:
         items: [{name: LockedLocationsView, path: SqlWhere}, {name: Outbound_AssignStock}, {name: StockByLocationReport}]
         total: 3
   - call: get_system_parameters
-    args: {query: WHETHER lyo1, limit: 2, offset: 1, profile: demo}
+    args: {query: WHETHER lyo1, limit: 2, offset: 1, profile: simulated}
     expect:
       result:
         items:
