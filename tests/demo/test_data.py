@@ -51,7 +51,7 @@ def test_the_data_is_the_same_on_every_machine(tenant):
     logs = [(file.name, file.size, file.modified, text_of(file)) for file in files()]
     tables = {name: entity.rows for name, entity in tenant.entities.items()}
     everything = json.dumps([tables, tenant.dictionary, logs], default=str)
-    assert sha256(everything.encode()).hexdigest()[:16] == "aecb40293709b1a0"
+    assert sha256(everything.encode()).hexdigest()[:16] == "26ece9455eef9b16"
 
 
 def text_of(file):
@@ -66,7 +66,7 @@ def test_the_newest_log_tells_the_story_at_a_length_that_overflows_a_result():
 
 
 def test_the_rotated_log_says_who_locked_the_location():
-    [rotated] = (file for file in files() if file.name.endswith(".gz"))
+    [rotated] = (file for file in files() if file.name.endswith("08-23.log.gz"))
     assert "A-03-02 locked by supervisor01" in text_of(rotated)
 
 
