@@ -5,8 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 
+from wmsdiag.analysis.checks.failed import failed
 from wmsdiag.analysis.checks.inspection import Inspection, OutOfQueriesError, RowCheck
 from wmsdiag.analysis.checks.model import Omission, Report
+from wmsdiag.analysis.checks.negatives import negatives
+from wmsdiag.analysis.checks.stuck import stuck
 from wmsdiag.analysis.tracing.likelihood import by_likelihood, by_name_and_fields
 from wmsdiag.analysis.tracing.reader import FIELDS_UNKNOWN, EntityReader
 from wmsdiag.base.calls import Gap, child_call, current_call, side_by_side
@@ -18,7 +21,11 @@ from wmsdiag.wms.network import MAX_AT_ONCE, is_refusal
 from wmsdiag.wms.relations import LinkMap, Relations
 
 # They run in this order on each entity, so the last are the first to be left out.
-ROW_CHECKS: Mapping[str, RowCheck] = {}
+ROW_CHECKS: Mapping[str, RowCheck] = {
+    "failed": failed,
+    "stuck": stuck,
+    "negatives": negatives,
+}
 
 # No further entity is begun once this many queries have been sent.
 MAX_QUERIES = 200

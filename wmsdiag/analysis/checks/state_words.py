@@ -1,0 +1,189 @@
+"""What the names of states, and of the fields and entities that have them, say in English, Spanish and French."""
+
+import re
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from wmsdiag.linq.literals import Kind, kind_of
+from wmsdiag.linq.tables import Field
+from wmsdiag.wms.relations import words
+from wmsdiag.wms.relations.words import terms_of
+
+# The rest of a stack trace or a payload says nothing more, and is slow to split into words.
+_CHARACTERS_READ = 300
+
+
+class Meaning(Enum):
+    """What a state's name says of the rows in it."""
+
+    FAILED = auto()
+    # Turned down or broken off. It is a failure for a message, and a decision for an order.
+    REJECTED = auto()
+    FINAL = auto()
+    # The row may stay so for any time, as stock does.
+    RESTING = auto()
+    # Resting for a product, and passing for a task.
+    ACTIVE = auto()
+    WAITING = auto()
+    WORKING = auto()
+    UNFAMILIAR = auto()
+
+    @property
+    def is_passing(self) -> bool:
+        return self in (Meaning.WAITING, Meaning.WORKING)
+
+
+def pattern(stems: str, whole_words: str = "") -> re.Pattern[str]:
+    """Stems match anywhere, as names in capitals may have no word breaks. Short words match only whole."""
+    alternatives = stems.split() + [rf"\b{word}\b" for word in whole_words.split()]
+    return re.compile("|".join(alternatives))
+
+
+def has(wanted: re.Pattern[str], text: str) -> bool:
+    return bool(wanted.search(_words(text)))
+
+
+def _words(text: str) -> str:
+    return " ".join(terms_of(text[:_CHARACTERS_READ]))
+
+
+_FAILURE = pattern(
+    r"error erreur errone failed failure failing fallid fallad echec echou faulted exception excepcion "
+    r"timed.?out time.?out dead.?letter poison unsuccess incidencia anomali en.defaut",
+    "err fails? fallos? fallas? faults? faulty ko nok crashed",
+)
+_NONE = r"no|not|non|without|zero|0|sin|cero|ningun[oa]?|sans|aucune?|pas(?: d)?"
+_NO_FAILURE = re.compile(
+    rf"\b(?:{_NONE}) ?(?:hay |hubo |known )?(?:{_FAILURE.pattern})\w*"
+    rf"|(?:{_FAILURE.pattern})\w*(?: code| count)? ?(?:free|none|ninguno|aucune?|false|0(?! x)|no$)\b"
+)
+MENDED = pattern("(?<!un)resolved resuelt (?<!non.)resolu corregid corrig fixed ignor dismiss acknowledg acquitt")
+# What an error text holds while there is no error.
+_ALL_WELL = re.compile(
+    r"(?:0+|ok|none|null|nil|n a|na|no|non|false|rien|ras|nada|neant|ningun[oa]?|aucune?|empty|vacio|vide)?"
+)
+_SUCCESS = pattern("(?<!un)succe exito correcto correctamente reussi", "ok done completed completado termine")
+_NEGATION = pattern("could.?not cannot unable impossible imposible invalid", "not no non pas sin sans ne")
+
+# The first that matches counts, so that PendingCancellation is passing and ProcessingDone is final.
+_MEANINGS = (
+    (Meaning.REJECTED, pattern("reject rechaz rejet refus abort denied deneg")),
+    (Meaning.RESTING, pattern("back.?order quarant cuarenten inactiv inactif draft borrador brouillon")),
+    (
+        Meaning.WAITING,
+        pattern(
+            r"(?<!sus)pending pendiente waiting espera attente queued encolad en.cola en.file retry reintent "
+            r"\b(?:un|not.?|no.?|non.?|sin.?)(?:process|sent|started|assigned|proces|envi|asigna|traite|envoye) "
+            r"\bto.?(?:be|do|send|process|pick|ship) \bready.(?:to|for) "
+            r"\b(?:por|a).(?:proces|envi|prepar|trait|envoy|faire|exped)",
+            "pend pdte",
+        ),
+    ),
+    (Meaning.UNFAMILIAR, pattern("partial parcial partiel incomplet")),
+    (
+        Meaning.FINAL,
+        pattern(
+            r"cancel anulad annul finish finaliz terminad termine complet(?!ing) closed cerrad clotur shipped "
+            r"expedid expedie delivered entregad processed procesad traitee?s?\b archiv deleted eliminad borrad "
+            r"supprim succe exito reussi expired caducad obsolet discard descartad invoiced facturad facturee?\b "
+            r"executed ejecutad executee?\b realizad effectue returned devuelt consumed consumid skipped",
+            r"done ok void(?:ed)? ended hech[oa] faite? finie? fermee? close? livree? soldee? baja lost",
+        ),
+    ),
+    (
+        Meaning.RESTING,
+        pattern(
+            "availab disponib stored almacenad ubicad stockee?s?\\b in.?stock en.?stock damaged danad endommag "
+            "occupied ocupad occupe enabled disabled habilitad",
+            "free libre empty vaci[oa] vide full llen[oa] plein",
+        ),
+    ),
+    (Meaning.ACTIVE, pattern("", "active activ[oa] actif online valid")),
+    (
+        Meaning.WORKING,
+        pattern(
+            r"in.?progress in.?process processing running working executing started sending picking packing loading "
+            r"receiving moving transit preparing importing exporting printing releasing allocating closing "
+            r"en.?curso en.?proceso procesando enviando ejecutando preparando cargando iniciad "
+            r"en.?(?:preparacion|ejecucion|cours|traitement|preparation|execution|chargement) demarre"
+        ),
+    ),
+    (
+        Meaning.WAITING,
+        pattern(
+            "", "new open created ready released assigned nuev[oa] abiert[oa] cread[oa] lanzad[oa] liberad[oa] "
+            "asignad[oa] nouveau nouvelle ouverte? creee? lancee? affectee? assignee?"
+        ),
+    ),
+)  # fmt: skip
+
+STATE = pattern("status estado statut situacion", "states? etat stage phase fase sts")
+OUTCOME = pattern("outcome", "result resultado resultat")
+TEXT = pattern("message mensaje descri detail detalle libelle comment", "msg text texto texte info reason motivo motif")
+RESPONSE = pattern("response respuesta reponse")
+# A state that the row had before, or that another is to get.
+NOT_CURRENT = pattern("previous anterior precedent ancien initial inicial default", "prev old from to next target")
+# A flag with one of these says that the row's work is done.
+DONE = pattern(
+    "processed procesad complet finish finaliz terminad termine exported exportad",
+    "done sent enviad[oa] traitee? envoyee?",
+)
+# A field with one of these says what to do about errors, or how many there were.
+_ABOUT_ERRORS = pattern(
+    "ignor allow permit autoris notif retry reintent handl polic strateg templat thresh toleran margin count time.?out "
+    "workflow action accion queue location ubicacion emplacement sever level nivel niveau contador nombre",
+    "on si max min stop skip log show rate num nb by user url path folder",
+)
+
+QUEUES = pattern("messag mensaje queue outbox inbox interfa transmis notif webhook", "msg colas? jobs? edi idocs?")
+HISTORIES = pattern("histor audit archiv")
+CATALOGUES = pattern(
+    "templat plantilla config setting paramet strateg estrateg categor translat traduc definition catalog transition",
+    "types? tipos? rules? reglas? regles? reasons? motivos? motifs? modeles?",
+)
+_MASTER_NOUNS = "user usuario utilisateur operator operario operateur location ubicacion emplacement zone master"
+_MASTER_DATA = frozenset((*words.PRODUCTS, *words.SCOPE, *words.PARTIES, *_MASTER_NOUNS.split()))
+
+
+def says_failure(text: str) -> bool:
+    """Returns whether a text tells of a failure. "Sin error" and "0 errors" do not."""
+    return bool(_FAILURE.search(_NO_FAILURE.sub("", _words(text))))
+
+
+def says_no_failure(text: str) -> bool:
+    """Returns whether the text of a field for errors says that there is none."""
+    if says_failure(text):
+        return False
+    spoken = _words(text)
+    if _ALL_WELL.fullmatch(spoken) or _NO_FAILURE.search(spoken):
+        return not re.fullmatch(r"-\d+", text) and not (spoken == "" and any(each.isalnum() for each in text))
+    return bool(_SUCCESS.search(spoken)) and not _NEGATION.search(spoken)
+
+
+def meaning_of(state: str) -> Meaning:
+    if says_failure(state):
+        return Meaning.FINAL if has(MENDED, state) else Meaning.FAILED
+    for meaning, wanted in _MEANINGS:
+        if has(wanted, state):
+            return meaning
+    return Meaning.FINAL if _NO_FAILURE.search(_words(state)) else Meaning.UNFAMILIAR
+
+
+def records_errors(field: Field) -> bool:
+    """Returns whether a field is named like ErrorMessage or HasError, and not like StopOnError or ErrorCount."""
+    return says_failure(field.name) and not has(_ABOUT_ERRORS, field.name) and not has(MENDED, field.name)
+
+
+def is_master_data(entity_name: str) -> bool:
+    nouns = [term for term in terms_of(entity_name) if term not in words.ENTITY_PREFIXES]
+    is_party_or_thing = all(noun in _MASTER_DATA or noun.removesuffix("s") in _MASTER_DATA for noun in nouns)
+    return (bool(nouns) and is_party_or_thing) or has(CATALOGUES, entity_name)
+
+
+def type_field(fields: Sequence[Field]) -> Field | None:
+    """Returns the first field that is named like the type of a row."""
+    for field in fields:
+        is_named_so = not words.TYPE.isdisjoint(terms_of(field.name))
+        if is_named_so and kind_of(field.data_type) in (Kind.TEXT, Kind.INTEGER, Kind.GUID, Kind.OTHER):
+            return field
+    return None

@@ -1,0 +1,238 @@
+"""Learns what an entity's dates mean from its latest finished rows, and has the tenant count its rows by age."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+
+from wmsdiag.analysis.checks.activity import AHEAD, Activity, Role, dates_of
+from wmsdiag.analysis.checks.inspection import Inspection
+from wmsdiag.analysis.checks.state_words import Meaning
+from wmsdiag.analysis.checks.states import State, StateField
+from wmsdiag.analysis.checks.stuck_rules import Counts, Evidence, cutoffs_before
+from wmsdiag.analysis.checks.summarizing import summarize
+from wmsdiag.base.jsontext import Object, member
+from wmsdiag.linq import build
+from wmsdiag.linq.build import Condition, Not
+from wmsdiag.linq.comparisons import member_of
+from wmsdiag.linq.summaries import CountIf
+from wmsdiag.linq.tables import Field
+from wmsdiag.wms.event_fields import EARLIEST, real_time
+
+_SAMPLED_ROWS = 30
+_MIN_DURATIONS = 3
+
+
+@dataclass(frozen=True)
+class History:
+    """What the dates of an entity say of its rows' progress."""
+
+    state_field: StateField
+    activity: Activity
+    roles: Mapping[Field, Role]
+    # The state in which most rows end, and when its latest rows got there, the latest first.
+    main: State
+    finished: Sequence[Object]
+    now: datetime
+    # When anything last happened to a row. Ages count from here, so they depend on no zone and on no day of rest.
+    latest: datetime
+
+    @property
+    def stamps(self) -> list[Field]:
+        """The dates that record what has happened, and are no plan."""
+        return [field for field in self.activity.fields if self.roles[field] is not Role.PLAN]
+
+    @property
+    def has_change_date(self) -> bool:
+        return any(self.roles[field] is Role.CHANGE for field in self.activity.fields)
+
+    @property
+    def duration(self) -> timedelta | None:
+        """How long nine in ten of the latest finished rows took at most, if they have both a start and an end."""
+        plans = [field for field in self.activity.fields if field not in self.stamps]
+        durations = []
+        for row in self.finished:
+            times = self.activity.times_in(row, self.stamps)
+            if times and min(times) < max(times):
+                # A row that was planned for later has only waited since then.
+                starts = [each for each in self.activity.times_in(row, plans) if each < max(times)]
+                durations.append(max(times) - max([min(times), *starts]))
+        if len(durations) < _MIN_DURATIONS or 2 * len(durations) < len(self.finished):
+            return None
+        return sorted(durations)[len(durations) * 9 // 10]
+
+    @property
+    def last_finished(self) -> datetime | None:
+        times = [each for row in self.finished for each in self.activity.times_in(row, self.stamps)]
+        return max((each for each in times if each < self.now + AHEAD), default=None)
+
+    def dates_in(self, state: State) -> list[Field]:
+        """Returns the dates in which any of the state's rows may have a real time."""
+        return [field for field in self.activity.fields if _has_times(state, field)]
+
+    def oldest(self, state: State) -> datetime | None:
+        """Returns a time before which none of the state's rows was last active, if one is known."""
+        times = []
+        for field in self.activity.fields:
+            span = state.spans[field]
+            if span.filled == state.rows and (first := self.activity.time_in(field, span.first)):
+                times.append(first)
+        return max(times, default=None)
+
+    def idle_since(self, state: State, cutoff: datetime) -> list[Condition]:
+        """Returns the conditions that a row of the state has a time, and none from the cutoff on."""
+        conditions: list[Condition] = []
+        dates = self.dates_in(state)
+        for field in dates:
+            if state.spans[field].filled == state.rows and not self.activity.has_never(field):
+                conditions.append(self.activity.filter(field, "lt", cutoff))
+            else:
+                conditions.append(Not(self.activity.is_from(field, cutoff)))
+        if not any(_always_has_time(state, field) for field in dates):
+            conditions.append(self.activity.since())
+        return conditions
+
+    def hints(self, state: State) -> int:
+        """Counts the signs that a state is unfinished. It is -1 if its rows have an end, which those of others lack."""
+        lacking = [each for each in self.state_field.states if self._lacks_a_date(each)]
+        if lacking and state not in lacking:
+            return -1
+        codes = [_number(state), _number(self.main)]
+        is_earlier = codes[0] is not None and codes[1] is not None and 0 <= codes[0] < codes[1]
+        return (state in lacking) + is_earlier
+
+    def _lacks_a_date(self, state: State) -> bool:
+        return any(field not in self.dates_in(state) for field in self.dates_in(self.main) if field in self.stamps)
+
+
+def main_state(state_field: StateField) -> State | None:
+    """Returns the state in which most rows end, or None if all are named as passing or failed."""
+    candidates = [each for each in state_field.states if not each.meaning.is_passing]
+    candidates = [each for each in candidates if each.meaning is not Meaning.FAILED]
+    candidates.sort(key=lambda state: -state.rows)
+    if not candidates:
+        return None
+    # A queue that has stopped may hold more rows than have finished, but those all came before it.
+    largest = candidates[0]
+    start = _earliest([span.first for span in largest.spans.values()])
+    for state in candidates[1:]:
+        end = _earliest([span.last for span in state.spans.values()])
+        if largest.meaning is Meaning.UNFAMILIAR and start and end and end <= start and 5 * state.rows >= largest.rows:
+            return state
+    return largest
+
+
+async def read_history(inspection: Inspection, state_field: StateField, main: State) -> History | None:
+    """Returns None if no date says when the rows were active."""
+    values = {}
+    for field in state_field.dates:
+        if any(_has_times(state, field) for state in state_field.states):
+            values[field] = [end for state in state_field.states for end in state.spans[field][:2]]
+    if not values:
+        return None
+    zones = inspection.client.profile.zones
+    activity = Activity(values, zones)
+    now = activity.now(inspection)
+    roles = dates_of(inspection)
+    for field in values:
+        is_ahead = any(each >= now + AHEAD for each in _times(activity, field, values[field]))
+        if roles[field] is Role.UNFAMILIAR and is_ahead:
+            roles[field] = Role.PLAN
+
+    finished = await _latest_rows(inspection, activity, roles, main, now)
+    for field in activity.fields:
+        # What is still to come for rows that have finished, as an expiry is, keeps no row waiting.
+        ahead = [each for each in _times(activity, field, [member(row, field.name) for row in finished]) if each > now]
+        if roles[field] is Role.PLAN and 2 * len(ahead) > len(finished):
+            del values[field]
+    if not values:
+        return None
+    activity = Activity(values, zones)
+    now = activity.now(inspection)
+    times = []
+    for field in [each for each in values if roles[each] is not Role.PLAN] or values:
+        times += _times(activity, field, [*values[field], *(member(row, field.name) for row in finished)])
+    latest = min(now, max((each for each in times if each < now + AHEAD), default=now))
+    return History(state_field, activity, roles, main, finished, now, latest.replace(second=0, microsecond=0))
+
+
+async def read_evidence(inspection: Inspection, history: History, conditions: Sequence[Condition]) -> Evidence:
+    """Counts the rows that meet the conditions by state and age, with one query."""
+    activity = history.activity
+    state_field = history.state_field
+    conditions = list(conditions)
+    if not all(any(_always_has_time(state, field) for field in activity.fields) for state in state_field.states):
+        conditions.append(activity.since())
+    for field in activity.fields:
+        if history.roles[field] is Role.PLAN:
+            conditions.append(Not(activity.is_from(field, history.now + timedelta(minutes=1))))
+    columns = {}
+    for step, cutoff in enumerate(cutoffs_before(history.latest)):
+        columns[f"Age{step}"] = CountIf([activity.since(cutoff)])
+    groups = await summarize(inspection, columns, conditions, state_field.field, take=len(state_field.states))
+
+    counts = dict.fromkeys(state_field.states, Counts.added([]))
+    for group in groups:
+        if state := state_field.state_of(group.value):
+            counts[state] = Counts(group.rows, list(group.cells.values()))
+    return Evidence(
+        counts,
+        history.main,
+        {state: history.hints(state) for state in state_field.states},
+        history.duration,
+        history.has_change_date,
+        is_coarse=not activity.has_one_clock or _has_only_days(history),
+        is_certain=state_field.is_certain,
+    )
+
+
+async def _latest_rows(
+    inspection: Inspection, activity: Activity, roles: Mapping[Field, Role], main: State, now: datetime
+) -> list[Object]:
+    """Reads the dates of the rows that finished last. Those that began last would be the quickest ones."""
+    ends = {}
+    for field in activity.fields:
+        if _has_times(main, field):
+            last = activity.time_in(field, main.spans[field].last) or now
+            ends[field] = (roles[field] is not Role.PLAN, 2 * main.spans[field].filled > main.rows, min(last, now))
+    if not ends:
+        return []
+    end = max(ends, key=ends.__getitem__)
+    is_real = [activity.filter(end, "ge", EARLIEST), activity.filter(end, "lt", now + AHEAD)]
+    rows = build.filtered(inspection.table, [main.filter, *is_real])
+    columns = ", ".join(map(member_of, activity.fields))
+    expression = f"{rows}.OrderByDescending(x => {member_of(end)}).Select(x => new {{ {columns} }})"
+    return await inspection.rows(expression, take=min(main.rows, _SAMPLED_ROWS))
+
+
+def _times(activity: Activity, field: Field, values: Sequence[object]) -> list[datetime]:
+    times = [activity.time_in(field, value) for value in values]
+    return [each for each in times if each]
+
+
+def _has_times(state: State, field: Field) -> bool:
+    """Returns False if the date is null in all the state's rows, or one placeholder."""
+    span = state.spans[field]
+    return bool(span.filled) and (span.first != span.last or real_time(span.first) is not None)
+
+
+def _always_has_time(state: State, field: Field) -> bool:
+    span = state.spans[field]
+    return span.filled == state.rows and None not in (real_time(span.first), real_time(span.last))
+
+
+def _earliest(values: Sequence[object]) -> datetime | None:
+    return min((each.clock for each in map(real_time, values) if each), default=None)
+
+
+def _has_only_days(history: History) -> bool:
+    """Returns whether the dates that every row has are all at midnight."""
+    of_day = set()
+    for field in history.activity.fields:
+        if all(_has_times(state, field) for state in history.state_field.states):
+            for state in history.state_field.states:
+                of_day |= {each.clock.time() for each in map(real_time, state.spans[field][:2]) if each}
+    return of_day == {time()}
+
+
+def _number(state: State) -> int | None:
+    return int(state.value) if str(state.value).isdecimal() else None

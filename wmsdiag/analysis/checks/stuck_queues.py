@@ -1,0 +1,129 @@
+"""Recognises a queue that has stopped: its rows wait, and none has finished for far longer than usual."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from wmsdiag.analysis.checks import state_words
+from wmsdiag.analysis.checks.activity import DAY, weekdays_before
+from wmsdiag.analysis.checks.inspection import Inspection
+from wmsdiag.analysis.checks.states import State
+from wmsdiag.analysis.checks.stuck_history import History
+from wmsdiag.analysis.checks.stuck_rules import AGES
+from wmsdiag.analysis.checks.summarizing import refused_fields
+from wmsdiag.analysis.tracing.likelihood import by_name_and_fields
+from wmsdiag.base.calls import aside
+from wmsdiag.base.errors import RequestError
+from wmsdiag.base.jsontext import member
+from wmsdiag.base.times import Time
+from wmsdiag.linq import build, summaries
+from wmsdiag.linq.build import Not
+from wmsdiag.linq.summaries import Extreme
+from wmsdiag.linq.tables import Field
+from wmsdiag.wms.catalog import Entity
+from wmsdiag.wms.date_names import DateMeaning, meaning_of
+from wmsdiag.wms.event_fields import date_fields, real_time
+
+# No shorter wait is reported, and no night or holiday is as long as the other.
+_SHORTEST = timedelta(hours=3)
+_LONGER_THAN_ANY_BREAK = 2 * DAY
+_SHORTEST_WITHOUT_ENDS = timedelta(hours=6)
+_WEEK = 7 * DAY
+_MIN_ROWS = 10
+_OTHER_ENTITIES = 3
+_EVENTS = (DateMeaning.OCCURRENCE, DateMeaning.UNFAMILIAR)
+
+
+class Standstill(NamedTuple):
+    """Nothing has finished since one time, and rows from before another are stuck."""
+
+    last_finished: datetime
+    cutoff: datetime
+
+
+async def standstill(inspection: Inspection, history: History, state: State) -> Standstill | None:
+    """Judges a state that is known to be passing."""
+    last_finished = history.last_finished
+    oldest = history.oldest(state)
+    if last_finished is None or oldest is None:
+        return None
+    start = max(last_finished, oldest)
+    end = history.latest
+    duration = history.duration or timedelta()
+    if not await _is_too_long(inspection, history, state, start, end):
+        # If nothing arrives either, only other entities can tell a standstill from a warehouse that is closed.
+        if end > weekdays_before(history.now, DAY) or start > weekdays_before(history.now, _LONGER_THAN_ANY_BREAK):
+            return None
+        elsewhere = await inspection.shared(_latest_elsewhere)
+        end = max([end, *(history.activity.on_own_clock(each) for each in elsewhere)]).replace(second=0, microsecond=0)
+        if end < history.latest + DAY or not await _is_too_long(inspection, history, state, start, end):
+            return None
+    return Standstill(last_finished, end - max(AGES[0], 2 * duration))
+
+
+async def _is_too_long(inspection: Inspection, history: History, state: State, start: datetime, end: datetime) -> bool:
+    """Returns whether rows should have finished between two times."""
+    if end - start < max(_SHORTEST, 3 * (history.duration or timedelta())):
+        return False
+    is_longer_than_any_break = start <= weekdays_before(end, _LONGER_THAN_ANY_BREAK)
+    if history.duration or history.has_change_date:
+        if is_longer_than_any_break:
+            return True
+        return history.activity.has_one_clock and await _usually_finish(inspection, history, start, end)
+    # A row shows only when it came, so the wait may be the usual one. But then the rows would not be in strict order.
+    is_in_order = start - (history.oldest(state) or start) <= (end - start) / 20
+    if state_words.has(state_words.QUEUES, inspection.entity.name):
+        return is_in_order and start <= weekdays_before(end, _SHORTEST_WITHOUT_ENDS)
+    is_one_stage = sum(each.rows for each in history.state_field.states if each.meaning.is_passing) <= 1.2 * state.rows
+    return is_in_order and is_longer_than_any_break and state.rows >= _MIN_ROWS and is_one_stage
+
+
+async def _usually_finish(inspection: Inspection, history: History, start: datetime, end: datetime) -> bool:
+    """Returns whether rows finished in the same hours of the week before, or else of the day before."""
+    earlier = _WEEK
+    if (history.oldest(history.main) or start) > start - _WEEK:
+        earlier = DAY
+        if weekdays_before(end, end - start + DAY) != start - DAY:
+            return False
+    # Shifts do not begin and end on the minute.
+    margin = (end - start) / 4
+    first, last = (each.replace(second=0, microsecond=0) - earlier for each in (start + margin, end - margin))
+    conditions = [history.main.filter, history.activity.since(first), Not([history.activity.since(last)])]
+    count: int = await inspection.scalar(build.count(inspection.table, conditions))
+    return count >= _MIN_ROWS // 2
+
+
+async def _latest_elsewhere(inspection: Inspection) -> list[Time]:
+    """Reads when the likeliest other entities last got a row."""
+    times = []
+    asked = 0
+    now = Time.of(inspection.now())
+    for entity in by_name_and_fields(inspection.link_map):
+        table = inspection.link_map.tables[entity]
+        has_dates = any(meaning_of(each.name, table.name) in _EVENTS for each in date_fields(table))
+        if entity == inspection.entity or not has_dates or state_words.is_master_data(entity.name):
+            continue
+        latest = await _latest_in(inspection, entity)
+        if latest and latest.minus(now) < DAY:
+            times.append(min(latest, now, key=lambda each: each.minus(now)))
+        asked += 1
+        if asked == _OTHER_ENTITIES:
+            break
+    return times
+
+
+async def _latest_in(inspection: Inspection, entity: Entity) -> Time | None:
+    table = inspection.link_map.tables[entity]
+    dates: list[Field] = []
+    for meaning in _EVENTS:
+        dates = dates or [field for field in date_fields(table) if meaning_of(field.name, table.name) is meaning]
+    columns = {f"Last{index}": Extreme("Max", field) for index, field in enumerate(dates)}
+    try:
+        with aside():
+            rows = await inspection.rows(summaries.summary(table, (), None, columns), take=1)
+    except RequestError as error:
+        if error.code != "not_in_dump":
+            refused_fields(error, dates)
+        return None
+    times = [real_time(member(row, name)) for row in rows for name in columns]
+    # Any later date may be a plan.
+    return min((each for each in times if each), key=lambda each: each.clock, default=None)

@@ -1,0 +1,93 @@
+"""Has the tenant sum up an entity's rows, and list those that a check has found."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from wmsdiag.analysis.checks.inspection import Inspection
+from wmsdiag.analysis.checks.model import MAX_EXAMPLES
+from wmsdiag.base.errors import RequestError, ToolError
+from wmsdiag.base.jsontext import Object, member
+from wmsdiag.linq import build, summaries
+from wmsdiag.linq.build import Condition, Filter
+from wmsdiag.linq.summaries import Column, CountIf
+from wmsdiag.linq.tables import IDENTIFIER, Field
+from wmsdiag.privacy.names import names_a_secret, names_personal_data
+from wmsdiag.wms import untranslatable
+
+MASKED = "Its values are masked."
+NOT_QUERYABLE = "The tenant cannot query this field."
+
+
+class Group(NamedTuple):
+    """The rows that have one value in a field, or all the rows."""
+
+    value: Any
+    rows: int
+    # By the names that the columns were asked under.
+    cells: Mapping[str, Any]
+
+
+class Listing(NamedTuple):
+    """The call of a tool that lists some rows."""
+
+    tool: str
+    arguments: Object
+
+
+def plain_fields(inspection: Inspection) -> list[Field]:
+    """Returns the fields that a query can name, without those that are hidden in every recording and dump."""
+    fields = []
+    for field in inspection.table.fields:
+        if IDENTIFIER.fullmatch(field.name) and not names_personal_data(field.name) and not names_a_secret(field.name):
+            fields.append(field)
+    return fields
+
+
+async def summarize(
+    inspection: Inspection,
+    columns: Mapping[str, Column],
+    conditions: Sequence[Condition] = (),
+    by: Field | None = None,
+    take: int = 1,
+) -> list[Group]:
+    """Reads up to `take` groups with one query. There is none if no row meets the conditions."""
+    rows = await inspection.rows(summaries.summary(inspection.table, conditions, by, columns), take=take)
+    counts = ["Rows"] + [name for name, column in columns.items() if isinstance(column, CountIf)]
+    groups = []
+    for row in rows:
+        if any(type(member(row, name)) is not int for name in counts):
+            raise ToolError("unexpected_response", "The tenant gave a summary without counts. Run `wmsdiag doctor`.")
+        groups.append(Group(member(row, "Group"), member(row, "Rows"), {name: member(row, name) for name in columns}))
+    return groups
+
+
+def refused_fields(error: RequestError, fields: Sequence[Field]) -> list[Field]:
+    """Returns those of the fields that the tenant blames for a query, as it does a computed one. Else it raises."""
+    named = untranslatable.fields_named(error, [field.name for field in fields])
+    if not named or not untranslatable.is_about_a_field(error):
+        raise error
+    return [field for field in fields if field.name in named]
+
+
+async def first_rows(inspection: Inspection, conditions: Sequence[Condition], order_by: Sequence[str]) -> list[Object]:
+    """Reads the rows to show as examples."""
+    table = inspection.table
+    inspection.count_query()
+    expression = build.rows(table, conditions, order_by)
+    return await inspection.client.rows(expression, take=MAX_EXAMPLES, optional=build.tie_breakers(table, order_by))
+
+
+def listing(inspection: Inspection, conditions: Sequence[Condition], order_by: Sequence[str]) -> Listing:
+    """Returns the call that lists the rows: one with filters, unless it takes an expression to say which."""
+    filters = [each.model_dump(exclude_unset=True) for each in conditions if isinstance(each, Filter)]
+    if len(filters) < len(conditions):
+        return Listing("call_query_api", {"expression": build.filtered(inspection.table, conditions)})
+    arguments: Object = {"entity_type": inspection.entity.name, "filters": filters}
+    if order_by:
+        arguments["order_by"] = list(order_by)
+    return Listing("query_wms_entities", arguments)
+
+
+def rows_have(count: int) -> str:
+    """Begins a sentence about some rows."""
+    return "1 row has" if count == 1 else f"{count:,} rows have"
