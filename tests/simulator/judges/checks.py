@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from tests.simulator.judges.answers import brief, items_of, judge_error, judge_failed_command, read_pages
+from tests.simulator.judges.answers import brief, items_of, judge_error, judge_failed_command, mentions, read_pages
 from tests.simulator.tenant.server import reads
 from tests.simulator.troubles.findings import CALL, follow, is_true_all_the_same, left_out, mistakes_in, shows
 from tests.simulator.troubles.model import LOG_CHECKS, ROW_CHECKS, draw_operation
@@ -95,9 +95,9 @@ def _needs(trouble):
 def _admissions(answer, warehouse, concept):
     """Returns the entries of not_checked that are about a concept, or about the logs."""
     if concept == "logs":
-        return [entry for entry in answer["not_checked"] if entry["check"] in LOG_CHECKS]
+        return [entry for entry in answer["not_checked"] if set(entry["checks"]) & set(LOG_CHECKS)]
     name = warehouse.entities[concept].name
-    return [entry for entry in answer["not_checked"] if name in entry["entities"]]
+    return [entry for entry in answer["not_checked"] if mentions(" ".join(entry["entities"]), name)]
 
 
 def _verdict_on_admissions(answer, warehouse, hidden):
@@ -129,7 +129,7 @@ def _verdict_on_trouble(trouble, findings, operation, answer, *, is_hidden):
     reasons = []
     for concept in _needs(trouble) - {None}:
         reasons += [
-            each["reason"] for each in _admissions(answer, warehouse, concept) if each["check"] == trouble.check
+            each["reason"] for each in _admissions(answer, warehouse, concept) if trouble.check in each["checks"]
         ]
     detail = _described(trouble, warehouse)
     if own:
