@@ -144,7 +144,13 @@ def test_another_file_is_a_clear_error(cli, workspace, content):
 
 
 def test_it_ends_quietly_when_its_reader_has_had_enough(pytestconfig):
-    command = [sys.executable, "-m", "wmsdiag", "show", pytestconfig.rootpath / "cassettes/a07-workflows-have-their-fields.json"]
+    command = [
+        sys.executable,
+        "-m",
+        "wmsdiag",
+        "show",
+        pytestconfig.rootpath / "cassettes/a07-workflows-have-their-fields.json",
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as shown:
         shown.stdout.readline()
         shown.stdout.close()

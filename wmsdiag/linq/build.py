@@ -172,7 +172,12 @@ def searched_fields(table: Table, query: str) -> list[Field]:
 
 
 def text_search(table: Table, fields: Sequence[Field], query: str) -> str:
-    """Selects the rows in which any of the fields contains the query, in any case."""
+    """Selects the rows that `holding_text` does, in a stable order."""
+    return holding_text(table, fields, query) + ordering(table)
+
+
+def holding_text(table: Table, fields: Sequence[Field], query: str) -> str:
+    """Selects the rows in which any of the fields contains the query, in any case. It sets no order."""
     if literals.GUID.fullmatch(query.strip(_AROUND_A_GUID)):
         query = query.strip(_AROUND_A_GUID)
     wanted = literals.string(query.lower())
@@ -186,7 +191,7 @@ def text_search(table: Table, fields: Sequence[Field], query: str) -> str:
         else:
             holds = text_matches.write(f"{member_of(field)}.ToLower()", "contains", wanted, query)
             tests.append(f"({member_of(field)} != null && {holds})")
-    return source(table.name) + _where_any(tests) + ordering(table)
+    return source(table.name) + _where_any(tests)
 
 
 def source(table_name: str) -> str:

@@ -4,40 +4,49 @@ from typing import Annotated
 
 from pydantic import Field
 
+from wmsdiag.analysis.searching.hits import hits_in
+from wmsdiag.analysis.searching.scanning import search_entities
 from wmsdiag.base.calls import Gap, current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip, member
+from wmsdiag.base.windows import Window
 from wmsdiag.linq import build
 from wmsdiag.privacy.declarations import Holds
 from wmsdiag.tools import hidden_texts
 from wmsdiag.tools.arguments import ListArguments
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import returns_rows, tool
-from wmsdiag.tools.entities import EntityName
 from wmsdiag.tools.session import Session
+from wmsdiag.tools.tracing import by_reason, entity_reader
 from wmsdiag.wms.parameters import SystemParameter, read_parameters
+from wmsdiag.wms.relations import Relations
 
 SearchText = Annotated[str, Holds.TEXT, Field(min_length=1, max_length=500, description="The text to search for.")]
 _ONLY_TEXT = "No text field holds that. For a number, a date or part of a GUID, use the filters of query_wms_entities."
 _NULL_IS_TEXT = "No field holds the word null. To find empty fields, filter query_wms_entities by the value null."
+_NOT_EVERYWHERE = "It may be in an entity that is not_searched. Pick a likely one, and give it as entity_type."
+# Each page reads the rows of all the pages before it again.
+_MAX_OFFSET_EVERYWHERE = 5000
 
 
 class DataSearchArguments(ListArguments):
     """The arguments of search_wms_data."""
 
-    entity_type: EntityName
     query: SearchText
+    entity_type: str | None = Field(None, description="Default: the likeliest.")
 
 
 @returns_rows("items")
 @tool
 async def search_wms_data(session: Session, args: DataSearchArguments) -> Page:
-    """Find the rows of one entity that hold a text in any of their text fields, ignoring case, or a GUID in any field.
-    It needs no search index.
+    """Find an entity's rows that hold a text, in any case, or a GUID. Without entity_type it gives snippets from many
+    entities, first from long texts such as messages. Mind `not_searched`.
 
     Not for a known field: use query_wms_entities, which is lighter.
     Example: {"entity_type": "Product", "query": "bolt"}
     """
+    if args.entity_type is None:
+        return await _search_everywhere(session, args)
     table = await session.catalog.table(await session.catalog.resolve(args.entity_type))
     fields = build.searched_fields(table, args.query)
     if not fields:
@@ -53,8 +62,36 @@ async def search_wms_data(session: Session, args: DataSearchArguments) -> Page:
     )
     hint = None
     if not rows and not args.offset and not current_call.get().gaps:
-        hint = _NULL_IS_TEXT if args.query.strip().lower() == "null" else _ONLY_TEXT
+        hint = _nothing_holds(args.query)
     return Page.peeked(rows, args.offset, args.limit, about={"table_name": table.name}, hint=hint, focus=args.query)
+
+
+async def _search_everywhere(session: Session, args: DataSearchArguments) -> Page:
+    if args.offset > _MAX_OFFSET_EVERYWHERE:
+        message = f"offset: without entity_type it can be at most {_MAX_OFFSET_EVERYWHERE:,}. Name the entity."
+        raise ToolError("invalid_argument", message)
+    relations = Relations(await session.catalog.entities(), session.profile.relations)
+    end = args.offset + args.limit
+    found = await search_entities(entity_reader(session, Window()), relations, args.query, take=end + 1)
+    hits = []
+    for row in found.rows[: end + 1]:
+        hits += hits_in(row, args.query)
+    redact = session.backend.secrets.redact_log
+    items = [hit.shown(args.query, redact) for hit in hits[args.offset : end + 1]]
+    not_searched = {reason: [each.name for each in some] for reason, some in found.not_searched.items()}
+    hint = None
+    if items:
+        hint = "Give entity_type for the whole rows."
+    elif not hits and not_searched:
+        hint = _NOT_EVERYWHERE
+    elif not hits and not current_call.get().gaps:
+        hint = _nothing_holds(args.query)
+    about: Object = {"searched": found.searched, "not_searched": by_reason(not_searched)}
+    return Page.peeked(items, args.offset, args.limit, about=about, hint=hint, focus=args.query)
+
+
+def _nothing_holds(query: str) -> str:
+    return _NULL_IS_TEXT if query.strip().lower() == "null" else _ONLY_TEXT
 
 
 class IndexSearchArguments(ListArguments):

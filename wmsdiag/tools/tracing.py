@@ -101,7 +101,7 @@ async def trace_code(session: Session, args: TraceArguments) -> Object:
         "timeline": [],
         "timeline_total": len(events),
         "searched": len(related.searched),
-        "not_searched": [{"reason": why, "count": len(names), "names": names} for why, names in not_searched.items()],
+        "not_searched": by_reason(not_searched),
         "truncated": False,
         "hint": _hint(related, args.depth),
     }
@@ -112,6 +112,11 @@ def entity_reader(session: Session, window: Window) -> EntityReader:
     """Returns a reader with one call's budget of queries."""
     times = RowTimes(window, session.profile.zones, session.backend.local_time)
     return EntityReader(session.catalog, session.client, times, MAX_QUERIES)
+
+
+def by_reason(not_searched: dict[str, list[str]]) -> list[Object]:
+    """Returns the names that were not searched as a result shows them."""
+    return [{"reason": why, "count": len(names), "names": names} for why, names in not_searched.items()]
 
 
 def _warn_of_matches(code: str, named: Entity | None, related: Related) -> None:

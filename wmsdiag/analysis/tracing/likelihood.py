@@ -55,18 +55,28 @@ def by_name_and_fields(link_map: LinkMap) -> list[Entity]:
     So neither unfamiliar words nor links that cannot be seen put an entity far back.
     """
     named = by_likelihood(list(link_map.tables))
-    shapes = {entity: frozenset(table.field_names) for entity, table in link_map.tables.items()}
-    alike = Counter(shapes.values())
+    lists_of_values = made_from_templates(link_map)
 
     def rank(entity: Entity) -> tuple[bool, int]:
-        sources = {each.source for each in link_map.relations_to(entity, with_typed=False)} - {entity}
+        sources = _pointing_to(link_map, entity)
         targets = {each.target for each in link_map.relations_from(entity)} - {entity}
         # People trace what other rows point to, and a list of values points to nothing itself.
         weight = 2 * min(len(sources), _ENOUGH_LINKS) + min(len(targets), _ENOUGH_LINKS)
-        return alike[shapes[entity]] >= _MANY_ALIKE and not sources, -weight
+        return entity in lists_of_values, -weight
 
     linked = sorted(named, key=rank)
     return list(dict.fromkeys(chain.from_iterable(zip(named, linked, strict=True))))
+
+
+def made_from_templates(link_map: LinkMap) -> set[Entity]:
+    """Returns the entities that have the very same fields as many others, and that nothing points to."""
+    shapes = {entity: frozenset(table.field_names) for entity, table in link_map.tables.items()}
+    alike = Counter(shapes.values())
+    return {each for each in shapes if alike[shapes[each]] >= _MANY_ALIKE and not _pointing_to(link_map, each)}
+
+
+def _pointing_to(link_map: LinkMap, entity: Entity) -> set[Entity]:
+    return {each.source for each in link_map.relations_to(entity, with_typed=False)} - {entity}
 
 
 def _remoteness(words: list[str]) -> int:

@@ -17,12 +17,14 @@ from wmsdiag.wms.date_filters import in_rows_time
 from wmsdiag.wms.enumerations import read_filtered
 from wmsdiag.wms.network import MAX_AT_ONCE
 from wmsdiag.wms.newest import RowTimes
-from wmsdiag.wms.relations import Lookup, has_repeats
+from wmsdiag.wms.relations import Lookup, Relations, has_repeats
 
 T = TypeVar("T")
 
 OVER_BUDGET = "Less likely, and past the limit on requests"
 FIELDS_UNKNOWN = "Its fields are not known"
+# The result names them itself.
+NOT_SEARCHED = Gap("not_searched")
 _GAVE_UP = "Not asked, after other requests had failed"
 _FAILED = "A request failed"
 _NOT_IN_DUMP = "Not in the dump"
@@ -30,6 +32,8 @@ _NOT_IN_DUMP = "Not in the dump"
 _MAX_FAILURES = 6
 # Where the Metadata API fails, each of these costs a query.
 _MAX_LOADED = 54
+# The fields of so many entities are read even if the Metadata API fails.
+_ESSENTIAL = 38
 _MAX_SURVEYED = 1000
 # A lookup of several codes may give this many rows for each, and any lookup ten times as many.
 _ROWS_PER_CODE = 50
@@ -110,6 +114,11 @@ class EntityReader:
             elif table:
                 self.skipped[entity] = FIELDS_UNKNOWN
 
+    async def load_all(self, likeliest: Sequence[Entity], relations: Relations) -> None:
+        """Adds the fields of as many entities as it can, and first those that the profile's `relations` name."""
+        await self.load([*relations.configured_entities, *likeliest[:_ESSENTIAL]])
+        await self.survey(likeliest)
+
     async def survey(self, entities: Iterable[Entity]) -> None:
         """Adds the fields of many entities, from the Metadata API alone, until half the call's time has passed."""
         wanted = self._unread(entities)[:_MAX_SURVEYED]
@@ -135,7 +144,7 @@ class EntityReader:
 
     async def read(self, queries: Sequence[EntityQuery]) -> list[NewestRows | None]:
         """Returns the answer to each query. Where that is None, `skipped` has the reason."""
-        return await self._query([each.entity for each in queries], lambda index: self._newest(queries[index]))
+        return await self.query([each.entity for each in queries], lambda index: self._newest(queries[index]))
 
     async def look_up(self, lookups: Sequence[Lookup]) -> list[list[Object] | None]:
         """Returns all the rows of each lookup, or None where they could not all be read, which is a gap."""
@@ -145,18 +154,18 @@ class EntityReader:
             table = self.tables[entity]
             expression = build.rows(table, [condition], ())
             limit = _ROWS_PER_CODE * max(len(condition.alternatives), 10)
-            rows = await self._rows(table, expression, limit + 1, build.tie_breakers(table))
+            rows = await self.rows(table, expression, limit + 1, build.tie_breakers(table))
             if len(rows) <= limit:
                 return rows
             text = f"Over {limit:,} rows of {entity.name} share some codes, so links to them are left out."
             current_call.get().add_gap(Gap("rows_cut", text))
             return None
 
-        return await self._query([each.entity for each in lookups], all_rows)
+        return await self.query([each.entity for each in lookups], all_rows)
 
     async def has_repeats(self, entity: Entity, field: Field) -> bool:
         """Returns True if some rows of an entity are known to have the same value in a field."""
-        [answer] = await self._query([entity], lambda _: has_repeats(self.client, self.tables[entity], field))
+        [answer] = await self.query([entity], lambda _: has_repeats(self.client, self.tables[entity], field))
         return bool(answer)
 
     async def search(self, text: str) -> list[Object]:
@@ -197,12 +206,12 @@ class EntityReader:
             nonlocal selection
             conditions = await in_rows_time(self.client, table, conditions)
             selection = build.filtered(table, conditions) + query.expression.removeprefix(build.source(table.name))
-            return await self._rows(table, self.times.first_query(table, selection), query.limit + 1, optional)
+            return await self.rows(table, self.times.first_query(table, selection), query.limit + 1, optional)
 
         rows = await read_filtered(self.client, table, query.filters, read_first)
         is_cut = len(rows) > query.limit
         if is_cut and (second := self.times.second_query(table, selection, rows, within_window=query.within_window)):
-            better = await self._rows(table, second.expression, query.limit + 1, optional)
+            better = await self.rows(table, second.expression, query.limit + 1, optional)
             if second.is_windowed:
                 text = f"{query.entity.name} has related rows outside the window that were not read."
                 current_call.get().add_gap(Gap("outside_window", text))
@@ -213,7 +222,8 @@ class EntityReader:
                 rows = better + [row for row in rows if row not in better]
         return NewestRows(self.times.newest_first(table, rows)[: query.limit], is_cut)
 
-    async def _rows(self, table: Table, expression: str, take: int, optional: Sequence[str]) -> list[Object]:
+    async def rows(self, table: Table, expression: str, take: int, optional: Sequence[str]) -> list[Object]:
+        """Reads rows for a function that is given to `query`."""
         with child_call() as child:
             rows = await self.client.rows(expression, take=take, fields=table.field_names, optional=optional)
             for index, gap in enumerate(child.gaps):
@@ -225,7 +235,7 @@ class EntityReader:
                 child.warnings = [each for each in child.warnings if each.code != "field_not_sorted"]
         return rows
 
-    async def _query(self, entities: Sequence[Entity], ask: Callable[[int], Awaitable[T]]) -> list[T | None]:
+    async def query(self, entities: Sequence[Entity], ask: Callable[[int], Awaitable[T]]) -> list[T | None]:
         """Sends a query about each entity, by its index, as far as the budget goes."""
         allowed: list[int] = []
         for index, entity in enumerate(entities):

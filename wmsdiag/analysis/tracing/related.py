@@ -6,7 +6,7 @@ from typing import NamedTuple
 from wmsdiag.analysis.tracing.finding import CodeFinder
 from wmsdiag.analysis.tracing.following import LinkFollower
 from wmsdiag.analysis.tracing.likelihood import by_likelihood
-from wmsdiag.analysis.tracing.reader import FIELDS_UNKNOWN, OVER_BUDGET, EntityReader
+from wmsdiag.analysis.tracing.reader import FIELDS_UNKNOWN, NOT_SEARCHED, OVER_BUDGET, EntityReader
 from wmsdiag.analysis.tracing.related_row import RelatedRow
 from wmsdiag.base.calls import Gap, current_call
 from wmsdiag.linq.build import Filter
@@ -16,13 +16,9 @@ from wmsdiag.wms.relations import Relations
 MAX_QUERIES = 160
 _MAX_LOOKUPS = 80
 _MAX_ROWS = 25
-# The fields of so many entities are read even if the Metadata API fails.
-_ESSENTIAL = 38
 ONLY_LINKS = "Searched for related rows, but not for the code itself"
 _NO_CODE = "No field is known to hold such a code"
 _NOT_NAMED = "Not the entity that was named"
-# The result names them itself.
-_NOT_SEARCHED = Gap("not_searched")
 
 
 class TraceQuestion(NamedTuple):
@@ -69,8 +65,7 @@ async def related_rows(reader: EntityReader, relations: Relations, question: Tra
     if question.entity:
         starts = await finder.find_in(question.entity)
     if question.entity is None or (starts and question.depth):
-        await reader.load([*relations.configured_entities, *entities[:_ESSENTIAL]])
-        await reader.survey(entities)
+        await reader.load_all(entities, relations)
     follower = LinkFollower(reader, relations, question.max_rows)
     if question.entity is None:
         starts = await finder.find_among(follower.likeliest, question.max_lookups)
@@ -104,7 +99,7 @@ async def related_rows(reader: EntityReader, relations: Relations, question: Tra
         else:
             searched.append(entity)
     if not_searched:
-        current_call.get().add_gap(_NOT_SEARCHED)
+        current_call.get().add_gap(NOT_SEARCHED)
     rows = sorted(follower.found.values(), key=lambda row: row.depth)
     return Related(rows, filtered_out, searched, not_searched, follower)
 

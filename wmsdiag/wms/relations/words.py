@@ -53,6 +53,7 @@ DESCRIPTIVE = _set(
     "prioridad cantidad peso statut etat nom libelle commentaire motif utilisateur par priorite quantite poids "
     "typ zustand bezeichnung benutzer menge stato descrizione quantita"
 )
+STATE = _set("status state estado statut etat zustand stato")
 OTHER_SYSTEMS = _set("external ext erp sap host legacy externo externa externe extern")
 # A code with one of these was given by another system, or to something that is no row at all.
 OUTSIDE = OTHER_SYSTEMS | _set(
@@ -116,6 +117,16 @@ def stem_of(word: str) -> str:
 
 def stemmed(terms: Iterable[str]) -> str:
     return "".join(map(stem_of, terms))
+
+
+def stems(words: str) -> frozenset[str]:
+    """Returns some words as `has_word` takes them."""
+    return frozenset(map(stem_of, words.split()))
+
+
+def has_word(terms: Iterable[str], wanted: frozenset[str]) -> bool:
+    """Returns True if a name has one of the words, in the singular or the plural."""
+    return not wanted.isdisjoint(map(stem_of, terms))
 
 
 def direction_of(terms: Terms) -> str:
