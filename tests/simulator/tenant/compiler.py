@@ -47,6 +47,10 @@ class Compiler:
                 return self._member(self.compile(owner, parameters), name)
             case syntax.Invocation(syntax.Name("string"), "Compare", [_, _] as arguments):
                 return scalars.compare(self.database, *self._each(arguments, parameters))
+            case syntax.Invocation(owner, "Any" | "Count" | "Where" | "Contains" as name, [argument]) if (
+                parameters and syntax.names_in(owner).isdisjoint(parameters) and "Context" in syntax.names_in(owner)
+            ):
+                return self._subquery(self.compile(owner, parameters), name, argument, parameters)
             case syntax.Invocation(owner, name, arguments):
                 return self._invocation(self.compile(owner, parameters), name, arguments, parameters)
             case syntax.Operation(symbol, operands):
@@ -84,16 +88,58 @@ class Compiler:
             return replace(owner.members[name], run=lambda scope: owner.run(scope)[name], is_constant=False)
         return scalars.property_of(owner, name)
 
+    def _subquery(self, rows, name, argument, parameters):
+        """Looks the rows up by the first equality, as a database would, and does not read them all each time."""
+        test = argument.body if isinstance(argument, syntax.Lambda) else None
+        while isinstance(test, syntax.Operation) and test.symbol == "&&":
+            test = test.operands[0]
+        if name == "Contains" and rows.type == "sequence":
+            rows = sequences.looked_up(self.database, rows, "item", None, self.compile(argument, parameters))
+        elif isinstance(test, syntax.Operation) and test.symbol == "==":
+            inner = argument.parameter
+            own, outer = sorted(test.operands, key=lambda side: inner not in syntax.names_in(side))
+            if syntax.names_in(own) == {inner} and inner not in syntax.names_in(outer):
+                key = self._body(syntax.Lambda(inner, own), parameters, rows)
+                rows = sequences.looked_up(self.database, rows, inner, key, self.compile(outer, parameters))
+        return self._invocation(rows, name, [argument], parameters)
+
+    def _body(self, function, parameters, *sources):
+        """Compiles the body of a lambda whose parameters are items of these sequences."""
+        names = function.parameters if isinstance(function, syntax.PairLambda) else [function.parameter]
+        items = {}
+        for name, source in zip(names, sources, strict=True):
+            items[name] = replace(source.item, run=lambda scope, name=name: scope[name], is_constant=False)
+        return self.compile(function.body, parameters | items)
+
+    def _join(self, rows, arguments, parameters):
+        others, key_of, other_key_of, select = arguments
+        others = self.compile(others, parameters)
+        wanted = self._body(key_of, parameters, rows)
+        if wanted.type != "object":
+            raise SimulatorGapError("A Join by a bare value, which null never matches")
+        key = self._body(other_key_of, parameters, others)
+        matches = sequences.looked_up(self.database, others, other_key_of.parameter, key, wanted)
+        result = self._body(select, parameters, rows, others)
+
+        def run(scope):
+            joined = []
+            for row in rows.run(scope):
+                for other in matches.run({**scope, key_of.parameter: row}):
+                    joined.append(result.run({**scope, **dict(zip(select.parameters, (row, other), strict=True))}))
+            return joined
+
+        return Term("sequence", run, item=result)
+
     def _invocation(self, owner, name, arguments, parameters):
         if owner.type != "sequence":
             return scalars.method(self.database, owner, name, self._each(arguments, parameters))
         match arguments:
             case []:
                 return sequences.apply(self.database, owner, name)
-            case [syntax.Lambda(parameter, body)]:
-                item = replace(owner.item, run=lambda scope: scope[parameter], is_constant=False)
-                compiled = self.compile(body, parameters | {parameter: item})
-                return sequences.apply(self.database, owner, name, parameter, compiled)
+            case [syntax.Lambda(parameter) as function]:
+                return sequences.apply(self.database, owner, name, parameter, self._body(function, parameters, owner))
+            case [_, _, _, _] if name == "Join":
+                return self._join(owner, arguments, parameters)
             case [argument]:
                 return sequences.apply_to_value(self.database, owner, name, self.compile(argument, parameters))
         raise SimulatorGapError(f"The operator {name} with {len(arguments)} arguments")

@@ -9,7 +9,13 @@ from tests.simulator.tenant.errors import SimulatorGapError, compile_error
 from tests.simulator.tenant.terms import Term, constant
 
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-TEXT_FUNCTIONS = {"ToLower": str.lower, "ToUpper": str.upper, "Trim": str.strip, "TrimEnd": str.rstrip}
+TEXT_FUNCTIONS = {
+    "ToLower": str.lower,
+    "ToUpper": str.upper,
+    "Trim": str.strip,
+    "TrimStart": str.lstrip,
+    "TrimEnd": str.rstrip,
+}
 
 
 def keyed(database, term):
@@ -138,6 +144,8 @@ def method(database, owner, name, arguments):
             return derived("text", lambda text, first, count: text[first : first + count], owner, start, length)
         case "enum", "ToString", []:
             return derived("text", lambda value: providers.enum_text(database, owner.column, value), owner)
+        case "text" | "guid" | "number", "ToString", []:
+            return derived("text", str, owner)
         case _, "CompareTo", [other]:
             providers.check_compare_to(database, owner.type)
             return compare(database, owner, other)

@@ -1,6 +1,7 @@
 """LINQ's operators on sequences."""
 
 from dataclasses import replace
+from functools import cache
 from itertools import groupby
 
 from tests.simulator.tenant import providers, scalars
@@ -71,6 +72,21 @@ def apply_to_value(database, source, name, argument):
             providers.check_comparison(database, argument.column, item.type)
             return apply(database, source, "Any", "item", scalars.operation(database, "==", [item, argument]))
     raise SimulatorGapError(f"The operator {name}")
+
+
+def looked_up(database, source, parameter, key, wanted):
+    """Returns the term for the items whose key, or else which themselves, equal `wanted`. The source is read once."""
+    key_of = scalars.keyed(database, key or replace(source.item, run=lambda scope: scope[parameter]))
+    wanted_key = scalars.keyed(database, wanted)
+
+    @cache
+    def index():
+        items = {}
+        for item in source.run({}):
+            items.setdefault(key_of({parameter: item}), []).append(item)
+        return items
+
+    return replace(source, run=lambda scope: index().get(wanted_key(scope), []))
 
 
 def _ordered(database, source, name, key_of):

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 
 from tests.simulator.tenant.errors import SimulatorGapError
 
@@ -47,6 +47,14 @@ class Lambda:
 
 
 @dataclass
+class PairLambda:
+    """A lambda with two parameters, as a Join has."""
+
+    parameters: tuple
+    body: object
+
+
+@dataclass
 class Operation:
     """A unary or binary operator, or `?` with its three operands."""
 
@@ -76,6 +84,19 @@ class ArrayLiteral:
     items: list
 
 
+def names_in(node):
+    """Returns every bare name in a tree, which includes the lambda parameters that it reads."""
+    if isinstance(node, Name):
+        return {node.name}
+    if is_dataclass(node):
+        node = vars(node)
+    if isinstance(node, dict):
+        node = list(node.values())
+    if isinstance(node, list):
+        return set().union(*map(names_in, node))
+    return set()
+
+
 def parse(source):
     parser = _Parser(source)
     tree = parser.expression()
@@ -94,6 +115,11 @@ class _Parser:
             parameter = self._next()
             self.expect("=>")
             return Lambda(parameter, self.expression())
+        if self._peek() == "(" and self._peek(2) == ",":
+            _, first, _, second = (self._next() for _ in range(4))
+            self.expect(")")
+            self.expect("=>")
+            return PairLambda((first, second), self.expression())
         condition = self._binary(0)
         if not self._accept("?"):
             return condition
