@@ -35,7 +35,7 @@ from wmsdiag.linq import dates
 Library = Mapping[str, Callable[..., Any]]
 
 # Python would add U+001C to U+001F, one of which separates the fields of a GS1 barcode.
-_WHITE_SPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+WHITE_SPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 
 
 def _recase(change: Callable[[str], str], text: str) -> str:
@@ -119,7 +119,7 @@ def _absolute(type_: Type, number: Any) -> Any:
 
 
 def _trim(strip: Callable[[str, str], str], text: str, *characters: str) -> str:
-    return strip(text, "".join(characters) or _WHITE_SPACE)
+    return strip(text, "".join(characters) or WHITE_SPACE)
 
 
 def _format_guid(bits: int, pattern: str) -> str:
@@ -281,7 +281,7 @@ STATIC: Library = MappingProxyType(
     {
         "string string.Empty": str,
         "bool string.IsNullOrEmpty(string?)": operator.not_,
-        "bool string.IsNullOrWhiteSpace(string?)": lambda text: not (text or "").strip(_WHITE_SPACE),
+        "bool string.IsNullOrWhiteSpace(string?)": lambda text: not (text or "").strip(WHITE_SPACE),
         "int string.Compare(string?,string?)": compare,
         **{
             f"int string.Compare(string?,string?,{ignore_case})": partial(_compared, compare)

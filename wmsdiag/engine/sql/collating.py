@@ -77,11 +77,11 @@ class SqlCollation:
 
     def are_equal(self, one: Value, other: Value) -> Sql:
         """Writes .NET's Equals, for which null equals null."""
-        tests = []
-        for pair in zip(_terms_of(one), _terms_of(other), strict=True):
-            left, right = self.matched(*pair)
-            tests.append(equality(left, "IS", right))
-        return all_of(tests)
+        return all_of([equality(left, "IS", right) for left, right in self.paired_keys(one, other)])
+
+    def paired_keys(self, one: Value, other: Value) -> list[list[Sql]]:
+        """Returns the pairs of keys that are all equal exactly when two values are."""
+        return [self.matched(*pair) for pair in zip(_terms_of(one), _terms_of(other), strict=True)]
 
     def can_look_up(self, value: Value) -> bool:
         """Returns whether SQLite could index the keys by which this value is matched."""

@@ -172,7 +172,10 @@ def _rank(order: tuple[SortKey, ...]) -> Sql | None:
 
 def _matches(at: Translation, others: Code, key_of: Code, wanted: Value) -> Select:
     """Returns the rows of `others` whose key equals the wanted one."""
-    rows = _plain(at, statement(at, others))
+    rows = statement(at, others)
+    if rows.groups and isinstance(wanted, Record):
+        return _matching_groups(at, rows, at.result_of(key_of, rows.element), wanted)
+    rows = _plain(at, rows)
     key = at.result_of(key_of, rows.element)
     if not at.collation.can_look_up(key):
         # SQLite would compare every pair of rows, while Python hashes them.
@@ -185,6 +188,19 @@ def _matches(at: Translation, others: Code, key_of: Code, wanted: Value) -> Sele
     # A null key joins nothing, not even another null.
     own_key, wanted_key = at.collation.matched(key, scalar(wanted))
     return rows.filtered(equality(own_key, "=", wanted_key))
+
+
+def _matching_groups(at: Translation, groups: Select, key: Value, wanted: Record) -> Select:
+    """Gives the groups a column for each key by which they are matched, which SQLite can index under any collation."""
+    pairs = at.collation.paired_keys(key, wanted)
+    carried: dict[str, Value] = {f"key{index}": Term(LONG, own) for index, (own, _) in enumerate(pairs)}
+    rows = _derived(at, replace(groups, element=Record({**carried, "element": groups.element})))
+    assert isinstance(rows.element, Record)
+    members = rows.element.members
+    tests = []
+    for name, (_, other) in zip(carried, pairs, strict=True):
+        tests.append(equality(scalar(members[name]).key, "IS", other))
+    return replace(rows, element=members["element"]).filtered(all_of(tests))
 
 
 def _joined(rows: Select, others: Select) -> Select:

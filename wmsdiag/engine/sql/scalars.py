@@ -6,6 +6,7 @@ from types import MappingProxyType
 
 from wmsdiag.engine.csharp.code import Code
 from wmsdiag.engine.csharp.comparing import SEARCHES, STRING_COMPARE, STRING_EQUALS
+from wmsdiag.engine.csharp.library import WHITE_SPACE
 from wmsdiag.engine.csharp.times import DAY, HOUR, MINUTE, SECOND
 from wmsdiag.engine.csharp.types import DOUBLE, GUID, INT, LONG, STRING, promoted
 from wmsdiag.engine.sql import aggregates
@@ -43,6 +44,8 @@ _EXACT = MappingProxyType(
         },
     }
 )
+_WHITE_SPACE = f"char({', '.join(str(ord(each)) for each in WHITE_SPACE)})"
+_TRIMS = MappingProxyType({"string.Trim()": "trim", "string.TrimStart()": "ltrim", "string.TrimEnd()": "rtrim"})
 # These are right only if the first operand is ASCII.
 _ASCII = MappingProxyType(
     {
@@ -214,7 +217,14 @@ def _native(code: Code, operands: list[Term], keys: list[Sql], in_python: Sql) -
         return sql(_EXACT[code.operation], *keys)
     if code.operation in _ASCII:
         return when(is_ascii(operands[0].key), sql(_ASCII[code.operation], *keys), in_python)
+    if code.operation in _TRIMS:
+        return sql(f"{_TRIMS[code.operation]}({{}}, {_WHITE_SPACE})", *keys)
     match code.operation, [operand.type for operand in operands]:
+        case "string.Replace(string,string?)", _:
+            # C# refuses to replace an empty text, and SQLite takes one that starts with a NUL for empty.
+            return when(sql("length({}) > 0", keys[1]), sql("replace({}, {}, coalesce({}, ''))", *keys))
+        case "ToString", [source] if source.plain in (GUID, INT, LONG):
+            return sql("coalesce(CAST({} AS TEXT), '')", *keys)
         case "+" | "-" | "*", _ if code.type.plain == INT:
             return sql(_WRAPPED_TO_INT, joined(f" {code.operation} ", keys))
         case "widen", [source] if promoted(source).plain in (INT, LONG) and code.type.plain in (INT, LONG):
