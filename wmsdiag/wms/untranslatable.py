@@ -63,6 +63,11 @@ def is_about_a_field(error: RequestError) -> bool:
     return error.code == "compile_error" or any(pattern.search(error.cause) for pattern in patterns)
 
 
+def is_unsupported(error: RequestError) -> bool:
+    """Returns True if the provider has no translation for a form of query, whatever its fields."""
+    return _is_from_provider(error) and _NOT_SUPPORTED in str(error.http["body"])
+
+
 def is_about_time_kind(error: RequestError) -> bool:
     """Returns True if Npgsql refused a DateTime for being in UTC, or for not being so."""
     return _is_from_provider(error) and bool(_TIME_KIND.search(error.cause))

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Callable, Coroutine
 from datetime import datetime
 from typing import Any, TypeVar
 
-from wmsdiag.analysis.checks.model import Finding
+from wmsdiag.analysis.checks.model import MAX_EXAMPLES, Finding
 from wmsdiag.base.jsontext import Object, member
 from wmsdiag.linq import build
 from wmsdiag.linq.tables import Field
@@ -72,6 +72,13 @@ class Inspection:
     def example(self, row: Object, *fields: Field) -> Object:
         """Cuts a row down to what names it and the fields that show the trouble."""
         return {field.name: member(row, field.name) for field in (*self.naming_fields, *fields)}
+
+    async def examples(self, expression: str, count: int, *fields: Field) -> list[Object]:
+        """Reads the first of the `count` rows that an expression selects, each as an `example`."""
+        self.count_query()
+        optional = build.tie_breakers(self.table)
+        rows = await self.client.rows(expression, take=min(count, MAX_EXAMPLES), optional=optional)
+        return [self.example(row, *fields) for row in rows]
 
 
 # It yields each finding as soon as it has it, so that none is lost if a later query fails or is past the limit.

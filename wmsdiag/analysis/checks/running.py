@@ -5,10 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 
+from wmsdiag.analysis.checks.duplicates import duplicates
 from wmsdiag.analysis.checks.failed import failed
 from wmsdiag.analysis.checks.inspection import Inspection, OutOfQueriesError, RowCheck
 from wmsdiag.analysis.checks.model import Omission, Report
 from wmsdiag.analysis.checks.negatives import negatives
+from wmsdiag.analysis.checks.orphans import orphans
 from wmsdiag.analysis.checks.stuck import stuck
 from wmsdiag.analysis.tracing.likelihood import by_likelihood, by_name_and_fields
 from wmsdiag.analysis.tracing.reader import FIELDS_UNKNOWN, EntityReader
@@ -25,6 +27,8 @@ ROW_CHECKS: Mapping[str, RowCheck] = {
     "failed": failed,
     "stuck": stuck,
     "negatives": negatives,
+    "orphans": orphans,
+    "duplicates": duplicates,
 }
 
 # No further entity is begun once this many queries have been sent.

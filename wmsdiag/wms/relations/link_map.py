@@ -54,6 +54,17 @@ class LinkMap:
         """Returns the fields that point to whichever entity another field names."""
         return [typed.field for typed in self._typed[entity]]
 
+    def typed_field(self, entity: Entity, field: Field) -> TypedField:
+        """Returns one of the `typed_fields` with the field that names its entity."""
+        return next(typed for typed in self._typed[entity] if typed.field == field)
+
+    def relations_by_type(self, entity: Entity, typed: TypedField, type_name: str) -> list[Relation]:
+        """Returns the ways in which a typed field points in the rows of one type, if that names a known entity."""
+        target = self._relations.entity_named(type_name)
+        if target is None or target not in self.tables:
+            return []
+        return self._typed_relations(entity, typed, target)
+
     def relations_from(self, entity: Entity) -> list[Relation]:
         """Returns an entity's relations, with those to a key first. `links` also follows its typed fields."""
         return self._from[entity]

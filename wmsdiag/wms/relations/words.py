@@ -71,6 +71,20 @@ LOT = _set("lot lots lote lotes lotto batch batches charge partij")
 STOCK = _set("stock stocks inventory onhand existencia existencias inventario inventaire bestand giacenza voorraad")
 QUANTITY = _set("quantity qty units cantidad cant unidades quantite qte menge quantita aantal hoeveelheid quantidade")
 LINE = _set("line item detail position pos seq sequence linea detalle posicion ligne poste riga regel linha zeile")
+# Labels that no two things should have.
+LABELS = _set(
+    "barcode barras barre barres ean upc gtin gln sscc lpn rfid epc imei isbn alias serial serie tracking "
+    "seguimiento suivi matricula sku"
+)
+REFERENCES = _set("reference referencia referenz ref")
+# Many rows may have one value of these, even where the name ends in Code or Number.
+SHARED = _set(
+    "postal post zip phone tax vat correlation session pin house tariff hs customs error desc descr title label "
+    "remark remarks payload body content data xml json value path url file hash address street city date time "
+    "price color colour size check checksum"
+)
+DELETED = _set("deleted removed archived obsolete borrado borrada eliminado eliminada archivado baja supprime archive")
+ARCHIVE = _set("archive archived arch history hist historic historical archivo historico historique")
 
 # An entity's name may have these, which the fields that point to it leave out.
 ENTITY_PREFIXES = _set("wms tbl tb t vw v dbo")

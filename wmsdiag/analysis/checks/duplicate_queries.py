@@ -1,0 +1,126 @@
+"""Writes the expressions that group a table's rows by the values of one field, however those are spelt."""
+
+from dataclasses import dataclass
+
+from wmsdiag.analysis.checks.filled import is_no_placeholder, is_not_zeros
+from wmsdiag.linq import build
+from wmsdiag.linq.comparisons import member_of
+from wmsdiag.linq.literals import Kind
+from wmsdiag.linq.tables import Field, Table
+from wmsdiag.wms.relations import link_kind, placeholders
+
+_VALUE = "g.Key.Value"
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """One way to ask whether a field is unique."""
+
+    table: Table
+    field: Field
+    # The tests that a row `x` must pass to count.
+    tests: tuple[str, ...]
+    # A value that more rows have is a default, and no duplicate.
+    max_rows: int
+    # The fields within whose values it is to be unique.
+    scope: tuple[Field, ...] = ()
+    # True if case, spaces and leading zeros tell values apart.
+    is_exact: bool = False
+    # True if a value without a digit stands for "none".
+    needs_digit: bool = False
+    # If it is set, only so many rows are looked at.
+    sample: int | None = None
+
+    @property
+    def is_text(self) -> bool:
+        return link_kind(self.field) is Kind.TEXT
+
+    @property
+    def rows(self) -> str:
+        value = member_of(self.field)
+        if self.is_text:
+            is_set = f'{value} != null && {value} != ""'
+        elif link_kind(self.field) is Kind.INTEGER:
+            is_set = f"{value} > 0"
+        else:
+            unset = [build.Filter(field=self.field.name, op="ne", value=each) for each in placeholders(self.field)]
+            is_set = build.all_of(self.table, unset)
+        rows = f"{build.source(self.table.name)}.Where(x => {' && '.join([*self.tests, is_set])})"
+        return f"{rows}.Take({self.sample})" if self.sample else rows
+
+    @property
+    def single_count(self) -> str:
+        """Counts the values that one row has."""
+        tests = ["g.Count() == 1"]
+        if self.needs_digit:
+            tests.append(_has_digit(_VALUE))
+        return f"{self._groups}.Count(g => {' && '.join(tests)})"
+
+    @property
+    def repeat_count(self) -> str:
+        """Counts the values that several rows have."""
+        return f"{self._repeats}.Count()"
+
+    @property
+    def duplicates(self) -> str:
+        """Selects the rows that share a value."""
+        return f"{self.rows}.Join({self._repeats}.Select(g => g.Key), x => {self._key}, k => k, (x, k) => x)"
+
+    @property
+    def duplicates_together(self) -> str:
+        """Selects the same rows, with those of one value next to each other."""
+        order = "".join(f".ThenBy(x => {member_of(field)})" for field in self.scope)
+        ties = [field for field in build.key_of(self.table) if field not in self.scope]
+        order += "".join(f".ThenBy(x => {member_of(field)})" for field in ties if member_of(field) != self._value)
+        return f"{self.duplicates}.OrderBy(x => {self._value}){order}"
+
+    @property
+    def largest_scope(self) -> str:
+        """Counts the rows of the warehouse, or the like, that has the most."""
+        members = ", ".join(map(member_of, self.scope))
+        return f"{build.source(self.table.name)}.GroupBy(x => new {{ {members} }}).Select(g => g.Count()).Max()"
+
+    @property
+    def phrase_count(self) -> str:
+        """Counts the different values that have several words."""
+        value = member_of(self.field)
+        return f'{self.rows}.Where(x => {value}.Trim().Contains(" ")).Select(x => {value}).Distinct().Count()'
+
+    @property
+    def stem_count(self) -> str:
+        """Counts the different values that are left when each loses its last character."""
+        value = f"{member_of(self.field)}.Trim()"
+        stems = f'{self.rows}.Select(x => {value}).Where(v => v != "").Select(v => v.Substring(0, v.Length - 1))'
+        return f"{stems}.Distinct().Count()"
+
+    @property
+    def _value(self) -> str:
+        value = member_of(self.field)
+        if self.is_exact or not self.is_text:
+            return value
+        # No provider trims zeros, but all trim spaces. So the zeros become spaces for that moment.
+        return f'{value}.ToLower().Replace(" ", "").Replace("0", " ").TrimStart().Replace(" ", "0")'
+
+    @property
+    def _key(self) -> str:
+        members = [f"Value = {self._value}"]
+        members += [f"Scope{index} = {member_of(field)}" for index, field in enumerate(self.scope)]
+        return f"new {{ {', '.join(members)} }}"
+
+    @property
+    def _groups(self) -> str:
+        return f"{self.rows}.GroupBy(x => {self._key})"
+
+    @property
+    def _repeats(self) -> str:
+        tests = ["g.Count() > 1", f"g.Count() <= {self.max_rows}"]
+        if self.is_text:
+            plain = f"{_VALUE}.Trim().ToLower()" if self.is_exact else _VALUE
+            tests += [is_no_placeholder(plain), is_not_zeros(_VALUE), f'!{_VALUE}.StartsWith("999999")']
+        if self.needs_digit:
+            tests.append(_has_digit(_VALUE))
+        return f"{self._groups}.Where(g => {' && '.join(tests)})"
+
+
+def _has_digit(text: str) -> str:
+    return "(" + " || ".join(f'{text}.Contains("{digit}")' for digit in "1234567890") + ")"

@@ -1,0 +1,141 @@
+"""Writes the expressions that select the rows whose reference leads to no row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from wmsdiag.analysis.checks.filled import is_no_placeholder, is_not_zeros
+from wmsdiag.analysis.checks.orphan_links import Lookup, Reference, Scope
+from wmsdiag.linq import build, literals
+from wmsdiag.linq.build import Filter
+from wmsdiag.linq.literals import Kind
+from wmsdiag.linq.tables import Field, Table
+from wmsdiag.wms.relations import link_kind, placeholders
+
+
+@dataclass(frozen=True)
+class Pointers:
+    """The rows of a table that point to something by one reference."""
+
+    table: Table
+    reference: Reference
+    # Further tests that a row `x` must pass to be one of them.
+    tests: tuple[str, ...]
+    # True if a code must be found in the row's own warehouse, or with its own owner.
+    is_scoped: bool = True
+    # True if words such as N/A count as codes. The query is then shorter, and a masked dump can answer it.
+    is_rough: bool = False
+
+    @property
+    def rows(self) -> str:
+        tests = list(self.tests)
+        if self.reference.of_type:
+            tests.append(build.all_of(self.table, [self.reference.of_type]))
+        tests.append(_any_of([self._points(field) for field in self.reference.fields]))
+        return f"{build.source(self.table.name)}.Where(x => {' && '.join(tests)})"
+
+    @property
+    def orphans(self) -> str:
+        return f"{self.rows}.Where(x => {self.dangles})"
+
+    @property
+    def row_count(self) -> str:
+        return f"{self.rows}.Count()"
+
+    @property
+    def orphan_count(self) -> str:
+        return f"{self.orphans}.Count()"
+
+    @property
+    def dangles(self) -> str:
+        """The test that one of the rows leads to nothing. Of twin fields, the first that is set decides."""
+        *earlier, last = self.reference.fields
+        test = f"!{self._is_found(last)}"
+        for field in reversed(earlier):
+            points = self._points(field)
+            test = f"(({points} && !{self._is_found(field)}) || (!({points}) && {test}))"
+        return test
+
+    def value_count(self, rows: str) -> str:
+        """Counts the different values by which some of the rows point."""
+        members = ", ".join(_member("x", field) for field in self.reference.fields)
+        return f"{rows}.Select(x => new {{ {members} }}).Distinct().Count()"
+
+    def _points(self, field: Field) -> str:
+        tests = [self._is_set(field)]
+        if link_kind(field) is Kind.INTEGER:
+            # A line's number means nothing without its order.
+            orders = [lookup.columns for lookup in self.reference.fields[field] if lookup.columns]
+            if orders:
+                tests.append(_any_of([" && ".join(self._is_set(each.field) for each in order) for order in orders]))
+        return " && ".join(tests)
+
+    def _is_set(self, field: Field) -> str:
+        value = _member("x", field)
+        kind = link_kind(field)
+        if kind is Kind.INTEGER:
+            return f"{value} > 0"
+        if kind is not Kind.TEXT:
+            unset = placeholders(field) if kind is Kind.GUID else [None]
+            return build.all_of(self.table, [Filter(field=field.name, op="ne", value=each) for each in unset])
+        if self.is_rough:
+            return f'{value} != null && {value}.Trim() != ""'
+        return f"{value} != null && {is_not_zeros(value)} && {is_no_placeholder(f'{value}.Trim().ToLower()')}"
+
+    def _is_found(self, field: Field) -> str:
+        return _any_of([self._is_in(lookup) for lookup in self.reference.fields[field]])
+
+    def _is_in(self, lookup: Lookup) -> str:
+        relation = lookup.relation
+        anywhere = has_row(lookup.entity.table_name, relation.field, relation.target_field)
+        scopes = [*lookup.columns, *lookup.scopes] if self.is_scoped else lookup.columns
+        if not scopes or link_kind(relation.field) is not link_kind(relation.target_field):
+            return anywhere
+        tests = [f"{_member('t', relation.target_field)} == {_member('x', relation.field)}"]
+        silences = []
+        for scope in scopes:
+            tests.append(_agrees(scope, may_be_shared=not relation.is_by_number))
+            silences.append(f"!({self._is_set(scope.field)})")
+            # A row whose order is missing is reported for that, and not for its line as well.
+            if link := scope.own_link:
+                silences.append(f"!{has_row(link.target.table_name, link.field, link.target_field)}")
+        in_scope = f"{build.source(lookup.entity.table_name)}.Any(t => {' && '.join(tests)})"
+        return f"({in_scope} || ({_any_of(silences)} && {anywhere}))"
+
+
+def has_row(table_name: str, field: Field, target_field: Field) -> str:
+    """Writes the test that some row of a table has, in `target_field`, what the row `x` has in `field`."""
+    target = build.source(table_name)
+    own = _member("x", field)
+    theirs = _member("t", target_field)
+    if link_kind(field) is not Kind.TEXT or link_kind(target_field) is Kind.TEXT:
+        return f"{target}.Any(t => {theirs} == {own})"
+    # No provider parses a text in SQL, so the keys are written as text. One list of them serves all the rows.
+    if link_kind(target_field) is Kind.GUID:
+        return f"{target}.Select(t => {_digits(f'{theirs}.ToString()')}).Contains({_digits(own)})"
+    return f"{target}.Select(t => {theirs}.ToString()).Contains({own}.Trim())"
+
+
+def _digits(guid: str) -> str:
+    return f'{guid}.ToLower().Replace("-", "").Replace("{{", "").Replace("}}", "")'
+
+
+def _agrees(scope: Scope, *, may_be_shared: bool) -> str:
+    """Writes the test that the row `t` belongs where `x` does. A product with no owner is every owner's."""
+    own = _member("x", scope.field)
+    theirs = _member("t", scope.target_field)
+    test = f"{theirs} == {own}"
+    if scope.own_link and scope.target_link:
+        is_own = f"{_member('s', scope.own_link.target_field)} == {own}"
+        is_theirs = f"{_member('s', scope.target_link.target_field)} == {theirs}"
+        test = f"{build.source(scope.own_link.target.table_name)}.Any(s => {is_own} && {is_theirs})"
+    if may_be_shared and not scope.target_field.is_key and not scope.target_field.required:
+        return f"({test} || {theirs} == null)"
+    return test
+
+
+def _member(row: str, field: Field) -> str:
+    return f"{row}.{literals.name(field.name)}"
+
+
+def _any_of(tests: Sequence[str]) -> str:
+    return tests[0] if len(tests) == 1 else f"({' || '.join(tests)})"
