@@ -5,8 +5,8 @@ steps:
     expect:
       result:
         items:
+          - {pattern: Slow by <*> ms, trend: slower, duration: {p50: 20, baseline_p50: 10}}
           - {pattern: Jam at lift <*>, trend: changed}
           - {pattern: Ice at dock <*>, trend: stable}
           - {pattern: Late wave <*>, trend: stable}
           - {pattern: Lost in process <*>, trend: stable}
-          - {pattern: Slow by <*> ms, trend: stable}

@@ -273,12 +273,12 @@ def test_a_group_whose_values_gave_way_to_others_has_changed(summary, text, befo
     assert (group["trend"], group["new_values"]) == ("changed", after[:1])
 
 
-def test_ids_and_durations_that_move_on_leave_a_group_stable(summary):
+def test_ids_and_counts_that_move_on_leave_a_group_stable(summary):
     draw = random.Random(1)
     entries = running(0, 11)
     for index, (hour, _) in enumerate(spread(330, 0, 11, "")):
-        took = 30 if hour < 10 else 900
-        text = f"Order SO-{index} of wave W{hour // 1:.0f} took {took} ms at dock D{draw.randrange(4)}"
+        lines = 30 if hour < 10 else 900
+        text = f"Order SO-{index} of wave W{hour // 1:.0f} has {lines} lines at dock D{draw.randrange(4)}"
         entries.append((hour, f"ERROR {text}"))
 
     assert [group["trend"] for group in summary({"app.log": entries}).items] == ["stable"]

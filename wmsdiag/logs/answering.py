@@ -19,7 +19,7 @@ from wmsdiag.logs import remarks
 from wmsdiag.logs.deadline import ScanDeadline
 from wmsdiag.logs.files import Folder, LogFile, pick
 from wmsdiag.logs.index import Indexes
-from wmsdiag.logs.questions import Answer, ListFiles, Question, Search, Summary, Tail, Watch
+from wmsdiag.logs.questions import Answer, ListFiles, Question, Review, Search, Summary, Tail, Watch
 from wmsdiag.logs.scan import NO_ZONES, LogScan, is_event_log
 from wmsdiag.logs.source import encoding_of
 from wmsdiag.logs.times import to_the_second
@@ -99,7 +99,13 @@ def _answer(scan: LogScan, logs: Logs, question: Question, watch: Watch | None) 
     for file in scan.scope:
         if file.content.excerpt_remark:
             scan.warn(file.content.excerpt_remark, file.name)
-    answer = _read(scan, question, window_of(question, logs.now, scan.zones), watch)
+    if isinstance(question, Review):
+        # Imported here, so that `serve` starts without it.
+        from wmsdiag.logs.review.reviewing import review
+
+        answer = review(scan, question, logs.now)
+    else:
+        answer = _read(scan, question, window_of(question, logs.now, scan.zones), watch)
     if question.file and len(scan.scope) == 1 and scan.binary:
         raise ToolError("unknown_file", _why_not_a_log(scan.scope[0]))
     scan.check_for_doubles()

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager
 from functools import partial
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -45,6 +46,16 @@ class ScanDeadline:
     def allow_finishing(self) -> None:
         """Leaves a little time, even past the deadline, to complete what was found."""
         self._end = max(self._end, self.clock() + self._grace)
+
+    @contextmanager
+    def shortened(self, share: float) -> Iterator[None]:
+        """Brings the deadline forward for a block, so that it has only a share of the time that is left."""
+        end = self._end
+        self._end -= max(end - self.clock(), 0) * (1 - share)
+        try:
+            yield
+        finally:
+            self._end = end
 
     def start(self, work: Callable[[], T], *, threads: int = 2) -> Future[T]:
         """Queues the work for one of at least that many threads."""

@@ -62,6 +62,16 @@ class Summary(Reading):
     baseline_until: str | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class Review(Summary):
+    """Asks what is abnormal from `since` on, against the weeks before. Items: the findings, all on one page."""
+
+    # The names of the checks to run, between spaces.
+    checks: str
+    # Where a copy of the logs was cut, after which their silence means nothing.
+    held_until: str | None = None
+
+
 Question = ListFiles | Tail | Search | Summary
 
 

@@ -16,6 +16,7 @@ def _to_name_files(remark: Remark) -> Remark:
     return Remark(remark.code, remark.text.removesuffix(".") + ". Files")
 
 
+NO_FOLDER = "No log folder is configured. Set log_dirs in the profile."
 NO_FILES = Remark("log_no_files", "No files were found in log_dirs")
 LINK = Remark("log_link", "Links are not followed")
 BINARY = Remark("log_binary", "Not read, as they are not text")

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
@@ -89,7 +90,7 @@ class LogScan:
     def find_files(self, folders: Sequence[Folder]) -> list[LogFile]:
         """Lists the files of all the folders, newest first."""
         if not folders:
-            raise ToolError("logs_unavailable", "No log folder is configured. Set log_dirs in the profile.")
+            raise ToolError("logs_unavailable", remarks.NO_FOLDER)
         files: dict[Content, LogFile] = {}
         failures = []
         for folder, found, error in walk_all(folders, self.deadline):
@@ -223,6 +224,15 @@ class LogScan:
         """Leaves a little time to read on after time has run out."""
         self.deadline.allow_finishing()
         self.is_out_of_time = False
+
+    @contextmanager
+    def within_share(self, share: float) -> Iterator[None]:
+        """Gives the reading in a block only a share of the time that is left."""
+        with self.deadline.shortened(share):
+            yield
+        self.is_out_of_time = False
+        while self._opening:
+            _discard(self._opening.popitem()[1])
 
     def close(self) -> None:
         self.deadline.close()

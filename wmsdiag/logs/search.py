@@ -25,9 +25,9 @@ _BLOCKS_HELD = 3
 
 
 def search(sweep: Sweep, files: Sequence[LogFile], question: Search) -> Answer:
-    signatures = Signatures(sweep.scan.redact)
     newest = Newest(files, question.offset + question.limit + 1)
     group = GroupId.parse(question.group) if question.group else None
+    signatures = Signatures(sweep.scan.redact, keeps_names=bool(group and group.keeps_names))
     total = 0
     for part in sweep.parts(files):
         if group:
@@ -50,7 +50,7 @@ def search(sweep: Sweep, files: Sequence[LogFile], question: Search) -> Answer:
 
 
 def _is_in(group: GroupId, block: Block, span: Span, signatures: Signatures) -> bool:
-    return not block.continues(span) and group.holds(signatures.of(block, span))
+    return not block.continues(span) and group.holds(signatures.of(block, span)[0])
 
 
 def _keep_the_newest(sweep: Sweep, part: SweptBlock, starts: list[int], newest: Newest) -> None:

@@ -111,13 +111,19 @@ class Sweep:
 
     def parts(self, files: Sequence[LogFile]) -> Iterator[SweptBlock]:
         """Yields the blocks that may hold something for the question. The files go back in time together."""
+        yield from self.parts_in_time(files)
+        if self.scan.is_out_of_time:
+            self._warn_of_time(self._unfinished(files))
+
+    def parts_in_time(self, files: Sequence[LogFile]) -> Iterator[SweptBlock]:
+        """Does what `parts` does, but leaves it to the caller to say if time ran out."""
         for part in self._newest_first(files):
             self.selection.survey(part.block, part.reader.survey_bytes, partial(self.scan.warn, name=part.file.name))
             if self._lookout:
                 self._lookout.take_samples(part.block, part.lines or [], part.watched, self.selection)
             yield part
         if self.scan.is_out_of_time:
-            self._warn_of_time([file for file in files if file not in self._finished])
+            self.read_back_to = self._time_reached(self._unfinished(files))
 
     def finish(self, file: LogFile) -> None:
         """Stops reading a file. One that has given lines stays open, since their context and numbers are still due."""
@@ -285,16 +291,27 @@ class Sweep:
         size = sum(file.size for file in files)
         self.scan.progress(f"Read {(size - left) / 1e6:,.0f} of {size / 1e6:,.0f} MB of logs")
 
+    def _unfinished(self, files: Sequence[LogFile]) -> list[LogFile]:
+        return [file for file in files if file not in self._finished]
+
+    def _end(self, covered: tuple[str, str]) -> str:
+        return earliest([covered[1], self.selection.until or covered[1]])
+
+    def _time_reached(self, unfinished: list[LogFile]) -> str | None:
+        covered = self.coverage(self.scan.scope)
+        if covered is None:
+            return None
+        reached = [covered[0]]
+        for file in unfinished:
+            cursor = self._cursors.get(file)
+            reached.append(cursor.time if cursor and cursor.time else _latest_in(file))
+        return earliest([latest(reached), self._end(covered)])
+
     def _warn_of_time(self, unfinished: list[LogFile]) -> None:
         text = "Time ran out before these files were read back to their start"
-        if covered := self.coverage(self.scan.scope):
-            reached = [covered[0]]
-            for file in unfinished:
-                cursor = self._cursors.get(file)
-                reached.append(cursor.time if cursor and cursor.time else _latest_in(file))
-            end = earliest([covered[1], self.selection.until or covered[1]])
-            self.read_back_to = earliest([latest(reached), end])
+        if self.read_back_to and (covered := self.coverage(self.scan.scope)):
             start = to_the_second(self.read_back_to)
+            end = self._end(covered)
             text = (
                 f"Time ran out. The answer covers {start} to {to_the_second(end)}; for older entries, call again with "
                 f"until={start}. Not read back to their start"

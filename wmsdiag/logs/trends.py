@@ -48,7 +48,12 @@ class Rates:
     def is_significant(self) -> bool:
         """True if the rates differ by more than chance explains."""
         # Either direction would have counted, so each has half of the allowance.
-        return self.differs and self._chance(1, at_least=self.is_higher) < _SIGNIFICANCE / 2
+        return self.differs and self.chance < _SIGNIFICANCE / 2
+
+    @property
+    def chance(self) -> float:
+        """The chance of a difference as great as this one, and in its direction, if the rates were the same."""
+        return self._chance(1, at_least=self.is_higher)
 
     @property
     def is_higher(self) -> bool:
@@ -90,6 +95,20 @@ def pooled(several: list[Rates]) -> Rates:
     return Rates(total - count, count, before, before * expected_after / (total - expected_after))
 
 
+def chance_of_share(count: int, size: int, other_count: int, other_size: int) -> float:
+    """Fisher's exact test: the chance that one of two samples would get so many of the entries of some kind."""
+    total = count + other_count
+    all_ways = _log_ways(size + other_size, total)
+    chance = 0.0
+    for each in range(count, min(total, size) + 1):
+        chance += math.exp(_log_ways(size, each) + _log_ways(other_size, total - each) - all_ways)
+    return chance
+
+
+def _log_ways(total: int, count: int) -> float:
+    return math.lgamma(total + 1) - math.lgamma(count + 1) - math.lgamma(total - count + 1)
+
+
 def _upper_tail(count: int, total: int, odds: float) -> float:
     """The binomial chance of more than `count` in `total`, and half that of `count` itself (the mid-p value)."""
     if count < total * odds / (1 + odds):
@@ -99,8 +118,7 @@ def _upper_tail(count: int, total: int, odds: float) -> float:
 
 
 def _terms_from(count: int, total: int, odds: float) -> float:
-    ways = math.lgamma(total + 1) - math.lgamma(count + 1) - math.lgamma(total - count + 1)
-    term = math.exp(ways + count * math.log(odds) - total * math.log1p(odds))
+    term = math.exp(_log_ways(total, count) + count * math.log(odds) - total * math.log1p(odds))
     chance = term / 2
     for each in range(count, total):
         term *= odds * (total - each) / (each + 1)

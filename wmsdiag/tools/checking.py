@@ -5,16 +5,19 @@ from functools import cache, partial
 
 from pydantic import Field, field_validator
 
-from wmsdiag.analysis.checks.model import BUILT_IN, Omission, Report
+from wmsdiag.analysis.checks.logs import check_logs
+from wmsdiag.analysis.checks.model import BUILT_IN, LOG_CHECKS, Omission, Report
 from wmsdiag.analysis.checks.running import ROW_CHECKS, check_rows
 from wmsdiag.base.calls import Gap, current_call, side_by_side
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import clip
 from wmsdiag.base.suggest import unknown_name
 from wmsdiag.base.windows import Window, checked
+from wmsdiag.config.profiles import DumpProfile
 from wmsdiag.tools.arguments import ListArguments, OptionalName
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import returns_rows, tool
+from wmsdiag.tools.logs import read_logs
 from wmsdiag.tools.session import Session
 from wmsdiag.tools.tracing import entity_reader
 from wmsdiag.wms.catalog import Entity
@@ -62,6 +65,8 @@ async def report_of(session: Session, args: CheckArguments) -> Report:
     jobs: list[Callable[[], Awaitable[Report]]] = []
     if of_rows := [name for name in names if name in ROW_CHECKS]:
         jobs.append(partial(_check_rows, session, of_rows, only))
+    if (of_logs := [name for name in names if name in LOG_CHECKS]) and only is None:
+        jobs.append(partial(_check_logs, session, of_logs, args.since))
     report = Report(checked={name: [] for name in names})
     for part in await side_by_side(jobs):
         report.add(part)
@@ -84,6 +89,13 @@ async def _check_rows(session: Session, checks: Sequence[str], only: Entity | No
     except RequestError as error:
         # The logs may well say why the tenant does not answer.
         return Report(omissions=[Omission(check, "every entity", clip(error.message, 300), error) for check in checks])
+
+
+async def _check_logs(session: Session, checks: Sequence[str], since: str) -> Report:
+    profile = session.profile
+    dumped = profile.contents.logs if isinstance(profile, DumpProfile) and profile.contents else None
+    read = partial(read_logs, session, timeout=profile.timeout)
+    return await check_logs(read, checks, since, dumped.until if dumped else None)
 
 
 def _hint(report: Report) -> str | None:

@@ -115,7 +115,7 @@ class SummaryArguments(ReadingArguments):
 @tool
 async def summarize_logs(session: Session, args: SummaryArguments) -> Page:
     """Group the logs' warnings and errors by cause, with a timeline. Each group has an example and `search`: the
-    search_logs arguments for its entries. With baseline_until, new groups come first.
+    search_logs arguments for its entries. With baseline_until, what slowed (any level) or is new comes first.
 
     Not for each line of a story: use search_logs. Example: {"since": "yesterday", "baseline_until": "today 10:00"}
     """

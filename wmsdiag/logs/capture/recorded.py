@@ -15,13 +15,19 @@ from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.capture.runs import BINARY, LineMap, changed_below, header_of, original_of, packed
 from wmsdiag.logs.files import SkippedPath, pick
 from wmsdiag.logs.memory import MemoryContent, MemoryFile, MemoryFolder
-from wmsdiag.logs.questions import Answer, ListFiles, Question, Search, Summary, Tail
+from wmsdiag.logs.questions import Answer, ListFiles, Question, Review, Search, Summary, Tail
 from wmsdiag.logs.remarks import LogRemark
 
 # The kind of side call that holds them.
 LOG_FILES = "log_files"
 
-_QUESTIONS: dict[str, type[Question]] = {"listfiles": ListFiles, "tail": Tail, "search": Search, "summary": Summary}
+_QUESTIONS: dict[str, type[Question]] = {
+    "listfiles": ListFiles,
+    "tail": Tail,
+    "search": Search,
+    "summary": Summary,
+    "review": Review,
+}
 # The warnings that a file can cause without giving a line to the answer.
 _REPEATABLE = {
     remark.code: remark

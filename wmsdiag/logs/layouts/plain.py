@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Self
 
 from wmsdiag.config.profiles import Level
-from wmsdiag.logs import levels
+from wmsdiag.logs import durations, levels
 from wmsdiag.logs.times import STAMP, DateOrder, day_of, time_of
 
 # Put before a word of a message, it makes that word an error code. No log's text holds it.
@@ -69,6 +69,11 @@ class EntryLayout:
     def trouble(self) -> bytes:
         """A pattern that matches at least one line of every entry whose level is warning or above."""
         return levels.TROUBLE
+
+    @property
+    def timed(self) -> bytes:
+        """A pattern that matches at least one line of every entry that states a duration."""
+        return durations.MAY_STATE_ONE
 
     def entry_at(self, data: bytes, start: int) -> LogEntry | None:
         """The entry that this line starts, if it starts one."""

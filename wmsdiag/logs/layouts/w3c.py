@@ -43,6 +43,10 @@ class W3c(EntryLayout):
         places = {fields.index(b"sc-status") for fields in columns if b"sc-status" in fields}
         return b"|".join(rb"^(?:\S+[ \t]+){%d}[45]" % place for place in sorted(places)) or b"^"
 
+    @property
+    def timed(self) -> bytes:
+        return rb"^[^#]"
+
     def within(self, data: bytes, offset: int) -> Self:
         sections = [self._section(offset)._replace(start=0)]
         for directive in _W3C_DIRECTIVE.finditer(data):
@@ -65,7 +69,11 @@ class W3c(EntryLayout):
         words = [row.get(b"cs-method"), path, CODE_MARK + row.get(b"sc-status", b"-")]
         if b"s-reason" in row:
             words.append(CODE_MARK + row[b"s-reason"])
-        return b" ".join(word for word in words if word and word.removeprefix(CODE_MARK) != b"-")
+        request = b" ".join(word for word in words if word and word.removeprefix(CODE_MARK) != b"-")
+        if row.get(b"time-taken", b"").isdigit():
+            # On a line of its own, it stays out of the pattern.
+            return b"%s\ntook %s ms" % (request, row[b"time-taken"])
+        return request
 
     def _section(self, offset: int) -> W3cSection:
         return self.sections[bisect_right(self.sections, offset, key=lambda section: section.start) - 1]

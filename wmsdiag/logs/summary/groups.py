@@ -3,16 +3,19 @@
 import hashlib
 import re
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple, Self
 
 from wmsdiag.base.errors import ToolError
+from wmsdiag.base.jsontext import Object
 from wmsdiag.logs.files import LogFile
+from wmsdiag.logs.summary import names
 from wmsdiag.logs.summary.makeup import Sample
 from wmsdiag.logs.summary.signatures import VALUE, Cause, Signature
+from wmsdiag.logs.summary.timings import Timings
 from wmsdiag.logs.times import is_before
 
 MAX_GROUPS = 5000
@@ -22,6 +25,11 @@ MAX_VALUES = 5
 _MIN_NAMED = 2
 _MIN_UNNAMED = 5
 _MIN_REASONS = 20
+# What seem to be the names of operations are values if there are this many, or many that hardly recur.
+_MAX_NAMES = 1000
+_MIN_ENTRIES_OF_A_NAME = 2
+# It starts the id of a group whose pattern keeps names though it states no duration.
+_KEEPS_NAMES = "n"
 _SEPARATOR = re.compile(r"([\s=,;:()\[\]{}|]+|\.(?!\S))")
 _NAMING = re.compile(
     r"(?i).*(?:user|name|host|login|account|operator|customer|usuario|utilisateur|benutzer)|id|key|tag"
@@ -56,6 +64,7 @@ class EntryGroup:
     cause: Cause
     # The words of the pattern, with what separates them at the odd places.
     words: tuple[str, ...]
+    keeps_names: bool = False
     # The places whose words were found to be values, and some of those.
     places: frozenset[int] = frozenset()
     values: list[str] = field(default_factory=list)
@@ -70,10 +79,36 @@ class EntryGroup:
     moments: "dict[LogFile, array[float]]" = field(default_factory=lambda: defaultdict(lambda: array("d")))
     baseline_sample: Sample = field(default_factory=Sample)
     sample: Sample = field(default_factory=Sample)
+    # How many entries of each file were counted without being parsed, and so are not in `moments`.
+    unparsed: Counter[LogFile] = field(default_factory=Counter)
+    # The durations that its entries state.
+    baseline_timings: Timings = field(default_factory=Timings)
+    timings: Timings = field(default_factory=Timings)
+    has_unit: bool = True
+
+    @property
+    def is_timed(self) -> bool:
+        return bool(self.timings or self.baseline_timings)
+
+    @property
+    def pattern(self) -> str:
+        """The first line of the pattern, which is what results show."""
+        return "".join(self.words).partition("\n")[0]
 
     @property
     def id(self) -> "GroupId":
-        return GroupId(_digest(self.cause, self.words), tuple(sorted(self.places)))
+        return GroupId(_digest(self.cause, self.words), tuple(sorted(self.places)), self.keeps_names)
+
+    @property
+    def search(self) -> Object:
+        """The arguments with which search_logs finds its entries, of any time."""
+        assert self.example is not None
+        # Each entry has every word of the pattern but REDACTED. A long one is rare, which makes the search quick.
+        words = re.findall(r"[A-Za-z]{3,}", " ".join([*self.words, *self.cause.exceptions]))
+        written = [each for each in words if each in self.example.text and "REDACTED" not in each]
+        if not written:
+            return {"query": ".", "regex": True, "group": str(self.id)}
+        return {"query": max(written, key=len), "group": str(self.id)}
 
     def note_first(self, time: str) -> None:
         if self.first is None or is_before(time, self.first):
@@ -101,6 +136,10 @@ class EntryGroup:
             self.moments[file] += moments
         self.baseline_sample.absorb(other.baseline_sample)
         self.sample.absorb(other.sample)
+        self.unparsed += other.unparsed
+        self.baseline_timings.absorb(other.baseline_timings)
+        self.timings.absorb(other.timings)
+        self.has_unit &= other.has_unit
         if other.first:
             self.note_first(other.first)
         if other.example and self.is_later(other.example.time):
@@ -112,16 +151,18 @@ class GroupId(NamedTuple):
 
     digest: str
     places: tuple[int, ...]
+    keeps_names: bool = False
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        if not re.fullmatch(r"[0-9a-f]{10}(?:-\d{1,3})*", text, re.ASCII):
+        if not re.fullmatch(rf"{_KEEPS_NAMES}?[0-9a-f]{{10}}(?:-\d{{1,3}})*", text, re.ASCII):
             raise ToolError("invalid_argument", "group: should be copied from the `search` of a summarize_logs item.")
-        digest, *places = text.split("-")
-        return cls(digest, tuple(map(int, places)))
+        digest, *places = text.removeprefix(_KEEPS_NAMES).split("-")
+        return cls(digest, tuple(map(int, places)), text.startswith(_KEEPS_NAMES))
 
     def __str__(self) -> str:
-        return "-".join([self.digest, *map(str, self.places)])
+        prefix = _KEEPS_NAMES if self.keeps_names else ""
+        return prefix + "-".join([self.digest, *map(str, self.places)])
 
     def holds(self, signature: Signature) -> bool:
         return _digest_without(signature, self.places) == self.digest
@@ -130,8 +171,9 @@ class GroupId(NamedTuple):
 class Groups:
     """The groups of one summary."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, keeps_names: bool) -> None:
         self.is_full = False
+        self._keeps_names = keeps_names
         self._by_signature: dict[Signature, EntryGroup] = {}
         self._groups: list[EntryGroup] = []
 
@@ -139,7 +181,8 @@ class Groups:
         """The group of a signature, or None if it is a new one and there is no room for it."""
         group = self._by_signature.get(signature)
         if group is None and not self.is_full:
-            group = self._by_signature[signature] = EntryGroup(signature.cause, _words(signature.pattern))
+            group = EntryGroup(signature.cause, _words(signature.pattern), self._keeps_names)
+            self._by_signature[signature] = group
             self._groups.append(group)
         return group
 
@@ -178,7 +221,7 @@ def _without_overlaps(groups: list[EntryGroup]) -> list[EntryGroup]:
         for index, other in enumerate(general):
             places = group.places | other.places
             if _without(group.words, places) == _without(other.words, places):
-                general[index] = EntryGroup(group.cause, _without(group.words, places))
+                general[index] = EntryGroup(group.cause, _without(group.words, places), group.keeps_names)
                 general[index].absorb(other)
                 general[index].absorb(group)
                 break
@@ -201,7 +244,7 @@ def _merged_at(groups: list[EntryGroup], places: list[list[int]]) -> list[EntryG
         if not all(_are_values(bucket, place) for place in differing):
             merged += bucket
             continue
-        whole = EntryGroup(bucket[0].cause, _without(bucket[0].words, differing))
+        whole = EntryGroup(bucket[0].cause, _without(bucket[0].words, differing), bucket[0].keeps_names)
         for group in bucket:
             whole.absorb(group)
         merged.append(whole)
@@ -215,6 +258,10 @@ def _differ(groups: Sequence[EntryGroup], place: int) -> bool:
 def _are_values(groups: Sequence[EntryGroup], place: int) -> bool:
     words = groups[0].words
     found = {each.words[place] for each in groups}
+    if _are_names(groups, place):
+        entries = sum(each.count + each.baseline_count for each in groups)
+        hardly_recur = len(found) >= _MIN_REASONS and entries < _MIN_ENTRIES_OF_A_NAME * len(found)
+        return hardly_recur or len(found) >= _MAX_NAMES
     name, separator = words[place - 2 : place] if place else ("", "")
     if _REASON.fullmatch(name) and separator.strip():
         return len(found) >= _MIN_REASONS
@@ -223,6 +270,16 @@ def _are_values(groups: Sequence[EntryGroup], place: int) -> bool:
     if ":" in separator or not place:
         return len(found) >= _MIN_REASONS
     return len(found) >= _MIN_UNNAMED
+
+
+def _are_names(groups: Sequence[EntryGroup], place: int) -> bool:
+    """Returns whether the words at a place may tell operations apart, whose durations or turns must not be mixed."""
+    if any(place in each.places for each in groups):
+        return False
+    before = "".join(groups[0].words[:place])
+    if any(each.is_timed for each in groups):
+        return not names.is_someone(before)
+    return groups[0].keeps_names and any(names.is_a_name(before, each.words[place]) for each in groups)
 
 
 def _is_named(words: Sequence[str], place: int) -> bool:

@@ -8,6 +8,7 @@ from heapq import nsmallest
 
 from wmsdiag.logs.blocks import Block, Span
 from wmsdiag.logs.summary.signatures import statements_of
+from wmsdiag.logs.trends import chance_of_share
 
 _SAMPLE_SIZE = 32
 _MIN_SAMPLE_SIZE = 4
@@ -80,7 +81,7 @@ def values_that_took_over(baseline: Sample, after: Sample, redact: Callable[[str
         for value, count in Counter(values).items():
             baseline_count = usual.count(value)
             has_gained = count / len(values) - baseline_count / len(usual) >= _MIN_GAIN
-            if value and has_gained and _chance(count, len(values), baseline_count, len(usual)) < _SIGNIFICANCE:
+            if value and has_gained and chance_of_share(count, len(values), baseline_count, len(usual)) < _SIGNIFICANCE:
                 found.add(value)
     return sorted(found)
 
@@ -107,12 +108,3 @@ def _is_steady(values: list[str]) -> bool:
     half = len(values) // 2
     novel = sum(value not in values[:half] for value in values[half:])
     return half > 0 and all(values) and novel <= _MAX_NOVELTY * (len(values) - half)
-
-
-def _chance(count: int, size: int, baseline_count: int, baseline_size: int) -> float:
-    """Fisher's exact test: the chance that one of two samples would get so many of a value's entries."""
-    total = count + baseline_count
-    ways = 0
-    for each in range(count, total + 1):
-        ways += math.comb(size, each) * math.comb(baseline_size, total - each)
-    return ways / math.comb(size + baseline_size, total)

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from wmsdiag.config.profiles import Level
 from wmsdiag.logs.blocks import Block, Span
+from wmsdiag.logs.durations import ZEROED_SHORT_SPAN, Stated, stated_in
 from wmsdiag.logs.encoding import as_utf8
+from wmsdiag.logs.summary import names
 from wmsdiag.logs.summary.codes import CODE, MARK, ZEROED_CODES, codes_in
 
 VALUE = "<*>"
@@ -51,6 +53,8 @@ _LIBRARIES = (
     "Polly.",
 )
 _LOGGER = re.compile(r"\A[ |-]*[A-Z]\w*(?:\.[A-Z]\w*)+(?= - |\||: |\[)")
+# What Entity Framework writes between a command's duration and its SQL.
+_SQL_PARAMETERS = re.compile(r" \[Parameters=\[.*")
 # Quotes around the whole message, not around a value in it.
 _QUOTED_MESSAGE = re.compile(r"""(^|\|| - |\b(?i:msg|message|error|err)=)"([^"]* [^"]*)"(?=$| \w+=)""")
 
@@ -73,16 +77,28 @@ class Signature(NamedTuple):
     pattern: str
 
 
-class Signatures:
-    """Takes the signatures of entries. Those that differ only in their digits share the work."""
+class Duration(NamedTuple):
+    """How long an entry says that something took."""
 
-    def __init__(self, redact: Callable[[str], str]) -> None:
+    # In milliseconds, if the entry gives a unit.
+    length: float
+    has_unit: bool
+
+
+class Signatures:
+    """Takes the signatures of entries. Those that differ only in their digits share the work.
+
+    The pattern of an entry that states a duration keeps the names of operations. With `keeps_names`, all do.
+    """
+
+    def __init__(self, redact: Callable[[str], str], *, keeps_names: bool = False) -> None:
+        self.keeps_names = keeps_names
         self._redact = redact
         self._spans: dict[int, list[tuple[int, int]]] = {}
-        self._by_shape: dict[tuple[object, ...], Signature] = {}
+        self._by_shape: dict[tuple[object, ...], tuple[Signature, Stated | None]] = {}
         self._redacted: dict[Signature, Signature] = {}
 
-    def of(self, block: Block, span: Span) -> Signature:
+    def of(self, block: Block, span: Span) -> tuple[Signature, Duration | None]:
         message = block.message(span)
         zeroed = message.translate(_ZEROS)
         shape = hash(zeroed)
@@ -99,24 +115,38 @@ class Signatures:
                 self._redacted = {}
             spans = self._spans[shape] = _telling_spans(zeroed.decode("latin-1"))
         key = (shape, span.entry.level, *[message[start:end] for start, end in spans])
-        signature = self._by_shape.get(key)
-        if signature is None:
-            signature = self._by_shape[key] = self._without_secrets(_decoded(message), span.entry.level)
-        return signature
+        known = self._by_shape.get(key)
+        if known is None:
+            known = self._by_shape[key] = self._read(message, span.entry.level)
+        signature, stated = known
+        if stated is None:
+            return signature, None
+        return signature, Duration(stated.read(message), stated.scale is not None)
 
-    def _without_secrets(self, text: str, level: Level | None) -> Signature:
+    def _read(self, message: bytes, level: Level | None) -> tuple[Signature, Stated | None]:
+        stated = stated_in(message)
+        if stated:
+            message = message[: stated.start] + stated.placeholder + message[stated.end :]
+        return self._without_secrets(_decoded(message), level, self.keeps_names or stated is not None), stated
+
+    def _without_secrets(self, text: str, level: Level | None, keeps_names: bool) -> Signature:
         """Redacts before it takes the signature, since a secret is no longer recognised once its digits are gone."""
-        signature = _signature(text, level)
+        signature = _signature(text, level, keeps_names)
         if signature not in self._redacted:
             redacted = self._redact(text)
-            self._redacted[signature] = signature if redacted == text else _signature(redacted, level)
+            self._redacted[signature] = signature if redacted == text else _signature(redacted, level, keeps_names)
         return self._redacted[signature]
 
 
 def _telling_spans(zeroed: str) -> list[tuple[int, int]]:
-    """Where digits tell causes apart: in codes, and in the names of loggers, exceptions and frames."""
-    found = (each for pattern in (ZEROED_CODES, _LOGGER, _EXCEPTION, _FRAME) for each in pattern.finditer(zeroed))
-    return [each.span() for each in found if "0" in each[0] or each.re is ZEROED_CODES]
+    """Where digits tell causes apart: in codes, and in the names of loggers, exceptions, frames and operations."""
+    patterns = (ZEROED_CODES, _LOGGER, _EXCEPTION, _FRAME, ZEROED_SHORT_SPAN)
+    found = (each for pattern in patterns for each in pattern.finditer(zeroed))
+    spans = [each.span() for each in found if "0" in each[0] or each.re is ZEROED_CODES]
+    for word in names.NUMBERED_NAME.finditer(zeroed, 0, 4 * _MAX_PATTERN_LENGTH):
+        if names.is_a_numbered_name(zeroed[: word.start()].rstrip("\"'"), word[0]):
+            spans.append(word.span())
+    return spans
 
 
 def pattern_of(message: bytes) -> str:
@@ -128,8 +158,11 @@ def statements_of(message: bytes) -> list[str]:
     return _statements(_decoded(message))
 
 
-def _signature(text: str, level: Level | None) -> Signature:
-    pattern = "\n".join(map(_generalised, _statements(text)))
+def _signature(text: str, level: Level | None, keeps_names: bool) -> Signature:
+    first, *others = _statements(text)
+    if keeps_names:
+        first = f"{_SQL_PARAMETERS.sub('', first)} {names.statement_in(text)}"
+    pattern = "\n".join([_generalised(first, keeps_names=keeps_names), *map(_generalised, others)])
     frames = [re.sub(r"\d+", "", frame) if "<" in frame else frame for frame in _FRAME.findall(text)]
     own = [frame for frame in frames if not frame.startswith(_LIBRARIES)]
     unframed = "\n".join(line for line in text.split("\n") if not _FRAME.match(line)) if frames else text
@@ -175,11 +208,29 @@ def _first_line(text: str) -> str:
     return first
 
 
-def _generalised(line: str) -> str:
+def _generalised(line: str, *, keeps_names: bool = False) -> str:
     line = _QUOTED_MESSAGE.sub(r"\1\2", line[: 4 * _MAX_PATTERN_LENGTH])
     logger = found[0] if (found := _LOGGER.match(line)) else ""
-    general = logger + _VALUES.sub(lambda found: found["code"] or VALUE, line[len(logger) :])
+    general = logger + _VALUES.sub(_unless_a_name if keeps_names else _unless_a_code, line[len(logger) :])
     return _VALUE_RUN.sub(VALUE, " ".join(general.replace(MARK, "").split()))[:_MAX_PATTERN_LENGTH]
+
+
+def _unless_a_code(value: re.Match[str]) -> str:
+    return value["code"] or VALUE
+
+
+def _unless_a_name(value: re.Match[str]) -> str:
+    text = value[0]
+    before = value.string[: value.start()]
+    if names.is_a_numbered_name(before, text):
+        return text
+    if text[0] in "\"'«" and names.is_a_name(before, text[1:-1]):
+        inside = text[1:-1]
+        if not names.is_a_numbered_name(before, inside):
+            inside = _VALUES.sub(_unless_a_code, inside.partition("?")[0])
+        if re.search(r"[^\W\d]{2}|\d", inside):
+            return text[0] + inside + text[-1]
+    return _unless_a_code(value)
 
 
 def _distinct(texts: list[str]) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """Counts the entries of the logs by their cause, and says what changed since a baseline."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,19 +12,35 @@ from wmsdiag.logs.layouts.plain import LogEntry
 from wmsdiag.logs.levels import LEVELS
 from wmsdiag.logs.questions import Answer, Summary
 from wmsdiag.logs.scan import Item, LogScan
+from wmsdiag.logs.selection import Selection
 from wmsdiag.logs.summary import groups
 from wmsdiag.logs.summary.coverage import Coverage, FileFacts, coverages
-from wmsdiag.logs.summary.groups import EntryGroup, Example
+from wmsdiag.logs.summary.groups import EntryGroup
 from wmsdiag.logs.summary.makeup import values_that_took_over
+from wmsdiag.logs.summary.routine import Routine, are_large
 from wmsdiag.logs.summary.series import series_name
 from wmsdiag.logs.summary.signatures import Signatures
+from wmsdiag.logs.summary.speeds import Speed, speeds_of
 from wmsdiag.logs.summary.tally import Baseline, Tally
 from wmsdiag.logs.summary.timeline import timeline
+from wmsdiag.logs.summary.timings import Quantiles
 from wmsdiag.logs.summary.verdicts import PARTLY_UNREAD, Verdict, stops_early, verdict_on
 from wmsdiag.logs.sweep import Sweep
 from wmsdiag.logs.times import earliest, is_before, latest, shifted, to_the_second
 
-_ORDER = ("new", "rising", "changed", "stable", "unclear", "falling", "gone")
+_ORDER = ("new", "rising", "slower", "changed", "stable", "unclear", "falling", "gone")
+# So many of the groups that slowed come first. More would push new errors off the page.
+_SLOWED_FIRST = 5
+_DURATIONS_UNREAD = Gap(
+    "log_durations_unread",
+    "Time ran out before the durations in routine entries were read, so slowdowns may be missing. Give a later since",
+    keeps_total=True,
+)
+_TOO_MANY_OPERATIONS = Gap(
+    "log_too_many_operations",
+    f"Past {groups.MAX_GROUPS} operations, new ones were not timed; narrow the call with file or query",
+    keeps_total=True,
+)
 _STARTS_LATE = Remark("log_starts_late", "These logs start after baseline_until, so they cannot show what is new")
 _STOPS_EARLY = Remark(
     "log_stops_early",
@@ -48,14 +63,25 @@ def summarize(sweep: Sweep, files: Sequence[LogFile], question: Summary) -> Answ
         text = f"Past {groups.MAX_GROUPS} patterns, new ones were not counted; {advice}"
         scan.warn(Gap("log_too_many_patterns", text))
     found = tally.groups.merged()
-    scan.deadline.allow_finishing()
     period = _period(sweep, files, question)
     verdicts = {}
+    speeds = {}
+    routine = []
     if baseline and period and _can_compare(scan, baseline, period):
         verdicts = _verdicts(scan, found, _coverages(sweep, files, tally, baseline))
-    ranked = sorted(found, key=lambda group: _rank(group, verdicts.get(group)))
+        if question.query is None and question.level is None:
+            routine = _timed_routine(sweep, files, baseline)
+        speeds = speeds_of([*found, *routine])
+    scan.allow_finishing()
+    slowed = _worst_first(speeds)
+    for group in slowed:
+        scan.contributors.update(group.moments)
+        if group not in verdicts or verdicts[group].trend not in ("new", "rising"):
+            verdicts[group] = Verdict("slower")
+    first = slowed[:_SLOWED_FIRST]
+    ranked = first + sorted({*found, *slowed}.difference(first), key=lambda group: _rank(group, verdicts.get(group)))
     page = ranked[question.offset : question.offset + question.limit + 1]
-    items = [_item(sweep, group, question, verdicts.get(group)) for group in page]
+    items = [_item(sweep, group, question, verdicts.get(group), speeds.get(group)) for group in page]
     if tally.by_minute.total() < sum(group.count + group.baseline_count for group in found):
         scan.warn(remarks.NOT_IN_TIMELINE)
     answer = scan.answer(items, question.limit, len(ranked))
@@ -65,6 +91,28 @@ def summarize(sweep: Sweep, files: Sequence[LogFile], question: Summary) -> Answ
     if period and own:
         period = own[0], period[1]
     return replace(answer, about={"timeline": timeline(tally.by_minute, *period) if period else None})
+
+
+def _timed_routine(sweep: Sweep, files: Sequence[LogFile], baseline: Baseline) -> list[EntryGroup]:
+    """Groups the routine entries that state a duration. It is a second pass, so that errors never lack the time."""
+    scan = sweep.scan
+    second = Sweep(scan, Selection(sweep.selection.window))
+    routine = Routine(baseline, second.selection, Signatures(scan.redact), only_timed=True)
+    is_large = are_large(files)
+    for part in second.parts_in_time([file for file in files if scan.relevant_reader(file)]):
+        routine.add(part, is_large=is_large)
+    if scan.is_out_of_time:
+        scan.warn(_DURATIONS_UNREAD)
+        # Counts of what was read in part would not be those that a search gives.
+        return []
+    if routine.tally.has_dropped:
+        scan.warn(_TOO_MANY_OPERATIONS)
+    return routine.tally.groups.merged()
+
+
+def _worst_first(speeds: Mapping[EntryGroup, Speed]) -> list[EntryGroup]:
+    factors = {group: speed.slowdown.factor for group, speed in speeds.items() if speed.slowdown}
+    return sorted(factors, key=lambda group: (-factors[group], group.id))
 
 
 def _period(sweep: Sweep, files: Sequence[LogFile], question: Summary) -> tuple[str, str] | None:
@@ -153,17 +201,18 @@ def _rank(group: EntryGroup, verdict: Verdict | None) -> tuple[object, ...]:
     return place, -group.count, -group.baseline_count, -level, "".join(group.words), group.id
 
 
-def _item(sweep: Sweep, group: EntryGroup, question: Summary, verdict: Verdict | None) -> Item:
+def _item(sweep: Sweep, group: EntryGroup, question: Summary, verdict: Verdict | None, speed: Speed | None) -> Item:
     example = group.example
     cause = group.cause
     assert example is not None
     for time in (group.first, example.time):
         sweep.note_shown(sweep.scan.readers[example.file], LogEntry(time, cause.level))
-    item: Item = {"level": cause.level, "pattern": "".join(group.words).partition("\n")[0], "count": group.count}
+    item: Item = {"level": cause.level, "pattern": group.pattern, "count": group.count}
     if question.baseline_until:
         item |= {"baseline_count": group.baseline_count, "trend": verdict.trend if verdict else None}
     details = {
         "why": verdict.why if verdict else None,
+        "duration": _duration(group, question, speed) if group.is_timed else None,
         "exception": " ---> ".join(cause.exceptions),
         "frame": cause.frames[-1] if cause.frames else None,
         "codes": list(cause.codes),
@@ -177,18 +226,38 @@ def _item(sweep: Sweep, group: EntryGroup, question: Summary, verdict: Verdict |
         "file": example.file.name,
         "line": sweep.line_number(example.file, example.block, example.lines_above),
         "example": example.text,
-        "search": _search(group, example, question),
+        "search": _search(group, question),
     }
 
 
-def _search(group: EntryGroup, example: Example, question: Summary) -> Item:
+def _duration(group: EntryGroup, question: Summary, speed: Speed | None) -> Item:
+    duration: Item = {"unit": "ms" if group.has_unit else None}
+    sides = {"": group.timings}
+    if question.baseline_until:
+        sides["baseline_"] = group.baseline_timings
+    for prefix, timings in sides.items():
+        quantiles = Quantiles(timings.in_order()) if timings else None
+        for name, share in (("p50", 0.5), ("p95", 0.95)):
+            duration[prefix + name] = _rounded(quantiles.at(share)) if quantiles else None
+    if question.baseline_until:
+        duration["trend"] = speed.trend if speed else None
+    if speed and speed.why:
+        duration["why"] = speed.why
+    if question.baseline_until and speed and speed.slowdown and speed.slowdown.start:
+        duration["since"] = to_the_second(shifted(question.baseline_until, timedelta(seconds=speed.slowdown.start)))
+    return duration
+
+
+def _rounded(duration: float) -> float:
+    rounded = round(duration, 3)
+    return int(rounded) if rounded.is_integer() else rounded
+
+
+def _search(group: EntryGroup, question: Summary) -> Item:
     """The arguments with which search_logs finds the entries that `count` counts, or the baseline's if none."""
     search: Item = {"query": question.query, "regex": question.regex, "group": str(group.id)}
     if question.query is None:
-        # Each entry has every word of the pattern but REDACTED. A long one is rare, which makes the search quick.
-        words = re.findall(r"[A-Za-z]{3,}", " ".join([*group.words, *group.cause.exceptions]))
-        word = max((each for each in words if each in example.text and "REDACTED" not in each), key=len, default=None)
-        search |= {"query": word or ".", "regex": word is None}
+        search = group.search
     since = question.since
     if question.baseline_until and group.count:
         since = shifted(question.baseline_until, timedelta(microseconds=1))

@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter, defaultdict
-from datetime import datetime
+from collections.abc import Mapping
+from datetime import datetime, timedelta
 
 from wmsdiag.logs.blocks import Block, Span
 from wmsdiag.logs.counting import count_lines
@@ -10,9 +11,9 @@ from wmsdiag.logs.files import LogFile
 from wmsdiag.logs.lines import MAX_LINE_LENGTH, marker
 from wmsdiag.logs.summary.coverage import Activity
 from wmsdiag.logs.summary.groups import EntryGroup, Example, Groups
-from wmsdiag.logs.summary.signatures import Signatures
+from wmsdiag.logs.summary.signatures import Duration, Signatures
 from wmsdiag.logs.sweep import SweptBlock
-from wmsdiag.logs.times import CLOCK, MINUTE, earliest, latest
+from wmsdiag.logs.times import CLOCK, MINUTE, as_time, earliest, latest
 
 
 class Baseline:
@@ -29,50 +30,79 @@ class Baseline:
             return (datetime.fromisoformat(time) - self._instant).total_seconds()
         return (datetime.fromisoformat(time[:CLOCK]) - self._clock).total_seconds()
 
+    def time_of(self, moment: float) -> str:
+        return as_time(self._instant + timedelta(seconds=moment))
+
 
 class Tally:
     """The counts of one summary, by group and by minute. With a baseline, it also keeps what trends are judged by."""
 
-    def __init__(self, signatures: Signatures, baseline: Baseline | None) -> None:
-        self.groups = Groups()
+    def __init__(self, signatures: Signatures, baseline: Baseline | None, *, only_timed: bool = False) -> None:
+        self.groups = Groups(keeps_names=signatures.keeps_names)
         self.by_minute: Counter[str] = Counter()
         self.activities: dict[LogFile, Activity] = defaultdict(Activity)
         self.has_dropped = False
         self._signatures = signatures
         self._baseline = baseline
+        self._only_timed = only_timed
 
     def add(self, part: SweptBlock, spans: list[Span]) -> None:
         """Counts these entries of a block."""
         if self._baseline:
             self.activities[part.file].add(part.block, spans, self._baseline.moment_of, self._baseline.window)
+        self.by_minute.update([time[:MINUTE] + time[CLOCK:] for span in spans if (time := span.entry.time)])
+        self.count(part, spans, {})
+
+    def count(self, part: SweptBlock, spans: list[Span], weights: Mapping[int, int]) -> None:
+        """Adds entries to their groups. `weights` says, by its start, how many an entry stands for if not one."""
         members: dict[EntryGroup | None, list[Span]] = defaultdict(list)
         for span in spans:
-            members[self.groups.of(self._signatures.of(part.block, span))].append(span)
-        self.by_minute.update([time[:MINUTE] + time[CLOCK:] for span in spans if (time := span.entry.time)])
+            signature, duration = self._signatures.of(part.block, span)
+            if duration is None and self._only_timed:
+                continue
+            group = self.groups.of(signature)
+            members[group].append(span)
+            if duration and group:
+                self._add_duration(group, span, duration, weights.get(span.start, 1))
         for group, own in members.items():
             if group is None:
                 self.has_dropped = True
                 continue
             if self._baseline:
-                self._count_both_sides(group, part, own, self._baseline)
+                self._count_both_sides(group, part, own, self._baseline, weights)
             else:
                 group.count += len(own)
             _note_first_and_last(group, part, own)
         self.groups.make_room()
 
-    def _count_both_sides(self, group: EntryGroup, part: SweptBlock, spans: list[Span], baseline: Baseline) -> None:
+    def _add_duration(self, group: EntryGroup, span: Span, duration: Duration, weight: int) -> None:
+        group.has_unit = duration.has_unit
+        if self._baseline is None:
+            group.timings.add(0, duration.length, weight)
+            return
+        moment = self._baseline.moment_of(str(span.entry.time))
+        timings = group.timings if moment > 0 else group.baseline_timings
+        timings.add(moment, duration.length, weight)
+
+    def _count_both_sides(
+        self, group: EntryGroup, part: SweptBlock, spans: list[Span], baseline: Baseline, weights: Mapping[int, int]
+    ) -> None:
         # With a baseline, only entries that have a time are counted.
         entries = [(baseline.moment_of(str(span.entry.time)), span) for span in spans]
         before = [each for each in entries if each[0] <= 0]
         after = [each for each in entries if each[0] > 0]
         group.moments[part.file].extend([moment for moment, _ in entries])
-        group.baseline_count += len(before)
-        group.count += len(after)
+        baseline_count = sum(weights.get(span.start, 1) for _, span in before)
+        count = sum(weights.get(span.start, 1) for _, span in after)
+        group.baseline_count += baseline_count
+        group.count += count
+        if baseline_count + count > len(spans):
+            group.unparsed[part.file] += baseline_count + count - len(spans)
         group.baseline_sample.add(part.block, before)
         group.sample.add(part.block, after)
         activity = self.activities[part.file]
-        activity.baseline_count += len(before)
-        activity.count += len(after)
+        activity.baseline_count += baseline_count
+        activity.count += count
 
 
 def _note_first_and_last(group: EntryGroup, part: SweptBlock, spans: list[Span]) -> None:

@@ -38,7 +38,7 @@ _DIRECTIONS: Mapping[Trend | None, str] = MappingProxyType(
 class Verdict(NamedTuple):
     """A group's trend. If it is unclear, `why` says what evidence is lacking, and otherwise what was left aside."""
 
-    trend: Trend | Literal["changed"]
+    trend: Trend | Literal["changed", "slower"]
     why: str | None = None
 
 
@@ -163,14 +163,14 @@ def _independent_counts(moments: Sequence[float], periods: Periods) -> tuple[int
     sides = [moments[:split], moments[split:]]
     # Entries that come at random are seldom this close together.
     closeness = min((periods.before + periods.after) / len(moments) / 10, _MAX_PAUSE_IN_A_BURST)
-    bursts = [_burst_sizes(side, closeness) for side in sides if side]
+    bursts = [burst_sizes(side, closeness) for side in sides if side]
     size = 1.0
     if sum(map(len, bursts)) >= _MIN_BURSTS:
         size = min(median(sizes) for sizes in bursts)
     return math.ceil(len(sides[0]) / size), math.ceil(len(sides[1]) / size)
 
 
-def _burst_sizes(moments: Sequence[float], closeness: float) -> list[int]:
+def burst_sizes(moments: Sequence[float], closeness: float) -> list[int]:
     sizes = [1]
     for earlier, later in pairwise(moments):
         if later - earlier > closeness:

@@ -1,0 +1,233 @@
+"""Finds that a line which came regularly, or a whole log, has been silent for longer than it ever is at these hours."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from statistics import median_low
+from typing import NamedTuple
+
+from wmsdiag.logs.levels import TROUBLE_LEVELS
+from wmsdiag.logs.review.calendar import DAY, HOUR, MINUTE, WEEK, Calendar
+from wmsdiag.logs.summary.groups import EntryGroup
+from wmsdiag.logs.summary.periods import Stretch
+
+# A restart takes less.
+MIN_SILENCE = 15 * MINUTE
+# What stopped longer than this before the period has been retired. A long weekend is shorter.
+MAX_AGE = 3 * DAY
+# Entries that come at random seldom pause for so many times their longest pause.
+_PAUSE_FACTOR = 3
+_MIN_ENTRIES = 30
+_MIN_TURNS = 8
+_MIN_DAYS = 3
+# The entries that one turn of a job writes lie no further apart than one of these.
+_PAUSES_IN_A_TURN = (0, MINUTE, 30 * MINUTE)
+_MAX_TURNS_A_DAY = 4
+# How far from its usual time a daily job may run.
+_LEEWAY = 90 * MINUTE
+# Work may start or end this much earlier or later than on other days.
+_SHIFT_LEEWAY = 45 * MINUTE
+# It takes this many missing entries to show that what comes at random has stopped.
+_MIN_MISSING = 15
+_MAX_CHANCE_OF_SKIPPING = 0.01
+# A count, as in `0 errors` or `failed: 0`, is part of a routine report.
+_TROUBLE = re.compile(
+    r"(?i)(?<!<\*> )(?<![\w.])(?<!no )(?<!without )(?:errors?|fail\w*|exception|retry\w*|attempt|cannot|could not"
+    r"|unable|timed? ?out|refused|denied|unreachable|unavailable|lost|still|fall[oó]\w*|reintent\w+|erreur|[ée]chec"
+    r"|tentative)\b(?![:=] ?<\*>)"
+)
+_SIGN_OF_LIFE = re.compile(
+    r"(?i)\b(?:heart ?beat|(?:keep-?)?alive|ping|poll\w*|watchdog|tick|finished|completed|succeeded|exported|latido)\b"
+)
+
+
+class Silence(NamedTuple):
+    """What the end of a line's entries means."""
+
+    # The usual time from one of its turns to the next, or None if it comes at no set times.
+    beat: float | None
+    # True if it may be the usual quiet of a weekend or a night, which the logs do not reach back to.
+    is_in_doubt: bool = False
+
+
+def is_welcome(group: EntryGroup) -> bool:
+    """Returns False for a line that reports trouble, whose end is good news."""
+    if group.cause.exceptions or _TROUBLE.search(group.pattern):
+        return False
+    return group.cause.level not in TROUBLE_LEVELS or bool(_SIGN_OF_LIFE.search(group.pattern))
+
+
+class _Rule(NamedTuple):
+    """What it takes for earlier days to show that something always comes."""
+
+    min_days: int
+    # One day in so many may lack it, through an outage or a holiday.
+    days_to_an_outage: int
+
+    def usual_of(self, counts: Sequence[int]) -> int:
+        if len(counts) < self.min_days or counts.count(0) > len(counts) // self.days_to_an_outage:
+            return 0
+        return median_low(counts)
+
+
+_OF_A_TIMER = _Rule(1, 4)
+_OF_A_DAILY_JOB = _Rule(_MIN_DAYS, 8)
+_OF_A_LOG = _Rule(2, 4)
+# Some kinds of work are not done every day.
+_OF_A_LINE = _Rule(5, 12)
+
+
+class _Rhythm(NamedTuple):
+    """The set times at which a line comes."""
+
+    turns: Sequence[float]
+    beat: float
+    # The share of its pauses that are longer than a beat.
+    skipping: float
+
+
+@dataclass(frozen=True)
+class Stream:
+    """The entries of one line in one log, or all the entries of a log."""
+
+    moments: Sequence[float]
+    # From where the log was read, to the moment up to which the stream is known to have no more entries.
+    watched: Stretch
+    calendar: Calendar
+    # False if the moments are only some of the entries'.
+    is_whole: bool = True
+
+    def silence(self, *, is_a_log: bool = False) -> Silence | None:
+        """Returns None unless the stream has stopped. A whole log need not have come at set times."""
+        start, end = self.watched
+        first, last = self.moments[0], self.moments[-1]
+        if end - last < MIN_SILENCE or first > 0 or len(self.moments) < _MIN_DAYS:
+            return None
+        rhythm = self._rhythm
+        beat = rhythm.beat if rhythm else None
+        if last + (beat or 0) < -MAX_AGE:
+            return None
+        longest = max(later - earlier for earlier, later in pairwise(self.moments))
+        # Any other line came for a while only, as those of an incident or of an afternoon's debugging do.
+        has_lasted = last - first >= DAY or (first - start <= 2 * longest and (rhythm is not None or is_a_log))
+        if not has_lasted:
+            return None
+        limit = last + max(_PAUSE_FACTOR * longest, MIN_SILENCE)
+        if end > limit and (rhythm or len(self.moments) >= _MIN_ENTRIES):
+            days = list(self.calendar.by_day(last, end))
+            if sum(until - since for since, until in days if self._knows(since)) > limit - last:
+                return Silence(beat)
+        if rhythm:
+            return self._missed_turns(rhythm)
+        return self._missed_work(_OF_A_LOG if is_a_log else _OF_A_LINE)
+
+    @cached_property
+    def _rhythm(self) -> _Rhythm | None:
+        for pause in _PAUSES_IN_A_TURN if self.is_whole else ():
+            turns, longest_turn = _turns(self.moments, pause)
+            if len(turns) < _MIN_DAYS:
+                break
+            gaps = sorted(later - earlier for earlier, later in pairwise(turns))
+            beat = median_low(gaps)
+            if longest_turn > beat / 4:
+                continue
+            is_even = gaps[len(gaps) // 4] >= beat / 1.5 and gaps[len(gaps) * 3 // 4] <= beat * 1.4
+            if is_even and len(turns) >= _MIN_TURNS and beat < DAY / _MAX_TURNS_A_DAY:
+                return _Rhythm(turns, beat, sum(gap > 1.5 * beat for gap in gaps) / len(gaps))
+            if beat >= _LEEWAY and _keeps_appointments(turns):
+                return _Rhythm(turns, beat, 0)
+        return None
+
+    def _knows(self, moment: float) -> bool:
+        """Returns whether the stream's past shows what to expect on the day of a moment in its silence."""
+        if not self.calendar.is_weekend(moment):
+            return True
+        # It was running on that very day, or has been through a whole week.
+        return moment == self.moments[-1] or self.moments[0] <= moment - WEEK
+
+    def _missed_turns(self, rhythm: _Rhythm) -> Silence | None:
+        is_daily = rhythm.beat >= _LEEWAY and not rhythm.skipping and _keeps_appointments(rhythm.turns)
+        leeway = _LEEWAY if is_daily else max(rhythm.beat / 4, 5 * MINUTE)
+        start = self.moments[-1] + min(rhythm.beat / 2, 2 * _LEEWAY)
+        rule = _OF_A_DAILY_JOB if is_daily else _OF_A_TIMER
+        missed, doubted = self._missing(rhythm.turns, (start, self.watched[1] - leeway), rule)
+
+        def is_enough(count: int) -> bool:
+            return count >= 1 if is_daily else count >= 2 and rhythm.skipping**count < _MAX_CHANCE_OF_SKIPPING
+
+        if is_enough(missed + doubted):
+            return Silence(rhythm.beat, is_in_doubt=not is_enough(missed))
+        return None
+
+    def _missed_work(self, rule: _Rule) -> Silence | None:
+        """Judges what comes at random while people work."""
+        start, end = self.moments[-1], self.watched[1]
+        turns, _ = _turns(self.moments, MINUTE, most=5 * MINUTE)
+        missed, doubted = self._missing(turns, (start, end), rule)
+        inner = self._missing(turns, (start + _SHIFT_LEEWAY, end - _SHIFT_LEEWAY), rule)
+        if missed + doubted >= _MIN_MISSING and sum(inner):
+            return Silence(None, is_in_doubt=missed < _MIN_MISSING or not inner[0])
+        return None
+
+    def _missing(self, turns: Sequence[float], silence: Stretch, rule: _Rule) -> tuple[int, int]:
+        """Counts the turns that like days had in the hours of a silence, and those that only unlike days show."""
+        missed = 0
+        doubted = 0
+        for start, end in self.calendar.by_day(*silence):
+            by_age = self._on_earlier_days(turns, start, end)
+            weekly = [count for age, count in by_age.items() if age % 7 == 0]
+            weekdays = [count for age, count in by_age.items() if not self.calendar.is_weekend(start - age * DAY)]
+            usual = rule._replace(min_days=_MIN_DAYS).usual_of(weekly)
+            for counts in (weekdays, list(by_age.values())):
+                usual = usual or rule.usual_of(counts)
+            if weekly:
+                missed += min(usual, median_low(weekly))
+            elif self.calendar.is_weekend(start):
+                doubted += usual
+            else:
+                missed += usual
+        return missed, doubted
+
+    def _on_earlier_days(self, turns: Sequence[float], start: float, end: float) -> dict[int, int]:
+        """Counts the turns in the same hours of each day of the stream's life, by how many days earlier that is."""
+        counts = {}
+        for age in range(1, int((end - turns[0]) // DAY) + 2):
+            since = self.calendar.days_before(start, age)
+            until = self.calendar.days_before(end, age)
+            count = bisect_right(turns, until) - bisect_left(turns, since)
+            if count or turns[0] <= since <= until <= turns[-1]:
+                counts[age] = count
+        return counts
+
+
+def _turns(moments: Sequence[float], pause: float, most: float = WEEK) -> tuple[list[float], float]:
+    """Returns the start of each run of entries with no longer pause, and how long the median run lasts.
+
+    A run that lasts longer than `most` counts again.
+    """
+    starts = [moments[0]]
+    lengths = [0.0]
+    for earlier, moment in pairwise(moments):
+        if moment - earlier > pause or moment - starts[-1] > most:
+            starts.append(moment)
+            lengths.append(0)
+        else:
+            lengths[-1] = moment - starts[-1]
+    return starts, median_low(lengths)
+
+
+def _keeps_appointments(turns: Sequence[float]) -> bool:
+    """Returns whether there are few turns a day, and nearly all are at the time of one on a day nearby."""
+    if len(turns) > _MAX_TURNS_A_DAY * ((turns[-1] - turns[0]) / DAY + 1):
+        return False
+    kept = 0
+    for turn in turns:
+        for days in (1, -1, 7, -7):
+            like = turn + days * DAY
+            if bisect_left(turns, like - HOUR / 2) < bisect_right(turns, like + HOUR / 2):
+                kept += 1
+                break
+    return kept >= 0.85 * len(turns)
