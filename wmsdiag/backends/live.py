@@ -30,6 +30,7 @@ from wmsdiag.logs.questions import ListFiles, Question
 from wmsdiag.privacy.names import names_a_secret
 from wmsdiag.privacy.policy import Policy
 from wmsdiag.privacy.secrets import Secrets
+from wmsdiag.tools.registry import queries_of
 from wmsdiag.tools.session import Backend, SessionPool
 from wmsdiag.wms.contract import REDACTED, contract_with
 from wmsdiag.wms.network import RetryTransport, ssl_context
@@ -98,6 +99,7 @@ def workspace_pool(config: Config, active: str | None, clock: Clock) -> SessionP
 
     pool.config = config
     pool.workspace = config.workspace
+    pool.queries = queries_of(config.workspace)
     pool.refresh = refresh
     return pool
 
@@ -195,6 +197,7 @@ def live_backend(profile: Profile, secrets: Secrets, clock: Clock) -> Backend:
         now=clock.monotonic,
         new_id=lambda: str(uuid.uuid4()),
         local_time=local_time,
+        saved_expression=lambda question, expression: expression,
         is_copy=profile.is_copy,
     )
 

@@ -19,7 +19,7 @@ from wmsdiag.logs.capture.recorded import LOG_FILES, stored_question
 from wmsdiag.logs.questions import Answer, Question
 from wmsdiag.logs.scan import LogScan
 from wmsdiag.recording.calls import RawCall
-from wmsdiag.recording.interactions import SideCall
+from wmsdiag.recording.interactions import SAVED_QUERY, SideCall
 from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.transport import RecordingTransport
 from wmsdiag.tools.session import Backend, SessionPool
@@ -49,9 +49,20 @@ def recording(backend: Backend, name: str, profile: Profile) -> Backend:
             keep({"now": now.isoformat(timespec="seconds")})
         return now
 
-    transport = RecordingTransport(backend.transport, name, profile.url)
+    def saved_expression(question: Object, expression: str) -> str:
+        to_send = backend.saved_expression(question, expression)
+        with _side_call(name, SAVED_QUERY, question) as keep:
+            keep({"expression": to_send} if to_send == expression else {"expression": to_send, "masked": True})
+        return to_send
+
     return replace(
-        backend, transport=transport, logs=logs, consent=consent, credentials=credentials, local_time=local_time
+        backend,
+        transport=RecordingTransport(backend.transport, name, profile.url),
+        logs=logs,
+        consent=consent,
+        credentials=credentials,
+        local_time=local_time,
+        saved_expression=saved_expression,
     )
 
 

@@ -9,6 +9,7 @@ from wmsdiag.backends.dumps import within_dump
 from wmsdiag.backends.notices import REPLAY_NOTICE, notice_of
 from wmsdiag.backends.recording import consent_question, recording
 from wmsdiag.base.calls import Proposal, current_call
+from wmsdiag.base.jsontext import Object
 from wmsdiag.config.credentials import Credentials
 from wmsdiag.config.profiles import DemoProfile, DumpProfile, Profile, ReplaySettings
 from wmsdiag.logs.answering import Logs
@@ -17,7 +18,7 @@ from wmsdiag.logs.questions import Question, Summary
 from wmsdiag.privacy.identities import REPLACEMENTS, URL
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording.cassette import Cassette, RecordedSettings
-from wmsdiag.recording.interactions import SideCall, exchanges
+from wmsdiag.recording.interactions import SAVED_QUERY, SideCall, exchanges
 from wmsdiag.recording.player import Player, ReplayTransport, note_inference
 from wmsdiag.tools.session import Backend, SessionPool
 from wmsdiag.wms.contract import REDACTED
@@ -121,6 +122,12 @@ def replay_backend(player: Player, name: str, url: str, secrets: Secrets, *, exa
             return datetime.fromisoformat((recorded[0].answer or {})["now"])
         return datetime.now()
 
+    def saved_expression(question: Object, expression: str) -> str:
+        for recorded in player.nearest(name, SAVED_QUERY):
+            if recorded.question == question and recorded.answer:
+                return str(recorded.answer["expression"]) if recorded.answer.get("masked") else expression
+        return expression
+
     logs: Callable[[Question], Logs] = partial(_recorded_logs, player, name, exactly=exact_logs)
     settings = player.cassette.profiles[name]
     if settings.dump:
@@ -135,5 +142,6 @@ def replay_backend(player: Player, name: str, url: str, secrets: Secrets, *, exa
         now=partial(player.now, name),
         new_id=lambda: REPLACEMENTS["id"],
         local_time=local_time,
+        saved_expression=saved_expression,
         is_copy=settings.origin == "dump",
     )

@@ -13,12 +13,13 @@ from wmsdiag.backends.recording import recording
 from wmsdiag.backends.replay import replay_backend, replay_pool
 from wmsdiag.base.calls import Call, with_timeout_paused
 from wmsdiag.base.errors import ToolError
+from wmsdiag.base.jsontext import Object
 from wmsdiag.config.profiles import Profile
 from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.questions import Question
 from wmsdiag.privacy.identities import URL
 from wmsdiag.recording.contents import call_apart
-from wmsdiag.recording.interactions import Request
+from wmsdiag.recording.interactions import SAVED_QUERY, Request
 from wmsdiag.recording.player import Player
 from wmsdiag.recording.requests import request_of
 from wmsdiag.tools.session import Backend, Session, SessionPool
@@ -63,8 +64,17 @@ def topping_up_pool(player: Player, name: str, profile: Profile, source: Backend
             backend = replayed if player.nearest(name, "local_time") else recorded
             return backend.local_time()
 
+        def saved_expression(question: Object, expression: str) -> str:
+            is_known = any(each.question == question for each in player.nearest(name, SAVED_QUERY))
+            return (replayed if is_known else recorded).saved_expression(question, expression)
+
         return replace(
-            replayed, transport=fallback, logs=fallback.logs, credentials=recorded.credentials, local_time=local_time
+            replayed,
+            transport=fallback,
+            logs=fallback.logs,
+            credentials=recorded.credentials,
+            local_time=local_time,
+            saved_expression=saved_expression,
         )
 
     pool = SessionPool({**offline.profiles, name: profile}, offline.active, connect, source.secrets, offline.notices)

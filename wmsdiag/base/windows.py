@@ -154,6 +154,11 @@ def pinned(name: str, text: str, now: datetime, zones: Zones) -> str:
     return _bound(text.lower(), Time.of(now), zones, is_end=name != "since").time.isoformat("seconds")
 
 
+def start_of(text: str, now: datetime, zones: Zones) -> Bound:
+    """Reads one time as `since` is read. `now` is needed only if it is relative."""
+    return _bound(checked(text, is_end=False), Time.of(now), zones, is_end=False)
+
+
 def window_of(asked: object, now: datetime, zones: Zones) -> Window:
     """Reads the bounds of a question, or of a tool's arguments. `now` is needed only if one of them is relative."""
     bounds = {}

@@ -52,7 +52,7 @@ def import_(
     report, transcripts = _sorted_out(paths)
     destination = workspace_at(workspace)
     settings = load_config(workspace, config_path)
-    policies = StoredPolicies(settings.profiles)
+    policies = StoredPolicies(settings.profiles, destination.queries)
     policy = policies.new(policies.any_profile)
     tenants = list(settings.profiles.values())
     trials = None

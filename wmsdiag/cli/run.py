@@ -16,6 +16,7 @@ from wmsdiag.harness import pairing
 from wmsdiag.harness.results import Problem, RunResult
 from wmsdiag.harness.runner import Runner
 from wmsdiag.incidents.conversations import build_abandoned
+from wmsdiag.tools.registry import ToolTable
 
 
 def run(
@@ -60,7 +61,8 @@ def run(
         if faults and not any(each.faults for each in outcome.scenarios) and not outcome.exit_status:
             outcome.problems.append(Problem("No fault was injected: these scenarios hold no HTTP reply, log or file."))
         if coverage:
-            outcome.coverage = measure(step for each in outcome.scenarios for step in each.steps)
+            steps = [step for each in outcome.scenarios for step in each.steps]
+            outcome.coverage = measure(steps, ToolTable(runner.workspace.queries).current().values())
 
 
 def _recordings(runner: Runner, names: list[str], customer: str | None) -> list[tuple[Runner, str]]:

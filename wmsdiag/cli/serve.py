@@ -32,7 +32,7 @@ from wmsdiag.incidents.anomalies import Anomalies
 from wmsdiag.incidents.conversations import Conversation, build_abandoned
 from wmsdiag.recording import storage
 from wmsdiag.server import extension
-from wmsdiag.tools.registry import Toolbox
+from wmsdiag.tools.registry import Toolbox, queries_of
 from wmsdiag.tools.session import SessionPool
 
 if TYPE_CHECKING:
@@ -68,6 +68,7 @@ def serve(
         advice = "This server only replays a recording. Ask what was recorded, or start it with --profile."
         pool = exploring_pool(storage.load(replay), advice)
         pool.workspace = workspace
+        pool.queries = queries_of(workspace)
     elif in_extension:
         pool = _extension_pool(workspace, config_path, profile)
     else:

@@ -83,7 +83,7 @@ def _calls_beside(file: Path) -> dict[int, str]:
 
 def _calls_in(workspace: Workspace, name: str) -> dict[int, str]:
     try:
-        scenario = scenarios.load(workspace.sole_scenario(name), name, any_tool=True)
+        scenario = scenarios.load(workspace.sole_scenario(name), name, workspace.queries, any_tool=True)
     except InputError as error:
         print(f"wmsdiag: warning: the calls are not shown. {printable(error.message)}", file=sys.stderr)
         return {}

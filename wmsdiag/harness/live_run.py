@@ -26,7 +26,7 @@ from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.interactions import exchanges
 from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.recorder import Recorder
-from wmsdiag.tools.registry import CUSTOMER_DATA
+from wmsdiag.tools.registry import ToolTable
 from wmsdiag.tools.session import SessionPool
 from wmsdiag.wms.network import GATEWAY_STATUSES
 
@@ -124,7 +124,7 @@ class LiveRunner:
         """
         reached = self.reached_by(scenario)
         secrets = secrets_of(self.profiles)
-        policy = RecordingPolicy(reached, secrets, CUSTOMER_DATA)
+        policy = RecordingPolicy(reached, secrets, ToolTable(scenario.queries))
         real = RealSteps(scenario.steps, self.profile, policy)
         if real.unsendable and (own is None or not real.sendable):
             raise ScenarioSkipped(real.refusal(min(real.unsendable)))

@@ -39,4 +39,4 @@ def with_private_values(scenario: Scenario, recording: Recording, policy: Record
     text = yamltext.with_comments(scenarios.rewritten(scenario, changed), policy.text)
     if text == scenario.text:
         return scenario
-    return scenarios.parse(text, scenario.name, scenario.name, any_tool=True)
+    return scenarios.parse(text, scenario.name, scenario.name, scenario.queries, any_tool=True)

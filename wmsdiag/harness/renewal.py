@@ -72,7 +72,7 @@ async def _under_todays_policy(stored: Snapshot, earlier: Earlier | None, live: 
     errors = {each.step.number: each.outcome.error_code for each in before}
     # The cassette may know this tenant under another name.
     profiles = {**live.profiles, earlier.own_name or live.name: live.profile}
-    policy = StoredPolicies(profiles).new(earlier.cassette.profiles)
+    policy = StoredPolicies(profiles, run.scenario.queries).new(earlier.cassette.profiles)
     private = private_recording(earlier.cassette, run.scenario, errors, policy)
     after = await live.runner.replay(private.scenario, private.cassette)
     return _carried_over(stored, before, after, policy)

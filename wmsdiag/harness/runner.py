@@ -20,7 +20,7 @@ from wmsdiag.recording import storage
 from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.player import Player
 from wmsdiag.tools.budget import size
-from wmsdiag.tools.registry import TOOLS, Toolbox
+from wmsdiag.tools.registry import Toolbox
 from wmsdiag.tools.session import SessionPool
 
 CallFor = Callable[[Step], Call]
@@ -47,6 +47,7 @@ class Unfinished(Exception):
 
 
 async def with_our_tools(scenario: Scenario, pool: SessionPool, call_for: CallFor) -> list[StepResult]:
+    pool.queries = scenario.queries
     toolbox = Toolbox(pool)
     results = []
     for step in scenario.steps:
@@ -126,7 +127,8 @@ class Runner:
         result.seconds = self.clock.monotonic() - started
 
     def load(self, name: str) -> Scenario:
-        return scenarios.load(self.workspace.sole_scenario(name), name, any_tool=self.workspace.for_other_server)
+        path = self.workspace.sole_scenario(name)
+        return scenarios.load(path, name, self.workspace.queries, any_tool=self.workspace.for_other_server)
 
     def playable(self, result: ScenarioResult) -> Scenario:
         """Loads the scenario of a result from `result_for`, which ends at once if it is not this run's to play."""
@@ -214,7 +216,7 @@ class Runner:
     def _outdated_problem(self, scenario: Scenario, cassette: Cassette, step: Step) -> Problem:
         command = self._record_command(scenario.name, cassette.profile)
         # --missing sends no command, and reads only one profile.
-        if scenario.compared_with or TOOLS[step.call].writes:
+        if scenario.compared_with or (step.tool and step.tool.writes):
             mend = f"Record it anew with `{command} --replace`."
         else:
             mend = f"Fetch it with `{command} --missing`."

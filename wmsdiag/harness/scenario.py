@@ -15,7 +15,9 @@ from wmsdiag.base.suggest import closest, did_you_mean
 from wmsdiag.base.validation import REQUIRED, Invalid, Location, Model, validate
 from wmsdiag.config.profiles import DEMO, ReplaySettings
 from wmsdiag.harness.expectations import ANY_ERROR, Expect, Text, Texts, spelling
-from wmsdiag.tools.registry import TOOLS
+from wmsdiag.tools.declaration import Tool
+from wmsdiag.tools.registry import TOOLS, ToolTable
+from wmsdiag.tools.saved.folder import QueryFolder
 from wmsdiag.wms.contract import contract_with
 
 MAX_MEGABYTES = 8
@@ -29,6 +31,7 @@ IMPORTED_TITLE = "Imported from"
 # How the notes of `import` start, and the note that it gives to a command which the transcript shows to have run.
 IMPORTED_NOTE = "In the transcript,"
 RAN_NOTE = f"{IMPORTED_NOTE} this command ran on the profile in its arguments."
+_NO_QUERIES = QueryFolder()
 
 
 class _WrittenStep(Model):
@@ -62,6 +65,8 @@ class Step:
     line: int = 0
     note: str = ""
     symptom: Expect | None = None
+    # The tool that it calls, unless there is none of that name.
+    tool: Tool | None = field(default=None, compare=False, repr=False)
 
     @property
     def behaviours(self) -> dict[str, Expect]:
@@ -85,12 +90,13 @@ class Step:
     @property
     def other(self) -> str | None:
         """The profile that it compares with."""
-        return self._named("other")
+        # A saved query's parameter of that name is no profile.
+        return self._named("other") if self.call in TOOLS else None
 
     def _named(self, argument: str) -> str | None:
-        with suppress(KeyError, ToolError):
-            if self.expected_error != "unknown_profile":
-                return getattr(TOOLS[self.call].parse(self.args), argument, None)
+        with suppress(ToolError):
+            if self.tool and self.expected_error != "unknown_profile":
+                return getattr(self.tool.parse(self.args), argument, None)
         return None
 
 
@@ -112,6 +118,8 @@ class Scenario:
     server: str | None = None
     # What is left to do. While there is anything, it is not played.
     draft: tuple[str, ...] = ()
+    # Those of its workspace.
+    queries: QueryFolder = _NO_QUERIES
 
     @property
     def profiles(self) -> set[str]:
@@ -152,11 +160,11 @@ class Scenario:
         return self.can_run_on(customer) and not self.is_conversation
 
 
-def load(path: Path, name: str, *, any_tool: bool = False) -> Scenario:
-    return parse(files.read_text(path, megabytes=MAX_MEGABYTES), name, str(path), any_tool=any_tool)
+def load(path: Path, name: str, queries: QueryFolder = _NO_QUERIES, *, any_tool: bool = False) -> Scenario:
+    return parse(files.read_text(path, megabytes=MAX_MEGABYTES), name, str(path), queries, any_tool=any_tool)
 
 
-def parse(text: str, name: str, where: str, *, any_tool: bool = False) -> Scenario:
+def parse(text: str, name: str, where: str, queries: QueryFolder = _NO_QUERIES, *, any_tool: bool = False) -> Scenario:
     """Reads a scenario's text. With `any_tool`, steps may call tools that only another server has."""
     try:
         document = yamltext.load(text)
@@ -170,10 +178,10 @@ def parse(text: str, name: str, where: str, *, any_tool: bool = False) -> Scenar
         if not file.steps and not file.draft:
             raise Invalid(("steps",), "should have at least 1 item." if "steps" in document.value else REQUIRED)
         any_tool = any_tool or bool(file.server or file.draft)
-        steps = tuple(_step(index, step, document, any_tool) for index, step in enumerate(file.steps))
+        steps = tuple(_step(index, step, document, queries, any_tool) for index, step in enumerate(file.steps))
     except Invalid as invalid:
         raise InputError(f"{where}:{document.line_of(invalid.location)}: {invalid}") from None
-    return Scenario(name, file.title or name, steps, text, demo, file.report, file.server, tuple(file.draft))
+    return Scenario(name, file.title or name, steps, text, demo, file.report, file.server, tuple(file.draft), queries)
 
 
 def _demo_settings(settings: ReplaySettings) -> Object:
@@ -184,7 +192,8 @@ def _demo_settings(settings: ReplaySettings) -> Object:
     return {key: getattr(settings, key) for key in settings.model_fields_set}
 
 
-def _step(index: int, written: _WrittenStep, document: yamltext.Document, any_tool: bool) -> Step:
+def _step(index: int, written: _WrittenStep, document: yamltext.Document, queries: QueryFolder, any_tool: bool) -> Step:
+    tools = ToolTable(queries)
     step = Step(
         number=index + 1,
         call=written.call,
@@ -194,9 +203,12 @@ def _step(index: int, written: _WrittenStep, document: yamltext.Document, any_to
         line=document.line_of(("steps", index)),
         note=written.note or "",
         symptom=written.symptom,
+        tool=tools.get(written.call),
     )
-    if step.call not in TOOLS and not any_tool and not step.awaits("unknown_tool"):
-        advice = f"{did_you_mean(closest(step.call, TOOLS))} `wmsdiag tools` lists them."
+    if step.tool is None and not any_tool and not step.awaits("unknown_tool"):
+        if problem := queries.problem_with(step.call):
+            raise Invalid(("steps", index, "call"), f"Its saved query cannot be used. {problem}")
+        advice = f"{did_you_mean(closest(step.call, tools))} `wmsdiag tools` lists them."
         raise Invalid(("steps", index, "call"), f"There is no tool {step.call!r}.{advice}")
     code = step.symptom.error if step.symptom else None
     if code and not any_tool and code not in (*ERROR_CODES, ANY_ERROR):

@@ -11,7 +11,6 @@ from wmsdiag.harness import answers
 from wmsdiag.harness.locks import errors, opaque, readable
 from wmsdiag.harness.results import StepResult
 from wmsdiag.harness.snapshot_files import Snapshot
-from wmsdiag.tools.registry import TOOLS
 
 _MAX_LINES = 16
 _MAX_QUOTE_LENGTH = 300
@@ -189,5 +188,5 @@ def _quoted(error: Object) -> str:
 
 def _has_customer_rows(result: StepResult) -> bool:
     """True if the step's items are a customer's rows, and not a listing of wmsdiag's own."""
-    tool = TOOLS.get(result.step.call)
+    tool = result.step.tool
     return bool(tool and tool.rows)

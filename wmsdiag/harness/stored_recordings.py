@@ -18,7 +18,8 @@ from wmsdiag.recording.interactions import Interaction, SideCall
 from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.recorder import Recording
 from wmsdiag.recording.stored_profiles import profiles_for
-from wmsdiag.tools.registry import CUSTOMER_DATA
+from wmsdiag.tools.registry import ToolTable
+from wmsdiag.tools.saved.folder import QueryFolder
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,10 @@ class PrivateRecording:
 class StoredPolicies:
     """Makes a policy for each stored recording, with the masks of the config and any passwords that it can find."""
 
-    def __init__(self, configured: Mapping[str, Profile], *, masks: bool = True) -> None:
+    def __init__(self, configured: Mapping[str, Profile], queries: QueryFolder, *, masks: bool = True) -> None:
         """Without `masks`, its policies redact secrets and leave customer data as it is."""
         self.configured = configured
+        self._queries = queries
         self._masks = masks
         self.secrets = secrets_of(configured)
 
@@ -49,7 +51,7 @@ class StoredPolicies:
         profiles = profiles_for(recorded, self.configured)
         if not self._masks:
             profiles = {name: without_masks(profile) for name, profile in profiles.items()}
-        return RecordingPolicy(profiles, self.secrets, CUSTOMER_DATA)
+        return RecordingPolicy(profiles, self.secrets, ToolTable(self._queries))
 
 
 def without_masks(profile: Profile) -> Profile:

@@ -27,7 +27,7 @@ from wmsdiag.recording.interactions import Exchange, Interaction, Request, SideC
 from wmsdiag.recording.player import Player
 from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.stored_profiles import profiles_for
-from wmsdiag.tools.registry import CUSTOMER_DATA
+from wmsdiag.tools.registry import ToolTable
 from wmsdiag.tools.session import Backend, Session
 from wmsdiag.wms.contract import CATALOGUES, contract_with
 
@@ -161,7 +161,7 @@ class _TopUp:
             profiles[self.name] = profiles[self.name].model_copy(update=masks)
         elif self.name:
             profiles[self.name] = self.live.profile
-        return RecordingPolicy(profiles, secrets_of(self.live.profiles), CUSTOMER_DATA)
+        return RecordingPolicy(profiles, secrets_of(self.live.profiles), ToolTable(self.scenario.queries))
 
     def _gate(self, name: str, replayed: list[StepResult]) -> SameDataGate:
         contract = contract_with(self.old.profiles[name].endpoints)

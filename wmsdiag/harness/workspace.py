@@ -7,6 +7,8 @@ from pathlib import Path
 
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.suggest import closest, did_you_mean
+from wmsdiag.tools.registry import queries_of
+from wmsdiag.tools.saved.folder import QueryFolder
 
 SUFFIXES = (".yaml", ".yml", ".YAML", ".YML")
 SNAPSHOTS = "__snapshots__"
@@ -44,6 +46,10 @@ class Workspace:
     @cached_property
     def dumps(self) -> Path:
         return self.root / "dumps"
+
+    @cached_property
+    def queries(self) -> QueryFolder:
+        return queries_of(self.root)
 
     @cached_property
     def private(self) -> Path:

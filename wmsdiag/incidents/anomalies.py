@@ -27,7 +27,7 @@ from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.recorder import Recorder
 from wmsdiag.tools.budget import size
-from wmsdiag.tools.registry import CUSTOMER_DATA, MAX_TRAFFIC, Finished
+from wmsdiag.tools.registry import MAX_TRAFFIC, Finished, ToolTable
 from wmsdiag.tools.session import SessionPool
 
 MAX_CALLS = 200
@@ -42,7 +42,7 @@ class Anomalies:
     def __init__(self, runner: Runner, pool: SessionPool) -> None:
         self._runner = runner
         self._pool = pool
-        self._policy = RecordingPolicy(pool.profiles, pool.secrets, CUSTOMER_DATA)
+        self._policy = RecordingPolicy(pool.profiles, pool.secrets, ToolTable(pool.queries))
         # By call_id, each with its size in characters.
         self._recent: OrderedDict[str, tuple[Finished, int]] = OrderedDict()
         self._characters = 0
@@ -104,7 +104,7 @@ class Anomalies:
         return step, await self._replay(step, cassette)
 
     async def _replay(self, step: Object, cassette: Cassette) -> StepResult:
-        scenario = scenarios.parse(yamltext.dump({"steps": [step]}), "anomaly", "The call")
+        scenario = scenarios.parse(yamltext.dump({"steps": [step]}), "anomaly", "The call", self._pool.queries)
         (replayed,) = await self._runner.replay(scenario, cassette)
         return replayed
 

@@ -24,7 +24,7 @@ from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.recorder import Recorder, Recording
 from wmsdiag.tools.profiles import switch_wms_profile
-from wmsdiag.tools.registry import CUSTOMER_DATA, Finished
+from wmsdiag.tools.registry import Finished, ToolTable
 from wmsdiag.tools.session import SessionPool
 
 # The most that one part may hold: values, bytes of steps, and bytes of traffic. Each is well below its file's limit,
@@ -42,7 +42,7 @@ class Conversation:
     def __init__(self, runner: Runner, pool: SessionPool) -> None:
         self._runner = runner
         self._pool = pool
-        self._policy = RecordingPolicy(pool.profiles, pool.secrets, CUSTOMER_DATA)
+        self._policy = RecordingPolicy(pool.profiles, pool.secrets, ToolTable(pool.queries))
         active = pool.active
         folder = runner.workspace.journals
         started = runner.clock.now()
@@ -110,7 +110,8 @@ def _read_through_policy(runner: Runner, path: Path, config_path: Path | None) -
     """An earlier release may have written the journal, and hidden less than today's policy does."""
     contents = journal.read(path)
     configured = load_config(runner.workspace.root, config_path).profiles
-    return private_journal(contents, StoredPolicies(configured).new(contents.recording.profiles))
+    policies = StoredPolicies(configured, runner.workspace.queries)
+    return private_journal(contents, policies.new(contents.recording.profiles))
 
 
 def _kept(path: Path, reason: object) -> str:

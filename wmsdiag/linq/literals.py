@@ -104,6 +104,12 @@ def literal(field: Field, kind: Kind, value: Any) -> str:
         raise ToolError("invalid_argument", f"{message}. Give {wanted}.") from None
 
 
+def written(kind: Kind, value: Any) -> str:
+    """Writes a value as a literal of that kind. Raises ValueError if it does not fit."""
+    write, _ = _writer(kind)
+    return write(value)
+
+
 def _writer(kind: Kind) -> tuple[Callable[[Any], str], str]:
     """Returns the function that writes this kind of literal, and the words for the values that it takes."""
     match kind:

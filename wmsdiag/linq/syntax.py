@@ -57,6 +57,15 @@ def parse_strictly(source: str) -> tree.Expression:
     return _converted(root, code)
 
 
+def without_comments(source: str) -> str:
+    """Returns the source with a space in the place of each comment."""
+    code = _PREFIX + source.encode(errors="surrogatepass") + b"\n;"
+    comments = [node for node in _walk(_syntax_tree(code)) if node.type == "comment"]
+    for comment in reversed(comments):
+        code = code[: comment.start_byte] + b" " + code[comment.end_byte :]
+    return code[len(_PREFIX) : -1].decode(errors="surrogatepass").strip()
+
+
 def not_allowed(source: str, reason: str) -> str:
     return f"`{clip(source, 80)}` is not allowed ({reason})"
 
@@ -93,8 +102,12 @@ def _parsed(source: str) -> tuple[Node, bytes]:
     return root, code
 
 
+def _syntax_tree(code: bytes) -> Node:
+    return Parser(Language(tree_sitter_c_sharp.language())).parse(code).root_node
+
+
 def _assigned_value(code: bytes) -> Node:
-    node = Parser(Language(tree_sitter_c_sharp.language())).parse(code).root_node
+    node = _syntax_tree(code)
     if node.has_error:
         broken = next((each for each in _walk(node) if each.is_error or each.is_missing), node)
         start = max(broken.start_byte - 20, len(_PREFIX))

@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any, get_args
+from uuid import UUID
 
 from wmsdiag.base import jsontext
 from wmsdiag.base.jsontext import Object
@@ -43,6 +44,8 @@ class PrivateArguments:
         # What each string of the expressions became, and each number.
         self._strings: dict[str, str] = {}
         self._numbers: dict[Decimal, Any] = {}
+        # The fields for whose sake each time in the expressions was masked.
+        self._times: dict[str, Sequence[str]] = {}
         # What each other text of the arguments became, if it changed.
         self._texts: dict[str, str] = {}
         self._row: Object = {}
@@ -57,7 +60,9 @@ class PrivateArguments:
                 fields[text].append(_with_origins(members, origins))
             self._with_constants(expression)
         for text, comparisons in fields.items():
-            hidden = self._compared(text, comparisons, tables_in([expression]), failed=failed)
+            # In `"Ann" == null || x.Name == "Ann"`, only the second says what the text is.
+            telling = [each for each in comparisons if each] or comparisons
+            hidden = self._compared(text, telling, tables_in([expression]), failed=failed)
             if hidden != text or text not in self._strings:
                 self._strings[text] = hidden
 
@@ -81,6 +86,27 @@ class PrivateArguments:
         if value in self._expressions:
             return self._expression(value)
         return self._texts.get(value, value) if self._tool else self._policy.text(value)
+
+    def value(self, name: str, value: Any) -> Any:
+        """Returns an argument of a saved query, whose field shows only in the expression that it was put in."""
+        if not self._expressions or isinstance(value, list | dict):
+            return self._filters(value, name)
+        text = _spelling(value)
+        if text is None:
+            return value
+        with suppress(ValueError):
+            if (guid := str(UUID(text.strip()))) != self._strings.get(guid, guid):
+                return self._strings[guid]
+        with suppress(ValueError):
+            day = date.fromisoformat(dates.as_iso(text.strip())[:_DAY_LENGTH])
+            for time, fields in self._times.items():
+                # It may have been moved to the zone of its field.
+                if abs(date.fromisoformat(time[:_DAY_LENGTH]) - day) <= timedelta(days=1):
+                    return self._in_fields(value, fields, tables_in(self._expressions))
+        hidden = self._as_sent(value)
+        if hidden == value and text not in self._strings and isinstance(value, str) and self._refused:
+            return self._unsent(value, name)
+        return hidden
 
     def _compared(self, text: str, comparisons: list[set[str]], tables: tuple[str, ...], *, failed: bool) -> str:
         policy = self._policy
@@ -138,6 +164,8 @@ class PrivateArguments:
             if constant.kind in (Kind.DATE, Kind.MOMENT):
                 value: Any = constant.value
                 hidden = self._time(constant.value, fields, tables)
+                if hidden != value:
+                    self._times[value] = fields
             else:
                 value = jsontext.loads_as_spelt(constant.value)
                 hidden = self._number(value, fields, tables)
@@ -187,6 +215,8 @@ class PrivateArguments:
             case Holds.EXPRESSION if isinstance(value, str):
                 self.add_expression(value, failed=self._refused)
                 return self._expression(value)
+            case Holds.VALUE:
+                return self.value(name, value)
             case Holds.ROW:
                 return self._properties(value)
             case Holds.EXPRESSION | Holds.TEXT:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
+from typing import Protocol
 
 
 class Holds(Enum):
@@ -11,6 +12,7 @@ class Holds(Enum):
     FILTERS = "objects with a field, an op and a value"
     EXPRESSION = "C#, whose strings may be data"
     ROW = "values by field name"
+    VALUE = "one value, which an expression compares with a field"
     TEXT = "free text, such as something to search for"
 
 
@@ -22,3 +24,10 @@ class CustomerData:
     arguments: Mapping[str, Holds | None]
     # The keys of its result that hold rows.
     rows: tuple[str, ...] = ()
+
+
+class Declared(Protocol):
+    """A tool, as far as privacy is concerned with it."""
+
+    @property
+    def customer_data(self) -> CustomerData: ...

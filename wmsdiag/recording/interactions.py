@@ -18,6 +18,8 @@ from wmsdiag.wms.network import NotSent, ReplyTooLarge
 NO_ANSWER = 599
 # The request extension in which a replay leaves `inferred_from`.
 INFERRED_FROM = "wmsdiag.inferred_from"
+# The kind of side call that keeps a saved query's expression.
+SAVED_QUERY = "saved_query"
 # The only ones that the client reads.
 _KEPT_HEADERS = ("content-type", "location", coverage.HEADER)
 _serials = itertools.count(1)
@@ -135,7 +137,7 @@ class Exchange(_Tagged):
 
 @dataclass(frozen=True)
 class SideCall(_Tagged):
-    """A question to the backend that does not go over HTTP. `kind` is log_files, consent, credentials or local_time."""
+    """A question to the backend that does not go over HTTP. `schema.SIDE_CALLS` has each `kind`."""
 
     kind: str
     question: Object

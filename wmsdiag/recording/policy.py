@@ -8,7 +8,7 @@ from wmsdiag.base.jsontext import Object, compact
 from wmsdiag.config.profiles import DumpProfile, Profile, ReplaySettings
 from wmsdiag.privacy import vault
 from wmsdiag.privacy.account import Account, announce
-from wmsdiag.privacy.declarations import CustomerData
+from wmsdiag.privacy.declarations import Declared
 from wmsdiag.privacy.fingerprints import fingerprint_of
 from wmsdiag.privacy.policy import Policy
 from wmsdiag.privacy.pseudonyms import ANY_PSEUDONYM
@@ -26,7 +26,7 @@ _MAX_OBSERVED = 100_000
 class RecordingPolicy:
     """Makes the calls of one recording fit to be stored. What it has hidden in one call it hides in all."""
 
-    def __init__(self, profiles: Mapping[str, Profile], secrets: Secrets, tools: Mapping[str, CustomerData]) -> None:
+    def __init__(self, profiles: Mapping[str, Profile], secrets: Secrets, tools: Mapping[str, Declared]) -> None:
         self._profiles = profiles
         self._secrets = secrets
         self._tools = tools
@@ -83,7 +83,9 @@ class RecordingPolicy:
 
     def again(self, call: PrivateCall) -> PrivateCall:
         """Applies the policy to a call once more, which hides what later calls have shown to be private."""
-        call = private_call(self._policy_of(call), call, self._tools.get(call.tool or ""), self._contracts(call))
+        tool = self._tools.get(call.tool) if call.tool else None
+        declared = tool.customer_data if tool else None
+        call = private_call(self._policy_of(call), call, declared, self._contracts(call))
         for pseudonym in self._observed.keys() & ANY_PSEUDONYM.findall(compact(call.args)):
             self._originals[pseudonym] = self._observed[pseudonym]
         if self._originals:

@@ -20,7 +20,7 @@ from wmsdiag.privacy.queries import tables_in
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording import requests
 from wmsdiag.recording.calls import PrivateCall
-from wmsdiag.recording.interactions import Exchange, Interaction, Request, SideCall, exchanges
+from wmsdiag.recording.interactions import SAVED_QUERY, Exchange, Interaction, Request, SideCall, exchanges
 from wmsdiag.wms.catalog import Entity
 from wmsdiag.wms.contract import CATALOGUES, Contract, Endpoint
 from wmsdiag.wms.parameters import OVERRIDES, PARAMETERS
@@ -42,6 +42,9 @@ def private_call(
         is_rejected = not exchange.response.is_success and not exchange.response.failure
         for expression in expressions_of(exchange.request):
             arguments.add_expression(expression, failed=is_rejected)
+    for each in interactions:
+        if isinstance(each, SideCall) and each.kind == SAVED_QUERY and each.answer:
+            arguments.add_expression(each.answer["expression"], failed=call.error is not None and not sent)
     args = arguments.arguments()
     interactions = [_with_private_request(policy, each, arguments, is_ours=tool is not None) for each in interactions]
     tables = tables_in(expression for each in sent for expression in expressions_of(each.request))
@@ -137,6 +140,8 @@ def _with_private_answer(policy: Policy, call: SideCall) -> SideCall:
 def _with_private_request(
     policy: Policy, interaction: Interaction, arguments: PrivateArguments, *, is_ours: bool
 ) -> Interaction:
+    if isinstance(interaction, SideCall) and interaction.kind == SAVED_QUERY:
+        return _with_private_expression(interaction, arguments)
     if isinstance(interaction, SideCall):
         question = arguments.sent(interaction.question)
         if interaction.kind == LOG_FILES and question.get("query"):
@@ -163,6 +168,18 @@ def _with_private_request(
         path, mark, query = target.partition("?")
         target = policy.text(path) + mark + query
     return replace(interaction, request=replace(edited, target=target, body=body))
+
+
+def _with_private_expression(call: SideCall, arguments: PrivateArguments) -> SideCall:
+    """Marks an expression that has changed. Its file may hold the real value, so a replay cannot write it again."""
+    given = {}
+    for name, value in call.question["arguments"].items():
+        hidden = arguments.value(name, value)
+        given[name] = hidden if isinstance(hidden, bool) else str(hidden)
+    answer = dict(call.answer or {})
+    if (expression := arguments.sent(answer["expression"])) != answer["expression"]:
+        answer = {"expression": expression, "masked": True}
+    return replace(call, question=call.question | {"arguments": given}, answer=answer)
 
 
 def _behaviour(policy: Policy, stated: Object, tool: CustomerData | None, tables: Tables) -> Object:

@@ -218,12 +218,35 @@ class _LocalTimeCall(_StoredSideCall):
     answer: _LocalTime  # type: ignore[assignment]
 
 
+class _SavedQuestion(Model):
+    """Which saved query was called, in which version of its file, and with what."""
+
+    name: str
+    version: str
+    arguments: dict[str, str | bool]
+
+
+class _SavedExpression(Model):
+    """A saved query's expression, with its literals."""
+
+    expression: str
+    masked: bool = False
+
+
+class _SavedQueryCall(_StoredSideCall):
+    """A call of a saved query."""
+
+    question: _SavedQuestion  # type: ignore[assignment]
+    answer: _SavedExpression  # type: ignore[assignment]
+
+
 # By kind, which is also the key of their list in the metadata.
 SIDE_CALLS: Mapping[str, type[Model]] = {
     "log_files": _LogFilesCall,
     "consent": _StoredSideCall,
     "credentials": _StoredSideCall,
     "local_time": _LocalTimeCall,
+    "saved_query": _SavedQueryCall,
     "unanswered": _StoredSideCall,
 }
 
@@ -242,6 +265,7 @@ class Metadata(_Open):
     consent: list[_StoredSideCall] = Field([])
     credentials: list[_StoredSideCall] = Field([])
     local_time: list[_LocalTimeCall] = Field([])
+    saved_query: list[_SavedQueryCall] = Field([])
     # These only show which steps were recorded: a converter has dropped their answers.
     unanswered: list[_StoredSideCall] = Field([])
 

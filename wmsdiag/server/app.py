@@ -7,7 +7,8 @@ from typing import Any
 
 import anyio
 import mcp_types as types
-from mcp.server.lowlevel import Server
+from mcp.server.lowlevel import NotificationOptions, Server
+from mcp.server.models import InitializationOptions
 from mcp.server.request_state import RequestStateBoundary, RequestStateSecurity
 from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
@@ -17,6 +18,7 @@ from wmsdiag.base.calls import Consent
 from wmsdiag.base.jsontext import clip, compact
 from wmsdiag.server import prompts
 from wmsdiag.server.consent import ANSWER_SECONDS, Asker, Context
+from wmsdiag.server.watching import Watcher
 from wmsdiag.tools.declaration import Tool
 from wmsdiag.tools.registry import Outcome, Toolbox
 
@@ -47,9 +49,22 @@ Only execute_command changes a warehouse. Never use it to answer a question.
 If a tool itself answers wrongly, pass its `call_id` to report_anomaly."""
 
 
+class _Server(Server[Any]):
+    """A server that says, over either transport, that its tools can change."""
+
+    def create_initialization_options(self, *_: Any, **__: Any) -> InitializationOptions:
+        return super().create_initialization_options(NotificationOptions(tools_changed=True))
+
+
 def create(toolbox: Toolbox, asker: Asker) -> Server[Any]:
+    watcher = Watcher(toolbox)
+
     async def list_tools(ctx: Context, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_listing(tool) for tool in toolbox.listed()])
+        tools = toolbox.listed()
+        # In the stateless era, the result itself tells a client not to keep the list.
+        if ctx.protocol_version not in MODERN_PROTOCOL_VERSIONS:
+            watcher.note_listing(ctx.session, tools)
+        return types.ListToolsResult(tools=[_listing(tool) for tool in tools])
 
     async def call_tool(
         ctx: Context, params: types.CallToolRequestParams
@@ -116,11 +131,12 @@ def create(toolbox: Toolbox, asker: Asker) -> Server[Any]:
     async def get_prompt(ctx: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
         return prompts.filled_in(params.name, params.arguments or {})
 
-    server: Server[Any] = Server(
+    server = _Server(
         NAME,
         version=__version__,
         title=TITLE,
         instructions=_instructions(toolbox.pool.setup_advice),
+        lifespan=watcher.running,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_resources=list_resources,

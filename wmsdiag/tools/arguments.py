@@ -11,7 +11,7 @@ from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Numeral, Object, clip, compact, loads, loads_or_text
 from wmsdiag.base.validation import Invalid, Location, Model, validate
 
-_ENVELOPES = ("arguments", "params", "data")
+ENVELOPES = ("arguments", "params", "data")
 _LAST = ("limit", "offset", "profile")
 # The list of tools must stay small, and the error for a value out of bounds names the bound.
 _NOISE = ("title", "$defs", "minLength", "maxLength", "minimum", "maxItems", "minItems")
@@ -108,7 +108,7 @@ def unwrapped(given: Mapping[str, Any]) -> Mapping[str, Any]:
     if len(given) != 1:
         return given
     [(key, inner)] = given.items()
-    if key not in _ENVELOPES:
+    if key not in ENVELOPES:
         return given
     if isinstance(inner, str):
         inner = loads_or_text(inner)

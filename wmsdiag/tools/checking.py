@@ -1,6 +1,7 @@
 """What is wrong with a warehouse, found with no symptom to start from."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from datetime import datetime
 from functools import cache, partial
 
 from pydantic import Field, field_validator
@@ -18,6 +19,7 @@ from wmsdiag.tools.arguments import ListArguments, OptionalName
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import returns_rows, tool
 from wmsdiag.tools.logs import read_logs
+from wmsdiag.tools.saved.checks import check_saved, saved_checks
 from wmsdiag.tools.session import Session
 from wmsdiag.tools.tracing import entity_reader
 from wmsdiag.wms.catalog import Entity
@@ -60,11 +62,16 @@ async def run_checks(session: Session, args: CheckArguments) -> Page:
 
 async def report_of(session: Session, args: CheckArguments) -> Report:
     """Runs the checks, and returns all that they found, whatever the page."""
-    names = _chosen(args.checks, BUILT_IN)
+    saved = saved_checks(session)
+    names = _chosen(args.checks, list(dict.fromkeys([*BUILT_IN, *(each.name for each in saved)])))
     only = await session.catalog.resolve(args.entity_type) if args.entity_type else None
     jobs: list[Callable[[], Awaitable[Report]]] = []
+    # A look at the clock is recorded, so there is at most one.
+    now = cache(session.backend.local_time)
+    if of_files := [each for each in saved if each.name in names]:
+        jobs.append(partial(check_saved, session, of_files, only, now, are_named=bool(args.checks)))
     if of_rows := [name for name in names if name in ROW_CHECKS]:
-        jobs.append(partial(_check_rows, session, of_rows, only))
+        jobs.append(partial(_check_rows, session, of_rows, only, now))
     if (of_logs := [name for name in names if name in LOG_CHECKS]) and only is None:
         jobs.append(partial(_check_logs, session, of_logs, args.since))
     report = Report(checked={name: [] for name in names})
@@ -81,9 +88,9 @@ def _chosen(asked: Sequence[str], known: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(spellings[name.casefold()] for name in asked)) or list(known)
 
 
-async def _check_rows(session: Session, checks: Sequence[str], only: Entity | None) -> Report:
-    # A look at the clock is recorded, so there is at most one.
-    now = cache(session.backend.local_time)
+async def _check_rows(
+    session: Session, checks: Sequence[str], only: Entity | None, now: Callable[[], datetime]
+) -> Report:
     try:
         return await check_rows(entity_reader(session, Window()), checks, only, now)
     except RequestError as error:

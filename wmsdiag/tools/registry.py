@@ -3,18 +3,19 @@
 import itertools
 import logging
 import secrets
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
+from wmsdiag.analysis.checks.model import BUILT_IN
 from wmsdiag.base.calls import Call, Gap, Remark, current_call
 from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError, RequestError, ToolError
 from wmsdiag.base.jsontext import Object, clip, map_strings
 from wmsdiag.base.suggest import unknown_name, valid_names
 from wmsdiag.config.profiles import ReplaySettings
-from wmsdiag.privacy.declarations import CustomerData
 from wmsdiag.tools import (
     anomalies,
     budget,
@@ -36,6 +37,8 @@ from wmsdiag.tools import (
 )
 from wmsdiag.tools.arguments import TenantArguments, unwrapped, warn_of_null_query
 from wmsdiag.tools.declaration import Tool
+from wmsdiag.tools.saved.folder import QueryFolder
+from wmsdiag.tools.saved.tools import tool_of
 from wmsdiag.tools.session import Session, SessionPool
 from wmsdiag.wms import coverage
 
@@ -60,9 +63,32 @@ _FAMILIES = (
 TOOLS: Mapping[str, Tool] = MappingProxyType(
     {each.name: each for family in _FAMILIES for each in vars(family).values() if isinstance(each, Tool)}
 )
-CUSTOMER_DATA: Mapping[str, CustomerData] = MappingProxyType({name: each.customer_data for name, each in TOOLS.items()})
 # The most bytes of replies that a server keeps for a call, in case it is reported. `record` keeps any number.
 MAX_TRAFFIC = 64_000_000
+
+
+def queries_of(workspace: Path) -> QueryFolder:
+    return QueryFolder(workspace, taken=frozenset((*TOOLS, *BUILT_IN)))
+
+
+class ToolTable(Mapping[str, Tool]):
+    """The built-in tools, and then the saved queries that a folder holds at the moment of asking."""
+
+    def __init__(self, queries: QueryFolder) -> None:
+        self.queries = queries
+
+    def __getitem__(self, name: str) -> Tool:
+        return TOOLS[name] if name in TOOLS else self.current()[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.current())
+
+    def __len__(self) -> int:
+        return len(self.current())
+
+    def current(self) -> dict[str, Tool]:
+        """Returns all the tools from one reading of the folder."""
+        return {**TOOLS, **{query.name: tool_of(query) for query in self.queries.usable()}}
 
 
 @dataclass(frozen=True)
@@ -129,7 +155,7 @@ class Toolbox:
 
     def listed(self) -> list[Tool]:
         may_write = any(profile.writes == "confirm" for profile in self.pool.profiles.values())
-        return [tool for tool in TOOLS.values() if may_write or not tool.writes]
+        return [tool for tool in ToolTable(self.pool.queries).current().values() if may_write or not tool.writes]
 
     def new_call(self, **details: Any) -> Call:
         return Call(next(self._numbers), max_traffic=MAX_TRAFFIC, **details)
@@ -163,11 +189,11 @@ class Toolbox:
         return outcome
 
     def _tool(self, name: str) -> Tool:
-        if name not in TOOLS:
-            raise ToolError(
-                "unknown_tool", *unknown_name("tool", clip(name, 80), [each.name for each in self.listed()])
-            )
-        return TOOLS[name]
+        if tool := ToolTable(self.pool.queries).get(name):
+            return tool
+        if problem := self.pool.queries.problem_with(name):
+            raise ToolError("invalid_configuration", problem)
+        raise ToolError("unknown_tool", *unknown_name("tool", clip(name, 80), [each.name for each in self.listed()]))
 
     async def _run_tool(self, tool: Tool, args: Any, session: Session | None) -> budget.Page | Object:
         try:

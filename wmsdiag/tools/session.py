@@ -20,6 +20,7 @@ from wmsdiag.config.profiles import Profile
 from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.questions import Question
 from wmsdiag.privacy.secrets import Secrets
+from wmsdiag.tools.saved.folder import QueryFolder
 from wmsdiag.wms.catalog import Catalog
 from wmsdiag.wms.client import Client
 from wmsdiag.wms.dictionary import Dictionary
@@ -47,6 +48,9 @@ class Backend:
     new_id: Callable[[], str]
     # What time it is for the tenant. The demo's stands still, and a dump's is when it was taken.
     local_time: Callable[[], datetime]
+    # Takes what identifies a call of a saved query, and its expression. Returns the expression to send: that one,
+    # unless a recording has masked a value in it.
+    saved_expression: Callable[[Object, str], str]
     # True if it answers from a read-only copy of part of a tenant.
     is_copy: bool
 
@@ -117,6 +121,7 @@ class SessionPool:
         self.config: Config | None = None
         # Where graphs are saved. None in a scenario too, but set in a server that replays.
         self.workspace: Path | None = None
+        self.queries = QueryFolder()
         # Brings the profiles that are files up to date. It is called before each call.
         self.refresh: Callable[[], None] = lambda: None
         self._connect = connect

@@ -33,7 +33,7 @@ async def in_rows_time(client: Client, table: Table, conditions: Sequence[Condit
         if isinstance(condition, Filter) and _needs_restating(table.field(condition.field), condition):
             field = table.field(condition.field)
             if field not in clocks:
-                clocks[field] = await _clock_of(client, table, field)
+                clocks[field] = await clock_of(client, table, field)
             restated.append(_restated(condition, clocks[field]))
         else:
             restated.append(condition)
@@ -56,7 +56,7 @@ def _moment(value: object) -> Moment | None:
     return None
 
 
-async def _clock_of(client: Client, table: Table, field: Field) -> FieldClock:
+async def clock_of(client: Client, table: Table, field: Field) -> FieldClock:
     if kind_of(field.data_type) is Kind.MOMENT:
         return FieldClock(field, client.profile.zones.local)
     return await read_clock(client, table, field)

@@ -45,6 +45,7 @@ class PartialReplays:
         self._steps = {step.number: step for step in scenario.steps}
         self._injector = injector
         self._pool = injector.new_pool()
+        self._pool.queries = scenario.queries
         self._toolbox = Toolbox(self._pool)
         self._empty = Checkpoint(self._pool)
         self._baseline: Outcomes = {}

@@ -63,8 +63,8 @@ class Upgrader:
         self, workspace: Workspace, configured: Mapping[str, Profile], now: datetime, *, dry_run: bool
     ) -> None:
         self._workspace = workspace
-        self._policies = StoredPolicies(configured)
-        self._policies_without_masks = StoredPolicies(configured, masks=False)
+        self._policies = StoredPolicies(configured, workspace.queries)
+        self._policies_without_masks = StoredPolicies(configured, workspace.queries, masks=False)
         self._dry_run = dry_run
         self._originals = Originals(workspace, now)
         self._result = UpgradeResult()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from wmsdiag.analysis.checks.model import LOG_CHECKS, Finding, Omission
+from wmsdiag.analysis.checks.model import BUILT_IN, LOG_CHECKS, Finding, Omission
 from wmsdiag.analysis.checks.review import Review
 from wmsdiag.base.jsontext import Object, clip, map_strings
 from wmsdiag.privacy.arguments import PrivateArguments
@@ -14,7 +14,7 @@ from wmsdiag.privacy.replies import Replies
 from wmsdiag.recording.interactions import Exchange
 from wmsdiag.recording.private_calls import expressions_of, private_replies
 from wmsdiag.tools.checking import run_checks
-from wmsdiag.tools.registry import CUSTOMER_DATA
+from wmsdiag.tools.registry import TOOLS
 from wmsdiag.wms.contract import Contract
 
 _WITHHELD = "The details are left out, because they could quote a masked field."
@@ -45,6 +45,9 @@ class _PrivateFinding:
         self._tables = tuple(table for table, each in policy.schema.entities.items() if each.name == finding.entity)
         if self._tables:
             expressions = [each for each in expressions if set(self._tables) & set(tables_in([each]))]
+        if finding.check not in BUILT_IN:
+            # A saved check's rows may hold the fields of any table that it joins.
+            self._tables = tables_in(expressions)
         # A query may have given a masked field another name.
         self._origins = origins_in(expressions)
         self._origins.pop("", None)
@@ -84,7 +87,8 @@ class _PrivateFinding:
         return [map_strings(each, self._text) for each in examples]
 
     def _private_arguments(self) -> Object:
-        declared = CUSTOMER_DATA.get(self._raw.tool)
+        # The call of a saved check has no arguments.
+        declared = TOOLS[self._raw.tool].customer_data if self._raw.tool in TOOLS else None
         arguments = PrivateArguments(self._policy, declared, self._raw.arguments, Replies([], []), refused=False)
         private: Object = map_strings(arguments.arguments(), lambda text: _name_or_text(text, self._policy))
         return private

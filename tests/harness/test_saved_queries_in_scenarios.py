@@ -1,0 +1,125 @@
+"""Saved queries are recorded, masked and replayed like the built-in tools."""
+
+from datetime import datetime
+from decimal import Decimal
+from uuid import UUID
+
+import pytest
+
+from tests.support.tracing import stored_table
+
+BY_STATUS = """
+    description: Tasks in one state
+    parameters:
+      status: {type: string, default: Pending}
+      other: {type: datetime, default: 9000d}
+    expression: Context.Tasks.Where(x => x.Status != @status && x.CreatedAt > @other)
+"""
+OWNER = UUID("aaaaaaaa-1111-4222-8333-bbbbbbbbbbbb")
+PEOPLE = [
+    (1, "Ann Quist", "ann@shop.example", Decimal("4321.75"), datetime(1981, 3, 17), OWNER),
+    (2, "Bob Ustra", "bob@shop.example", Decimal("1111.25"), datetime(1990, 1, 2), UUID(int=2)),
+]
+
+
+@pytest.fixture
+def recorded(cli, write):
+    write("queries/by_status.yaml", BY_STATUS)
+    write("scenarios/mine.yaml", "steps: [{call: by_status, args: {limit: 2, other: 8000d}}]")
+    cli("record", "--profile", "demo")
+
+
+def test_a_scenario_replays_survives_faults_and_counts_towards_coverage(recorded, cli, write):
+    write("queries/unused.yaml", "description: Tasks\nexpression: Context.Tasks")
+    printed = cli("run", "--faults", "--coverage").text
+    assert "1 passed" in printed
+    assert "unused" in printed
+    assert "by_status.status" in printed
+    assert "by_status.limit" not in printed
+
+
+@pytest.mark.parametrize(("old", "new"), [("!=", "=="), ("Pending", "Done")])
+def test_a_scenario_fails_once_its_query_has_changed(recorded, cli, write, old, new):
+    write("queries/by_status.yaml", BY_STATUS.replace(old, new))
+    assert "The cassette has no answer" in " ".join(cli("run", status=1).text.split())
+
+
+def test_a_scenario_fails_once_its_query_is_bad_or_gone(recorded, cli, write, workspace):
+    write("queries/by_status.yaml", BY_STATUS.replace("expression:", "expresion:"))
+    assert "Its saved query cannot be used. queries/by_status.yaml:5" in cli("run", status=2).text
+    (workspace / "queries/by_status.yaml").unlink()
+    assert "There is no tool 'by_status'" in cli("run", status=2).text
+
+
+def test_a_recording_of_run_checks_fails_once_its_check_is_gone(cli, write):
+    write("queries/by_status.yaml", BY_STATUS + "    check: warning")
+    write("scenarios/mine.yaml", "steps: [{call: run_checks, args: {entity_type: Task}}]")
+    cli("record", "--profile", "demo")
+    write("queries/by_status.yaml", BY_STATUS)
+    assert "The snapshot differs" in " ".join(cli("run", status=1).text.split())
+
+
+def test_a_new_step_is_added_to_the_cassette(recorded, cli, write, replayed):
+    steps = "[{call: by_status, args: {limit: 2, other: 8000d}}, {call: by_status, args: {status: Done, limit: 1}}]"
+    write("scenarios/mine.yaml", f"steps: {steps}")
+    cli("record", "--profile", "demo", "--missing")
+    assert [each["count"] for each in replayed("mine")] == [2, 1]
+
+
+@pytest.fixture
+def people(tenant, write):
+    columns = "Id:Int32 Nick:String Email:String Pay:Decimal Born:DateTime Badge:Guid"
+    tenant.data.entities["Person"] = stored_table("People", columns, PEOPLE)
+    write("wmsdiag.toml", tenant.profile(extra='mask = ["Nick", "Pay", "Born", "Badge"]'))
+
+    def save(condition, parameter, check=""):
+        expression = f"Context.People.Where(x => {condition})"
+        write("queries/who.yaml", f"description: Who\n{check}parameters:\n  v: {parameter}\nexpression: {expression}")
+
+    return save
+
+
+@pytest.mark.parametrize(
+    ("condition", "parameter", "args", "hidden", "count"),
+    [
+        ("x.Nick == @v", "string", "{v: Ann Quist}", "quist", 1),
+        ("x.Nick.ToLower().Contains(@v.ToLower())", "string", "{v: QUIST}", "quist", 1),
+        ("@v == null || x.Email == @v", "string", "{v: zed quist}", "quist", 0),
+        ("x.Nick == @v", "{type: string, default: Ann Quist}", "{}", "quist", 1),
+        ('x.Nick == "Ann Quist" && x.Id == @v', "integer", "{v: 1}", "quist", 1),
+        ("x.Pay == @v", "number", "{v: 4321.75}", "4321.75", 1),
+        ("x.Born == @v", "date", "{v: 1981-03-17}", "1981", 1),
+        ("x.Born < @v", "date", "{v: 100d}", "1981", 2),
+        ("x.Badge == @v", "guid", f'{{v: "{{{str(OWNER).upper()}}}"}}', "aaaaaaaa", 1),
+    ],
+)
+def test_masked_data_is_in_no_file_and_still_replays(
+    people, cli, write, stored, replayed, condition, parameter, args, hidden, count
+):
+    people(condition, parameter)
+    write("scenarios/who.yaml", f"steps:\n- call: who\n  args: {args}\n")
+    cli("record")
+    assert hidden not in stored().lower()
+    cli("run", "--strict")
+    assert replayed("who")[0]["count"] == count
+    # The real value goes to the tenant again.
+    cli("record", "--replace")
+    assert replayed("who")[0]["count"] == count
+
+
+def test_a_masked_default_that_has_changed_is_not_answered_with_the_old_one(people, cli, write, stored):
+    people("x.Nick == @v", "{type: string, default: Ann Quist}", "check: error\n")
+    write("scenarios/who.yaml", "steps: [{call: run_checks, args: {checks: [who]}, expect: {result: {total: 1}}}]")
+    cli("record")
+    cli("run")
+    assert "Quist" not in stored()
+    people("x.Nick == @v", "{type: string, default: Bob Ustra}", "check: error\n")
+    assert "The cassette has no answer" in cli("run", status=1).text
+
+
+@pytest.mark.parametrize("more", [[], ["limit=0"]])
+def test_a_reported_call_becomes_a_masked_known_failure(people, cli, stored, more):
+    people("x.Nick == @v", "string")
+    cli("call", "who", "v=Ann Quist", *more, "--report", "Wrong rows", "--expect", '{"result": {"total": 2}}')
+    assert "Quist" not in stored()
+    assert "0 failed, 1 known to fail" in cli("run").text

@@ -1,0 +1,1 @@
+"""Saved queries: each file in a workspace's queries/ is a tool, and may be a check."""
