@@ -19,7 +19,7 @@ from wmsdiag.wms.field_clock import FieldClock
 DAY = timedelta(days=1)
 # Where zones are not known, the clock of the rows can be this far ahead of ours.
 AHEAD = EASTMOST - WESTMOST
-_SATURDAY = 5
+SATURDAY = 5
 # With more, the query of a table's ages would be longer than the guard allows.
 _MAX_DATES = 5
 
@@ -114,16 +114,16 @@ class Activity:
     def has_never(self, field: Field) -> bool:
         return field in self._with_never
 
-    def since(self, at: datetime = EARLIEST) -> Condition:
-        """Returns the condition that a row has been active at this time or later. By default, that it has any time."""
-        return AnyOf([self.is_from(field, at) for field in self.fields])
+    def since(self, at: datetime = EARLIEST, fields: Sequence[Field] = ()) -> Condition:
+        """Returns the condition that one of the dates, or of these, is at this time or later. By default, at any."""
+        return AnyOf([self.is_from(field, at) for field in fields or self.fields])
 
 
 def weekdays_before(end: datetime, length: timedelta) -> datetime:
     """Goes back by a length of time, in which Saturdays and Sundays do not count."""
     while True:
         midnight = datetime.combine((end - timedelta.resolution).date(), time())
-        if midnight.weekday() < _SATURDAY:
+        if midnight.weekday() < SATURDAY:
             if end - midnight >= length:
                 return end - length
             length -= end - midnight

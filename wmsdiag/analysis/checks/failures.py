@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any
 
 from wmsdiag.analysis.checks import state_words
@@ -15,12 +16,14 @@ from wmsdiag.linq.literals import Kind, kind_of
 from wmsdiag.linq.summaries import CountIf
 from wmsdiag.linq.tables import Field
 from wmsdiag.privacy.pseudonyms import is_pseudonym
+from wmsdiag.wms.event_fields import real_time
 from wmsdiag.wms.statistics import Commonest, commonest_values
 
 _MAX_TEXTS = 30
 # A database may tell case apart, so each is also sought with a capital and in capitals.
 _STEMS = ("error", "erreur", "fail", "fallo", "fallid", "échec", "echec", "échou", "exception", "excepci")
 _LAST = state_words.pattern("", "last ultim[oa] dernier derniere")
+_RECENT = timedelta(days=10)
 _TOO_VARIED = "It has too many different texts to tell which are of failures."
 
 
@@ -101,10 +104,21 @@ def _failed_states(inspection: Inspection, state_field: StateField) -> list[Stat
     if len(states) > 2 and not state_field.dates and all(state.rows == 1 for state in states):
         # It is the list of the states.
         return []
-    meanings = [Meaning.FAILED]
-    if has(state_words.QUEUES, inspection.entity.name):
-        meanings.append(Meaning.REJECTED)
-    return [state for state in states if state.meaning in meanings]
+    failed = [state for state in states if state.meaning is Meaning.FAILED]
+    is_queue = has(state_words.QUEUES, inspection.entity.name)
+    return failed + [
+        each for each in states if each.meaning is Meaning.REJECTED and (is_queue or _is_new(each, states))
+    ]
+
+
+def _is_new(state: State, states: Sequence[State]) -> bool:
+    """Returns whether a state's rows are all from the last part of the history. Routine refusals come all along."""
+    for date, span in state.spans.items():
+        ends = [time.clock for each in states for time in map(real_time, each.spans[date][:2]) if time]
+        first = real_time(span.first)
+        if first and span.filled == state.rows:
+            return max(ends) - first.clock <= min(_RECENT, (max(ends) - min(ends)) / 4)
+    return False
 
 
 def _error_fields(fields: Sequence[Field]) -> list[Field]:
@@ -201,22 +215,23 @@ async def _unfinished(
     has_error: Sequence[Condition],
     others: Sequence[Condition],
 ) -> list[State]:
-    """Returns the states in which an error still holds. In the others, a row has since succeeded or been given up."""
+    """Returns the states in which an error still holds. In the others, a row has since succeeded."""
     columns = {"Failed": CountIf(has_error)}
     groups = await summarize(inspection, columns, others, by=main.field, take=len(main.states))
+    errors = {main.state_of(group.value): group.cells["Failed"] for group in groups}
     commonest = max(main.states, key=lambda state: state.rows)
+    are_kept = any(errors.get(state) for state in main.states if state is commonest or state.meaning is Meaning.FINAL)
     unfinished = []
-    for group in groups:
-        state = main.state_of(group.value)
-        if state is None or not group.cells["Failed"] or state.meaning is Meaning.FINAL:
+    for state in main.states:
+        if not errors.get(state) or state.meaning is Meaning.FINAL:
             continue
-        if state.meaning is Meaning.UNFAMILIAR:
-            # A bare code stands for failure if its rows have errors as a rule.
-            holds = 2 * group.cells["Failed"] > group.rows and (state is not commonest or len(main.states) == 1)
-        elif state.meaning in (Meaning.RESTING, Meaning.ACTIVE):
+        if state.meaning in (Meaning.RESTING, Meaning.ACTIVE):
             holds = not has(_LAST, source.name)
-        else:
+        elif state.meaning not in (Meaning.UNFAMILIAR, Meaning.STAGE) or len(main.states) == 1:
             holds = True
+        else:
+            # Where rows keep an old error, a bare code stands for failure only if its rows have one as a rule.
+            holds = state is not commonest and (not are_kept or 2 * errors[state] > state.rows)
         if holds:
             unfinished.append(state)
     return unfinished

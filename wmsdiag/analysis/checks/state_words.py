@@ -20,17 +20,21 @@ class Meaning(Enum):
     # Turned down or broken off. It is a failure for a message, and a decision for an order.
     REJECTED = auto()
     FINAL = auto()
+    # Final too, but the work was not done.
+    GIVEN_UP = auto()
     # The row may stay so for any time, as stock does.
     RESTING = auto()
     # Resting for a product, and passing for a task.
     ACTIVE = auto()
+    # A step that was reached, such as Released or Packed. It is passing unless most rows end in it.
+    STAGE = auto()
     WAITING = auto()
     WORKING = auto()
     UNFAMILIAR = auto()
 
     @property
     def is_passing(self) -> bool:
-        return self in (Meaning.WAITING, Meaning.WORKING)
+        return self in (Meaning.STAGE, Meaning.WAITING, Meaning.WORKING)
 
 
 def pattern(stems: str, whole_words: str = "") -> re.Pattern[str]:
@@ -81,13 +85,20 @@ _MEANINGS = (
     ),
     (Meaning.UNFAMILIAR, pattern("partial parcial partiel incomplet")),
     (
+        Meaning.GIVEN_UP,
+        pattern(
+            "cancel anulad annul abandon deleted eliminad borrad supprim expired caducad obsolet discard descartad "
+            "skipped omitid ignor discontinu descatalog scrap desechad rebut destroy destruid detruit",
+            "void(?:ed)? baja lost",
+        ),
+    ),
+    (
         Meaning.FINAL,
         pattern(
-            r"cancel anulad annul finish finaliz terminad termine complet(?!ing) closed cerrad clotur shipped "
-            r"expedid expedie delivered entregad processed procesad traitee?s?\b archiv deleted eliminad borrad "
-            r"supprim succe exito reussi expired caducad obsolet discard descartad invoiced facturad facturee?\b "
-            r"executed ejecutad executee?\b realizad effectue returned devuelt consumed consumid skipped",
-            r"done ok void(?:ed)? ended hech[oa] faite? finie? fermee? close? livree? soldee? baja lost",
+            r"finish finaliz terminad termine complet(?!ing) closed cerrad clotur shipped d[ie]spatched despachad "
+            r"expedid expedie delivered entregad processed procesad traitee?s?\b archiv succe exito reussi invoiced "
+            r"facturad facturee?\b executed ejecutad executee?\b realizad effectue consumed consumid",
+            "done ok ended hech[oa] faite? finie? fermee? close? livree? soldee?",
         ),
     ),
     (
@@ -102,20 +113,23 @@ _MEANINGS = (
     (
         Meaning.WORKING,
         pattern(
-            r"in.?progress in.?process processing running working executing started sending picking packing loading "
-            r"receiving moving transit preparing importing exporting printing releasing allocating closing "
-            r"en.?curso en.?proceso procesando enviando ejecutando preparando cargando iniciad "
-            r"en.?(?:preparacion|ejecucion|cours|traitement|preparation|execution|chargement) demarre"
+            "in.?progress in.?process processing running working executing started sending picking packing loading "
+            "receiving moving transit preparing in.?preparation importing exporting printing releasing allocating "
+            "closing procesando enviando ejecutando preparando cargando iniciad demarre "
+            "en.?(?:curso|proceso|preparacion|ejecucion|carga|recepcion) "
+            "en.?(?:cours|traitement|preparation|execution|chargement|prelevement|reception)"
         ),
     ),
     (
-        Meaning.WAITING,
+        Meaning.STAGE,
         pattern(
-            "", "new open created ready released assigned nuev[oa] abiert[oa] cread[oa] lanzad[oa] liberad[oa] "
-            "asignad[oa] nouveau nouvelle ouverte? creee? lancee? affectee? assignee?"
+            "",
+            "new open created generated ready released assigned allocated picked packed staged prepared loaded "
+            "nuev[oa] (?:abiert|cread|generad|lanzad|liberad|asignad|preparad|embalad|empaquetad|cargad)[oa] "
+            "nouveau nouvelle ouverte? (?:cre|gener|lanc|affect|assign|allou|prepar|prelev|emball|charg)ee?",
         ),
     ),
-)  # fmt: skip
+)
 
 STATE = pattern("status estado statut situacion", "states? etat stage phase fase sts")
 OUTCOME = pattern("outcome", "result resultado resultat")

@@ -19,7 +19,7 @@ from wmsdiag.linq.build import Condition, Not
 from wmsdiag.privacy.pseudonyms import is_pseudonym
 from wmsdiag.wms.event_fields import real_time
 
-_MAY_PASS = (Meaning.WAITING, Meaning.WORKING, Meaning.ACTIVE, Meaning.UNFAMILIAR)
+_MAY_PASS = (Meaning.STAGE, Meaning.WAITING, Meaning.WORKING, Meaning.ACTIVE, Meaning.UNFAMILIAR)
 
 
 async def stuck(inspection: Inspection) -> AsyncIterator[Finding]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
-from wmsdiag.analysis.checks.activity import AHEAD, Activity, Role, dates_of
+from wmsdiag.analysis.checks.activity import AHEAD, DAY, SATURDAY, Activity, Role, dates_of, weekdays_before
 from wmsdiag.analysis.checks.inspection import Inspection
 from wmsdiag.analysis.checks.state_words import Meaning
 from wmsdiag.analysis.checks.states import State, StateField
@@ -20,6 +20,10 @@ from wmsdiag.wms.event_fields import EARLIEST, real_time
 
 _SAMPLED_ROWS = 30
 _MIN_DURATIONS = 3
+_HOUR = timedelta(hours=1)
+_NEVER_THE_END = (Meaning.WAITING, Meaning.WORKING, Meaning.FAILED)
+# A date that is further ahead than this when a row finishes is no plan for that row.
+_FAR_AHEAD = 30 * DAY
 
 
 @dataclass(frozen=True)
@@ -38,8 +42,12 @@ class History:
 
     @property
     def stamps(self) -> list[Field]:
-        """The dates that record what has happened, and are no plan."""
-        return [field for field in self.activity.fields if self.roles[field] is not Role.PLAN]
+        """The dates that record what has happened. Where there is only a plan, it must serve."""
+        return [field for field in self.activity.fields if self.roles[field] is not Role.PLAN] or self.activity.fields
+
+    @property
+    def plans(self) -> list[Field]:
+        return [field for field in self.activity.fields if field not in self.stamps]
 
     @property
     def has_change_date(self) -> bool:
@@ -48,14 +56,13 @@ class History:
     @property
     def duration(self) -> timedelta | None:
         """How long nine in ten of the latest finished rows took at most, if they have both a start and an end."""
-        plans = [field for field in self.activity.fields if field not in self.stamps]
         durations = []
         for row in self.finished:
             times = self.activity.times_in(row, self.stamps)
             if times and min(times) < max(times):
                 # A row that was planned for later has only waited since then.
-                starts = [each for each in self.activity.times_in(row, plans) if each < max(times)]
-                durations.append(max(times) - max([min(times), *starts]))
+                starts = [each for each in self.activity.times_in(row, self.plans) if each < max(times)]
+                durations.append(_without_weekends(max([min(times), *starts]), max(times)))
         if len(durations) < _MIN_DURATIONS or 2 * len(durations) < len(self.finished):
             return None
         return sorted(durations)[len(durations) * 9 // 10]
@@ -66,13 +73,14 @@ class History:
         return max((each for each in times if each < self.now + AHEAD), default=None)
 
     def dates_in(self, state: State) -> list[Field]:
-        """Returns the dates in which any of the state's rows may have a real time."""
-        return [field for field in self.activity.fields if _has_times(state, field)]
+        """Returns the dates from which the state's rows may be waiting. Work that has begun waits for no plan."""
+        dates = self.stamps if state.meaning is Meaning.WORKING else self.stamps + self.plans
+        return [field for field in dates if _has_times(state, field)]
 
     def oldest(self, state: State) -> datetime | None:
         """Returns a time before which none of the state's rows was last active, if one is known."""
         times = []
-        for field in self.activity.fields:
+        for field in self.stamps:
             span = state.spans[field]
             if span.filled == state.rows and (first := self.activity.time_in(field, span.first)):
                 times.append(first)
@@ -87,8 +95,8 @@ class History:
                 conditions.append(self.activity.filter(field, "lt", cutoff))
             else:
                 conditions.append(Not(self.activity.is_from(field, cutoff)))
-        if not any(_always_has_time(state, field) for field in dates):
-            conditions.append(self.activity.since())
+        if not any(_always_has_time(state, field) for field in self.stamps):
+            conditions.append(self.activity.since(fields=self.stamps))
         return conditions
 
     def hints(self, state: State) -> int:
@@ -106,8 +114,7 @@ class History:
 
 def main_state(state_field: StateField) -> State | None:
     """Returns the state in which most rows end, or None if all are named as passing or failed."""
-    candidates = [each for each in state_field.states if not each.meaning.is_passing]
-    candidates = [each for each in candidates if each.meaning is not Meaning.FAILED]
+    candidates = [each for each in state_field.states if each.meaning not in _NEVER_THE_END]
     candidates.sort(key=lambda state: -state.rows)
     if not candidates:
         return None
@@ -116,7 +123,8 @@ def main_state(state_field: StateField) -> State | None:
     start = _earliest([span.first for span in largest.spans.values()])
     for state in candidates[1:]:
         end = _earliest([span.last for span in state.spans.values()])
-        if largest.meaning is Meaning.UNFAMILIAR and start and end and end <= start and 5 * state.rows >= largest.rows:
+        may_pass = largest.meaning in (Meaning.UNFAMILIAR, Meaning.STAGE)
+        if may_pass and start and end and end <= start and 5 * state.rows >= largest.rows:
             return state
     return largest
 
@@ -140,9 +148,11 @@ async def read_history(inspection: Inspection, state_field: StateField, main: St
 
     finished = await _latest_rows(inspection, activity, roles, main, now)
     for field in activity.fields:
-        # What is still to come for rows that have finished, as an expiry is, keeps no row waiting.
-        ahead = [each for each in _times(activity, field, [member(row, field.name) for row in finished]) if each > now]
-        if roles[field] is Role.PLAN and 2 * len(ahead) > len(finished):
+        # What is still far off for rows that have finished, as an expiry is, keeps no row waiting.
+        times = _times(activity, field, [member(row, field.name) for row in finished])
+        is_far_off = 2 * sum(each > now + _FAR_AHEAD for each in times) > len(finished)
+        is_always_ahead = (activity.time_in(field, main.spans[field].first) or now) > now
+        if roles[field] is Role.PLAN and (is_far_off or is_always_ahead):
             del values[field]
     if not values:
         return None
@@ -160,14 +170,20 @@ async def read_evidence(inspection: Inspection, history: History, conditions: Se
     activity = history.activity
     state_field = history.state_field
     conditions = list(conditions)
-    if not all(any(_always_has_time(state, field) for field in activity.fields) for state in state_field.states):
-        conditions.append(activity.since())
-    for field in activity.fields:
-        if history.roles[field] is Role.PLAN:
-            conditions.append(Not(activity.is_from(field, history.now + timedelta(minutes=1))))
+    stamps = history.stamps
+    if not all(any(_always_has_time(state, field) for field in stamps) for state in state_field.states):
+        conditions.append(activity.since(fields=stamps))
+    if history.plans:
+        # Rows that have waited for their planned day would pass for old ones.
+        lately = weekdays_before(history.latest, 2 * DAY)
+        is_planned = [activity.since(lately, history.plans), Not([activity.since(lately, stamps)])]
+        working = [Not([each.filter]) for each in state_field.states if each.meaning is Meaning.WORKING]
+        conditions.append(Not([*is_planned, *working]))
+    elif history.roles[stamps[0]] is Role.PLAN:
+        conditions.append(Not([activity.since(history.now)]))
     columns = {}
     for step, cutoff in enumerate(cutoffs_before(history.latest)):
-        columns[f"Age{step}"] = CountIf([activity.since(cutoff)])
+        columns[f"Age{step}"] = CountIf([activity.since(cutoff, stamps)])
     groups = await summarize(inspection, columns, conditions, state_field.field, take=len(state_field.states))
 
     counts = dict.fromkeys(state_field.states, Counts.added([]))
@@ -204,6 +220,16 @@ async def _latest_rows(
     return await inspection.rows(expression, take=min(main.rows, _SAMPLED_ROWS))
 
 
+def _without_weekends(start: datetime, end: datetime) -> timedelta:
+    """Returns the time between two others as the `AGES` count it: past the first day, only on weekdays."""
+    length = end - start
+    if length <= DAY:
+        return length
+    weeks, rest = divmod(length, 7 * DAY)
+    hours = [start + hour * _HOUR for hour in range(rest // _HOUR)]
+    return max(DAY, 5 * DAY * weeks + rest - _HOUR * sum(each.weekday() >= SATURDAY for each in hours))
+
+
 def _times(activity: Activity, field: Field, values: Sequence[object]) -> list[datetime]:
     times = [activity.time_in(field, value) for value in values]
     return [each for each in times if each]
@@ -227,7 +253,7 @@ def _earliest(values: Sequence[object]) -> datetime | None:
 def _has_only_days(history: History) -> bool:
     """Returns whether the dates that every row has are all at midnight."""
     of_day = set()
-    for field in history.activity.fields:
+    for field in history.stamps:
         if all(_has_times(state, field) for state in history.state_field.states):
             for state in history.state_field.states:
                 of_day |= {each.clock.time() for each in map(real_time, state.spans[field][:2]) if each}

@@ -1,6 +1,7 @@
 """Recognises a queue that has stopped: its rows wait, and none has finished for far longer than usual."""
 
 from datetime import datetime, timedelta
+from functools import partial
 from typing import NamedTuple
 
 from wmsdiag.analysis.checks import state_words
@@ -87,7 +88,8 @@ async def _usually_finish(inspection: Inspection, history: History, start: datet
     # Shifts do not begin and end on the minute.
     margin = (end - start) / 4
     first, last = (each.replace(second=0, microsecond=0) - earlier for each in (start + margin, end - margin))
-    conditions = [history.main.filter, history.activity.since(first), Not([history.activity.since(last)])]
+    since = partial(history.activity.since, fields=history.stamps)
+    conditions = [history.main.filter, since(first), Not([since(last)])]
     count: int = await inspection.scalar(build.count(inspection.table, conditions))
     return count >= _MIN_ROWS // 2
 

@@ -29,7 +29,7 @@ _CHANCE_IF_NAMED = 0.02
 _STUCK_SHARE = 0.25
 # Under two days, so many rows must have finished since. Fewer may be all that a night or a holiday has left time for.
 _OVERTAKING = 20
-_DROP = 5
+_DROP = 4
 
 
 def cutoffs_before(end: datetime) -> list[datetime]:
@@ -53,6 +53,10 @@ class Counts(NamedTuple):
 
     def between(self, first: int, last: int) -> int:
         return self.younger[last] - self.younger[first]
+
+    def middle_age(self, step: int) -> timedelta:
+        """Returns an age that at least half of the rows from this step on have reached."""
+        return max(age for each, age in enumerate(AGES) if 2 * self.older(each) >= self.older(step))
 
 
 class Verdict(NamedTuple):
@@ -106,10 +110,10 @@ class Evidence:
         return self.main.meaning in (Meaning.RESTING, Meaning.ACTIVE)
 
     def _has_ended(self, state: State) -> bool:
-        if state.meaning.is_passing:
-            return False
-        if state is self.main or state.meaning not in (Meaning.UNFAMILIAR, Meaning.ACTIVE):
+        if state is self.main:
             return True
+        if state.meaning not in (Meaning.UNFAMILIAR, Meaning.ACTIVE):
+            return not state.meaning.is_passing
         return self.counts[state].older(_TWO_DAYS) > _STUCK_SHARE * self._all.older(_TWO_DAYS)
 
     def _stand_apart(self, own: Counts, step: int) -> bool:
@@ -122,7 +126,7 @@ class Evidence:
     def _is_overdue(self, state: State, step: int) -> bool:
         finished = Counts.added([counts for each, counts in self.counts.items() if self._has_ended(each)])
         unfinished = self._all.younger[step] - finished.younger[step]
-        if self._has_recent_crowd(state, step, finished):
+        if self._has_recent_crowd(state, step):
             if self.duration and not self.has_change_date and not self.is_at_rest and AGES[step] < self.duration:
                 return False
             return step >= _TWO_DAYS or _has_work_gone_on(finished, unfinished, step)
@@ -133,26 +137,29 @@ class Evidence:
             if step >= _TWO_DAYS:
                 return finished.younger[step] >= max(3, 2 * unfinished)
             return finished.younger[step] >= max(_OVERTAKING, 5 * unfinished)
-        if AGES[step] < 3 * self.duration:
+        if AGES[step] < self.duration or self.counts[state].middle_age(step) < 3 * self.duration:
             return False
-        return step >= _TWO_DAYS or _has_work_gone_on(finished, unfinished, step)
+        return step >= _TWO_DAYS or finished.younger[step] >= max(_OVERTAKING // 4, 3 * unfinished)
 
-    def _has_recent_crowd(self, state: State, step: int, finished: Counts) -> bool:
-        """Returns whether the state has far more young rows than its old ones would lead one to expect."""
+    def _has_recent_crowd(self, state: State, step: int) -> bool:
+        """Returns whether the state has a far greater share of the young rows than of the older ones."""
         own = self.counts[state]
-        young = own.younger[step - 1]
-        if young < 2 or 3 * own.younger[step - 2] < young:
+        everything = self._all
+        if 3 * own.younger[step - 2] < own.younger[step - 1]:
             return False
         if step > _LONGEST_UNNAMED and not state.meaning.is_passing:
             return False
-        everything = self._all
-        if own.older(step) > _STUCK_SHARE * everything.older(step) and not self.is_only_recent(state):
+        window = self._window(own)
+        chance, young = min(
+            (_chance(own.younger[each], own.rows, everything.younger[each], window), each) for each in range(step)
+        )
+        if own.younger[young] < 2 or chance >= self._allowed_chance(state):
             return False
-        if _DROP * own.between(step - 1, step) * finished.younger[step - 1] > young * finished.between(step - 1, step):
+        dropped_share = own.younger[young] / everything.younger[young] / _DROP
+        if own.between(step - 1, step) > dropped_share * everything.between(step - 1, step):
             return False
-        if own.older(step) * everything.younger[step - 1] * _DROP > young * everything.older(step):
-            return self.is_only_recent(state)
-        return _chance(young, own.rows, everything.younger[step - 1], self._window(own)) < self._allowed_chance(state)
+        is_few = own.older(step) <= min(dropped_share, _STUCK_SHARE) * everything.older(step)
+        return is_few or self.is_only_recent(state)
 
     def _is_passing_anyway(self, state: State, step: int) -> bool:
         """Returns whether a state that has few young rows, or none, is a passing one all the same."""
@@ -160,7 +167,8 @@ class Evidence:
         if self.is_at_rest and not (self.has_change_date and state.meaning is Meaning.WORKING):
             return False
         if state.meaning.is_passing:
-            passing = Counts.added([counts for each, counts in self.counts.items() if each.meaning.is_passing])
+            named = [each for each in self.counts if each.meaning.is_passing and each is not self.main]
+            passing = Counts.added([self.counts[each] for each in named])
             is_few = passing.older(step) <= max(2, _STUCK_SHARE * self._all.older(step))
             # Rows that come at one rate and stay long are as many in each hour, so few of them are young.
             is_thinning = own.between(step - 1, step) == 0 or own.older(step) > 50 * own.younger[step]
