@@ -1,5 +1,6 @@
 """Picks the fields that could be meant to be unique, and what each could be unique within."""
 
+from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from wmsdiag.wms.relations.scope import Evidence
 from wmsdiag.wms.relations.values import is_count
 
 _SHARED = words.DESCRIPTIVE | words.LOT | words.SETUP | words.SHARED
+# Alone these are texts, but a MessageId or a LabelNumber identifies something.
+_ALSO_THINGS = ("message", "label", "note")
 _MAX_SCOPES = 3
 _MAX_TARGETS = 8
 
@@ -33,9 +36,9 @@ class Candidate(NamedTuple):
 
     field: Field
     role: Role
-    # It is at most unique within these: the rest of its key, a line's order, or the supplier whose code it is.
+    # It is at most unique within these: the rest of its key, a line's order, or a location's warehouse.
     within: tuple[Field, ...]
-    # The warehouse, the owner and the like, which may each reuse its values.
+    # A warehouse, an owner or the like that may reuse its values. Only the data can tell whether they do.
     scopes: tuple[Field, ...]
     # Other fields that may turn out to be such a scope.
     possible_scopes: tuple[Field, ...]
@@ -44,92 +47,132 @@ class Candidate(NamedTuple):
 
 
 def candidates_of(inspection: Inspection) -> list[Candidate]:
-    link_map = inspection.link_map
-    entity = inspection.entity
-    own = link_map.own_fields(entity)
-    relations = link_map.relations_from(entity)
-    scopes = link_map.scope_fields(entity)
-    pointing = {*link_map.typed_fields(entity), *(each.field for each in scopes if each.evidence is Evidence.STATED)}
-    pointing -= set(own.codes)
-    for relation in relations:
-        pointing.update(pair.field for pair in (*relation.further, *link_map.copied_fields(relation)))
-        if _is_sure(inspection, relation):
-            pointing.add(relation.field)
-
+    """Returns an entity's candidates, with its own code first. A table of history repeats what it records."""
+    own = inspection.link_map.own_fields(inspection.entity)
+    if len(own.bare_name) > 1 and not words.ARCHIVE.isdisjoint(own.bare_name):
+        return []
+    pointing = _pointing_fields(inspection)
     candidates = []
     for field in own.terms:
         role = _role_of(inspection, field)
-        if role is None or field in pointing:
-            continue
-        within = _within(inspection, field)
-        # A warehouse's id and its code make one scope.
-        others = {}
-        decided = {each.aspect.subject for each in scopes if each.field in within}
-        for each in scopes:
-            if each.field != field and each.aspect.subject not in decided:
-                others.setdefault(each.aspect.subject, each)
-        stated = [each.field for each in others.values() if each.evidence is Evidence.STATED]
-        possible = [each.field for each in others.values() if each.evidence is not Evidence.STATED]
-        if role is not Role.CODE:
-            possible = []
-        links = _doubtful_links(inspection, field, role)
-        candidates.append(Candidate(field, role, within, (*stated[:_MAX_SCOPES],), (*possible[:_MAX_SCOPES],), links))
+        if role and field not in pointing:
+            candidates.append(_candidate(inspection, field, role))
     return sorted(candidates, key=lambda each: each.role.value)
+
+
+def _pointing_fields(inspection: Inspection) -> set[Field]:
+    """Returns the fields that surely hold something of another row."""
+    link_map = inspection.link_map
+    entity = inspection.entity
+    pointing = set(link_map.typed_fields(entity))
+    pointing.update(each.field for each in link_map.scope_fields(entity) if each.evidence is Evidence.STATED)
+    pointing -= set(link_map.own_fields(entity).codes)
+    for relation in link_map.relations_from(entity):
+        pointing.update(pair.field for pair in (*relation.further, *link_map.copied_fields(relation)))
+        # A parcel's Sscc is more often its own than a pallet's.
+        is_doubtful = relation.is_tentative or _is_label(inspection, relation.field)
+        if not (is_doubtful and relation.is_inferred):
+            pointing.add(relation.field)
+    return pointing
+
+
+def _candidate(inspection: Inspection, field: Field, role: Role) -> Candidate:
+    within = _within(inspection, field)
+    all_scopes = inspection.link_map.scope_fields(inspection.entity)
+    # A warehouse's id and its code make one scope.
+    subjects = {each.aspect.subject for each in all_scopes if each.field in (field, *within)}
+    scopes = []
+    possible = []
+    for each in all_scopes:
+        if each.aspect.subject in subjects:
+            continue
+        subjects.add(each.aspect.subject)
+        if each.evidence is not Evidence.STATED:
+            possible.append(each.field)
+        elif role is Role.CODE and not field.is_key and _has_codes_of_its_own(inspection, each.field, field):
+            within.append(each.field)
+        else:
+            scopes.append(each.field)
+    if role is not Role.CODE:
+        possible = []
+    links = _doubtful_links(inspection, field, role)
+    return Candidate(field, role, tuple(within), tuple(scopes[:_MAX_SCOPES]), tuple(possible[:_MAX_SCOPES]), links)
+
+
+def _has_codes_of_its_own(inspection: Inspection, scope: Field, code: Field) -> bool:
+    """Returns True if it is no trouble for two of a scope to have one code, as two warehouses may have a dock 1.
+
+    A pallet's label must be unique wherever it goes, and one WMS numbers its orders and products for all warehouses.
+    """
+    name = {words.stem_of(term) for term in inspection.link_map.own_fields(inspection.entity).bare_name}
+    terms = _words_of(inspection, scope)
+    is_label = _is_label(inspection, code) and "sku" not in _words_of(inspection, code)
+    if is_label or _has_any(name, words.CONTAINERS) or terms & words.PARTIES:
+        return False
+    return not (terms & words.SITE and _has_any(name, [*words.DOCUMENTS, *words.PRODUCTS]))
+
+
+def _has_any(stems: set[str], nouns: Iterable[str]) -> bool:
+    return not stems.isdisjoint(map(words.stem_of, nouns))
 
 
 def _role_of(inspection: Inspection, field: Field) -> Role | None:
     """Returns None for a field that need not be unique, or that the database keeps so."""
     own = inspection.link_map.own_fields(inspection.entity)
     kind = link_kind(field)
+    terms = _words_of(inspection, field)
     if field.is_key and kind is not Kind.TEXT:
         return None
-    if field == own.key or (field in own.codes[:1] and field not in own.called(["name"])):
+    if field == own.key or (field in own.codes[:1] and not terms & {"name", *words.REFERENCES}):
         return Role.CODE
-    terms = _words_of(inspection, field)
     if is_count(field) or names_a_secret(field.name) or names_personal_data(field.name):
         return None
-    if terms & words.LABELS or {"bar", "code"} <= terms:
+    if _is_label(inspection, field):
         return None if terms & (words.DESCRIPTIVE | words.LINE) else Role.LABEL
-    is_identifier = bool(terms & words.IDENTIFYING)
-    if terms & (_SHARED - ({"label"} if is_identifier else set()) - set(own.bare_name)) or "name" in terms:
+    is_identifier = bool(terms & words.IDENTIFYING) and "name" not in terms
+    shared = terms & _SHARED
+    if is_identifier:
+        shared -= {*_ALSO_THINGS, *own.bare_name}
+    if shared:
         return None
-    is_anothers = bool(terms & (words.OTHER_SYSTEMS | words.PARTIES))
+    if is_identifier and terms & words.OTHER_SYSTEMS:
+        return Role.LABEL
     if kind is not Kind.TEXT:
-        return Role.LABEL if is_identifier and terms & words.OTHER_SYSTEMS else None
-    if field in own.identifying or terms & words.REFERENCES or (is_identifier and is_anothers):
+        return None
+    if field in own.identifying or terms & words.REFERENCES or (is_identifier and terms & words.PARTIES):
         return Role.LABEL
     return Role.UNKNOWN
 
 
 def _words_of(inspection: Inspection, field: Field) -> set[str]:
     """Returns the words of a field's name, also where nothing marks them, as in externalid."""
-    terms = inspection.link_map.own_fields(inspection.entity).terms[field]
+    terms = inspection.link_map.own_fields(inspection.entity).terms.get(field, ())
     found = set(terms)
     for word, rest in words.splits_of(terms):
         found.update((word, *rest))
     return found
 
 
-def _is_sure(inspection: Inspection, relation: Relation) -> bool:
-    """Returns False where a name leaves doubt. A parcel's Sscc is more often its own than a pallet's."""
-    is_label = not words.LABELS.isdisjoint(_words_of(inspection, relation.field))
-    return not relation.is_inferred or not (relation.is_tentative or is_label)
+def _is_label(inspection: Inspection, field: Field) -> bool:
+    terms = _words_of(inspection, field)
+    return bool(terms & words.LABELS) or {"bar", "code"} <= terms
 
 
-def _within(inspection: Inspection, field: Field) -> tuple[Field, ...]:
+def _within(inspection: Inspection, field: Field) -> list[Field]:
+    """Returns the rest of a key, a line's order, or the supplier whose code a SupplierRef is."""
     link_map = inspection.link_map
     own = link_map.own_fields(inspection.entity)
     if field.is_key:
-        return tuple(each for each in own.key_fields if each != field)
+        return [each for each in own.key_fields if each != field]
     if field in own.codes[:1] and (headers := link_map.header_fields(inspection.entity)):
-        return (headers[0],)
+        return headers[:1]
     parties = words.PARTIES.intersection(own.terms[field])
     for scope in link_map.scope_fields(inspection.entity):
         terms = set(own.terms[scope.field])
         is_party = terms - words.IDENTIFYING == parties and terms.isdisjoint(words.REFERENCES)
         if parties and is_party and scope.field != field:
-            return (scope.field,)
-    return ()
+            return [scope.field]
+    return []
 
 
 def _doubtful_links(inspection: Inspection, field: Field, role: Role) -> tuple[Relation, ...]:
@@ -137,14 +180,15 @@ def _doubtful_links(inspection: Inspection, field: Field, role: Role) -> tuple[R
     link_map = inspection.link_map
     entity = inspection.entity
     named = [each for each in link_map.relations_from(entity) if each.field == field]
-    is_telling = role is Role.CODE or not words.LABELS.isdisjoint(_words_of(inspection, field))
+    is_telling = role is Role.CODE or _is_label(inspection, field)
     if named or is_telling or link_kind(field) is not Kind.TEXT:
         return tuple(named)
     links = []
     for target in by_name_and_fields(link_map):
         # Another entity that has the field's values as its code may be the one that points.
         points_here = any(each.target == entity for each in link_map.relations_from(target))
+        is_possible = role is Role.UNKNOWN if target == entity else not points_here
         for code in link_map.own_fields(target).codes[:1]:
-            if link_kind(code) is Kind.TEXT and (target == entity or not points_here) and code != field:
+            if is_possible and link_kind(code) is Kind.TEXT:
                 links.append(Relation(entity, field, target, code, field.name, is_by_value=True))
     return tuple(links[:_MAX_TARGETS])

@@ -62,17 +62,18 @@ class Grouping:
         return f"{self._repeats}.Count()"
 
     @property
-    def duplicates(self) -> str:
-        """Selects the rows that share a value."""
-        return f"{self.rows}.Join({self._repeats}.Select(g => g.Key), x => {self._key}, k => k, (x, k) => x)"
+    def duplicate_count(self) -> str:
+        """Counts the rows that share a value."""
+        return f"{self._repeats}.Select(g => g.Count()).Sum()"
 
     @property
-    def duplicates_together(self) -> str:
-        """Selects the same rows, with those of one value next to each other."""
+    def duplicates(self) -> str:
+        """Selects the rows that share a value, with those of one value next to each other."""
+        rows = f"{self.rows}.Join({self._repeats}.Select(g => g.Key), x => {self._key}, k => k, (x, k) => x)"
         order = "".join(f".ThenBy(x => {member_of(field)})" for field in self.scope)
         ties = [field for field in build.key_of(self.table) if field not in self.scope]
         order += "".join(f".ThenBy(x => {member_of(field)})" for field in ties if member_of(field) != self._value)
-        return f"{self.duplicates}.OrderBy(x => {self._value}){order}"
+        return f"{rows}.OrderBy(x => {self._value}){order}"
 
     @property
     def largest_scope(self) -> str:

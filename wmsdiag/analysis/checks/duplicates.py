@@ -60,6 +60,13 @@ def _counts(grouping: Grouping) -> list[str]:
     return [grouping.repeat_count, grouping.single_count]
 
 
+def _counts_in_scopes(groupings: Sequence[Grouping]) -> list[str]:
+    counts = []
+    for grouping in groupings:
+        counts += [*_counts(grouping), grouping.largest_scope]
+    return counts
+
+
 class _Study:
     """Works out whether one field is meant to be unique, and within what."""
 
@@ -75,8 +82,7 @@ class _Study:
     def sample_questions(self) -> list[str]:
         if self.candidate.role is Role.CODE:
             return []
-        sampled = replace(self._narrowest, sample=_SAMPLE)
-        return [*_counts(sampled)]
+        return _counts(replace(self._narrowest, sample=_SAMPLE))
 
     def is_unique_in_sample(self) -> bool:
         if self.candidate.role is Role.CODE:
@@ -96,19 +102,15 @@ class _Study:
         return 2 * (repeats + singles) >= _MIN_VALUES
 
     def scope_questions(self) -> list[str]:
-        questions = []
-        for grouping in self._scoped():
-            questions += [*_counts(grouping), grouping.largest_scope]
-        if self._may_be_exact():
-            questions += _counts(replace(self._narrowest, is_exact=True))
-        return questions
+        return _counts_in_scopes(self._stated_groupings())
 
     async def broken_grouping(self) -> Grouping | None:
         """Returns the grouping in which the field is unique but for a few values, if there is one."""
-        grouping = self._rule()
+        grouping = self._stated_rule() or await self._other_rule()
         if grouping is None or not self._tally[grouping.repeat_count]:
             return None
-        if not await self._tally.ask_about(self.field, *self._value_questions(grouping)):
+        await self._tally.ask([(self.field, self._value_questions(grouping)), (None, self._link_questions())])
+        if not self._tally.knows(self.field):
             return None
         if any(2 * self._tally[each] > _ROWS_TRIED_AS_LINKS for each in self._link_questions()):
             return None
@@ -133,34 +135,36 @@ class _Study:
     def _within(self, scopes: Sequence[Field]) -> Grouping:
         return replace(self.widest, scope=(*self.widest.scope, *scopes))
 
-    def _scoped(self) -> list[Grouping]:
-        """Returns the groupings that are narrower than the whole table, the likeliest first."""
-        scopes = self.candidate.scopes
-        groupings = [self._within([scope]) for scope in scopes]
-        if len(scopes) > 1:
+    def _stated_groupings(self) -> list[Grouping]:
+        """Returns a grouping for each scope, and one for all of them together."""
+        groupings = [self._within([scope]) for scope in self.candidate.scopes]
+        if len(groupings) > 1:
             groupings.append(self._narrowest)
-        if not self._holds(self.widest):
-            groupings += [self._within([*scopes, each]) for each in self.candidate.possible_scopes]
         return groupings
 
-    def _may_be_exact(self) -> bool:
-        return self.widest.is_text and self.candidate.role is not Role.UNKNOWN and not self._holds(self.widest)
-
-    def _rule(self) -> Grouping | None:
-        """Returns the widest grouping in which nearly every value is unique."""
-        holding = [each for each in self._scoped() if self._holds(each)]
-        for grouping in holding:
-            if self._explains_repeats(grouping):
+    def _stated_rule(self) -> Grouping | None:
+        """Returns the widest grouping in which nearly every value is unique, and whose repeats are accidents."""
+        for grouping in self._stated_groupings():
+            if self._holds(grouping) and self._explains_repeats(grouping):
                 return grouping
         if self._holds(self.widest):
             return self.widest
-        if self.candidate.role is not Role.UNKNOWN and self._narrowest in holding:
+        if self.candidate.role is not Role.UNKNOWN and self._holds(self._narrowest):
             return self._narrowest
+        return None
+
+    async def _other_rule(self) -> Grouping | None:
+        """Tries scopes whose names say nothing, and then the exact spelling."""
+        if self.candidate.role is Role.UNKNOWN:
+            return None
+        possible = [self._within([*self.candidate.scopes, each]) for each in self.candidate.possible_scopes]
         # Some tables list each barcode with and without its zeros, and some codes tell case apart.
         exact = replace(self._narrowest, is_exact=True)
-        if self._may_be_exact() and self._holds(exact):
+        if not await self._tally.ask_about(self.field, *_counts_in_scopes(possible), *_counts(exact)):
+            return None
+        if self._holds(exact):
             return exact
-        return None
+        return next((each for each in possible if self._holds(each) and self._explains_repeats(each)), None)
 
     def _holds(self, grouping: Grouping) -> bool:
         repeats, singles = (self._tally[each] for each in _counts(grouping))
@@ -187,7 +191,7 @@ class _Study:
         return self.candidate.role is not Role.CODE or (grouping == self.widest and bool(self.candidate.scopes))
 
     def _value_questions(self, grouping: Grouping) -> list[str]:
-        questions = self._link_questions()
+        questions = []
         if self._may_need_digit(grouping):
             questions += _counts(replace(grouping, needs_digit=True))
         if self.candidate.role is Role.UNKNOWN:
@@ -220,10 +224,9 @@ class _Study:
 
 async def _finding(inspection: Inspection, tally: Tally, candidate: Candidate, grouping: Grouping) -> Finding | None:
     field = candidate.field
-    row_count = f"{grouping.duplicates}.Count()"
-    if not await tally.ask_about(field, row_count) or not tally[row_count]:
+    if not await tally.ask_about(field, grouping.duplicate_count):
         return None
-    count = tally[row_count]
+    count = tally[grouping.duplicate_count]
     repeats, singles = (tally[each] for each in _counts(grouping))
     what = f"{count:,} {inspection.entity.name} rows share their {field.name} with another"
     if grouping.scope:
@@ -238,7 +241,7 @@ async def _finding(inspection: Inspection, tally: Tally, candidate: Candidate, g
         field=field.name,
         what=what,
         count=count,
-        examples=await inspection.examples(grouping.duplicates_together, count, field, *grouping.scope),
+        examples=await inspection.examples(grouping.duplicates, count, field, *grouping.scope),
         tool="call_query_api",
-        arguments={"expression": grouping.duplicates_together},
+        arguments={"expression": grouping.duplicates},
     )

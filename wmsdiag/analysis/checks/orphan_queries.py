@@ -27,15 +27,11 @@ class Pointers:
 
     @property
     def rows(self) -> str:
-        tests = list(self.tests)
-        if self.reference.of_type:
-            tests.append(build.all_of(self.table, [self.reference.of_type]))
-        tests.append(_any_of([self._points(field) for field in self.reference.fields]))
-        return f"{build.source(self.table.name)}.Where(x => {' && '.join(tests)})"
+        return self._where(_any_of([self._points(field) for field in self.reference.fields]))
 
     @property
     def orphans(self) -> str:
-        return f"{self.rows}.Where(x => {self.dangles})"
+        return self._where(self.dangles)
 
     @property
     def row_count(self) -> str:
@@ -47,18 +43,24 @@ class Pointers:
 
     @property
     def dangles(self) -> str:
-        """The test that one of the rows leads to nothing. Of twin fields, the first that is set decides."""
-        *earlier, last = self.reference.fields
-        test = f"!{self._is_found(last)}"
-        for field in reversed(earlier):
-            points = self._points(field)
-            test = f"(({points} && !{self._is_found(field)}) || (!({points}) && {test}))"
-        return test
+        """The test that a row `x` points to nothing. Of twin fields, the first that is set decides."""
+        tests = []
+        earlier_are_unset = ""
+        for field in self.reference.fields:
+            tests.append(f"{earlier_are_unset}{self._points(field)} && !{self._is_found(field)}")
+            earlier_are_unset += f"!({self._points(field)}) && "
+        return _any_of(tests)
 
     def value_count(self, rows: str) -> str:
         """Counts the different values by which some of the rows point."""
         members = ", ".join(_member("x", field) for field in self.reference.fields)
         return f"{rows}.Select(x => new {{ {members} }}).Distinct().Count()"
+
+    def _where(self, test: str) -> str:
+        tests = list(self.tests)
+        if self.reference.of_type:
+            tests.append(build.all_of(self.table, [self.reference.of_type]))
+        return f"{build.source(self.table.name)}.Where(x => {' && '.join([*tests, test])})"
 
     def _points(self, field: Field) -> str:
         tests = [self._is_set(field)]
@@ -138,4 +140,4 @@ def _member(row: str, field: Field) -> str:
 
 
 def _any_of(tests: Sequence[str]) -> str:
-    return tests[0] if len(tests) == 1 else f"({' || '.join(tests)})"
+    return tests[0] if len(tests) == 1 else f"(({') || ('.join(tests)}))"

@@ -59,7 +59,7 @@ async def _judged(inspection: Inspection, tally: Tally, suspect: Pointers) -> Fi
     if not tally[pointers.orphan_count]:
         return None
     if tally[pointers.orphan_count] < tally[pointers.row_count] or not reference.relation.is_inferred:
-        if not await tally.ask_about(reference.field, *_counts_of_values(pointers)):
+        if not await tally.ask_about(reference.field, *_all_counts(pointers)):
             return None
         newer = await after_purge(inspection, tally, pointers)
         if not await tally.ask_about(reference.field, *_all_counts(newer or pointers)):
@@ -94,7 +94,8 @@ def _counts_of_values(pointers: Pointers) -> tuple[str, str]:
 
 
 def _all_counts(pointers: Pointers) -> list[str]:
-    return [pointers.row_count, pointers.orphan_count, *_counts_of_values(pointers)]
+    rough = replace(pointers, is_rough=True)
+    return [pointers.row_count, pointers.orphan_count, rough.orphan_count, *_counts_of_values(pointers)]
 
 
 def _with_right_scope(tally: Tally, pointers: Pointers) -> Pointers:
@@ -140,6 +141,9 @@ async def _finding(inspection: Inspection, tally: Tally, pointers: Pointers, *, 
     what += "."
     if is_after_purge:
         what += " Older rows are left out, since their targets seem to have been purged."
+    # The shorter expression is easier to read, and lists the same rows unless some have a word for "none".
+    rough = replace(pointers, is_rough=True)
+    listing = rough.orphans if tally[rough.orphan_count] == count else pointers.orphans
     shown: list[Field] = [*reference.fields, *(scope.field for scope in scopes)]
     if relation.type_field:
         shown.insert(0, relation.type_field)
@@ -150,8 +154,8 @@ async def _finding(inspection: Inspection, tally: Tally, pointers: Pointers, *, 
         field=relation.field.name,
         what=what,
         count=count,
-        examples=await inspection.examples(pointers.orphans + build.ordering(inspection.table), count, *shown),
+        examples=await inspection.examples(listing + build.ordering(inspection.table), count, *shown),
         tool="call_query_api",
-        arguments={"expression": pointers.orphans},
+        arguments={"expression": listing},
         subject=relation.target.name if reference.of_type else "",
     )

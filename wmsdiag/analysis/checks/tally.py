@@ -26,9 +26,9 @@ def is_exception(count: int, total: int, share: float) -> bool:
 
 
 class _Question(NamedTuple):
-    """An expression that gives a whole number, and the field that it is about."""
+    """An expression that gives a whole number, and the field that cannot be checked without it."""
 
-    field: Field
+    field: Field | None
     expression: str
 
 
@@ -48,12 +48,12 @@ class Tally:
     def __getitem__(self, expression: str) -> int:
         return self._counts[expression]
 
-    def knows(self, field: Field) -> bool:
+    def knows(self, field: Field | None) -> bool:
         """Returns True if every count that was asked about a field has come."""
         return field not in self._skipped
 
-    async def ask(self, questions: Iterable[tuple[Field, Iterable[str]]]) -> None:
-        """Takes fields, each with the expressions to count for it."""
+    async def ask(self, questions: Iterable[tuple[Field | None, Iterable[str]]]) -> None:
+        """Takes fields, each with the expressions to count for it. One for no field is 0 if it cannot be counted."""
         rows = await self._inspection.row_count()
         size = min(_MAX_COUNTS_OF_A_QUERY, _ROWS_READ_BY_A_QUERY // rows)
         batch: list[_Question] = []
@@ -77,7 +77,7 @@ class Tally:
         questions = [each for each in questions if self.knows(each.field)]
         if not questions:
             return
-        fields = list(dict.fromkeys(each.field for each in questions))
+        fields = list(dict.fromkeys(each.field for each in questions if each.field))
         try:
             if await self._send(questions):
                 return
@@ -89,6 +89,7 @@ class Tally:
                 await self._answer(questions)
                 return
         if len(questions) == 1:
+            self._counts[questions[0].expression] = 0
             self._skip(fields, reason)
             return
         # A provider that takes no subquery in a Select still gives one count at a time.

@@ -23,8 +23,8 @@ KEY_WORDS = ("id", "guid", "uid", "uuid", "oid", "key", "identifiant", "identifi
 NUMBER_WORDS = ("number", "numero", "nummer", "numer", "num", "no", "nr", "nro", "nbr")
 # A code that only one sort of thing has, with the names of that thing.
 PRODUCTS = ("product", "item", "article", "producto", "articulo", "produit", "artikel", "material")
-_CONTAINERS = ("container", "pallet", "handlingunit", "contenedor", "palet", "conteneur", "palette", "support")
-CODE_OWNERS = MappingProxyType({"sku": PRODUCTS, "lpn": _CONTAINERS, "sscc": _CONTAINERS})
+CONTAINERS = ("container", "pallet", "handlingunit", "contenedor", "palet", "conteneur", "palette", "support")
+CODE_OWNERS = MappingProxyType({"sku": PRODUCTS, "lpn": CONTAINERS, "sscc": CONTAINERS})
 # The names of a field that identifies a row for people. The likeliest go first.
 CODE_WORDS = (
     *("code", "codigo", "codice", "kode", "kod", "cod", "cd"),
@@ -82,6 +82,11 @@ SHARED = _set(
     "postal post zip phone tax vat correlation session pin house tariff hs customs error desc descr title label "
     "remark remarks payload body content data xml json value path url file hash address street city date time "
     "price color colour size check checksum"
+)
+# A WMS numbers these in one series for all its warehouses.
+DOCUMENTS = _set(
+    "order task shipment receipt delivery wave load movement pedido orden tarea envio expedicion recepcion albaran "
+    "movimiento commande ordre tache expedition reception livraison mouvement"
 )
 DELETED = _set("deleted removed archived obsolete borrado borrada eliminado eliminada archivado baja supprime archive")
 ARCHIVE = _set("archive archived arch history hist historic historical archivo historico historique")
