@@ -231,4 +231,9 @@ def test_a_key_of_one_word_is_its_tables_although_an_extension_shares_it():
     ],
 )
 def test_a_word_that_each_table_has_for_its_own_key_is_no_link(schema):
-    assert [each for each in relations(schema) if "-> Bin" in each] == []
+    assert relations(schema) == []
+
+
+def test_an_extension_points_to_its_table_though_it_lacks_the_company():
+    schema = {"Material": "Company*:String Matnr*:String", "MaterialExtra": "Matnr*:String"}
+    assert relations(schema) == ["MaterialExtra.Matnr -> Material.Matnr"]

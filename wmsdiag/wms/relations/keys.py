@@ -146,7 +146,12 @@ class KeyLinks:
         for key_field, counterpart in zip(others, counterparts, strict=True):
             if counterpart is None and words.SCOPE.isdisjoint(target.terms[key_field]):
                 return False
+        # A key that is only a part of another table's key is its own, unless its table extends that one.
+        if field == source.key and others and not self._extends(source.entity, target.entity):
+            return False
         if field in source.key_fields:
+            if self._names.is_named_after(target.entity, source.entity):
+                return False
             return all(each is None or each in source.key_fields for each in counterparts)
         return field not in source.identifying or not others
 
