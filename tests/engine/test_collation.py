@@ -63,6 +63,14 @@ def ask(request):
         ("T.Join(Context.T, a => a.Code, b => b.Code, (a, b) => 1).Count()", 16, 10),
         ("T.Count(a => Context.T.Any(b => b.Code == a.Code && b.N != a.N))", 3, 0),
         ("T.Count(a => Context.T.Where(b => b.N == 0).Select(b => b.Code).Contains(a.Code))", 3, 1),
+        ('T.Count(x => x.Code != null && (" \\t" + x.Code).TrimStart().TrimEnd().Replace("-1", null) == "pal")', 3, 1),
+        (f'T.Count(x => x.Ref.ToString() == "{LOW_LAST}" && x.N.ToString() == "1" || x.Ref.ToString() == "")', 9, 9),
+        (
+            "T.Join(Context.T.GroupBy(b => new { b.Code }).Where(g => g.Count() > 1 || g.Key.Code == null)"
+            ".Select(g => g.Key), a => new { a.Code }, k => k, (a, k) => a).Count()",
+            4,
+            1,
+        ),
         ("T.Max(x => x.Code)", "Z", "Z"),
         ("T.Min(x => x.Code)", "_x", "_x"),
         ("T.Max(x => x.Ref)", LOW_FIRST, LOW_LAST),

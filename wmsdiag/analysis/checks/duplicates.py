@@ -22,8 +22,8 @@ _MAX_COPIES = 10
 _MAX_SHARE_OF_COPIES = 0.05
 _NEARLY_ALL = 0.9
 # In a larger table, a sample first shows which fields are worth a pass over all the rows.
-_LARGE_TABLE = 20_000
-_SAMPLE = 2_000
+_LARGE_TABLE = 5_000
+_SAMPLE = 1_000
 _ROWS_TRIED_AS_LINKS = 20
 # So many of the repeats must be due within one scope, for their absence to show that scopes reuse values.
 _TELLING_REPEATS = 2.5
