@@ -25,8 +25,15 @@ class Acceptance(Model):
     count: int = Field(ge=0)
     # For a finding in the logs: the start of the period that `count` is of.
     since: str | None = None
-    accepted: str = Field(pattern=r"^\d{4}-\d\d-\d\d$")
+    accepted: str
     note: str | None = None
+
+    @field_validator("accepted")
+    @classmethod
+    def _is_a_day(cls, text: str) -> str:
+        if not re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+            raise ValueError("should be a day, such as 2026-08-24")
+        return text
 
 
 class Accepted(Model):
