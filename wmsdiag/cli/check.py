@@ -9,14 +9,14 @@ from typing import Annotated
 
 import typer
 
-from wmsdiag.analysis.checks.review import Review
+from wmsdiag.analysis.checks.triage import Triage
 from wmsdiag.backends.live import chosen_profile, profiles_of, workspace_pool
 from wmsdiag.base import windows
 from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import printable
 from wmsdiag.cli.options import HERE, ConfigOption, WorkspaceOption, tell, workspace_at
-from wmsdiag.cli.reviewing import Reviewer
+from wmsdiag.cli.triaging import Triager
 from wmsdiag.config.loading import Config, load_config
 from wmsdiag.reports.checks import console, wording
 
@@ -43,23 +43,23 @@ def check(
     settings = load_config(workspace, config_path)
     names = _chosen(settings, given_profiles or [], all_profiles=all_profiles)
     clock = Clock()
-    reviewer = Reviewer(workspace_pool(settings, None, clock), folders, clock, _checked_time(since), accepts=accept)
-    outcomes = asyncio.run(reviewer.review_all(names))
-    reviews = wording.worst_first([each.private for each in outcomes])
+    triager = Triager(workspace_pool(settings, None, clock), folders, clock, _checked_time(since), accepts=accept)
+    outcomes = asyncio.run(triager.triage_all(names))
+    triages = wording.worst_first([each.private for each in outcomes])
     # What does not go to a terminal ends in a file, such as the log of a CI job.
     if sys.stdout.isatty():
         _print(wording.worst_first([each.unmasked for each in outcomes]), _options(workspace, config_path))
     else:
-        _print(reviews, _options(workspace, config_path))
+        _print(triages, _options(workspace, config_path))
     try:
-        print(f"Report: {printable(str(latest.write(folders, reviews, clock.now())))}")
+        print(f"Report: {printable(str(latest.write(folders, triages, clock.now())))}")
     except InputError as error:
         tell(f"wmsdiag: warning: there is no page. {error.message}")
-    for review in reviews:
-        typer.secho(f"{review.profile}: {wording.verdict([review])}.", fg=_COLOURS[wording.tone([review])])
-    if any(review.has_failed for review in reviews):
+    for triage in triages:
+        typer.secho(f"{triage.profile}: {wording.verdict([triage])}.", fg=_COLOURS[wording.tone([triage])])
+    if any(triage.has_failed for triage in triages):
         raise typer.Exit(3)
-    if any(review.news for review in reviews):
+    if any(triage.news for triage in triages):
         raise typer.Exit(1)
 
 
@@ -95,11 +95,11 @@ def _options(workspace: Path, config_path: Path | None) -> list[str]:
     return options
 
 
-def _print(reviews: Sequence[Review], options: Sequence[str]) -> None:
-    for review in reviews:
-        typer.secho(printable(f"{review.profile}  {review.notice}".rstrip()), bold=True)
-        for finding in review.news:
+def _print(triages: Sequence[Triage], options: Sequence[str]) -> None:
+    for triage in triages:
+        typer.secho(printable(f"{triage.profile}  {triage.notice}".rstrip()), bold=True)
+        for finding in triage.news:
             severity = typer.style(f"{finding.severity:8}", fg=_COLOURS[finding.severity])
             typer.echo(f"\n{severity}{console.heading(finding)}")
-            print(indent(console.details(review, finding, options), " " * 8))
-        print(f"\n{console.remainder(review)}\n")
+            print(indent(console.details(triage, finding, options), " " * 8))
+        print(f"\n{console.remainder(triage)}\n")

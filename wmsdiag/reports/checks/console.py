@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from wmsdiag.analysis.checks.model import Finding
-from wmsdiag.analysis.checks.review import Review
+from wmsdiag.analysis.checks.triage import Triage
 from wmsdiag.base.jsontext import clip, printable
 from wmsdiag.reports.checks import wording
 
@@ -16,21 +16,21 @@ def heading(finding: Finding) -> str:
     return _line(f"{finding.check} in {finding.place}: {wording.amount(finding)}")
 
 
-def details(review: Review, finding: Finding, options: Sequence[str] = ()) -> str:
+def details(triage: Triage, finding: Finding, options: Sequence[str] = ()) -> str:
     """Returns what to show below a finding's heading. `options` go into its command."""
-    lines = [finding.what, wording.history(review, finding)]
+    lines = [finding.what, wording.history(triage, finding)]
     lines += [f"  {example}" for example in wording.examples(finding)]
-    lines.append(f"{wording.purpose(finding)}: {wording.command(review, finding, options)}")
+    lines.append(f"{wording.purpose(finding)}: {wording.command(triage, finding, options)}")
     return "\n".join(_line(line) for line in lines if line)
 
 
-def remainder(review: Review) -> str:
+def remainder(triage: Triage) -> str:
     """Returns what follows the findings: what is accepted, what is mended, and what was not checked."""
-    known = [f"{heading(each)}. {wording.history(review, each)}" for each in review.known]
-    mended = [f"{key}, {each.about}" for key, each in review.mended.items()]
+    known = [f"{heading(each)}. {wording.history(triage, each)}" for each in triage.known]
+    mended = [f"{key}, {each.about}" for key, each in triage.mended.items()]
     failed = []
     skipped = []
-    for item in review.not_checked:
+    for item in triage.not_checked:
         line = f"{wording.left_out(item, _NAMES_SHOWN)}: {clip(item['reason'], _MAX_REASON)}"
         if item["failed"]:
             failed.append(line)
@@ -38,12 +38,12 @@ def remainder(review: Review) -> str:
             skipped.append(line)
     lines = _section("Accepted", known) + _section("Mended", mended)
     lines += _section("Could not be checked", _first(failed)) + _section("Not checked", _first(skipped))
-    if review.has_looked:
-        lines.append(f"Entities or logs checked: {wording.checked(review)}.")
+    if triage.has_looked:
+        lines.append(f"Entities or logs checked: {wording.checked(triage)}.")
     else:
         lines.append(wording.NOTHING_CHECKED)
-    lines += [f"Warning: {warning}" for warning in review.warnings]
-    return "\n".join(map(_line, [*lines, *wording.advice(review)]))
+    lines += [f"Warning: {warning}" for warning in triage.warnings]
+    return "\n".join(map(_line, [*lines, *wording.advice(triage)]))
 
 
 def _section(title: str, lines: list[str]) -> list[str]:

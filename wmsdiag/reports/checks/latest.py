@@ -7,7 +7,7 @@ from pathlib import Path
 
 from wmsdiag import __version__
 from wmsdiag.analysis.checks.model import MAX_EXAMPLES
-from wmsdiag.analysis.checks.review import Review
+from wmsdiag.analysis.checks.triage import Triage
 from wmsdiag.base import files
 from wmsdiag.harness.workspace import Workspace
 from wmsdiag.reports import html
@@ -24,11 +24,11 @@ def remove(workspace: Workspace) -> None:
             (workspace.reports / name).unlink()
 
 
-def write(workspace: Workspace, reviews: Sequence[Review], now: datetime) -> Path:
+def write(workspace: Workspace, triages: Sequence[Triage], now: datetime) -> Path:
     """Returns the page. Raises InputError if a file cannot be written."""
-    files.write_text(workspace.reports / _JUNIT, junit.render(reviews))
+    files.write_text(workspace.reports / _JUNIT, junit.render(triages))
     page = html.template("check.html").render(
-        reviews=reviews, now=now.astimezone(UTC), version=__version__, wording=wording, most_examples=MAX_EXAMPLES
+        triages=triages, now=now.astimezone(UTC), version=__version__, wording=wording, most_examples=MAX_EXAMPLES
     )
     files.write_text(workspace.reports / _PAGE, page)
     return workspace.reports / _PAGE

@@ -1,11 +1,11 @@
-"""Passes a review through the privacy policy."""
+"""Passes a triage through the privacy policy."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from wmsdiag.analysis.checks.model import BUILT_IN, LOG_CHECKS, Finding, Omission
-from wmsdiag.analysis.checks.review import Review
+from wmsdiag.analysis.checks.triage import Triage
 from wmsdiag.base.jsontext import Object, clip, map_strings
 from wmsdiag.privacy.arguments import PrivateArguments
 from wmsdiag.privacy.policy import Policy
@@ -21,19 +21,19 @@ _WITHHELD = "The details are left out, because they could quote a masked field."
 _MAX_TOPIC = 160
 
 
-def private_review(review: Review, policy: Policy, traffic: Sequence[Exchange], contract: Contract) -> Review:
-    """Returns the review as it may be written. From `traffic` the policy learns the schema, and what a text quotes."""
-    private_replies(policy, list(traffic), {review.profile: contract})
+def private_triage(triage: Triage, policy: Policy, traffic: Sequence[Exchange], contract: Contract) -> Triage:
+    """Returns the triage as it may be written. From `traffic` the policy learns the schema, and what a text quotes."""
+    private_replies(policy, list(traffic), {triage.profile: contract})
     expressions = [expression for each in traffic for expression in expressions_of(each.request)]
     findings = []
     topics = {}
-    for finding in review.report.findings:
+    for finding in triage.report.findings:
         private = _PrivateFinding(finding, policy, expressions)
-        findings.append(private.finding(review.since))
+        findings.append(private.finding(triage.since))
         topics[finding.id] = private.topic()
-    omissions = [_omission(each, policy) for each in review.report.omissions]
-    report = replace(review.report, findings=findings, omissions=omissions)
-    return replace(review, report=report, topics=topics, warnings=list(map(policy.error, review.warnings)))
+    omissions = [_omission(each, policy) for each in triage.report.omissions]
+    report = replace(triage.report, findings=findings, omissions=omissions)
+    return replace(triage, report=report, topics=topics, warnings=list(map(policy.error, triage.warnings)))
 
 
 class _PrivateFinding:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from wmsdiag.analysis.checks.model import LOG_CHECKS, MAX_EXAMPLES, Finding
-from wmsdiag.analysis.checks.review import Review
+from wmsdiag.analysis.checks.triage import Triage
 from wmsdiag.base.jsontext import Object, clip, compact
 from wmsdiag.tools.checking import run_checks
 
@@ -20,37 +20,37 @@ _MAX_VALUE = 200
 _WINDOWS_SYNTAX = re.compile(r"[%|&<>^!]")
 
 
-def worst_first(reviews: Sequence[Review]) -> list[Review]:
+def worst_first(triages: Sequence[Triage]) -> list[Triage]:
     """Sorts the customers: those that could not be looked at, and then by their new errors and warnings."""
 
-    def rank(review: Review) -> tuple[bool, int, int, bool]:
-        errors = sum(each.severity == "error" for each in review.news)
-        return review.has_looked, -errors, -len(review.news), not review.has_failed
+    def rank(triage: Triage) -> tuple[bool, int, int, bool]:
+        errors = sum(each.severity == "error" for each in triage.news)
+        return triage.has_looked, -errors, -len(triage.news), not triage.has_failed
 
-    return sorted(reviews, key=rank)
+    return sorted(triages, key=rank)
 
 
-def verdict(reviews: Sequence[Review]) -> str:
+def verdict(triages: Sequence[Triage]) -> str:
     """Sums up one customer or several. It says that nothing is wrong only of what was checked."""
-    if not any(review.has_looked for review in reviews):
+    if not any(triage.has_looked for triage in triages):
         return "could not be checked"
-    severities = Counter(finding.severity for review in reviews for finding in review.news)
+    severities = Counter(finding.severity for triage in triages for finding in triage.news)
     text = " and ".join(counted(severities[each], each) for each in ("error", "warning") if severities[each])
     if not text:
-        text = "nothing new" if any(review.known for review in reviews) else "nothing found"
-        if any(review.not_checked or review.has_failed for review in reviews):
+        text = "nothing new" if any(triage.known for triage in triages) else "nothing found"
+        if any(triage.not_checked or triage.has_failed for triage in triages):
             text += " in what was checked"
-    if any(review.has_failed for review in reviews):
+    if any(triage.has_failed for triage in triages):
         text += ", and some checks could not be run"
     return text
 
 
-def tone(reviews: Sequence[Review]) -> str:
+def tone(triages: Sequence[Triage]) -> str:
     """Returns `good` only if everything was looked at."""
-    has_errors = any(finding.severity == "error" for review in reviews for finding in review.news)
-    if has_errors or any(review.has_failed for review in reviews):
+    has_errors = any(finding.severity == "error" for triage in triages for finding in triage.news)
+    if has_errors or any(triage.has_failed for triage in triages):
         return "bad"
-    if any(review.news or review.not_checked for review in reviews):
+    if any(triage.news or triage.not_checked for triage in triages):
         return "warn"
     return "good"
 
@@ -65,14 +65,14 @@ def amount(finding: Finding) -> str:
     return counted(finding.count, "row")
 
 
-def history(review: Review, finding: Finding) -> str:
+def history(triage: Triage, finding: Finding) -> str:
     """Says how a finding compares with what was accepted. It is empty for a new one."""
-    standing = review.standing(finding)
+    standing = triage.standing(finding)
     if standing == "new":
         return ""
-    acceptance = review.accepted.findings[finding.id]
+    acceptance = triage.accepted.findings[finding.id]
     count = f"{acceptance.count:,}"
-    if acceptance.since not in (None, review.since):
+    if acceptance.since not in (None, triage.since):
         count += f" (with --since {acceptance.since})"
     sentences = {
         "grown": f"It has grown from {count}, which was accepted on {acceptance.accepted}.",
@@ -105,10 +105,10 @@ def purpose(finding: Finding) -> str:
     return "List them"
 
 
-def command(review: Review, finding: Finding, options: Sequence[str] = ()) -> str:
+def command(triage: Triage, finding: Finding, options: Sequence[str] = ()) -> str:
     """Returns the command that makes a finding's call, for a POSIX shell or, on Windows, for PowerShell."""
     arguments = "".join(char if char.isprintable() else _escaped(char) for char in compact(finding.arguments))
-    words = [finding.tool, "--profile", review.profile, *options, "--json"]
+    words = [finding.tool, "--profile", triage.profile, *options, "--json"]
     if os.name != "nt":
         return f"wmsdiag call {shlex.join([*words, arguments])}"
     arguments = _WINDOWS_SYNTAX.sub(lambda found: _escaped(found[0]), arguments)
@@ -116,9 +116,9 @@ def command(review: Review, finding: Finding, options: Sequence[str] = ()) -> st
     return f"wmsdiag call --% {subprocess.list2cmdline([*words, arguments])}"
 
 
-def checked(review: Review) -> str:
+def checked(triage: Triage) -> str:
     """Says how much each check looked at."""
-    return ", ".join(f"{check} {len(names):,}" for check, names in review.report.checked.items())
+    return ", ".join(f"{check} {len(names):,}" for check, names in triage.report.checked.items())
 
 
 def left_out(item: Object, most: int) -> str:
@@ -129,12 +129,12 @@ def left_out(item: Object, most: int) -> str:
     return f"{', '.join(item['checks'])} on {names}"
 
 
-def advice(review: Review) -> list[str]:
+def advice(triage: Triage) -> list[str]:
     """Says what --accept would change, apart from the findings."""
     lines = []
-    if review.mended:
+    if triage.mended:
         lines.append("--accept takes what is mended out of the file, so that it is reported anywhere if it returns.")
-    if review.has_lasting_refusals:
+    if triage.has_lasting_refusals:
         lines.append("The tenant will refuse some of these queries every time. After --accept they fail no run.")
     return lines
 

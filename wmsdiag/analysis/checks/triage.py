@@ -21,7 +21,7 @@ _LOG_MARGIN = 10
 
 
 @dataclass(frozen=True)
-class Review:
+class Triage:
     """One profile's report, with what was accepted before."""
 
     profile: str
@@ -94,8 +94,8 @@ class Review:
         earlier = {key: each for key, each in self.accepted.findings.items() if self._was_mended(key)}
         return Accepted(findings=earlier | self.mended)
 
-    def accepting(self, today: date) -> "Review":
-        """Returns the review with all that it found accepted. What it could not look at stays as it was."""
+    def accepting(self, today: date) -> "Triage":
+        """Returns the triage with all that it found accepted. What it could not look at stays as it was."""
         if not self.has_looked:
             return self
         findings = {key: each for key, each in self.accepted.findings.items() if key not in self.mended}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from wmsdiag.analysis.checks import accepted
 from wmsdiag.analysis.checks.accepted import Accepted
 from wmsdiag.analysis.checks.model import Omission, Report
-from wmsdiag.analysis.checks.review import Review
+from wmsdiag.analysis.checks.triage import Triage
 from wmsdiag.base import files
 from wmsdiag.base.calls import Call, current_call
 from wmsdiag.base.clock import Clock
@@ -20,7 +20,7 @@ from wmsdiag.harness.ownership import owner_of
 from wmsdiag.harness.workspace import Workspace
 from wmsdiag.privacy.policy import Policy
 from wmsdiag.recording.interactions import exchanges
-from wmsdiag.reports.checks.private import private_review
+from wmsdiag.reports.checks.private import private_triage
 from wmsdiag.reports.checks.wording import counted
 from wmsdiag.tools.checking import CheckArguments, report_of
 from wmsdiag.tools.session import SessionPool
@@ -29,15 +29,15 @@ from wmsdiag.wms.contract import contract_with
 _PROFILE = "the profile"
 
 
-class Reviewed(NamedTuple):
-    """One profile's review as it may be written, and with only its secrets taken out."""
+class Triaged(NamedTuple):
+    """One profile's triage as it may be written, and with only its secrets taken out."""
 
-    private: Review
-    unmasked: Review
+    private: Triage
+    unmasked: Triage
 
 
-class Reviewer:
-    """Reviews profiles. Whatever goes wrong with one becomes part of its review."""
+class Triager:
+    """Triages profiles. Whatever goes wrong with one becomes part of its triage."""
 
     def __init__(self, pool: SessionPool, workspace: Workspace, clock: Clock, since: str, *, accepts: bool) -> None:
         """Raises InputError if the accepted findings cannot be read, before any tenant is asked."""
@@ -51,29 +51,29 @@ class Reviewer:
         self._accepted = accepted.read(self._accepted_path)
         self._mended = accepted.read(self._mended_path)
 
-    async def review_all(self, names: Sequence[str]) -> list[Reviewed]:
-        reviewed = []
+    async def triage_all(self, names: Sequence[str]) -> list[Triaged]:
+        triaged = []
         async with aclosing(self._pool):
             for number, name in enumerate(names, 1):
-                reviewed.append(await self._review(name, f"[{number}/{len(names)}] {name}"))
-        return reviewed
+                triaged.append(await self._triage(name, f"[{number}/{len(names)}] {name}"))
+        return triaged
 
-    async def _review(self, name: str, label: str) -> Reviewed:
+    async def _triage(self, name: str, label: str) -> Triaged:
         call = output.patient_call(self._clock, f"{label}: ")
         report = await self._report(name, call)
         gaps = [gap.text for gap in call.gaps if gap.text]
         report.omissions += _untold(gaps, report)
         warnings = [each.text for each in call.warnings if each.text not in gaps]
-        raw = Review(name, self._pool.notices.get(name, ""), self._since, report, warnings)
+        raw = Triage(name, self._pool.notices.get(name, ""), self._since, report, warnings)
 
         profile = self._pool.profiles[name]
         self._pool.secrets.load()
         traffic = exchanges([*call.interactions, *call.cached], logins=False)
         contract = contract_with(profile.endpoints)
-        private = private_review(raw, Policy([profile], self._pool.secrets), traffic, contract)
+        private = private_triage(raw, Policy([profile], self._pool.secrets), traffic, contract)
         private = self._with_accepted(private, owner_of(name, profile).fingerprint)
-        unmasked = private_review(raw, Policy([], self._pool.secrets), traffic, contract)
-        return Reviewed(private, replace(private, report=unmasked.report))
+        unmasked = private_triage(raw, Policy([], self._pool.secrets), traffic, contract)
+        return Triaged(private, replace(private, report=unmasked.report))
 
     async def _report(self, name: str, call: Call) -> Report:
         current_call.set(call)
@@ -89,32 +89,32 @@ class Reviewer:
             output.progress("")
         return Report(omissions=[Omission("every check", _PROFILE, reason, ToolError("internal_error", reason))])
 
-    def _with_accepted(self, review: Review, fingerprint: str | None) -> Review:
-        """Sets a review against its profile's accepted findings, and stores what has changed."""
-        name = review.profile
+    def _with_accepted(self, triage: Triage, fingerprint: str | None) -> Triage:
+        """Sets a triage against its profile's accepted findings, and stores what has changed."""
+        name = triage.profile
         own = self._accepted.get(name, Accepted())
-        if not review.has_looked:
-            return review
+        if not triage.has_looked:
+            return triage
         if own.fingerprint not in (None, fingerprint):
             warning = (
                 f"What {accepted.FILE_NAME} has for {name} is of another tenant, so it is neither applied nor changed. "
                 "If the tenant has only moved, delete its `fingerprint` there."
             )
-            return replace(review, warnings=[*review.warnings, warning])
+            return replace(triage, warnings=[*triage.warnings, warning])
         own = own.model_copy(update={"fingerprint": fingerprint})
-        review = replace(review, accepted=own, mended_before=self._mended.get(name, Accepted()))
+        triage = replace(triage, accepted=own, mended_before=self._mended.get(name, Accepted()))
         if self._accepts:
-            changes = f"{counted(len(review.news), 'finding')} accepted, {len(review.mended):,} mended and taken out"
-            review = review.accepting(self._clock.now().astimezone().date())
-            accepted.update(self._accepted_path, {name: review.accepted})
+            changes = f"{counted(len(triage.news), 'finding')} accepted, {len(triage.mended):,} mended and taken out"
+            triage = triage.accepting(self._clock.now().astimezone().date())
+            accepted.update(self._accepted_path, {name: triage.accepted})
             tell(f"{name}: {changes}, in {self._accepted_path}.")
-        if review.all_mended() != self._mended.get(name, Accepted()):
+        if triage.all_mended() != self._mended.get(name, Accepted()):
             try:
                 files.private_folder(self._mended_path.parent)
-                accepted.update(self._mended_path, {name: review.all_mended()})
+                accepted.update(self._mended_path, {name: triage.all_mended()})
             except InputError as error:
                 tell(f"wmsdiag: warning: what is mended will not be remembered. {error.message}")
-        return review
+        return triage
 
 
 def _untold(gaps: Sequence[str], report: Report) -> list[Omission]:
