@@ -6,7 +6,9 @@ import re
 import shlex
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
@@ -14,6 +16,7 @@ import yaml
 
 from tests.support.processes import WMSDIAG
 from tests.support.tracing import stored_table
+from wmsdiag.reports.checks import wording
 
 ACCEPTED = Path("accepted-findings.yaml")
 PAGE = Path("reports/latest/check.html")
@@ -157,18 +160,34 @@ def test_all_profiles_does_not_pass_without_any(cli):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
 def test_a_tenants_text_stays_text_everywhere_and_the_command_can_be_pasted(cli, entities):
-    odd = "Error <script>'$(touch made)' `touch made` \x1b[2J\u202e\nacme: fine"
+    odd = "Error <script>'$(touch made)' `touch made` \x1b[2J\u202e\nall: fine"
     entities["Message"] = messages(None)
     for row in entities["Message"].rows[-2:]:
         row["Status"] = odd
     out = cli("check", status=1).out
-    assert not re.search("[\x1b\u202e]|\nacme: fine", out + written())
+    assert not re.search("[\x1b\u202e]|\nall: fine", out + written())
     assert "<script>" not in written()
     assert ("acme", "failed in Message.Status", "failure") in outcomes()
     [command] = commands(out)
     listed = subprocess.run(["sh", "-c", f"{shlex.join(WMSDIAG)} {command}"], capture_output=True, check=True)
-    assert [row["Status"] for row in json.loads(listed.stdout)["items"]] == [odd, odd]
+    assert [row["Status"] for row in json.loads(listed.stdout)["items"]] == [odd, odd], command
     assert not Path("made").exists()
+
+
+def test_on_windows_a_command_holds_nothing_that_a_shell_would_read(cli, entities, monkeypatch):
+    odd = "Error %PATH% | a & b"
+    entities["Message"] = messages(None)
+    entities["Message"].rows[-1]["Status"] = entities["Message"].rows[-2]["Status"] = odd
+    monkeypatch.setattr(wording, "os", SimpleNamespace(name="nt"))
+    [command] = commands(cli("check", status=1).out)
+    assert not re.search("[%|&]", command.removeprefix("call --% "))
+    assert json.loads(command.partition("--json ")[2].strip('"').replace('\\"', '"'))["filters"][0]["value"] == odd
+
+
+def test_half_of_an_address_at_the_end_of_a_cut_log_entry_is_not_written(cli, log):
+    log(errors=20, message="The printer is jammed. " + "Sorry. " * 33 + "Tell ana.lopez.garcia@acme.example")
+    cli("check", status=1)
+    assert "Tell …" in written()
 
 
 def test_what_is_written_has_no_masked_value_secret_or_identity(cli, tenant, entities, write, monkeypatch):
@@ -228,19 +247,80 @@ def test_an_accepted_finding_is_listed_apart_until_it_grows(cli, entities):
     assert accepted() == {"Stock.Quantity": 1}
 
 
-def test_a_finding_that_was_mended_is_reported_when_it_returns_however_small(cli, entities):
+def test_a_finding_that_was_gone_is_reported_when_it_returns_however_small(cli, entities):
     entities["Stock"] = stock(3)
     cli("check", "--accept")
     entities["Stock"] = stock(0)
-    assert "Mended:\n  negatives-" in cli("check").out
+    assert "No longer found:\n  negatives-" in cli("check").out
     entities["Stock"] = stock(1)
     for _ in range(2):
-        assert "was mended, and is back" in cli("check", status=1).out
+        assert "was gone, and is back" in cli("check", status=1).out
     cli("check", "--accept")
     cli("check")
     entities["Stock"] = stock(0)
     cli("check", "--accept")
     assert accepted() == {}
+
+
+@pytest.fixture
+def log(tenant, entities, write):
+    """Writes a log of two days, whose last hour has some new errors and a query of some duration."""
+    write("wmsdiag.toml", tenant.profile(extra='log_dirs = ["logs"]\nlog_timezone = "UTC"'))
+
+    def log(errors, milliseconds=80, queries=20, message="The printer of ana@acme.example is jammed"):
+        now = datetime.now(UTC)
+        entries = [(minutes, "INFO", f"Query GetStock took {78 + minutes % 7} ms") for minutes in range(61, 2880, 5)]
+        entries += [(each * 59 / queries, "INFO", f"Query GetStock took {milliseconds} ms") for each in range(queries)]
+        entries += [(each * 59 / errors, "ERROR", message) for each in range(errors)]
+        lines = []
+        for minutes, level, message in sorted(entries, reverse=True):
+            lines.append(f"{now - timedelta(minutes=minutes):%Y-%m-%d %H:%M:%S} {level} {message}\n")
+        write("logs/wms.log", "".join(lines))
+
+    return log
+
+
+def test_an_accepted_log_error_is_quiet_until_its_count_doubles(cli, log):
+    log(errors=20)
+    cli("check", "--accept")
+    assert [count for about, count in accepted().items() if "is jammed" in about] == [20]
+    assert "ana@" not in written()
+    before = ACCEPTED.read_bytes()
+    for errors in (39, 12):
+        log(errors)
+        cli("check", "--accept")
+    assert ACCEPTED.read_bytes() == before
+    log(errors=0)
+    assert "No longer found" not in cli("check", "--since", "2h").out
+    log(errors=40)
+    assert "It has grown from 20" in cli("check", status=1).out
+
+
+def test_an_accepted_slowdown_is_quiet_in_heavier_traffic_until_its_duration_doubles(cli, log):
+    log(errors=0, milliseconds=2000)
+    cli("check", "--accept", "--since", "1h")
+    log(errors=0, milliseconds=2500, queries=90)
+    cli("check", "--since", "1h")
+    log(errors=0, milliseconds=5000)
+    assert "It has grown from a duration of 2,000" in cli("check", "--since", "1h", status=1).out
+
+
+@pytest.mark.parametrize("folders", ['["gone"]', '["logs", "gone"]'])
+def test_a_log_folder_that_cannot_be_read_fails_the_run_and_mends_nothing(cli, tenant, log, write, folders):
+    log(errors=20)
+    cli("check", "--accept")
+    log(errors=0)
+    write("wmsdiag.toml", tenant.profile(extra=f'log_dirs = {folders}\nlog_timezone = "UTC"'))
+    assert "could not be read" in cli("check", "--accept", status=3).out
+    assert list(accepted().values()) == [20]
+
+
+def test_a_warning_that_was_accepted_is_reported_when_it_becomes_an_error(cli, entities, write):
+    query = "description: Short\nexpression: Context.Stocks.Where(s => s.Id < 2)\ncheck: "
+    write("queries/short.yaml", query + "warning")
+    cli("check", "--accept")
+    write("queries/short.yaml", query + "error")
+    assert "accepted as a warning" in cli("check", status=1).out
 
 
 def test_accepting_loses_nothing_that_could_not_be_looked_at(cli, tenant, entities):
@@ -284,6 +364,7 @@ def test_what_one_tenant_has_accepted_is_neither_applied_to_another_nor_lost(cli
 
 
 ENTRY = "format_version: 1\nprofiles:\n  acme:\n    findings:\n      stuck-1a2b3c4d:\n        about: Task.Status\n"
+ENTRY += "        severity: error\n"
 
 
 @pytest.mark.parametrize(
@@ -292,8 +373,8 @@ ENTRY = "format_version: 1\nprofiles:\n  acme:\n    findings:\n      stuck-1a2b3
         ("", "should have the keys format_version and profiles"),
         ("format_version: 2\n", "has format version 2, and this wmsdiag reads up to 1"),
         ("format_version: one\n", ":1: its format version is 'one'"),
-        (ENTRY + "        cuont: 3\n", ":7: profiles.acme.findings.stuck-1a2b3c4d: Unknown key 'cuont'. Did you mean"),
-        (ENTRY + "        count: many\n", ":7: profiles.acme.findings.stuck-1a2b3c4d.count: should be a valid integer"),
+        (ENTRY + "        cuont: 3\n", ":8: profiles.acme.findings.stuck-1a2b3c4d: Unknown key 'cuont'. Did you mean"),
+        (ENTRY + "        count: many\n", ":8: profiles.acme.findings.stuck-1a2b3c4d.count: should be a valid integer"),
         (ENTRY + "        count: 3\n        accepted: 24/08/2026\n", "should be a day, such as 2026-08-24"),
         (ENTRY.replace("-1a2b3c4d", "") + "        count: 3\n        accepted: 2026-08-24\n", "is not the id of a"),
         (ENTRY + "<<<<<<< HEAD\n        count: 3\n=======\n", "is not valid YAML"),

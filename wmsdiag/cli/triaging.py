@@ -47,9 +47,9 @@ class Triager:
         self._accepts = accepts
         self._accepted_path = workspace.root / accepted.FILE_NAME
         # It is kept apart, because a run without --accept changes no file that is committed.
-        self._mended_path = workspace.private / "mended-findings.yaml"
+        self._gone_path = workspace.private / "gone-findings.yaml"
         self._accepted = accepted.read(self._accepted_path)
-        self._mended = accepted.read(self._mended_path)
+        self._gone = accepted.read(self._gone_path)
 
     async def triage_all(self, names: Sequence[str]) -> list[Triaged]:
         triaged = []
@@ -70,9 +70,12 @@ class Triager:
         self._pool.secrets.load()
         traffic = exchanges([*call.interactions, *call.cached], logins=False)
         contract = contract_with(profile.endpoints)
-        private = private_triage(raw, Policy([profile], self._pool.secrets), traffic, contract)
-        private = self._with_accepted(private, owner_of(name, profile).fingerprint)
         unmasked = private_triage(raw, Policy([], self._pool.secrets), traffic, contract)
+        private = unmasked
+        # The demo has no identity to replace, and its tenant's code is a word of its logs.
+        if not profile.has_made_up_data or profile.mask or profile.mask_personal:
+            private = private_triage(raw, Policy([profile], self._pool.secrets), traffic, contract)
+        private = self._with_accepted(private, owner_of(name, profile).fingerprint)
         return Triaged(private, replace(private, report=unmasked.report))
 
     async def _report(self, name: str, call: Call) -> Report:
@@ -102,18 +105,18 @@ class Triager:
             )
             return replace(triage, warnings=[*triage.warnings, warning])
         own = own.model_copy(update={"fingerprint": fingerprint})
-        triage = replace(triage, accepted=own, mended_before=self._mended.get(name, Accepted()))
+        triage = replace(triage, accepted=own, gone_before=self._gone.get(name, Accepted()))
         if self._accepts:
-            changes = f"{counted(len(triage.news), 'finding')} accepted, {len(triage.mended):,} mended and taken out"
+            changes = f"{counted(len(triage.news), 'finding')} accepted, {len(triage.gone):,} dropped"
             triage = triage.accepting(self._clock.now().astimezone().date())
             accepted.update(self._accepted_path, {name: triage.accepted})
             tell(f"{name}: {changes}, in {self._accepted_path}.")
-        if triage.all_mended() != self._mended.get(name, Accepted()):
+        if triage.all_gone() != self._gone.get(name, Accepted()):
             try:
-                files.private_folder(self._mended_path.parent)
-                accepted.update(self._mended_path, {name: triage.all_mended()})
+                files.private_folder(self._gone_path.parent)
+                accepted.update(self._gone_path, {name: triage.all_gone()})
             except InputError as error:
-                tell(f"wmsdiag: warning: what is mended will not be remembered. {error.message}")
+                tell(f"wmsdiag: warning: what is gone will not be remembered. {error.message}")
         return triage
 
 

@@ -82,6 +82,8 @@ LEFT_OUT = Gap(
     "Left out of this copy of the logs, as they are neither named *.log nor in a known layout (see log_layouts)",
     keeps_total=True,
 )
+# The codes of the gaps that an error or a timeout has left, unlike a limit or a layout that is not understood.
+FAILURES = ("log_folder_unreadable", "log_folder_silent", "log_unreadable", "log_unchecked", "log_rolled")
 
 
 def unreadable(cause: str) -> Gap:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import Field, field_validator
 
+from wmsdiag.analysis.checks.model import Severity
 from wmsdiag.base import files, formats, yamltext
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.validation import Invalid, Model, validate
@@ -20,9 +21,12 @@ _HEADER = """\
 class Acceptance(Model):
     """One finding as it was when it was accepted."""
 
-    # Its entity and field, as `Task.Status`, or its log message.
+    # Its entity and field, as `Task.Status`, or `the logs`. A colon and more words may follow.
     about: str
+    severity: Severity
     count: int = Field(ge=0)
+    # For a slowdown: how long it took.
+    duration: float | None = Field(None, gt=0)
     # For a finding in the logs: the start of the period that `count` is of.
     since: str | None = None
     accepted: str

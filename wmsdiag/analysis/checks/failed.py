@@ -58,7 +58,9 @@ async def _findings(inspection: Inspection, failure: Failure) -> AsyncIterator[F
     if not rows:
         return
 
-    def finding(severity: Severity, what: str, count: int, *further: Condition, part: str = "") -> Finding:
+    def finding(
+        severity: Severity, what: str, count: int, *further: Condition, part: str = "", drifts: bool = False
+    ) -> Finding:
         call = listing(inspection, [*failure.conditions, *further], order)
         return Finding(
             check="failed",
@@ -71,6 +73,7 @@ async def _findings(inspection: Inspection, failure: Failure) -> AsyncIterator[F
             tool=call.tool,
             arguments=call.arguments,
             subject=failure.sign + part,
+            count_drifts=drifts,
         )
 
     activity = _activity(inspection, dates, rows)
@@ -89,7 +92,7 @@ async def _findings(inspection: Inspection, failure: Failure) -> AsyncIterator[F
             today = activity.since(now - DAY)
             rows = await first_rows(inspection, [*failure.conditions, today], order)
             before = f" from the last day, against {ages.month - ages.day:,} in the rest of the month"
-            yield finding("warning", before, ages.day, today)
+            yield finding("warning", before, ages.day, today, drifts=True)
         return
 
     severity: Severity = "error" if ages.week else "warning"
@@ -103,7 +106,7 @@ async def _findings(inspection: Inspection, failure: Failure) -> AsyncIterator[F
         rows = await first_rows(inspection, [*failure.conditions, recent], order)
         yield finding(severity, f" from the last {_MONTH} days{_recency(ages.month, ages)}", ages.month, recent)
     rows = await first_rows(inspection, [*failure.conditions, Not([recent])], order)
-    yield finding("warning", f" from more than {_MONTH} days ago", old, Not([recent]), part=", old")
+    yield finding("warning", f" from more than {_MONTH} days ago", old, Not([recent]), part=", old", drifts=True)
 
 
 async def _dates(inspection: Inspection) -> list[Field]:

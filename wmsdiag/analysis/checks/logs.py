@@ -7,7 +7,7 @@ from wmsdiag.base.calls import child_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.logs.questions import Answer, Review
-from wmsdiag.logs.remarks import NO_FOLDER
+from wmsdiag.logs.remarks import FAILURES, NO_FOLDER
 
 _ALL = "the logs"
 _NO_LOGS = "No log with times in it was found in the last four weeks. Check log_dirs, and see list_log_files."
@@ -30,17 +30,19 @@ async def check_logs(
 
     report = Report([_finding(item) for item in answer.items], checked=answer.about["checked"])
     for each in answer.about["not_checked"]:
-        report.omissions.append(Omission(each["check"], each["name"], each["reason"]))
-    reasons = []
+        report.omissions.append(_omission(**each))
+    of_files = tuple(each.reason.removesuffix(".") for each in report.omissions)
     for gap in child.gaps:
-        is_of_a_file = any(gap.text.startswith(each.reason.removesuffix(".")) for each in report.omissions)
-        if gap.text and not is_of_a_file:
-            reasons.append(gap.text)
-    if not (reasons or report.omissions or any(report.checked.values())):
-        reasons.append(_NO_LOGS)
-    for reason in reasons:
-        report.omissions += [Omission(check, _ALL, clip(reason, 300)) for check in checks]
+        if gap.text and not gap.text.startswith(of_files):
+            reason = clip(gap.text, 300)
+            report.omissions += [_omission(check, _ALL, reason, failed=gap.code in FAILURES) for check in checks]
+    if not (report.omissions or any(report.checked.values())):
+        report.omissions += [Omission(check, _ALL, _NO_LOGS) for check in checks]
     return report
+
+
+def _omission(check: str, name: str, reason: str, *, failed: bool) -> Omission:
+    return Omission(check, name, reason, ToolError("logs_unavailable", f"{name}: {reason}") if failed else None)
 
 
 def _finding(item: Object) -> Finding:
@@ -55,4 +57,6 @@ def _finding(item: Object) -> Finding:
         tool="search_logs",
         arguments=item["search"],
         subject=item["subject"],
+        count_drifts=True,
+        duration=item.get("duration"),
     )

@@ -13,11 +13,12 @@ from wmsdiag.base.errors import RequestError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.wms import untranslatable
 
-Standing = Literal["new", "grown", "back", "accepted"]
+Standing = Literal["new", "grown", "worse", "back", "accepted"]
 
-# The count of log entries in a sliding period moves by itself. It has grown if it is past both of these.
-_LOG_FACTOR = 2
-_LOG_MARGIN = 10
+# What moves by itself has grown if it is this many times what was accepted, and for a count also this much more.
+_FACTOR = 2
+_MARGIN = 10
+_NOTHING_TO_LOOK_AT = "There was nothing to look at."
 
 
 @dataclass(frozen=True)
@@ -33,17 +34,19 @@ class Triage:
     # For each finding's id: what it is about, in a few words that hold no row.
     topics: Mapping[str, str] = field(default_factory=dict)
     accepted: Accepted = field(default_factory=Accepted)
-    # The accepted findings that an earlier run saw to be mended.
-    mended_before: Accepted = field(default_factory=Accepted)
+    # The accepted findings that an earlier run saw to be gone.
+    gone_before: Accepted = field(default_factory=Accepted)
 
     def standing(self, finding: Finding) -> Standing:
         acceptance = self.accepted.findings.get(finding.id)
         if acceptance is None:
             return "new"
-        if self._was_mended(finding.id):
+        if self._was_gone(finding.id):
             return "back"
         if _has_grown(finding, acceptance):
             return "grown"
+        if finding.severity == "error" and acceptance.severity == "warning":
+            return "worse"
         return "accepted"
 
     @cached_property
@@ -57,7 +60,7 @@ class Triage:
         return [each for each in self.report.worst_first() if self.standing(each) == "accepted"]
 
     @cached_property
-    def mended(self) -> dict[str, Acceptance]:
+    def gone(self) -> dict[str, Acceptance]:
         """The accepted findings that were looked for, and are gone."""
         found = {each.id for each in self.report.findings}
         return {key: each for key, each in self.accepted.findings.items() if key not in found and self._looked_for(key)}
@@ -71,6 +74,10 @@ class Triage:
                 omissions.append(replace(each, reason=f"Always refused, as accepted. {each.reason}", error=None))
             else:
                 omissions.append(each)
+        heard_of = {each.check for each in omissions} | {each.check for each in self.report.findings}
+        for check, names in self.report.checked.items():
+            if not names and check not in heard_of:
+                omissions.append(Omission(check, "the profile", _NOTHING_TO_LOOK_AT))
         return Report(omissions=omissions).not_checked()
 
     @property
@@ -89,30 +96,32 @@ class Triage:
         refusals = filter(_is_lasting, self.report.omissions)
         return self.has_looked and any(each.check not in self.accepted.refused.get(each.name, ()) for each in refusals)
 
-    def all_mended(self) -> Accepted:
+    def all_gone(self) -> Accepted:
         """Returns what the next run must know to tell that a finding is back."""
-        earlier = {key: each for key, each in self.accepted.findings.items() if self._was_mended(key)}
-        return Accepted(findings=earlier | self.mended)
+        earlier = {key: each for key, each in self.accepted.findings.items() if self._was_gone(key)}
+        return Accepted(findings=earlier | self.gone)
 
     def accepting(self, today: date) -> "Triage":
         """Returns the triage with all that it found accepted. What it could not look at stays as it was."""
         if not self.has_looked:
             return self
-        findings = {key: each for key, each in self.accepted.findings.items() if key not in self.mended}
-        still_mended = {key: each for key, each in findings.items() if self._was_mended(key)}
+        findings = {key: each for key, each in self.accepted.findings.items() if key not in self.gone}
+        still_gone = {key: each for key, each in findings.items() if self._was_gone(key)}
         for finding in self.report.findings:
-            still_mended.pop(finding.id, None)
+            still_gone.pop(finding.id, None)
             if self.standing(finding) != "accepted" or self._has_shrunk(finding):
                 findings[finding.id] = self._acceptance(finding, today)
         changes = {"findings": dict(sorted(findings.items())), "refused": self._refused()}
         accepted = self.accepted.model_copy(update=changes)
-        return replace(self, accepted=accepted, mended_before=Accepted(findings=still_mended))
+        return replace(self, accepted=accepted, gone_before=Accepted(findings=still_gone))
 
     def _acceptance(self, finding: Finding, today: date) -> Acceptance:
         earlier = self.accepted.findings.get(finding.id)
         return Acceptance(
             about=self.topics[finding.id],
+            severity=finding.severity,
             count=finding.count,
+            duration=finding.duration and float(f"{finding.duration:.3g}"),
             since=self.since if finding.check in LOG_CHECKS else None,
             accepted=today.isoformat(),
             note=earlier.note if earlier else None,
@@ -129,11 +138,11 @@ class Triage:
 
     def _has_shrunk(self, finding: Finding) -> bool:
         is_lower = finding.count < self.accepted.findings[finding.id].count
-        return is_lower and finding.check not in LOG_CHECKS and self._looked_for(finding.id)
+        return is_lower and not finding.count_drifts and self._looked_for(finding.id)
 
-    def _was_mended(self, key: str) -> bool:
-        """Returns False if someone has accepted the finding anew since it was seen to be mended."""
-        then = self.mended_before.findings.get(key)
+    def _was_gone(self, key: str) -> bool:
+        """Returns False if someone has accepted the finding anew since it was seen to be gone."""
+        then = self.gone_before.findings.get(key)
         return then is not None and then.accepted == self.accepted.findings[key].accepted
 
     def _looked_for(self, key: str) -> bool:
@@ -152,8 +161,10 @@ class Triage:
 
 
 def _has_grown(finding: Finding, acceptance: Acceptance) -> bool:
-    if finding.check in LOG_CHECKS:
-        return finding.count > max(acceptance.count * _LOG_FACTOR, acceptance.count + _LOG_MARGIN)
+    if finding.duration and acceptance.duration:
+        return finding.duration >= acceptance.duration * _FACTOR
+    if finding.count_drifts:
+        return finding.count >= max(acceptance.count * _FACTOR, acceptance.count + _MARGIN)
     return finding.count > acceptance.count
 
 

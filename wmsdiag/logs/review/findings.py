@@ -46,7 +46,7 @@ class Findings:
         since = self.calendar.shown(slowdown.start + 1e-3)
         what = f"{_quoted(group)} is {slowdown.factor:.0f} times slower since {since}."
         what += f" {which} rose from {before} to {after}."
-        return self._of_the_period("slower", "warning", group, what)
+        return self._of_the_period("slower", "warning", group, what) | {"duration": slowdown.after}
 
     def of_stop(self, stop: Stop) -> Item:
         """Its search lists the line's entries in the last file that has any."""

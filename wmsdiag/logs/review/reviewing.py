@@ -171,7 +171,8 @@ class _Reviewer:
             if log.stretch[1] < self._baseline.window[0]:
                 continue
             if min(each.start for each in coverage.readings) > -_MIN_BASELINE:
-                self._omit(self._checks, log.name, _NO_BASELINE if cut_at is None else _OUT_OF_TIME)
+                reason = _NO_BASELINE if cut_at is None else _OUT_OF_TIME
+                self._omit(self._checks, log.name, reason, failed=cut_at is not None)
                 continue
             if cut_at is not None:
                 self._omit(self._checks, log.name, _CUT_SHORT.format(self._calendar.shown(cut_at)))
@@ -186,7 +187,7 @@ class _Reviewer:
         """Notes whatever was not read of some files, and returns False if that could pass for a change."""
         is_reliable = series.cut_at is None or series.cut_at < -_MIN_BASELINE
         if not is_reliable:
-            self._omit(self._checks, series.files[0].name, _OUT_OF_TIME)
+            self._omit(self._checks, series.files[0].name, _OUT_OF_TIME, failed=True)
         for file in series.files:
             for remark in self._scan.remarks_about(file.name):
                 if not isinstance(remark, Gap) or remark.code in _HARMLESS:
@@ -195,7 +196,7 @@ class _Reviewer:
                 if remark is remarks.NO_LEVEL:
                     self._omit(["new_errors"], file.name, f"{remark.text}.")
                 else:
-                    self._omit(self._checks, file.name, f"{remark.text}.")
+                    self._omit(self._checks, file.name, f"{remark.text}.", failed=remark.code in remarks.FAILURES)
         return is_reliable
 
     def _facts(self, series: _Series) -> dict[LogFile, FileFacts]:
@@ -223,8 +224,8 @@ class _Reviewer:
         changed = self._baseline.moment_of(as_time(newest.modified))
         return ReadLog(newest.name, files, (start, facts[newest].stretch[1]), changed, has_zone)
 
-    def _omit(self, checks: Sequence[str], name: str, reason: str) -> None:
+    def _omit(self, checks: Sequence[str], name: str, reason: str, *, failed: bool = False) -> None:
         for check in checks:
-            omission = {"check": check, "name": name, "reason": reason}
+            omission = {"check": check, "name": name, "reason": reason, "failed": failed}
             if check in self._checks and omission not in self.omissions:
                 self.omissions.append(omission)

@@ -25,9 +25,9 @@ def details(triage: Triage, finding: Finding, options: Sequence[str] = ()) -> st
 
 
 def remainder(triage: Triage) -> str:
-    """Returns what follows the findings: what is accepted, what is mended, and what was not checked."""
+    """Returns what follows the findings: what is accepted, what is gone, and what was not checked."""
     known = [f"{heading(each)}. {wording.history(triage, each)}" for each in triage.known]
-    mended = [f"{key}, {each.about}" for key, each in triage.mended.items()]
+    gone = [f"{key}, {each.about}" for key, each in triage.gone.items()]
     failed = []
     skipped = []
     for item in triage.not_checked:
@@ -36,7 +36,7 @@ def remainder(triage: Triage) -> str:
             failed.append(line)
         else:
             skipped.append(line)
-    lines = _section("Accepted", known) + _section("Mended", mended)
+    lines = _section("Accepted", known) + _section("No longer found", gone)
     lines += _section("Could not be checked", _first(failed)) + _section("Not checked", _first(skipped))
     if triage.has_looked:
         lines.append(f"Entities or logs checked: {wording.checked(triage)}.")

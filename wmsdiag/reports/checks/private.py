@@ -1,5 +1,6 @@
 """Passes a triage through the privacy policy."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -18,7 +19,9 @@ from wmsdiag.tools.registry import TOOLS
 from wmsdiag.wms.contract import Contract
 
 _WITHHELD = "The details are left out, because they could quote a masked field."
-_MAX_TOPIC = 160
+_MAX_TOPIC = 240
+# Where a text was cut, half of a value may be left, which the policy would not know.
+_CUT_WORD = re.compile(r"(?<![\w.@+%-])[\w.@+%-]+(?=…)")
 
 
 def private_triage(triage: Triage, policy: Policy, traffic: Sequence[Exchange], contract: Contract) -> Triage:
@@ -70,8 +73,10 @@ class _PrivateFinding:
 
     def topic(self) -> str:
         parts = [self._raw.place]
-        if self._raw.subject and not self._may_quote_masked_field():
-            parts.append(clip(" ".join(self._text(self._raw.subject).split()), _MAX_TOPIC))
+        # The subject of a finding in the logs is a digest, and its sentence has the message without its values.
+        words = self._raw.what if self._is_of_logs else self._raw.subject
+        if words and not self._may_quote_masked_field():
+            parts.append(clip(" ".join(self._text(words).split()), _MAX_TOPIC))
         return ": ".join(parts)
 
     def _may_quote_masked_field(self) -> bool:
@@ -94,11 +99,13 @@ class _PrivateFinding:
         return private
 
     def _text(self, text: str) -> str:
+        text = _CUT_WORD.sub("", text)
         return self._policy.error(self._policy.log_text(text) if self._is_of_logs else text)
 
 
 def _omission(omission: Omission, policy: Policy) -> Omission:
-    return replace(omission, name=_name_or_text(omission.name, policy), reason=policy.error(omission.reason))
+    reason = policy.error(_CUT_WORD.sub("", omission.reason))
+    return replace(omission, name=_name_or_text(omission.name, policy), reason=reason)
 
 
 def _name_or_text(text: str, policy: Policy) -> str:

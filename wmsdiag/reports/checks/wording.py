@@ -60,6 +60,8 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 
 def amount(finding: Finding) -> str:
+    if finding.check == "stopped":
+        return counted(finding.count, "earlier entry", "earlier entries")
     if finding.check in LOG_CHECKS:
         return counted(finding.count, "entry", "entries")
     return counted(finding.count, "row")
@@ -72,30 +74,28 @@ def history(triage: Triage, finding: Finding) -> str:
         return ""
     acceptance = triage.accepted.findings[finding.id]
     count = f"{acceptance.count:,}"
+    if acceptance.duration:
+        count = f"a duration of {acceptance.duration:,g}"
     if acceptance.since not in (None, triage.since):
         count += f" (with --since {acceptance.since})"
     sentences = {
         "grown": f"It has grown from {count}, which was accepted on {acceptance.accepted}.",
-        "back": f"It was accepted at {count} on {acceptance.accepted}, was mended, and is back.",
+        "worse": f"It was accepted as a warning on {acceptance.accepted}, and is now an error.",
+        "back": f"It was accepted at {count} on {acceptance.accepted}, was gone, and is back.",
         "accepted": f"Accepted at {count} on {acceptance.accepted}.",
     }
     return f"{sentences[standing]} {acceptance.note or ''}".rstrip()
 
 
 def examples(finding: Finding) -> list[str]:
-    """Returns a line for each example."""
+    """Returns each example as text: a row on one line, and a log entry as it was written."""
     lines = []
     for example in finding.examples[:MAX_EXAMPLES]:
         if isinstance(example, dict):
-            lines.append("  ".join(f"{name}={value(each)}" for name, each in example.items()))
+            lines.append("  ".join(f"{name}={_cell(each)}" for name, each in example.items()))
         else:
-            lines.append(value(example))
+            lines.append(str(example))
     return lines
-
-
-def value(cell: Any) -> str:
-    """A text keeps its quotes, which show a space at its end."""
-    return clip(compact(cell), _MAX_VALUE)
 
 
 def purpose(finding: Finding) -> str:
@@ -132,11 +132,16 @@ def left_out(item: Object, most: int) -> str:
 def advice(triage: Triage) -> list[str]:
     """Says what --accept would change, apart from the findings."""
     lines = []
-    if triage.mended:
-        lines.append("--accept takes what is mended out of the file, so that it is reported anywhere if it returns.")
+    if triage.gone:
+        lines.append("Run --accept to drop what is no longer found, so that every machine reports it if it returns.")
     if triage.has_lasting_refusals:
         lines.append("The tenant will refuse some of these queries every time. After --accept they fail no run.")
     return lines
+
+
+def _cell(value: Any) -> str:
+    """A text keeps its quotes, which show a space at its end."""
+    return clip(compact(value), _MAX_VALUE)
 
 
 def _escaped(char: str) -> str:
