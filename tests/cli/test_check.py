@@ -165,7 +165,8 @@ def test_a_tenants_text_stays_text_everywhere_and_the_command_can_be_pasted(cli,
     for row in entities["Message"].rows[-2:]:
         row["Status"] = odd
     out = cli("check", status=1).out
-    assert not re.search("[\x1b\u202e]|\nall: fine", out + written())
+    assert not re.search("[\x1b\u202e]", out + written())
+    assert not re.search("\n *all: fine", out)
     assert "<script>" not in written()
     assert ("acme", "failed in Message.Status", "failure") in outcomes()
     [command] = commands(out)
