@@ -1,5 +1,7 @@
 """Saved queries are recorded, masked and replayed like the built-in tools."""
 
+import json
+import sys
 from datetime import datetime
 from decimal import Decimal
 from uuid import UUID
@@ -123,3 +125,26 @@ def test_a_reported_call_becomes_a_masked_known_failure(people, cli, stored, mor
     cli("call", "who", "v=Ann Quist", *more, "--report", "Wrong rows", "--expect", '{"result": {"total": 2}}')
     assert "Quist" not in stored()
     assert "0 failed, 1 known to fail" in cli("run").text
+
+
+def test_a_call_that_fails_before_its_expression_is_sent_still_masks_its_arguments(people, tenant, cli, write, stored):
+    expression = "Context.People.Where(x => x.Nick == @nick && x.Born > @born)"
+    write("queries/who.yaml", f"description: Who\nparameters: {{nick: string, born: date}}\nexpression: {expression}")
+    write("wmsdiag.toml", tenant.profile(extra='mask = ["Nick"]\ntimezone = "Europe/Madrid"'))
+    tenant.answer("/Query", 403)
+    cli("call", "who", "nick=Zed Quist", "born=2h", "--report", "Refused")
+    assert "auth_failed" in stored()
+    assert "Quist" not in stored()
+
+
+def test_a_call_is_imported_from_a_transcript_and_from_a_report(cli, write, workspace):
+    write("queries/by_status.yaml", BY_STATUS)
+    call = {"type": "tool_use", "id": "1", "name": "mcp__wms__by_status", "input": {"status": "Done"}}
+    write("chat.jsonl", json.dumps({"type": "assistant", "message": {"content": [call]}}))
+    assert "Wrote 1 steps" in cli("import", "chat.jsonl").text
+    write("report.md", '## A1: No tasks\n\n`by_status({"status": "Done"})` returns 0 rows.\n')
+    assert "not reproduced" in cli("import", "report.md", "--profile", "demo").text
+
+
+def test_pytest_replays_it(recorded, wmsdiag):
+    assert "1 snapshot passed" in wmsdiag("-q", "scenarios", command=[sys.executable, "-m", "pytest"])

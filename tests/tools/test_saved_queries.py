@@ -200,6 +200,7 @@ WITH_CODE = "description: Tasks\nexpression: Context.Tasks.Where(x => x.Code == 
         ("bad.yaml", "description: X\nexpression: SELECT * FROM Tasks", "Write a C# method chain"),
         ("bad.yaml", "description: X\nexpression: Context.Tasks.Remove()", "Remove() is not a listed method"),
         ("bad.yaml", "description: X\ncheck: error\nexpression: Context.Tasks.Count()", "a check needs rows"),
+        ("bad.yaml", "description: X\nexpression: >\n  Context.Tasks // All\n  .Take(1)", "hides those after it"),
         ("late tasks.yaml", GOOD, "Rename the file"),
         ("Stuck.yaml", GOOD, "stuck is a built-in tool or check"),
         ("bad.yaml.txt", GOOD, "ends in .txt"),

@@ -39,6 +39,7 @@ def init(
     else:
         print(f"{root.resolve()} is a workspace already, so no scenario was added and no file was replaced.")
     print("Next, in that folder: `wmsdiag run`. To connect a tenant, see wmsdiag.example.toml.")
+    print("A YAML file in queries/, with a `description` and an `expression`, becomes a tool of your own.")
     print('For readable diffs of cassettes in git: git config diff.wmsdiag.textconv "wmsdiag show"')
 
 

@@ -15,7 +15,7 @@ from wmsdiag.recording.policy import announcement
 WorkspaceOption = Annotated[
     Path,
     typer.Option(
-        "--workspace", envvar="WMSDIAG_WORKSPACE", help="The folder with scenarios/, cassettes/ and reports/."
+        "--workspace", envvar="WMSDIAG_WORKSPACE", help="The folder with scenarios/, cassettes/ and queries/."
     ),
 ]
 ConfigOption = Annotated[

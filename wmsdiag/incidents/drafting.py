@@ -18,7 +18,7 @@ from wmsdiag.incidents.prose.findings import ReportedCall
 from wmsdiag.incidents.prose.report import Anomaly
 from wmsdiag.incidents.transcripts import TranscriptCall
 from wmsdiag.tools.arguments import unwrapped
-from wmsdiag.tools.registry import TOOLS
+from wmsdiag.tools.registry import TOOLS, ToolTable
 
 _ADD_A_SYMPTOM = (
     "Give the step a `symptom`: what the wrong answer has, such as `{contains: TEXT}` or `{result: {total: 0}}`."
@@ -45,10 +45,12 @@ class Drafter:
     # The calls of the transcripts that were given beside the report.
     made: Sequence[TranscriptCall]
     zones: Zones
+    tools: ToolTable
 
     async def draft(self, anomaly: Anomaly) -> Drafted:
         drafted = Drafted(anomaly)
-        calls = _without_sole_profile([self._completed(call, drafted) for call in self._calls(anomaly)], drafted)
+        completed = [self._completed(call, drafted) for call in self._calls(anomaly)]
+        calls = _without_sole_profile(completed, drafted, self.tools)
         has_fault = any(call.observation and call.args is not None for call in calls)
         has_call = any(not call.is_control and (call.args is not None or call.problem) for call in calls)
         for call in calls:
@@ -56,7 +58,7 @@ class Drafter:
             if is_mention and has_call and not call.observation:
                 continue
             step = _step(call)
-            problem = await _obstacle(call, step)
+            problem = await _obstacle(call, step, self.tools)
             is_aside = call.is_control or (has_fault and (is_mention or not call.observation))
             if problem and is_aside:
                 drafted.remarks.append(f"Line {call.line}: left out, as the fault is not in it. {problem}")
@@ -114,9 +116,9 @@ class Drafter:
         return replace(call, args=args)
 
 
-def _without_sole_profile(calls: list[ReportedCall], drafted: Drafted) -> list[ReportedCall]:
+def _without_sole_profile(calls: list[ReportedCall], drafted: Drafted, tools: ToolTable) -> list[ReportedCall]:
     """Drops the report's name for its tenant, which --profile chooses. Calls that compare two keep theirs."""
-    names = {steps.profile_in(call.tool, call.args or {}) for call in calls} - {None}
+    names = {steps.profile_in(tools[call.tool], call.args or {}) for call in calls if call.tool in tools} - {None}
     if len(names) != 1 or any(call.tool == steps.SWITCH and call.observation for call in calls):
         return calls
     drafted.remarks.append(f"Its profile, {names.pop()}, is left out: --profile chooses the tenant.")
@@ -154,19 +156,19 @@ def _is_statable(symptom: Object) -> bool:
     return True
 
 
-async def _obstacle(call: ReportedCall, step: Object) -> str | None:
+async def _obstacle(call: ReportedCall, step: Object, tools: ToolTable) -> str | None:
     """Says why a step cannot be played as it is, and what to do."""
-    if call.tool not in TOOLS:
-        return f"wmsdiag has no tool {call.tool}.{did_you_mean(closest(call.tool, TOOLS)[:2])} Call one that it has."
+    if call.tool not in tools:
+        return f"wmsdiag has no tool {call.tool}.{did_you_mean(closest(call.tool, tools)[:2])} Call one that it has."
     if call.problem:
         return f"{call.tool} cannot be read: {call.problem}. Complete its `args`."
     if call.args is None:
         return f"{call.tool} is named without its arguments. Add its `args`, if it had any."
     if call.args and "args" not in step:
         return f"The arguments of {call.tool} are too large or odd for a scenario. Shorten them."
-    if TOOLS[call.tool].writes:
+    if tools[call.tool].writes:
         return f"{call.tool} changes data, and is never sent. To send it, delete its `expect` and add a `profile`."
-    if refusal := await steps.refusal_of(call.tool, call.args):
+    if refusal := await steps.refusal_of(call.tool, call.args, tools):
         stated = {key: validate(Expect, step[key], noun="key") for key in ("expect", "symptom") if key in step}
         played = Step(1, call.tool, call.args, expect=stated.get("expect"), symptom=stated.get("symptom"))
         if not verdicts.is_about_its_error(checks.judge(played, refusal, [], 0)):

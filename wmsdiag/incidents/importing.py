@@ -28,14 +28,15 @@ from wmsdiag.incidents.trials import Trials
 from wmsdiag.incidents.verdicts import headline
 from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.tools.arguments import unwrapped
-from wmsdiag.tools.registry import TOOLS
+from wmsdiag.tools.registry import ToolTable
 
 
 async def import_transcript(
     path: Path, workspace: Workspace, policy: RecordingPolicy, zones: Zones, trials: Trials | None
 ) -> AsyncIterator[str]:
     """Writes the scenario, plays it if there are `trials`, and yields what to tell the user."""
-    transcript = read_transcript(path)
+    tools = ToolTable(workspace.queries)
+    transcript = read_transcript(path, tools.current())
     calls, on_profiles = _for_one_profile(transcript.in_order())
     if not calls:
         problem = (
@@ -47,7 +48,7 @@ async def import_transcript(
     for call in calls:
         policy.observe_result(jsontext.loads_or_text(call.result))
         call.args = call.pinned_args(zones)
-        refusal = await refusal_of(call.tool, call.args)
+        refusal = await refusal_of(call.tool, call.args, tools)
         steps.append(_step(call, refusal.error_code if refusal else None))
     make_private(steps, policy)
     # A name that starts with a dot would be hidden from `record`.
@@ -94,7 +95,7 @@ def _for_one_profile(calls: list[TranscriptCall]) -> tuple[list[TranscriptCall],
     if not any(call.profile for call in calls):
         return calls, []
     before_a_switch = takewhile(lambda call: call.tool != SWITCH, calls)
-    if names and any(TOOLS[call.tool].reaches_tenant and not call.profile for call in before_a_switch):
+    if names and any(call.declared.reaches_tenant and not call.profile for call in before_a_switch):
         advice = f"If those reached another tenant, remove them. Then record it with --profile {names[0]}."
         return calls, [f"It names the profile {names[0]}, but some calls went to whichever was the default. {advice}"]
     kept = [call for call in calls if call.tool != SWITCH]

@@ -19,6 +19,7 @@ from wmsdiag.incidents.trials import DraftRunner, Trials
 from wmsdiag.incidents.verdicts import headline
 from wmsdiag.recording import storage
 from wmsdiag.recording.policy import RecordingPolicy
+from wmsdiag.tools.registry import ToolTable
 
 _FATES: dict[Fate, str] = {
     "written": "Wrote",
@@ -51,8 +52,9 @@ class ReportImport:
     async def run(self, path: Path, transcripts: Sequence[Path]) -> AsyncIterator[str]:
         """Yields what to tell the user."""
         report = read_report(path)
-        made = [call for each in transcripts for call in read_transcript(each).in_order()]
-        drafter = Drafter(report.written_on, made, self.zones)
+        tools = ToolTable(self.workspace.queries)
+        made = [call for each in transcripts for call in read_transcript(each, tools.current()).in_order()]
+        drafter = Drafter(report.written_on, made, self.zones, tools)
         drafts = [await drafter.draft(anomaly) for anomaly in report.anomalies]
         # A name that starts with a dot would be hidden from `run`.
         folder = Folder(self.workspace, self.policy.text(path.stem).strip(". _") or "report")

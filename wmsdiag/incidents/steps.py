@@ -17,8 +17,9 @@ from wmsdiag.recording.cassette import Cassette, RecordedSettings
 from wmsdiag.recording.player import Player
 from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.tools.arguments import unwrapped
+from wmsdiag.tools.declaration import Tool
 from wmsdiag.tools.logs import LogSearchArguments
-from wmsdiag.tools.registry import TOOLS, Outcome, Toolbox
+from wmsdiag.tools.registry import Outcome, Toolbox, ToolTable
 
 SWITCH = "switch_wms_profile"
 # The errors of a call whose arguments wmsdiag does not take.
@@ -41,25 +42,26 @@ _PRIVATE_FORMS = {
 _MAX_LISTED = 20
 
 
-async def refusal_of(tool: str, args: Object) -> Outcome | None:
+async def refusal_of(tool: str, args: Object, tools: ToolTable) -> Outcome | None:
     """Returns the error with which wmsdiag refuses a call's arguments, if it does. No tenant is asked."""
-    name = profile_in(tool, args) or "imported"
+    name = profile_in(tools[tool], args) or "imported"
     toolbox = Toolbox(replay_pool(Player(Cassette(name, {name: RecordedSettings()}, []), "", by_step=False)))
+    toolbox.pool.queries = tools.queries
     outcome = await toolbox.call(tool, args, toolbox.new_call())
     if outcome.error_code in REFUSALS:
         return outcome
     try:
         # A pattern is checked by the log source, which a cassette replaces.
-        if isinstance(parsed := TOOLS[tool].parse(args), LogSearchArguments):
+        if isinstance(parsed := tools[tool].parse(args), LogSearchArguments):
             Matcher(parsed.query, regex=parsed.regex)
     except ToolError as error:
         return Outcome({"error": error.to_json()}, failed=True, budget=outcome.budget)
     return None
 
 
-def profile_in(tool: str, args: Object) -> str | None:
-    with suppress(KeyError, ToolError):
-        return getattr(TOOLS[tool].parse(args), "profile", None)
+def profile_in(tool: Tool, args: Object) -> str | None:
+    with suppress(ToolError):
+        return getattr(tool.parse(args), "profile", None)
     return None
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -27,7 +27,8 @@ from wmsdiag.incidents.prose.observations import Account, Observation, observati
 from wmsdiag.incidents.prose.sizes import BUDGET, CLIENT_REFUSAL
 from wmsdiag.incidents.steps import listed
 from wmsdiag.tools.arguments import unwrapped
-from wmsdiag.tools.registry import TOOLS, Outcome
+from wmsdiag.tools.declaration import Tool
+from wmsdiag.tools.registry import Outcome
 
 MAX_MEGABYTES = 256
 _OURS_ALONE = re.compile(r"wms|mecalux|entity|_ad_|query_api|system_param|workflow_categories", re.IGNORECASE)
@@ -39,7 +40,7 @@ _NO_TIME = datetime.min.replace(tzinfo=UTC)
 class TranscriptCall:
     """One tool call, and what became of it."""
 
-    tool: str
+    declared: Tool
     args: Object
     server: str
     time: datetime
@@ -53,12 +54,16 @@ class TranscriptCall:
     report: Object | None = None
 
     @property
+    def tool(self) -> str:
+        return self.declared.name
+
+    @property
     def is_command(self) -> bool:
-        return TOOLS[self.tool].writes
+        return self.declared.writes
 
     @property
     def profile(self) -> str | None:
-        return steps.profile_in(self.tool, self.args)
+        return steps.profile_in(self.declared, self.args)
 
     @cached_property
     def answer(self) -> Object | None:
@@ -119,6 +124,7 @@ class TranscriptCall:
 class Transcript:
     """The calls found so far, and what was passed over."""
 
+    tools: Mapping[str, Tool]
     # By tool_use id.
     calls: dict[object, TranscriptCall] = field(default_factory=dict)
     others: dict[object, str] = field(default_factory=dict)
@@ -156,12 +162,12 @@ class Transcript:
         args = {} if block.get("input") is None else block["input"]
         # A call without an id is like no other.
         key = block["id"] if isinstance(block.get("id"), str) else object()
-        if tool not in TOOLS or tool == REPORTING_TOOL:
+        if tool not in self.tools or tool == REPORTING_TOOL:
             self.others.setdefault(key, name)
             if tool == REPORTING_TOOL and isinstance(args, dict):
                 self.reports[key] = dict(unwrapped(args))
         elif isinstance(args, dict) and scenario.can_hold({"args": args}):
-            self.calls.setdefault(key, TranscriptCall(tool, args, _server(name), self._time))
+            self.calls.setdefault(key, TranscriptCall(self.tools[tool], args, _server(name), self._time))
         else:
             self.unreadable.append(f"{self._file}{number}")
 
@@ -193,7 +199,7 @@ class Transcript:
         ours = {call.server for call in self.calls.values() if _OURS_ALONE.search(f"{call.server} {call.tool}")}
         has_other_tools = {_server(name) for name in self.others.values()}
         for key, call in list(self.calls.items()):
-            has_strange_arguments = call.is_command and call.args.keys() - TOOLS[call.tool].model.model_fields.keys()
+            has_strange_arguments = call.is_command and call.args.keys() - call.declared.model.model_fields.keys()
             if call.server not in ours and (call.server in has_other_tools or has_strange_arguments):
                 self.others[key] = f"mcp__{call.server}__{call.tool}"
                 del self.calls[key]
@@ -205,9 +211,9 @@ class Transcript:
             yield f"Skipped unreadable lines: {listed(list(dict.fromkeys(self.unreadable)))}."
 
 
-def read_transcript(path: Path) -> Transcript:
+def read_transcript(path: Path, tools: Mapping[str, Tool]) -> Transcript:
     """Reads the transcript, and those of its subagents, which are in a folder of the same name."""
-    transcript = Transcript()
+    transcript = Transcript(tools)
     for each in (path, *sorted((path.with_suffix("") / "subagents").rglob("*.jsonl"))):
         transcript.start_file("" if each == path else f"{each.name}:")
         for number, line in enumerate(_lines(each), start=1):

@@ -57,13 +57,13 @@ def parse_strictly(source: str) -> tree.Expression:
     return _converted(root, code)
 
 
-def without_comments(source: str) -> str:
-    """Returns the source with a space in the place of each comment."""
-    code = _PREFIX + source.encode(errors="surrogatepass") + b"\n;"
+def split_comments(source: str) -> tuple[str, list[str]]:
+    """Returns the source with a space in the place of each comment, and then the comments."""
+    code = _PREFIX + _encoded(source) + b"\n;"
     comments = [node for node in _walk(_syntax_tree(code)) if node.type == "comment"]
     for comment in reversed(comments):
         code = code[: comment.start_byte] + b" " + code[comment.end_byte :]
-    return code[len(_PREFIX) : -1].decode(errors="surrogatepass").strip()
+    return code[len(_PREFIX) : -1].decode().strip(), [_text(each) for each in comments]
 
 
 def not_allowed(source: str, reason: str) -> str:
@@ -84,10 +84,7 @@ def _doubt_about(token: Node) -> str | None:
 
 def _parsed(source: str) -> tuple[Node, bytes]:
     """Returns the grammar's node for the expression, and the bytes that its offsets refer to."""
-    try:
-        code = _PREFIX + source.encode() + b";"
-    except UnicodeEncodeError:
-        raise CSharpSyntaxError("it holds half a surrogate pair") from None
+    code = _PREFIX + _encoded(source) + b";"
     root = _assigned_value(code)
     if _text(root) != source.strip():
         raise CSharpSyntaxError(_NOT_ONE_EXPRESSION)
@@ -100,6 +97,13 @@ def _parsed(source: str) -> tuple[Node, bytes]:
         code = bytes(blanked)
         root = _assigned_value(code)
     return root, code
+
+
+def _encoded(source: str) -> bytes:
+    try:
+        return source.encode()
+    except UnicodeEncodeError:
+        raise CSharpSyntaxError("it holds half a surrogate pair") from None
 
 
 def _syntax_tree(code: bytes) -> Node:

@@ -11,7 +11,8 @@ class Template:
     """A parsed expression and its placeholders. Raises CSharpSyntaxError for text that is not one expression."""
 
     def __init__(self, source: str, declared: Collection[str]) -> None:
-        self.root = syntax.parse_strictly(syntax.without_comments(source).rstrip("; \r\n\t"))
+        code, self.comments = syntax.split_comments(source)
+        self.root = syntax.parse_strictly(code.rstrip("; \r\n\t"))
         # Each `@name` that is no lambda's parameter, declared or not, in source order.
         self.placeholders = list(_placeholders(self.root, declared, frozenset()))
 

@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any, get_args
 from uuid import UUID
 
-from wmsdiag.base import jsontext
+from wmsdiag.base import jsontext, windows
 from wmsdiag.base.jsontext import Object
 from wmsdiag.linq import dates, literals, strings
 from wmsdiag.linq.build import Operator
@@ -91,22 +91,23 @@ class PrivateArguments:
         """Returns an argument of a saved query, whose field shows only in the expression that it was put in."""
         if not self._expressions or isinstance(value, list | dict):
             return self._filters(value, name)
-        text = _spelling(value)
-        if text is None:
-            return value
+        if not isinstance(value, str) or value in self._strings:
+            return self._as_sent(value)
+        text = dates.as_iso(value.strip())
+        with suppress(ArithmeticError):
+            return self._numbers.get(Decimal(text), value)
         with suppress(ValueError):
-            if (guid := str(UUID(text.strip()))) != self._strings.get(guid, guid):
-                return self._strings[guid]
+            guid = str(UUID(text))
+            return value if self._strings.get(guid) == guid else self._strings.get(guid) or self._unsent(value, name)
         with suppress(ValueError):
-            day = date.fromisoformat(dates.as_iso(text.strip())[:_DAY_LENGTH])
+            day = date.fromisoformat(text[:_DAY_LENGTH])
             for time, fields in self._times.items():
                 # It may have been moved to the zone of its field.
                 if abs(date.fromisoformat(time[:_DAY_LENGTH]) - day) <= timedelta(days=1):
                     return self._in_fields(value, fields, tables_in(self._expressions))
-        hidden = self._as_sent(value)
-        if hidden == value and text not in self._strings and isinstance(value, str) and self._refused:
-            return self._unsent(value, name)
-        return hidden
+            return value
+        # Any other text was not sent, as the call failed first.
+        return value if windows.is_relative(text) else self._unsent(value, name)
 
     def _compared(self, text: str, comparisons: list[set[str]], tables: tuple[str, ...], *, failed: bool) -> str:
         policy = self._policy

@@ -98,6 +98,8 @@ def parse(text: str, name: str, path: str) -> SavedQuery | BadFile:
         written = validate(_WrittenQuery, document.value, noun="key")
         parameters = {key: _parameter(key, each) for key, each in (written.parameters or {}).items()}
         template = _template(written.expression, parameters)
+        _check_comments(template, text)
+        _check_parameters(template, parameters)
         _check_with_samples(template, parameters, is_check=bool(written.check))
     except Invalid as invalid:
         # A key that is not known may be a misspelt `check`.
@@ -135,20 +137,30 @@ def _template(expression: str, parameters: Mapping[str, Parameter]) -> Template:
     if len(expression) > guard.MAX_CHARACTERS:
         raise Invalid(at, f"has {len(expression):,} characters and the limit is {guard.MAX_CHARACTERS:,}. Shorten it.")
     try:
-        template = Template(expression, parameters)
+        return Template(expression, parameters)
     except CSharpSyntaxError as error:
         advice = "Write a C# method chain on Context.<TableName>, after `expression: |` on lines of its own."
         raise Invalid(at, f"cannot be read: {error}. {advice}") from None
+
+
+def _check_comments(template: Template, file_text: str) -> None:
+    """YAML joins the lines of most texts, and a `//` would then hide all the conditions after it."""
+    for comment in template.comments:
+        if comment.startswith("//") and comment.rstrip() not in file_text:
+            problem = "its lines are joined, so a `//` comment hides those after it. Start it with `expression: |`."
+            raise Invalid(("expression",), problem)
+
+
+def _check_parameters(template: Template, parameters: Mapping[str, Parameter]) -> None:
     used = [placeholder.name for placeholder in template.placeholders]
     for name in used:
         if name not in parameters:
             advice = did_you_mean(closest(name, parameters)) or " Add it to `parameters`."
-            raise Invalid(at, f"@{name} is not a declared parameter.{advice}")
+            raise Invalid(("expression",), f"@{name} is not a declared parameter.{advice}")
     for name in parameters:
         if name not in used:
             advice = f"Write @{name} in the expression, outside quotes, or delete the parameter."
             raise Invalid(("parameters", name), f"is not used. {advice}")
-    return template
 
 
 def _check_with_samples(template: Template, parameters: Mapping[str, Parameter], *, is_check: bool) -> None:
