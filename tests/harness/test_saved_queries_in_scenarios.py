@@ -61,6 +61,14 @@ def test_a_recording_of_run_checks_fails_once_its_check_is_gone(cli, write):
     assert "The snapshot differs" in " ".join(cli("run", status=1).text.split())
 
 
+def test_no_fault_in_a_reply_to_a_saved_check_is_silent(cli, write, replayed):
+    write("queries/by_status.yaml", BY_STATUS + "    check: warning")
+    write("scenarios/mine.yaml", "steps: [{call: run_checks, args: {checks: [by_status]}}]")
+    cli("record", "--profile", "demo")
+    assert replayed("mine")[0]["items"][0]["count"] > 3
+    cli("run", "--faults")
+
+
 def test_a_new_step_is_added_to_the_cassette(recorded, cli, write, replayed):
     steps = "[{call: by_status, args: {limit: 2, other: 8000d}}, {call: by_status, args: {status: Done, limit: 1}}]"
     write("scenarios/mine.yaml", f"steps: {steps}")

@@ -67,6 +67,7 @@ def test_one_that_cannot_run_is_not_checked_and_stops_no_other(acme, write, old,
     (omitted,) = result["not_checked"]
     assert reason in omitted["reason"]
     assert (result["checked"], result["truncated"], result["count"]) == ({"heavy": 1, "other": 0}, True, 1)
+    assert acme.ok("run_checks", checks=["other"])["not_checked"] == [omitted]
 
 
 def test_a_partial_dump_is_not_checked_and_gives_only_findings_that_more_rows_could_not_clear(cli, write):

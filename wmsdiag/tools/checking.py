@@ -47,7 +47,11 @@ async def run_checks(session: Session, args: CheckArguments) -> Page:
     Not for one order or container: use trace_code. Example: {}
     """
     report = await report_of(session, args)
-    errors = [omission.error for omission in report.omissions if omission.error]
+    errors = []
+    for omission in report.omissions:
+        # A saved check that fails may be the fault of its file, and is no reason for the call to fail.
+        if omission.error and (omission.check in BUILT_IN or omission.error.code in ("unreachable", "auth_failed")):
+            errors.append(omission.error)
     if errors and not report.findings and not any(report.checked.values()):
         raise errors[0]
     if report.omissions:
