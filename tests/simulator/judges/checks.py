@@ -138,7 +138,8 @@ def _verdict_on_trouble(trouble, findings, operation, answer, *, is_hidden):
         detail += f". Not checked: {brief(reasons)}"
     if is_hidden:
         return warned(ADMITTED, detail, knowable=False) if reasons else wrong(ADMITTED, detail)
-    if own and not reasons and trouble.check != "stuck":
+    is_admitted = reasons or any(finding.caveat for finding in own)
+    if own and not is_admitted and trouble.check != "stuck":
         return wrong(CALL, detail)
     return Verdict(Ruling.MISSED, trouble.check, detail)
 

@@ -7,7 +7,7 @@ from tests.simulator.tenant.tables import fingerprint
 from tests.simulator.troubles.model import LOG_CHECKS
 from tests.simulator.troubles.shifts import DAY
 from tests.simulator.troubles.states import LIFECYCLES
-from tests.simulator.verdicts import wrong
+from tests.simulator.verdicts import warned, wrong
 
 COUNT = "a finding's count is what its call lists"
 CALL = "a finding's call lists its trouble and nothing else"
@@ -22,6 +22,8 @@ class Finding:
     listed: list
     # The error of its call, if that failed.
     error: str = ""
+    # What its call said, if that admitted to lacking something.
+    caveat: str = ""
 
     @property
     def check(self):
@@ -39,8 +41,10 @@ def follow(workspace, operation, item, profile):
     if pages[-1].error:
         return Finding(item, [], f"{pages[-1]} gave {pages[-1].error}: {pages[-1].said}")
     if item["check"] in LOG_CHECKS:
-        return Finding(item, [operation.entries_by_place[hit["file"], hit["line"]] for hit in items_of(pages)])
-    return Finding(item, _things(operation.warehouse, item["entity"], items_of(pages)))
+        listed = [operation.entries_by_place[hit["file"], hit["line"]] for hit in items_of(pages)]
+    else:
+        listed = _things(operation.warehouse, item["entity"], items_of(pages))
+    return Finding(item, listed, caveat=pages[-1].said if pages[-1]["truncated"] else "")
 
 
 def _things(warehouse, entity_name, rows):
@@ -89,7 +93,9 @@ def mistakes_in(finding, operation):
         yield wrong(CALL, f"{finding}, but {finding.error}")
         return
     if finding.item["count"] != len(finding.listed):
-        yield wrong(COUNT, f"{finding} has the count {finding.item['count']}, and {call} lists {len(finding.listed)}")
+        detail = f"{finding} has the count {finding.item['count']}, and lists {len(finding.listed)} with {call}"
+        is_admitted = finding.caveat and len(finding.listed) < finding.item["count"]
+        yield warned(COUNT, f"{detail}: {finding.caveat}", knowable=True) if is_admitted else wrong(COUNT, detail)
     if None in finding.listed:
         yield wrong(CALL, f"{finding}, and {call} lists something else than rows of that entity")
         return
@@ -97,7 +103,7 @@ def mistakes_in(finding, operation):
         if not shows(finding, trouble):
             continue
         if others := [each for each in finding.listed if not _belongs(each, trouble)]:
-            yield wrong(CALL, f"{finding}, and {call} also lists {len(others)} such as {others[0]}")
+            yield wrong(CALL, f"{finding} also lists {len(others)} such as {others[0]}, with {call}")
         if trouble.check in LOG_CHECKS or trouble.check == "stuck":
             continue
         if not any(mentions(finding.item["field"] or "", name) for name in trouble.fields):
