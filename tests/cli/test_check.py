@@ -125,6 +125,12 @@ def test_a_request_that_fails_for_one_entity_fails_the_run(cli, tenant, entities
     assert ("acme", "negatives", "passed") not in outcomes()
 
 
+def test_queries_that_time_out_fail_the_run(cli, tenant, entities, write):
+    write("wmsdiag.toml", tenant.profile(extra="timeout = 0.5"))
+    tenant.on("/Query", lambda connection: connection.stall())
+    assert cli("check", status=3).out.endswith("acme: could not be checked.\n")
+
+
 def test_a_dump_is_checked_for_what_it_has_and_a_damaged_one_does_not_stop_it(cli, entities, write):
     entities["Lot"] = stock(2, "Lots")
     cli("dump", "whole", "--entity", "Stock")
@@ -295,6 +301,16 @@ def test_an_accepted_log_error_is_quiet_until_its_count_doubles(cli, log):
     assert "No longer found" not in cli("check", "--since", "2h").out
     log(errors=40)
     assert "It has grown from 20" in cli("check", status=1).out
+
+
+def test_a_log_error_that_went_is_reported_when_it_returns_though_another_log_is_too_short_to_check(cli, log, write):
+    log(errors=20)
+    write("logs/other.log", f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S} INFO Started\n")
+    assert "on other.log" in cli("check", "--accept").out
+    log(errors=0)
+    assert "No longer found" in cli("check").out
+    log(errors=15)
+    assert "was gone, and is back" in cli("check", status=1).out
 
 
 def test_an_accepted_slowdown_is_quiet_in_heavier_traffic_until_its_duration_doubles(cli, log):

@@ -27,7 +27,8 @@ class Acceptance(Model):
     count: int = Field(ge=0)
     # For a slowdown: how long it took.
     duration: float | None = Field(None, gt=0)
-    # For a finding in the logs: the start of the period that `count` is of.
+    # For a finding in the logs: a file that had it, and the start of the period that `count` is of.
+    log: str | None = None
     since: str | None = None
     accepted: str
     note: str | None = None
@@ -75,7 +76,7 @@ def read(path: Path) -> dict[str, Accepted]:
     """Returns what is accepted for each profile. Raises InputError if the file is damaged."""
     if not path.exists():
         return {}
-    advice = "Correct it, or restore the file from version control."
+    advice = "Correct it, or restore or delete the file."
     try:
         document = yamltext.load(files.read_text(path, megabytes=8))
     except yamltext.YamlError as error:

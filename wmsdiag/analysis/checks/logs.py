@@ -57,6 +57,7 @@ def _finding(item: Object) -> Finding:
         tool="search_logs",
         arguments=item["search"],
         subject=item["subject"],
+        log=item["file"],
         count_drifts=True,
         duration=item.get("duration"),
     )

@@ -34,6 +34,8 @@ class Finding:
     arguments: Object
     # Tells it from the check's other findings on the same field, as a state or a log pattern does. It has no count.
     subject: str = ""
+    # For a finding in the logs: the file that its example is from.
+    log: str | None = None
     # True if `count` rises and falls by itself, as that of a sliding period does.
     count_drifts: bool = False
     # For a slowdown: how long it takes now. That shows whether it has grown, and `count` does not.

@@ -8,9 +8,10 @@ from http import HTTPStatus
 from typing import Literal
 
 from wmsdiag.analysis.checks.accepted import Acceptance, Accepted
-from wmsdiag.analysis.checks.model import LOG_CHECKS, Finding, Omission, Report
+from wmsdiag.analysis.checks.model import Finding, Omission, Report
 from wmsdiag.base.errors import RequestError
 from wmsdiag.base.jsontext import Object
+from wmsdiag.logs.summary.series import series_name
 from wmsdiag.wms import untranslatable
 
 Standing = Literal["new", "grown", "worse", "back", "accepted"]
@@ -122,7 +123,8 @@ class Triage:
             severity=finding.severity,
             count=finding.count,
             duration=finding.duration and float(f"{finding.duration:.3g}"),
-            since=self.since if finding.check in LOG_CHECKS else None,
+            log=finding.log,
+            since=self.since if finding.log else None,
             accepted=today.isoformat(),
             note=earlier.note if earlier else None,
         )
@@ -151,13 +153,14 @@ class Triage:
         acceptance = self.accepted.findings[key]
         looked_at = self.report.checked.get(check, [])
         left_out = {each.name for each in self.report.omissions if each.check == check}
-        if acceptance.since not in (None, self.since) or not looked_at:
-            return False
-        if not left_out:
-            return True
         place = acceptance.about.partition(": ")[0]
-        entity = place.partition(".")[0]
-        return check not in LOG_CHECKS and entity in looked_at and left_out.isdisjoint([entity, place])
+        if place in left_out:
+            return False
+        if acceptance.log:
+            # A log's file has another name each time that it rolls.
+            whole = set(map(series_name, looked_at)) - set(map(series_name, left_out))
+            return acceptance.since == self.since and series_name(acceptance.log) in whole
+        return place.partition(".")[0] in set(looked_at) - left_out
 
 
 def _has_grown(finding: Finding, acceptance: Acceptance) -> bool:

@@ -26,7 +26,9 @@ def details(triage: Triage, finding: Finding, options: Sequence[str] = ()) -> st
 
 def remainder(triage: Triage) -> str:
     """Returns what follows the findings: what is accepted, what is gone, and what was not checked."""
-    known = [f"{heading(each)}. {wording.history(triage, each)}" for each in triage.known]
+    known = []
+    for finding in triage.known:
+        known += [f"{heading(finding)}. {wording.history(triage, finding)}", f"  {clip(finding.what, _MAX_REASON)}"]
     gone = [f"{key}, {each.about}" for key, each in triage.gone.items()]
     failed = []
     skipped = []

@@ -35,7 +35,10 @@ def private_triage(triage: Triage, policy: Policy, traffic: Sequence[Exchange], 
         findings.append(private.finding(triage.since))
         topics[finding.id] = private.topic()
     omissions = [_omission(each, policy) for each in triage.report.omissions]
-    report = replace(triage.report, findings=findings, omissions=omissions)
+    checked = {}
+    for check, names in triage.report.checked.items():
+        checked[check] = [_name_or_text(name, policy) for name in names]
+    report = replace(triage.report, findings=findings, omissions=omissions, checked=checked)
     return replace(triage, report=report, topics=topics, warnings=list(map(policy.error, triage.warnings)))
 
 
@@ -60,7 +63,8 @@ class _PrivateFinding:
 
     def finding(self, since: str) -> Finding:
         what = _WITHHELD if self._may_quote_masked_field() else self._text(self._raw.what)
-        private = replace(self._raw, what=what, examples=self._examples)
+        log = self._raw.log and _name_or_text(self._raw.log, self._policy)
+        private = replace(self._raw, what=what, examples=self._examples, log=log)
         if not self._has_private_call:
             return private
         # With a pseudonym in it the call would list nothing, so this one finds the trouble again.
