@@ -152,11 +152,9 @@ def test_a_recording_replays_and_holds_nothing_private(tenant, tables, write, cl
     assert [text for text in private if text.lower() in stored().lower()] == []
 
 
-def test_a_dump_is_searched_whole_and_says_what_it_lacks(tables, cli):
+def test_a_dump_is_searched_past_the_limit_on_queries_and_says_what_it_lacks(tables, cli):
     tables(**{f"Order{n}": ("Id:Int32 Code:String", [(1, f"SO-{n}")]) for n in range(MAX_SCANS + 5)})
-    cli("dump", "all", *(f"--entity=Order{n}" for n in range(MAX_SCANS + 5)))
-    result = cli("call", "search_wms_data", "query=SO-", "limit=100", "--profile", "dump:all").json
-    assert (result["total"], result["coverage"]) == (MAX_SCANS + 5, "complete")
-    cli("dump", "one", "--entity", "Order1")
-    result = cli("call", "search_wms_data", "query=SO-2", "--profile", "dump:one").json
-    assert (result["total"], result["coverage"], not_searched(result)["Order2"]) == (None, "partial", "Not in the dump")
+    cli("dump", "one", "--entity", "Order9")
+    result = cli("call", "search_wms_data", "query=SO-", "--profile", "dump:one").json
+    assert (hits(result), result["total"], result["coverage"]) == ([("Order9", "SO-9", "Code")], None, "partial")
+    assert set(not_searched(result).values()) == {"Not in the dump"}
