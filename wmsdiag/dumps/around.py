@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from wmsdiag.analysis.tracing.bearing import is_hub
 from wmsdiag.analysis.tracing.children import ChildQuery
 from wmsdiag.analysis.tracing.following import LinkFollower
 from wmsdiag.analysis.tracing.reader import EntityReader
@@ -21,7 +22,7 @@ from wmsdiag.wms.catalog import Entity
 from wmsdiag.wms.network import is_refusal
 from wmsdiag.wms.newest import RowTimes
 from wmsdiag.wms.relations import EntityRow, Relation, Relations, row_key
-from wmsdiag.wms.relations.words import LINE, QUANTITY, SCOPE, SETUP, STOCK, terms_of
+from wmsdiag.wms.relations.words import LINE, QUANTITY, STOCK, terms_of
 
 DEPTH = 3
 MAX_RELATED_ROWS = 500
@@ -85,8 +86,8 @@ class _Neighbourhood:
     def __init__(self, follower: LinkFollower, relations: Relations, rows: list[RelatedRow]) -> None:
         self._follower = follower
         self._names = relations.names
-        self._parents = [row for row in rows if row.kind == "parent" and not self._is_hub(row.entity)]
-        self._own_entities = {row.entity for row in rows if row.kind != "parent"}
+        self._parents = [row for row in rows if row.kind == "parent" and not is_hub(follower.link_map, row.entity)]
+        self._own_entities = {row.entity for row in rows if row.kind not in ("parent", "bearing")}
 
     async def read(self) -> list[RelatedRow]:
         """Returns the rows that point to each parent, from each entity that has few of them."""
@@ -108,11 +109,6 @@ class _Neighbourhood:
                     self._report_left_out(query.entity, query.parents[0])
             queries = crowded
         return found
-
-    def _is_hub(self, entity: Entity) -> bool:
-        """Returns True for a warehouse, an owner or a type, whose rows nearly everything points to."""
-        name = self._names.bare_name(entity)
-        return not SETUP.isdisjoint(name) or SCOPE.issuperset(name)
 
     def _is_stock(self, entity: Entity) -> bool:
         """Returns True for an entity that is named like stock, or has a quantity and is neither a line nor a move."""

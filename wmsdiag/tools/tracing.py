@@ -11,6 +11,7 @@ from wmsdiag.analysis.tracing import events as timeline
 from wmsdiag.analysis.tracing import log_names
 from wmsdiag.analysis.tracing.events import TimelineEvent
 from wmsdiag.analysis.tracing.following import listed
+from wmsdiag.analysis.tracing.near_parents import LOT_AS_TEXT
 from wmsdiag.analysis.tracing.reader import EntityReader
 from wmsdiag.analysis.tracing.related import MAX_QUERIES, ONLY_LINKS, Related, TraceQuestion, related_rows
 from wmsdiag.analysis.tracing.related_row import RelatedRow
@@ -27,6 +28,7 @@ from wmsdiag.tools.logs import WindowArguments, read_logs
 from wmsdiag.tools.queries import Filters
 from wmsdiag.tools.session import Session
 from wmsdiag.tools.shortening import Shortener
+from wmsdiag.wms import coverage
 from wmsdiag.wms.catalog import Entity
 from wmsdiag.wms.newest import RowTimes
 from wmsdiag.wms.relations import Relations, is_small_number
@@ -70,7 +72,7 @@ class _LogSearch:
 @returns_rows("items")
 @tool
 async def trace_code(session: Session, args: TraceArguments) -> Object:
-    """Start here for one order, container or other code: its row, the rows it points to and that point to it, and one
+    """Start here for one order, container or other code: its row, linked rows, locks and holds on those, and one
     timeline of their dates and log entries. Links are inferred. `not_searched` names what was left out.
 
     Not for a part of a code: use search_wms_data. Example: {"code": "SO-1042"}
@@ -244,13 +246,17 @@ def _link(row: RelatedRow) -> str:
         return "has the code" if row.kind == "match" else "holds the code in a field that is not known as its own"
     source = "inferred" if row.relation.is_inferred else "configured"
     fields = " with ".join(reversed(row.relation.field_names))
-    if row.kind == "child":
+    if row.origin and row.relation.role == LOT_AS_TEXT:
+        return f"its {fields} is the {row.relation.target_field.name} of {row.origin} ({source})"
+    if row.kind in ("child", "bearing"):
         return f"its {fields} points to {row.origin} ({source})"
     return f"{fields} of {row.origin} points to it ({source})"
 
 
 def _fitted(session: Session, result: Object, rows: Sequence[RelatedRow], events: Sequence[TimelineEvent]) -> Object:
     """Fills a result with the most useful rows and events that fit the size budget."""
+    # It may warn of a partial dump at some length, and the room for that must be known here.
+    coverage.summarize(current_call.get())
     room = session.profile.max_result_chars - budget.RESERVE
     room -= min(budget.size([each.text for each in current_call.get().warnings]), room // 4) + _MARGIN
     not_searched = _shortened(result["not_searched"], room // 5)
@@ -289,8 +295,9 @@ def _most_useful_first(rows: Sequence[RelatedRow]) -> list[int]:
     earlier: Counter[tuple[Entity, int]] = Counter()
     ranked = []
     for index, row in enumerate(rows):
-        distance = row.depth + earlier[row.entity, row.depth] // _ROWS_PER_LINK
-        ranked.append((distance, row.depth, index))
+        # A lock is worth more than the location that it names, so it goes even before that.
+        depth = max(row.depth - 2, 1) if row.kind == "bearing" else row.depth
+        ranked.append((depth + earlier[row.entity, row.depth] // _ROWS_PER_LINK, depth, index))
         earlier[row.entity, row.depth] += 1
     return [index for _, _, index in sorted(ranked)]
 

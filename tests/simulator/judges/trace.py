@@ -95,7 +95,7 @@ def judge_trace(warehouse, question, answer):
 
 def _judge_strangers(warehouse, answer, shown, related, possible):
     rule = "a trace has no unrelated row"
-    strangers = [record for record in shown if record not in related]
+    strangers = [record for record in shown if record not in related and not _is_like_a_hold(warehouse, record, shown)]
     if not strangers:
         return right(rule)
     for record in strangers:
@@ -103,6 +103,12 @@ def _judge_strangers(warehouse, answer, shown, related, possible):
             item = answer["items"][shown.index(record)]
             return wrong(rule, f"{answer} shows {record}, as '{item['link']}': {brief(item['row'])}. {answer.said}")
     return warned(rule, f"{answer}: {answer.said}", knowable=False)
+
+
+def _is_like_a_hold(warehouse, record, shown):
+    """Under an invented name, nothing tells an attachment of a parent from a hold on it."""
+    is_unnamed = record.concept == "attachment" and "unfamiliar_nouns" in warehouse.case.traits
+    return is_unnamed and record.parents["object"] in shown
 
 
 def _warns_of_ambiguity(warehouse, answer, possible):

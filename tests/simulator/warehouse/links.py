@@ -19,7 +19,8 @@ class Step:
 def reach(records, parents_of, starts, depth):
     """Returns the records within `depth` links of the starts, each with the steps that first reach it.
 
-    From a start and its descendants the links are followed both ways. From a parent they are followed only upwards.
+    From a start and its descendants the links are followed both ways. From a parent they are followed only upwards,
+    and to its holds, even past `depth`.
     """
     children = {}
     for record in records:
@@ -28,6 +29,7 @@ def reach(records, parents_of, starts, depth):
     reached = {record: [Step()] for record in starts}
     descendants = list(starts)
     ancestors = []
+    parents = []
     for _ in range(depth):
         downward = {}
         upward = {}
@@ -41,4 +43,9 @@ def reach(records, parents_of, starts, depth):
             reached.setdefault(record, downward.get(record, []) + upward.get(record, []))
         descendants = list(downward)
         ancestors = list(upward)
+        parents += upward
+    for origin in parents:
+        for link, child in children.get(origin, []):
+            if child.concept == "hold":
+                reached.setdefault(child, [Step(origin, link)])
     return reached

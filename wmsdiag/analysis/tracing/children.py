@@ -96,7 +96,10 @@ class ChildReader:
     async def _enough(self, query: ChildQuery, answer: NewestRows, limit: int) -> Children:
         """Returns the children in an answer, and reads further if other rows took their room."""
         children = await self._confirmed(query, answer)
-        if not answer.is_cut or len(children.rows) == limit or limit >= _MAX_SIFTED:
+        if answer.surplus is None or limit >= _MAX_SIFTED:
+            return children
+        # The row that shows the answer to be cut may itself be another's child.
+        if len(children.rows) == limit and (await self._confirmed(query, NewestRows([answer.surplus]))).rows:
             return children
         [wider] = await self._reader.read([self._expressed(query, _MAX_SIFTED)])
         if wider is None:

@@ -72,7 +72,7 @@ class CodeFinder:
         entities = list(dict.fromkeys(row.entity for row in rows))
         wanted = {each.field.casefold() for each in filters}
         suitable = [each for each in entities if wanted <= set(map(str.casefold, self._tables[each].field_names))]
-        self.answers |= dict.fromkeys(self.answers, NewestRows([], is_cut=False))
+        self.answers |= dict.fromkeys(self.answers, NewestRows([]))
         queries = [self._queries[entity]._replace(filters=tuple(filters)) for entity in suitable or entities]
         if not await self._ask(queries):
             self._reader.raise_first_error()

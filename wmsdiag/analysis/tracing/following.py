@@ -43,6 +43,9 @@ class LinkFollower:
         self._max_rows = max_rows
         # Each kind of trouble is told once for each relation.
         self._told: set[tuple[str, Relation]] = set()
+        # The rows that the trace has gone up to, and those that it has gone down from, by their keys in `found`.
+        self._pointed_to: set[tuple[Entity, str]] = set()
+        self._explored: set[tuple[Entity, str]] = set()
         self._map_links()
 
     def add(self, rows: Iterable[RelatedRow]) -> list[RelatedRow]:
@@ -60,18 +63,25 @@ class LinkFollower:
         """Adds the rows that are one link from these, and returns them."""
         parents = await self.parents_of(rows)
         # A row that is both is a child, from which the trace goes on in both directions.
-        queries = await self._likeliest_first([row for row in rows if row.kind != "parent"], self._named_relations_to)
-        children = self.add(await self._children(queries))
+        descended = [row for row in rows if row.kind != "parent"]
+        queries = await self.likeliest_first(descended, self._named_relations_to)
+        children = self.add(await self.children_of(queries))
+        self._pointed_to.update((row.entity, row.key) for row in parents)
+        self._explored.update((row.entity, row.key) for row in descended)
         return [*self.add(parents), *children]
+
+    def unexplored_parents(self) -> list[RelatedRow]:
+        """Returns the rows that others of the trace point to, and whose own children it has not read."""
+        return [row for key, row in self.found.items() if key in self._pointed_to and key not in self._explored]
 
     async def follow_values(self, rows: list[RelatedRow]) -> list[RelatedRow]:
         """Adds the rows that hold the code or key of one of these in a field whose name means no entity."""
-        queries = await self._likeliest_first(rows, self._unnamed_relations_to)
+        queries = await self.likeliest_first(rows, self.unnamed_relations_to)
         if not self._reader.is_dump:
             for query in queries[_MAX_SEARCHED_BY_VALUE:]:
                 self._reader.skipped.setdefault(query.entity, _ONLY_NAMED_LINKS)
             del queries[_MAX_SEARCHED_BY_VALUE:]
-        return self.add(await self._children(queries))
+        return self.add(await self.children_of(queries))
 
     def unfollowed_fields(self) -> list[str]:
         """Names the fields that look like links, and that may lead to further rows of the trace."""
@@ -168,17 +178,20 @@ class LinkFollower:
     def _named_relations_to(self, row: RelatedRow) -> list[Relation]:
         return self.link_map.relations_to(row.entity)
 
-    def _unnamed_relations_to(self, row: RelatedRow) -> list[Relation]:
+    def unnamed_relations_to(self, row: RelatedRow) -> list[Relation]:
+        """Returns the relations by which fields whose names mean no entity could point to a row."""
         relations = self.link_map.relations_by_value(row.entity)
         return [each for each in relations if not is_small_number(row.value(each.target_field))]
 
-    async def _likeliest_first(
+    async def likeliest_first(
         self, rows: list[RelatedRow], relations_to: Callable[[RelatedRow], list[Relation]]
     ) -> list[ChildQuery]:
+        """Returns the queries for the children of some rows, in the order of their entities."""
         ranks = {entity: rank for rank, entity in enumerate(self.likeliest)}
         return sorted(await self.children.queries(rows, relations_to), key=lambda query: ranks[query.entity])
 
-    async def _children(self, queries: list[ChildQuery]) -> list[RelatedRow]:
+    async def children_of(self, queries: list[ChildQuery]) -> list[RelatedRow]:
+        """Returns the rows that some queries give, without adding them. What is cut or undecided is a gap."""
         found = []
         for query, children in zip(queries, await self.children.read(queries, self._limit), strict=True):
             if children is None:
@@ -195,7 +208,11 @@ class LinkFollower:
         return (row.entity, row.key) in self.found
 
     def _limit(self, query: ChildQuery) -> int:
-        return self._max_rows * min(len(query.parents), _MAX_SHARES)
+        return self.limit_for(len(query.parents))
+
+    def limit_for(self, parents: int) -> int:
+        """Returns how many children one query may give for so many parents."""
+        return self._max_rows * min(parents, _MAX_SHARES)
 
     def tell_apart(self, rows: Sequence[RelatedRow], namesakes: Sequence[EntityRow]) -> None:
         """Gives some rows the `scope` that tells them from the others with their code."""

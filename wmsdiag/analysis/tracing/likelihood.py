@@ -79,6 +79,12 @@ def _pointing_to(link_map: LinkMap, entity: Entity) -> set[Entity]:
     return {each.source for each in link_map.relations_to(entity, with_typed=False)} - {entity}
 
 
+def is_daily_work(name: Sequence[str]) -> bool:
+    """Returns True if a name has only the trade's words, as PickTask does and LocationLock does not."""
+    known = _TIER_OF.keys() | set(_NEUTRAL.split())
+    return all(word in known or word.removesuffix("s") in known for word in name)
+
+
 def _remoteness(words: list[str]) -> int:
     """Scores the words of a name. The lower the score, the likelier it is that people trace that entity's rows."""
     remoteness = len(_TIERS)

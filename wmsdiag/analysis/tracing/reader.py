@@ -63,7 +63,12 @@ class NewestRows(NamedTuple):
     """The newest rows that a query selects."""
 
     rows: list[Object]
-    is_cut: bool
+    # The row that follows them, if they are cut.
+    surplus: Object | None = None
+
+    @property
+    def is_cut(self) -> bool:
+        return self.surplus is not None
 
 
 class EntityReader:
@@ -215,12 +220,12 @@ class EntityReader:
             if second.is_windowed:
                 text = f"{query.entity.name} has related rows outside the window that were not read."
                 current_call.get().add_gap(Gap("outside_window", text))
-                is_cut = len(better) > query.limit
                 rows = better
             else:
                 # Rows without a time fill what room is left.
                 rows = better + [row for row in rows if row not in better]
-        return NewestRows(self.times.newest_first(table, rows)[: query.limit], is_cut)
+        rows = self.times.newest_first(table, rows)
+        return NewestRows(rows[: query.limit], rows[query.limit] if len(rows) > query.limit else None)
 
     async def rows(self, table: Table, expression: str, take: int, optional: Sequence[str]) -> list[Object]:
         """Reads rows for a function that is given to `query`."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from wmsdiag.analysis.tracing.finding import CodeFinder
 from wmsdiag.analysis.tracing.following import LinkFollower
 from wmsdiag.analysis.tracing.likelihood import by_likelihood
+from wmsdiag.analysis.tracing.near_parents import NearParents
 from wmsdiag.analysis.tracing.reader import FIELDS_UNKNOWN, NOT_SEARCHED, OVER_BUDGET, EntityReader
 from wmsdiag.analysis.tracing.related_row import RelatedRow
 from wmsdiag.base.calls import Gap, current_call
@@ -54,7 +55,8 @@ class Related(NamedTuple):
 async def related_rows(reader: EntityReader, relations: Relations, question: TraceQuestion) -> Related:
     """Finds the rows that have a code or GUID, and follows links from them.
 
-    From a parent it only goes on to that row's own parents, so a shared product does not lead to every order.
+    From a parent it only goes on to that row's own parents and to what bears on it, such as a lock. So a shared product
+    does not lead to every order.
 
     Whatever was not searched, was cut or could not be decided is a gap of the current call. It raises only if nothing
     could be searched, a filter is wrong, or the profile's `relations` setting is.
@@ -84,6 +86,8 @@ async def related_rows(reader: EntityReader, relations: Relations, question: Tra
         frontier = await follower.follow_values([row for row in starts if row.kind == "match"])
         for _ in range(question.depth - 1):
             frontier = await follower.follow(frontier)
+    if question.depth and starts:
+        follower.add(await NearParents(follower, reader).read())
     await follower.mark_shared_codes()
     filtered_out = [] if starts else unfiltered
     follower.tell_apart(filtered_out, filtered_out)

@@ -16,7 +16,8 @@ class RelatedRow(EntityRow):
     # The same for this row whichever query gave it, and different for every other row of its entity.
     key: str
     # A parent is pointed to by `origin`, and a child points to it. A mention has the code, but not as its own.
-    kind: Literal["match", "mention", "parent", "child"]
+    # A bearing row points to a parent and tells of its state, as a lock does.
+    kind: Literal["match", "mention", "parent", "child", "bearing"]
     relation: Relation | None = None
     origin: "RelatedRow | None" = None
     # The fields that tell it from other rows with its code, if there are any.
