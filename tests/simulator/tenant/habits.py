@@ -43,10 +43,12 @@ class Habits:
         return value
 
     def row_json(self, columns, row):
-        """Returns a row as it is sent. `columns` has the column of each name in it."""
+        """Returns a row as it is sent. `columns` has the column of each name in it, or those of a row in it."""
         cells = {}
         for name, column in columns.items():
-            if row[name] is not None or not self.omits_nulls:
+            if isinstance(column, dict):
+                cells[name] = self.row_json(column, row[name])
+            elif row[name] is not None or not self.omits_nulls:
                 cells[name] = self.cell_json(column, row[name])
         return cells
 

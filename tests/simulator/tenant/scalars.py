@@ -9,6 +9,14 @@ from tests.simulator.tenant.errors import SimulatorGapError, compile_error
 from tests.simulator.tenant.terms import Term, constant
 
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+# The casts that leave a value as it is, and at most let it be null.
+OWN_TYPES = {
+    "date": ("DateTime",),
+    "moment": ("DateTimeOffset",),
+    "guid": ("Guid",),
+    "bool": ("bool",),
+    "number": ("long", "decimal", "float"),
+}
 TEXT_FUNCTIONS = {
     "ToLower": str.lower,
     "ToUpper": str.upper,
@@ -119,7 +127,7 @@ def cast(type_name, operand):
         return derived("number", operand.column.members.index, operand)
     if operand.type == "number" and type_name == "double":
         return derived("number", float, replace(operand, run=keyed(Database(), operand)))
-    if (operand.type, type_name) in (("date", "DateTime"), ("moment", "DateTimeOffset"), ("guid", "Guid")):
+    if type_name in OWN_TYPES.get(operand.type, ()):
         return operand
     raise SimulatorGapError(f"A cast of {operand.type} to {type_name}")
 

@@ -52,6 +52,8 @@ def apply(database, source, name, parameter="item", body=None):
             counted = apply(database, source, "Where", parameter, body) if body else source
             count = scalars.derived("number", len, counted)
             return scalars.derived("bool", bool, count) if name == "Any" else count
+        case "FirstOrDefault" if body is None:
+            return replace(source.item, run=lambda scope: _first(scope, source), is_constant=False)
         case "Sum":
             return Term("number", lambda scope: sum(value_of(scope, item) or 0 for item in source.run(scope)))
         case "Min" | "Max":
@@ -117,6 +119,13 @@ def _groups(scope, source, key_of, value_of):
             group.key = value_of(scope, item)
         group.append(item)
     return list(groups.values())
+
+
+def _first(scope, source):
+    """No cast can have made an enumeration nullable, so where a required one has no row, it is its first member."""
+    column = source.item.column
+    default = column.members[0] if column and column.members and column.is_required else None
+    return next(iter(source.run(scope)), default)
 
 
 def _extreme(scope, source, name, key_of, value_of):

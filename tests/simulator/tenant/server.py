@@ -132,7 +132,7 @@ def _columns_of(item):
     if item.table:
         return {column.name: column for column in item.table.columns}
     if item.type == "object":
-        return {name: member.column for name, member in item.members.items()}
+        return {name: _columns_of(member) if member.table else member.column for name, member in item.members.items()}
     raise SimulatorGapError("The wire contract does not say how rows that are bare values are sent")
 
 

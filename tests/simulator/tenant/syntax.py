@@ -9,7 +9,10 @@ from tests.simulator.tenant.errors import SimulatorGapError
 TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|\d+(?:\.\d+)?(?:[eE][+-]?\d+)?[mdfL]?|@?\w+|=>|[=!<>]=|&&|\|\||\?\?|\S')
 # From the operators that bind most loosely to those that bind most tightly.
 PRECEDENCE = (("??",), ("||",), ("&&",), ("==", "!="), ("<", "<=", ">", ">="), ("+", "-"))
-CAST_TYPES = ("int", "long", "double", "float", "decimal", "string", "object", "DateTime", "DateTimeOffset", "Guid")
+CAST_TYPES = (
+    *("int", "long", "double", "float", "decimal", "bool", "string", "object"),
+    *("DateTime", "DateTimeOffset", "Guid"),
+)
 
 
 @dataclass
