@@ -7,6 +7,8 @@ from wmsdiag.linq import subset, syntax, tree
 from wmsdiag.linq.tree import Expression
 
 UNNAMED = ""
+# A table is followed like a member, under its name after this.
+_TABLE = "Context."
 
 # Their results tell how many rows there are, and hold no value of those rows.
 _COUNTING = ("Count", "LongCount", "Any", "All")
@@ -15,20 +17,44 @@ _CHOOSING = subset.ORDERINGS | subset.ELEMENT_OPERATORS | {"Where", "Skip", "Tak
 _PROJECTING = ("Select", "SelectMany", "Sum", "Min", "Max", "Average")
 
 
+class Home(NamedTuple):
+    """The tables that a value may come from."""
+
+    tables: tuple[str, ...]
+    # True if it is a whole row of one of them, and not a field's value.
+    is_row: bool
+
+
 def origins(expression: str) -> dict[str, set[str]]:
     """Returns, for each name that the expression gives to a value, the members that it may be computed from.
 
     The names are those in `new { … }`, and the `Key` of a GroupBy. Under `UNNAMED` are the members that the result
     holds with no name, as in `Max(x => x.Salary)`. In doubt it lists too many. Raises CSharpSyntaxError.
     """
+    found = {}
+    for name, value in _followed(expression).items():
+        found[name] = {each for each in value.own if not each.startswith(_TABLE)}
+    return found
+
+
+def homes(expression: str) -> dict[str, Home]:
+    """Returns where the value under each name of `origins` comes from, if from any table. Raises CSharpSyntaxError."""
+    found = {}
+    for name, value in _followed(expression).items():
+        read = value.own if name == UNNAMED else value.flattened().own
+        tables = sorted(each.removeprefix(_TABLE) for each in read if each.startswith(_TABLE))
+        if tables:
+            found[name] = Home(tuple(tables), is_row=len(tables) == len(read) and not value.inside)
+    return found
+
+
+def _followed(expression: str) -> dict[str, "_Origin"]:
     follower = _Follower()
     try:
         result = follower.follow(syntax.parse(expression), {})
     except RecursionError:
         raise syntax.CSharpSyntaxError("it is nested too deeply") from None
-    found = {name: set(value.own) for name, value in follower.named.items()}
-    found[UNNAMED] = set(result.own)
-    return found
+    return follower.named | {UNNAMED: result}
 
 
 class _Origin(NamedTuple):
@@ -60,8 +86,8 @@ class _Follower:
         match node:
             case tree.Name(name):
                 return scope.get(name, _Origin())
-            case tree.Member() if tree.table_name(node):
-                return _Origin()
+            case tree.Member() if table := tree.table_name(node):
+                return _Origin(frozenset([_TABLE + table]))
             case tree.Member(owner, name):
                 read = _Origin(self.follow(owner, scope).own | {name})
                 return _merged([read, self.named.get(name, _Origin())])

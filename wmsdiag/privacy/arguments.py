@@ -25,6 +25,8 @@ from wmsdiag.privacy.replies import Replies
 from wmsdiag.privacy.secret_fields import is_value_key
 
 _DAY_LENGTH = len("2026-08-24")
+# A field's name, or a path to one through links.
+_FIELD = re.compile(rf"{IDENTIFIER.pattern}(?:[.:]{IDENTIFIER.pattern}){{0,9}}")
 _SEARCHED = "searches for hidden values"
 
 
@@ -32,14 +34,18 @@ class PrivateArguments:
     """The arguments and the requests of one call. Tell it the expressions that were sent before asking for either."""
 
     def __init__(
-        self, policy: Policy, tool: CustomerData | None, args: Object, replies: Replies, *, refused: bool
+        self, policy: Policy, tool: CustomerData | None, args: Object, replies: Replies, *, refused: bool, failed: bool
     ) -> None:
-        """`tool` is None for another client or server. A `refused` call sent nothing to show which values are what."""
+        """`tool` is None for another client or server.
+
+        A `refused` call sent nothing to show which values are what, and one that `failed` may have sent only some.
+        """
         self._policy = policy
         self._tool = tool
         self._args = args
         self._replies = replies
         self._refused = refused
+        self._failed = failed
         self._expressions: list[str] = []
         # What each string of the expressions became, and each number.
         self._strings: dict[str, str] = {}
@@ -156,10 +162,11 @@ class PrivateArguments:
         """Returns the expression's code with its numbers and dates masked."""
         origins = origins_in([expression])
         tables = tables_in([expression])
+        placeholders = _placeholders(strings.constants(code_of(expression)))
 
         def masked(constant: strings.Constant) -> str:
             # The text of a Guid is among the strings.
-            if constant.value is None or constant.kind is Kind.GUID:
+            if constant.value is None or constant.kind is Kind.GUID or constant in placeholders:
                 return constant.source
             fields = sorted(_with_origins(constant.members, origins))
             if constant.kind in (Kind.DATE, Kind.MOMENT):
@@ -251,13 +258,28 @@ class PrivateArguments:
             # An imported call has sent nothing, so only the field that a filter names tells what its value is.
             hidden = self._policy.field(field, value)
             return self._policy.text(value) if hidden == value and isinstance(value, str) else hidden
+        if self._failed and not self._may_have_been_sent(value):
+            hidden = self._policy.field(field.rpartition(".")[2], value, tables_in(self._expressions))
+            return self._unsent(value, field) if hidden == value else hidden
         if isinstance(value, str) and dates.is_date(value) and value not in self._strings:
-            return self._policy.field(field, value, tables_in(self._expressions))
+            return self._policy.field(field.rpartition(".")[2], value, tables_in(self._expressions))
         return self._as_sent(value)
+
+    def _may_have_been_sent(self, value: Any) -> bool:
+        """Returns False for a filter's value that no expression has, because the call failed in an earlier query."""
+        text = str(_spelling(value) or value)
+        if text in self._strings or text.lower() in self._strings:
+            return True
+        for expression in self._expressions:
+            with suppress(CSharpSyntaxError):
+                for constant in strings.constants(code_of(expression)):
+                    if _is_written_for(constant, text):
+                        return True
+        return False
 
     def _filter_member(self, filter_: Object, key: str) -> Any:
         value = filter_[key]
-        is_name = key in ("field", "op") and isinstance(value, str) and IDENTIFIER.fullmatch(value)
+        is_name = key in ("field", "op") and isinstance(value, str) and _FIELD.fullmatch(value)
         if is_name or (key != "value" and value in get_args(Operator)):
             return value
         return self._filters(value, str(filter_.get("field", key)))
@@ -314,6 +336,23 @@ def _with_origins(members: Iterable[str], origins: Mapping[str, set[str]]) -> se
     for member in members:
         fields |= origins.get(member, set())
     return fields
+
+
+def _placeholders(constants: Sequence[strings.Constant]) -> list[strings.Constant]:
+    """Returns each 0 and -1 that one field is compared with together. They ask whether a link is unset."""
+    found = [each for each in constants if each.value in ("0", "-1")]
+    return [each for each in found if any(other.members == each.members and other != each for other in found)]
+
+
+def _is_written_for(constant: strings.Constant, text: str) -> bool:
+    with suppress(ValueError, ArithmeticError):
+        if constant.kind in (Kind.DATE, Kind.MOMENT):
+            # It may have been moved into the field's zone.
+            return abs(dates.parse(str(constant.value)).ticks - dates.parse(text).ticks) <= dates.TICKS_PER_DAY
+        if constant.kind is Kind.GUID:
+            return UUID(constant.value) == UUID(text)
+        return Decimal(str(constant.value)) == Decimal(text)
+    return False
 
 
 def _days_later(time: str, days: int) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 from wmsdiag.base import jsontext
 from wmsdiag.config.profiles import Profile
 from wmsdiag.linq.literals import infer_type
+from wmsdiag.linq.origins import Home
 from wmsdiag.linq.tables import Table
 from wmsdiag.privacy import names
 from wmsdiag.privacy.account import Account
@@ -29,6 +30,8 @@ from wmsdiag.wms.parameters import OVERRIDES, PARAMETERS
 
 # For each column that a query has named: the fields that its values come from.
 Origins = Mapping[str, Collection[str]]
+# For each such column, in lower case: the tables that they come from.
+Homes = Mapping[str, Home]
 
 _OURS = "the profiles' own secrets"
 _EMAIL_ADDRESSES = "e-mail addresses in text"
@@ -80,11 +83,21 @@ class Policy:
         """Takes note of a value that was masked in an earlier run, to mask it wherever it is quoted."""
         self._add_quote(value, pseudonym)
 
-    def rows(self, rows: list[Any], tables: Tables = (), origins: Origins | None = None) -> list[Any]:
-        """Returns rows as they may be written. `origins` is for a query that gives its columns other names."""
+    def rows(
+        self, rows: list[Any], tables: Tables = (), origins: Origins | None = None, homes: Homes | None = None
+    ) -> list[Any]:
+        """Returns rows as they may be written.
+
+        `origins` is for a query that gives its columns other names. With `homes`, a column has only its own table's
+        masks, and one that holds a whole row is treated as that row would be.
+        """
         # A parameter's value is configuration, even if it is an e-mail address.
         masks_email = not self.are_parameters(tables)
-        hidden: list[Any] = self._in_texts(self.fields_of_rows(rows, tables, origins), masks_email=masks_email)
+        if homes and (len(tables) > 1 or any(name and home.is_row for name, home in homes.items())):
+            rows = [self._joined_row(row, tables, origins or {}, homes) for row in rows]
+        else:
+            rows = self.fields_of_rows(rows, tables, origins)
+        hidden: list[Any] = self._in_texts(rows, masks_email=masks_email)
         return hidden
 
     def fields_of_rows(self, rows: list[Any], tables: Tables = (), origins: Origins | None = None) -> list[Any]:
@@ -217,6 +230,28 @@ class Policy:
                     return True
         return any(is_value_key(name) or self.may_hide(name, tables) for name in columns)
 
+    def _joined_row(self, row: Any, tables: Tables, origins: Origins, homes: Homes) -> Any:
+        """Does what `fields_of_rows` does, to a row whose columns come from several tables or hold whole rows."""
+        if not isinstance(row, dict):
+            return self.fields_of_rows([row], tables, origins)[0]
+        hidden = dict(row)
+        by_tables: dict[Tables, list[str]] = {}
+        for key, value in row.items():
+            name, dot, field = key.partition(".")
+            own = homes.get(name.casefold())
+            found = [home for home in (own, homes.get("")) if home]
+            own_tables = tuple(dict.fromkeys(table for home in found for table in home.tables)) or tables
+            if own and own.is_row and dot:
+                hidden[key] = self.fields_of_rows([{field: value}], own_tables)[0][field]
+            elif own and own.is_row and isinstance(value, dict):
+                [hidden[key]] = self.fields_of_rows([value], own_tables)
+            by_tables.setdefault(own_tables, []).append(key)
+        # A secret's name may come from one table, and its value from another.
+        [hidden] = self._without_patterns.fields_of_rows([hidden], tables, origins)
+        for own_tables, keys in by_tables.items():
+            hidden |= self._row({key: hidden[key] for key in keys}, own_tables, origins)
+        return hidden
+
     def _row(self, row: Any, tables: Tables, origins: Origins) -> Any:
         if not isinstance(row, dict):
             for source in origins.get("", ()):
@@ -224,9 +259,13 @@ class Policy:
             return self.unknown_fields.in_row(self.field("", row, tables))
         hidden = {}
         for key, value in row.items():
-            for source in _origins_of(key, origins):
+            sources = _origins_of(key, origins)
+            for source in sources:
                 value = self.field(source, value, tables)  # noqa: PLW2901
             hidden[key] = value
+            # A setting's value has come without the name that would say whether it is a secret.
+            if any(map(is_value_key, sources)) and names.looks_secret(value) and not self.are_parameters(tables):
+                hidden[key] = self._redact(key, value, tables)
         if self.are_parameters(tables):
             # Their codes are no names of fields, and their secrets have been redacted.
             return {key: self.field(key, value, tables) for key, value in hidden.items()}
@@ -306,8 +345,11 @@ class Policy:
 def _origins_of(column: str, origins: Origins) -> list[str]:
     """Returns the fields that a column may hold under its own name. An unnamed value may come back under any."""
     fields = set(origins.get("", ()))
-    for step in column.split("."):
-        fields.update(origins.get(step, ()))
+    # A serializer may change the case of a name.
+    steps = column.casefold().split(".")
+    for name, behind in origins.items():
+        if name.casefold() in steps:
+            fields.update(behind)
     return sorted(fields)
 
 

@@ -1,9 +1,10 @@
 """What the policy needs to know of a C# expression: which tables it reads, and where its columns come from."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
-from wmsdiag.linq.origins import origins
+from wmsdiag.linq.origins import Home, homes, origins
 from wmsdiag.linq.syntax import CSharpSyntaxError
 from wmsdiag.privacy.names import names_a_secret
 from wmsdiag.privacy.patterns import Tables
@@ -38,6 +39,19 @@ def origins_in(expressions: Iterable[str]) -> dict[str, set[str]]:
                 if any(map(is_value_key, [name, *fields])):
                     behind.setdefault(name, set()).add(setting)
     return behind
+
+
+def homes_in(expressions: Sequence[str]) -> dict[str, Home]:
+    """Returns the tables behind each column of one expression's reply, by the column's name in lower case."""
+    found: dict[str, Home] = {}
+    if len(expressions) == 1:
+        with suppress(CSharpSyntaxError):
+            for name, home in homes(code_of(expressions[0])).items():
+                # A serializer may change the case of a name, and two that then meet may each be the other.
+                other = found.get(name.casefold(), home)
+                tables = tuple(sorted({*home.tables, *other.tables}))
+                found[name.casefold()] = Home(tables, home.is_row and other.is_row)
+    return found
 
 
 def _secret_asked_for(expression: str) -> str | None:

@@ -11,7 +11,7 @@ from wmsdiag.base import jsontext
 from wmsdiag.privacy.columns import with_cells_changed
 from wmsdiag.privacy.masking import REFERENCE_KEYS
 from wmsdiag.privacy.policy import Policy
-from wmsdiag.privacy.queries import origins_in, tables_in
+from wmsdiag.privacy.queries import homes_in, origins_in, tables_in
 from wmsdiag.wms.contract import Endpoint, unwrapped
 from wmsdiag.wms.rows import column_names
 
@@ -61,7 +61,7 @@ def dictionary_reply(policy: Policy, text: str) -> str:
 def data_reply(policy: Policy, text: str, endpoint: Endpoint | None, expressions: Sequence[str]) -> str:
     """Returns a successful reply as it may be written. `expressions` are those of its request."""
     tables = tables_in(expressions)
-    rows = partial(policy.rows, tables=tables, origins=origins_in(expressions))
+    rows = partial(policy.rows, tables=tables, origins=origins_in(expressions), homes=homes_in(expressions))
 
     def edit(reply: Any) -> Any:
         if '"$ref"' in text:

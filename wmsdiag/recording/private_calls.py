@@ -14,10 +14,10 @@ from wmsdiag.privacy import replies
 from wmsdiag.privacy.arguments import PrivateArguments
 from wmsdiag.privacy.declarations import CustomerData
 from wmsdiag.privacy.parameters import UNNAMED
-from wmsdiag.privacy.patterns import Tables
 from wmsdiag.privacy.policy import Policy
 from wmsdiag.privacy.queries import tables_in
 from wmsdiag.privacy.secrets import Secrets
+from wmsdiag.privacy.stated_rows import StatedRows
 from wmsdiag.recording import requests
 from wmsdiag.recording.calls import PrivateCall
 from wmsdiag.recording.interactions import SAVED_QUERY, Exchange, Interaction, Request, SideCall, exchanges
@@ -37,7 +37,8 @@ def private_call(
     interactions = private_replies(policy, call.interactions, contracts)
     sent = [each for each in exchanges(interactions) if _carries_data(each.request)]
     answers = replies.Replies(_data_replies(call.interactions), _data_replies(interactions))
-    arguments = PrivateArguments(policy, tool, call.args, answers, refused=call.error is not None and not sent)
+    failed = call.error is not None
+    arguments = PrivateArguments(policy, tool, call.args, answers, refused=failed and not sent, failed=failed)
     for exchange in sent:
         is_rejected = not exchange.response.is_success and not exchange.response.failure
         for expression in expressions_of(exchange.request):
@@ -47,8 +48,8 @@ def private_call(
             arguments.add_expression(each.answer["expression"], failed=call.error is not None and not sent)
     args = arguments.arguments()
     interactions = [_with_private_request(policy, each, arguments, is_ours=tool is not None) for each in interactions]
-    tables = tables_in(expression for each in sent for expression in expressions_of(each.request))
-    behaviours = {key: _behaviour(policy, stated, tool, tables) for key, stated in call.behaviours.items()}
+    rows = StatedRows(policy, [expression for each in sent for expression in expressions_of(each.request)])
+    behaviours = {key: _behaviour(policy, stated, tool, rows) for key, stated in call.behaviours.items()}
     return replace(call, args=args, interactions=interactions, behaviours=behaviours)
 
 
@@ -182,40 +183,31 @@ def _with_private_expression(call: SideCall, arguments: PrivateArguments) -> Sid
     return replace(call, question=call.question | {"arguments": given}, answer=answer)
 
 
-def _behaviour(policy: Policy, stated: Object, tool: CustomerData | None, tables: Tables) -> Object:
+def _behaviour(policy: Policy, stated: Object, tool: CustomerData | None, rows: StatedRows) -> Object:
     """Returns an `expect` or a `symptom` as it may be stored."""
     private = dict(stated)
     # A stated row may be one that never came, so its values have not been seen.
     row_keys = set(tool.rows if tool else ())
     if "result" in stated:
-        private["result"] = _with_private_rows(policy, stated["result"], row_keys, tables)
+        private["result"] = _with_private_rows(stated["result"], row_keys, rows)
     if "items" in stated:
         private["items"] = dict(stated["items"])
         for key in stated["items"].keys() & {"every", "none", "first"}:
             row = stated["items"][key]
-            private["items"][key] = _stated_rows(policy, [row], tables)[0] if "items" in row_keys else row
+            private["items"][key] = rows.hidden([row])[0] if "items" in row_keys else row
             private["items"][key] = map_strings(private["items"][key], policy.text)
     for key in private.keys() - {"error", "items"}:
         private[key] = map_strings(private[key], policy.text)
     return private
 
 
-def _with_private_rows(policy: Policy, result: Object, row_keys: set[str], tables: Tables) -> Object:
+def _with_private_rows(result: Object, row_keys: set[str], rows: StatedRows) -> Object:
     private = dict(result)
     for key in result.keys() & row_keys:
-        private[key] = _stated_rows(policy, result[key], tables)
+        private[key] = rows.hidden(result[key])
     if isinstance(result.get("ne"), dict):
-        private["ne"] = _with_private_rows(policy, result["ne"], row_keys, tables)
+        private["ne"] = _with_private_rows(result["ne"], row_keys, rows)
     return private
-
-
-def _stated_rows(policy: Policy, rows: Any, tables: Tables) -> Any:
-    """Hides the values of some rows or of one, also where the scenario says by `ne` that they must not come."""
-    if isinstance(rows, dict) and rows.keys() == {"ne"}:
-        return {"ne": _stated_rows(policy, rows["ne"], tables)}
-    if isinstance(rows, list):
-        return policy.rows(rows, tables)
-    return policy.field("", rows, tables)
 
 
 def _data_replies(interactions: list[Interaction]) -> list[str]:

@@ -98,7 +98,9 @@ class _PrivateFinding:
     def _private_arguments(self) -> Object:
         # The call of a saved check has no arguments.
         declared = TOOLS[self._raw.tool].customer_data if self._raw.tool in TOOLS else None
-        arguments = PrivateArguments(self._policy, declared, self._raw.arguments, Replies([], []), refused=False)
+        arguments = PrivateArguments(
+            self._policy, declared, self._raw.arguments, Replies([], []), refused=False, failed=False
+        )
         private: Object = map_strings(arguments.arguments(), lambda text: _name_or_text(text, self._policy))
         return private
 
