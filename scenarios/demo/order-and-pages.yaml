@@ -45,9 +45,9 @@ steps:
     expect:
       result: {items: [{name: Address}, {name: Adjustment}], total: 232, next_offset: 3}
   - call: get_entity_schema
-    args: {entity_type: Product, limit: 2, profile: demo}
+    args: {entity_type: Product, limit: 1, offset: 1, profile: demo}
     expect:
-      result: {items: [{name: Id, type: Guid, key: true}, {name: Code, key: false}], total: 6, next_offset: 2}
+      result: {items: [{name: Code, type: String, key: false}], total: 6, next_offset: 2}
   - call: get_entity_schema
     args: {entity_type: Product, limit: 4, offset: 2}
     expect:

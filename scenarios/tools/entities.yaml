@@ -1,7 +1,8 @@
 title: An entity's fields, a count, a filter and a text search
 steps:
+  # The first page has the links too, for which the fields of every entity would be recorded.
   - call: get_entity_schema
-    args: {entity_type: Product}
+    args: {entity_type: Product, offset: 1}
     expect:
       result: {table_name: Products}
   - call: count_wms_entities

@@ -159,4 +159,4 @@ def test_an_outcome_tells_a_page_that_the_budget_ended_from_one_that_the_limit_d
 def test_an_outcome_gives_an_errors_cause_apart_from_the_valid_names(demo):
     outcome = outcome_of(demo, "count_wms_entities", entity_type="Container", filter=[])
     assert outcome.error_cause == "Unknown parameter 'filter'. Did you mean filters?"
-    assert sorted(outcome.valid_names) == ["entity_type", "filters", "profile"]
+    assert sorted(outcome.valid_names) == ["entity_type", "filters", "group_by", "limit", "offset", "profile"]

@@ -23,6 +23,7 @@ from wmsdiag.linq.tree import Expression
 from wmsdiag.privacy.pseudonyms import UNMISTAKABLE_PSEUDONYM, Pseudonyms, is_pseudonym
 from wmsdiag.wms.contract import REDACTED
 from wmsdiag.wms.coverage import HIDDEN_VALUES
+from wmsdiag.wms.relations import is_empty
 
 _TIMES = (Kind.DATE, Kind.MOMENT)
 # The policy looks for a hidden value in other texts only if it is at least this long.
@@ -115,7 +116,8 @@ class _UseJudge:
         value = _value_of(use.operand)
         if use.operand is None or value is None:
             return False
-        if value == "" or _holds_pseudonym(use):
+        # Neither blank text nor the GUID of all zeros is ever hidden.
+        if is_empty(value) or _holds_pseudonym(use):
             return True
         is_whole_value = use.dependence is Dependence.EQUALS and not _is_redacted(use.field)
         is_same_value = is_whole_value and not use.is_altered

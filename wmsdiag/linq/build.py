@@ -8,10 +8,11 @@ import pydantic
 
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.validation import Model
-from wmsdiag.linq import literals, text_matches
-from wmsdiag.linq.comparisons import comparison, exact_comparison, member_of
+from wmsdiag.linq import literals, subqueries, text_matches
+from wmsdiag.linq.comparisons import comparison, exact_comparison, is_null, member_of
 from wmsdiag.linq.literals import Kind, kind_of, literal
-from wmsdiag.linq.tables import Field, Table
+from wmsdiag.linq.subqueries import source as source
+from wmsdiag.linq.tables import Field, LinkedField, Table
 
 MAX_VALUES = 200
 # A longer chain of ThenBy calls can overflow a provider's stack.
@@ -66,6 +67,12 @@ Condition = Filter | AnyOf | Not
 def rows(table: Table, filters: Sequence[Condition], order_by: Sequence[str]) -> str:
     """Selects the rows that pass the filters, in a stable order."""
     return filtered(table, filters) + ordering(table, order_by)
+
+
+def with_columns(selection: str, fields: Sequence[Field]) -> str:
+    """Gives each row of a selection as the column `Row`, beside `subqueries.columns` of the fields named `Linked`."""
+    members = ", ".join(f"{name} = {value}" for name, value in subqueries.columns("Linked", fields).items())
+    return f"{selection}.Select(x => new {{ Row = x, {members} }})"
 
 
 def rows_with_code(
@@ -132,10 +139,10 @@ def pair_counts(
 def group_counts(table: Table, filters: Sequence[Condition], fields: Sequence[Field]) -> str:
     """Counts the rows of each combination of these fields' values, the commonest first.
 
-    The columns are `Group0`, `Group1` and so on, and `Rows`.
+    The columns are `Rows`, and `subqueries.columns` of the fields named `Group`.
     """
-    keys = {f"Group{index}": field for index, field in enumerate(fields)}
-    grouping = ", ".join(f"{name} = {member_of(field)}" for name, field in keys.items())
+    keys = subqueries.columns("Group", fields)
+    grouping = ", ".join(f"{name} = {value}" for name, value in keys.items())
     columns = ", ".join(f"{name} = g.Key.{name}" for name in keys)
     ties = "".join(f".ThenBy(p => p.{name})" for name in keys)
     return (
@@ -144,16 +151,18 @@ def group_counts(table: Table, filters: Sequence[Condition], fields: Sequence[Fi
     )
 
 
+def groups_of_several(table: Table, fields: Sequence[Field], conditions: Sequence[Condition] = ()) -> str:
+    """Groups the rows by some fields, and keeps the groups that have more than one. A `Select` must follow."""
+    key = ", ".join(f"{literals.name(field.name)} = {member_of(field)}" for field in fields)
+    return f"{filtered(table, conditions)}.GroupBy(x => new {{ {key} }}).Where(g => g.Count() > 1)"
+
+
 def repeated_values(table: Table, fields: Sequence[Field]) -> str:
     """Selects each combination of these fields' values that several rows have, in order."""
     names = [literals.name(field.name) for field in fields]
-    key = ", ".join(f"{name} = x.{name}" for name in names)
     columns = ", ".join(f"{name} = g.Key.{name}" for name in names)
     order = ".ThenBy".join(f"(p => p.{name})" for name in names)
-    return (
-        f"{source(table.name)}.GroupBy(x => new {{ {key} }}).Where(g => g.Count() > 1)"
-        f".Select(g => new {{ {columns} }}).OrderBy{order}"
-    )
+    return f"{groups_of_several(table, fields)}.Select(g => new {{ {columns} }}).OrderBy{order}"
 
 
 def distinct_values(table: Table, field: Field) -> str:
@@ -194,10 +203,6 @@ def holding_text(table: Table, fields: Sequence[Field], query: str) -> str:
     return source(table.name) + _where_any(tests)
 
 
-def source(table_name: str) -> str:
-    return f"Context.{literals.name(table_name)}"
-
-
 def ordering(table: Table, order_by: Sequence[str] = (), *, continued: bool = False) -> str:
     """Writes the order asked for and then the key's, since rows that tie could otherwise move between pages.
 
@@ -208,10 +213,11 @@ def ordering(table: Table, order_by: Sequence[str] = (), *, continued: bool = Fa
         descending.setdefault(field, False)
     calls: list[str] = []
     for field, is_descending in descending.items():
-        method = "ThenBy" if calls or continued else "OrderBy"
-        if is_descending:
-            method += "Descending"
-        calls.append(f".{method}(x => {member_of(field)})")
+        for key in subqueries.columns("", [field]).values():
+            method = "ThenBy" if calls or continued else "OrderBy"
+            if is_descending:
+                method += "Descending"
+            calls.append(f".{method}(x => {key})")
     return "".join(calls)
 
 
@@ -246,7 +252,8 @@ def filtered(table: Table, conditions: Sequence[Condition]) -> str:
 
 def tie_breakers(table: Table, order_by: Sequence[str] = (), filters: Sequence[Filter] = ()) -> list[str]:
     """Returns the fields that a query reads only because `ordering` has no key to break ties with."""
-    if key_of(table):
+    # A query does without a field by its name, which a link's subquery may need.
+    if key_of(table) or table.linked:
         return []
     needed = [*_asked_order(table, order_by), *(table.field(each.field) for each in filters)]
     return [field.name for field in sortable_fields(table) if field not in needed]
@@ -258,6 +265,11 @@ def order_term(term: str) -> tuple[str, bool] | None:
     if not match:
         return None
     return match["minus"] or match["field"], bool(match["minus"] or match["desc"])
+
+
+def order_names(order_by: Sequence[str]) -> list[str]:
+    """Returns the names of the fields in the terms that `order_term` can read."""
+    return [parsed[0] for parsed in map(order_term, order_by) if parsed]
 
 
 def _asked_order(table: Table, order_by: Sequence[str]) -> dict[Field, bool]:
@@ -288,21 +300,66 @@ def _where_any(tests: Sequence[str]) -> str:
     return f".Where(x => {' || '.join(tests)})"
 
 
-def all_of(table: Table, conditions: Sequence[Condition]) -> str:
-    """Writes the test that a row `x` meets all the conditions."""
-    return " && ".join(_condition(table, each) for each in conditions) or "true"
+def all_of(table: Table, conditions: Sequence[Condition], row: str = "x") -> str:
+    """Writes the test that a row meets all the conditions. Only the row `x` can have linked fields."""
+    return " && ".join(_condition(table, each, row) for each in conditions) or "true"
 
 
-def _condition(table: Table, condition: Condition) -> str:
+def fields_in(table: Table, conditions: Sequence[Condition]) -> list[Field]:
+    """Returns the fields that some conditions test, each once."""
+    fields = []
+    for condition in conditions:
+        if isinstance(condition, Filter):
+            fields.append(table.field(condition.field))
+        elif isinstance(condition, Not):
+            fields += fields_in(table, condition.conditions)
+        else:
+            for alternative in condition.alternatives:
+                fields += fields_in(table, alternative)
+    return list(dict.fromkeys(fields))
+
+
+def _condition(table: Table, condition: Condition, row: str = "x") -> str:
+    if table.linked:
+        match fields_in(table, [condition]):
+            case [LinkedField() as field]:
+                return _linked_condition(field, condition)
     if isinstance(condition, Not):
-        return f"!({all_of(table, condition.conditions)})"
+        return f"!({all_of(table, condition.conditions, row)})"
     if isinstance(condition, AnyOf):
-        alternatives = [f"({all_of(table, each)})" for each in condition.alternatives]
+        alternatives = [f"({all_of(table, each, row)})" for each in condition.alternatives]
     elif condition.operator == "in":
-        alternatives = [comparison(table.field(condition.field), "eq", value) for value in condition.values]
+        alternatives = [comparison(table.field(condition.field), "eq", value, row) for value in condition.values]
     else:
-        return comparison(table.field(condition.field), condition.operator, condition.value)
+        return comparison(table.field(condition.field), condition.operator, condition.value, row)
     return f"({' || '.join(alternatives) or 'false'})"
+
+
+def _linked_condition(field: LinkedField, condition: Condition) -> str:
+    """Tests the row that a link leads to as its own table would. Where there is none, the field is null."""
+    test = _condition(field.steps[-1].table, _on(field.end, condition), subqueries.row_at(len(field.steps)))
+    passes = subqueries.exists(field.steps, test)
+    if _holds_for_null(field, condition):
+        return f"(!{subqueries.exists(field.steps)} || {passes})"
+    return passes
+
+
+def _on(field: Field, condition: Condition) -> Condition:
+    """Returns the same condition on another field."""
+    if isinstance(condition, Filter):
+        return condition.model_copy(update={"field": field.name})
+    if isinstance(condition, Not):
+        return Not([_on(field, each) for each in condition.conditions])
+    return AnyOf([[_on(field, each) for each in alternative] for alternative in condition.alternatives])
+
+
+def _holds_for_null(field: Field, condition: Condition) -> bool:
+    if isinstance(condition, Not):
+        return not all(_holds_for_null(field, each) for each in condition.conditions)
+    if isinstance(condition, AnyOf):
+        return any(all(_holds_for_null(field, each) for each in some) for some in condition.alternatives)
+    has_null = any(is_null(field, condition.operator, value) for value in condition.values)
+    return has_null != (condition.operator == "ne")
 
 
 def as_guid(query: str) -> str | None:

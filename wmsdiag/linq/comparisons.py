@@ -17,16 +17,15 @@ _THIRD_OF_A_MILLISECOND = _TICKS_PER_MILLISECOND // 3
 _LARGEST_SINGLE = 3.4e38
 
 
-def member_of(field: Field) -> str:
-    return f"x.{literals.name(field.name)}"
+def member_of(field: Field, row: str = "x") -> str:
+    return f"{row}.{literals.name(field.name)}"
 
 
-def comparison(field: Field, operator: str, value: Any) -> str:
-    """Compares a field of `x` with a caller's value. Raises `invalid_argument` if the value does not fit the field."""
-    member = member_of(field)
+def comparison(field: Field, operator: str, value: Any, row: str = "x") -> str:
+    """Compares a field of a row with a caller's value. Raises `invalid_argument` if the value does not fit."""
+    member = member_of(field, row)
     kind = _kind_compared(field, operator, value)
-    # Some clients send null as "null", which only a text field could really hold.
-    if value is None or (value == "null" and kind is not Kind.TEXT):
+    if is_null(field, operator, value):
         if operator not in ("eq", "ne"):
             raise ToolError("invalid_argument", f"{field.name}: {operator} cannot compare with null. Use eq or ne.")
         return f"{member} {_SYMBOLS[operator]} null"
@@ -36,7 +35,7 @@ def comparison(field: Field, operator: str, value: Any) -> str:
         message = f"{field.name} is of type {field.data_type}, which {operator} does not apply to. Use eq, ne or in."
         raise ToolError("invalid_argument", message)
     operand = literal(field, kind, value)
-    if kind in (Kind.DATE, Kind.MOMENT) and (on_day := _day_comparison(field, kind, operator, value)):
+    if kind in (Kind.DATE, Kind.MOMENT) and (on_day := _day_comparison(field, kind, operator, value, row)):
         return on_day
     if operator in ("eq", "ne") and re.fullmatch(r"null|\[.*]", str(value)):
         advice = "For no value send a real null, and for a list use the op `in`."
@@ -49,12 +48,17 @@ def comparison(field: Field, operator: str, value: Any) -> str:
         return f"{subject} {_SYMBOLS[operator]} {operand}"
     if kind is Kind.TEXT and operator not in ("eq", "ne"):
         return f"{member} != null && string.Compare({member}, {operand}) {_SYMBOLS[operator]} 0"
-    return exact_comparison(field, kind, operator, value)
+    return exact_comparison(field, kind, operator, value, row)
 
 
-def exact_comparison(field: Field, kind: Kind, operator: str, value: Any) -> str:
+def is_null(field: Field, operator: str, value: Any) -> bool:
+    """Returns True if a filter's value means null. Some clients send "null", which only a text could really hold."""
+    return value is None or (value == "null" and _kind_compared(field, operator, value) is not Kind.TEXT)
+
+
+def exact_comparison(field: Field, kind: Kind, operator: str, value: Any, row: str = "x") -> str:
     """Compares a field with a value that a row shows, even where the database holds a slightly different one."""
-    member = member_of(field)
+    member = member_of(field, row)
     operand = literal(field, kind, value)
     plain = f"{member} {_SYMBOLS[operator]} {operand}"
     stored = None
@@ -123,7 +127,7 @@ def _stored_datetime(shown: dates.Moment, operator: str) -> tuple[str, str] | No
     return f"new DateTime({low})", f"new DateTime({low + 1})"
 
 
-def _day_comparison(field: Field, kind: Kind, operator: str, value: str) -> str | None:
+def _day_comparison(field: Field, kind: Kind, operator: str, value: str, row: str) -> str | None:
     """Compares a field with the whole of a day. Returns None if the value also has a time."""
     start = dates.parse(value)
     if kind is Kind.DATE and start.offset is not None:
@@ -140,7 +144,7 @@ def _day_comparison(field: Field, kind: Kind, operator: str, value: str) -> str 
             f"{field.name} was compared with a day in UTC. For a local day, add its offset: 2026-08-24+02:00.",
         )
     write = literals.clock_time if kind is Kind.DATE else literals.time_with_offset
-    member = member_of(field)
+    member = member_of(field, row)
     before = f"{member} < {write(start)}"
     from_start = f"{member} >= {write(start)}"
     # The day ends at the start of the next, because a database may round the last tick of this one.

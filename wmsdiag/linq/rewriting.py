@@ -49,12 +49,12 @@ def without_fields(expression: str, fields: Collection[str]) -> str | None:
     return written
 
 
-def fields_compared_with_times(expression: str) -> list[str]:
-    """Returns the fields that the query compares with a `new DateTime(…)` which has no Kind."""
+def fields_compared_with_times(expression: str) -> list[tuple[str, str]]:
+    """Returns the table and the name of each field that the query compares with a `new DateTime(…)` of no Kind."""
     return list(dict.fromkeys(field for field, _ in _compared_times(syntax.parse(expression))))
 
 
-def with_utc_times(expression: str, fields: Collection[str]) -> str:
+def with_utc_times(expression: str, fields: Collection[tuple[str, str]]) -> str:
     """Returns the query with Kind=Utc on each `new DateTime(…)` that it compares with one of these fields."""
     root = syntax.parse(expression)
     marked: dict[Expression, Expression] = {}
@@ -86,8 +86,9 @@ def _fields_in(node: Expression) -> Iterator[str]:
                 yield name
 
 
-def _compared_times(root: Expression) -> Iterator[tuple[str, tree.New]]:
-    """Yields each time without a Kind that is compared with a field, and that field's name."""
+def _compared_times(root: Expression) -> Iterator[tuple[tuple[str, str], tree.New]]:
+    """Yields each time without a Kind that is compared with a field, after that field's table and name."""
+    tables = _tables_of_rows(root)
     for node in root.walk():
         if not isinstance(node, tree.Binary) or node.operator not in subset.COMPARISONS:
             continue
@@ -96,4 +97,17 @@ def _compared_times(root: Expression) -> Iterator[tuple[str, tree.New]]:
                 case tree.New("DateTime", arguments) as new, [field] if (
                     literal_values.clock_ticks(arguments) is not None
                 ):
-                    yield field, new
+                    read = [tables[each] for each in other.walk() if each in tables]
+                    yield ((read or tree.table_names(root))[0], field), new
+
+
+def _tables_of_rows(root: Expression) -> dict[Expression, str]:
+    """Returns, for each use of a lambda's parameter, the table at which the lambda's query or subquery starts."""
+    tables: dict[Expression, str] = {}
+    for node in root.walk():
+        match node:
+            case tree.MethodCall(_, _, [tree.Lambda([row], body)]) if table := tree.table_name(tree.chain(node)[0]):
+                for each in body.walk():
+                    if isinstance(each, tree.Name) and each.name == row:
+                        tables[each] = table
+    return tables

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Protocol
 
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import clip
@@ -31,16 +32,46 @@ class Table:
     name: str
     # Empty when neither the Metadata API nor a row could tell. Field names are then sent as they are given.
     fields: tuple[Field, ...]
+    # The fields of other tables that one query reads through links. They are no part of a row.
+    linked: tuple["LinkedField", ...] = ()
 
     @property
     def field_names(self) -> list[str]:
         return [field.name for field in self.fields]
 
     def field(self, name: str) -> Field:
+        for linked in self.linked:
+            if linked.name == name:
+                return linked
         if not self.fields:
             return Field(name)
         fields = {field.name: field for field in self.fields}
         return fields[resolve_field(name, fields, self.name)]
+
+
+class Step(Protocol):
+    """The way from a row to the one row of another table that it points to."""
+
+    @property
+    def table(self) -> Table: ...
+
+    def match(self, row: str, depth: int) -> str:
+        """Writes the condition on `subqueries.row_at(depth)`. No two rows meet it for the same `row`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinkedField(Field):
+    """A field of the row that some steps lead to. Its name is its path, such as `Location.Zone.Code`."""
+
+    steps: tuple[Step, ...]
+    end: Field
+
+
+def stored_in(table: Table, field: Field) -> tuple[Table, Field]:
+    """Returns the table that has a field's values, and what the field is there."""
+    if isinstance(field, LinkedField):
+        return field.steps[-1].table, field.end
+    return table, field
 
 
 def resolve_field(name: str, names: Collection[str], owner: str) -> str:

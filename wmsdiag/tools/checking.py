@@ -19,9 +19,9 @@ from wmsdiag.tools.arguments import ListArguments, OptionalName
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import returns_rows, tool
 from wmsdiag.tools.logs import read_logs
+from wmsdiag.tools.reading import entity_reader
 from wmsdiag.tools.saved.checks import check_saved, saved_checks
 from wmsdiag.tools.session import Session
-from wmsdiag.tools.tracing import entity_reader
 from wmsdiag.wms.catalog import Entity
 
 

@@ -5,10 +5,14 @@ from typing import Annotated
 from pydantic import Field
 
 from wmsdiag.base.calls import Gap, current_call
+from wmsdiag.base.jsontext import Object
 from wmsdiag.base.suggest import closest, did_you_mean
+from wmsdiag.linq import build
 from wmsdiag.tools.arguments import Limit, ListArguments, OptionalName
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import tool
+from wmsdiag.tools.schema_links import links_of
+from wmsdiag.tools.schema_values import few_values
 from wmsdiag.tools.session import Session
 from wmsdiag.wms.catalog import find_entity
 
@@ -48,17 +52,19 @@ class SchemaArguments(ListArguments):
     """The arguments of get_entity_schema."""
 
     entity_type: EntityName
+    statistics: bool = Field(False, description="Add `rows`, and the values of fields that have few.")
     limit: Limit = 500
 
 
 @tool
 async def get_entity_schema(session: Session, args: SchemaArguments) -> Page:
-    """List the fields of one entity, with their types and which are its key. Read it before filtering.
+    """List the fields of one entity, with their types, its key, and its links both ways. Read it before filtering.
 
     Not for rows: use query_wms_entities. Example: {"entity_type": "Container"}
     """
-    table = await session.catalog.table(await session.catalog.resolve(args.entity_type))
-    items = [
+    entity = await session.catalog.resolve(args.entity_type)
+    table = await session.catalog.table(entity)
+    items: list[Object] = [
         {
             "name": each.name,
             "type": each.data_type,
@@ -72,4 +78,16 @@ async def get_entity_schema(session: Session, args: SchemaArguments) -> Page:
     if not items:
         hint = "The fields are unknown: the table has no row to infer them from."
         current_call.get().add_gap(Gap("fields_unknown"))
-    return Page.of(items, args.offset, args.limit, about={"table_name": table.name}, hint=hint)
+    about: Object = {"table_name": table.name}
+    if args.statistics:
+        about["rows"] = await session.client.scalar(build.count(table, []))
+        on_page = table.fields[args.offset : args.offset + args.limit]
+        values, not_counted = await few_values(session.client, entity, table, on_page if about["rows"] else [])
+        for field, item in zip(table.fields, items, strict=True):
+            if field in values:
+                item["values"] = values[field]
+        if not_counted:
+            about["not_counted"] = not_counted
+    if not args.offset:
+        about["links"] = await links_of(session, entity, table) if items else None
+    return Page.of(items, args.offset, args.limit, about=about, hint=hint)

@@ -19,8 +19,8 @@ from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import returns_rows, tool
 from wmsdiag.tools.logs import WindowArguments
 from wmsdiag.tools.queries import Filters
+from wmsdiag.tools.reading import entity_reader
 from wmsdiag.tools.session import Session
-from wmsdiag.tools.tracing import entity_reader
 
 Analysis = Literal["pagerank", "eigenvector", "communities", "path", "compare_periods"]
 

@@ -1,6 +1,6 @@
 """Reading and counting rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -8,18 +8,23 @@ from pydantic import Field
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object
+from wmsdiag.base.windows import Window
 from wmsdiag.linq import build, projection
 from wmsdiag.linq.build import Condition, Filter
 from wmsdiag.linq.raw import RawQuery
-from wmsdiag.linq.tables import Table
+from wmsdiag.linq.tables import LinkedField, Table
 from wmsdiag.privacy.declarations import Holds
-from wmsdiag.tools.arguments import ListArguments, OptionalName, TenantArguments
+from wmsdiag.tools.arguments import ListArguments, OptionalName
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import returns_rows, tool
 from wmsdiag.tools.entities import EntityName
+from wmsdiag.tools.reading import entity_reader
 from wmsdiag.tools.session import Session
+from wmsdiag.wms.catalog import Entity
 from wmsdiag.wms.date_filters import in_rows_time
 from wmsdiag.wms.enumerations import read_filtered
+from wmsdiag.wms.linked_fields import LinkedTable, read_rows, with_linked_fields
+from wmsdiag.wms.statistics import GroupCount, commonest_groups
 
 Filters = Annotated[list[Filter], Holds.FILTERS, Field(max_length=50, description="Conditions that must all hold.")]
 _NO_MATCH = "No row matches. Filters may be case-sensitive: search_wms_data ignores case, and reads every text field."
@@ -37,19 +42,28 @@ class QueryArguments(ListArguments):
 @returns_rows("items")
 @tool
 async def query_wms_entities(session: Session, args: QueryArguments) -> Page:
-    """Read rows of one entity, filtered and in a stable order. The first choice for data.
+    """Read rows of one entity, filtered and in a stable order. The first choice for data. Any field name can follow
+    links: `Product.Code`, `FromLocation.Zone.Code`.
 
-    Not for a count: use count_wms_entities. For joins, sums or grouping use call_query_api.
+    Not for a count or groups: use count_wms_entities. For sums use call_query_api.
     Example: {"entity_type": "Container", "filters": [{"field": "Code", "op": "starts_with", "value": "C"}], "limit": 5}
     """
     entity = await session.catalog.resolve(args.entity_type)
-    table = await session.catalog.table(entity)
-    picked = [(table.field(name).name, None) for name in args.fields]
+    sorted_by = build.order_names(args.order_by)
+    linked = await _linked_table(session, entity, args.filters, [*args.fields, *sorted_by])
+    table = linked.table
+    fields = [table.field(name) for name in args.fields]
+    picked = [(field.name, None) for field in fields]
+    shown = [field for field in dict.fromkeys(fields) if isinstance(field, LinkedField)]
+    sent: list[Condition] = []
 
     async def read(conditions: Sequence[Condition]) -> list[Object]:
-        conditions = await in_rows_time(session.client, table, conditions)
+        sent[:] = await in_rows_time(session.client, table, conditions)
+        selection = build.rows(table, sent, args.order_by)
+        if shown:
+            return await read_rows(session.client, table, selection, shown, take=args.limit + 1, skip=args.offset)
         return await session.client.rows(
-            build.rows(table, conditions, args.order_by),
+            selection,
             take=args.limit + 1,
             skip=args.offset,
             fields=table.field_names,
@@ -57,35 +71,77 @@ async def query_wms_entities(session: Session, args: QueryArguments) -> Page:
         )
 
     rows = await read_filtered(session.client, table, args.filters, read)
+    if linked.followed:
+        page = f"{build.rows(table, sent, args.order_by)}.Skip({args.offset}).Take({args.limit})"
+        await linked.report_undecided(session.client, sent, page=page, order=list(map(table.field, sorted_by)))
     items = projection.apply(picked, rows, table.field_names)
     hint = None
     if args.filters and not rows and not args.offset and not current_call.get().may_have_missed_rows:
         hint = _NO_MATCH
-    return Page.peeked(items, args.offset, args.limit, about={"table_name": table.name}, hint=hint)
+    return Page.peeked(items, args.offset, args.limit, about=linked.about(), hint=hint)
 
 
-class CountArguments(TenantArguments):
+class CountArguments(ListArguments):
     """The arguments of count_wms_entities."""
 
     entity_type: EntityName
     filters: Filters = Field([])
+    group_by: list[str] = Field([], max_length=10, description="Fields to count by, commonest first.")
 
 
+@returns_rows("items")
 @tool
-async def count_wms_entities(session: Session, args: CountArguments) -> Object:
-    """Count the rows of one entity that match the filters.
+async def count_wms_entities(session: Session, args: CountArguments) -> Page | Object:
+    """Count the rows of one entity that match the filters. With group_by, `total` counts groups and `rows` rows.
 
-    Not for reading rows: use query_wms_entities. Example: {"entity_type": "Container"}
+    Not for reading rows: use query_wms_entities. Example: {"entity_type": "Stock", "group_by": ["Product.Code"]}
     """
     entity = await session.catalog.resolve(args.entity_type)
-    table = await session.catalog.table(entity) if args.filters else Table(entity.table_name, ())
+    linked = LinkedTable(Table(entity.table_name, ()))
+    if args.filters or args.group_by:
+        linked = await _linked_table(session, entity, args.filters, args.group_by)
+    if args.group_by:
+        return await _groups(session, args, linked)
+    table = linked.table
+    sent: list[Condition] = []
 
     async def count(conditions: Sequence[Condition]) -> Any:
-        conditions = await in_rows_time(session.client, table, conditions)
-        return await session.client.scalar(build.count(table, conditions))
+        sent[:] = await in_rows_time(session.client, table, conditions)
+        return await session.client.scalar(build.count(table, sent))
 
     total = await read_filtered(session.client, table, args.filters, count)
-    return {"table_name": table.name, "total": total}
+    await linked.report_undecided(session.client, sent)
+    return linked.about() | {"total": total}
+
+
+async def _groups(session: Session, args: CountArguments, linked: LinkedTable) -> Page:
+    table = linked.table
+    fields = list(dict.fromkeys(map(table.field, args.group_by)))
+    # A field may itself be called count.
+    names = [f"{table.name}.count" if field.name == "count" else field.name for field in fields]
+    sent: list[Condition] = []
+
+    async def read(conditions: Sequence[Condition]) -> list[GroupCount]:
+        sent[:] = await in_rows_time(session.client, table, conditions)
+        return await commonest_groups(session.client, table, fields, sent, take=args.limit + 1, skip=args.offset)
+
+    groups = await read_filtered(session.client, table, args.filters, read)
+    rows: int | None = sum(group.rows for group in groups)
+    if args.offset or len(groups) > args.limit:
+        rows = await session.client.scalar(build.count(table, sent))
+    await linked.report_undecided(session.client, sent)
+    if current_call.get().may_have_missed_rows:
+        rows = None
+    items = [dict(zip(names, group.values, strict=True)) | {"count": group.rows} for group in groups]
+    return Page.peeked(items, args.offset, args.limit, about=linked.about() | {"rows": rows})
+
+
+async def _linked_table(
+    session: Session, entity: Entity, filters: Sequence[Filter], names: Iterable[str]
+) -> LinkedTable:
+    table = await session.catalog.table(entity)
+    reader = entity_reader(session, Window())
+    return await with_linked_fields(reader, entity, table, [*names, *(each.field for each in filters)])
 
 
 class ExpressionArguments(ListArguments):

@@ -16,8 +16,9 @@ from wmsdiag.tools import hidden_texts
 from wmsdiag.tools.arguments import ListArguments
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import returns_rows, tool
+from wmsdiag.tools.reading import entity_reader
 from wmsdiag.tools.session import Session
-from wmsdiag.tools.tracing import by_reason, entity_reader
+from wmsdiag.tools.tracing import by_reason
 from wmsdiag.wms.parameters import SystemParameter, read_parameters
 from wmsdiag.wms.relations import Relations
 

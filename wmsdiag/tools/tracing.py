@@ -12,13 +12,11 @@ from wmsdiag.analysis.tracing import log_names
 from wmsdiag.analysis.tracing.events import TimelineEvent
 from wmsdiag.analysis.tracing.following import listed
 from wmsdiag.analysis.tracing.near_parents import LOT_AS_TEXT
-from wmsdiag.analysis.tracing.reader import EntityReader
-from wmsdiag.analysis.tracing.related import MAX_QUERIES, ONLY_LINKS, Related, TraceQuestion, related_rows
+from wmsdiag.analysis.tracing.related import ONLY_LINKS, Related, TraceQuestion, related_rows
 from wmsdiag.analysis.tracing.related_row import RelatedRow
 from wmsdiag.base.calls import Gap, Remark, child_call, current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip
-from wmsdiag.base.windows import Window
 from wmsdiag.logs.questions import Summary
 from wmsdiag.privacy.declarations import Holds
 from wmsdiag.tools import budget
@@ -26,11 +24,11 @@ from wmsdiag.tools.arguments import OptionalName
 from wmsdiag.tools.declaration import returns_rows, tool
 from wmsdiag.tools.logs import WindowArguments, read_logs
 from wmsdiag.tools.queries import Filters
+from wmsdiag.tools.reading import entity_reader
 from wmsdiag.tools.session import Session
 from wmsdiag.tools.shortening import Shortener
 from wmsdiag.wms import coverage
 from wmsdiag.wms.catalog import Entity
-from wmsdiag.wms.newest import RowTimes
 from wmsdiag.wms.relations import Relations, is_small_number
 
 _MAX_GROUPS = 100
@@ -108,12 +106,6 @@ async def trace_code(session: Session, args: TraceArguments) -> Object:
         "hint": _hint(related, args.depth),
     }
     return _fitted(session, result, related.rows, events)
-
-
-def entity_reader(session: Session, window: Window) -> EntityReader:
-    """Returns a reader with one call's budget of queries."""
-    times = RowTimes(window, session.profile.zones, session.backend.local_time)
-    return EntityReader(session.catalog, session.client, times, MAX_QUERIES)
 
 
 def by_reason(not_searched: dict[str, list[str]]) -> list[Object]:

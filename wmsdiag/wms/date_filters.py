@@ -13,7 +13,7 @@ from wmsdiag.linq import build, dates
 from wmsdiag.linq.build import AnyOf, Condition, Filter, Operator
 from wmsdiag.linq.dates import Moment
 from wmsdiag.linq.literals import Kind, kind_of
-from wmsdiag.linq.tables import Field, Table
+from wmsdiag.linq.tables import Field, Table, stored_in
 from wmsdiag.wms.client import Client
 from wmsdiag.wms.event_fields import EARLIEST, LATEST
 from wmsdiag.wms.field_clock import FieldClock
@@ -67,7 +67,8 @@ async def read_clock(client: Client, table: Table, field: Field) -> FieldClock:
     zones = client.profile.zones
     if zones.is_one_clock:
         return FieldClock(field, None)
-    has_time = Filter(field=field.name, op="ge", value=EARLIEST.isoformat())
+    table, stored = stored_in(table, field)
+    has_time = Filter(field=stored.name, op="ge", value=EARLIEST.isoformat())
     try:
         with aside():
             rows = await client.rows(build.rows(table, [has_time], []), take=1, fields=table.field_names)
@@ -77,7 +78,7 @@ async def read_clock(client: Client, table: Table, field: Field) -> FieldClock:
         text = f"No row could be read to see which zone {field.name} is in. {clip(error.message, 100)}"
         current_call.get().warn("zone_unchecked", text)
         return FieldClock.of(field, [], zones)
-    return FieldClock.of(field, [member(row, field.name) for row in rows], zones)
+    return FieldClock.of(field, [member(row, stored.name) for row in rows], zones)
 
 
 def _restated(filter_: Filter, clock: FieldClock) -> Condition:

@@ -12,7 +12,7 @@ from wmsdiag.linq import build
 from wmsdiag.linq.build import AnyOf, Condition, Filter
 from wmsdiag.linq.comparisons import is_integer
 from wmsdiag.linq.literals import Kind, kind_of
-from wmsdiag.linq.tables import Field, Table
+from wmsdiag.linq.tables import Field, Table, stored_in
 from wmsdiag.wms import untranslatable
 from wmsdiag.wms.client import Client
 
@@ -116,6 +116,7 @@ async def _in_stored_terms(
 
 async def members_of(client: Client, table: Table, field: Field) -> list[Member] | None:
     """Reads the values that an enumeration has in a table. Returns None if the tenant will not list them all."""
+    table, field = stored_in(table, field)
     try:
         with aside():
             rows = await client.rows(build.distinct_values(table, field), take=build.MAX_VALUES + 1, fields=["Text"])

@@ -54,18 +54,17 @@ class Provider:
             _report(expression, refused)
         return rewritten
 
-    async def _utc_fields(self, expression: str) -> list[str]:
+    async def _utc_fields(self, expression: str) -> list[tuple[str, str]]:
         """Returns the fields that need a time in UTC. PostgreSQL's other kind of column refuses such a time."""
         fields = rewriting.fields_compared_with_times(expression)
         if len(fields) == 1:
             return fields
-        source = build.source(_table_of(expression))
         in_utc = []
-        for field in fields:
-            probe = f"{source}.Where(x => x.{literals.name(field)} > {literals.utc_time(_LONG_AGO)})"
+        for table, field in fields:
+            probe = f"{build.source(table)}.Where(x => x.{literals.name(field)} > {literals.utc_time(_LONG_AGO)})"
             error = await self._refusal(probe)
             if error is None or not untranslatable.is_about_time_kind(error):
-                in_utc.append(field)
+                in_utc.append((table, field))
         return in_utc
 
     async def _refusal(self, expression: str) -> RequestError | None:

@@ -16,7 +16,7 @@ from wmsdiag.wms.relations.scope import Evidence
 from wmsdiag.wms.relations.values import fits, placeholders, same
 
 # A pick may have its owner only through its line and that line's order.
-_MAX_HOPS = 3
+MAX_HOPS = 3
 _CODES_PER_LOOKUP = 100
 
 
@@ -134,7 +134,7 @@ class LinkResolver:
         await self._read_targets(links)
         choices = {link: self._choice(link) for link in links}
         undecided = [choice for choice in choices.values() if choice and len(choice.rivals) > 1]
-        for _ in range(_MAX_HOPS):
+        for _ in range(MAX_HOPS):
             await self._climb(undecided)
             for choice in undecided:
                 choice.narrow(only_stated=True)
