@@ -52,6 +52,8 @@ def test_a_failure_is_shrunk_to_the_traits_that_cause_it():
         ("query", "query_wms_entities", without_last_item, "a query gives the matching rows"),
         ("query", "search_wms_data", without_last_item, "a search gives the matching rows"),
         ("query", "count_wms_entities", lambda result: {"total": result["total"] + 1}, "a count is right"),
+        ("linked-fields", "query_wms_entities", without_last_item, "a linked field has the values of the true parents"),
+        ("linked-fields", "count_wms_entities", without_last_item, "groups by a linked field have the true counts"),
         ("trace", "trace_code", without_last_item, "a trace has every related row"),
         ("timeline", "trace_code", lambda result: {"timeline": result["timeline"][::-1]}, "a timeline is in order"),
         ("dump", "query_wms_entities", without_last_item, "a table that is called complete is complete"),

@@ -72,7 +72,7 @@ def draw_question(random, table):
     columns = [column for column in table.columns if column.storage not in ("computed", "jsonb")]
     conditions = []
     for _ in range(random.choice([0, 1, 1, 1, 1, 2])):
-        conditions.append(_draw_condition(random, table, _draw_column(random, table, columns)))
+        conditions.append(draw_condition(random, table, _draw_column(random, table, columns)))
     if random.random() < 0.5:
         return Question(conditions)
     # Nothing in the Metadata API says in which order an enumeration's members are.
@@ -90,7 +90,7 @@ def _draw_column(random, table, columns):
     return random.choices(columns, weights)[0]
 
 
-def _draw_condition(random, table, column):
+def draw_condition(random, table, column):
     values = [row[column.name] for row in table.rows]
     value = random.choice(values)
     ops = ["eq", "eq", "ne"]
