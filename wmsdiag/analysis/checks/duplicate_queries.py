@@ -116,7 +116,7 @@ class Grouping:
     def _repeats(self) -> str:
         tests = ["g.Count() > 1", f"g.Count() <= {self.max_rows}"]
         if self.is_text:
-            plain = f"{_VALUE}.Trim().ToLower()" if self.is_exact else _VALUE
+            plain = f"{_VALUE}.Trim().ToLower()"
             tests += [is_no_placeholder(plain), is_not_zeros(_VALUE), f'!{_VALUE}.StartsWith("999999")']
         if self.needs_digit:
             tests.append(_has_digit(_VALUE))

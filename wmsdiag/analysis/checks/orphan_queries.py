@@ -92,16 +92,13 @@ class Pointers:
         scopes = [*lookup.columns, *lookup.scopes] if self.is_scoped else lookup.columns
         if not scopes or link_kind(relation.field) is not link_kind(relation.target_field):
             return anywhere
-        tests = [f"{_member('t', relation.target_field)} == {_member('x', relation.field)}"]
         silences = []
         for scope in scopes:
-            tests.append(_agrees(scope, may_be_shared=not relation.is_by_number))
             silences.append(f"!({self._is_set(scope.field)})")
             # A row whose order is missing is reported for that, and not for its line as well.
             if link := scope.own_link:
                 silences.append(f"!{has_row(link.target.table_name, link.field, link.target_field)}")
-        in_scope = f"{build.source(lookup.entity.table_name)}.Any(t => {' && '.join(tests)})"
-        return f"({in_scope} || ({_any_of(silences)} && {anywhere}))"
+        return f"({_has_row_in_scope(lookup, scopes)} || ({_any_of(silences)} && {anywhere}))"
 
 
 def has_row(table_name: str, field: Field, target_field: Field) -> str:
@@ -121,18 +118,28 @@ def _digits(guid: str) -> str:
     return f'{guid}.ToLower().Replace("-", "").Replace("{{", "").Replace("}}", "")'
 
 
-def _agrees(scope: Scope, *, may_be_shared: bool) -> str:
-    """Writes the test that the row `t` belongs where `x` does. A product with no owner is every owner's."""
-    own = _member("x", scope.field)
-    theirs = _member("t", scope.target_field)
-    test = f"{theirs} == {own}"
-    if scope.own_link and scope.target_link:
-        is_own = f"{_member('s', scope.own_link.target_field)} == {own}"
-        is_theirs = f"{_member('s', scope.target_link.target_field)} == {theirs}"
-        test = f"{build.source(scope.own_link.target.table_name)}.Any(s => {is_own} && {is_theirs})"
-    if may_be_shared and not scope.target_field.is_key and not scope.target_field.required:
-        return f"({test} || {theirs} == null)"
-    return test
+def _has_row_in_scope(lookup: Lookup, scopes: Sequence[Scope]) -> str:
+    """Writes the test that a row with the code belongs where `x` does. A product with no owner is every owner's."""
+    relation = lookup.relation
+    tests = [f"{_member('t', relation.target_field)} == {_member('x', relation.field)}"]
+    template = "{}"
+    for number, scope in enumerate(scopes):
+        theirs = _member("t", scope.target_field)
+        test = f"{theirs} == {_member('x', scope.field)}"
+        if scope.own_link and scope.target_link:
+            third = f"s{number}"
+            is_own = f"{_member(third, scope.own_link.target_field)} == {_member('x', scope.field)}"
+            through = f"{build.source(scope.own_link.target.table_name)}.Any({third} => {is_own} && {{}})"
+            test = f"{theirs} == {_member(third, scope.target_link.target_field)}"
+            if relation.is_by_number:
+                # Every order has a line 1, so the order must be found first.
+                template = template.format(through)
+            else:
+                test = through.format(test)
+        if not (relation.is_by_number or scope.target_field.is_key or scope.target_field.required):
+            test = f"({test} || {theirs} == null)"
+        tests.append(test)
+    return template.format(f"{build.source(lookup.entity.table_name)}.Any(t => {' && '.join(tests)})")
 
 
 def _member(row: str, field: Field) -> str:

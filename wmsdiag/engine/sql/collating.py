@@ -12,8 +12,8 @@ from typing import Any
 
 from wmsdiag.engine.collation import Collation
 from wmsdiag.engine.csharp.types import GUID, LONG, STRING
-from wmsdiag.engine.sql.fragments import Sql, all_of, equality, is_ascii, sql, when
-from wmsdiag.engine.sql.terms import Record, SortKey, Term, Untranslatable, Value
+from wmsdiag.engine.sql.fragments import Sql, all_of, equality, sql, when
+from wmsdiag.engine.sql.terms import Record, SortKey, Term, TextForms, Untranslatable, Value
 
 
 class SqlCollation:
@@ -54,7 +54,7 @@ class SqlCollation:
             terms = tuple(term.recased or term for term in terms)
         if any(term.sort_key for term in terms):
             return [self.ordered(term) for term in terms]
-        return [self._equality_key(term.key) for term in terms]
+        return [self._equality_key(term.text_forms) for term in terms]
 
     def blurs(self, *terms: Term) -> bool:
         """Returns whether terms of this type can be equal though their keys differ."""
@@ -68,8 +68,9 @@ class SqlCollation:
         if ignores_case:
             term = term.recased or term
         function = "starts_with_key" if method in ("StartsWith", "EndsWith") else "contains_key"
-        native = sql("lower({})", term.key) if ignores_case else term.key
-        return when(is_ascii(term.key), native, _called(function, term.key))
+        text = term.text_forms
+        native = sql("lower({})", text.if_ascii) if ignores_case else text.if_ascii
+        return when(text.test, native, _called(function, text.otherwise))
 
     def group_keys(self, value: Value) -> list[Sql]:
         """Returns the keys that are all equal for two values exactly when they fall in one group."""
@@ -87,13 +88,13 @@ class SqlCollation:
         """Returns whether SQLite could index the keys by which this value is matched."""
         return all(term.sort_key or not self.blurs(term) for term in _terms_of(value))
 
-    def _equality_key(self, text: Sql) -> Sql:
-        native = text
+    def _equality_key(self, text: TextForms) -> Sql:
+        native = text.if_ascii
         if self._collation.ignores_trailing_spaces:
             native = sql("rtrim({})", native)
         if self._collation.ignores_case:
             native = sql("lower({})", native)
-        return when(is_ascii(text), native, _called("equality_key", text))
+        return when(text.test, native, _called("equality_key", text.otherwise))
 
 
 def _of_text(function: Callable[[str], str], value: Any) -> Any:

@@ -6,10 +6,9 @@ from types import MappingProxyType
 
 from wmsdiag.engine.csharp.code import Code
 from wmsdiag.engine.csharp.comparing import SEARCHES, STRING_COMPARE, STRING_EQUALS
-from wmsdiag.engine.csharp.library import WHITE_SPACE
 from wmsdiag.engine.csharp.times import DAY, HOUR, MINUTE, SECOND
 from wmsdiag.engine.csharp.types import DOUBLE, GUID, INT, LONG, STRING, promoted
-from wmsdiag.engine.sql import aggregates
+from wmsdiag.engine.sql import aggregates, texts
 from wmsdiag.engine.sql.fragments import FAIL, FALSE, NULL, TRUE, Sql, all_of, equality, is_ascii, joined, sql, when
 from wmsdiag.engine.sql.terms import Record, SqlGroup, Term, Untranslatable, Value, scalar
 from wmsdiag.engine.sql.translation import Translation
@@ -44,20 +43,15 @@ _EXACT = MappingProxyType(
         },
     }
 )
-_WHITE_SPACE = f"char({', '.join(str(ord(each)) for each in WHITE_SPACE)})"
-_TRIMS = MappingProxyType({"string.Trim()": "trim", "string.TrimStart()": "ltrim", "string.TrimEnd()": "rtrim"})
 # These are right only if the first operand is ASCII.
 _ASCII = MappingProxyType(
     {
-        "string.ToLower()": "lower({0})",
-        "string.ToUpper()": "upper({0})",
         "string.Length": "length({0})",
         "string.IndexOf(string)": "(instr({0}, {1}) - 1)",
     }
 )
 # An int wraps around at 32 bits, while SQLite computes in 64.
 _WRAPPED_TO_INT = f"(((({{0}}) + {2**31}) & {2**32 - 1}) - {2**31})"
-_RECASINGS = ("string.ToLower()", "string.ToUpper()")
 _COMPARISONS = ("CompareTo", STRING_COMPARE)
 _TESTS = frozenset({"&&", "||", "==", "!=", STRING_EQUALS, *_CONDITIONS, *aggregates.TESTS})
 
@@ -109,9 +103,9 @@ def _computed(at: Translation, code: Code) -> Value:
     if code.function is None or not code.type.is_scalar:
         raise Untranslatable
     operands = [scalar(at.value(operand)) for operand in code.operands]
+    if text := texts.changed(at, code, operands):
+        return text
     called = at.functions.call(code.type, code.function, operands)
-    if code.operation in _RECASINGS:
-        called = replace(called, is_present=True, recased=operands[0])
     return replace(called, key=_native(code, operands, _keys(at, code, operands), called.key) or called.key)
 
 
@@ -217,12 +211,7 @@ def _native(code: Code, operands: list[Term], keys: list[Sql], in_python: Sql) -
         return sql(_EXACT[code.operation], *keys)
     if code.operation in _ASCII:
         return when(is_ascii(operands[0].key), sql(_ASCII[code.operation], *keys), in_python)
-    if code.operation in _TRIMS:
-        return sql(f"{_TRIMS[code.operation]}({{}}, {_WHITE_SPACE})", *keys)
     match code.operation, [operand.type for operand in operands]:
-        case "string.Replace(string,string?)", _:
-            # C# refuses to replace an empty text, and SQLite takes one that starts with a NUL for empty.
-            return when(sql("length({}) > 0", keys[1]), sql("replace({}, {}, coalesce({}, ''))", *keys))
         case "ToString", [source] if source.plain in (GUID, INT, LONG):
             return sql("coalesce(CAST({} AS TEXT), '')", *keys)
         case "+" | "-" | "*", _ if code.type.plain == INT:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol
 
 from wmsdiag.engine.csharp.types import Type
-from wmsdiag.engine.sql.fragments import NULL, ROWID, Alias, Sql, all_of, joined, sql
+from wmsdiag.engine.sql.fragments import NULL, ROWID, Alias, Sql, all_of, is_ascii, joined, sql
 
 # SQL repeats a term to use it twice, which nested calls could do until memory runs out.
 _MAX_CHARACTERS = 200_000
@@ -13,6 +13,14 @@ _MAX_CHARACTERS = 200_000
 
 class Untranslatable(Exception):
     """Code that Python must run."""
+
+
+class TextForms(NamedTuple):
+    """Two ways to compute a text. Where the test holds the text is ASCII, and SQLite needs no help from Python."""
+
+    test: Sql
+    if_ascii: Sql
+    otherwise: Sql
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,8 @@ class Term:
     sort_key: Sql | None = None
     # Set if it is only this other text in another case.
     recased: "Term | None" = None
+    # Set if its key chooses between these.
+    forms: TextForms | None = None
 
     def __post_init__(self) -> None:
         if len(self.key.text) + len((self.spelling or NULL).text) > _MAX_CHARACTERS:
@@ -38,6 +48,10 @@ class Term:
     @property
     def stored(self) -> "Term":
         return self.unchecked or self
+
+    @property
+    def text_forms(self) -> TextForms:
+        return self.forms or TextForms(is_ascii(self.key), self.key, self.key)
 
     @property
     def cell(self) -> list[Sql]:
