@@ -216,6 +216,18 @@ def test_a_query_leaves_the_event_loop_free_and_ends_with_its_caller(connection,
     assert mistaken["Message"] == "Compile Error: 'Row' does not contain a definition for 'B'"
 
 
+def test_a_row_is_not_looked_up_by_an_index_whose_few_values_each_have_many_rows(connection):
+    table = SqlTable("T", "t1", (Field("SiteId", "Int32"), Field("Spot", "Int32")))
+    tables.create(connection, table)
+    tables.insert(connection, table, [{"SiteId": number % 4, "Spot": number // 4} for number in range(1000)])
+    tables.index(connection, table)
+    statements = []
+    connection.set_trace_callback(statements.append)
+    expression = "Context.T.Count(x => Context.T.Any(y => y.Spot == x.Spot && y.SiteId == x.SiteId))"
+    assert evaluate.scalar(connection, {"Row": table}, expression, NOW) == 1000
+    assert "AUTOMATIC" in str(connection.execute(f"EXPLAIN QUERY PLAN {statements[-1]}").fetchall())
+
+
 @pytest.mark.parametrize(
     ("data_type", "follows"),
     [("Guid", 'x.A.CompareTo(new Guid("{}")) > 0'), ("String", 'string.Compare(x.A, "{}") > 0')],

@@ -36,6 +36,7 @@ _MAX_COLUMNS = 2000
 _FIELDS_IN_A_PART = 500
 _LOOKED_UP = re.compile(r"(?i:code|^id|_id)$|(Id|ID|Number|Key)$")
 _SAMPLE = 1000
+_FEW_ROWS = 50
 # `jsontext.loads` without the cost of a new decoder for each value.
 _parse = json.JSONDecoder(parse_float=fraction, parse_constant=str).decode
 
@@ -251,6 +252,18 @@ def indexed_columns(connection: sqlite3.Connection, table: SqlTable) -> set[str]
     """Returns the SQL names of the columns that an index starts with."""
     query = "SELECT part.name FROM pragma_index_list(?) AS own, pragma_index_info(own.name) AS part WHERE seqno = 0"
     return {name for (name,) in connection.execute(query, [table.sql_name])}
+
+
+def selective_columns(connection: sqlite3.Connection, table: SqlTable) -> set[str]:
+    """Returns those of the `indexed_columns` in which a value has few rows, unlike a warehouse's id."""
+    if not connection.execute("SELECT 1 FROM sqlite_schema WHERE name = 'sqlite_stat1'").fetchone():
+        return set()
+    # ANALYZE has noted the rows of each index, and then how many of them share a value of its first column.
+    query = (
+        "SELECT part.name FROM sqlite_stat1, pragma_index_info(idx) AS part "
+        "WHERE tbl = ? AND seqno = 0 AND CAST(substr(stat, instr(stat, ' ')) AS INT) <= ?"
+    )
+    return {name for (name,) in connection.execute(query, [table.sql_name, _FEW_ROWS])}
 
 
 def _is_looked_up(connection: sqlite3.Connection, table: SqlTable, column: Field, name: str) -> bool:

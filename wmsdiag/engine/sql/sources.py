@@ -74,6 +74,7 @@ class StoredSource:
         # The names of the SQL columns, and last that of the row's number.
         self.cells = (*first.sql_columns, ROWID)
         self.indexed = tables.indexed_columns(connection, first)
+        self.selective = tables.selective_columns(connection, first)
         self._columns: dict[str, _StoredColumn] = {}
         for part in table.parts:
             traits = tables.traits(connection, part)

@@ -75,6 +75,9 @@ class RowSource(Protocol):
     @property
     def indexed(self) -> Collection[str]: ...
 
+    @property
+    def selective(self) -> Collection[str]: ...
+
     def record(self, cells: Sequence[Sql]) -> "Record": ...
 
     def row(self, cells: Sequence[Any]) -> Any: ...
@@ -226,12 +229,12 @@ class Select:
         return replace(sql("({})", statement), aggregates=frozenset(), may_fail=True)
 
     def _is_probed_without_index(self, table: RowSource) -> bool:
-        """True if it compares some columns with an outer statement's, and none of them has an index."""
+        """True if it compares some columns with an outer statement's, and an index could be far better than its own."""
         probed = set()
         for outer, inner in all_of(self.where).equates:
             if inner.alias == self.alias and outer.alias != self.alias:
                 probed.add(inner.name)
-        return bool(probed) and probed.isdisjoint(table.indexed)
+        return not probed.issubset(table.indexed) and probed.isdisjoint(table.selective)
 
 
 def scalar(value: Value) -> Term:
