@@ -149,6 +149,17 @@ def test_generated_queries_give_the_rows_that_the_demo_tenant_gives(csharp, tena
     assert sum(map(bool, found)) > len(found) * 0.9
 
 
+def test_the_checks_of_keys_count_what_the_compiler_makes_them_count(csharp, tenant, acme):
+    found = []
+    for entity in ("Alias", "Stock"):
+        found += acme.ok("run_checks", checks=["orphans", "duplicates"], entity_type=entity)["items"]
+    assert [item["check"] for item in found] == ["duplicates", "orphans"]
+    sent = [each if each.endswith("()") else f"{each}.Count()" for each in tenant.expressions()]
+    listings = [item["call"]["arguments"]["expression"] + ".Count()" for item in found]
+    counts = csharp(listings + sent, tables(tenant, "Alias", "Stock", "Product", "Container", "Lot"))
+    assert counts[:2] == [str(item["count"]) for item in found]
+
+
 def test_ordinary_linq_means_what_the_compiler_makes_of_it_as_written(csharp, tenant, acme):
     sums = [
         "(x.Weight) - 1",

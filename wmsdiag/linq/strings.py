@@ -6,7 +6,7 @@ Each function raises CSharpSyntaxError, also for an expression that holds text i
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from wmsdiag.linq import check, literal_values, literals, subset, syntax, text_matches, tree
+from wmsdiag.linq import check, literal_values, literals, spellings, subset, syntax, text_matches, tree
 from wmsdiag.linq.literals import Kind
 from wmsdiag.linq.tree import Expression
 
@@ -32,14 +32,19 @@ class Constant(NamedTuple):
 
 
 def compared(expression: str) -> list[tuple[str, set[str]]]:
-    """Returns the value of each string, with the names of the members in the same condition."""
+    """Returns the value of each string, with the names of the members in the same condition.
+
+    It leaves out the fixed texts of `spellings`.
+    """
     root = _parsed(expression)
     members_beside: dict[Expression, frozenset[str]] = {}
     for condition in _conditions(root):
         own_nodes = condition.walk(enters=lambda node: not _joins_conditions(node))
         if texts := [node for node in own_nodes if isinstance(node, tree.Text)]:
             members_beside |= dict.fromkeys(texts, _members(condition))
-    return [(node.value, set(members_beside[node])) for node in root.walk() if isinstance(node, tree.Text)]
+    fixed = spellings.fixed_texts(root)
+    texts = [node for node in root.walk() if isinstance(node, tree.Text) and node not in fixed]
+    return [(node.value, set(members_beside[node])) for node in texts]
 
 
 def replaced(expression: str, change: Callable[[str], str]) -> str:

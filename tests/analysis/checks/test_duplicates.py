@@ -3,8 +3,9 @@ from functools import partial
 
 import pytest
 
-from tests.fixtures.tenants.parts import SQL_SERVER, guid, table
+from tests.fixtures.tenants.parts import SQL_SERVER, connect, guid, table, tenant
 from tests.simulator.tenant.database import Database
+from tests.simulator.workspace import open_workspace
 from tests.support.made_up_checks import checked
 
 duplicates = partial(checked, "duplicates")
@@ -169,3 +170,24 @@ def test_a_masked_field_of_a_dump_is_not_checked_and_the_others_are():
     found = duplicates(numbered("Product", "Code Barcode", rows), dump=[], mask=["Barcode"])
     assert found.ids == {"Product.Code": [1, 2]}
     assert "masked" in found.not_checked["Product.Barcode"]
+
+
+def test_a_recording_holds_no_masked_value_and_still_replays():
+    codes = barcodes(20)
+    products = numbered("Product", "Barcode", zip([f"0{codes[3]}", "N/A", "N/A", *codes]))
+    scans = numbered(
+        "Scan",
+        "ProductBarcode Kravek ErpId:Int32",
+        zip([*codes[:14], "N/A", "8499999000017"], [codes[0], *codes], range(99), strict=False),
+    )
+    with open_workspace() as workspace:
+        connect(workspace, tenant(products, scans), mask=["Barcode", "ProductBarcode", "Kravek", "ErpId"])
+        steps = "[{call: run_checks, args: {checks: [orphans, duplicates]}, expect: {result: {total: 2}}}]"
+        scenario = workspace.write("scenarios/masked.yaml", f"title: Masked\nsteps: {steps}\n")
+        for command in (["record", scenario, "--yes"], ["run"]):
+            printed = workspace.command(*command, "--strict")
+            assert printed.status == 0, printed.text
+        written = [*workspace.root.glob("cassettes/**/*.*"), *workspace.root.glob("scenarios/**/*.*")]
+        stored = "".join(path.read_text(encoding="utf-8") for path in written)
+    assert "rows share their Barcode" in stored
+    assert [code for code in (*codes, "8499999000017") if code in stored] == []

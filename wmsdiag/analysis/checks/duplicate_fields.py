@@ -25,10 +25,16 @@ class Role(Enum):
 
     # It names the row.
     CODE = auto()
-    # It is a barcode, another system's reference or the like.
+    # It is a barcode, a serial number or the like.
     LABEL = auto()
+    # It is what another system or company calls the row.
+    REFERENCE = auto()
     # Only its values can show that it is meant to be unique.
     UNKNOWN = auto()
+
+    @property
+    def is_surely_unique(self) -> bool:
+        return self in (Role.CODE, Role.LABEL)
 
 
 class Candidate(NamedTuple):
@@ -89,25 +95,24 @@ def _candidate(inspection: Inspection, field: Field, role: Role) -> Candidate:
         subjects.add(each.aspect.subject)
         if each.evidence is not Evidence.STATED:
             possible.append(each.field)
-        elif role is Role.CODE and not field.is_key and _has_codes_of_its_own(inspection, each.field, field):
+        elif role is Role.CODE and not field.is_key and _has_codes_of_its_own(inspection, each.field):
             within.append(each.field)
         else:
             scopes.append(each.field)
-    if role is not Role.CODE:
+    if field not in inspection.link_map.own_fields(inspection.entity).codes[:1]:
         possible = []
     links = _doubtful_links(inspection, field, role)
     return Candidate(field, role, tuple(within), tuple(scopes[:_MAX_SCOPES]), tuple(possible[:_MAX_SCOPES]), links)
 
 
-def _has_codes_of_its_own(inspection: Inspection, scope: Field, code: Field) -> bool:
+def _has_codes_of_its_own(inspection: Inspection, scope: Field) -> bool:
     """Returns True if it is no trouble for two of a scope to have one code, as two warehouses may have a dock 1.
 
     A pallet's label must be unique wherever it goes, and one WMS numbers its orders and products for all warehouses.
     """
     name = {words.stem_of(term) for term in inspection.link_map.own_fields(inspection.entity).bare_name}
     terms = _words_of(inspection, scope)
-    is_label = _is_label(inspection, code) and "sku" not in _words_of(inspection, code)
-    if is_label or _has_any(name, words.CONTAINERS) or terms & words.PARTIES:
+    if _has_any(name, words.CONTAINERS) or terms & words.PARTIES:
         return False
     return not (terms & words.SITE and _has_any(name, [*words.DOCUMENTS, *words.PRODUCTS]))
 
@@ -123,6 +128,8 @@ def _role_of(inspection: Inspection, field: Field) -> Role | None:
     terms = _words_of(inspection, field)
     if field.is_key and kind is not Kind.TEXT:
         return None
+    if field in own.codes and not field.is_key and _is_label(inspection, field) and "sku" not in terms:
+        return Role.LABEL
     if field == own.key or (field in own.codes[:1] and not terms & {"name", *words.REFERENCES}):
         return Role.CODE
     if is_count(field) or names_a_secret(field.name) or names_personal_data(field.name):
@@ -136,11 +143,11 @@ def _role_of(inspection: Inspection, field: Field) -> Role | None:
     if shared:
         return None
     if is_identifier and terms & words.OTHER_SYSTEMS:
-        return Role.LABEL
+        return Role.REFERENCE
     if kind is not Kind.TEXT:
         return None
     if field in own.identifying or terms & words.REFERENCES or (is_identifier and terms & words.PARTIES):
-        return Role.LABEL
+        return Role.REFERENCE
     return Role.UNKNOWN
 
 
@@ -180,8 +187,7 @@ def _doubtful_links(inspection: Inspection, field: Field, role: Role) -> tuple[R
     link_map = inspection.link_map
     entity = inspection.entity
     named = [each for each in link_map.relations_from(entity) if each.field == field]
-    is_telling = role is Role.CODE or _is_label(inspection, field)
-    if named or is_telling or link_kind(field) is not Kind.TEXT:
+    if named or role.is_surely_unique or link_kind(field) is not Kind.TEXT:
         return tuple(named)
     links = []
     for target in by_name_and_fields(link_map):

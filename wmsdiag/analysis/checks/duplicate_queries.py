@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from wmsdiag.analysis.checks.filled import is_no_placeholder, is_not_zeros
-from wmsdiag.linq import build
+from wmsdiag.analysis.checks.filled import is_set
+from wmsdiag.linq import build, spellings
 from wmsdiag.linq.comparisons import member_of
 from wmsdiag.linq.literals import Kind
 from wmsdiag.linq.tables import Field, Table
-from wmsdiag.wms.relations import link_kind, placeholders
+from wmsdiag.wms.relations import link_kind
 
 _VALUE = "g.Key.Value"
 
@@ -37,15 +37,8 @@ class Grouping:
 
     @property
     def rows(self) -> str:
-        value = member_of(self.field)
-        if self.is_text:
-            is_set = f'{value} != null && {value} != ""'
-        elif link_kind(self.field) is Kind.INTEGER:
-            is_set = f"{value} > 0"
-        else:
-            unset = [build.Filter(field=self.field.name, op="ne", value=each) for each in placeholders(self.field)]
-            is_set = build.all_of(self.table, unset)
-        rows = f"{build.source(self.table.name)}.Where(x => {' && '.join([*self.tests, is_set])})"
+        tests = [*self.tests, is_set(self.table, self.field)]
+        rows = f"{build.source(self.table.name)}.Where(x => {' && '.join(tests)})"
         return f"{rows}.Take({self.sample})" if self.sample else rows
 
     @property
@@ -53,7 +46,7 @@ class Grouping:
         """Counts the values that one row has."""
         tests = ["g.Count() == 1"]
         if self.needs_digit:
-            tests.append(_has_digit(_VALUE))
+            tests.append(spellings.has_digit(_VALUE))
         return f"{self._groups}.Count(g => {' && '.join(tests)})"
 
     @property
@@ -99,8 +92,7 @@ class Grouping:
         value = member_of(self.field)
         if self.is_exact or not self.is_text:
             return value
-        # No provider trims zeros, but all trim spaces. So the zeros become spaces for that moment.
-        return f'{value}.ToLower().Replace(" ", "").Replace("0", " ").TrimStart().Replace(" ", "0")'
+        return spellings.loose(value)
 
     @property
     def _key(self) -> str:
@@ -116,12 +108,7 @@ class Grouping:
     def _repeats(self) -> str:
         tests = ["g.Count() > 1", f"g.Count() <= {self.max_rows}"]
         if self.is_text:
-            plain = f"{_VALUE}.Trim().ToLower()"
-            tests += [is_no_placeholder(plain), is_not_zeros(_VALUE), f'!{_VALUE}.StartsWith("999999")']
+            tests += [spellings.is_code(_VALUE), spellings.is_not_nines(_VALUE)]
         if self.needs_digit:
-            tests.append(_has_digit(_VALUE))
+            tests.append(spellings.has_digit(_VALUE))
         return f"{self._groups}.Where(g => {' && '.join(tests)})"
-
-
-def _has_digit(text: str) -> str:
-    return "(" + " || ".join(f'{text}.Contains("{digit}")' for digit in "1234567890") + ")"

@@ -168,7 +168,7 @@ class _Study:
 
     def _holds(self, grouping: Grouping) -> bool:
         repeats, singles = (self._tally[each] for each in _counts(grouping))
-        share = _MAX_SHARE_IN_A_CODE if self.candidate.role is Role.CODE else _MAX_SHARE
+        share = _MAX_SHARE_IN_A_CODE if self.candidate.role.is_surely_unique else _MAX_SHARE
         return repeats + singles >= _MIN_VALUES and is_exception(repeats, repeats + singles, share)
 
     def _explains_repeats(self, grouping: Grouping) -> bool:
@@ -236,7 +236,7 @@ async def _finding(inspection: Inspection, tally: Tally, candidate: Candidate, g
     what += f". {repeats:,} {'value repeats' if repeats == 1 else 'values repeat'}, and {singles:,} are unique."
     return Finding(
         check="duplicates",
-        severity="warning" if candidate.role is Role.UNKNOWN else "error",
+        severity="error" if candidate.role.is_surely_unique else "warning",
         entity=inspection.entity.name,
         field=field.name,
         what=what,

@@ -1,25 +1,24 @@
 """Tells the values and rows that count from those that only stand for "none"."""
 
 from wmsdiag.analysis.checks.inspection import Inspection
-from wmsdiag.linq import build, literals
+from wmsdiag.linq import build
 from wmsdiag.linq.build import Filter, Not
 from wmsdiag.linq.literals import Kind, kind_of
-from wmsdiag.linq.tables import IDENTIFIER
+from wmsdiag.linq.tables import IDENTIFIER, Field, Table
+from wmsdiag.wms.relations import fits, link_kind, placeholders
 from wmsdiag.wms.relations.words import DELETED, terms_of
 
-# What people and programs write where they have no code.
-_NO_CODE = "-1 ? . * n/a na n/d s/n none null tbd unknown ninguno aucun inconnu"
 
-
-def is_no_placeholder(text: str) -> str:
-    """Writes the test that a text, which is in lower case and has no spaces around it, is no word for "none"."""
-    listed = ", ".join(map(literals.string, _NO_CODE.split()))
-    return f"!new[] {{ {listed} }}.Contains({text})"
-
-
-def is_not_zeros(text: str) -> str:
-    """Writes the test that a text has more than zeros, hyphens and spaces, of which an empty GUID has no more."""
-    return f'{text}.Replace("0", "").Replace("-", "").Trim() != ""'
+def is_set(table: Table, field: Field) -> str:
+    """Writes the test that a field of `x` is not null, an empty text, the GUID of all zeros, 0 or -1."""
+    unset: list[object] = [None]
+    if link_kind(field) is Kind.TEXT:
+        unset.append("")
+    elif link_kind(field) is Kind.GUID:
+        unset = placeholders(field)
+    elif link_kind(field) is Kind.INTEGER:
+        unset += [each for each in placeholders(field) if fits(field, each)]
+    return build.all_of(table, [Filter(field=field.name, op="ne", value=each) for each in unset])
 
 
 def is_in_use(inspection: Inspection) -> list[str]:

@@ -15,6 +15,8 @@ from wmsdiag.wms.relations import LinkMap
 
 T = TypeVar("T")
 
+_MAX_LINKED_CODES = 3
+
 
 class OutOfQueriesError(Exception):
     """Raised when an entity has had its share of the queries."""
@@ -78,6 +80,11 @@ class Inspection:
         self.count_query()
         optional = build.tie_breakers(self.table)
         rows = await self.client.rows(expression, take=min(count, MAX_EXAMPLES), optional=optional)
+        # A row without a code, such as one of stock, is known by the codes that it points to.
+        if not self.link_map.identity(self.entity).code:
+            links = self.link_map.relations_from(self.entity)
+            codes = [each.field for each in links if each.target_field in self.link_map.own_fields(each.target).codes]
+            fields = (*fields, *codes[:_MAX_LINKED_CODES])
         return [self.example(row, *fields) for row in rows]
 
 

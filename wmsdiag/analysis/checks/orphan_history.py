@@ -32,7 +32,7 @@ async def after_purge(inspection: Inspection, tally: Tally, pointers: Pointers) 
     age = _field_of_age(inspection, pointers)
     if age is None or min(orphans, total - orphans) < max(_MIN_ROWS, _MIN_SHARE * total):
         return None
-    if tally[pointers.value_count(pointers.orphans)] < _MIN_TARGETS:
+    if tally[pointers.missing_count] < _MIN_TARGETS:
         return None
     oldest_first = f"{pointers.rows}.OrderBy(x => {member_of(age)})"
     counts = {}

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wmsdiag.analysis.checks.filled import is_no_placeholder, is_not_zeros
+from wmsdiag.analysis.checks.filled import is_set
 from wmsdiag.analysis.checks.orphan_links import Lookup, Reference, Scope
-from wmsdiag.linq import build, literals
-from wmsdiag.linq.build import Filter
+from wmsdiag.linq import build, literals, spellings
 from wmsdiag.linq.literals import Kind
 from wmsdiag.linq.tables import Field, Table
-from wmsdiag.wms.relations import link_kind, placeholders
+from wmsdiag.wms.relations import link_kind
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,7 @@ class Pointers:
     tests: tuple[str, ...]
     # True if a code must be found in the row's own warehouse, or with its own owner.
     is_scoped: bool = True
-    # True if words such as N/A count as codes. The query is then shorter, and a masked dump can answer it.
+    # True if spaces and words such as N/A count as codes. The query is then quicker, and a masked dump can answer it.
     is_rough: bool = False
 
     @property
@@ -51,8 +50,17 @@ class Pointers:
             earlier_are_unset += f"!({self._points(field)}) && "
         return _any_of(tests)
 
-    def value_count(self, rows: str) -> str:
-        """Counts the different values by which some of the rows point."""
+    @property
+    def value_count(self) -> str:
+        """Counts the different values by which the rows point."""
+        return self._different_values(self.rows)
+
+    @property
+    def missing_count(self) -> str:
+        """Counts those of the values that lead to nothing."""
+        return self._different_values(self.orphans)
+
+    def _different_values(self, rows: str) -> str:
         members = ", ".join(_member("x", field) for field in self.reference.fields)
         return f"{rows}.Select(x => new {{ {members} }}).Distinct().Count()"
 
@@ -72,16 +80,10 @@ class Pointers:
         return " && ".join(tests)
 
     def _is_set(self, field: Field) -> str:
+        if self.is_rough or link_kind(field) is not Kind.TEXT:
+            return is_set(self.table, field)
         value = _member("x", field)
-        kind = link_kind(field)
-        if kind is Kind.INTEGER:
-            return f"{value} > 0"
-        if kind is not Kind.TEXT:
-            unset = placeholders(field) if kind is Kind.GUID else [None]
-            return build.all_of(self.table, [Filter(field=field.name, op="ne", value=each) for each in unset])
-        if self.is_rough:
-            return f'{value} != null && {value}.Trim() != ""'
-        return f"{value} != null && {is_not_zeros(value)} && {is_no_placeholder(f'{value}.Trim().ToLower()')}"
+        return f"{value} != null && {spellings.is_code(value)}"
 
     def _is_found(self, field: Field) -> str:
         return _any_of([self._is_in(lookup) for lookup in self.reference.fields[field]])
@@ -110,12 +112,9 @@ def has_row(table_name: str, field: Field, target_field: Field) -> str:
         return f"{target}.Any(t => {theirs} == {own})"
     # No provider parses a text in SQL, so the keys are written as text. One list of them serves all the rows.
     if link_kind(target_field) is Kind.GUID:
-        return f"{target}.Select(t => {_digits(f'{theirs}.ToString()')}).Contains({_digits(own)})"
+        keys = spellings.guid_digits(f"{theirs}.ToString()")
+        return f"{target}.Select(t => {keys}).Contains({spellings.guid_digits(own)})"
     return f"{target}.Select(t => {theirs}.ToString()).Contains({own}.Trim())"
-
-
-def _digits(guid: str) -> str:
-    return f'{guid}.ToLower().Replace("-", "").Replace("{{", "").Replace("}}", "")'
 
 
 def _has_row_in_scope(lookup: Lookup, scopes: Sequence[Scope]) -> str:

@@ -37,7 +37,7 @@ async def orphans(inspection: Inspection) -> AsyncIterator[Finding]:
         if not tally.partial_tables.isdisjoint(each.reference.tables_read):
             inspection.skip(field, _PARTIAL_TARGET)
         elif tally.knows(field) and tally[each.orphan_count]:
-            suspects.append(replace(each, is_rough=False))
+            suspects.append(each)
     await tally.ask((each.reference.field, _questions(each)) for each in suspects)
     for suspect in suspects:
         if finding := await _judged(inspection, tally, suspect):
@@ -45,37 +45,54 @@ async def orphans(inspection: Inspection) -> AsyncIterator[Finding]:
 
 
 def _questions(pointers: Pointers) -> list[str]:
-    questions = [pointers.row_count, pointers.orphan_count]
+    """Returns all that it usually takes to judge a reference."""
+    questions = [*_counts(pointers), replace(pointers, is_rough=False).orphan_count]
     if scoped := _scoped_lookup(pointers):
         questions += [replace(pointers, is_scoped=False).orphan_count, *_counts_of_codes(scoped)]
     return questions
 
 
-async def _judged(inspection: Inspection, tally: Tally, suspect: Pointers) -> Finding | None:
-    reference = suspect.reference
-    if not await tally.ask_about(reference.field, *_questions(suspect)):
+def _counts(pointers: Pointers) -> list[str]:
+    return [pointers.row_count, pointers.orphan_count, pointers.missing_count]
+
+
+async def _judged(inspection: Inspection, tally: Tally, rough: Pointers) -> Finding | None:
+    reference = rough.reference
+    pointers = await _refined(tally, rough)
+    if pointers is None or not tally[pointers.orphan_count]:
         return None
-    pointers = _with_right_scope(tally, suspect)
-    if not tally[pointers.orphan_count]:
+    newer = await after_purge(inspection, tally, pointers)
+    recent = newer or pointers
+    if not await tally.ask_about(reference.field, *_counts(recent)) or not tally[recent.orphan_count]:
         return None
-    if tally[pointers.orphan_count] < tally[pointers.row_count] or not reference.relation.is_inferred:
-        if not await tally.ask_about(reference.field, *_all_counts(pointers)):
-            return None
-        newer = await after_purge(inspection, tally, pointers)
-        if not await tally.ask_about(reference.field, *_all_counts(newer or pointers)):
-            return None
-        if newer and not tally[newer.orphan_count]:
-            return None
-        if _is_trouble(tally, newer or pointers):
-            return await _finding(inspection, tally, newer or pointers, is_after_purge=newer is not None)
-    if 2 * tally[pointers.orphan_count] <= tally[pointers.row_count]:
+    if await _is_trouble(tally, recent):
+        return await _finding(inspection, tally, recent, is_after_purge=newer is not None)
+    if 2 * tally[recent.orphan_count] <= tally[recent.row_count]:
         if not reference.relation.is_tentative:
             inspection.skip(reference.field, _TOO_MANY)
         return None
     # The link was inferred wrongly. If that was an id of another system, the code beside it may still be a link.
     if rest := reference.without_first_field():
-        return await _judged(inspection, tally, replace(suspect, reference=rest))
+        return await _judged(inspection, tally, replace(rough, reference=rest))
     return None
+
+
+async def _refined(tally: Tally, rough: Pointers) -> Pointers | None:
+    """Leaves out words for "none" if some rows have them, and the scope if it does not matter."""
+    field = rough.reference.field
+    if not await tally.ask_about(field, *_questions(rough)):
+        return None
+    pointers = rough
+    exact = replace(rough, is_rough=False)
+    if tally[exact.orphan_count] != tally[rough.orphan_count]:
+        pointers = exact
+        if tally[exact.orphan_count] and not await tally.ask_about(field, *_questions(exact)):
+            return None
+    if tally[pointers.orphan_count]:
+        pointers = _with_right_scope(tally, pointers)
+    if tally[pointers.orphan_count] and not await tally.ask_about(field, *_counts(pointers)):
+        return None
+    return pointers
 
 
 def _scoped_lookup(pointers: Pointers) -> Lookup | None:
@@ -86,16 +103,6 @@ def _counts_of_codes(lookup: Lookup) -> tuple[str, str]:
     """Counts the target's codes that repeat, and all its codes."""
     codes = f"{build.source(lookup.entity.table_name)}.GroupBy(x => {member_of(lookup.relation.target_field)})"
     return f"{codes}.Count(g => g.Count() > 1)", f"{codes}.Count()"
-
-
-def _counts_of_values(pointers: Pointers) -> tuple[str, str]:
-    """Counts the values that lead to nothing, and all the values."""
-    return pointers.value_count(pointers.orphans), pointers.value_count(pointers.rows)
-
-
-def _all_counts(pointers: Pointers) -> list[str]:
-    rough = replace(pointers, is_rough=True)
-    return [pointers.row_count, pointers.orphan_count, rough.orphan_count, *_counts_of_values(pointers)]
 
 
 def _with_right_scope(tally: Tally, pointers: Pointers) -> Pointers:
@@ -112,15 +119,18 @@ def _with_right_scope(tally: Tally, pointers: Pointers) -> Pointers:
     return unscoped
 
 
-def _is_trouble(tally: Tally, pointers: Pointers) -> bool:
+async def _is_trouble(tally: Tally, pointers: Pointers) -> bool:
     relation = pointers.reference.relation
     orphans = tally[pointers.orphan_count]
     total = tally[pointers.row_count]
     if not relation.is_inferred or is_exception(orphans, total, _MAX_SHARE):
         return True
     # One deleted product may leave many rows. A code or a number that many rows share may mean "none", unlike a GUID.
-    missing, values = (tally[each] for each in _counts_of_values(pointers))
-    return link_kind(relation.field) is Kind.GUID and 2 * orphans < total and is_exception(missing, values, _MAX_SHARE)
+    if link_kind(relation.field) is not Kind.GUID or 2 * orphans >= total:
+        return False
+    if not await tally.ask_about(relation.field, pointers.value_count):
+        return False
+    return is_exception(tally[pointers.missing_count], tally[pointers.value_count], _MAX_SHARE)
 
 
 async def _finding(inspection: Inspection, tally: Tally, pointers: Pointers, *, is_after_purge: bool) -> Finding:
@@ -128,7 +138,7 @@ async def _finding(inspection: Inspection, tally: Tally, pointers: Pointers, *, 
     relation = reference.relation
     count = tally[pointers.orphan_count]
     total = tally[pointers.row_count]
-    missing = tally[pointers.value_count(pointers.orphans)]
+    missing = tally[pointers.missing_count]
     lookup = reference.fields[reference.field][0]
     scopes = [*lookup.columns, *lookup.scopes] if pointers.is_scoped else list(lookup.columns)
     verb = "points" if count == 1 else "point"
@@ -141,9 +151,6 @@ async def _finding(inspection: Inspection, tally: Tally, pointers: Pointers, *, 
     what += "."
     if is_after_purge:
         what += " Older rows are left out, since their targets seem to have been purged."
-    # The shorter expression is easier to read, and lists the same rows unless some have a word for "none".
-    rough = replace(pointers, is_rough=True)
-    listing = rough.orphans if tally[rough.orphan_count] == count else pointers.orphans
     shown: list[Field] = [*reference.fields, *(scope.field for scope in scopes)]
     if relation.type_field:
         shown.insert(0, relation.type_field)
@@ -154,8 +161,8 @@ async def _finding(inspection: Inspection, tally: Tally, pointers: Pointers, *, 
         field=relation.field.name,
         what=what,
         count=count,
-        examples=await inspection.examples(listing + build.ordering(inspection.table), count, *shown),
+        examples=await inspection.examples(pointers.orphans + build.ordering(inspection.table), count, *shown),
         tool="call_query_api",
-        arguments={"expression": listing},
+        arguments={"expression": pointers.orphans},
         subject=relation.target.name if reference.of_type else "",
     )
