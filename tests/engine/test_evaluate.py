@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from contextlib import closing, nullcontext
+from dataclasses import replace
 from datetime import datetime
 
 import httpx
@@ -163,6 +164,12 @@ def test_the_usual_queries_are_one_statement(connection, column, query):
     connection.set_trace_callback(statements.append)
     assert evaluate.rows(connection, entities, query, slice(0, 10), NOW)
     assert len([each for each in statements if "FROM t1" in each]) == 1
+
+
+def test_an_enumeration_gives_its_names_and_else_its_digits(column, ask):
+    entities = column("Colour", "2, 1, 7, null")
+    entities["Row"] = replace(entities["Row"], enumerations={"Colour": ((1, "Red"), (2, "Blue"))})
+    assert ask(entities, ".Select(x => x.A.ToString())") == '["Blue","Red","7",""]'
 
 
 @pytest.mark.parametrize("divisor", [2, 400])

@@ -1,17 +1,17 @@
 """Finds the rows whose state, flag or error text says that they have failed."""
 
 from collections.abc import AsyncIterator, Sequence
-from datetime import datetime
 from typing import NamedTuple
 
 from wmsdiag.analysis.checks import state_words
 from wmsdiag.analysis.checks.activity import AHEAD, DAY, Activity, Role, dates_of
 from wmsdiag.analysis.checks.failures import Failure, read_failures
 from wmsdiag.analysis.checks.inspection import Inspection
-from wmsdiag.analysis.checks.model import Finding, Severity
+from wmsdiag.analysis.checks.model import MAX_EXAMPLES, Finding, Severity
 from wmsdiag.analysis.checks.states import read_states
-from wmsdiag.analysis.checks.summarizing import first_rows, listing, plain_fields, rows_have, summarize
+from wmsdiag.analysis.checks.summarizing import MASKED, listing, plain_fields, rows_have, summarize
 from wmsdiag.base.jsontext import Object, clip, member
+from wmsdiag.linq import build
 from wmsdiag.linq.build import Condition, Not
 from wmsdiag.linq.literals import Kind, kind_of
 from wmsdiag.linq.summaries import CountIf
@@ -23,18 +23,30 @@ _WEEK = 7
 _MONTH = 30
 # So many failures from before the last month would hide the new ones, and get a finding of their own.
 _BACKLOG = 50
-# A record of errors is reported on a day with this many times its usual number.
+# A record of errors is reported on a day with this many times its usual number, and a few more.
 _SURGE = 3
+_FEW = 3
 _SHOWN_CHARACTERS = 200
 
 
 class _Ages(NamedTuple):
-    """How many rows have failed, and how many of them in the last day, week and month."""
+    """How many rows have failed in the last day, week and month."""
 
-    rows: int
     day: int
     week: int
     month: int
+
+
+class _Part(NamedTuple):
+    """Those of the rows with one sign of failure that make a finding."""
+
+    severity: Severity
+    rows: int
+    # Ends the sentence about them.
+    when: str
+    conditions: Sequence[Condition] = ()
+    is_backlog: bool = False
+    drifts: bool = False
 
 
 async def failed(inspection: Inspection) -> AsyncIterator[Finding]:
@@ -51,62 +63,73 @@ async def failed(inspection: Inspection) -> AsyncIterator[Finding]:
 
 async def _findings(inspection: Inspection, failure: Failure) -> AsyncIterator[Finding]:
     dates = await _dates(inspection)
-    order = [f"{field.name} desc" for field in dates if field.required][:1] or [
-        f"{each.name} desc" for each in dates[:1]
-    ]
-    rows = await first_rows(inspection, failure.conditions, order)
-    if not rows:
+    newest = await _newest(inspection, failure.conditions, dates)
+    if not newest:
         return
-
-    def finding(
-        severity: Severity, what: str, count: int, *further: Condition, part: str = "", drifts: bool = False
-    ) -> Finding:
-        call = listing(inspection, [*failure.conditions, *further], order)
-        return Finding(
+    masked = [field for field in dates if any(is_pseudonym(member(row, field.name)) for row in newest)]
+    for field in masked:
+        inspection.skip(field, MASKED)
+    activity = None if masked else _activity(inspection, dates, newest)
+    for part in await _parts(inspection, failure, activity):
+        conditions = [*failure.conditions, *part.conditions]
+        rows = await _newest(inspection, conditions, dates) if part.conditions else newest
+        call = listing(inspection, conditions, _order(dates))
+        yield Finding(
             check="failed",
-            severity=severity,
+            severity=part.severity,
             entity=inspection.entity.name,
             field=failure.field.name,
-            what=f"{rows_have(count)} {failure.sign}{what}.",
-            count=count,
+            what=f"{rows_have(part.rows)} {failure.sign}{part.when}.",
+            count=part.rows,
             examples=[_example(inspection, failure, row, dates) for row in rows],
             tool=call.tool,
             arguments=call.arguments,
-            subject=failure.sign + part,
-            count_drifts=drifts,
+            subject=f"{failure.sign}, old" if part.is_backlog else failure.sign,
+            count_drifts=part.drifts,
         )
 
-    activity = _activity(inspection, dates, rows)
-    if activity is None:
-        groups = await summarize(inspection, {}, failure.conditions)
-        count = sum(group.rows for group in groups)
-        # Where every row has an error and none has a time, it is the list of the errors that can occur.
-        if count and (dates or failure.state or count < await inspection.row_count()):
-            yield finding("error", "", count)
-        return
 
-    now = activity.now(inspection)
-    ages = await _ages(inspection, failure.conditions, activity, now)
-    if await _is_record_of_errors(inspection, failure, ages):
-        if ages.day * (_MONTH - 1) > _SURGE * (ages.month - ages.day):
-            today = activity.since(now - DAY)
-            rows = await first_rows(inspection, [*failure.conditions, today], order)
-            before = f" from the last day, against {ages.month - ages.day:,} in the rest of the month"
-            yield finding("warning", before, ages.day, today, drifts=True)
-        return
+async def _parts(inspection: Inspection, failure: Failure, activity: Activity | None) -> list[_Part]:
+    """Counts the rows that have a sign of failure, and divides them into findings."""
+    since = {}
+    if activity:
+        since = {days: activity.since(activity.now(inspection) - days * DAY) for days in (1, _WEEK, _MONTH)}
+    columns = {f"Days{days}": CountIf([condition]) for days, condition in since.items()}
+    groups = await summarize(inspection, columns, failure.conditions)
+    if not groups:
+        return []
+    count = groups[0].rows
+    is_record = await _is_record_of_errors(inspection, failure, count)
+    if activity is None:
+        return [] if is_record else [_Part("error", count, "")]
+    ages = _Ages(*groups[0].cells.values())
+    if is_record:
+        earlier = ages.month - ages.day
+        if ages.day < _SURGE * earlier / (_MONTH - 1) + _FEW:
+            return []
+        when = f" from the last day, against {earlier:,} in the rest of the month"
+        return [_Part("warning", ages.day, when, [since[1]], drifts=True)]
 
     severity: Severity = "error" if ages.week else "warning"
-    old = ages.rows - ages.month
-    if old < _BACKLOG:
-        if ages.rows:
-            yield finding(severity, _recency(ages.rows, ages), ages.rows)
-        return
-    recent = activity.since(now - _MONTH * DAY)
-    if ages.month:
-        rows = await first_rows(inspection, [*failure.conditions, recent], order)
-        yield finding(severity, f" from the last {_MONTH} days{_recency(ages.month, ages)}", ages.month, recent)
-    rows = await first_rows(inspection, [*failure.conditions, Not([recent])], order)
-    yield finding("warning", f" from more than {_MONTH} days ago", old, Not([recent]), part=", old", drifts=True)
+    if count - ages.month < _BACKLOG:
+        return [_Part(severity, count, _recency(count, ages))]
+    when = f" from more than {_MONTH} days ago"
+    backlog = _Part("warning", count - ages.month, when, [Not([since[_MONTH]])], is_backlog=True, drifts=True)
+    if not ages.month:
+        return [backlog]
+    return [_Part(severity, ages.month, _recency(ages.month, ages) + ", besides older ones", [since[_MONTH]]), backlog]
+
+
+def _order(dates: Sequence[Field]) -> list[str]:
+    """Puts the newest first, by a date that every row has if there is one."""
+    return [f"{field.name} desc" for field in sorted(dates, key=lambda field: not field.required)[:1]]
+
+
+async def _newest(inspection: Inspection, conditions: Sequence[Condition], dates: Sequence[Field]) -> list[Object]:
+    inspection.count_query()
+    expression = build.rows(inspection.table, conditions, _order(dates))
+    optional = build.tie_breakers(inspection.table, _order(dates))
+    return await inspection.client.rows(expression, take=MAX_EXAMPLES, optional=optional)
 
 
 async def _dates(inspection: Inspection) -> list[Field]:
@@ -118,32 +141,25 @@ async def _dates(inspection: Inspection) -> list[Field]:
 
 
 def _activity(inspection: Inspection, dates: Sequence[Field], rows: Sequence[Object]) -> Activity | None:
-    """Returns the dates that these rows show to be of past events, or None if there is none or one is masked."""
+    """Returns the dates that these rows show to be of past events, or None if there is none."""
     horizon = inspection.now().replace(tzinfo=None) + AHEAD
     values = {}
     for field in dates:
         shown = [member(row, field.name) for row in rows]
-        if any(map(is_pseudonym, shown)):
-            return None
         times = [time.clock for time in map(real_time, shown) if time]
         if times and min(times) < horizon:
             values[field] = shown
     return Activity(values, inspection.client.profile.zones) if values else None
 
 
-async def _ages(inspection: Inspection, conditions: Sequence[Condition], activity: Activity, now: datetime) -> _Ages:
-    columns = {f"Days{days}": CountIf([activity.since(now - days * DAY)]) for days in (1, _WEEK, _MONTH)}
-    for group in await summarize(inspection, columns, conditions):
-        return _Ages(group.rows, *group.cells.values())
-    return _Ages(0, 0, 0, 0)
-
-
-async def _is_record_of_errors(inspection: Inspection, failure: Failure, ages: _Ages) -> bool:
-    """Returns whether the rows tell of errors that happened, and are no work that is left undone."""
-    if state_words.has(state_words.HISTORIES, inspection.entity.name):
+async def _is_record_of_errors(inspection: Inspection, failure: Failure, count: int) -> bool:
+    """Returns whether the rows list errors that can happen or have happened, and are no work that is left undone."""
+    name = inspection.entity.name
+    if state_words.has(state_words.HISTORIES, name):
         return True
-    is_queue = state_words.has(state_words.QUEUES, inspection.entity.name)
-    return not failure.state and not is_queue and ages.rows == await inspection.row_count()
+    if failure.state or state_words.has(state_words.DEAD_LETTERS, name):
+        return False
+    return state_words.says_failure(name) or count == await inspection.row_count()
 
 
 def _recency(count: int, ages: _Ages) -> str:

@@ -1,7 +1,7 @@
 """Finds values below zero in fields where nearly none are."""
 
 from collections.abc import AsyncIterator, Sequence
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from typing import NamedTuple
 
 from wmsdiag.analysis.checks import state_words
@@ -10,14 +10,14 @@ from wmsdiag.analysis.checks.model import Finding
 from wmsdiag.analysis.checks.summarizing import (
     MASKED,
     NOT_QUERYABLE,
-    first_rows,
     listing,
     plain_fields,
     refused_fields,
     rows_have,
     summarize,
 )
-from wmsdiag.base.errors import RequestError
+from wmsdiag.base.errors import RequestError, ToolError
+from wmsdiag.linq import build
 from wmsdiag.linq.build import Filter
 from wmsdiag.linq.literals import Kind, kind_of
 from wmsdiag.linq.summaries import CountIf, Extreme
@@ -117,9 +117,20 @@ async def _least_values(inspection: Inspection, fields: Sequence[Field]) -> dict
         for name, value in group.cells.items():
             if is_pseudonym(value) and value != -(2**31):
                 inspection.skip(columns[name].field, MASKED)
-            elif value is not None and not Decimal(str(value)).is_nan():
-                least[columns[name].field] = Decimal(str(value))
+            elif value is not None:
+                least[columns[name].field] = _number(value)
     return least
+
+
+def _number(value: object) -> Decimal:
+    """Reads a number, which may have come as text. A NaN hides the least value, so it counts as below any."""
+    try:
+        number = Decimal(str(value))
+    except InvalidOperation:
+        raise ToolError(
+            "unexpected_response", "The least value of a field is no number. Run `wmsdiag doctor`."
+        ) from None
+    return Decimal("-Infinity") if number.is_nan() else number
 
 
 async def _finding(inspection: Inspection, field: Field, least: Decimal) -> Finding | None:
@@ -139,7 +150,7 @@ async def _finding(inspection: Inspection, field: Field, least: Decimal) -> Find
     if await _is_signed_by_type(inspection, conditions, count):
         return None
 
-    rows_found = await first_rows(inspection, conditions, [field.name])
+    examples = await inspection.examples(build.rows(inspection.table, conditions, [field.name]), count, field)
     filled = signs.negative + signs.zero + signs.positive
     call = listing(inspection, conditions, [field.name])
     return Finding(
@@ -149,7 +160,7 @@ async def _finding(inspection: Inspection, field: Field, least: Decimal) -> Find
         field=field.name,
         what=f"{rows_have(count)} {field.name} below zero, of {filled:,} that have a value.",
         count=count,
-        examples=[inspection.example(row, field) for row in rows_found],
+        examples=examples,
         tool=call.tool,
         arguments=call.arguments,
     )

@@ -104,9 +104,9 @@ _MEANINGS = (
     (
         Meaning.RESTING,
         pattern(
-            "availab disponib stored almacenad ubicad stockee?s?\\b in.?stock en.?stock damaged danad endommag "
+            "availab disponib stored located almacenad ubicad in.?stock en.?stock damaged danad endommag "
             "occupied ocupad occupe enabled disabled habilitad",
-            "free libre empty vaci[oa] vide full llen[oa] plein",
+            "stockee?s? rangee?s? free libre empty vaci[oa] vide full llen[oa] plein",
         ),
     ),
     (Meaning.ACTIVE, pattern("", "active activ[oa] actif online valid")),
@@ -150,7 +150,9 @@ _ABOUT_ERRORS = pattern(
 )
 
 QUEUES = pattern("messag mensaje queue outbox inbox interfa transmis notif webhook", "msg colas? jobs? edi idocs?")
-HISTORIES = pattern("histor audit archiv")
+HISTORIES = pattern("histor archiv audit.?(?:log|trail|entr)")
+# Unlike an ErrorLog, these hold work that is still to be done.
+DEAD_LETTERS = pattern("failed fallid echou dead.?letter poison reject rechaz rejet")
 CATALOGUES = pattern(
     "templat plantilla config setting paramet strateg estrateg categor translat traduc definition catalog transition",
     "types? tipos? rules? reglas? regles? reasons? motivos? motifs? modeles?",

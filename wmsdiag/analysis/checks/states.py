@@ -57,6 +57,11 @@ class State:
     filter: Filter
     spans: Mapping[Field, Span]
 
+    @property
+    def number(self) -> int | None:
+        """Its code, if that is a number. Codes commonly rise from the first state to the last."""
+        return int(self.value) if str(self.value).isdecimal() else None
+
 
 @dataclass(frozen=True)
 class StateField:

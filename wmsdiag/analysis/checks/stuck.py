@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from datetime import datetime, timedelta
 
 from wmsdiag.analysis.checks import state_words
-from wmsdiag.analysis.checks.activity import DAY
+from wmsdiag.analysis.checks.activity import DAY, weekdays_before
 from wmsdiag.analysis.checks.failures import read_failures
 from wmsdiag.analysis.checks.inspection import Inspection
 from wmsdiag.analysis.checks.model import Finding, Severity
@@ -12,14 +12,18 @@ from wmsdiag.analysis.checks.state_words import Meaning
 from wmsdiag.analysis.checks.states import State, StateField, read_states
 from wmsdiag.analysis.checks.stuck_history import History, main_state, read_evidence, read_history
 from wmsdiag.analysis.checks.stuck_queues import standstill
-from wmsdiag.analysis.checks.stuck_rules import AGES, Evidence, Verdict, cutoffs_before
-from wmsdiag.analysis.checks.summarizing import MASKED, first_rows, listing, rows_have
+from wmsdiag.analysis.checks.stuck_rules import Evidence
+from wmsdiag.analysis.checks.summarizing import MASKED, listing, plain_fields, refused_fields, rows_have
+from wmsdiag.base.errors import RequestError
 from wmsdiag.linq import build
-from wmsdiag.linq.build import Condition, Not
+from wmsdiag.linq.build import Condition, Filter, Not
 from wmsdiag.privacy.pseudonyms import is_pseudonym
 from wmsdiag.wms.event_fields import real_time
+from wmsdiag.wms.statistics import commonest_values
 
 _MAY_PASS = (Meaning.STAGE, Meaning.WAITING, Meaning.WORKING, Meaning.ACTIVE, Meaning.UNFAMILIAR)
+# So many of the commonest types of the stuck rows are compared with finished rows of their own.
+_TYPES = 2
 
 
 async def stuck(inspection: Inspection) -> AsyncIterator[Finding]:
@@ -69,7 +73,7 @@ async def _findings(
 ) -> AsyncIterator[Finding]:
     """Adds to `others` the condition that a row is in none of the findings."""
     field = history.state_field.field
-    own_failures = [each for each in others if isinstance(each, build.Filter) and each.field == field.name]
+    own_failures = [each for each in others if isinstance(each, Filter) and each.field == field.name]
     conditions = [each for each in others if each not in own_failures]
     evidence = await read_evidence(inspection, history, conditions)
     for state in candidates:
@@ -80,13 +84,16 @@ async def _findings(
             continue
         severity, cutoff, comparison = judged
         idle = [state.filter, *history.idle_since(state, cutoff)]
+        idle += await _without_slow_types(inspection, history, [*idle, *conditions], cutoff)
         count = await inspection.scalar(build.count(inspection.table, [*idle, *conditions]))
         if not count:
             continue
         dates = [each for each in history.dates_in(state) if state.spans[each].filled == state.rows]
         dates = (dates or history.dates_in(state))[:1]
         order = [each.name for each in dates]
-        rows = await first_rows(inspection, [*idle, *conditions], order)
+        examples = await inspection.examples(
+            build.rows(inspection.table, [*idle, *conditions], order), count, field, *dates
+        )
         call = listing(inspection, [*idle, *conditions], order)
         others.append(Not(idle))
         yield Finding(
@@ -96,7 +103,7 @@ async def _findings(
             field=field.name,
             what=f"{rows_have(count)} had {field.name} {state.name} since before {cutoff:%Y-%m-%d %H:%M}. {comparison}",
             count=count,
-            examples=[inspection.example(row, field, *dates) for row in rows],
+            examples=examples,
             tool=call.tool,
             arguments=call.arguments,
             subject=state.name,
@@ -107,25 +114,50 @@ async def _judge(
     inspection: Inspection, history: History, evidence: Evidence, state: State
 ) -> tuple[Severity, datetime, str] | None:
     """Returns how bad it is, the time before which the state's rows are stuck, and a sentence on what is usual."""
-    main = history.main.name
+    step = evidence.stuck_from(state)
     is_passing = state.meaning.is_passing or (evidence.is_certain and evidence.is_only_recent(state))
     is_queue = is_passing and not evidence.is_at_rest and not evidence.is_coarse
-    if is_queue and (halt := await standstill(inspection, history, state)):
-        return "error", halt.cutoff, f"None has reached {main} since {halt.last_finished:%Y-%m-%d %H:%M}."
-    verdict = evidence.verdict(state)
-    if verdict is None:
+    # Where rows show no end, a standstill is only inferred, and rows that stand apart are the surer sign.
+    if is_queue and (step is None or history.has_ends) and (halt := await standstill(inspection, history, state)):
+        return "error", halt.cutoff, f"None has reached {history.main.name} since {halt.last_finished:%Y-%m-%d %H:%M}."
+    if step is None:
         return None
     severity: Severity = "error" if state.meaning is Meaning.WORKING else "warning"
-    return severity, cutoffs_before(history.latest)[verdict.step], _usual(history, evidence, verdict)
+    return severity, history.cutoffs[step], _usual(history, evidence, state, step)
 
 
-def _usual(history: History, evidence: Evidence, verdict: Verdict) -> str:
+async def _without_slow_types(
+    inspection: Inspection, history: History, stuck_rows: Sequence[Condition], cutoff: datetime
+) -> list[Condition]:
+    """Gives more time to the types of row that always take long, as a stock count does among picking tasks."""
+    field = state_words.type_field([each for each in plain_fields(inspection) if each != history.state_field.field])
+    if field is None or history.duration is None:
+        return []
+    try:
+        inspection.count_query()
+        types = await commonest_values(inspection.client, inspection.table, field, take=_TYPES, conditions=stuck_rows)
+        conditions: list[Condition] = []
+        for each in types.values:
+            is_of_type = Filter(field=field.name, value=each.value)
+            usual = (await history.of_some(inspection, is_of_type)).duration
+            if usual and usual > 2 * history.duration and history.latest - 2 * usual < cutoff:
+                overdue = weekdays_before(history.latest, 2 * usual).replace(second=0, microsecond=0)
+                conditions.append(Not([is_of_type, history.activity.since(overdue, history.stamps)]))
+    except RequestError as error:
+        refused_fields(error, [field])
+        return []
+    return conditions
+
+
+def _usual(history: History, evidence: Evidence, state: State, step: int) -> str:
     main = history.main.name
-    if verdict.usual_rows > 1:
-        return f"{verdict.usual_rows:,} others have had it for under {_length(AGES[verdict.step - 1])}."
+    others = evidence.counts[state].younger[step - 1]
+    if others > 1:
+        return f"{others:,} others have had it for under {_length(history.latest - history.cutoffs[step - 1])}."
     if history.duration and not evidence.is_at_rest:
-        return f"Nine in ten reach {main} within {_length(history.duration)}."
-    return f"{evidence.counts[history.main].younger[verdict.step]:,} later rows have reached {main}."
+        weekends = ", weekends aside" if history.duration >= DAY and history.skips_weekends else ""
+        return f"Nine in ten reach {main} within {_length(history.duration)}{weekends}."
+    return f"Later rows have reached {main}."
 
 
 def _length(time: timedelta) -> str:

@@ -1,14 +1,14 @@
 """Learns what an entity's dates mean from its latest finished rows, and has the tenant count its rows by age."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 
 from wmsdiag.analysis.checks.activity import AHEAD, DAY, SATURDAY, Activity, Role, dates_of, weekdays_before
 from wmsdiag.analysis.checks.inspection import Inspection
 from wmsdiag.analysis.checks.state_words import Meaning
 from wmsdiag.analysis.checks.states import State, StateField
-from wmsdiag.analysis.checks.stuck_rules import Counts, Evidence, cutoffs_before
+from wmsdiag.analysis.checks.stuck_rules import AGES, Counts, Evidence
 from wmsdiag.analysis.checks.summarizing import summarize
 from wmsdiag.base.jsontext import Object, member
 from wmsdiag.linq import build
@@ -57,20 +57,48 @@ class History:
     def duration(self) -> timedelta | None:
         """How long nine in ten of the latest finished rows took at most, if they have both a start and an end."""
         durations = []
+        skips_weekends = self.skips_weekends
         for row in self.finished:
             times = self.activity.times_in(row, self.stamps)
             if times and min(times) < max(times):
                 # A row that was planned for later has only waited since then.
                 starts = [each for each in self.activity.times_in(row, self.plans) if each < max(times)]
-                durations.append(_without_weekends(max([min(times), *starts]), max(times)))
+                start = max([min(times), *starts])
+                durations.append(_without_weekends(start, max(times)) if skips_weekends else max(times) - start)
         if len(durations) < _MIN_DURATIONS or 2 * len(durations) < len(self.finished):
             return None
         return sorted(durations)[len(durations) * 9 // 10]
 
     @property
+    def has_ends(self) -> bool:
+        """True if a finished row shows when it finished, and not only when it came."""
+        return self.has_change_date or self.duration is not None
+
+    @property
     def last_finished(self) -> datetime | None:
         times = [each for row in self.finished for each in self.activity.times_in(row, self.stamps)]
         return max((each for each in times if each < self.now + AHEAD), default=None)
+
+    @property
+    def skips_weekends(self) -> bool:
+        """True unless the last row finished on a weekend, which shows that work goes on then."""
+        return self.last_finished is None or self.last_finished.weekday() < SATURDAY
+
+    @property
+    def cutoffs(self) -> list[datetime]:
+        """The time at which a row has each of the `AGES`."""
+        cutoffs = []
+        for age in AGES:
+            if age >= DAY and self.skips_weekends:
+                cutoffs.append(weekdays_before(self.latest, age))
+            else:
+                cutoffs.append(self.latest - age)
+        return cutoffs
+
+    async def of_some(self, inspection: Inspection, condition: Condition) -> "History":
+        """Returns the history of the rows that meet a condition."""
+        rows = await _latest_rows(inspection, self.activity, self.roles, self.main, self.now, condition)
+        return replace(self, finished=rows)
 
     def dates_in(self, state: State) -> list[Field]:
         """Returns the dates from which the state's rows may be waiting. Work that has begun waits for no plan."""
@@ -101,14 +129,14 @@ class History:
 
     def hints(self, state: State) -> int:
         """Counts the signs that a state is unfinished. It is -1 if its rows have an end, which those of others lack."""
-        lacking = [each for each in self.state_field.states if self._lacks_a_date(each)]
+        lacking = [each for each in self.state_field.states if self.lacks_a_date(each)]
         if lacking and state not in lacking:
             return -1
-        codes = [_number(state), _number(self.main)]
-        is_earlier = codes[0] is not None and codes[1] is not None and 0 <= codes[0] < codes[1]
+        is_earlier = state.number is not None and self.main.number is not None and state.number < self.main.number
         return (state in lacking) + is_earlier
 
-    def _lacks_a_date(self, state: State) -> bool:
+    def lacks_a_date(self, state: State) -> bool:
+        """Returns whether the state's rows all lack a date that finished rows have, such as their end."""
         return any(field not in self.dates_in(state) for field in self.dates_in(self.main) if field in self.stamps)
 
 
@@ -182,7 +210,7 @@ async def read_evidence(inspection: Inspection, history: History, conditions: Se
     elif history.roles[stamps[0]] is Role.PLAN:
         conditions.append(Not([activity.since(history.now)]))
     columns = {}
-    for step, cutoff in enumerate(cutoffs_before(history.latest)):
+    for step, cutoff in enumerate(history.cutoffs):
         columns[f"Age{step}"] = CountIf([activity.since(cutoff, stamps)])
     groups = await summarize(inspection, columns, conditions, state_field.field, take=len(state_field.states))
 
@@ -197,12 +225,17 @@ async def read_evidence(inspection: Inspection, history: History, conditions: Se
         history.duration,
         history.has_change_date,
         is_coarse=not activity.has_one_clock or _has_only_days(history),
-        is_certain=state_field.is_certain,
+        is_certain=state_field.is_certain or any(map(history.lacks_a_date, state_field.states)),
     )
 
 
 async def _latest_rows(
-    inspection: Inspection, activity: Activity, roles: Mapping[Field, Role], main: State, now: datetime
+    inspection: Inspection,
+    activity: Activity,
+    roles: Mapping[Field, Role],
+    main: State,
+    now: datetime,
+    *further: Condition,
 ) -> list[Object]:
     """Reads the dates of the rows that finished last. Those that began last would be the quickest ones."""
     ends = {}
@@ -214,7 +247,7 @@ async def _latest_rows(
         return []
     end = max(ends, key=ends.__getitem__)
     is_real = [activity.filter(end, "ge", EARLIEST), activity.filter(end, "lt", now + AHEAD)]
-    rows = build.filtered(inspection.table, [main.filter, *is_real])
+    rows = build.filtered(inspection.table, [main.filter, *is_real, *further])
     columns = ", ".join(map(member_of, activity.fields))
     expression = f"{rows}.OrderByDescending(x => {member_of(end)}).Select(x => new {{ {columns} }})"
     return await inspection.rows(expression, take=min(main.rows, _SAMPLED_ROWS))
@@ -258,7 +291,3 @@ def _has_only_days(history: History) -> bool:
             for state in history.state_field.states:
                 of_day |= {each.clock.time() for each in map(real_time, state.spans[field][:2]) if each}
     return of_day == {time()}
-
-
-def _number(state: State) -> int | None:
-    return int(state.value) if str(state.value).isdecimal() else None

@@ -24,12 +24,13 @@ from wmsdiag.wms.catalog import Entity
 from wmsdiag.wms.date_names import DateMeaning, meaning_of
 from wmsdiag.wms.event_fields import date_fields, real_time
 
-# No shorter wait is reported, and no night or holiday is as long as the other.
 _SHORTEST = timedelta(hours=3)
-_LONGER_THAN_ANY_BREAK = 2 * DAY
-_SHORTEST_WITHOUT_ENDS = timedelta(hours=6)
+# Where rows do not show how long they take, this much is too long for a message, and this much for anything.
+_LONG_FOR_A_MESSAGE = timedelta(hours=6)
+_LONG_FOR_ANYTHING = 2 * DAY
 _WEEK = 7 * DAY
-_MIN_ROWS = 10
+_MIN_WAITING = 8
+_MIN_FINISHED = 5
 _OTHER_ENTITIES = 3
 _EVENTS = (DateMeaning.OCCURRENCE, DateMeaning.UNFAMILIAR)
 
@@ -52,7 +53,7 @@ async def standstill(inspection: Inspection, history: History, state: State) -> 
     duration = history.duration or timedelta()
     if not await _is_too_long(inspection, history, state, start, end):
         # If nothing arrives either, only other entities can tell a standstill from a warehouse that is closed.
-        if end > weekdays_before(history.now, DAY) or start > weekdays_before(history.now, _LONGER_THAN_ANY_BREAK):
+        if end > weekdays_before(history.now, DAY):
             return None
         elsewhere = await inspection.shared(_latest_elsewhere)
         end = max([end, *(history.activity.on_own_clock(each) for each in elsewhere)]).replace(second=0, microsecond=0)
@@ -65,17 +66,17 @@ async def _is_too_long(inspection: Inspection, history: History, state: State, s
     """Returns whether rows should have finished between two times."""
     if end - start < max(_SHORTEST, 3 * (history.duration or timedelta())):
         return False
-    is_longer_than_any_break = start <= weekdays_before(end, _LONGER_THAN_ANY_BREAK)
-    if history.duration or history.has_change_date:
-        if is_longer_than_any_break:
+    is_long_for_anything = start <= weekdays_before(end, _LONG_FOR_ANYTHING)
+    if history.has_ends:
+        if is_long_for_anything or (history.duration and start <= weekdays_before(end, DAY)):
             return True
         return history.activity.has_one_clock and await _usually_finish(inspection, history, start, end)
     # A row shows only when it came, so the wait may be the usual one. But then the rows would not be in strict order.
     is_in_order = start - (history.oldest(state) or start) <= (end - start) / 20
     if state_words.has(state_words.QUEUES, inspection.entity.name):
-        return is_in_order and start <= weekdays_before(end, _SHORTEST_WITHOUT_ENDS)
+        return is_in_order and start <= weekdays_before(end, _LONG_FOR_A_MESSAGE)
     is_one_stage = sum(each.rows for each in history.state_field.states if each.meaning.is_passing) <= 1.2 * state.rows
-    return is_in_order and is_longer_than_any_break and state.rows >= _MIN_ROWS and is_one_stage
+    return is_in_order and is_long_for_anything and state.rows >= _MIN_WAITING and is_one_stage
 
 
 async def _usually_finish(inspection: Inspection, history: History, start: datetime, end: datetime) -> bool:
@@ -91,7 +92,7 @@ async def _usually_finish(inspection: Inspection, history: History, start: datet
     since = partial(history.activity.since, fields=history.stamps)
     conditions = [history.main.filter, since(first), Not([since(last)])]
     count: int = await inspection.scalar(build.count(inspection.table, conditions))
-    return count >= _MIN_ROWS // 2
+    return count >= _MIN_FINISHED
 
 
 async def _latest_elsewhere(inspection: Inspection) -> list[Time]:

@@ -6,15 +6,16 @@ so any that are stuck stand apart: after them comes a stretch of work that has l
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
+from functools import cached_property
 from math import exp, lgamma
 from typing import NamedTuple
 
-from wmsdiag.analysis.checks.activity import DAY, weekdays_before
+from wmsdiag.analysis.checks.activity import DAY
 from wmsdiag.analysis.checks.state_words import Meaning
 from wmsdiag.analysis.checks.states import State
 
-# Each age is twice the one before. From a day on, weekends do not count.
+# From 45 minutes to 64 days, each twice the one before. A step is an index into these.
 AGES = tuple(DAY * 2.0**power for power in range(-5, 7))
 _THREE_HOURS = AGES.index(timedelta(hours=3))
 _ONE_DAY = AGES.index(DAY)
@@ -23,18 +24,17 @@ _TWO_DAYS = AGES.index(2 * DAY)
 _LONGEST_UNNAMED = AGES.index(16 * DAY)
 
 # How likely it may be that a final state's rows are as recent by chance, with no, one or two other signs of passing.
-_CHANCES = (0.0005, 0.005, 0.05)
-_CHANCE_IF_NAMED = 0.02
+_CHANCES = (0.001, 0.005, 0.03)
+_CHANCE_IF_NAMED = 0.05
 # The greatest share of the old rows that can be stuck. More than that are at rest.
 _STUCK_SHARE = 0.25
-# Under two days, so many rows must have finished since. Fewer may be all that a night or a holiday has left time for.
-_OVERTAKING = 20
+# A passing state has at least this many times the share of the young rows that it has of the older ones.
 _DROP = 4
-
-
-def cutoffs_before(end: datetime) -> list[datetime]:
-    """Returns the time at which a row has each of the `AGES`."""
-    return [end - age if age < DAY else weekdays_before(end, age) for age in AGES]
+# Within a day, so many rows must have finished since. Fewer may be all that a night has left time for.
+_OVERTAKING = 20
+_SEVERAL = 3
+_MANY = 5
+_NEARLY_ALL = 0.97
 
 
 class Counts(NamedTuple):
@@ -52,19 +52,22 @@ class Counts(NamedTuple):
         return self.rows - self.younger[step]
 
     def between(self, first: int, last: int) -> int:
-        return self.younger[last] - self.younger[first]
+        return self.younger[min(last, len(AGES) - 1)] - self.younger[first]
 
-    def middle_age(self, step: int) -> timedelta:
-        """Returns an age that at least half of the rows from this step on have reached."""
-        return max(age for each, age in enumerate(AGES) if 2 * self.older(each) >= self.older(step))
+    def middle(self, step: int) -> int:
+        """Returns the last step that most of the rows from this one on have reached."""
+        return max(each for each in range(len(AGES)) if 2 * self.older(each) > self.older(step))
 
+    def top(self, step: int) -> int:
+        """Returns the first step that nearly all the rows before this one are younger than."""
+        return min(each for each in range(step + 1) if self.younger[each] >= _NEARLY_ALL * self.younger[step])
 
-class Verdict(NamedTuple):
-    """A state's rows are stuck from one of the `AGES` on."""
-
-    step: int
-    # How many younger rows show what is usual. They are all younger than the step before.
-    usual_rows: int
+    def stand_apart(self, step: int) -> bool:
+        """Returns whether the rows from a step on are more than the tail of the younger ones."""
+        older = self.older(step)
+        if 6 * self.between(step - 1, step) >= older:
+            return False
+        return older >= _MANY or self.middle(step) - self.top(step) >= 2
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,7 @@ class Evidence:
     counts: Mapping[State, Counts]
     # The state in which most rows end.
     main: State
-    # How many signs besides its name and its ages each state has of being unfinished, such as a missing end.
+    # How many signs besides its name and its ages each state has of being unfinished. See `History.hints`.
     hints: Mapping[State, int]
     # How long nearly all the finished rows took from their first date to their last, if they have two.
     duration: timedelta | None
@@ -85,81 +88,97 @@ class Evidence:
     # False if the field may be no state at all.
     is_certain: bool
 
-    def verdict(self, state: State) -> Verdict | None:
-        """Returns the least age from which the state's rows are stuck, or None if none are."""
-        own = self.counts[state]
+    def stuck_from(self, state: State) -> int | None:
+        """Returns the first step from which the state's rows are stuck, or None if none are."""
         for step in range(_TWO_DAYS if self.is_coarse else _THREE_HOURS, len(AGES) - 1):
-            if own.older(step) and self._stand_apart(own, step) and self._is_overdue(state, step):
-                return Verdict(step, own.younger[step - 1])
+            if self.counts[state].stand_apart(step) and self._is_overdue(state, step):
+                return step
         return None
 
     def is_only_recent(self, state: State) -> bool:
         """Returns whether all the state's rows are so recent that it is hardly a final one."""
         own = self.counts[state]
-        everything = self._all
-        window = self._window(own)
-        return _chance(own.rows, own.rows, window, everything.rows) < self._allowed_chance(state)
-
-    @property
-    def _all(self) -> Counts:
-        return Counts.added(list(self.counts.values()))
+        steps = [step for step in range(len(AGES)) if not own.older(step)]
+        return bool(steps) and self._is_beyond_chance(state, steps[0])
 
     @property
     def is_at_rest(self) -> bool:
         """True for stock or master data, where a row's first date says nothing of when its state began."""
         return self.main.meaning in (Meaning.RESTING, Meaning.ACTIVE)
 
+    @cached_property
+    def _all(self) -> Counts:
+        return Counts.added(list(self.counts.values()))
+
+    @cached_property
+    def _finished(self) -> Counts:
+        return Counts.added([counts for state, counts in self.counts.items() if self._has_ended(state)])
+
+    @cached_property
+    def _unfinished(self) -> Counts:
+        return Counts.added([counts for state, counts in self.counts.items() if not self._has_ended(state)])
+
     def _has_ended(self, state: State) -> bool:
         if state is self.main:
             return True
         if state.meaning not in (Meaning.UNFAMILIAR, Meaning.ACTIVE):
             return not state.meaning.is_passing
-        return self.counts[state].older(_TWO_DAYS) > _STUCK_SHARE * self._all.older(_TWO_DAYS)
-
-    def _stand_apart(self, own: Counts, step: int) -> bool:
-        """Returns whether the older rows are more than the tail of the younger ones."""
-        older = own.older(step)
-        if older == 1:
-            return not own.between(step - 2, step)
-        return 6 * own.between(step - 1, step) < older
+        is_common = self.counts[state].older(_TWO_DAYS) > _STUCK_SHARE * self._all.older(_TWO_DAYS)
+        return is_common or not any(self._is_beyond_chance(state, step) for step in range(len(AGES)))
 
     def _is_overdue(self, state: State, step: int) -> bool:
-        finished = Counts.added([counts for each, counts in self.counts.items() if self._has_ended(each)])
-        unfinished = self._all.younger[step] - finished.younger[step]
         if self._has_recent_crowd(state, step):
-            if self.duration and not self.has_change_date and not self.is_at_rest and AGES[step] < self.duration:
-                return False
-            return step >= _TWO_DAYS or _has_work_gone_on(finished, unfinished, step)
-        if not self._is_passing_anyway(state, step):
-            return False
-        if self.duration is None or self.is_at_rest:
-            # As many rows finish in the usual time as are unfinished at any moment.
-            if step >= _TWO_DAYS:
-                return finished.younger[step] >= max(3, 2 * unfinished)
-            return finished.younger[step] >= max(_OVERTAKING, 5 * unfinished)
-        if AGES[step] < self.duration or self.counts[state].middle_age(step) < 3 * self.duration:
-            return False
-        return step >= _TWO_DAYS or finished.younger[step] >= max(_OVERTAKING // 4, 3 * unfinished)
+            return self._outlast_their_like(state, step) and self._has_work_gone_on(step, _OVERTAKING)
+        if self._is_passing_anyway(state, step):
+            enough = _MANY if self._duration else _OVERTAKING
+            return self._outlast_all_others(state, step) and self._has_work_gone_on(step, enough)
+        return False
+
+    @property
+    def _duration(self) -> timedelta | None:
+        return None if self.is_at_rest else self.duration
+
+    def _outlast_their_like(self, state: State, step: int) -> bool:
+        """Returns whether a state's old rows are too old, and not just from before a night in which none came."""
+        own = self.counts[state]
+        middle = own.middle(step)
+        times_as_old = AGES[middle] / AGES[own.top(step)]
+        if self._duration is None:
+            return times_as_old >= 8 or self._finished.younger[middle] >= max(_SEVERAL, own.younger[step])
+        if self.has_change_date:
+            # A duration is that of a row's whole life, of which this state may be a very small part.
+            return times_as_old >= 16 or AGES[middle] >= 1.5 * self._duration
+        return AGES[step] >= self._duration
+
+    def _outlast_all_others(self, state: State, step: int) -> bool:
+        """Returns whether a state's old rows are too old, where it has no young ones to compare them with."""
+        middle = self.counts[state].middle(step)
+        if self._duration:
+            return AGES[step] >= self._duration and AGES[middle] >= 3 * self._duration
+        # It may be a late stage of a long way. As many rows finish in the usual time as are unfinished at any moment.
+        unfinished = self._unfinished.younger[step]
+        if step < _ONE_DAY:
+            return self._finished.younger[step] >= 5 * unfinished
+        overtaking = self._finished.younger[middle]
+        are_others_far_younger = unfinished >= _SEVERAL and middle - self._unfinished.top(step) >= 3
+        return overtaking >= max(_MANY, 2 * unfinished) or (overtaking > 0 and are_others_far_younger)
 
     def _has_recent_crowd(self, state: State, step: int) -> bool:
         """Returns whether the state has a far greater share of the young rows than of the older ones."""
         own = self.counts[state]
-        everything = self._all
-        if 3 * own.younger[step - 2] < own.younger[step - 1]:
+        young = own.younger[step - 1]
+        if young < 2 or 3 * own.younger[step - 2] < young:
             return False
+        if state.meaning.is_passing and young >= _SEVERAL and not own.between(step - 2, step):
+            return self._are_few_old(state, step)
         if step > _LONGEST_UNNAMED and not state.meaning.is_passing:
             return False
-        window = self._window(own)
-        chance, young = min(
-            (_chance(own.younger[each], own.rows, everything.younger[each], window), each) for each in range(step)
-        )
-        if own.younger[young] < 2 or chance >= self._allowed_chance(state):
+        steps = [each for each in range(step) if own.younger[each] > 1]
+        dropped_share = max(own.younger[each] / self._all.younger[each] for each in steps) / _DROP
+        if own.between(step - 1, step) > dropped_share * self._all.between(step - 1, step):
             return False
-        dropped_share = own.younger[young] / everything.younger[young] / _DROP
-        if own.between(step - 1, step) > dropped_share * everything.between(step - 1, step):
-            return False
-        is_few = own.older(step) <= min(dropped_share, _STUCK_SHARE) * everything.older(step)
-        return is_few or self.is_only_recent(state)
+        is_few = own.older(step) <= min(dropped_share, _STUCK_SHARE) * self._all.older(step)
+        return (is_few and any(self._is_beyond_chance(state, each) for each in steps)) or self.is_only_recent(state)
 
     def _is_passing_anyway(self, state: State, step: int) -> bool:
         """Returns whether a state that has few young rows, or none, is a passing one all the same."""
@@ -167,26 +186,49 @@ class Evidence:
         if self.is_at_rest and not (self.has_change_date and state.meaning is Meaning.WORKING):
             return False
         if state.meaning.is_passing:
-            named = [each for each in self.counts if each.meaning.is_passing and each is not self.main]
-            passing = Counts.added([self.counts[each] for each in named])
-            is_few = passing.older(step) <= max(2, _STUCK_SHARE * self._all.older(step))
-            # Rows that come at one rate and stay long are as many in each hour, so few of them are young.
-            is_thinning = own.between(step - 1, step) == 0 or own.older(step) > 50 * own.younger[step]
-            return is_thinning and (is_few or self.is_only_recent(state))
+            # Rows that come at one rate and all stay long leave no stretch without any.
+            has_gap = not own.between(step - 1, step) or own.older(step) > 50 * own.younger[step]
+            return has_gap and self._are_few_old(state, step)
         if not self.is_certain or own.younger[step] or step < _ONE_DAY or self.hints[state] < 0:
             return False
-        # They must have stopped together, and not be staying for days as a rule.
-        first = next(each for each in range(len(AGES) + 1) if each == len(AGES) or own.younger[each])
-        are_together = first + 1 >= len(AGES) or own.younger[first + 1] == own.rows
-        return are_together and self.is_only_recent(state)
+        # They must have stopped together and lately, and not be staying for days as a rule.
+        first = max(each for each in range(len(AGES)) if not own.younger[each])
+        if first > _LONGEST_UNNAMED or own.between(first, first + 2) < own.rows:
+            return False
+        chance = _chance(own.rows, own.rows, self._all.between(first, first + 2), self._all.rows)
+        return chance < self._allowed_chance(state) or self._lies_on_the_way(state)
 
-    def _window(self, own: Counts) -> int:
-        """Returns how many rows of any state are about as young as the oldest of these, or younger."""
-        everything = self._all
-        for step in range(len(AGES)):
-            if not own.older(step):
-                return everything.younger[step]
-        return everything.rows
+    def _lies_on_the_way(self, state: State) -> bool:
+        """Returns whether a state's code is between that of a passing state and that in which most rows end."""
+        if state.number is None or self.main.number is None or state.number > self.main.number:
+            return False
+        if self.counts[state].rows >= _SEVERAL:
+            # That many would show it by their ages.
+            return False
+        earlier = [each for each in self.counts if each.number is not None and each.number < state.number]
+        return any(not self._has_ended(each) for each in earlier)
+
+    def _are_few_old(self, state: State, step: int) -> bool:
+        """Returns False where so many rows grow old in states that are named as passing that it must be normal."""
+        named = [counts for each, counts in self.counts.items() if each.meaning.is_passing and each is not self.main]
+        is_few = Counts.added(named).older(step) <= max(2, _STUCK_SHARE * self._all.older(step))
+        return is_few or self.is_only_recent(state)
+
+    def _has_work_gone_on(self, step: int, enough: int) -> bool:
+        """Returns whether so much has been finished within an age that it was no night or holiday."""
+        finished = self._finished
+        if step < _ONE_DAY:
+            is_busy = finished.younger[step] >= max(enough, 3 * self._unfinished.younger[step])
+            return is_busy and 4 * finished.between(step - 1, step) >= finished.younger[step - 1]
+        # The next two steps are three times as long. In a small table, any day may be without work.
+        usual = finished.between(step, step + 2) / 3
+        return usual < 2 * _SEVERAL or finished.younger[step] >= usual / 3
+
+    def _is_beyond_chance(self, state: State, step: int) -> bool:
+        """Returns whether more of a state's rows are younger than a step than a final state would have by chance."""
+        own = self.counts[state]
+        chance = _chance(own.younger[step], own.rows, self._all.younger[step], self._all.rows)
+        return chance < self._allowed_chance(state)
 
     def _allowed_chance(self, state: State) -> float:
         if state.meaning.is_passing:
@@ -196,22 +238,17 @@ class Evidence:
         return _CHANCES[max(self.hints[state], 0)]
 
 
-def _has_work_gone_on(finished: Counts, unfinished: int, step: int) -> bool:
-    """Returns whether so much has been finished within an age that it was no night, weekend or holiday."""
-    if step == _ONE_DAY:
-        return finished.younger[step] >= 3 and finished.between(step - 1, step) > 0
-    is_busy = finished.younger[step] >= max(_OVERTAKING, 3 * unfinished)
-    return is_busy and 4 * finished.between(step - 1, step) >= finished.younger[step - 1]
-
-
 def _chance(found: int, drawn: int, marked: int, total: int) -> float:
     """Returns how likely it is that so many or more of the rows drawn at random are among the marked ones."""
+    if found * total <= drawn * marked:
+        # That is no more than the mean, and how much above a half the chance is does not matter.
+        return 1.0
     chance = 0.0
-    for count in range(max(found, drawn + marked - total), min(drawn, marked) + 1):
+    for count in range(found, min(drawn, marked) + 1):
         ways = _log_choices(marked, count) + _log_choices(total - marked, drawn - count)
         term = exp(ways - _log_choices(total, drawn))
         chance += term
-        if count * total > drawn * marked and term <= chance * 1e-6:
+        if term <= chance * 1e-6:
             break
     return chance
 

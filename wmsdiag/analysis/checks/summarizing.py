@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from wmsdiag.analysis.checks.inspection import Inspection
-from wmsdiag.analysis.checks.model import MAX_EXAMPLES
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import Object, member
 from wmsdiag.linq import build, summaries
@@ -62,19 +61,14 @@ async def summarize(
 
 
 def refused_fields(error: RequestError, fields: Sequence[Field]) -> list[Field]:
-    """Returns those of the fields that the tenant blames for a query, as it does a computed one. Else it raises."""
-    named = untranslatable.fields_named(error, [field.name for field in fields])
-    if not named or not untranslatable.is_about_a_field(error):
+    """Returns the fields to do without after a query was refused, such as a computed one. Raises any other error."""
+    if not untranslatable.is_about_a_field(error):
         raise error
-    return [field for field in fields if field.name in named]
-
-
-async def first_rows(inspection: Inspection, conditions: Sequence[Condition], order_by: Sequence[str]) -> list[Object]:
-    """Reads the rows to show as examples."""
-    table = inspection.table
-    inspection.count_query()
-    expression = build.rows(table, conditions, order_by)
-    return await inspection.client.rows(expression, take=MAX_EXAMPLES, optional=build.tie_breakers(table, order_by))
+    named = untranslatable.fields_named(error, [field.name for field in fields])
+    refused = [field for field in fields if field.name in named or len(fields) == 1]
+    if not refused:
+        raise error
+    return refused
 
 
 def listing(inspection: Inspection, conditions: Sequence[Condition], order_by: Sequence[str]) -> Listing:

@@ -7,7 +7,7 @@ from types import MappingProxyType
 from wmsdiag.engine.csharp.code import Code
 from wmsdiag.engine.csharp.comparing import SEARCHES, STRING_COMPARE, STRING_EQUALS
 from wmsdiag.engine.csharp.times import DAY, HOUR, MINUTE, SECOND
-from wmsdiag.engine.csharp.types import DOUBLE, GUID, INT, LONG, STRING, promoted
+from wmsdiag.engine.csharp.types import DOUBLE, GUID, INT, LONG, STRING, Enumeration, promoted
 from wmsdiag.engine.sql import aggregates, texts
 from wmsdiag.engine.sql.fragments import FAIL, FALSE, NULL, TRUE, Sql, all_of, equality, is_ascii, joined, sql, when
 from wmsdiag.engine.sql.terms import Record, SqlGroup, Term, Untranslatable, Value, scalar
@@ -105,8 +105,19 @@ def _computed(at: Translation, code: Code) -> Value:
     operands = [scalar(at.value(operand)) for operand in code.operands]
     if text := texts.changed(at, code, operands):
         return text
+    if code.operation == "ToString" and (enumeration := code.operands[0].type.enumeration) and enumeration.names:
+        return Term(STRING, _name_of(at, operands[0].key, enumeration), is_present=True)
     called = at.functions.call(code.type, code.function, operands)
     return replace(called, key=_native(code, operands, _keys(at, code, operands), called.key) or called.key)
+
+
+def _name_of(at: Translation, key: Sql, enumeration: Enumeration) -> Sql:
+    """Writes an enumeration's ToString. A number that has no name gives its digits, and null an empty text."""
+    cases = []
+    for number, name in dict(enumeration.names).items():
+        number_key = at.parameters.constant(LONG, number).key
+        cases.append(sql("WHEN {} THEN {}", number_key, at.parameters.constant(STRING, name).key))
+    return sql("CASE {0} {1} ELSE coalesce(CAST({0} AS TEXT), '') END", key, joined(" ", cases))
 
 
 def condition(at: Translation, code: Code) -> Sql:
