@@ -11,6 +11,7 @@ from wmsdiag.base.jsontext import Object, member
 from wmsdiag.base.times import EASTMOST, WESTMOST, Time
 from wmsdiag.base.zones import Zones
 from wmsdiag.linq.build import AnyOf, Condition, Filter, Operator
+from wmsdiag.linq.summaries import CountIf
 from wmsdiag.linq.tables import Field
 from wmsdiag.wms.date_names import DateMeaning, meaning_of
 from wmsdiag.wms.event_fields import EARLIEST, LATEST, date_fields, real_time, written_time
@@ -105,7 +106,17 @@ class Activity:
         return clock.filter(operator, shown)
 
     def is_from(self, field: Field, at: datetime) -> list[Filter]:
-        """Returns the filters for a date that is at this time or later, and no placeholder for "never"."""
+        """Returns the filters for a date that is at this time or later. They can be negated."""
+        if field.required:
+            return self._bounds(field, at)
+        # In SQL, a comparison with null fails, and so does its negation.
+        return [Filter(field=field.name, op="ne", value=None), *self._bounds(field, at)]
+
+    def count_since(self, at: datetime, fields: Sequence[Field] = ()) -> CountIf:
+        """Returns the column that counts the rows of `since`, in a shorter form."""
+        return CountIf([AnyOf([self._bounds(field, at) for field in fields or self.fields])])
+
+    def _bounds(self, field: Field, at: datetime) -> list[Filter]:
         filters = [self.filter(field, "ge", at)]
         if self.has_never(field):
             filters.append(self.filter(field, "lt", LATEST))

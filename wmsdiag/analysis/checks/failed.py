@@ -14,7 +14,6 @@ from wmsdiag.base.jsontext import Object, clip, member
 from wmsdiag.linq import build
 from wmsdiag.linq.build import Condition, Not
 from wmsdiag.linq.literals import Kind, kind_of
-from wmsdiag.linq.summaries import CountIf
 from wmsdiag.linq.tables import Field
 from wmsdiag.privacy.pseudonyms import is_pseudonym
 from wmsdiag.wms.event_fields import real_time
@@ -62,17 +61,18 @@ async def failed(inspection: Inspection) -> AsyncIterator[Finding]:
 
 
 async def _findings(inspection: Inspection, failure: Failure) -> AsyncIterator[Finding]:
-    dates = await _dates(inspection)
-    newest = await _newest(inspection, failure.conditions, dates)
-    if not newest:
+    count = await inspection.scalar(build.count(inspection.table, failure.conditions))
+    if not count:
         return
+    dates = await _dates(inspection)
+    newest = await _newest(inspection, failure.conditions, dates, count)
     masked = [field for field in dates if any(is_pseudonym(member(row, field.name)) for row in newest)]
     for field in masked:
         inspection.skip(field, MASKED)
     activity = None if masked else _activity(inspection, dates, newest)
-    for part in await _parts(inspection, failure, activity):
+    for part in await _parts(inspection, failure, count, activity):
         conditions = [*failure.conditions, *part.conditions]
-        rows = await _newest(inspection, conditions, dates) if part.conditions else newest
+        rows = await _newest(inspection, conditions, dates, part.rows) if part.conditions else newest
         call = listing(inspection, conditions, _order(dates))
         yield Finding(
             check="failed",
@@ -89,35 +89,34 @@ async def _findings(inspection: Inspection, failure: Failure) -> AsyncIterator[F
         )
 
 
-async def _parts(inspection: Inspection, failure: Failure, activity: Activity | None) -> list[_Part]:
-    """Counts the rows that have a sign of failure, and divides them into findings."""
-    since = {}
-    if activity:
-        since = {days: activity.since(activity.now(inspection) - days * DAY) for days in (1, _WEEK, _MONTH)}
-    columns = {f"Days{days}": CountIf([condition]) for days, condition in since.items()}
+async def _parts(inspection: Inspection, failure: Failure, count: int, activity: Activity | None) -> list[_Part]:
+    """Divides the rows that have a sign of failure into findings, by their ages."""
+    is_record = await _is_record_of_errors(inspection, failure, count)
+    if activity is None:
+        return [] if is_record else [_Part("error", count, "")]
+    starts = {days: activity.now(inspection) - days * DAY for days in (1, _WEEK, _MONTH)}
+    columns = {f"Days{days}": activity.count_since(start) for days, start in starts.items()}
     groups = await summarize(inspection, columns, failure.conditions)
     if not groups:
         return []
     count = groups[0].rows
-    is_record = await _is_record_of_errors(inspection, failure, count)
-    if activity is None:
-        return [] if is_record else [_Part("error", count, "")]
     ages = _Ages(*groups[0].cells.values())
     if is_record:
         earlier = ages.month - ages.day
         if ages.day < _SURGE * earlier / (_MONTH - 1) + _FEW:
             return []
         when = f" from the last day, against {earlier:,} in the rest of the month"
-        return [_Part("warning", ages.day, when, [since[1]], drifts=True)]
+        return [_Part("warning", ages.day, when, [activity.since(starts[1])], drifts=True)]
 
     severity: Severity = "error" if ages.week else "warning"
     if count - ages.month < _BACKLOG:
         return [_Part(severity, count, _recency(count, ages))]
+    recent = activity.since(starts[_MONTH])
     when = f" from more than {_MONTH} days ago"
-    backlog = _Part("warning", count - ages.month, when, [Not([since[_MONTH]])], is_backlog=True, drifts=True)
+    backlog = _Part("warning", count - ages.month, when, [Not([recent])], is_backlog=True, drifts=True)
     if not ages.month:
         return [backlog]
-    return [_Part(severity, ages.month, _recency(ages.month, ages) + ", besides older ones", [since[_MONTH]]), backlog]
+    return [_Part(severity, ages.month, _recency(ages.month, ages) + ", besides older ones", [recent]), backlog]
 
 
 def _order(dates: Sequence[Field]) -> list[str]:
@@ -125,11 +124,13 @@ def _order(dates: Sequence[Field]) -> list[str]:
     return [f"{field.name} desc" for field in sorted(dates, key=lambda field: not field.required)[:1]]
 
 
-async def _newest(inspection: Inspection, conditions: Sequence[Condition], dates: Sequence[Field]) -> list[Object]:
+async def _newest(
+    inspection: Inspection, conditions: Sequence[Condition], dates: Sequence[Field], count: int
+) -> list[Object]:
     inspection.count_query()
     expression = build.rows(inspection.table, conditions, _order(dates))
     optional = build.tie_breakers(inspection.table, _order(dates))
-    return await inspection.client.rows(expression, take=MAX_EXAMPLES, optional=optional)
+    return await inspection.client.rows(expression, take=min(count, MAX_EXAMPLES), optional=optional)
 
 
 async def _dates(inspection: Inspection) -> list[Field]:

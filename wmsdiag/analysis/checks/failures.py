@@ -151,7 +151,9 @@ async def _add_sign(
         return
     filled = [Filter(field=source.name, op="ne", value=None)]
     values = await _commonest(inspection, source, [*filled, *others])
-    if any(is_pseudonym(each.value) for each in values.values):
+    masked_rows = sum(each.rows for each in values.values if is_pseudonym(each.value))
+    # A masked text may be "OK". That is unlikely in a field for errors which most rows leave empty.
+    if masked_rows and (not state_words.records_errors(source) or 4 * masked_rows > await inspection.row_count()):
         found.unread[source] = MASKED
         return
     if state_words.records_errors(source):

@@ -179,10 +179,12 @@ def says_no_failure(text: str) -> bool:
 def meaning_of(state: str) -> Meaning:
     if says_failure(state):
         return Meaning.FINAL if has(MENDED, state) else Meaning.FAILED
+    if _NO_FAILURE.fullmatch(_words(state)):
+        return Meaning.FINAL
     for meaning, wanted in _MEANINGS:
         if has(wanted, state):
             return meaning
-    return Meaning.FINAL if _NO_FAILURE.search(_words(state)) else Meaning.UNFAMILIAR
+    return Meaning.UNFAMILIAR
 
 
 def records_errors(field: Field) -> bool:

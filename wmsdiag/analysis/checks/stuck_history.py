@@ -14,7 +14,6 @@ from wmsdiag.base.jsontext import Object, member
 from wmsdiag.linq import build
 from wmsdiag.linq.build import Condition, Not
 from wmsdiag.linq.comparisons import member_of
-from wmsdiag.linq.summaries import CountIf
 from wmsdiag.linq.tables import Field
 from wmsdiag.wms.event_fields import EARLIEST, real_time
 
@@ -211,7 +210,7 @@ async def read_evidence(inspection: Inspection, history: History, conditions: Se
         conditions.append(Not([activity.since(history.now)]))
     columns = {}
     for step, cutoff in enumerate(history.cutoffs):
-        columns[f"Age{step}"] = CountIf([activity.since(cutoff, stamps)])
+        columns[f"Age{step}"] = activity.count_since(cutoff, stamps)
     groups = await summarize(inspection, columns, conditions, state_field.field, take=len(state_field.states))
 
     counts = dict.fromkeys(state_field.states, Counts.added([]))
