@@ -34,7 +34,7 @@ def test_rows_far_older_than_the_others_in_their_state_are_stuck(dump):
     [item] = found.result["items"]
     assert found.ids == {"Task.Status": first(3)}
     assert item["what"] == (
-        "3 rows have had Status Pending since before 2026-08-21 12:00. 6 others have had it for under 12 hours."
+        "3 rows have had Status Pending since 2026-08-19 12:00 or earlier. 6 others have had it for under 12 hours."
     )
     assert item["examples"][0] == {"Code": "R-3", "Status": "Pending", "CreatedAt": ago(9 * DAY)}
     assert item["call"]["tool"] == "query_wms_entities"

@@ -74,7 +74,7 @@ class Activity:
         self.fields = list(values)
         self._clocks = {field: FieldClock.of(field, values[field], zones) for field in values}
         self._zone = self._clocks[self.fields[0]].zone
-        self._with_never = {field for field in values if any(map(_is_never, values[field]))}
+        self._with_never = {field for field in values if any(map(is_never, values[field]))}
 
     @property
     def has_one_clock(self) -> bool:
@@ -141,6 +141,7 @@ def weekdays_before(end: datetime, length: timedelta) -> datetime:
         end = midnight
 
 
-def _is_never(value: object) -> bool:
+def is_never(value: object) -> bool:
+    """Returns whether a value is a placeholder such as the year 9999."""
     written = written_time(value)
     return written is not None and written.clock >= LATEST

@@ -9,7 +9,7 @@ from wmsdiag.analysis.checks.failures import Failure, read_failures
 from wmsdiag.analysis.checks.inspection import Inspection
 from wmsdiag.analysis.checks.model import MAX_EXAMPLES, Finding, Severity
 from wmsdiag.analysis.checks.states import read_states
-from wmsdiag.analysis.checks.summarizing import MASKED, listing, plain_fields, rows_have, summarize
+from wmsdiag.analysis.checks.summarizing import MASKED, listing, plain_fields, rows_have, skip, summarize
 from wmsdiag.base.jsontext import Object, clip, member
 from wmsdiag.linq import build
 from wmsdiag.linq.build import Condition, Not
@@ -54,7 +54,7 @@ async def failed(inspection: Inspection) -> AsyncIterator[Finding]:
     states = await inspection.shared(read_states)
     failures = await inspection.shared(read_failures)
     for field, reason in (states.unread | failures.unread).items():
-        inspection.skip(field, reason)
+        skip(inspection, field, reason)
     for failure in failures.signs:
         async for finding in _findings(inspection, failure):
             yield finding
@@ -68,7 +68,7 @@ async def _findings(inspection: Inspection, failure: Failure) -> AsyncIterator[F
     newest = await _newest(inspection, failure.conditions, dates, count)
     masked = [field for field in dates if any(is_pseudonym(member(row, field.name)) for row in newest)]
     for field in masked:
-        inspection.skip(field, MASKED)
+        skip(inspection, field, MASKED)
     activity = None if masked else _activity(inspection, dates, newest)
     for part in await _parts(inspection, failure, count, activity):
         conditions = [*failure.conditions, *part.conditions]

@@ -9,7 +9,14 @@ from wmsdiag.analysis.checks import state_words
 from wmsdiag.analysis.checks.inspection import Inspection
 from wmsdiag.analysis.checks.state_words import Meaning, has
 from wmsdiag.analysis.checks.states import State, StateField, read_states
-from wmsdiag.analysis.checks.summarizing import MASKED, NOT_QUERYABLE, plain_fields, refused_fields, summarize
+from wmsdiag.analysis.checks.summarizing import (
+    BY_MASKED,
+    MASKED,
+    NOT_QUERYABLE,
+    plain_fields,
+    refused_fields,
+    summarize,
+)
 from wmsdiag.base.errors import RequestError
 from wmsdiag.linq.build import AnyOf, Condition, Filter, Not
 from wmsdiag.linq.literals import Kind, kind_of
@@ -82,7 +89,7 @@ async def read_failures(inspection: Inspection) -> Failures:
     for each in others:
         # In a replay, the queries that follow would not be the recorded ones.
         if MASKED in (*states.unread.values(), *found.unread.values()):
-            found.unread[each] = "Another field that it is judged by is masked."
+            found.unread[each] = BY_MASKED
             continue
         try:
             await _add_sign(inspection, found, each, main, unmended)

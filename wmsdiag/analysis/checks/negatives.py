@@ -14,6 +14,7 @@ from wmsdiag.analysis.checks.summarizing import (
     plain_fields,
     refused_fields,
     rows_have,
+    skip,
     summarize,
 )
 from wmsdiag.base.errors import RequestError, ToolError
@@ -110,13 +111,13 @@ async def _least_values(inspection: Inspection, fields: Sequence[Field]) -> dict
     except RequestError as error:
         refused = refused_fields(error, fields)
         for field in refused:
-            inspection.skip(field, NOT_QUERYABLE)
+            skip(inspection, field, NOT_QUERYABLE)
         return await _least_values(inspection, [field for field in fields if field not in refused])
     least = {}
     for group in groups:
         for name, value in group.cells.items():
             if is_pseudonym(value) and value != -(2**31):
-                inspection.skip(columns[name].field, MASKED)
+                skip(inspection, columns[name].field, MASKED)
             elif value is not None:
                 least[columns[name].field] = _number(value)
     return least

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from datetime import datetime, timedelta
 
 from wmsdiag.analysis.checks import state_words
-from wmsdiag.analysis.checks.activity import DAY, weekdays_before
+from wmsdiag.analysis.checks.activity import DAY, is_never, weekdays_before
 from wmsdiag.analysis.checks.failures import read_failures
 from wmsdiag.analysis.checks.inspection import Inspection
 from wmsdiag.analysis.checks.model import Finding, Severity
@@ -13,10 +13,20 @@ from wmsdiag.analysis.checks.states import State, StateField, read_states
 from wmsdiag.analysis.checks.stuck_history import History, main_state, read_evidence, read_history
 from wmsdiag.analysis.checks.stuck_queues import standstill
 from wmsdiag.analysis.checks.stuck_rules import Evidence
-from wmsdiag.analysis.checks.summarizing import MASKED, listing, plain_fields, refused_fields, rows_have
+from wmsdiag.analysis.checks.summarizing import (
+    BY_MASKED,
+    MASKED,
+    listing,
+    plain_fields,
+    refused_fields,
+    rows_have,
+    skip,
+    summarize,
+)
 from wmsdiag.base.errors import RequestError
 from wmsdiag.linq import build
 from wmsdiag.linq.build import Condition, Filter, Not
+from wmsdiag.linq.summaries import Extreme
 from wmsdiag.privacy.pseudonyms import is_pseudonym
 from wmsdiag.wms.event_fields import real_time
 from wmsdiag.wms.statistics import commonest_values
@@ -32,9 +42,9 @@ async def stuck(inspection: Inspection) -> AsyncIterator[Finding]:
         return
     states = await inspection.shared(read_states)
     for field, reason in states.unread.items():
-        inspection.skip(field, reason)
+        skip(inspection, field, reason)
     for field in states.texts:
-        inspection.skip(field, "It has too many different values to be judged as states.")
+        skip(inspection, field, "It has too many different values to be judged as states.")
     # The rows that are not to be reported: those that have failed, and those found by an earlier field.
     others: list[Condition] | None = None
     for state_field in states.fields:
@@ -44,12 +54,12 @@ async def stuck(inspection: Inspection) -> AsyncIterator[Finding]:
             continue
         failures = await inspection.shared(read_failures)
         if reason := _obstacle(state_field, main, [*states.unread.values(), *failures.unread.values()]):
-            inspection.skip(state_field.field, reason)
+            skip(inspection, state_field.field, reason)
             continue
         history = main and await read_history(inspection, state_field, main)
         if not history:
             if main and any(state.meaning.is_passing for state in candidates):
-                inspection.skip(state_field.field, "No date says since when a row has had its state.")
+                skip(inspection, state_field.field, "No date says since when a row has had its state.")
             continue
         if others is None:
             others = failures.absent
@@ -61,7 +71,7 @@ def _obstacle(state_field: StateField, main: State | None, reasons: Sequence[str
     """Says why a field's states cannot be judged, if they cannot."""
     ends = [end for state in state_field.states for span in state.spans.values() for end in span[:2]]
     if MASKED in reasons or any(map(is_pseudonym, ends)):
-        return "Another field that it is judged by is masked."
+        return BY_MASKED
     times = [each.clock for each in map(real_time, ends) if each]
     if main is None and times and max(times) - min(times) > DAY:
         return "No row has finished, so nothing shows how long that usually takes."
@@ -85,7 +95,7 @@ async def _findings(
         severity, cutoff, comparison = judged
         idle = [state.filter, *history.idle_since(state, cutoff)]
         idle += await _without_slow_types(inspection, history, [*idle, *conditions], cutoff)
-        count = await inspection.scalar(build.count(inspection.table, [*idle, *conditions]))
+        count, since = await _count(inspection, history, [*idle, *conditions], cutoff)
         if not count:
             continue
         dates = [each for each in history.dates_in(state) if state.spans[each].filled == state.rows]
@@ -96,18 +106,35 @@ async def _findings(
         )
         call = listing(inspection, [*idle, *conditions], order)
         others.append(Not(idle))
+        when = f"{since:%Y-%m-%d %H:%M}"
+        if count > 1 or since == cutoff:
+            when += " or earlier"
         yield Finding(
             check="stuck",
             severity=severity,
             entity=inspection.entity.name,
             field=field.name,
-            what=f"{rows_have(count)} had {field.name} {state.name} since before {cutoff:%Y-%m-%d %H:%M}. {comparison}",
+            what=f"{rows_have(count)} had {field.name} {state.name} since {when}. {comparison}",
             count=count,
             examples=examples,
             tool=call.tool,
             arguments=call.arguments,
             subject=state.name,
         )
+
+
+async def _count(
+    inspection: Inspection, history: History, conditions: Sequence[Condition], cutoff: datetime
+) -> tuple[int, datetime]:
+    """Counts the stuck rows, and returns when the last of them was active. If a placeholder hides that, the cutoff."""
+    columns = {f"Last{index}": Extreme("Max", field) for index, field in enumerate(history.stamps)}
+    groups = await summarize(inspection, columns, conditions)
+    if not groups:
+        return 0, cutoff
+    lasts = {column.field.name: groups[0].cells[name] for name, column in columns.items()}
+    if any(is_never(value) for value in lasts.values()):
+        return groups[0].rows, cutoff
+    return groups[0].rows, max(history.activity.times_in(lasts, history.stamps), default=cutoff)
 
 
 async def _judge(

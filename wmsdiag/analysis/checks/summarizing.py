@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from wmsdiag.analysis.checks.inspection import Inspection
+from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import Object, member
 from wmsdiag.linq import build, summaries
@@ -14,6 +15,7 @@ from wmsdiag.privacy.names import names_a_secret, names_personal_data
 from wmsdiag.wms import untranslatable
 
 MASKED = "Its values are masked."
+BY_MASKED = "Another field that it is judged by is masked."
 NOT_QUERYABLE = "The tenant cannot query this field."
 
 
@@ -40,6 +42,15 @@ def plain_fields(inspection: Inspection) -> list[Field]:
         if IDENTIFIER.fullmatch(field.name) and not names_personal_data(field.name) and not names_a_secret(field.name):
             fields.append(field)
     return fields
+
+
+def skip(inspection: Inspection, field: Field, reason: str) -> None:
+    """Names a field in `not_checked`. A masked one also gets a warning, since the tenant's answer may be another."""
+    inspection.skip(field, reason)
+    if reason in (MASKED, BY_MASKED):
+        current_call.get().warn(
+            "masked_not_checked", "Masked fields were not checked: the tenant may have more findings."
+        )
 
 
 async def summarize(
