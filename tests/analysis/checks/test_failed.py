@@ -108,8 +108,8 @@ def test_a_bare_code_has_failed_if_its_rows_have_errors_as_a_rule():
 
 
 def test_a_flag_decides_over_the_text_beside_it():
-    rows = [(True, "Timeout", True), (False, "Timeout", True), (None,)]
-    jobs = with_errors(*rows, state="HasError:Boolean", column="LastError StopOnError:Boolean")
+    rows = [(True, "Timeout", True), (False, "Timeout", True, True), (None,)]
+    jobs = with_errors(*rows, state="HasError:Boolean", column="LastError StopOnError:Boolean FailSafe:Boolean")
     assert failed(jobs).ids == {"Task.HasError": [1]}
 
 

@@ -42,7 +42,12 @@ def test_rows_far_older_than_the_others_in_their_state_are_stuck(dump):
 
 @pytest.mark.parametrize(
     ("column", "passing", "final", "rare"),
-    [("Status:Int32", 7, 2, 5), ("Felgor", "Vek", "Zul", "Hix"), ("ESTADO", "EN_CURSO", "FINALIZADA", "FUSIONADA")],
+    [
+        ("Status:Int32", 7, 2, 5),
+        ("Felgor", "Vek", "Zul", "Hix"),
+        ("MessageStatus", "A", "B", "C"),
+        ("ESTADO", "EN_CURSO", "FINALIZADA", "FUSIONADA"),
+    ],
 )
 def test_the_ages_alone_tell_a_passing_state_from_a_rare_final_one(column, passing, final, rare):
     groups = [[(passing, 6 * DAY)], spread(passing, 6, 0, 1), spread(final, 60, 1, 900), spread(rare, 3, 100, 800)]
@@ -77,6 +82,13 @@ def test_a_queue_that_has_stopped_is_an_error(make):
     [item] = found.result["items"]
     assert (item["severity"], found.ids) == ("error", {"Message.Status": first(20)})
     assert item["what"].endswith("None has reached Done since 2026-08-19 11:00.")
+
+
+def test_a_partial_dump_shows_no_standstill():
+    messages = queue("Message", spread("Pending", 20, 1, 5 * DAY), spread("Done", 20, 121, 900), DONE)
+    found = stuck(messages, dump=["--max-rows", "40"])
+    assert "None has reached" not in str(found.result["items"])
+    assert list(found.not_checked) == ["Message"]
 
 
 @pytest.mark.parametrize(("last_week", "count"), [(spread("Done", 20, 168, 174), 1), ([], 0)], ids=["busy", "idle"])

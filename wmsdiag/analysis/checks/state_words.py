@@ -52,7 +52,7 @@ def _words(text: str) -> str:
 
 
 _FAILURE = pattern(
-    r"error erreur errone failed failure failing fallid fallad echec echou faulted exception excepcion "
+    r"error erreur errone failed failure failing fallid fallad echec echou faulted exception(?!al|nel) excepcion(?!al) "
     r"timed.?out time.?out dead.?letter poison unsuccess incidencia anomali en.defaut",
     "err fails? fallos? fallas? faults? faulty ko nok crashed",
 )
@@ -145,8 +145,8 @@ DONE = pattern(
 # A field with one of these says what to do about errors, or how many there were.
 _ABOUT_ERRORS = pattern(
     "ignor allow permit autoris notif retry reintent handl polic strateg templat thresh toleran margin count time.?out "
-    "workflow action accion queue location ubicacion emplacement sever level nivel niveau contador nombre",
-    "on si max min stop skip log show rate num nb by user url path folder",
+    "workflow action accion queue location ubicacion emplacement sever level nivel niveau contador nombre enabl",
+    "on si max min stop skip log show rate num nb by user url path folder can use e?mail safe over",
 )
 
 QUEUES = pattern("messag mensaje queue outbox inbox interfa transmis notif webhook", "msg colas? jobs? edi idocs?")

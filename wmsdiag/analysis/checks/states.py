@@ -1,6 +1,5 @@
 """Finds the fields that hold a row's state, and reads what states an entity has. `stuck` and `failed` share that."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -129,12 +128,11 @@ def _named_fields(inspection: Inspection) -> list[Field]:
             continue
         is_named_so = has(state_words.STATE, each.name) or has(state_words.OUTCOME, each.name)
         is_typed_so = kind is Kind.OTHER and has(state_words.STATE, each.data_type or "")
-        is_something_else = has(state_words.NOT_CURRENT, each.name) or has(state_words.TEXT, each.name)
-        if has(state_words.TEXT, inspection.entity.name) and terms_of(each.name)[0] in terms_of(inspection.entity.name):
-            # As MessageStatus is of a Message.
-            is_something_else = False
-        if (is_named_so or is_typed_so) and not is_something_else and not _is_part_of_address(inspection, each):
+        is_something_else = has(state_words.NOT_CURRENT, each.name) or _is_part_of_address(inspection, each)
+        if (is_named_so or is_typed_so) and not is_something_else:
             named.append(each)
+    # Beside a plainer name, one such as StatusMessage is of a text. Alone it may be as MessageStatus is.
+    named = [each for each in named if not has(state_words.TEXT, each.name)] or named
     # StatusId and StatusCode say the same, and the plainest name is the row's own state.
     named.sort(key=lambda each: (not has(state_words.STATE, each.name), len(_subject(each)), _is_id(each)))
     by_subject: dict[tuple[str, ...], Field] = {}
@@ -172,14 +170,13 @@ async def _fields_with_few_values(inspection: Inspection, found: States) -> list
     rows = await inspection.client.page(build.source(inspection.table.name), take=_SAMPLED_ROWS)
     variety = {}
     for each in candidates:
-        values = Counter(compact(member(row, each.name)) for row in rows)
+        values = {compact(member(row, each.name)) for row in rows}
         if "null" not in values and len(values) <= max(3, len(rows) // 3):
             variety[each] = len(values)
+    likeliest = sorted(variety, key=lambda each: (kind_of(each.data_type) is not Kind.OTHER, variety[each] == 1))
     chosen = []
     # A masked value has another length, so lengths must not decide which fields get a place.
-    for each in sorted(variety, key=lambda each: (kind_of(each.data_type) is not Kind.OTHER, variety[each] == 1))[
-        :_MAX_FIELDS
-    ]:
+    for each in likeliest[:_MAX_FIELDS]:
         values_shown = [member(row, each.name) for row in rows]
         if any(map(is_pseudonym, values_shown)):
             found.unread[each] = MASKED

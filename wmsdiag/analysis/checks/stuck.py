@@ -44,7 +44,8 @@ async def stuck(inspection: Inspection) -> AsyncIterator[Finding]:
     for field, reason in states.unread.items():
         skip(inspection, field, reason)
     for field in states.texts:
-        skip(inspection, field, "It has too many different values to be judged as states.")
+        if state_words.has(state_words.STATE, field.name):
+            skip(inspection, field, "It has too many different values to be judged as states.")
     # The rows that are not to be reported: those that have failed, and those found by an earlier field.
     others: list[Condition] | None = None
     for state_field in states.fields:

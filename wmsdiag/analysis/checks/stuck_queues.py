@@ -12,7 +12,7 @@ from wmsdiag.analysis.checks.stuck_history import History
 from wmsdiag.analysis.checks.stuck_rules import AGES
 from wmsdiag.analysis.checks.summarizing import refused_fields
 from wmsdiag.analysis.tracing.likelihood import by_name_and_fields
-from wmsdiag.base.calls import aside
+from wmsdiag.base.calls import aside, current_call
 from wmsdiag.base.errors import RequestError
 from wmsdiag.base.jsontext import member
 from wmsdiag.base.times import Time
@@ -21,6 +21,7 @@ from wmsdiag.linq.build import Not
 from wmsdiag.linq.summaries import Extreme
 from wmsdiag.linq.tables import Field
 from wmsdiag.wms.catalog import Entity
+from wmsdiag.wms.coverage import DumpGap
 from wmsdiag.wms.date_names import DateMeaning, meaning_of
 from wmsdiag.wms.event_fields import date_fields, real_time
 
@@ -46,7 +47,9 @@ async def standstill(inspection: Inspection, history: History, state: State) -> 
     """Judges a state that is known to be passing."""
     last_finished = history.last_finished
     oldest = history.oldest(state)
-    if last_finished is None or oldest is None:
+    # The rows that a dump lacks may be just those that have finished since.
+    is_partial = DumpGap(table=inspection.table.name) in current_call.get().gaps
+    if last_finished is None or oldest is None or is_partial:
         return None
     start = max(last_finished, oldest)
     end = history.latest
