@@ -31,7 +31,7 @@ _QUANTITY = re.compile(
     rb"""(?<![\w.:/-]) (?<!\d,) (?:
         (?P<span> (?:\d+\.)? \d\d? :\d\d :\d\d (?:[.,]\d+)? ) (?![\w:])
       | (?P<thousands> \d{1,3} %(space)s (?=\d{3}\D) )?
-        (?: %(number)s %(space)s? (?:h|hours?|m|min|minut[eo]s?|s) ,?[ ]? (?=%(number)s [ ]? (?:%(unit)s) \b) )*
+        (?: %(number)s %(space)s? (?:h|hours?|m|min|minut[eo]s?|s) ,?[ ]? (?=%(number)s [ ]? (?:%(unit)s) (?![a-z])) )*
         %(number)s %(space)s? (?P<unit>%(unit)s) (?![\w/\x80-\xff-])
       | (?P<bare> %(number)s ) (?![\w:/%%-]) )"""
     % {b"number": _NUMBER, b"space": _SPACE, b"unit": _UNIT},
@@ -167,7 +167,7 @@ def _stated(quantity: re.Match[bytes], before: bytes, scale: float | None) -> St
         return Stated(start, end, b"0 ms")
     is_announced = _LABEL.search(before[-50:]) or _VERB.search(before) or _PREPOSITION.search(before)
     # In `200 812 ms`, the first number is a status.
-    if quantity["thousands"] and not (is_announced or _SET_APART.search(before)):
+    if quantity["thousands"] and not (is_announced or before.endswith(b"(")):
         start = quantity.end("thousands")
     is_continental = bool(_CONTINENTAL.search(before))
     plain = re.fullmatch(rb"(\d+(\.\d+)?)\D*", quantity.string[start:end])

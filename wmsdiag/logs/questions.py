@@ -68,7 +68,8 @@ class Review(Summary):
 
     # The names of the checks to run, between spaces.
     checks: str
-    # Where a copy of the logs was cut, after which their silence means nothing.
+    # Where a dump's logs were cut. Outside these times, their silence means nothing.
+    held_since: str | None = None
     held_until: str | None = None
 
 

@@ -14,7 +14,7 @@ from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import clip
 from wmsdiag.base.suggest import unknown_name
 from wmsdiag.base.windows import Window, checked
-from wmsdiag.config.profiles import DumpProfile
+from wmsdiag.config.profiles import DumpProfile, LogWindow
 from wmsdiag.tools.arguments import ListArguments, OptionalName
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import returns_rows, tool
@@ -78,8 +78,11 @@ async def report_of(session: Session, args: CheckArguments) -> Report:
         jobs.append(partial(check_saved, session, of_files, only, now, are_named=bool(args.checks)))
     if of_rows := [name for name in names if name in ROW_CHECKS]:
         jobs.append(partial(_check_rows, session, of_rows, only, now))
-    if (of_logs := [name for name in names if name in LOG_CHECKS]) and only is None:
+    of_logs = [name for name in names if name in LOG_CHECKS]
+    if of_logs and only is None:
         jobs.append(partial(_check_logs, session, of_logs, args.since))
+    elif of_logs and args.checks:
+        raise ToolError("invalid_argument", f"{of_logs[0]} checks the logs, and no entity. Leave out entity_type.")
     report = Report(checked={name: [] for name in names})
     for part in await side_by_side(jobs):
         report.add(part)
@@ -108,7 +111,7 @@ async def _check_logs(session: Session, checks: Sequence[str], since: str) -> Re
     profile = session.profile
     dumped = profile.contents.logs if isinstance(profile, DumpProfile) and profile.contents else None
     read = partial(read_logs, session, timeout=profile.timeout)
-    return await check_logs(read, checks, since, dumped.until if dumped else None)
+    return await check_logs(read, checks, since, dumped or LogWindow())
 
 
 def _hint(report: Report) -> str | None:

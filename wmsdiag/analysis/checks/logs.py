@@ -6,6 +6,7 @@ from wmsdiag.analysis.checks.model import Finding, Omission, Report
 from wmsdiag.base.calls import child_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip
+from wmsdiag.config.profiles import LogWindow
 from wmsdiag.logs.questions import Answer, Review
 from wmsdiag.logs.remarks import FAILURES, NO_FOLDER
 
@@ -14,10 +15,18 @@ _NO_LOGS = "No log with times in it was found in the last four weeks. Check log_
 
 
 async def check_logs(
-    read: Callable[[Review], Awaitable[Answer]], checks: Sequence[str], since: str, held_until: str | None
+    read: Callable[[Review], Awaitable[Answer]], checks: Sequence[str], since: str, held: LogWindow
 ) -> Report:
-    """Compares the logs from `since` on with those before. `held_until` is where a dump's logs were cut."""
-    question = Review(offset=0, limit=1, since=since, until="now", checks=" ".join(checks), held_until=held_until)
+    """Compares the logs from `since` on with those before. `held` says where a dump's logs were cut."""
+    question = Review(
+        offset=0,
+        limit=1,
+        since=since,
+        until="now",
+        checks=" ".join(checks),
+        held_since=held.since,
+        held_until=held.until,
+    )
     try:
         with child_call() as child:
             answer = await read(question)

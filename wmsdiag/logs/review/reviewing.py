@@ -1,5 +1,6 @@
 """Reads each log once for all the checks, and says what they found and what they could not look at."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -38,6 +39,7 @@ _MIN_SLOWDOWN = 20
 _NO_BASELINE = "It has under an hour before `since` to compare with. Give a later since, or keep older logs."
 _OUT_OF_TIME = "Time ran out before it was read back to before `since`. Give a later since, or a longer timeout."
 _CUT_SHORT = "Time ran out, so it was compared only with the time from {}. Give a longer timeout."
+_CUT_IN_DUMP = "The dump has it only from {}, which shortens its baseline. Take a dump with an earlier --since."
 _NOTHING_RECENT = "It has no entry since {}. If its program still runs, check log_dirs."
 _TOO_MANY = f"Past {MAX_GROUPS} kinds of entry, new ones were not counted. Use summarize_logs on each file."
 # With these, entries are missing, and what seems new or silent may not be.
@@ -95,7 +97,8 @@ class _Reviewer:
         self._calendar = Calendar(origin, scan.zones.local)
         self._end = self._baseline.moment_of(as_time(period.until.time.moment))
         if question.held_until:
-            self._end = min(self._end, self._baseline.moment_of(as_time(Time.parse(question.held_until).moment)))
+            self._end = min(self._end, self._moment_of(question.held_until))
+        self._held_since = self._moment_of(question.held_since) if question.held_since else -math.inf
         self._trouble = Tally(Signatures(scan.redact), self._baseline)
         signatures = Signatures(scan.redact, keeps_names=True)
         only_timed = "stopped" not in self._checks
@@ -170,13 +173,16 @@ class _Reviewer:
             cut_at = cuts[files[0]]
             if log.stretch[1] < self._baseline.window[0]:
                 continue
-            if min(each.start for each in coverage.readings) > -_MIN_BASELINE:
-                reason = _NO_BASELINE if cut_at is None else _OUT_OF_TIME
-                self._omit(self._checks, log.name, reason, failed=cut_at is not None)
-                continue
+            has_baseline = min(each.start for each in coverage.readings) <= -_MIN_BASELINE
             if cut_at is not None:
                 self._omit(self._checks, log.name, _CUT_SHORT.format(self._calendar.shown(cut_at)))
-            elif log.stretch[1] <= 0 and not has_only_trouble:
+            elif self._baseline.window[0] < log.stretch[0] <= self._held_since + 1:
+                self._omit(self._checks, log.name, _CUT_IN_DUMP.format(self._calendar.shown(self._held_since)))
+            elif not has_baseline:
+                self._omit(self._checks, log.name, _NO_BASELINE)
+            if not has_baseline:
+                continue
+            if log.stretch[1] <= 0 and not has_only_trouble:
                 reason = _NOTHING_RECENT.format(self._calendar.shown(log.stretch[1]))
                 self._omit(["new_errors", "slower"], log.name, reason)
             covered |= dict.fromkeys(files, coverage)
@@ -223,6 +229,9 @@ class _Reviewer:
         has_zone = self._scan.zones.is_one_clock or Time.parse(last_time[1]).offset is not None
         changed = self._baseline.moment_of(as_time(newest.modified))
         return ReadLog(newest.name, files, (start, facts[newest].stretch[1]), changed, has_zone)
+
+    def _moment_of(self, written: str) -> float:
+        return self._baseline.moment_of(as_time(Time.parse(written).moment))
 
     def _omit(self, checks: Sequence[str], name: str, reason: str, *, failed: bool = False) -> None:
         for check in checks:

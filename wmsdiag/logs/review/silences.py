@@ -12,6 +12,7 @@ from typing import NamedTuple
 from wmsdiag.logs.levels import TROUBLE_LEVELS
 from wmsdiag.logs.review.calendar import DAY, HOUR, MINUTE, WEEK, Calendar
 from wmsdiag.logs.summary.groups import EntryGroup
+from wmsdiag.logs.summary.names import SIGN_OF_LIFE
 from wmsdiag.logs.summary.periods import Stretch
 
 # A restart takes less.
@@ -39,9 +40,9 @@ _TROUBLE = re.compile(
     r"|unable|timed? ?out|refused|denied|unreachable|unavailable|lost|still|fall[oó]\w*|reintent\w+|erreur|[ée]chec"
     r"|tentative)\b(?![:=] ?<\*>)"
 )
-_SIGN_OF_LIFE = re.compile(
-    r"(?i)\b(?:heart ?beat|(?:keep-?)?alive|ping|poll\w*|watchdog|tick|finished|completed|succeeded|exported|latido)\b"
-)
+# In a warning, these also say that something is amiss.
+_COMPLAINT = re.compile(r"(?i)\b(?:no|not|with|missed|missing|late|slow\w*|overdue|skipped|only)\b")
+_SUCCESS = re.compile(r"(?i)\b(?:finished|completed|succeeded|exported)\b")
 
 
 class Silence(NamedTuple):
@@ -57,7 +58,10 @@ def is_welcome(group: EntryGroup) -> bool:
     """Returns False for a line that reports trouble, whose end is good news."""
     if group.cause.exceptions or _TROUBLE.search(group.pattern):
         return False
-    return group.cause.level not in TROUBLE_LEVELS or bool(_SIGN_OF_LIFE.search(group.pattern))
+    if group.cause.level not in TROUBLE_LEVELS:
+        return True
+    says_all_is_well = SIGN_OF_LIFE.search(group.pattern) or _SUCCESS.search(group.pattern)
+    return bool(says_all_is_well) and not _COMPLAINT.search(group.pattern)
 
 
 class _Rule(NamedTuple):
@@ -185,10 +189,10 @@ class Stream:
                 usual = usual or rule.usual_of(counts)
             if weekly:
                 missed += min(usual, median_low(weekly))
-            elif self.calendar.is_weekend(start):
-                doubted += usual
-            else:
+            elif not self.calendar.is_weekend(start):
                 missed += usual
+            elif self.watched[0] > start - WEEK + HOUR:
+                doubted += usual
         return missed, doubted
 
     def _on_earlier_days(self, turns: Sequence[float], start: float, end: float) -> dict[int, int]:

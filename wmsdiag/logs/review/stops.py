@@ -1,5 +1,6 @@
 """Goes through each log for the regular lines that have stopped, or for its own silence."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from wmsdiag.logs.review.calendar import DAY, HOUR, Calendar
 from wmsdiag.logs.review.silences import MAX_AGE, MIN_SILENCE, Silence, Stream, is_welcome
 from wmsdiag.logs.summary.groups import EntryGroup
 from wmsdiag.logs.summary.periods import Stretch
+from wmsdiag.logs.summary.series import series_name
 
 # No zone's clocks are further from another's.
 _MAX_ZONE_DIFFERENCE = 26 * HOUR
@@ -63,7 +65,7 @@ def stops(groups: Sequence[EntryGroup], logs: Sequence[ReadLog], calendar: Calen
         for group, moments in lines.items():
             is_whole = not any(group.unparsed[file] for file in log.files)
             silence = Stream(moments, (log.stretch[0], until), calendar, is_whole).silence()
-            if silence and not _has_moved(group, log, logs, moments[-1]):
+            if silence and not _has_moved(group, log, moments[-1]):
                 doubt = _UNSEEN_WEEKEND if silence.is_in_doubt else None
                 found.append(Stop(log, group, moments[-1], silence, until, doubt=doubt))
         if log.stretch[1] >= end - MIN_SILENCE:
@@ -76,13 +78,13 @@ def _moments_in(log: ReadLog, group: EntryGroup) -> list[float]:
     return sorted(chain.from_iterable(group.moments[file] for file in log.files if file in group.moments))
 
 
-def _has_moved(group: EntryGroup, log: ReadLog, logs: Sequence[ReadLog], last: float) -> bool:
+def _has_moved(group: EntryGroup, log: ReadLog, last: float) -> bool:
     """Returns whether a line goes on in a log that did not have it before, as after a failover or a new name."""
-    for other in logs:
-        moments = _moments_in(other, group)
-        if other is not log and moments and last - HOUR <= moments[0] and last < moments[-1]:
-            return True
-    return False
+    elsewhere: dict[str, list[float]] = defaultdict(list)
+    for file, moments in group.moments.items():
+        if file not in log.files:
+            elsewhere[series_name(file.name)] += moments
+    return any(last - HOUR <= min(moments) and last < max(moments) for moments in elsewhere.values())
 
 
 def _of_a_quiet_log(
@@ -98,7 +100,7 @@ def _of_a_quiet_log(
     with_the_log = [stop for stop in found if stop.last + 2 * (stop.silence.beat or HOUR) >= last]
     yield from (stop for stop in found if stop not in with_the_log)
     busiest = max(lines, key=lambda group: (len(lines[group]), group.id))
-    if _has_moved(busiest, log, logs, last):
+    if _has_moved(busiest, log, last):
         return
     candidates = sorted(with_the_log, key=lambda stop: (bool(stop.doubt), -len(lines[stop.group]), stop.group.id))
     moments = sorted(chain.from_iterable(lines.values()))

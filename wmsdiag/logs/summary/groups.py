@@ -277,6 +277,8 @@ def _are_names(groups: Sequence[EntryGroup], place: int) -> bool:
     if any(place in each.places for each in groups):
         return False
     before = "".join(groups[0].words[:place])
+    if any(names.is_a_numbered_name(before, each.words[place], each.pattern) for each in groups):
+        return True
     if any(each.is_timed for each in groups):
         return not names.is_someone(before)
     return groups[0].keeps_names and any(names.is_a_name(before, each.words[place]) for each in groups)

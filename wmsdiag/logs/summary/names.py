@@ -18,8 +18,13 @@ NAMING_KEY = re.compile(rf"(?i)(?!user|host|machine|thread|process|logger|app|en
 # Words run together, as programs spell their names, or a path.
 _IDENTIFIER = re.compile(r"[a-z][A-Z]|[A-Za-z]{2}[_.][A-Za-z]{2}|^/[A-Za-z]")
 # `GetStockV2` and `Report07` are names, where `SO-1042` and `order10421` are not.
-_NUMBERED = r"[A-Za-z][A-Za-z_]*\d\d?(?:[A-Za-z_]+\d?)?"
-NUMBERED_NAME = re.compile(rf"(?<![\w-]){_NUMBERED}(?![\w-])")
+_NUMBERED_NAME = re.compile(r"[A-Za-z][A-Za-z_]*\d\d?(?:[A-Za-z_]+\d?)?")
+SIGN_OF_LIFE = re.compile(r"(?i)\b(?:heart ?beat|(?:keep-?)?alive|ping|poll\w*|watchdog|tick|latido)\b")
+_DEVICES = r"plc|crane|conveyor|station|node|server|host|agv|shuttle|lift|sorter|device|controller|gateway|worker"
+# Matched against a word with the text before it: `from STC-02`, `PLC2` or `crane 3`.
+_DEVICE = re.compile(rf"(?i)\b(?:(?:from |(?:{_DEVICES})[ =])[a-z]{{2,}}[-_]?|(?:{_DEVICES})[-_ =]?)\d{{1,3}}$")
+# Any word that can be one of those two.
+WITH_A_NUMBER = re.compile(r"(?<![\w-])(?:[A-Za-z][A-Za-z_]*-?)?\d{1,3}(?:[A-Za-z_]+\d?)?(?![\w-])")
 _SQL = re.compile(
     r"(?is)\n\s*(?:SET [^;]*;\s*)*(?:(SELECT|DELETE)\b.*?\bFROM|(INSERT|MERGE)(?: INTO)?|(UPDATE|EXEC(?:UTE)?))"
     r"\s+([\w.\[\]\"]+)"
@@ -40,8 +45,11 @@ def is_a_name(before: str, word: str) -> bool:
     return " " not in word and bool(_IDENTIFIER.search(word))
 
 
-def is_a_numbered_name(before: str, word: str) -> bool:
-    if not NUMBERED_NAME.fullmatch(word) or is_someone(before):
+def is_a_numbered_name(before: str, word: str, line: str) -> bool:
+    """Returns whether a word's digits are part of a name. In a heartbeat, the device that sends it is the name."""
+    if _DEVICE.search(before[-20:] + word) and SIGN_OF_LIFE.search(line):
+        return True
+    if not _NUMBERED_NAME.fullmatch(word) or is_someone(before):
         return False
     return bool(_IDENTIFIER.search(word) or _AFTER_A_KIND.search(before[-30:]))
 

@@ -7,6 +7,7 @@ up to the next.
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 from itertools import accumulate
 
 from wmsdiag.base.files import MEGABYTE
@@ -19,10 +20,13 @@ from wmsdiag.logs.selection import Selection
 from wmsdiag.logs.summary.signatures import Signatures
 from wmsdiag.logs.summary.tally import Baseline, Tally
 from wmsdiag.logs.sweep import SweptBlock
+from wmsdiag.logs.times import between
 
 # Logs of up to this size have every entry parsed.
 MAX_PARSED_BYTES = 16 * MEGABYTE
-_PARSED_OF_A_KIND = 16
+# Of the lines of one kind in a block, so many are parsed, or one for each such time that the block spans.
+_MIN_PARSED = 8
+_TIME_TO_A_LINE = timedelta(minutes=5)
 # With the letters of GUIDs.
 _DIGITS = b"0123456789abcdef"
 
@@ -41,8 +45,10 @@ class Routine:
         block = part.block
         lines = finder(block.layout.timed).lines(block.data) if self._only_timed else None
         weights: dict[int, int] = {}
-        if is_large and (lines is None or len(lines) > 10 * _PARSED_OF_A_KIND):
-            lines = self._thinned(block, lines, weights)
+        if is_large and (times := part.reader.times_at_edges(part.number)):
+            enough = max(between(*times) // _TIME_TO_A_LINE, _MIN_PARSED)
+            if lines is None or len(lines) > 2 * enough:
+                lines = self._thinned(block, lines, enough, weights)
         spans = []
         for span in block.entries(block.starts() if lines is None else lines):
             entry = span.entry
@@ -51,7 +57,7 @@ class Routine:
                 spans.append(span)
         self.tally.count(part, spans, weights)
 
-    def _thinned(self, block: Block, wanted: list[int] | None, weights: dict[int, int]) -> list[int]:
+    def _thinned(self, block: Block, wanted: list[int] | None, enough: int, weights: dict[int, int]) -> list[int]:
         """Returns the lines to parse, and notes in `weights` how many each stands for."""
         texts = block.data.split(b"\n")[:-1]
         text_at = dict(zip(accumulate([len(text) + 1 for text in texts], initial=0), texts, strict=False))
@@ -67,13 +73,15 @@ class Routine:
             if not alone.isdisjoint(lines):
                 kept += alone.intersection(lines)
                 lines = [start for start in lines if start not in alone]
-            for alike in self._by_telling_digits(block, lines, text_at):
-                kept += self._few_of(block, alike, weights)
+            for alike in self._by_telling_digits(block, lines, enough, text_at):
+                kept += self._few_of(block, alike, enough, weights)
         return sorted(kept)
 
-    def _by_telling_digits(self, block: Block, lines: list[int], text_at: dict[int, bytes]) -> Iterator[list[int]]:
+    def _by_telling_digits(
+        self, block: Block, lines: list[int], enough: int, text_at: dict[int, bytes]
+    ) -> Iterator[list[int]]:
         """Parts lines by the digits that their patterns keep, such as those of a status."""
-        while len(lines) > 2 * _PARSED_OF_A_KIND:
+        while len(lines) > 2 * enough:
             signature, _ = self._signatures.of(block, next(block.entries(lines[:1])))
             alike = lines
             for word in re.findall(rb"\w*\d\w*", signature.pattern.encode()):
@@ -84,11 +92,11 @@ class Routine:
             lines = sorted(set(lines).difference(alike)) if len(alike) < len(lines) else []
         yield lines
 
-    def _few_of(self, block: Block, lines: list[int], weights: dict[int, int]) -> list[int]:
+    def _few_of(self, block: Block, lines: list[int], enough: int, weights: dict[int, int]) -> list[int]:
         """Returns some of the lines, the first and the last among them, or all if those few are not alike."""
-        if len(lines) <= 2 * _PARSED_OF_A_KIND:
+        if len(lines) <= 2 * enough:
             return lines
-        places = [(len(lines) - 1) * step // (_PARSED_OF_A_KIND - 1) for step in range(_PARSED_OF_A_KIND)]
+        places = [(len(lines) - 1) * step // (enough - 1) for step in range(enough)]
         few = [lines[place] for place in places]
         spans = list(block.entries(few))
         if [span.start for span in spans] != few or not self._are_alike(block, spans):

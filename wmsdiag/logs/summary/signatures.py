@@ -143,8 +143,9 @@ def _telling_spans(zeroed: str) -> list[tuple[int, int]]:
     patterns = (ZEROED_CODES, _LOGGER, _EXCEPTION, _FRAME, ZEROED_SHORT_SPAN)
     found = (each for pattern in patterns for each in pattern.finditer(zeroed))
     spans = [each.span() for each in found if "0" in each[0] or each.re is ZEROED_CODES]
-    for word in names.NUMBERED_NAME.finditer(zeroed, 0, 4 * _MAX_PATTERN_LENGTH):
-        if names.is_a_numbered_name(zeroed[: word.start()].rstrip("\"'"), word[0]):
+    start = "\n".join(zeroed[: 4 * _MAX_PATTERN_LENGTH].split("\n", 3)[:3])
+    for word in names.WITH_A_NUMBER.finditer(start):
+        if names.is_a_numbered_name(start[: word.start()].rstrip("\"'"), word[0], start):
             spans.append(word.span())
     return spans
 
@@ -222,11 +223,11 @@ def _unless_a_code(value: re.Match[str]) -> str:
 def _unless_a_name(value: re.Match[str]) -> str:
     text = value[0]
     before = value.string[: value.start()]
-    if names.is_a_numbered_name(before, text):
+    if names.is_a_numbered_name(before, text, value.string):
         return text
     if text[0] in "\"'«" and names.is_a_name(before, text[1:-1]):
         inside = text[1:-1]
-        if not names.is_a_numbered_name(before, inside):
+        if not names.is_a_numbered_name(before, inside, value.string):
             inside = _VALUES.sub(_unless_a_code, inside.partition("?")[0])
         if re.search(r"[^\W\d]{2}|\d", inside):
             return text[0] + inside + text[-1]

@@ -67,14 +67,14 @@ def _speed(baseline: Sequence[Timing], after: Sequence[Timing], operations: int)
     if len(baseline) < _MIN_ENTRIES or len(after) < _MIN_SLOW_ENTRIES:
         return Speed(None, "too few entries")
     significance = _SIGNIFICANCE / max(operations, 2)
-    usual = Quantiles(baseline)
+    usual = Quantiles.of(baseline)
     is_daily = False
     for share in (_MEDIAN, _TAIL):
         for recent in (_since_it_slowed(usual, after, share), after):
             allowed = significance if recent is after else significance / _STARTS_TRIED
             if not (recent and _is_slower(baseline, recent, share, allowed)):
                 continue
-            level = Quantiles(recent).at(share)
+            level = Quantiles.of(recent).at(share)
             if _is_usual_at_these_hours([*baseline, *after], recent, share, level):
                 is_daily = True
             else:
@@ -120,24 +120,25 @@ def _since_it_slowed(usual: Quantiles, after: Sequence[Timing], share: float) ->
 
 
 def _is_slower(baseline: Sequence[Timing], recent: Sequence[Timing], share: float, significance: float) -> bool:
-    before = Quantiles(baseline)
-    after = Quantiles(recent)
-    factor = _MIN_FACTOR if share == _MEDIAN else _MIN_TAIL_FACTOR
-    if _ratio(after.at(share), before.at(share)) < factor:
+    before = Quantiles.of(baseline)
+    after = Quantiles.of(recent)
+    factor = _ratio(after.at(share), before.at(share))
+    if factor < (_MIN_FACTOR if share == _MEDIAN else _MIN_TAIL_FACTOR):
         return False
     # Where quick and slow work share a message, more of the slow moves the median and leaves both ends in place.
-    if share == _MEDIAN and all(_ratio(after.at(end), before.at(end)) < math.sqrt(factor) for end in (0.1, 0.9)):
+    at_the_ends = max(_ratio(after.at(end), before.at(end)) for end in (0.1, 0.9))
+    if share == _MEDIAN and at_the_ends < min(math.sqrt(factor), 2):
         return False
     # The same goes for a tail that has grown, and is no slower than the baseline's slowest.
     if share == _TAIL and _ratio(after.at(share), before.at(0.99)) < _MIN_FACTOR:
         return False
     limit = math.sqrt((before.at(share) + 1) * (after.at(share) + 1)) - 1
-    slow = [each.moment for each in recent if each.duration > limit]
+    slow = [each for each in recent if each.duration > limit]
     if len(slow) < (_MIN_SLOW_ENTRIES if share == _MEDIAN else _MIN_ENTRIES):
         return False
     # One hiccup holds up all that is running, so the slow entries must be spread out.
-    middle_half = slow[-1 - len(slow) // 4] - slow[len(slow) // 4]
-    if middle_half < min((recent[-1].moment - recent[0].moment) / 5, _HOUR):
+    when = Quantiles((each.moment, each.weight) for each in slow)
+    if when.at(0.75) - when.at(0.25) < min((recent[-1].moment - recent[0].moment) / 5, _HOUR):
         return False
     slow_before = sum(each.duration > limit for each in baseline)
     return chance_of_share(len(slow), len(recent), slow_before, len(baseline)) < significance
@@ -154,7 +155,7 @@ def _is_usual_at_these_hours(timings: Sequence[Timing], recent: Sequence[Timing]
             offset = shift - age * _DAY
             like = between(timings, start + offset, min(end + offset, 0))
             if len(like) >= max(_MIN_SLOW_ENTRIES, min(len(recent) / 4, 20)):
-                levels.append(Quantiles(like).at(share))
+                levels.append(Quantiles.of(like).at(share))
         if levels:
             by_age[age] = max(levels)
     if not by_age:
@@ -174,8 +175,8 @@ def _is_level(baseline: Sequence[Timing], after: Sequence[Timing]) -> bool:
     if len(after) < _MIN_ENTRIES:
         return False
     for one, other in ((baseline, after), (after, baseline)):
-        higher = Quantiles(one)
-        lower = Quantiles(other)
+        higher = Quantiles.of(one)
+        lower = Quantiles.of(other)
         if _ratio(higher.at(_MEDIAN), lower.at(_MEDIAN)) >= _MIN_FACTOR:
             return False
         highest = higher.at(_MEDIAN + 1 / math.sqrt(len(one)))

@@ -236,7 +236,7 @@ def _duration(group: EntryGroup, question: Summary, speed: Speed | None) -> Item
     if question.baseline_until:
         sides["baseline_"] = group.baseline_timings
     for prefix, timings in sides.items():
-        quantiles = Quantiles(timings.in_order()) if timings else None
+        quantiles = Quantiles.of(timings.in_order()) if timings else None
         for name, share in (("p50", 0.5), ("p95", 0.95)):
             duration[prefix + name] = _rounded(quantiles.at(share)) if quantiles else None
     if question.baseline_until:

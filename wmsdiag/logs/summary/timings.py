@@ -5,7 +5,7 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 _MAX_KEPT = 4096
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
@@ -63,16 +63,20 @@ class Timings:
 
 
 class Quantiles:
-    """Gives the duration that a share of some timings do not exceed. There must be one timing at least."""
+    """Gives the value that a share of some values do not exceed. There must be one value at least."""
 
-    def __init__(self, timings: Iterable[Timing]) -> None:
-        ordered = sorted((each.duration, each.weight) for each in timings)
-        self._durations = [duration for duration, _ in ordered]
+    def __init__(self, values_and_weights: Iterable[tuple[float, float]]) -> None:
+        ordered = sorted(values_and_weights)
+        self._values = [value for value, _ in ordered]
         self._weights_so_far = list(accumulate(weight for _, weight in ordered))
+
+    @classmethod
+    def of(cls, timings: Iterable[Timing]) -> Self:
+        return cls((each.duration, each.weight) for each in timings)
 
     def at(self, share: float) -> float:
         place = bisect_left(self._weights_so_far, share * self._weights_so_far[-1] - 1e-9)
-        return self._durations[min(place, len(self._durations) - 1)]
+        return self._values[min(place, len(self._values) - 1)]
 
 
 def between(timings: Sequence[Timing], start: float, end: float) -> Sequence[Timing]:
