@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.fixtures.tenants.parts import connect, switch_to_a_dump, table, tenant
-from tests.simulator.workspace import open_workspace
+from tests.simulator.workspace import PASSWORD, open_workspace
 from wmsdiag.logs.summary import routine
 
 MONDAY = datetime(2026, 8, 24)
@@ -214,6 +214,30 @@ def test_a_line_that_went_on_in_another_log_has_not_stopped(check):
     others = {"old.log": every(5, "INFO Polled", last=2), "new.log": every(5, "INFO Polled", first=2)}
 
     assert found(check([], others=others)) == []
+
+
+def test_a_copy_of_a_log_has_not_stopped(check):
+    assert found(check([], others={"app - Copy.log": every(10, "INFO Alive", last=2)})) == []
+
+
+def test_a_log_that_ended_long_ago_is_not_checked(check):
+    answer = check([], others={"link.log": every(10, "INFO Polled", last=-120)})
+
+    assert (found(answer), [name for name, _ in left_out(answer)]) == ([], ["link.log"])
+
+
+def test_a_check_of_the_logs_takes_no_entity(workspace, install):
+    install([])
+
+    assert "Leave out entity_type" in workspace.call("run_checks", checks=["slower"], entity_type="Dock").said
+
+
+def test_a_secret_is_not_cut_in_half_in_an_example(check):
+    padding = "x " * 122
+    answer = check(every(10, f"ERROR Login as {padding} with {PASSWORD} failed", first=10))
+
+    assert len(answer["items"]) == 1
+    assert PASSWORD[:8] not in str(answer.value)
 
 
 def test_a_first_weekend_is_not_checked(check):

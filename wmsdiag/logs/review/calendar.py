@@ -49,6 +49,6 @@ class Calendar:
 def spelled(seconds: float) -> str:
     """Returns a length of time in its handiest unit."""
     for unit, length in (("days", DAY), ("h", HOUR), ("min", MINUTE)):
-        if seconds >= 2 * length:
+        if round(seconds / length, 1) >= 2:
             return f"{seconds / length:.0f} {unit}"
     return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.2g} s"

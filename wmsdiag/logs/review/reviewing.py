@@ -131,7 +131,7 @@ class _Reviewer:
         if "new_errors" in self._checks:
             yield from map(findings.of_surge, surges(trouble, covered, self._end))
         if "stopped" in self._checks:
-            for stop in stops([*routine, *trouble], self._logs, self._calendar, self._end):
+            for stop in stops([*routine, *trouble], self._originals(), self._calendar, self._end):
                 if stop.doubt:
                     self._omit(["stopped"], stop.log.name, stop.doubt)
                 else:
@@ -145,6 +145,18 @@ class _Reviewer:
             left_out = {each["name"] for each in self.omissions if each["check"] == check}
             checked[check] = [log.name for log in self._logs if log.name not in left_out]
         return checked
+
+    def _originals(self) -> list[ReadLog]:
+        """Leaves out a copy that someone has made of a log, which ends where it was made."""
+        readers = self._scan.readers
+        longest: dict[int, int] = defaultdict(int)
+        for reader in readers.values():
+            longest[reader.head_hash] = max(longest[reader.head_hash], reader.source.size)
+        originals = []
+        for log in self._logs:
+            if any(readers[file].source.size == longest[readers[file].head_hash] for file in log.files):
+                originals.append(log)
+        return originals
 
     def _slowdowns(
         self, groups: list[EntryGroup], covered: dict[LogFile, Coverage], findings: Findings
@@ -182,7 +194,8 @@ class _Reviewer:
                 self._omit(self._checks, log.name, _NO_BASELINE)
             if not has_baseline:
                 continue
-            if log.stretch[1] <= 0 and not has_only_trouble:
+            # While other logs go on, it is for `stopped` to say whether this one should.
+            if all(each.stretch[1] <= 0 for each in facts.values()) and not has_only_trouble:
                 reason = _NOTHING_RECENT.format(self._calendar.shown(log.stretch[1]))
                 self._omit(["new_errors", "slower"], log.name, reason)
             covered |= dict.fromkeys(files, coverage)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from wmsdiag.logs.files import LogFile
@@ -111,7 +111,8 @@ def _of_a_quiet_log(
         doubt = _UNSEEN_WEEKEND if silence.is_in_doubt else None
         stop = Stop(log, busiest, lines[busiest][-1], silence, end, doubt=doubt)
     else:
-        if last < -MAX_AGE:
+        longest_pause = max((later - earlier for earlier, later in pairwise(moments)), default=0)
+        if last < -MAX_AGE and end - last > 2 * longest_pause:
             yield Stop(log, busiest, last, Silence(None), end, doubt=_LONG_SILENT)
         return
     going_on = [other for other in logs if other.stretch[1] >= end - MIN_SILENCE]

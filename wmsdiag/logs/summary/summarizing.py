@@ -31,11 +31,6 @@ from wmsdiag.logs.times import earliest, is_before, latest, shifted, to_the_seco
 _ORDER = ("new", "rising", "slower", "changed", "stable", "unclear", "falling", "gone")
 # So many of the groups that slowed come first. More would push new errors off the page.
 _SLOWED_FIRST = 5
-_DURATIONS_UNREAD = Gap(
-    "log_durations_unread",
-    "Time ran out before the durations in routine entries were read, so slowdowns may be missing. Give a later since",
-    keeps_total=True,
-)
 _TOO_MANY_OPERATIONS = Gap(
     "log_too_many_operations",
     f"Past {groups.MAX_GROUPS} operations, new ones were not timed; narrow the call with file or query",
@@ -102,9 +97,13 @@ def _timed_routine(sweep: Sweep, files: Sequence[LogFile], baseline: Baseline) -
     for part in second.parts_in_time([file for file in files if scan.relevant_reader(file)]):
         routine.add(part, is_large=is_large)
     if scan.is_out_of_time:
-        scan.warn(_DURATIONS_UNREAD)
-        # Counts of what was read in part would not be those that a search gives.
-        return []
+        reached = second.read_back_to
+        has_baseline = reached is not None and baseline.moment_of(reached) < 0
+        read = f"only back to {to_the_second(reached)}" if reached and has_baseline else "for no baseline"
+        text = f"Time ran out, so the durations in routine entries were read {read}. Give a later since, or a file"
+        scan.warn(Gap("log_durations_unread", text, keeps_total=True))
+        if not has_baseline:
+            return []
     if routine.tally.has_dropped:
         scan.warn(_TOO_MANY_OPERATIONS)
     return routine.tally.groups.merged()
