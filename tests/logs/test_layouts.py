@@ -349,3 +349,12 @@ def test_an_exception_in_csv_is_found_within_quotes_or_after_the_row(write, ask,
     (group,) = ask(Summary).items
 
     assert (group["exception"], group["frame"]) == ("A.BException", "A.B")
+
+
+def test_one_date_anywhere_in_a_small_log_settles_the_order(write, ask):
+    days = ["08/11"] * 333 + ["08/13"] + ["09/02"] * 1000
+    write("app.log", "".join(f"{day}/2026 10:00:00 ERROR Jam\n" for day in days))
+
+    answer = ask(Search, query="Jam", limit=1)
+
+    assert (answer.items[0]["time"][:10], answer.warnings) == ("2026-09-02", [])

@@ -12,7 +12,7 @@ from wmsdiag.logs.times import DateOrder, readings_of
 # A file's own time is in UTC, so its date can be a day off the local one.
 _A_DAY = timedelta(days=1)
 _A_YEAR = timedelta(days=365)
-_NUMBERS = re.compile(rb"\b(\d\d?([-/.])\d\d?\2(?:[12]\d{3}|\d\d))[ T_|;,\t:-]{1,3}\d")
+DATE_IN_NUMBERS = re.compile(rb"\b(\d\d?([-/.])\d\d?\2(?:[12]\d{3}|\d\d))[ T_|;,\t:-]{1,3}\d")
 
 # The days that a file's dates are, in each order that is still possible.
 _Readings = dict[DateOrder, list[date]]
@@ -50,7 +50,7 @@ def dates_in_doubt(entries: Iterable[tuple[bytes, str]]) -> list[bytes]:
     """
     dates = []
     for text, time in entries:
-        for found in _NUMBERS.finditer(text):
+        for found in DATE_IN_NUMBERS.finditer(text):
             if date.fromisoformat(time[:10]) in readings_of(found[1]).values():
                 dates.append(found[1])
     return dates

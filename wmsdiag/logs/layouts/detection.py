@@ -11,7 +11,14 @@ from typing import NamedTuple
 from wmsdiag.base.zones import zone_named
 from wmsdiag.config.profiles import LogLayout
 from wmsdiag.logs.blocks import Block, Span
-from wmsdiag.logs.date_order import SettledOrder, are_open_to_doubt, dates_in_doubt, settle_order, stated_order
+from wmsdiag.logs.date_order import (
+    DATE_IN_NUMBERS,
+    SettledOrder,
+    are_open_to_doubt,
+    dates_in_doubt,
+    settle_order,
+    stated_order,
+)
 from wmsdiag.logs.files import LogFile
 from wmsdiag.logs.layouts.csv_rows import Csv, delimiter_of, heading_delimiter
 from wmsdiag.logs.layouts.custom import Custom
@@ -29,6 +36,7 @@ _SAMPLE_BYTES = (4096, 65_536, 1_000_000)
 _MAX_SAMPLE_LINES = 40
 _MIDDLE_SAMPLES = 30
 _DATED_SAMPLES = 5
+_MAX_READ_FOR_DATES = 256 * 1024
 # What is usual in a stack trace or a payload, even where it is not indented.
 _CONTINUATION = re.compile(rb"""[\s<>{}\[\]"-]|[\w.`]+(?:Exception|Error)\b""")
 _MIN_FOREIGN_LINES = 20
@@ -204,12 +212,27 @@ def _is_understood(layout: EntryLayout, line: bytes) -> bool:
 def _date_order(source: LogBytes, file: LogFile, layout: EntryLayout, dated: Sequence[_Dated]) -> SettledOrder:
     """Settles the order of the file's dates. Where those at its ends leave it open, those between them may not."""
     dates = dates_in_doubt(dated)
+    if are_open_to_doubt(dates) and source.size <= _MAX_READ_FOR_DATES:
+        dates += _every_date(layout, source.sample(0, source.size))
     if are_open_to_doubt(dates):
         for start in range(0, source.size, max(source.size // _MIDDLE_SAMPLES, _SAMPLE_BYTES[0] // 2)):
             sample = source.sample(start, start + _SAMPLE_BYTES[0])
             for lines in _dated(layout, sample, sample, start):
                 dates += dates_in_doubt(lines)
     return settle_order(dates, file)
+
+
+def _every_date(layout: EntryLayout, text: bytes) -> list[bytes]:
+    """Returns the dates in doubt of all the entries. Only lines with a date that is not yet among them are parsed."""
+    layout = layout.within(text, 0)
+    dates: list[bytes] = []
+    for found in DATE_IN_NUMBERS.finditer(text):
+        if found[1] not in dates:
+            start = text.rfind(b"\n", 0, found.start()) + 1
+            entry = layout.entry_at(text, start)
+            if entry and entry.time:
+                dates += dates_in_doubt([(layout.dated_line(text, start), entry.time)])
+    return dates
 
 
 def is_foreign(block: Block, span: Span) -> bool:
