@@ -316,23 +316,23 @@ def test_a_log_with_no_baseline_is_not_checked(check):
 
 
 def test_a_damaged_file_does_not_pass_for_a_silence(workspace, install):
-    install(every(5, "INFO Polled", last=2))
+    install(every(5, "INFO Polled", last=2), others={"link.log": every(60, "INFO Up")})
     (workspace.root / "logs/app.log.1.gz").write_bytes(b"\x1f\x8b damaged")
 
     answer = workspace.call("run_checks", checks=CHECKS)
 
-    assert (found(answer), answer["checked"]["stopped"]) == ([], 0)
+    assert (found(answer), answer["checked"]["stopped"]) == ([], 1)
     assert [name for name, _ in left_out(answer)] == ["app.log.1.gz"]
 
 
-def test_logs_that_time_did_not_reach_are_not_checked(workspace, install):
+def test_a_log_that_time_did_not_reach_never_passes_for_healthy(workspace, install):
     install(every(5, "INFO Polled", last=2), timeout=1)
     workspace.clock_watchers.append(lambda: setattr(workspace, "_slept", workspace._slept + 0.1))
 
     answer = workspace.call("run_checks", checks=CHECKS)
 
-    assert (found(answer), answer["checked"]["stopped"]) == ([], 0)
-    assert "Time ran out" in answer["not_checked"][0]["reason"]
+    assert answer.error == "logs_unavailable"
+    assert "Time ran out" in answer.said
 
 
 def test_with_no_log_folder_the_checks_are_left_out_and_have_not_failed(workspace):

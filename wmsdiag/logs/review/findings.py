@@ -32,11 +32,11 @@ class Findings:
         if group.cause.exceptions:
             kind += f" ({group.cause.exceptions[0]})"
         if surge.usual is None:
-            times = "once" if surge.count == 1 else f"{surge.count} times"
+            times = "once" if surge.entries == 1 else f"{surge.entries} times"
             what = f"The {kind} is new. It has come {times} since {start}."
         else:
             usual = f"about {surge.usual:.0f}" if surge.usual >= 1.5 else "1 or none"
-            what = f"The {kind} has come {surge.count} times since {start}, where {usual} would be usual."
+            what = f"The {kind} has come {surge.entries} times since {start}, where {usual} would be usual."
         severity = "warning" if group.cause.level == "warning" else "error"
         return self._of_the_period("new_errors", severity, group, what)
 

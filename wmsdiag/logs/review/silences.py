@@ -171,9 +171,9 @@ class Stream:
         start, end = self.moments[-1], self.watched[1]
         turns, _ = _turns(self.moments, MINUTE, most=5 * MINUTE)
         missed, doubted = self._missing(turns, (start, end), rule)
-        inner = self._missing(turns, (start + _SHIFT_LEEWAY, end - _SHIFT_LEEWAY), rule)
-        if missed + doubted >= _MIN_MISSING and sum(inner):
-            return Silence(None, is_in_doubt=missed < _MIN_MISSING or not inner[0])
+        surely, perhaps = self._missing(turns, (start + _SHIFT_LEEWAY, end - _SHIFT_LEEWAY), rule)
+        if missed + doubted >= _MIN_MISSING and (surely or perhaps):
+            return Silence(None, is_in_doubt=missed < _MIN_MISSING or not surely)
         return None
 
     def _missing(self, turns: Sequence[float], silence: Stretch, rule: _Rule) -> tuple[int, int]:
@@ -229,7 +229,7 @@ def _keeps_appointments(turns: Sequence[float]) -> bool:
         return False
     kept = 0
     for turn in turns:
-        for days in (1, -1, 7, -7):
+        for days in (1, -1, 3, -3, 7, -7):
             like = turn + days * DAY
             if bisect_left(turns, like - HOUR / 2) < bisect_right(turns, like + HOUR / 2):
                 kept += 1

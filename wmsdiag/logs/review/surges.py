@@ -39,7 +39,7 @@ class Surge(NamedTuple):
 
     group: EntryGroup
     start: float
-    count: int
+    entries: int
     usual: float | None
 
 
@@ -122,13 +122,12 @@ def _rise(group: EntryGroup, history: _History, significance: float) -> Surge | 
         count = history.count_in(start, periods.end)
         if count < _MIN_ENTRIES:
             continue
-        usual = max(work * len(baseline) * length / periods.before, _in_other_weeks(history, start))
-        if count < _MIN_FACTOR * usual and not _had_a_storm(history, length, count):
-            continue
         peak = _usual_peak(history, length)
-        if count < _PEAK_FACTOR * peak or count < _MIN_FACTOR * _in_other_weeks(history, start):
+        # One storm can raise the baseline's mean above the peak of any other day.
+        mean = min(work * len(baseline) * length / periods.before, max(peak, 1))
+        usual = max(mean, _in_other_weeks(history, start))
+        if count < max(_MIN_FACTOR * usual, _PEAK_FACTOR * peak):
             continue
-        usual = min(usual, max(peak, 1))
         # As if the baseline had been at the usual rate of these hours.
         baseline_count = max(math.ceil(usual * periods.before / length / size), 1)
         rates = Rates(baseline_count, math.ceil(count / size), periods.before, length)
@@ -136,11 +135,6 @@ def _rise(group: EntryGroup, history: _History, significance: float) -> Surge | 
             least_chance = rates.chance
             found = Surge(group, start, count, usual)
     return found
-
-
-def _had_a_storm(history: _History, length: float, count: int) -> bool:
-    """Returns whether only one bad day has raised the baseline's rate so far as to hide this rise."""
-    return count >= _MIN_FACTOR * _usual_peak(history, length)
 
 
 def _usual_burst(baseline: Sequence[float], periods: Periods) -> float:
