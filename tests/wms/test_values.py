@@ -206,8 +206,8 @@ def test_a_search_finds_a_guid_without_hyphens_in_a_table_without_text(tenant, a
     [
         ("search_wms_data", {"entity_type": "Container", "query": GUID[:13]}, "part of a GUID"),
         ("search_wms_data", {"entity_type": "Container", "query": "null"}, "filter query_wms_entities by the value"),
-        ("get_system_parameters", {"query": "null"}, "Leave query out"),
-        ("search_workflows", {"query": "null"}, "null"),
+        ("get_system_parameters", {"query": "NULL"}, "Leave query out"),
+        ("search_workflows", {"query": "NULL"}, "NULL"),
         ("search_ad_elements", {"query": "null"}, "null"),
     ],
 )

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from wmsdiag.analysis.searching.no_match import why_no_match
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object
@@ -27,7 +28,7 @@ from wmsdiag.wms.linked_fields import LinkedTable, read_rows, with_linked_fields
 from wmsdiag.wms.statistics import GroupCount, commonest_groups
 
 Filters = Annotated[list[Filter], Holds.FILTERS, Field(max_length=50, description="Conditions that must all hold.")]
-_NO_MATCH = "No row matches. Filters may be case-sensitive: search_wms_data ignores case, and reads every text field."
+_LOOSER = "Filters may be case-sensitive: search_wms_data ignores case, and reads every text field."
 
 
 class QueryArguments(ListArguments):
@@ -77,7 +78,7 @@ async def query_wms_entities(session: Session, args: QueryArguments) -> Page:
     items = projection.apply(picked, rows, table.field_names)
     hint = None
     if args.filters and not rows and not args.offset and not current_call.get().may_have_missed_rows:
-        hint = _NO_MATCH
+        hint = await _why_empty(session, table, args.filters) or f"No row matches. {_LOOSER}"
     return Page.peeked(items, args.offset, args.limit, about=linked.about(), hint=hint)
 
 
@@ -111,7 +112,10 @@ async def count_wms_entities(session: Session, args: CountArguments) -> Page | O
 
     total = await read_filtered(session.client, table, args.filters, count)
     await linked.report_undecided(session.client, sent)
-    return linked.about() | {"total": total}
+    result = linked.about() | {"total": total}
+    if not total and (hint := await _why_empty(session, table, args.filters)):
+        result["hint"] = hint
+    return result
 
 
 async def _groups(session: Session, args: CountArguments, linked: LinkedTable) -> Page:
@@ -133,7 +137,15 @@ async def _groups(session: Session, args: CountArguments, linked: LinkedTable) -
     if current_call.get().may_have_missed_rows:
         rows = None
     items = [dict(zip(names, group.values, strict=True)) | {"count": group.rows} for group in groups]
-    return Page.peeked(items, args.offset, args.limit, about=linked.about() | {"rows": rows})
+    hint = await _why_empty(session, table, args.filters) if rows == 0 else None
+    return Page.peeked(items, args.offset, args.limit, about=linked.about() | {"rows": rows}, hint=hint)
+
+
+async def _why_empty(session: Session, table: Table, filters: Sequence[Filter]) -> str | None:
+    if not filters or current_call.get().may_have_missed_rows:
+        return None
+    reason = await why_no_match(session.client, table, filters, session.backend.secrets.redact)
+    return f"No row matches. {reason} {_LOOSER}" if reason else None
 
 
 async def _linked_table(
