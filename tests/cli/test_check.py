@@ -254,6 +254,16 @@ def test_an_accepted_finding_is_listed_apart_until_it_grows(cli, entities):
     assert accepted() == {"Stock.Quantity": 1}
 
 
+def test_rows_that_have_been_stuck_a_day_longer_have_not_grown(cli, tenant):
+    table = tenant.data.entities["ErpMessage"]
+    tenant.data.entities = {"ErpMessage": table}
+    cli("check", "--accept")
+    for row in table.rows:
+        if row["Status"] == "Processing":
+            row["CreatedAt"] -= timedelta(days=1)
+    assert "stuck in ErpMessage.Status: 3 rows. Accepted at 3" in cli("check").out
+
+
 def test_a_finding_that_was_gone_is_reported_when_it_returns_however_small(cli, entities):
     entities["Stock"] = stock(3)
     cli("check", "--accept")
