@@ -1,3 +1,4 @@
+import json
 from datetime import datetime
 
 import pytest
@@ -138,6 +139,21 @@ def test_a_recording_masks_the_values_and_replays(tenant, tables, write, cli, st
     cli("run", "--strict")
     assert "quill" not in stored().lower()
     assert ['"masked-' in result["hint"] for result in replayed("one")] == [True] * 3
+
+
+def test_a_cassette_that_lacks_the_values_replays_the_answer_alone(tasks, write, cli, workspace, replayed):
+    filters = "[{field: Zone, value: North}, {field: Status, value: blocked}]"
+    write(
+        "scenarios/one.yaml",
+        f"steps:\n  - {{call: query_wms_entities, args: {{entity_type: Task, filters: {filters}}}}}",
+    )
+    cli("record")
+    path = workspace / "cassettes/one.json"
+    cassette = json.loads(path.read_bytes())
+    cassette["interactions"] = [each for each in cassette["interactions"] if "GroupBy" not in json.dumps(each)]
+    write("cassettes/one.json", json.dumps(cassette))
+    cli("run", "--strict")
+    assert "values of Status" not in replayed("one")[0]["hint"]
 
 
 def test_a_partial_dump_says_that_the_values_are_its_own(tasks, cli):

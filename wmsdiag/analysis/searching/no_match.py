@@ -1,9 +1,10 @@
 """Explains why some filters match no row: which is to blame, and which values its field does have."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TypeVar
 
 from wmsdiag.analysis.searching import field_values
-from wmsdiag.base.calls import child_call, current_call
+from wmsdiag.base.calls import Call, child_call, current_call
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import clip
 from wmsdiag.linq import build
@@ -15,6 +16,8 @@ from wmsdiag.wms.coverage import DumpGap
 from wmsdiag.wms.date_filters import in_rows_time
 from wmsdiag.wms.enumerations import read_filtered
 from wmsdiag.wms.statistics import ValueCount, commonest_values
+
+T = TypeVar("T")
 
 # The filters of so many fields are tried, and the values of so many are listed.
 _MAX_TRIED = 5
@@ -118,23 +121,36 @@ class _Inquiry:
             if asked == filters:
                 return known
 
-        async def read(conditions: Sequence[Condition]) -> int:
-            conditions = await in_rows_time(self._client, self._table, conditions)
-            return int(await self._client.scalar(build.count(self._table, conditions)))
-
-        count = await read_filtered(self._client, self._table, filters, read)
+        count: int = await self._ask(filters, lambda sent: self._client.scalar(build.count(self._table, sent)))
         self._counts.append((filters, count))
         return count
 
     async def _values(self, field: Field, filters: Sequence[Filter]) -> list[ValueCount]:
         """Returns the commonest values among the rows that pass some filters: one over MAX_READ if there are more."""
 
-        async def read(conditions: Sequence[Condition]) -> list[ValueCount]:
-            conditions = await in_rows_time(self._client, self._table, conditions)
+        async def send(conditions: Sequence[Condition]) -> list[ValueCount]:
             take = field_values.MAX_READ + 1
             return (await commonest_values(self._client, self._table, field, take=take, conditions=conditions)).values
 
-        return await read_filtered(self._client, self._table, filters, read)
+        return await self._ask(filters, send)
+
+    async def _ask(self, filters: Sequence[Filter], send: Callable[[Sequence[Condition]], Awaitable[T]]) -> T:
+        """Sends a query with some filters, in the same terms as the caller's own query had them."""
+        attempts: list[Call] = []
+
+        async def read(conditions: Sequence[Condition]) -> T:
+            conditions = await in_rows_time(self._client, self._table, conditions)
+            with child_call() as attempt:
+                attempts.append(attempt)
+                return await send(conditions)
+
+        try:
+            return await read_filtered(self._client, self._table, filters, read)
+        except ToolError as error:
+            # A cassette that has the start of a query is not merely an old one.
+            if error.code == "cassette_miss" and any(attempt.interactions for attempt in attempts):
+                raise ToolError("unexpected_response", "A reply led to a request that the cassette lacks.") from None
+            raise
 
 
 def _names(fields: Sequence[Field], separator: str) -> str:
