@@ -17,8 +17,6 @@ _LAST = ("limit", "offset", "profile")
 _NOISE = ("title", "$defs", "minLength", "maxLength", "minimum", "maxItems", "minItems")
 _NULL_QUERY = 'The query "null" was taken as not given. To look for that word, give "NULL", as case is ignored.'
 
-T = TypeVar("T")
-OptionalName = T | None
 Limit = Annotated[int, Field(ge=1, le=1000, description="Page size.")]
 Offset = Annotated[int, Field(ge=0, le=10**9, description="A next_offset.")]
 
@@ -30,7 +28,7 @@ class Arguments(Model):
 class TenantArguments(Arguments):
     """The arguments of a tool that reaches a tenant or its logs."""
 
-    profile: OptionalName[str] = Field(None, description="Default: active.")
+    profile: str | None = Field(None, description="Default: active.")
 
 
 class PageArguments(Arguments):

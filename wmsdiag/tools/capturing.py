@@ -15,7 +15,7 @@ from wmsdiag.base.jsontext import Object
 from wmsdiag.dumps.options import Options, checked_name
 from wmsdiag.dumps.source import DumpSource
 from wmsdiag.privacy.declarations import Holds
-from wmsdiag.tools.arguments import OptionalName, TenantArguments
+from wmsdiag.tools.arguments import TenantArguments
 from wmsdiag.tools.declaration import changes, tool
 from wmsdiag.tools.session import Session
 
@@ -34,8 +34,8 @@ class CaptureArguments(TenantArguments):
     codes: Annotated[list[Code], Holds.TEXT] = Field(
         min_length=1, max_length=20, description="Codes or GUIDs of the rows involved."
     )
-    since: OptionalName[str] = Field(None, description="Start of the logs, as in search_logs. Default: the last 20 MB.")
-    until: OptionalName[str] = Field(None, description="Their end.")
+    since: str | None = Field(None, description="Start of the logs, as in search_logs. Default: the last 20 MB.")
+    until: str | None = Field(None, description="Their end.")
 
     @field_validator("since", "until")
     @classmethod

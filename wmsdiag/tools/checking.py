@@ -15,7 +15,7 @@ from wmsdiag.base.jsontext import clip
 from wmsdiag.base.suggest import unknown_name
 from wmsdiag.base.windows import Window, checked
 from wmsdiag.config.profiles import DumpProfile, LogWindow
-from wmsdiag.tools.arguments import ListArguments, OptionalName
+from wmsdiag.tools.arguments import ListArguments
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import returns_rows, tool
 from wmsdiag.tools.logs import read_logs
@@ -29,7 +29,7 @@ class CheckArguments(ListArguments):
     """The arguments of run_checks."""
 
     checks: list[str] = Field([], description=f"Of {', '.join(BUILT_IN)} and saved checks. Default: all.")
-    entity_type: OptionalName[str] = Field(None, description="Only this entity, and no logs.")
+    entity_type: str | None = Field(None, description="Only this entity, and no logs.")
     since: str = Field("1d", description="Logs from then on are compared with those before.")
 
     @field_validator("since")

@@ -10,7 +10,7 @@ from pydantic import Field
 from wmsdiag.base.calls import Gap, Remark, current_call
 from wmsdiag.base.jsontext import Object
 from wmsdiag.privacy.declarations import Holds
-from wmsdiag.tools.arguments import ListArguments, OptionalName
+from wmsdiag.tools.arguments import ListArguments
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.capturing import source_of
 from wmsdiag.tools.declaration import returns_rows, tool
@@ -32,7 +32,7 @@ class CompareArguments(ListArguments):
     what: list[Literal["parameters", "dictionary", "schema"]] = Field(
         [], description="Default: all three, or none if entity_type is given."
     )
-    entity_type: OptionalName[str] = Field(None, description="Compares this entity's rows, matched by code.")
+    entity_type: str | None = Field(None, description="Compares this entity's rows, matched by code.")
     query: Annotated[str | None, Holds.TEXT] = Field(None, description="Only names or codes with all these words.")
 
 

@@ -10,7 +10,7 @@ from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.base.suggest import closest, did_you_mean, unknown_name
 from wmsdiag.tools import outline
-from wmsdiag.tools.arguments import ListArguments, OptionalName
+from wmsdiag.tools.arguments import ListArguments
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import tool
 from wmsdiag.tools.session import Session
@@ -64,7 +64,7 @@ class ElementSearchArguments(ListArguments):
     """The arguments of search_ad_elements."""
 
     query: str = Field(min_length=1, max_length=500, description="Words to search for in names, in any case.")
-    element_type: OptionalName[str] = Field(None, description="From list_ad_types. Default: all, which is slow.")
+    element_type: str | None = Field(None, description="From list_ad_types. Default: all, which is slow.")
 
 
 @tool
@@ -88,7 +88,7 @@ class PartArguments(ListArguments):
     """The arguments that name one element, and optionally a part of it."""
 
     name: str = Field(min_length=1, description="The name or the id.")
-    path: OptionalName[str] = Field(None, description="From an outline: activities/3.")
+    path: str | None = Field(None, description="From an outline: activities/3.")
 
 
 class DetailsArguments(PartArguments):

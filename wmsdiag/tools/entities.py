@@ -8,7 +8,7 @@ from wmsdiag.base.calls import Gap, current_call
 from wmsdiag.base.jsontext import Object
 from wmsdiag.base.suggest import closest, did_you_mean
 from wmsdiag.linq import build
-from wmsdiag.tools.arguments import Limit, ListArguments, OptionalName
+from wmsdiag.tools.arguments import Limit, ListArguments
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import tool
 from wmsdiag.tools.schema_links import links_of
@@ -22,7 +22,7 @@ EntityName = Annotated[str, Field(min_length=1, description="Its Name or TableNa
 class MetadataArguments(ListArguments):
     """The arguments of get_entity_metadata."""
 
-    entity_type: OptionalName[str] = Field(None, description="One entity's Name or TableName. Default: all.")
+    entity_type: str | None = Field(None, description="One entity's Name or TableName. Default: all.")
     query: str | None = Field(None, max_length=500, description="Only names with all these words.")
     limit: Limit = 500
 

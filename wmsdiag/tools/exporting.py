@@ -12,7 +12,6 @@ from wmsdiag.base.calls import current_call
 from wmsdiag.base.jsontext import Object
 from wmsdiag.privacy.declarations import Holds
 from wmsdiag.privacy.policy import Policy
-from wmsdiag.tools.arguments import OptionalName
 from wmsdiag.tools.declaration import changes, tool
 from wmsdiag.tools.graphs import GraphArguments, graph_of
 from wmsdiag.tools.session import Session
@@ -25,7 +24,7 @@ class ExportArguments(GraphArguments):
     format: Literal["html", "mermaid", "json", "csv", "d3", "graphml", "parquet"] = Field(
         description="html and mermaid draw up to 60 nodes."
     )
-    around: Annotated[OptionalName[str], Holds.TEXT] = Field(None, description="Only 2 steps around this node.")
+    around: Annotated[str | None, Holds.TEXT] = Field(None, description="Only 2 steps around this node.")
 
 
 @changes("this server", idempotent=True)

@@ -14,7 +14,7 @@ from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.base.validation import Model
 from wmsdiag.privacy.declarations import Holds
-from wmsdiag.tools.arguments import OptionalName, PageArguments
+from wmsdiag.tools.arguments import PageArguments
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import returns_rows, tool
 from wmsdiag.tools.logs import WindowArguments
@@ -41,7 +41,7 @@ class FlowArgument(Model):
     entity_type: str = Field(description="Such as Movement.")
     from_field: str = Field(description="An edge's start.")
     to_field: str = Field(description="Its end.")
-    time_field: OptionalName[str] = Field(None, description="Default: the only event date.")
+    time_field: str | None = Field(None, description="Default: the only event date.")
     filters: Filters = Field([])
 
 
@@ -51,8 +51,8 @@ class GraphArguments(WindowArguments):
     flow: Annotated[FlowArgument | None, Holds.FILTERS] = Field(
         None, description="Rows as edges. Default: the dependencies."
     )
-    since: OptionalName[str] = Field(None, description="Of a flow: 2026-08-24T09:15, 2h (ago), yesterday.")
-    until: OptionalName[str] = Field(None, description="Inclusive.")
+    since: str | None = Field(None, description="Of a flow: 2026-08-24T09:15, 2h (ago), yesterday.")
+    until: str | None = Field(None, description="Inclusive.")
 
     @model_validator(mode="after")
     def _times_need_a_flow(self) -> Self:
@@ -73,7 +73,7 @@ class AnalysisArguments(PageArguments, GraphArguments):
         "strongest", description="Product of confidences or shares; fewest hops; confidence times count."
     )
     max_hops: int = Field(10, ge=1, le=30, description="For path.")
-    baseline_until: OptionalName[str] = Field(None, description="For compare_periods: the first period's end.")
+    baseline_until: str | None = Field(None, description="For compare_periods: the first period's end.")
 
     @model_validator(mode="after")
     def _suit_the_analysis(self) -> Self:

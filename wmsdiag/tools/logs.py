@@ -14,7 +14,7 @@ from wmsdiag.logs import remarks
 from wmsdiag.logs.answering import read
 from wmsdiag.logs.questions import Answer, ListFiles, Question, Search, Summary, Tail
 from wmsdiag.privacy.declarations import Holds
-from wmsdiag.tools.arguments import Limit, ListArguments, OptionalName, TenantArguments
+from wmsdiag.tools.arguments import Limit, ListArguments, TenantArguments
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import tool
 from wmsdiag.tools.hidden_log_text import HiddenTextCheck
@@ -30,10 +30,8 @@ LogOffset = Annotated[int, Field(ge=0, le=100_000, description="A next_offset.")
 class WindowArguments(TenantArguments):
     """A stretch of time."""
 
-    since: OptionalName[str] = Field(
-        None, description="Local, or with an offset: 2026-08-24T09:15, 2h (ago), yesterday."
-    )
-    until: OptionalName[str] = Field(None, description="Inclusive.")
+    since: str | None = Field(None, description="Local, or with an offset: 2026-08-24T09:15, 2h (ago), yesterday.")
+    until: str | None = Field(None, description="Inclusive.")
 
     @field_validator("since", "until", "baseline_until", check_fields=False)
     @classmethod
@@ -44,8 +42,8 @@ class WindowArguments(TenantArguments):
 class ReadingArguments(WindowArguments):
     """Which entries of the logs to read."""
 
-    file: Annotated[OptionalName[str], Holds.TEXT] = Field(None, description="From list_log_files. Default: all.")
-    level: OptionalName[Level] = Field(None, description="This level and above.")
+    file: Annotated[str | None, Holds.TEXT] = Field(None, description="From list_log_files. Default: all.")
+    level: Level | None = Field(None, description="This level and above.")
     offset: LogOffset = 0
 
     def reading(self) -> dict[str, Any]:
@@ -86,7 +84,7 @@ class LogSearchArguments(ReadingArguments):
     regex: bool = Field(False, description="query is an RE2 pattern.")
     max_results: int = Field(50, ge=1, le=1000, description="The limit on matches.")
     context_lines: int = Field(2, ge=0, le=50, description="Before and after each match.")
-    group: OptionalName[str] = Field(None, description="From a summary's `search`: one hit for each of its entries.")
+    group: str | None = Field(None, description="From a summary's `search`: one hit for each of its entries.")
 
 
 @tool
@@ -106,9 +104,7 @@ class SummaryArguments(ReadingArguments):
         None, max_length=1000, description="Only entries that hold this text, of any level by default."
     )
     regex: bool = Field(False, description="query is an RE2 pattern.")
-    baseline_until: OptionalName[str] = Field(
-        None, description="Such as a deployment. Counts what follows, with trends."
-    )
+    baseline_until: str | None = Field(None, description="Such as a deployment. Counts what follows, with trends.")
     limit: Limit = 20
 
 

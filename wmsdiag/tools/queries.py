@@ -15,7 +15,7 @@ from wmsdiag.linq.build import Condition, Filter
 from wmsdiag.linq.raw import RawQuery
 from wmsdiag.linq.tables import LinkedField, Table
 from wmsdiag.privacy.declarations import Holds
-from wmsdiag.tools.arguments import ListArguments, OptionalName
+from wmsdiag.tools.arguments import ListArguments
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import returns_rows, tool
 from wmsdiag.tools.entities import EntityName
@@ -162,7 +162,7 @@ class ExpressionArguments(ListArguments):
     expression: Annotated[str, Holds.EXPRESSION] = Field(
         description="A C# LINQ method chain that starts with Context.<TableName>."
     )
-    select_expression: OptionalName[str] = Field(
+    select_expression: str | None = Field(
         None, description="Picks fields from the returned rows: x => new { x.A, B = x.C }, x => x.A or x => x."
     )
 

@@ -20,7 +20,6 @@ from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.logs.questions import Summary
 from wmsdiag.privacy.declarations import Holds
 from wmsdiag.tools import budget
-from wmsdiag.tools.arguments import OptionalName
 from wmsdiag.tools.declaration import returns_rows, tool
 from wmsdiag.tools.logs import WindowArguments, read_logs
 from wmsdiag.tools.queries import Filters
@@ -46,7 +45,7 @@ class TraceArguments(WindowArguments):
     """The arguments of trace_code."""
 
     code: Annotated[str, Holds.TEXT] = Field(min_length=1, max_length=200, description="A whole code or GUID.")
-    entity_type: OptionalName[str] = Field(None, description="Its entity, if known. Default: the likeliest.")
+    entity_type: str | None = Field(None, description="Its entity, if known. Default: the likeliest.")
     filters: Filters = Field([], description="Choose among rows that share the code.")
     depth: int = Field(2, ge=0, le=3, description="How many links to follow.")
 

@@ -13,7 +13,7 @@ from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.base.suggest import closest, did_you_mean, unknown_name
 from wmsdiag.privacy.declarations import Holds
 from wmsdiag.tools import hidden_texts
-from wmsdiag.tools.arguments import ListArguments, OptionalName
+from wmsdiag.tools.arguments import ListArguments
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import tool
 from wmsdiag.tools.session import Session
@@ -29,7 +29,7 @@ class UsageArguments(ListArguments):
     name: Annotated[str, Holds.TEXT] = Field(
         min_length=1, max_length=500, description="A name, an id, Entity.Field or any text."
     )
-    element_type: OptionalName[str] = Field(None, description="Its AD type, Parameter, Field or Text.")
+    element_type: str | None = Field(None, description="Its AD type, Parameter, Field or Text.")
     depth: int = Field(1, ge=1, le=100, description="Above 1: users of users too.")
 
 
