@@ -1,6 +1,6 @@
 """The ways in which an HTTP reply breaks."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -22,6 +22,7 @@ _ALWAYS = {
     "an HTML page with status 200": Response(200, "<html><title>An injected sign-in page</title></html>", _HTML),
 }
 _MAX_RENAMED_KEYS = 5
+_MAX_LISTS_OF_FIELDS = 100
 
 
 def faults_in(given: Mapping[Place, Any], contracts: Mapping[str, Contract]) -> Iterator[Fault]:
@@ -37,9 +38,14 @@ def faults_in(given: Mapping[Place, Any], contracts: Mapping[str, Contract]) -> 
 
 def _worth_breaking(exchanges: Mapping[Place, Exchange]) -> set[Place]:
     """Returns the places of all replies, except that of many equal ones in a step only a few are taken."""
+    lists_of_fields = Counter(place.step for place, each in exchanges.items() if each.request.endpoint == "fields")
     equal = defaultdict(list)
     for place, exchange in exchanges.items():
-        equal[place.step, exchange.request.endpoint, exchange.response.status, exchange.response.text].append(place)
+        text = exchange.response.text
+        # A step that looks at every entity treats all their lists of fields alike.
+        if exchange.request.endpoint == "fields" and lists_of_fields[place.step] > _MAX_LISTS_OF_FIELDS:
+            text = ""
+        equal[place.step, exchange.request.endpoint, exchange.response.status, text].append(place)
     chosen = set()
     for places in equal.values():
         chosen.update(a_few(places))
