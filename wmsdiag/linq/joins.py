@@ -44,23 +44,29 @@ class Join:
     is_unique: bool
     # Where they do, each of these in turn narrows the rows. If several are left at the end, none is chosen.
     preferences: tuple[tuple[Agreement, ...], ...] = ()
+    # True if it is known that the last preference never leaves several.
+    ends_unique: bool = False
 
     def match(self, row: str, depth: int) -> str:
         """Writes the condition on `row_at(depth)`. No two rows meet it for the same `row`."""
         if self.is_unique:
             return self._passes(0, row, depth)
-        level = len(self.preferences)
-        is_chosen = f"{self._count(level, row, depth)} == 1"
-        for preference in reversed(self.preferences):
-            level -= 1
-            is_preferred = _all_agree(preference, row, depth)
-            is_chosen = f"({self._count(level, row, depth)} == 1 || ({is_preferred} && {is_chosen}))"
-        return f"{self._passes(0, row, depth)} && {is_chosen}"
+        return f"{self._passes(0, row, depth)} && {self._is_chosen(0, row, depth)}"
 
     def is_undecided(self, depth: int) -> str:
         """Writes the test that the link of `row_at(depth)` finds several rows, and chooses none of them."""
         has_choice = subqueries.exists([self], depth=depth)
         return f"{self._count(0, row_at(depth), depth)} > 1 && !{has_choice}"
+
+    def _is_chosen(self, level: int, row: str, depth: int) -> str:
+        """Writes the test that a row which meets the first `level` preferences is the only one left in the end."""
+        is_alone = f"{self._count(level, row, depth)} == 1"
+        if level == len(self.preferences):
+            return is_alone
+        is_preferred = _all_agree(self.preferences[level], row, depth)
+        if self.ends_unique and level == len(self.preferences) - 1:
+            return f"({is_preferred} || {is_alone})"
+        return f"({is_alone} || {is_preferred} && {self._is_chosen(level + 1, row, depth)})"
 
     def _count(self, level: int, row: str, depth: int) -> str:
         return f"{source(self.table.name)}.Count({row_at(depth + 1)} => {self._passes(level, row, depth + 1)})"

@@ -165,6 +165,9 @@ def element(at: Translation, code: Code) -> Value:
 
     if isinstance(value, Record):
         return replace(value.rewritten(rows.nested), exists=by_count(value.exists or TRUE, FALSE))
+    if code.operation == "FirstOrDefault" and code.type.takes_null:
+        # A subquery without a row is null in SQL too, so the rows need no counting.
+        return value.rewritten(rows.nested)
     default = at.parameters.constant(code.type, code.type.default)
     spelling = None
     if value.spelling or default.spelling:

@@ -143,7 +143,23 @@ def _test(at: Translation, code: Code) -> Sql:
         return at.collation.are_equal(*map(scalar, operands))
     if code.operation in _CONDITIONS:
         return sql(_CONDITIONS[code.operation], *_keys(at, code, [scalar(operand) for operand in operands]))
-    return _equality(at, code.operation == "==", *operands)
+    test = _equality(at, code.operation == "==", *operands)
+    if code.operation == "==" and (by_key := _same_key(at, code.operands[0], operands[1])):
+        # Texts that are the very same need no key of the collation, which only Python can compute here.
+        return all_of([by_key, sql("({} = {} OR {})", *(scalar(each).key for each in operands), test)])
+    return test
+
+
+def _same_key(at: Translation, spelt: Code, text: Value) -> Sql | None:
+    """Returns a test that an index can serve, and that must hold if `key.ToString()` equals a text."""
+    while spelt.operation in ("present", *_RECASINGS):
+        spelt = spelt.operands[0]
+    if spelt.operation != "ToString" or spelt.operands[0].type not in (GUID, INT, LONG):
+        return None
+    key = scalar(at.value(spelt.operands[0]))
+    written = scalar(text).recased or scalar(text)
+    template = "{} = lower(rtrim({}))" if key.type == GUID else "{} = CAST({} AS INTEGER)"
+    return sql(template, key.key, written.key)
 
 
 def _keys(at: Translation, code: Code, operands: list[Term]) -> list[Sql]:

@@ -4,6 +4,7 @@ A few small queries show which of the rules the data calls for, so that the usua
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from wmsdiag.base.calls import Gap, child_call, current_call
@@ -87,7 +88,22 @@ class JoinPlanner:
         pointing = {(way.relation.field, way.relation.further, way.relation.type_value) for way in ways}
         is_unique = not shared and len(pointing) == len(ways)
         tables = self._map.tables
-        return Join(tables[role.source], tables[role.target], tuple(readings), is_unique, preferences)
+        join = Join(tables[role.source], tables[role.target], tuple(readings), is_unique, preferences)
+        if len(ways) == 1 and len(preferences) == 1:
+            return await self._without_last_count(join, ways[0].relation)
+        return join
+
+    async def _without_last_count(self, join: Join, relation: Relation) -> Join:
+        """Spares the tenant a count for each row, where a code is unique within what the one preference compares."""
+        strict = tuple(each._replace(source_may_be_unset=False) for each in join.preferences[0])
+        if len(strict) > 1 or len(strict[0].targets) > 1 or isinstance(strict[0].targets[0], LinkedField):
+            return join
+        # Only a linked value is compared so that null does not equal null.
+        if len(strict[0].sources) > 1 or not isinstance(strict[0].sources[0], LinkedField):
+            return join
+        if not await self._is_unique(relation, [*join.readings[0].agreements, *strict]):
+            return join
+        return replace(join, preferences=(strict,), ends_unique=True)
 
     async def _ways(self, role: Role) -> list[_Way]:
         """Returns the first relation of a role, and each further one that decides for some row."""
