@@ -70,6 +70,15 @@ SCANS = {
         ),
         "SELECT sum(Units) FROM Moves JOIN Products ON ProductId = Products.Id WHERE Family = 'F7'",
     ),
+    "groups of a linked field": (
+        filtered("count_wms_entities", group_by=["Product.Family"]),
+        "SELECT Family, count(*) FROM Moves LEFT JOIN Products ON ProductId = Products.Id GROUP BY Family",
+    ),
+    "a page sorted by a linked field": (
+        filtered("query_wms_entities", order_by=["Product.Code desc"], fields=["Code", "Product.Family"]),
+        "SELECT Moves.Code, Family FROM Moves LEFT JOIN Products ON ProductId = Products.Id "
+        "ORDER BY Products.Code DESC, Moves.Id LIMIT 50",
+    ),
     "a subquery": (
         linq("Context.Products.Count(p => !Context.Moves.Any(m => m.ProductId == p.Id && m.Units == 49))"),
         "SELECT count(*) FROM Products p WHERE NOT EXISTS (SELECT 1 FROM Moves WHERE ProductId = p.Id AND Units = 49)",

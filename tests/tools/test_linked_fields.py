@@ -271,11 +271,26 @@ def test_a_field_called_count_does_not_take_the_place_of_the_count(site):
 
 
 def test_a_dump_that_lacks_a_linked_table_refuses_and_one_with_part_of_it_is_partial(site):
-    site = site()
-    site.dump("--entity=Pallet", "--entity=Location", "--max-rows=2")
-    assert site.count("Pallet", ("Location.Zone.Code", "eq", None)).error == "not_in_dump"
-    answer = site.count("Pallet", ("ParentPallet.Code", "eq", None))
-    assert (answer["coverage"], answer["truncated"]) == ("partial", True)
+    bins = [(n, f"B-{n}", "MAD") for n in range(1, 6)] + [(6, "B-2", "LYO")]
+    site = site(
+        table("Zone", "Id:Int32* Code"),
+        table("Bin", "Id:Int32* Code Site ZoneId:Int32", *bins),
+        table("Pallet", "Id:Int32* Code BinCode Site", (1, "P", "B-2", "LYO")),
+    )
+    site.dump("--entity=Pallet", "--entity=Bin", "--max-rows=3")
+    assert site.count("Pallet", ("Bin.Zone.Code", "eq", None)).error == "not_in_dump"
+    assert site.count("Pallet", ("Code", "ne", None))["coverage"] == "complete"
+    for answer in (site.count("Pallet", ("Bin.Code", "eq", None)), site.query("Pallet", fields=["Bin.Code"])):
+        assert (answer["coverage"], answer["truncated"]) == ("partial", True)
+    # The part has each code once, and yet its B-2 is another site's.
+    assert site.column("Pallet", "Bin.Code") == [None]
+
+
+def test_a_link_between_masked_fields_holds_in_a_dump(site):
+    site = site(settings={"mask": ["Location.Id", "Location.Code"]})
+    site.dump("--entity=Pallet", "--entity=Location", "--entity=Warehouse")
+    answer = site.query("Pallet", ("Location.Level", "ge", 1), fields=["Code"])
+    assert (groups(answer), answer["total"], answer["coverage"]) == ([("BY-KEY",), ("BY-CODE",)], 2, "complete")
 
 
 def test_a_linked_entity_whose_fields_cannot_be_read_is_not_taken_for_no_link(site):

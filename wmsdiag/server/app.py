@@ -38,7 +38,7 @@ What is going wrong, and since when: summarize_logs, with baseline_until for a d
 What uses this, what would a change reach: find_usages. Hubs, paths and flows of goods: analyze_graph, export_graph.
 Why do two tenants differ: compare_profiles. To go on offline: capture_incident.
 Rows: get_entity_metadata, get_entity_schema, then query_wms_entities. Do not guess names: errors suggest the right \
-ones. call_query_api is for joins and aggregates (see wms://query-examples).
+ones. A field can follow links: Product.Code. call_query_api is for sums and other joins (see wms://query-examples).
 
 `truncated: true` means that something was left out: continue at `next_offset`, or if that is null, read why in \
 `warnings`. A null `total` is unknown, not zero. What is not found may still be in `not_checked`, `not_searched` or \

@@ -152,7 +152,7 @@ def _test(at: Translation, code: Code) -> Sql:
 
 def _same_key(at: Translation, spelt: Code, text: Value) -> Sql | None:
     """Returns a test that an index can serve, and that must hold if `key.ToString()` equals a text."""
-    while spelt.operation in ("present", *_RECASINGS):
+    while spelt.operation in ("present", "string.ToLower()", "string.ToUpper()"):
         spelt = spelt.operands[0]
     if spelt.operation != "ToString" or spelt.operands[0].type not in (GUID, INT, LONG):
         return None

@@ -15,6 +15,7 @@ from wmsdiag.linq.literals import Kind, bare_type
 from wmsdiag.linq.tables import Field, LinkedField, Table
 from wmsdiag.wms.catalog import Entity
 from wmsdiag.wms.client import Client
+from wmsdiag.wms.relations.conditions import is_blank, is_set, is_unset, needed_fields, overrules, points_somewhere
 from wmsdiag.wms.relations.inference import Relations
 from wmsdiag.wms.relations.link_map import LinkMap
 from wmsdiag.wms.relations.model import Relation
@@ -22,7 +23,7 @@ from wmsdiag.wms.relations.paths import Role, roles_of
 from wmsdiag.wms.relations.resolving import MAX_HOPS
 from wmsdiag.wms.relations.routes import Route, Routes, routes_from
 from wmsdiag.wms.relations.scope import Aspect, Evidence
-from wmsdiag.wms.relations.values import is_empty, link_kind, placeholders
+from wmsdiag.wms.relations.values import link_kind
 from wmsdiag.wms.statistics import commonest_values
 
 
@@ -110,18 +111,18 @@ class JoinPlanner:
         table = self._map.tables[role.source]
         ways: list[_Way] = []
         for position, relation in enumerate(role.relations):
-            when = [*await self._of_its_type(relation), *_all_set(relation)]
+            when = [*await self._of_its_type(relation), *points_somewhere(relation)]
             for earlier in role.relations[:position]:
-                if _overrules(earlier, relation):
-                    when.append(AnyOf([[_is_unset(field)] for field in _needed(earlier)]))
+                if overrules(earlier, relation):
+                    when.append(AnyOf([[is_unset(field)] for field in needed_fields(earlier)]))
             if position == 0 or await self._has_rows(build.filtered(table, when)):
                 ways.append(_Way(relation, when))
         # A 0 or a -1 is a key only where no other field speaks.
         first = ways[0].relation
         later = [way.relation for way in ways[1:] if way.relation.field != first.field]
         if later and link_kind(first.field) is Kind.INTEGER:
-            others_are_unset = [Not(_all_set(each)) for each in later]
-            ways[0].when.append(AnyOf([[Not([_is_unset(first.field)])], others_are_unset]))
+            others_are_unset = [Not(points_somewhere(each)) for each in later]
+            ways[0].when.append(AnyOf([[Not([is_unset(first.field)])], others_are_unset]))
         return ways
 
     async def _of_its_type(self, relation: Relation) -> list[Condition]:
@@ -136,7 +137,7 @@ class JoinPlanner:
             return []
         table = self._map.tables[relation.source]
         types = await commonest_values(
-            self._reader.client, table, field, take=build.MAX_VALUES, conditions=_all_set(relation)
+            self._reader.client, table, field, take=build.MAX_VALUES, conditions=points_somewhere(relation)
         )
         meant = []
         is_known = len(types.values) < build.MAX_VALUES
@@ -159,7 +160,7 @@ class JoinPlanner:
         columns = [Agreement((relation.field,), (relation.target_field,))]
         for field, target_field in relation.further:
             # A code may be unique even without its warehouse.
-            may_be_unset = field not in _needed(relation) and await self._is_ever_unset(way, field)
+            may_be_unset = field not in needed_fields(relation) and await self._is_ever_unset(way, field)
             columns.append(Agreement((field,), (target_field,), source_may_be_unset=may_be_unset))
         if may_climb:
             columns += await self._through_header(relation)
@@ -256,7 +257,7 @@ class JoinPlanner:
         relation = way.relation
         if len(scope.sources) > 1 or len(scope.targets) > 1:
             return scope._replace(target_may_be_unset=True)
-        without_scope = build.filtered(self._map.tables[relation.target], [_is_empty(scope.targets[0])])
+        without_scope = build.filtered(self._map.tables[relation.target], [is_blank(scope.targets[0])])
         return scope._replace(
             source_may_be_unset=await self._is_ever_unset(way, scope.sources[0]),
             target_may_be_unset=await self._has_rows(without_scope),
@@ -266,7 +267,7 @@ class JoinPlanner:
         table = self._map.tables[way.relation.source]
         if isinstance(field, LinkedField):
             table = Table(table.name, table.fields, (field,))
-        return await self._has_rows(build.filtered(table, [*way.when, _is_empty(field)]))
+        return await self._has_rows(build.filtered(table, [*way.when, is_blank(field)]))
 
     async def _is_unique(self, relation: Relation, columns: Sequence[Agreement]) -> bool:
         """Returns True if no two rows of the target are alike in those of the columns that must always be equal."""
@@ -278,7 +279,7 @@ class JoinPlanner:
         key = [field for field in table.fields if field.is_key]
         if key and set(key) <= set(fields):
             return True
-        groups = build.groups_of_several(table, list(dict.fromkeys(fields)), _is_set(relation.target_field))
+        groups = build.groups_of_several(table, list(dict.fromkeys(fields)), is_set(relation.target_field))
         return not await self._has_rows(f"{groups}.Select(g => g.Count())")
 
     async def _has_rows(self, selection: str) -> bool:
@@ -292,31 +293,3 @@ class JoinPlanner:
 
 def _is_own(routes: Routes, aspect: Aspect) -> bool:
     return aspect in routes and not routes[aspect][0].roles
-
-
-def _needed(relation: Relation) -> list[Field]:
-    """Returns the fields without which a relation points to nothing. A line's number needs its order."""
-    if link_kind(relation.field) is Kind.INTEGER:
-        return [pair.field for pair in relation.columns]
-    return [relation.field]
-
-
-def _overrules(earlier: Relation, relation: Relation) -> bool:
-    return earlier.type_field is None and _needed(earlier) != _needed(relation)
-
-
-def _all_set(relation: Relation) -> list[Condition]:
-    return [condition for field in _needed(relation) for condition in _is_set(field)]
-
-
-def _is_set(field: Field) -> list[Condition]:
-    return [Filter(field=field.name, op="ne", value=value) for value in _is_empty(field).values]
-
-
-def _is_empty(field: Field) -> Filter:
-    """Returns the filter for null or blank. Unlike `_is_unset`, it takes 0 and -1 for keys."""
-    return Filter(field=field.name, value=[value for value in placeholders(field) if is_empty(value)][:2])
-
-
-def _is_unset(field: Field) -> Filter:
-    return Filter(field=field.name, value=placeholders(field))
