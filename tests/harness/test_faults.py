@@ -63,6 +63,7 @@ def test_a_tool_that_fails_silently_fails_the_run(tenant, cli, write, monkeypatc
 
 
 def test_a_broken_reply_that_a_cache_hands_to_a_later_step_is_found(tenant, cli, write, monkeypatch):
+    tenant.data.entities = {name: tenant.data.entities[name] for name in ("Alias", "Container")}
     steps = [
         {"call": "list_ad_types"},
         {"call": "get_entity_schema", "args": {"entity_type": "Alias"}},
