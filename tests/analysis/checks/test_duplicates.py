@@ -115,6 +115,15 @@ def test_two_warehouses_may_share_a_location_or_two_but_no_pallet():
     assert found.ids == {"Pallet.Code": [1, 2]}
 
 
+def test_codes_that_are_in_every_one_of_an_unfamiliar_scope_are_reused():
+    sites = ("MAD", "LYO", "BCN")
+    rows = [(f"D-{n}" if n < 2 else f"{site}-{n}", site) for site in sites for n in range(15)]
+    assert duplicates(numbered("Dunfel", "Code Gorhix", [("MAD-2", "MAD"), *rows])).ids == {"Dunfel.Code": [1, 4]}
+    rows = [(f"{site}-{n}", site) for site in sites for n in range(15)]
+    found = duplicates(numbered("Dunfel", "Code Gorhix", [("MAD-0", "LYO"), ("MAD-1", "BCN"), *rows]))
+    assert found.ids == {"Dunfel.Code": [1, 2, 3, 4]}
+
+
 def test_a_small_warehouse_may_reuse_the_codes_of_a_large_one():
     rows = [*((f"SO-{n}", "MAD") for n in range(100)), ("SO-1", "LYO"), ("SO-2", "LYO")]
     assert duplicates(numbered("Order", "Code Site", rows)).ids == {}
@@ -141,6 +150,12 @@ def test_where_each_barcode_is_listed_with_and_without_zeros_only_exact_repeats_
 def test_a_field_that_repeats_often_or_has_few_values_is_not_unique():
     rows = [(f"R-{n // 2 if n < 30 else n}", f"E-{n or 1}" if n < 8 else None) for n in range(60)]
     assert duplicates(numbered("Move", "Reference ExternalRef", rows)).ids == {}
+
+
+def test_a_code_of_which_a_fifth_repeats_is_in_doubt():
+    found = duplicates(numbered("Alias", "Code", zip([*barcodes(50), *barcodes(10)])))
+    assert found.ids == {}
+    assert "so many repeat" in found.not_checked["Alias.Code"]
 
 
 def test_deleted_rows_and_history_may_repeat_a_code():

@@ -71,8 +71,11 @@ class Grouping:
     @property
     def largest_scope(self) -> str:
         """Counts the rows of the warehouse, or the like, that has the most."""
-        members = ", ".join(map(member_of, self.scope))
-        return f"{build.source(self.table.name)}.GroupBy(x => new {{ {members} }}).Select(g => g.Count()).Max()"
+        return f"{self._scopes}.Select(g => g.Count()).Max()"
+
+    @property
+    def scope_count(self) -> str:
+        return f"{self._scopes}.Count()"
 
     @property
     def phrase_count(self) -> str:
@@ -86,6 +89,11 @@ class Grouping:
         value = f"{member_of(self.field)}.Trim()"
         stems = f'{self.rows}.Select(x => {value}).Where(v => v != "").Select(v => v.Substring(0, v.Length - 1))'
         return f"{stems}.Distinct().Count()"
+
+    @property
+    def _scopes(self) -> str:
+        members = ", ".join(map(member_of, self.scope))
+        return f"{build.source(self.table.name)}.GroupBy(x => new {{ {members} }})"
 
     @property
     def _value(self) -> str:

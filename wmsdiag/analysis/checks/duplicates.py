@@ -27,6 +27,7 @@ _SAMPLE = 1_000
 _ROWS_TRIED_AS_LINKS = 20
 # So many of the repeats must be due within one scope, for their absence to show that scopes reuse values.
 _TELLING_REPEATS = 2.5
+_TOO_MANY = "Most of its values are unique, but so many repeat that they may be meant to."
 
 
 async def duplicates(inspection: Inspection) -> AsyncIterator[Finding]:
@@ -52,6 +53,8 @@ async def duplicates(inspection: Inspection) -> AsyncIterator[Finding]:
         if not tally.knows(study.field):
             continue
         grouping = await study.broken_grouping()
+        if study.is_in_doubt:
+            inspection.skip(study.field, _TOO_MANY)
         if grouping and (finding := await _finding(inspection, tally, study.candidate, grouping)):
             yield finding
 
@@ -74,6 +77,8 @@ class _Study:
         self.candidate = candidate
         self.field = candidate.field
         self.widest = widest
+        # True once it has turned out to be neither plainly unique nor plainly shared.
+        self.is_in_doubt = False
         self._tally = tally
         self._rows = rows
         # Within all the scopes that could reuse its values.
@@ -107,6 +112,11 @@ class _Study:
     async def broken_grouping(self) -> Grouping | None:
         """Returns the grouping in which the field is unique but for a few values, if there is one."""
         grouping = self._stated_rule() or await self._other_rule()
+        if grouping is None and self.candidate.role.is_surely_unique:
+            repeats, singles = (self._tally[each] for each in _counts(self._narrowest))
+            self.is_in_doubt = singles >= max(_MIN_VALUES, 2 * repeats)
+        if grouping == self.widest:
+            grouping = await self._scope_that_shares_a_few() or grouping
         if grouping is None or not self._tally[grouping.repeat_count]:
             return None
         await self._tally.ask([(self.field, self._value_questions(grouping)), (None, self._link_questions())])
@@ -166,6 +176,22 @@ class _Study:
             return exact
         return next((each for each in possible if self._holds(each) and self._explains_repeats(each)), None)
 
+    async def _scope_that_shares_a_few(self) -> Grouping | None:
+        """Finds a warehouse of unfamiliar name by a few codes, such as DOCK-1 and DOCK-2, that each of them has."""
+        if self.candidate.role is not Role.CODE or self._narrowest.scope or self._tally[self.widest.repeat_count] < 2:
+            return None
+        possible = [self._within([each]) for each in self.candidate.possible_scopes]
+        await self._tally.ask((None, [*_counts(each), each.scope_count]) for each in possible)
+        for grouping in possible:
+            shared = self._tally[self.widest.repeat_count] - self._tally[grouping.repeat_count]
+            copies = self._values(grouping) - self._values(self.widest)
+            if shared >= 2 and copies == shared * (self._tally[grouping.scope_count] - 1) > 0:
+                return grouping
+        return None
+
+    def _values(self, grouping: Grouping) -> int:
+        return sum(self._tally[each] for each in _counts(grouping))
+
     def _holds(self, grouping: Grouping) -> bool:
         repeats, singles = (self._tally[each] for each in _counts(grouping))
         share = _MAX_SHARE_IN_A_CODE if self.candidate.role.is_surely_unique else _MAX_SHARE
@@ -215,7 +241,7 @@ class _Study:
         out in turn do so far more often, and long labels hardly ever.
         """
         repeats = self._tally[grouping.repeat_count]
-        values = sum(self._tally[each] for each in _counts(self.widest))
+        values = self._values(self.widest)
         stems = max(self._tally[grouping.stem_count], 1)
         expected = max(values - stems, 0) * (values / stems) / 9
         spread = 3 * math.sqrt(expected)

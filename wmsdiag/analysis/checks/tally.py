@@ -89,8 +89,9 @@ class Tally:
                 await self._answer(questions)
                 return
         if len(questions) == 1:
-            self._counts[questions[0].expression] = 0
             self._skip(fields, reason)
+            if not fields:
+                self._counts[questions[0].expression] = 0
             return
         # A provider that takes no subquery in a Select still gives one count at a time.
         middle = len(questions) // 2
