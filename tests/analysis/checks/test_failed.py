@@ -28,7 +28,8 @@ def with_errors(*rows, column="ErrorMessage", state="Status", name="Task"):
         (Meaning.FINAL, "NoError,NOERROR,Sin error,SinErrores,Sans erreur,Pas d'erreur,0 errors,Errors: 0,ErrorFree"),
         (Meaning.FINAL, "ErrorResolved,Terminée,FINALIZADO,ProcessingDone"),
         (Meaning.GIVEN_UP, "Cancelled,Annulé,Anulada"),
-        (Meaning.WAITING, "PendingCancellation,Unprocessed,NO_PROCESADO,À traiter,ReadyToShip"),
+        (Meaning.WAITING, "PendingCancellation,Unprocessed,NO_PROCESADO,À traiter,ReadyToShip,NotShipped"),
+        (Meaning.STAGE, "Allocated,Lancée,EMBALADO"),
         (Meaning.UNFAMILIAR, "Default,Fallback,Failover,Suspending,PartiallyShipped,Kora,20"),
     ],
 )

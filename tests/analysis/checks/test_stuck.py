@@ -141,6 +141,14 @@ def test_a_row_that_is_planned_for_later_waits_from_then(name):
     assert stuck(tasks).ids == {"Task.Status": [3]}
 
 
+def test_a_deadline_excuses_a_row_only_until_it_has_passed():
+    def cells(state, age):
+        return [*ending()(state, age), {5 * DAY: ago(-DAY), 7 * DAY: ago(2)}.get(age, ago(age - DAY))]
+
+    orders = work("Order", LEFT_BEHIND, FRESH, DONE, dates=f"{WITH_ENDS} DueDate:DateTime", cells=cells)
+    assert stuck(orders).ids == {"Order.Status": [2, 3]}
+
+
 def test_a_type_that_always_takes_long_gets_more_time():
     def cells(state, age, kind="Picking"):
         return [*ending(8 * DAY if kind == "Count" else 0.1)(state, age), kind]

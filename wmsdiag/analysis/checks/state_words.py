@@ -77,10 +77,10 @@ _MEANINGS = (
         Meaning.WAITING,
         pattern(
             r"(?<!sus)pending pendiente waiting espera attente queued encolad en.cola en.file retry reintent "
-            r"\b(?:un|not.?|no.?|non.?|sin.?)(?:process|sent|started|assigned|proces|envi|asigna|traite|envoye) "
+            r"\b(?:un|not.?|no.?|non.?|sin.?)(?:proces|sent|start|assign|ship|finish|envi|asigna|traite|envoye) "
             r"\bto.?(?:be|do|send|process|pick|ship) \bready.(?:to|for) "
             r"\b(?:por|a).(?:proces|envi|prepar|trait|envoy|faire|exped)",
-            "pend pdte",
+            "pend pdte (?:at|on).dock en.muelle a.quai",
         ),
     ),
     (Meaning.UNFAMILIAR, pattern("partial parcial partiel incomplet")),
@@ -104,7 +104,7 @@ _MEANINGS = (
     (
         Meaning.RESTING,
         pattern(
-            "availab disponib stored located almacenad ubicad in.?stock en.?stock damaged danad endommag "
+            "availab disponib (?<!re)stored (?<!al)located almacenad ubicad in.?stock en.?stock damaged danad endommag "
             "occupied ocupad occupe enabled disabled habilitad",
             "stockee?s? rangee?s? free libre empty vaci[oa] vide full llen[oa] plein",
         ),

@@ -182,9 +182,9 @@ def _usual(history: History, evidence: Evidence, state: State, step: int) -> str
     others = evidence.counts[state].younger[step - 1]
     if others > 1:
         return f"{others:,} others have had it for under {_length(history.latest - history.cutoffs[step - 1])}."
-    if history.duration and not evidence.is_at_rest:
-        weekends = ", weekends aside" if history.duration >= DAY and history.skips_weekends else ""
-        return f"Nine in ten reach {main} within {_length(history.duration)}{weekends}."
+    if duration := evidence.usual_duration:
+        weekends = ", weekends aside" if duration >= DAY and history.skips_weekends else ""
+        return f"Nine in ten reach {main} within {_length(duration)}{weekends}."
     return f"Later rows have reached {main}."
 
 

@@ -118,13 +118,25 @@ class History:
         conditions: list[Condition] = []
         dates = self.dates_in(state)
         for field in dates:
+            # A row waits from its planned start, but is excused by a deadline only until that has passed.
+            limit = self.latest if self._is_deadline(field) else cutoff
             if state.spans[field].filled == state.rows and not self.activity.has_never(field):
-                conditions.append(self.activity.filter(field, "lt", cutoff))
+                conditions.append(self.activity.filter(field, "lt", limit))
             else:
-                conditions.append(Not(self.activity.is_from(field, cutoff)))
+                conditions.append(Not(self.activity.is_from(field, limit)))
         if not any(_always_has_time(state, field) for field in self.stamps):
             conditions.append(self.activity.since(fields=self.stamps))
         return conditions
+
+    def _is_deadline(self, field: Field) -> bool:
+        """Returns whether a date is a plan that most rows finish before."""
+        if field not in self.plans:
+            return False
+        early = 0
+        for row in self.finished:
+            ends = self.activity.times_in(row, self.stamps)
+            early += any(max(ends, default=plan) < plan for plan in self.activity.times_in(row, [field]))
+        return 2 * early > len(self.finished) and self.has_ends
 
     def hints(self, state: State) -> int:
         """Counts the signs that a state is unfinished. It is -1 if its rows have an end, which those of others lack."""

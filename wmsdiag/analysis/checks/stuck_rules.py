@@ -130,31 +130,34 @@ class Evidence:
         if self._has_recent_crowd(state, step):
             return self._outlast_their_like(state, step) and self._has_work_gone_on(step, _OVERTAKING)
         if self._is_passing_anyway(state, step):
-            enough = _MANY if self._duration else _OVERTAKING
+            enough = _MANY if self.usual_duration else _OVERTAKING
             return self._outlast_all_others(state, step) and self._has_work_gone_on(step, enough)
         return False
 
     @property
-    def _duration(self) -> timedelta | None:
-        return None if self.is_at_rest else self.duration
+    def usual_duration(self) -> timedelta | None:
+        """How long rows take to finish. Stock that changed long after it came has only been moved again."""
+        if self.is_at_rest and self.duration and self.duration > 2 * DAY:
+            return None
+        return self.duration
 
     def _outlast_their_like(self, state: State, step: int) -> bool:
         """Returns whether a state's old rows are too old, and not just from before a night in which none came."""
         own = self.counts[state]
         middle = own.middle(step)
         times_as_old = AGES[middle] / AGES[own.top(step)]
-        if self._duration is None:
+        if self.usual_duration is None:
             return times_as_old >= 8 or self._finished.younger[middle] >= max(_SEVERAL, own.younger[step])
         if self.has_change_date:
             # A duration is that of a row's whole life, of which this state may be a very small part.
-            return times_as_old >= 16 or AGES[middle] >= 1.5 * self._duration
-        return AGES[step] >= self._duration
+            return times_as_old >= 16 or AGES[middle] >= 1.5 * self.usual_duration
+        return AGES[step] >= self.usual_duration
 
     def _outlast_all_others(self, state: State, step: int) -> bool:
         """Returns whether a state's old rows are too old, where it has no young ones to compare them with."""
         middle = self.counts[state].middle(step)
-        if self._duration:
-            return AGES[step] >= self._duration and AGES[middle] >= 3 * self._duration
+        if self.usual_duration:
+            return AGES[step] >= self.usual_duration and AGES[middle] >= 3 * self.usual_duration
         # It may be a late stage of a long way. As many rows finish in the usual time as are unfinished at any moment.
         unfinished = self._unfinished.younger[step]
         if step < _ONE_DAY:
@@ -183,7 +186,7 @@ class Evidence:
     def _is_passing_anyway(self, state: State, step: int) -> bool:
         """Returns whether a state that has few young rows, or none, is a passing one all the same."""
         own = self.counts[state]
-        if self.is_at_rest and not (self.has_change_date and state.meaning is Meaning.WORKING):
+        if self.is_at_rest and not (self.has_change_date and state.meaning in (Meaning.WAITING, Meaning.WORKING)):
             return False
         if state.meaning.is_passing:
             # Rows that come at one rate and all stay long leave no stretch without any.
