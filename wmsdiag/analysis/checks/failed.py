@@ -9,7 +9,7 @@ from wmsdiag.analysis.checks.failures import Failure, read_failures
 from wmsdiag.analysis.checks.inspection import Inspection
 from wmsdiag.analysis.checks.model import MAX_EXAMPLES, Finding, Severity
 from wmsdiag.analysis.checks.states import read_states
-from wmsdiag.analysis.checks.summarizing import MASKED, listing, plain_fields, rows_have, skip, summarize
+from wmsdiag.analysis.checks.summarizing import MASKED, finding_maker, plain_fields, rows_have, skip, summarize
 from wmsdiag.base.jsontext import Object, clip, member
 from wmsdiag.linq import build
 from wmsdiag.linq.build import Condition, Not
@@ -73,17 +73,13 @@ async def _findings(inspection: Inspection, failure: Failure) -> AsyncIterator[F
     for part in await _parts(inspection, failure, count, activity):
         conditions = [*failure.conditions, *part.conditions]
         rows = await _newest(inspection, conditions, dates, part.rows) if part.conditions else newest
-        call = listing(inspection, conditions, _order(dates))
-        yield Finding(
+        finding = finding_maker(inspection, failure.field, conditions, _order(dates))
+        yield finding(
             check="failed",
             severity=part.severity,
-            entity=inspection.entity.name,
-            field=failure.field.name,
             what=f"{rows_have(part.rows)} {failure.sign}{part.when}.",
             count=part.rows,
             examples=[_example(inspection, failure, row, dates) for row in rows],
-            tool=call.tool,
-            arguments=call.arguments,
             subject=f"{failure.sign}, old" if part.is_backlog else failure.sign,
             count_drifts=part.drifts,
         )

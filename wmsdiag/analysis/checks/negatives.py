@@ -10,7 +10,7 @@ from wmsdiag.analysis.checks.model import Finding
 from wmsdiag.analysis.checks.summarizing import (
     MASKED,
     NOT_QUERYABLE,
-    listing,
+    finding_maker,
     plain_fields,
     refused_fields,
     rows_have,
@@ -153,17 +153,13 @@ async def _finding(inspection: Inspection, field: Field, least: Decimal) -> Find
 
     examples = await inspection.examples(build.rows(inspection.table, conditions, [field.name]), count, field)
     filled = signs.negative + signs.zero + signs.positive
-    call = listing(inspection, conditions, [field.name])
-    return Finding(
+    finding = finding_maker(inspection, field, conditions, [field.name])
+    return finding(
         check="negatives",
         severity="error" if _is_stock(inspection, field) else "warning",
-        entity=inspection.entity.name,
-        field=field.name,
         what=f"{rows_have(count)} {field.name} below zero, of {filled:,} that have a value.",
         count=count,
         examples=examples,
-        tool=call.tool,
-        arguments=call.arguments,
     )
 
 

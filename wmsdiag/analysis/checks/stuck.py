@@ -16,7 +16,7 @@ from wmsdiag.analysis.checks.stuck_rules import Evidence
 from wmsdiag.analysis.checks.summarizing import (
     BY_MASKED,
     MASKED,
-    listing,
+    finding_maker,
     plain_fields,
     refused_fields,
     rows_have,
@@ -105,21 +105,17 @@ async def _findings(
         examples = await inspection.examples(
             build.rows(inspection.table, [*idle, *conditions], order), count, field, *dates
         )
-        call = listing(inspection, [*idle, *conditions], order)
+        finding = finding_maker(inspection, field, [*idle, *conditions], order)
         others.append(Not(idle))
         when = f"{since:%Y-%m-%d %H:%M}"
         if count > 1 or since == cutoff:
             when += " or earlier"
-        yield Finding(
+        yield finding(
             check="stuck",
             severity=severity,
-            entity=inspection.entity.name,
-            field=field.name,
             what=f"{rows_have(count)} had {field.name} {state.name} since {when}. {comparison}",
             count=count,
             examples=examples,
-            tool=call.tool,
-            arguments=call.arguments,
             subject=state.name,
         )
 

@@ -157,7 +157,7 @@ class Evidence:
         """Returns whether a state's old rows are too old, where it has no young ones to compare them with."""
         middle = self.counts[state].middle(step)
         if self.usual_duration:
-            return AGES[step] >= self.usual_duration and AGES[middle] >= 3 * self.usual_duration
+            return AGES[step] >= self.usual_duration and AGES[middle] >= 2 * self.usual_duration
         # It may be a late stage of a long way. As many rows finish in the usual time as are unfinished at any moment.
         unfinished = self._unfinished.younger[step]
         if step < _ONE_DAY:

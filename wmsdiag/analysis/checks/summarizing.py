@@ -1,9 +1,11 @@
 """Has the tenant sum up an entity's rows, and list those that a check has found."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from wmsdiag.analysis.checks.inspection import Inspection
+from wmsdiag.analysis.checks.model import Finding
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import Object, member
@@ -26,13 +28,6 @@ class Group(NamedTuple):
     rows: int
     # By the names that the columns were asked under.
     cells: Mapping[str, Any]
-
-
-class Listing(NamedTuple):
-    """The call of a tool that lists some rows."""
-
-    tool: str
-    arguments: Object
 
 
 def plain_fields(inspection: Inspection) -> list[Field]:
@@ -82,15 +77,21 @@ def refused_fields(error: RequestError, fields: Sequence[Field]) -> list[Field]:
     return refused
 
 
-def listing(inspection: Inspection, conditions: Sequence[Condition], order_by: Sequence[str]) -> Listing:
-    """Returns the call that lists the rows: one with filters, unless it takes an expression to say which."""
+def finding_maker(
+    inspection: Inspection, field: Field, conditions: Sequence[Condition], order_by: Sequence[str]
+) -> Callable[..., Finding]:
+    """Returns `Finding` with its place filled in, and the call that lists the rows which meet the conditions."""
+    make = partial(Finding, entity=inspection.entity.name, field=field.name)
     filters = [each.model_dump(exclude_unset=True) for each in conditions if isinstance(each, Filter)]
     if len(filters) < len(conditions):
-        return Listing("call_query_api", {"expression": build.filtered(inspection.table, conditions)})
+        # Filters cannot say "or" and "not".
+        return partial(
+            make, tool="call_query_api", arguments={"expression": build.filtered(inspection.table, conditions)}
+        )
     arguments: Object = {"entity_type": inspection.entity.name, "filters": filters}
     if order_by:
         arguments["order_by"] = list(order_by)
-    return Listing("query_wms_entities", arguments)
+    return partial(make, tool="query_wms_entities", arguments=arguments)
 
 
 def rows_have(count: int) -> str:
