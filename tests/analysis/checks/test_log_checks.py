@@ -175,6 +175,23 @@ def test_a_usual_or_welcome_silence_is_no_finding(check, case):
     assert (found(answer), answer["not_checked"]) == ([], [])
 
 
+def test_lines_that_come_a_few_times_a_day_at_random_are_not_daily_jobs(check):
+    entries = []
+    for number in range(60):
+        entries += at_random(3 + number / 6, f"INFO Report Stock{number} was printed", last=17, when=in_office_hours)
+
+    assert found(check(entries, now=17)) == []
+
+
+def test_a_nightly_job_is_known_across_a_change_of_the_clocks(check):
+    """Madrid's clocks go back on 25 October, in hour 1491."""
+    backups = every(24 * 60, "INFO Backup finished", 1397, 1541)
+
+    answer = check(backups, now=1570, first=1390, log_timezone="Europe/Madrid")
+
+    assert any(what.startswith('"Backup finished" came daily') for _, what in found(answer))
+
+
 def test_one_job_among_many_of_one_wording_is_missed(check):
     entries = every(30, "INFO Job 'SendStock' finished", last=8)
     for name in ("Purge", "Count", "Plan", "Bill", "Print", "Close"):

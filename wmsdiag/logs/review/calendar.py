@@ -24,6 +24,10 @@ class Calendar:
         """Returns the moment at which the clocks showed the same time, so many days earlier."""
         return self._moment_of(self._clock_at(moment) - timedelta(days=days))
 
+    def on_the_clock(self, moment: float) -> float:
+        """Returns a moment as if the clocks had never been put forward or back."""
+        return (self._clock_at(moment).replace(tzinfo=None) - self.origin.replace(tzinfo=None)).total_seconds()
+
     def is_weekend(self, moment: float) -> bool:
         return self._clock_at(moment).weekday() >= _SATURDAY
 

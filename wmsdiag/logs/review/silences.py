@@ -4,13 +4,13 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
 
 from wmsdiag.logs.levels import TROUBLE_LEVELS
 from wmsdiag.logs.review.calendar import DAY, HOUR, MINUTE, WEEK, Calendar
+from wmsdiag.logs.review.rhythms import Rhythm, rhythm_of, turns_in
 from wmsdiag.logs.summary.groups import EntryGroup
 from wmsdiag.logs.summary.names import SIGN_OF_LIFE
 from wmsdiag.logs.summary.periods import Stretch
@@ -22,11 +22,7 @@ MAX_AGE = 3 * DAY
 # Entries that come at random seldom pause for so many times their longest pause.
 _PAUSE_FACTOR = 3
 _MIN_ENTRIES = 30
-_MIN_TURNS = 8
 _MIN_DAYS = 3
-# The entries that one turn of a job writes lie no further apart than one of these.
-_PAUSES_IN_A_TURN = (0, MINUTE, 30 * MINUTE)
-_MAX_TURNS_A_DAY = 4
 # How far from its usual time a daily job may run.
 _LEEWAY = 90 * MINUTE
 # Work may start or end this much earlier or later than on other days.
@@ -84,15 +80,6 @@ _OF_A_LOG = _Rule(2, 4)
 _OF_A_LINE = _Rule(5, 12)
 
 
-class _Rhythm(NamedTuple):
-    """The set times at which a line comes."""
-
-    turns: Sequence[float]
-    beat: float
-    # The share of its pauses that are longer than a beat.
-    skipping: float
-
-
 @dataclass(frozen=True)
 class Stream:
     """The entries of one line in one log, or all the entries of a log."""
@@ -110,7 +97,7 @@ class Stream:
         first, last = self.moments[0], self.moments[-1]
         if end - last < MIN_SILENCE or first > 0 or len(self.moments) < _MIN_DAYS:
             return None
-        rhythm = self._rhythm
+        rhythm = rhythm_of(self.moments, self.calendar) if self.is_whole else None
         beat = rhythm.beat if rhythm else None
         if last + (beat or 0) < -MAX_AGE:
             return None
@@ -128,23 +115,6 @@ class Stream:
             return self._missed_turns(rhythm)
         return self._missed_work(_OF_A_LOG if is_a_log else _OF_A_LINE)
 
-    @cached_property
-    def _rhythm(self) -> _Rhythm | None:
-        for pause in _PAUSES_IN_A_TURN if self.is_whole else ():
-            turns, longest_turn = _turns(self.moments, pause)
-            if len(turns) < _MIN_DAYS:
-                break
-            gaps = sorted(later - earlier for earlier, later in pairwise(turns))
-            beat = median_low(gaps)
-            if longest_turn > beat / 4:
-                continue
-            is_even = gaps[len(gaps) // 4] >= beat / 1.5 and gaps[len(gaps) * 3 // 4] <= beat * 1.4
-            if is_even and len(turns) >= _MIN_TURNS and beat < DAY / _MAX_TURNS_A_DAY:
-                return _Rhythm(turns, beat, sum(gap > 1.5 * beat for gap in gaps) / len(gaps))
-            if beat >= _LEEWAY and _keeps_appointments(turns):
-                return _Rhythm(turns, beat, 0)
-        return None
-
     def _knows(self, moment: float) -> bool:
         """Returns whether the stream's past shows what to expect on the day of a moment in its silence."""
         if not self.calendar.is_weekend(moment):
@@ -152,15 +122,14 @@ class Stream:
         # It was running on that very day, or has been through a whole week.
         return moment == self.moments[-1] or self.moments[0] <= moment - WEEK
 
-    def _missed_turns(self, rhythm: _Rhythm) -> Silence | None:
-        is_daily = rhythm.beat >= _LEEWAY and not rhythm.skipping and _keeps_appointments(rhythm.turns)
-        leeway = _LEEWAY if is_daily else max(rhythm.beat / 4, 5 * MINUTE)
+    def _missed_turns(self, rhythm: Rhythm) -> Silence | None:
+        leeway = _LEEWAY if rhythm.is_daily else max(rhythm.beat / 4, 5 * MINUTE)
         start = self.moments[-1] + min(rhythm.beat / 2, 2 * _LEEWAY)
-        rule = _OF_A_DAILY_JOB if is_daily else _OF_A_TIMER
+        rule = _OF_A_DAILY_JOB if rhythm.is_daily else _OF_A_TIMER
         missed, doubted = self._missing(rhythm.turns, (start, self.watched[1] - leeway), rule)
 
         def is_enough(count: int) -> bool:
-            return count >= 1 if is_daily else count >= 2 and rhythm.skipping**count < _MAX_CHANCE_OF_SKIPPING
+            return count >= 1 if rhythm.is_daily else count >= 2 and rhythm.skipping**count < _MAX_CHANCE_OF_SKIPPING
 
         if is_enough(missed + doubted):
             return Silence(rhythm.beat, is_in_doubt=not is_enough(missed))
@@ -169,7 +138,7 @@ class Stream:
     def _missed_work(self, rule: _Rule) -> Silence | None:
         """Judges what comes at random while people work."""
         start, end = self.moments[-1], self.watched[1]
-        turns, _ = _turns(self.moments, MINUTE, most=5 * MINUTE)
+        turns = turns_in(self.moments, MINUTE, most=5 * MINUTE).starts
         missed, doubted = self._missing(turns, (start, end), rule)
         surely, perhaps = self._missing(turns, (start + _SHIFT_LEEWAY, end - _SHIFT_LEEWAY), rule)
         if missed + doubted >= _MIN_MISSING and (surely or perhaps):
@@ -183,7 +152,10 @@ class Stream:
         for start, end in self.calendar.by_day(*silence):
             by_age = self._on_earlier_days(turns, start, end)
             weekly = [count for age, count in by_age.items() if age % 7 == 0]
-            weekdays = [count for age, count in by_age.items() if not self.calendar.is_weekend(start - age * DAY)]
+            weekdays = []
+            for age, count in by_age.items():
+                if not self.calendar.is_weekend(self.calendar.days_before(start, age)):
+                    weekdays.append(count)
             usual = rule._replace(min_days=_MIN_DAYS).usual_of(weekly)
             for counts in (weekdays, list(by_age.values())):
                 usual = usual or rule.usual_of(counts)
@@ -205,33 +177,3 @@ class Stream:
             if count or turns[0] <= since <= until <= turns[-1]:
                 counts[age] = count
         return counts
-
-
-def _turns(moments: Sequence[float], pause: float, most: float = WEEK) -> tuple[list[float], float]:
-    """Returns the start of each run of entries with no longer pause, and how long the median run lasts.
-
-    A run that lasts longer than `most` counts again.
-    """
-    starts = [moments[0]]
-    lengths = [0.0]
-    for earlier, moment in pairwise(moments):
-        if moment - earlier > pause or moment - starts[-1] > most:
-            starts.append(moment)
-            lengths.append(0)
-        else:
-            lengths[-1] = moment - starts[-1]
-    return starts, median_low(lengths)
-
-
-def _keeps_appointments(turns: Sequence[float]) -> bool:
-    """Returns whether there are few turns a day, and nearly all are at the time of one on a day nearby."""
-    if len(turns) > _MAX_TURNS_A_DAY * ((turns[-1] - turns[0]) / DAY + 1):
-        return False
-    kept = 0
-    for turn in turns:
-        for days in (1, -1, 3, -3, 7, -7):
-            like = turn + days * DAY
-            if bisect_left(turns, like - HOUR / 2) < bisect_right(turns, like + HOUR / 2):
-                kept += 1
-                break
-    return kept >= 0.85 * len(turns)

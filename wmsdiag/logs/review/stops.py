@@ -97,7 +97,7 @@ def _of_a_quiet_log(
 ) -> Iterator[Stop]:
     """Gives one stop for all the lines that fell silent with their log, and their own for those that did before it."""
     start, last = log.stretch
-    with_the_log = [stop for stop in found if stop.last + 2 * (stop.silence.beat or HOUR) >= last]
+    with_the_log = [stop for stop in found if stop.last + (stop.silence.beat or 0) + HOUR >= last]
     yield from (stop for stop in found if stop not in with_the_log)
     busiest = max(lines, key=lambda group: (len(lines[group]), group.id))
     if _has_moved(busiest, log, last):

@@ -8,11 +8,12 @@ import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, pairwise
+from itertools import chain
 from typing import NamedTuple
 
 from wmsdiag.logs.files import LogFile
 from wmsdiag.logs.review.calendar import DAY, HOUR, MINUTE, WEEK
+from wmsdiag.logs.review.rhythms import turns_in
 from wmsdiag.logs.summary.coverage import Coverage
 from wmsdiag.logs.summary.groups import EntryGroup
 from wmsdiag.logs.summary.periods import Periods
@@ -23,6 +24,9 @@ from wmsdiag.logs.trends import Rates
 _SIGNIFICANCE = 0.1
 _MIN_NEW_ENTRIES = 3
 _MIN_ENTRIES = 10
+# Fewer entries in one burst may be the retries of a single rare fault.
+_MIN_ENTRIES_OF_A_STORM = 20
+_MIN_FAULTS = 6
 _MIN_FACTOR = 2.5
 # How far a rise must exceed the busiest like stretch of other days.
 _PEAK_FACTOR = 1.5
@@ -61,7 +65,7 @@ def surges(groups: Sequence[EntryGroup], logs: Mapping[LogFile, Coverage], end: 
     for group in groups:
         if history := _history(group, logs, end):
             histories[group] = history
-    one_offs = [len(each.moments) for each in histories.values() if each.moments[0] + DAY > each.moments[-1] <= 0]
+    one_offs = [each.moments for each in histories.values() if each.moments[0] + DAY > each.moments[-1] <= 0]
     significance = _SIGNIFICANCE / max(len(histories), 1)
     for group, history in histories.items():
         if history.moments[-1] <= 0:
@@ -86,27 +90,26 @@ def _history(group: EntryGroup, logs: Mapping[LogFile, Coverage], end: float) ->
     return _History(moments, periods, min(max(after / before, 1), _MAX_WORK_FACTOR) if before else 1)
 
 
-def _is_news(history: _History, one_offs: Sequence[int], significance: float) -> bool:
+def _is_news(history: _History, one_offs: Sequence[Sequence[float]], significance: float) -> bool:
     """Returns whether a group that the baseline lacks is more than a rare one whose turn has come."""
     moments, periods, work = history
     if len(moments) < _MIN_NEW_ENTRIES:
         return False
-    as_large = sum(count >= len(moments) for count in one_offs)
+    events = _events(moments)
+    as_large = sum(_events(each) >= events and len(each) >= len(moments) for each in one_offs)
     if as_large > 1 and as_large * periods.after / periods.before > _MAX_ONE_OFFS:
         return False
     share = work * periods.after / (periods.before + work * periods.after)
-    if len(moments) >= _MIN_ENTRIES and share <= 1 / 4:
+    if len(moments) >= _MIN_ENTRIES_OF_A_STORM and share <= 1 / 4:
         return True
-    # A burst counts once, or once for each five minutes that it lasts.
-    events = 1
-    counted = moments[0]
-    for earlier, moment in pairwise(moments):
-        if moment - earlier > MINUTE or moment - counted > 5 * MINUTE:
-            events += 1
-            counted = moment
     # Only part of a day is worked, so entries that come by chance crowd together more than the clock says.
     crowding = 3 * (periods.end - moments[0]) / (periods.before + periods.after)
     return min(share**events, min(crowding, 1) ** (events - 1)) < significance
+
+
+def _events(moments: Sequence[float]) -> int:
+    """Counts a burst of entries once, or once for each five minutes that it lasts."""
+    return len(turns_in(moments, MINUTE, most=5 * MINUTE).starts)
 
 
 def _rise(group: EntryGroup, history: _History, significance: float) -> Surge | None:
@@ -122,15 +125,17 @@ def _rise(group: EntryGroup, history: _History, significance: float) -> Surge | 
         count = history.count_in(start, periods.end)
         if count < _MIN_ENTRIES:
             continue
+        # Entries that come apart are each a fault of their own, even in a group that is given to bursts.
+        faults = max(math.ceil(count / size), len(turns_in(moments[-count:], MINUTE).starts))
         peak = _usual_peak(history, length)
         # One storm can raise the baseline's mean above the peak of any other day.
         mean = min(work * len(baseline) * length / periods.before, max(peak, 1))
         usual = max(mean, _in_other_weeks(history, start))
-        if count < max(_MIN_FACTOR * usual, _PEAK_FACTOR * peak):
+        if faults < _MIN_FAULTS or count < max(_MIN_FACTOR * usual, _PEAK_FACTOR * peak):
             continue
         # As if the baseline had been at the usual rate of these hours.
         baseline_count = max(math.ceil(usual * periods.before / length / size), 1)
-        rates = Rates(baseline_count, math.ceil(count / size), periods.before, length)
+        rates = Rates(baseline_count, faults, periods.before, length)
         if rates.is_higher and rates.chance <= least_chance:
             least_chance = rates.chance
             found = Surge(group, start, count, usual)
