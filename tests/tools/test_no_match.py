@@ -58,7 +58,7 @@ def test_of_many_values_the_nearest_is_found_even_if_it_is_rare(tenant, tables, 
     codes = [f"AA-{n:04}" for n in range(220)] + [f"ZZ-{n:04}" for n in range(220, 300)]
     tables(Task=("Id:Int32 Code:String", list(enumerate(codes))))
     hint = empty(acme, ("Code", asked))["hint"]
-    assert (f'Code has many values. The nearest: "{nearest}", ' in hint, len(hint) < 300) == (True, True)
+    assert (f'Code has many values. The nearest found: "{nearest}", ' in hint, len(hint) < 300) == (True, True)
     assert len(tenant.expressions()) <= 5
 
 

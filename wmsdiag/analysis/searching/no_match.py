@@ -100,7 +100,7 @@ class _Inquiry:
             listed = field_values.listed(values, filter_, self._redact, field_values.FEW)
             return f"Rows{where} have these values of {field.name}: {listed}."
         nearest = await field_values.nearest(self._client, self._table, filter_, values, self._redact)
-        return f"{field.name} has many values{where}. The nearest: {nearest}."
+        return f"{field.name} has many values{where}. The nearest found: {nearest}."
 
     async def _leave_out_each(self) -> None:
         """Says which filters the rows that pass all the others fail."""
