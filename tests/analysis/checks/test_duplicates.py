@@ -142,6 +142,12 @@ def test_a_lines_number_repeats_in_other_orders_but_not_in_its_own():
     assert found.ids == {"OrderLine.LineNumber": [1, 2]}
 
 
+def test_two_orders_with_one_code_each_have_a_line_1():
+    orders = [("SO-1", "LYO"), *((f"SO-{n}", "MAD") for n in range(20))]
+    lines = numbered("OrderLine", "OrderCode Gorhix Number:Int32", [(*order, 1) for order in orders])
+    assert "OrderLine.Number" not in duplicates(numbered("Order", "Code Gorhix", orders), lines).ids
+
+
 def test_where_each_barcode_is_listed_with_and_without_zeros_only_exact_repeats_count():
     codes = [spelling for code in barcodes(15) for spelling in (code, f"0{code}")]
     assert duplicates(numbered("Alias", "Code", zip([codes[0], *codes]))).ids == {"Alias.Code": [1, 2]}

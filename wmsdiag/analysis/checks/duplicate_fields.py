@@ -172,7 +172,7 @@ def _within(inspection: Inspection, field: Field) -> list[Field]:
     if field.is_key:
         return [each for each in own.key_fields if each != field]
     if field in own.codes[:1] and (headers := link_map.header_fields(inspection.entity)):
-        return headers[:1]
+        return _header_key(inspection, headers[0])
     parties = words.PARTIES.intersection(own.terms[field])
     for scope in link_map.scope_fields(inspection.entity):
         terms = set(own.terms[scope.field])
@@ -180,6 +180,17 @@ def _within(inspection: Inspection, field: Field) -> list[Field]:
         if parties and is_party and scope.field != field:
             return [scope.field]
     return []
+
+
+def _header_key(inspection: Inspection, header: Field) -> list[Field]:
+    """Returns a line's link to its order. Owners may reuse an order's code, so that takes all else that both have."""
+    link_map = inspection.link_map
+    link = next(each for each in link_map.relations_from(inspection.entity) if each.field == header)
+    if link.target_field == link_map.own_fields(link.target).key:
+        return [header]
+    aspects = {each.aspect for each in link_map.scope_fields(link.target)}
+    shared = [each.field for each in link_map.scope_fields(inspection.entity) if each.aspect in aspects]
+    return list(dict.fromkeys([header, *shared]))
 
 
 def _doubtful_links(inspection: Inspection, field: Field, role: Role) -> tuple[Relation, ...]:
