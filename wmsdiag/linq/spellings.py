@@ -19,7 +19,7 @@ _REPLACED = frozenset(("", " ", "0", "-", "{", "}", _NINES))
 def loose(text: str) -> str:
     """Writes a text in lower case, without its spaces and leading zeros."""
     # No provider trims zeros, but all trim spaces. So the zeros become spaces for that moment.
-    return f'{text}.ToLower().Replace(" ", "").Replace("0", " ").TrimStart().Replace(" ", "0")'
+    return f'{text}.Replace(" ", "").Replace("0", " ").TrimStart().Replace(" ", "0").ToLower()'
 
 
 def guid_digits(text: str) -> str:

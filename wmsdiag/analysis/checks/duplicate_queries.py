@@ -38,6 +38,9 @@ class Grouping:
     @property
     def rows(self) -> str:
         tests = [*self.tests, is_set(self.table, self.field)]
+        if self.is_text and not self.sample:
+            # The empty texts make one group, which is left out later. An index alone can then give the rows.
+            tests[-1] = f"{member_of(self.field)} != null"
         rows = f"{build.source(self.table.name)}.Where(x => {' && '.join(tests)})"
         return f"{rows}.Take({self.sample})" if self.sample else rows
 

@@ -25,6 +25,7 @@ _NEARLY_ALL = 0.9
 _LARGE_TABLE = 5_000
 _SAMPLE = 1_000
 _ROWS_TRIED_AS_LINKS = 20
+_MAX_WAREHOUSES = 10
 # So many of the repeats must be due within one scope, for their absence to show that scopes reuse values.
 _TELLING_REPEATS = 2.5
 _TOO_MANY = "Most of its values are unique, but so many repeat that they may be meant to."
@@ -181,11 +182,13 @@ class _Study:
         if self.candidate.role is not Role.CODE or self._narrowest.scope or self._tally[self.widest.repeat_count] < 2:
             return None
         possible = [self._within([each]) for each in self.candidate.possible_scopes]
-        await self._tally.ask((None, [*_counts(each), each.scope_count]) for each in possible)
+        await self._tally.ask((None, [each.scope_count]) for each in possible)
+        possible = [each for each in possible if 1 < self._tally[each.scope_count] <= _MAX_WAREHOUSES]
+        await self._tally.ask((None, _counts(each)) for each in possible)
         for grouping in possible:
             shared = self._tally[self.widest.repeat_count] - self._tally[grouping.repeat_count]
             copies = self._values(grouping) - self._values(self.widest)
-            if shared >= 2 and copies == shared * (self._tally[grouping.scope_count] - 1) > 0:
+            if shared >= 2 and copies == shared * (self._tally[grouping.scope_count] - 1):
                 return grouping
         return None
 
