@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.support.checking import ACCEPTED, accepted, fail_on, outcomes, stock, written
+from tests.support.checking import ACCEPTED, JUNIT, accepted, fail_on, messages, outcomes, stock, written
+from tests.support.tracing import stored_table
 
 
 def test_an_accepted_finding_is_listed_apart_until_it_grows(cli, entities):
@@ -176,4 +177,55 @@ def test_deleting_a_profiles_last_entry_by_hand_reports_it_again(cli, entities):
     entities["Stock"] = stock(3)
     cli("check", "--accept")
     ACCEPTED.write_text(ACCEPTED.read_text(encoding="utf-8").partition("      negatives-")[0], encoding="utf-8")
+    cli("check", status=1)
+
+
+def test_a_trouble_that_spreads_until_it_is_the_rule_has_grown_and_is_not_gone(cli, entities):
+    def lines(lost):
+        rows = [(number, 5000 + number if number < lost else number) for number in range(400)]
+        return stored_table("Lines", "Id:Int32 StockId:Int32", rows)
+
+    entities |= {"Stock": stock(3), "Line": lines(2)}
+    cli("check", "--accept")
+    entities |= {"Stock": stock(200), "Line": lines(300)}
+    out = cli("check", status=1).out
+    assert "negatives in Stock.Quantity: 200 rows" in out
+    assert "orphans in Line.StockId: 300 rows" in out
+    assert out.count("It has grown from") == 2
+    assert "No longer found" not in out
+    cli("check", "--accept")
+    assert accepted() == {"Stock.Quantity": 200, "Line.StockId": 300}
+
+
+def test_accepted_rows_that_cannot_be_counted_are_not_gone(cli, entities):
+    entities["Stock"] = stock(3)
+    cli("check", "--accept")
+    entities["Stock"] = stored_table("Stocks", "Id:Int32", [(1,)])
+    assert "delete its accepted entry" in cli("check", "--accept", status=3).out
+    assert accepted() == {"Stock.Quantity": 3}
+
+
+def test_no_id_tells_one_masked_state_from_another_and_a_further_one_is_new(cli, tenant, entities, write):
+    write("wmsdiag.toml", tenant.profile(extra='mask = ["Status"]'))
+    entities["Message"] = messages(None, failed=3)
+    rows = entities["Message"].rows
+    cli("check", "--accept")
+    before = ACCEPTED.read_bytes()
+    ACCEPTED.unlink()
+    for row in rows[-3:]:
+        row["Status"] = "Failed"
+    cli("check", "--accept")
+    assert ACCEPTED.read_bytes() == before
+    rows[0]["Status"] = "Error"
+    assert cli("check", status=1).out.endswith("acme: 1 error.\n")
+
+
+def test_no_id_tells_one_masked_value_in_a_log_from_another(cli, tenant, log, write):
+    write("wmsdiag.toml", tenant.profile(extra='log_dirs = ["logs"]\nlog_timezone = "UTC"\nmask = ["Carrier"]'))
+    log(errors=20, message="No unreadable label for Carrier=Swift")
+    cli("check", "--accept")
+    assert "group" not in JUNIT.read_text(encoding="utf-8")
+    log(errors=20, message="No unreadable label for Carrier=Eagle")
+    cli("check")
+    log(errors=20, message="No free dock for Carrier=Eagle")
     cli("check", status=1)

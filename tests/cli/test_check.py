@@ -23,6 +23,7 @@ from tests.support.checking import (
     written,
 )
 from tests.support.processes import WMSDIAG
+from tests.support.tracing import stored_table
 from wmsdiag.reports.checks import wording
 
 
@@ -186,3 +187,21 @@ def test_progress_is_shown_at_a_terminal_only(cli, entities, monkeypatch):
     assert cli("check").err == ""
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert "[1/1] acme: Checking Stock" in cli("check").err
+
+
+def test_a_saved_check_is_masked_whatever_it_calls_a_field(cli, tenant, entities, write):
+    write("wmsdiag.toml", tenant.profile(extra='mask = ["Client.Grade"]'))
+    entities["Client"] = stored_table("Clients", "Id:Int32 Grade:String", [(1, "QX")])
+    expressions = {
+        "bare": "Context.Clients.Where(c => c.Id == @id).Select(c => c.Grade)",
+        "renamed": "Context.Clients.Where(c => c.Id == @id).Select(c => new { Mark = c.Grade })",
+        "nested": "Context.Stocks.Where(s => s.Id == @id).Select(s => Context.Clients.Max(c => c.Grade))",
+        "joined": "Context.Stocks.Join(Context.Clients, s => s.Id, c => c.Id, (s, c) => new { s, c }).Take(@id)",
+    }
+    for name, expression in expressions.items():
+        head = "description: Odd\ncheck: error\nparameters: {id: {type: integer, default: 1}}"
+        write(f"queries/{name}.yaml", f"{head}\nexpression: '{expression}'")
+    out = cli("check", status=1).out
+    assert out.count("masked-") == len(expressions)
+    assert 's.Code="S-1"' in out
+    assert "QX" not in out + written()

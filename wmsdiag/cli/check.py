@@ -46,15 +46,19 @@ def check(
     triager = Triager(workspace_pool(settings, None, clock), folders, clock, _checked_time(since), accepts=accept)
     outcomes = asyncio.run(triager.triage_all(names))
     triages = wording.worst_first([each.private for each in outcomes])
+    # The files go first, so that a closed pipe does not lose them.
+    page = None
+    try:
+        page = latest.write(folders, triages, clock.now())
+    except InputError as error:
+        tell(f"wmsdiag: warning: there is no page. {error.message}")
     # What does not go to a terminal ends in a file, such as the log of a CI job.
     if sys.stdout.isatty():
         _print(wording.worst_first([each.unmasked for each in outcomes]), _options(workspace, config_path))
     else:
         _print(triages, _options(workspace, config_path))
-    try:
-        print(f"Report: {printable(str(latest.write(folders, triages, clock.now())))}")
-    except InputError as error:
-        tell(f"wmsdiag: warning: there is no page. {error.message}")
+    if page:
+        print(f"Report: {printable(str(page))}")
     for triage in triages:
         typer.secho(f"{triage.profile}: {wording.verdict([triage])}.", fg=_COLOURS[wording.tone([triage])])
     if any(triage.has_failed for triage in triages):

@@ -16,13 +16,17 @@ from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError, ToolError, WmsdiagError
 from wmsdiag.cli import output
 from wmsdiag.cli.options import tell
+from wmsdiag.cli.recounting import recount
+from wmsdiag.config.profiles import Profile
 from wmsdiag.harness.ownership import owner_of
 from wmsdiag.harness.workspace import Workspace
 from wmsdiag.privacy.policy import Policy
 from wmsdiag.recording.interactions import exchanges
-from wmsdiag.reports.checks.private import private_triage
+from wmsdiag.recording.private_calls import private_replies
+from wmsdiag.reports.checks.private import private_triage, with_private_ids
 from wmsdiag.reports.checks.wording import counted
 from wmsdiag.tools.checking import CheckArguments, report_of
+from wmsdiag.tools.saved.query_file import SavedQuery
 from wmsdiag.tools.session import SessionPool
 from wmsdiag.wms.contract import contract_with
 
@@ -59,24 +63,33 @@ class Triager:
         return triaged
 
     async def _triage(self, name: str, label: str) -> Triaged:
+        saved = self._pool.queries.read()
+        expressions = {each.name: str(each.template.root) for each in saved if isinstance(each, SavedQuery)}
         call = output.patient_call(self._clock, f"{label}: ")
         report = await self._report(name, call)
         gaps = [gap.text for gap in call.gaps if gap.text]
         report.omissions += _untold(gaps, report)
         warnings = [each.text for each in call.warnings if each.text not in gaps]
-        raw = Triage(name, self._pool.notices.get(name, ""), self._since, report, warnings)
 
         profile = self._pool.profiles[name]
-        self._pool.secrets.load()
-        traffic = exchanges([*call.interactions, *call.cached], logins=False)
-        contract = contract_with(profile.endpoints)
-        unmasked = private_triage(raw, Policy([], self._pool.secrets), traffic, contract)
-        private = unmasked
         # The demo has no identity to replace, and its tenant's code is a word of its logs.
-        if not profile.has_made_up_data or profile.mask or profile.mask_personal:
-            private = private_triage(raw, Policy([profile], self._pool.secrets), traffic, contract)
-        private = self._with_accepted(private, owner_of(name, profile).fingerprint)
+        is_private = not profile.has_made_up_data or profile.mask or profile.mask_personal
+        policy = self._policy(name, call, [profile] if is_private else [])
+        report = with_private_ids(report, policy)
+        raw = self._with_accepted(Triage(name, self._pool.notices.get(name, ""), self._since, report, warnings))
+        if raw.gone:
+            report.add(await recount(raw, self._pool.session(name)))
+        private = self._stored(private_triage(raw, policy, expressions))
+        unmasked = private_triage(raw, self._policy(name, call, []), expressions)
         return Triaged(private, replace(private, report=unmasked.report))
+
+    def _policy(self, name: str, call: Call, profiles: Sequence[Profile]) -> Policy:
+        """Returns a policy that has learnt from the call's replies the schema, and the values that a text may quote."""
+        self._pool.secrets.load()
+        policy = Policy(profiles, self._pool.secrets)
+        traffic = exchanges([*call.interactions, *call.cached], logins=False)
+        private_replies(policy, list(traffic), {name: contract_with(self._pool.profiles[name].endpoints)})
+        return policy
 
     async def _report(self, name: str, call: Call) -> Report:
         current_call.set(call)
@@ -92,20 +105,31 @@ class Triager:
             output.progress("")
         return Report(omissions=[Omission("every check", _PROFILE, reason, ToolError("internal_error", reason))])
 
-    def _with_accepted(self, triage: Triage, fingerprint: str | None) -> Triage:
-        """Sets a triage against its profile's accepted findings, and stores what has changed."""
+    def _with_accepted(self, triage: Triage) -> Triage:
+        """Sets a triage against its profile's accepted findings."""
         name = triage.profile
-        own = self._accepted.get(name, Accepted())
         if not triage.has_looked:
             return triage
-        if own.fingerprint not in (None, fingerprint):
+        if self._is_of_another_tenant(name):
             warning = (
                 f"What {accepted.FILE_NAME} has for {name} is of another tenant, so it is neither applied nor changed. "
                 "If the tenant has only moved, delete its `fingerprint` there."
             )
             return replace(triage, warnings=[*triage.warnings, warning])
-        own = own.model_copy(update={"fingerprint": fingerprint})
-        triage = replace(triage, accepted=own, gone_before=self._gone.get(name, Accepted()))
+        own = self._accepted.get(name, Accepted()).model_copy(update={"fingerprint": self._fingerprint(name)})
+        return replace(triage, accepted=own, gone_before=self._gone.get(name, Accepted()))
+
+    def _fingerprint(self, name: str) -> str | None:
+        return owner_of(name, self._pool.profiles[name]).fingerprint
+
+    def _is_of_another_tenant(self, name: str) -> bool:
+        return self._accepted.get(name, Accepted()).fingerprint not in (None, self._fingerprint(name))
+
+    def _stored(self, triage: Triage) -> Triage:
+        """Stores what is gone and, with --accept, what was found. Returns the triage as it then stands."""
+        name = triage.profile
+        if not triage.has_looked or self._is_of_another_tenant(name):
+            return triage
         if self._accepts:
             changes = f"{counted(len(triage.news), 'finding')} accepted, {len(triage.gone):,} dropped"
             triage = triage.accepting(self._clock.now().astimezone().date())

@@ -9,6 +9,7 @@ from pydantic import Field, field_validator
 from wmsdiag.analysis.checks.model import Severity
 from wmsdiag.base import files, formats, yamltext
 from wmsdiag.base.errors import InputError
+from wmsdiag.base.jsontext import Object
 from wmsdiag.base.validation import Invalid, Model, validate
 
 FILE_NAME = "accepted-findings.yaml"
@@ -32,6 +33,12 @@ class Acceptance(Model):
     since: str | None = None
     accepted: str
     note: str | None = None
+    # The arguments of the call that lists its rows, by which they are counted once the check no longer reports them.
+    rows: Object | None = None
+
+    @property
+    def place(self) -> str:
+        return self.about.partition(": ")[0]
 
     @field_validator("accepted")
     @classmethod

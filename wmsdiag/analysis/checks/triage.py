@@ -19,6 +19,8 @@ Standing = Literal["new", "grown", "worse", "back", "accepted"]
 # What moves by itself has grown if it is this many times what was accepted, and for a count also this much more.
 _FACTOR = 2
 _MARGIN = 10
+# These checks report rows only while there are few of them.
+_OF_EXCEPTIONS = ("stuck", "negatives", "orphans", "duplicates")
 _NOTHING_TO_LOOK_AT = "There was nothing to look at."
 
 
@@ -127,7 +129,13 @@ class Triage:
             since=self.since if finding.log else None,
             accepted=today.isoformat(),
             note=earlier.note if earlier else None,
+            rows=finding.arguments if self._can_be_recounted(finding) else None,
         )
+
+    def _can_be_recounted(self, finding: Finding) -> bool:
+        """Returns False if masking has taken away its call, or the words that its id is made of."""
+        has_subject = self.topics[finding.id].partition(": ")[2] == finding.subject
+        return finding.check in _OF_EXCEPTIONS and finding.tool != "run_checks" and has_subject
 
     def _refused(self) -> dict[str, list[str]]:
         pairs = {(each.name, each.check) for each in self.report.omissions if _is_lasting(each)}
@@ -153,14 +161,13 @@ class Triage:
         acceptance = self.accepted.findings[key]
         looked_at = self.report.checked.get(check, [])
         left_out = {each.name for each in self.report.omissions if each.check == check}
-        place = acceptance.about.partition(": ")[0]
-        if place in left_out:
+        if acceptance.place in left_out:
             return False
         if acceptance.log:
             # A log's file has another name each time that it rolls.
             whole = set(map(series_name, looked_at)) - set(map(series_name, left_out))
             return acceptance.since == self.since and series_name(acceptance.log) in whole
-        return place.partition(".")[0] in set(looked_at) - left_out
+        return acceptance.place.partition(".")[0] in set(looked_at) - left_out
 
 
 def _has_grown(finding: Finding, acceptance: Acceptance) -> bool:

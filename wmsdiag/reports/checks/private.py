@@ -1,22 +1,21 @@
 """Passes a triage through the privacy policy."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from wmsdiag.analysis.checks.model import BUILT_IN, LOG_CHECKS, Finding, Omission
+from wmsdiag.analysis.checks.model import BUILT_IN, LOG_CHECKS, Finding, Omission, Report
 from wmsdiag.analysis.checks.triage import Triage
 from wmsdiag.base.jsontext import Object, clip, map_strings
 from wmsdiag.privacy.arguments import PrivateArguments
 from wmsdiag.privacy.policy import Policy
-from wmsdiag.privacy.queries import origins_in, tables_in
+from wmsdiag.privacy.pseudonyms import PSEUDONYM
+from wmsdiag.privacy.queries import homes_in, origins_in, tables_in
 from wmsdiag.privacy.replies import Replies
-from wmsdiag.recording.interactions import Exchange
-from wmsdiag.recording.private_calls import expressions_of, private_replies
 from wmsdiag.tools.checking import run_checks
 from wmsdiag.tools.registry import TOOLS
-from wmsdiag.wms.contract import Contract
 
 _WITHHELD = "The details are left out, because they could quote a masked field."
 _MAX_TOPIC = 240
@@ -24,15 +23,32 @@ _MAX_TOPIC = 240
 _CUT_WORD = re.compile(r"(?<![\w.@+%-])[\w.@+%-]+(?=…)")
 
 
-def private_triage(triage: Triage, policy: Policy, traffic: Sequence[Exchange], contract: Contract) -> Triage:
-    """Returns the triage as it may be written. From `traffic` the policy learns the schema, and what a text quotes."""
-    private_replies(policy, list(traffic), {triage.profile: contract})
-    expressions = [expression for each in traffic for expression in expressions_of(each.request)]
+def with_private_ids(report: Report, policy: Policy) -> Report:
+    """Takes masked values out of the findings' ids, which are hashes that a guess could be tried against.
+
+    Findings that differed only in such a value are numbered, largest first. A pseudonym would not do, because it is
+    another on each machine.
+    """
+    numbers: Counter[str] = Counter()
+    findings = []
+    for finding in sorted(report.findings, key=lambda each: -each.count):
+        subject = _PrivateFinding(finding, policy).subject()
+        if subject == finding.subject:
+            findings.append(finding)
+            continue
+        alike = replace(finding, subject=f"{subject} {finding.count_drifts}")
+        numbers[alike.id] += 1
+        findings.append(replace(finding, subject=f"{alike.subject} {numbers[alike.id]}"))
+    return replace(report, findings=findings)
+
+
+def private_triage(triage: Triage, policy: Policy, expressions: Mapping[str, str]) -> Triage:
+    """Returns the triage as it may be written. `expressions` has that of each saved check, by its name."""
     findings = []
     topics = {}
     for finding in triage.report.findings:
-        private = _PrivateFinding(finding, policy, expressions)
-        findings.append(private.finding(triage.since))
+        private = _PrivateFinding(finding, policy)
+        findings.append(private.finding(triage.since, expressions))
         topics[finding.id] = private.topic()
     omissions = [_omission(each, policy) for each in triage.report.omissions]
     checked = {}
@@ -45,27 +61,18 @@ def private_triage(triage: Triage, policy: Policy, traffic: Sequence[Exchange], 
 class _PrivateFinding:
     """The parts of one finding, each as it may be written."""
 
-    def __init__(self, finding: Finding, policy: Policy, expressions: Sequence[str]) -> None:
+    def __init__(self, finding: Finding, policy: Policy) -> None:
         self._raw = finding
         self._policy = policy
         self._tables = tuple(table for table, each in policy.schema.entities.items() if each.name == finding.entity)
-        if self._tables:
-            expressions = [each for each in expressions if set(self._tables) & set(tables_in([each]))]
-        if finding.check not in BUILT_IN:
-            # A saved check's rows may hold the fields of any table that it joins.
-            self._tables = tables_in(expressions)
-        # A query may have given a masked field another name.
-        self._origins = origins_in(expressions)
-        self._origins.pop("", None)
         self._is_of_logs = finding.check in LOG_CHECKS
-        self._examples = self._private_examples()
-        self._has_private_call = self._private_arguments() != finding.arguments
 
-    def finding(self, since: str) -> Finding:
+    def finding(self, since: str, expressions: Mapping[str, str]) -> Finding:
+        examples = self._examples(expressions)
         what = _WITHHELD if self._may_quote_masked_field() else self._text(self._raw.what)
         log = self._raw.log and _name_or_text(self._raw.log, self._policy)
-        private = replace(self._raw, what=what, examples=self._examples, log=log)
-        if not self._has_private_call:
+        private = replace(self._raw, what=what, examples=examples, log=log)
+        if not self._has_private_call():
             return private
         # With a pseudonym in it the call would list nothing, so this one finds the trouble again.
         arguments: Object = {"checks": [self._raw.check]}
@@ -74,6 +81,15 @@ class _PrivateFinding:
         elif self._raw.entity:
             arguments["entity_type"] = self._raw.entity
         return replace(private, tool=run_checks.name, arguments=arguments)
+
+    def subject(self) -> str:
+        """Returns the subject, or what is left of it if it rests on a masked value."""
+        if self._has_masked_message():
+            message = self._text(self._raw.what).partition('"')[2].rpartition('"')[0]
+            return PSEUDONYM.sub("", message)
+        if self._may_quote_masked_field():
+            return ""
+        return self._raw.subject
 
     def topic(self) -> str:
         parts = [self._raw.place]
@@ -87,22 +103,32 @@ class _PrivateFinding:
         """A short value or a number cannot be told from the rest of a sentence, so the whole of it has to go."""
         if self._raw.field is None:
             return False
-        return self._has_private_call or self._policy.may_hide(self._raw.field, self._tables)
+        return self._policy.may_hide(self._raw.field, self._tables) or self._has_private_call()
 
-    def _private_examples(self) -> list[Any]:
+    def _has_masked_message(self) -> bool:
+        return self._is_of_logs and bool(PSEUDONYM.search(self._text(self._raw.what)))
+
+    def _examples(self, expressions: Mapping[str, str]) -> list[Any]:
         examples = list(self._raw.examples)
-        if not self._is_of_logs:
-            examples = self._policy.rows(examples, self._tables, self._origins)
+        if self._raw.check not in BUILT_IN:
+            # A saved check may join any table, and give a masked field another name or none.
+            own = [expressions[self._raw.check]]
+            examples = self._policy.rows(examples, tables_in(own), origins_in(own), homes_in(own))
+        elif not self._is_of_logs:
+            examples = self._policy.rows(examples, self._tables)
         return [map_strings(each, self._text) for each in examples]
 
-    def _private_arguments(self) -> Object:
+    def _has_private_call(self) -> bool:
+        # The search for a message names it by its hash.
+        if self._has_masked_message():
+            return True
         # The call of a saved check has no arguments.
         declared = TOOLS[self._raw.tool].customer_data if self._raw.tool in TOOLS else None
         arguments = PrivateArguments(
             self._policy, declared, self._raw.arguments, Replies([], []), refused=False, failed=False
         )
         private: Object = map_strings(arguments.arguments(), lambda text: _name_or_text(text, self._policy))
-        return private
+        return private != self._raw.arguments
 
     def _text(self, text: str) -> str:
         text = _CUT_WORD.sub("", text)
