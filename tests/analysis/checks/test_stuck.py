@@ -112,6 +112,14 @@ def test_what_came_over_the_weekend_and_what_friday_left_is_not_stuck():
     )
 
 
+@pytest.mark.parametrize(("saturday", "count"), [(spread("Done", 9, 26, 44), 1), ([], 0)], ids=["worked", "closed"])
+def test_on_sunday_night_friday_is_long_ago_only_if_the_weekend_was_worked(saturday, count):
+    # The last activity was at 23:00 on Sunday.
+    tonight = spread("Pending", 6, 13, 14) + spread("Done", 8, 13, 14)
+    tasks = queue("Task", spread("Pending", 5, 68, 69), tonight, saturday, spread("Done", 12, 68, 170))
+    assert len(stuck(tasks).ids) == count
+
+
 def test_what_rests_or_has_ended_is_not_stuck():
     assert nothing_in(
         work("Task", FRESH, DONE, [("Cancelled", 5 * DAY), ("Merged", 6 * DAY)]),

@@ -80,8 +80,12 @@ class History:
 
     @property
     def skips_weekends(self) -> bool:
-        """True unless the last row finished on a weekend, which shows that work goes on then."""
-        return self.last_finished is None or self.last_finished.weekday() < SATURDAY
+        """True unless it is a weekend on which rows have finished. On Sunday night, a new week may just have begun."""
+        if self.last_finished is None or self.last_finished.weekday() < SATURDAY:
+            return True
+        times = [each for row in self.finished for each in self.activity.times_in(row, self.stamps)]
+        # The middle of a weekend is from noon on Saturday to noon on Sunday.
+        return not any((each - 12 * _HOUR).weekday() == SATURDAY for each in times)
 
     @property
     def cutoffs(self) -> list[datetime]:
