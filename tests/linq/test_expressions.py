@@ -64,6 +64,8 @@ UNSAFE = [
     "Context.Containers // hides the row cap",
     "Context.Containers /* */ .Take(1)",
     "Context.Containers\n#if false\n.Take(1)\n#endif",
+    "Context.Containers\n#if false\n.Take(1)\n#endif\n.Take(2)",
+    "Context.Containers\n# A note\n.Take(1)",
     "Context.Containers.Where(x => true",
     "Context.Containers.Take({ })",
     "Context.Containers.Select(x => new[,] { { 1 } })",

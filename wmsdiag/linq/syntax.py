@@ -71,6 +71,8 @@ def not_allowed(source: str, reason: str) -> str:
 
 
 def _doubt_about(token: Node) -> str | None:
+    if token.type.startswith("preproc"):
+        return "a line that starts with # is a directive"
     if token.is_extra:
         return _construct(token)
     if token.type in ("identifier", "implicit_parameter") and not IDENTIFIER.fullmatch(_identifier(token)):
