@@ -162,13 +162,14 @@ class PrivateArguments:
         """Returns the expression's code with its numbers and dates masked."""
         origins = origins_in([expression])
         tables = tables_in([expression])
-        placeholders = _placeholders(strings.constants(code_of(expression)))
+        constants = strings.constants(code_of(expression))
+        placeholders = _placeholders(constants)
 
         def masked(constant: strings.Constant) -> str:
             # The text of a Guid is among the strings.
             if constant.value is None or constant.kind is Kind.GUID or constant in placeholders:
                 return constant.source
-            fields = sorted(_with_origins(constant.members, origins))
+            fields = sorted(_with_origins(_members_beside(constant, constants), origins))
             if constant.kind in (Kind.DATE, Kind.MOMENT):
                 value: Any = constant.value
                 hidden = self._time(constant.value, fields, tables)
@@ -336,6 +337,13 @@ def _with_origins(members: Iterable[str], origins: Mapping[str, set[str]]) -> se
     for member in members:
         fields |= origins.get(member, set())
     return fields
+
+
+def _members_beside(constant: strings.Constant, constants: Sequence[strings.Constant]) -> frozenset[str]:
+    """In `1500 == 0 || x.Salary == 1500`, only the second comparison says what the first number is."""
+    if constant.members:
+        return constant.members
+    return frozenset().union(*(each.members for each in constants if each.value == constant.value))
 
 
 def _placeholders(constants: Sequence[strings.Constant]) -> list[strings.Constant]:
