@@ -130,6 +130,40 @@ def test_a_default_stands_in_for_what_is_left_out_or_empty(parcels, acme, save):
 
 
 @pytest.mark.parametrize(
+    ("condition", "type_", "value", "found"),
+    [
+        ("@v == null || x.Code.ToLower() == @v.ToLower()", "string", "p1", [1]),
+        ("string.IsNullOrEmpty(@v) || x.Code.StartsWith(@v.Trim())", "string", " 0", [2]),
+        ("x.Count == (@v ?? x.Count)", "integer", -5, [3]),
+        ("x.Count < (@v ?? 9)", "integer", -(2**40), []),
+        ("!@v.HasValue || x.Weight > @v.Value", "number", 0.5, [2]),
+        ("x.Weight > @v.GetValueOrDefault(-9)", "number", 0.5, [2]),
+        ("@v == null || x.Made > @v.Value.AddHours(1)", "datetime", "3h", [3]),
+        ("x.Owner == (@v ?? x.Owner)", "guid", str(UUID(int=2)), [2]),
+        ("@v != null ? x.Count == @v : x.Id > 0", "integer", 4, [2]),
+        ("null == @v || x.Urgent == @v.Value", "boolean", False, [2, 3]),
+    ],
+)
+def test_a_parameter_whose_default_is_null_has_a_nullable_type(parcels, acme, save, condition, type_, value, found):
+    expression = f"Context.Parcels.Where(x => {condition}).Select(x => new {{ x.Id, @v }})"
+    save(expression, v={"type": type_, "default": None})
+    assert ids(acme.ok("some")) == [1, 2, 3]
+    assert ids(acme.ok("some", v=value)) == found
+
+
+def test_a_test_for_null_raises_no_doubt_about_a_time_zone(parcels, tenant, write, acme, save):
+    write("wmsdiag.toml", tenant.profile())
+    save("Context.Scans.Where(s => @v == null || s.Seen > @v)", v={"type": "datetime", "default": None})
+    result = acme.ok("some", v="2026-08-24T10:00Z")
+    assert (ids(result), result["warnings"]) == ([1], [])
+
+
+def test_a_whole_number_does_not_make_a_division_round(parcels, acme, save):
+    save("Context.Parcels.Where(x => x.Id == 2).Select(x => new { Half = x.Code.Length / @v })", v="number")
+    assert acme.ok("some", v=2)["items"] == [{"Half": 1.5}]
+
+
+@pytest.mark.parametrize(
     ("type_", "value", "advice"),
     [
         ("string", True, "should be text"),
@@ -186,7 +220,12 @@ WITH_CODE = "description: Tasks\nexpression: Context.Tasks.Where(x => x.Code == 
         ("bad.yaml", "", "It needs a `description` and an `expression`"),
         ("bad.yaml", GOOD + "chek: error", "bad.yaml:3: Unknown key 'chek'. Did you mean check?"),
         ("bad.yaml", GOOD + "check: true", "'error' or 'warning'"),
+        ("bad.yaml", GOOD + "check:", "bad.yaml:3: check: should be 'error' or 'warning'"),
+        ("bad.yaml", GOOD.replace("Tasks", "' '", 1), "bad.yaml:1: description:"),
         ("bad.yaml", "description: Tasks", "expression: is required"),
+        ("bad.yaml", WITH_CODE + "  code:\n    type: string\n    default:", "Write `@code == null || …`"),
+        ("bad.yaml", WITH_CODE + "  code: {type: text, description: A code, or part}", "before 'or part'. Put the"),
+        ("bad.yaml", "description: X\nexpression: |\n  Context.Tasks\n  # All\n  .Take(1)", "starts with //"),
         ("bad.yaml", WITH_CODE, "bad.yaml:2: expression: @code is not a declared parameter. Add it"),
         ("bad.yaml", WITH_CODE + "  Code: string", "@code is not a declared parameter. Did you mean Code?"),
         ("bad.yaml", WITH_CODE + "  code: string\n  more: int", "bad.yaml:5: parameters.more: is not used"),
@@ -228,6 +267,18 @@ def test_a_file_cannot_replace_a_built_in_tool_or_its_namesake(cli, write):
     ]
     assert "table_name" in cli("call", "get_entity_metadata", "--profile", "demo").json["items"][0]
     assert "has the same name" in cli("tools", "twin", status=2).err
+
+
+def test_a_linked_folder_is_read_once(cli, write, workspace):
+    write("queries/own.yaml", GOOD)
+    write("library/shared.yaml", GOOD)
+    try:
+        (workspace / "queries/library").symlink_to(workspace / "library")
+        (workspace / "library/back").symlink_to(workspace / "queries")
+    except OSError:
+        pytest.skip("This user may not make links.")
+    listed = cli("tools")
+    assert ([line.split()[0] for line in listed.out.splitlines()[-2:]], listed.err) == (["shared", "own"], "")
 
 
 def test_the_command_line_describes_and_calls_it(cli, save):

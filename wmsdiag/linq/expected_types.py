@@ -41,7 +41,7 @@ class ValueType:
 _Scope = Mapping[str, ValueType]
 
 
-def expected_types(template: Template, tables: Mapping[str, Table]) -> dict[Expression, ValueType]:
+def expected_types(template: Template, tables: Mapping[str, Table]) -> dict[tree.Name, ValueType]:
     """Returns the type of the values that each placeholder meets. `tables` is by their names as written."""
     inference = _Inference(template, tables)
     inference.type_of(template.root, {})
@@ -70,6 +70,9 @@ class _Inference:
                 return self._operator(node, scope)
             case tree.MethodCall():
                 return self._method(node, scope)
+            case tree.Binary(_, "/"):
+                # A field whose type is not known may be an integer, and a division of two would round.
+                return self._meet(node.children, scope, ValueType(Kind.INTEGER))
             case tree.Binary(_, operator) if operator in _ARITHMETIC:
                 return self._meet(node.children, scope)
             case tree.Binary(_, operator) if operator in subset.COMPARISONS:
@@ -183,13 +186,13 @@ def _of_the_same_type(node: Expression) -> Iterator[Expression]:
     yield node
     operands: Sequence[Expression] = ()
     match node:
-        case tree.Brackets() | tree.Unary() | tree.NewArray() | tree.NewList() | tree.Member(_, "Date"):
+        case tree.Brackets() | tree.Unary() | tree.NewArray() | tree.NewList() | tree.Member(_, "Date" | "Value"):
             operands = node.children
         case tree.Binary(_, operator) if operator in _ARITHMETIC:
             operands = node.children
         case tree.Conditional(_, yes, no):
             operands = [yes, no]
-        case tree.MethodCall(receiver, method) if method.startswith("Add"):
+        case tree.MethodCall(receiver, method) if method.startswith("Add") or method == "GetValueOrDefault":
             operands = [receiver]
         case tree.MethodCall(tree.Name("Math"), method, arguments):
             operands = arguments[:1] if method == "Round" else arguments

@@ -19,6 +19,18 @@ from wmsdiag.tools.session import Session
 from wmsdiag.wms.date_filters import clock_of
 from wmsdiag.wms.field_clock import FieldClock
 
+_NULLABLE_TYPES = {
+    Kind.TEXT: "string",
+    Kind.INTEGER: "int?",
+    Kind.DECIMAL: "decimal?",
+    Kind.DOUBLE: "double?",
+    Kind.SINGLE: "float?",
+    Kind.BOOLEAN: "bool?",
+    Kind.DATE: "DateTime?",
+    Kind.MOMENT: "DateTimeOffset?",
+    Kind.GUID: "Guid?",
+}
+
 
 async def bind(session: Session, query: SavedQuery, given: Mapping[str, Any], now: Callable[[], datetime]) -> str:
     """Returns the expression for these arguments, which their types have read. Each required one must be there."""
@@ -29,40 +41,59 @@ async def bind(session: Session, query: SavedQuery, given: Mapping[str, Any], no
     values = {**defaults, **given}
     expected = await _expected_types(session, query)
     times = _Times(session, now)
+    untyped_places = query.template.untyped_places
     sources: dict[Expression, str] = {}
-    for placeholder in query.template.placeholders:
+    for placeholder in query.template.values:
         value = values[placeholder.name]
-        kind = query.parameters[placeholder.name].type.kind
+        parameter = query.parameters[placeholder.name]
+        meets = expected[placeholder]
+        kind = _kind_beside(parameter.type.kind, meets.kind)
         if value is None:
-            sources[placeholder] = "null"
-        elif kind is Kind.DATE:
-            sources[placeholder] = await times.literal(placeholder.name, value, expected[placeholder])
-        elif kind is Kind.DECIMAL:
-            sources[placeholder] = _number(value, expected[placeholder].kind)
+            source = "null"
+        elif parameter.type.kind is Kind.DATE:
+            source = await times.literal(placeholder.name, value, kind, meets)
+        elif kind is Kind.DECIMAL and meets.kind is Kind.OTHER and _is_whole(value):
+            # The type beside it is not known, and an integer compiles beside any.
+            source = value
         else:
-            sources[placeholder] = literals.written(kind, value)
+            source = literals.written(kind, value)
+        if parameter.is_nullable and placeholder in untyped_places:
+            source = _as_nullable(source, kind)
+        sources[placeholder] = source
+    nulls = [name for name, value in values.items() if value is None]
     digest = hashlib.sha256(compact([str(query.template.root), defaults]).encode(errors="replace"))
     question = {"name": query.name, "version": digest.hexdigest()[:8], "arguments": dict(given)}
-    return session.backend.saved_expression(question, query.template.filled(sources))
+    return session.backend.saved_expression(question, query.template.filled(sources, nulls))
 
 
-async def _expected_types(session: Session, query: SavedQuery) -> Mapping[Expression, ValueType]:
+async def _expected_types(session: Session, query: SavedQuery) -> Mapping[tree.Name, ValueType]:
     """Reads the fields of the query's tables, if it has a number or a time. Nothing else depends on them."""
     if not any(each.type.kind in (Kind.DECIMAL, Kind.DATE) for each in query.parameters.values()):
-        return {}
+        return dict.fromkeys(query.template.placeholders, ValueType())
     tables = {}
     for name in tree.table_names(query.template.root):
         tables[name] = await session.catalog.table(await session.catalog.resolve(name))
     return expected_types(query.template, tables)
 
 
-def _number(value: str, expected: Kind) -> str:
-    if expected in (Kind.DOUBLE, Kind.SINGLE):
-        return literals.written(expected, value)
-    # An integer compiles beside any type, but beside another integer it would make a division round.
-    if expected is Kind.OTHER and "." not in value and abs(int(value)) < 2**63:
-        return value
-    return literals.written(Kind.DECIMAL, value)
+def _kind_beside(declared: Kind, neighbour: Kind) -> Kind:
+    """Returns the kind of literal that a parameter must be, to compile beside a value of the other kind."""
+    if declared is Kind.DECIMAL and neighbour in (Kind.DOUBLE, Kind.SINGLE):
+        return neighbour
+    if declared is Kind.DATE and neighbour is Kind.MOMENT:
+        return neighbour
+    return declared
+
+
+def _as_nullable(source: str, kind: Kind) -> str:
+    type_name = _NULLABLE_TYPES[kind]
+    if kind is Kind.INTEGER and source != "null" and abs(int(source)) >= 2**31:
+        type_name = "long?"
+    return f"(({type_name})({source}))"
+
+
+def _is_whole(number: str) -> bool:
+    return "." not in number and abs(int(number)) < 2**63
 
 
 class _Times:
@@ -74,8 +105,7 @@ class _Times:
         self._now = now
         self._clocks: dict[tuple[Table, Field], FieldClock] = {}
 
-    async def literal(self, name: str, value: str, expected: ValueType) -> str:
-        kind = Kind.MOMENT if expected.kind is Kind.MOMENT else Kind.DATE
+    async def literal(self, name: str, value: str, kind: Kind, expected: ValueType) -> str:
         now = datetime.min
         if windows.is_relative(value):
             now = self._now()

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import partial
 
 from wmsdiag.analysis.checks.model import MAX_EXAMPLES, Finding, Omission, Report
-from wmsdiag.base.calls import child_call, current_call, side_by_side
+from wmsdiag.base.calls import child_call, side_by_side
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.linq import guard, tree
@@ -69,7 +69,6 @@ async def _run(session: Session, query: SavedQuery, now: Callable[[], datetime])
             raise
         if error.code == "not_in_dump":
             return Report(omissions=[Omission(query.name, name, "Not in the dump.")])
-        current_call.get().warn("check_failed", f"The saved check {query.name} failed with {error.code}.")
         return Report(omissions=[Omission(query.name, name, clip(error.message, 300), error)])
     report = Report()
     for gap in child.gaps:

@@ -16,7 +16,7 @@ from wmsdiag.tools.saved.query_file import BadFile, SavedQuery
 FOLDER = "queries"
 # Notepad adds the `.txt`.
 _FILE_NAME = re.compile(r"(?P<name>.*)\.ya?ml(\.txt)?", re.IGNORECASE)
-_TOOL_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
+_TOOL_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,63}")
 _parse = lru_cache(maxsize=1024)(query_file.parse)
 
 
@@ -87,8 +87,14 @@ def _files_below(folder: Path) -> tuple[dict[Path, str], list[OSError]]:
     """Returns each visible YAML file with its query's name, and the errors of folders that could not be listed."""
     errors: list[OSError] = []
     names = {}
-    for parent, folders, file_names in os.walk(folder, onerror=errors.append):
-        folders[:] = [name for name in folders if not name.startswith(".")]
+    visited = set()
+    for parent, folders, file_names in os.walk(folder, onerror=errors.append, followlinks=True):
+        # A link may lead back to a folder that has been read.
+        if (real_path := os.path.realpath(parent)) in visited:
+            folders.clear()
+            continue
+        visited.add(real_path)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
         for file_name in file_names:
             match = _FILE_NAME.fullmatch(file_name)
             if match and not file_name.startswith((".", "~$")):

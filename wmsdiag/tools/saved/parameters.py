@@ -79,3 +79,8 @@ class Parameter:
     is_required: bool
     # As the file gives it. None stands for C#'s null.
     default: Any
+
+    @property
+    def is_nullable(self) -> bool:
+        """True if it is null when it is left out."""
+        return self.default is None and not self.is_required

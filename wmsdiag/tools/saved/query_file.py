@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from wmsdiag.analysis.checks.model import Severity
 from wmsdiag.base import yamltext
@@ -31,6 +31,16 @@ class _WrittenParameter(Model):
     default: Any = Field(None, description="The value that makes it optional, and not required.")
     description: str | None = Field(None, max_length=_MAX_DESCRIPTION, description="Help, or a comment.")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _not_split_at_a_comma(cls, keys: Any) -> Any:
+        """YAML reads the end of `{description: Its code, such as MAD1}` as a key without a value."""
+        if isinstance(keys, dict):
+            for key, value in keys.items():
+                if value is None and key not in cls.model_fields:
+                    raise ValueError(f"a comma ends the value before {clip(key, 80)!r}. Put the whole value in quotes")
+        return keys
+
 
 class _WrittenQuery(Model):
     description: str = Field(min_length=1, max_length=_MAX_DESCRIPTION, description="Its title, or a summary.")
@@ -38,9 +48,16 @@ class _WrittenQuery(Model):
     parameters: dict[str, _WrittenParameter] | None = Field(None, description="Its arguments, args or params.")
     expression: str = Field(description="The query, in LINQ and not SQL.")
 
+    @field_validator("description", mode="before")
+    @classmethod
+    def _on_one_line(cls, description: Any) -> Any:
+        return _one_line(description) if isinstance(description, str) else description
+
     @field_validator("check", mode="before")
     @classmethod
     def _in_any_case(cls, check: Any) -> Any:
+        if check is None:
+            raise ValueError("should be 'error' or 'warning'. If this is no check, delete the line")
         if check is False:
             return None
         return check.strip().lower() if isinstance(check, str) else check
@@ -105,7 +122,7 @@ def parse(text: str, name: str, path: str) -> SavedQuery | BadFile:
         # A key that is not known may be a misspelt `check`.
         may_be_check = bool(document.value.keys() - {"description", "parameters", "expression"})
         return BadFile(name, path, printable(f"{path}:{document.line_of(invalid.location)}: {invalid}"), may_be_check)
-    return SavedQuery(name, path, _one_line(written.description), written.check, parameters, template)
+    return SavedQuery(name, path, written.description, written.check, parameters, template)
 
 
 def _one_line(text: str) -> str:
@@ -139,7 +156,10 @@ def _template(expression: str, parameters: Mapping[str, Parameter]) -> Template:
     try:
         return Template(expression, parameters)
     except CSharpSyntaxError as error:
-        advice = "Write a C# method chain on Context.<TableName>, after `expression: |` on lines of its own."
+        advice = (
+            "Write a C# method chain on Context.<TableName>, after `expression: |` on lines of its own. "
+            'Text goes in straight "double quotes", and a comment starts with //.'
+        )
         raise Invalid(at, f"cannot be read: {error}. {advice}") from None
 
 
@@ -157,16 +177,20 @@ def _check_parameters(template: Template, parameters: Mapping[str, Parameter]) -
         if name not in parameters:
             advice = did_you_mean(closest(name, parameters)) or " Add it to `parameters`."
             raise Invalid(("expression",), f"@{name} is not a declared parameter.{advice}")
-    for name in parameters:
+    for name, parameter in parameters.items():
         if name not in used:
             advice = f"Write @{name} in the expression, outside quotes, or delete the parameter."
             raise Invalid(("parameters", name), f"is not used. {advice}")
+        # Left out, it would not lift its condition, but match only the rows that have no value.
+        if parameter.is_nullable and name not in template.ready_for_null:
+            advice = f"Write `@{name} == null || …` to make its condition optional, or give or delete the default."
+            raise Invalid(("parameters", name, "default"), f"is null, which the expression does not ask for. {advice}")
 
 
 def _check_with_samples(template: Template, parameters: Mapping[str, Parameter], *, is_check: bool) -> None:
     """Puts the expression through the guard, so that a fault shows before anyone calls it."""
     samples: dict[tree.Expression, str] = {}
-    for placeholder in template.placeholders:
+    for placeholder in template.values:
         type_ = parameters[placeholder.name].type
         samples[placeholder] = literals.written(type_.kind, type_.sample)
     try:
