@@ -371,4 +371,5 @@ def _days_later(time: str, days: int) -> str:
 def _spelling(value: Any) -> str | None:
     with suppress(ValueError):
         return literals.as_text(value)
-    return None
+    # A fraction that came over MCP has lost its spelling.
+    return repr(value) if isinstance(value, float) else None
