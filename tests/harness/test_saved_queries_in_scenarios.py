@@ -8,6 +8,7 @@ from uuid import UUID
 
 import pytest
 
+from tests.support.processes import call, served
 from tests.support.tracing import stored_table
 
 BY_STATUS = """
@@ -140,6 +141,27 @@ def test_a_reported_call_becomes_a_masked_known_failure(people, cli, stored, mor
     assert "0 failed, 1 known to fail" in cli("run").text
 
 
+@pytest.mark.anyio
+async def test_a_fraction_from_a_client_is_masked_in_its_conversation(people, cli, stored):
+    people("x.Pay == @v", "number")
+    async with served("--record") as client:
+        await call(client, "who", v=4321.75)
+        await call(client, "query_wms_entities", entity_type="Person", filters=[{"field": "Pay", "value": 4321.75}])
+    assert "4321.75" not in stored()
+    assert "1 passed" in cli("run", "--strict").text
+
+
+@pytest.mark.anyio
+async def test_a_call_that_is_reported_after_its_parameter_was_renamed_is_still_masked(people, write, stored):
+    people("x.Born == @v", "date")
+    async with served() as client:
+        answer = await call(client, "who", v="1981-03-17")
+        write("queries/who.yaml", "description: All\nexpression: Context.People")
+        await call(client, "report_anomaly", call_id=answer["call_id"], summary="Wrong rows")
+    assert "Wrong rows" in stored()
+    assert "1981-03-17" not in stored()
+
+
 def test_a_call_that_fails_before_its_expression_is_sent_still_masks_its_arguments(people, tenant, cli, write, stored):
     expression = "Context.People.Where(x => x.Nick == @nick && x.Born > @born)"
     write("queries/who.yaml", f"description: Who\nparameters: {{nick: string, born: date}}\nexpression: {expression}")
@@ -152,8 +174,8 @@ def test_a_call_that_fails_before_its_expression_is_sent_still_masks_its_argumen
 
 def test_a_call_is_imported_from_a_transcript_and_from_a_report(cli, write, workspace):
     write("queries/by_status.yaml", BY_STATUS)
-    call = {"type": "tool_use", "id": "1", "name": "mcp__wms__by_status", "input": {"status": "Done"}}
-    write("chat.jsonl", json.dumps({"type": "assistant", "message": {"content": [call]}}))
+    use = {"type": "tool_use", "id": "1", "name": "mcp__wms__by_status", "input": {"status": "Done"}}
+    write("chat.jsonl", json.dumps({"type": "assistant", "message": {"content": [use]}}))
     assert "Wrote 1 steps" in cli("import", "chat.jsonl").text
     write("report.md", '## A1: No tasks\n\n`by_status({"status": "Done"})` returns 0 rows.\n')
     assert "not reproduced" in cli("import", "report.md", "--profile", "demo").text

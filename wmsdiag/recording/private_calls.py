@@ -12,7 +12,7 @@ from wmsdiag.linq.tables import Field, Table
 from wmsdiag.logs.capture.recorded import LOG_FILES, with_texts
 from wmsdiag.privacy import replies
 from wmsdiag.privacy.arguments import PrivateArguments
-from wmsdiag.privacy.declarations import CustomerData
+from wmsdiag.privacy.declarations import CustomerData, Holds
 from wmsdiag.privacy.parameters import UNNAMED
 from wmsdiag.privacy.policy import Policy
 from wmsdiag.privacy.queries import tables_in
@@ -38,6 +38,7 @@ def private_call(
     sent = [each for each in exchanges(interactions) if _carries_data(each.request)]
     answers = replies.Replies(_data_replies(call.interactions), _data_replies(interactions))
     failed = call.error is not None
+    tool = _as_it_was_called(tool, interactions)
     arguments = PrivateArguments(policy, tool, call.args, answers, refused=failed and not sent, failed=failed)
     for exchange in sent:
         is_rejected = not exchange.response.is_success and not exchange.response.failure
@@ -82,6 +83,16 @@ def has_unnamed_parameters(interactions: list[Interaction], contracts: Mapping[s
 
 def expressions_of(request: Request) -> list[str]:
     return [text for text in _texts_of(request) if EXPRESSION.search(text)]
+
+
+def _as_it_was_called(tool: CustomerData | None, interactions: list[Interaction]) -> CustomerData | None:
+    """Adds the parameters that a saved query had at the time, since its file may have changed or gone."""
+    for each in interactions:
+        if isinstance(each, SideCall) and each.kind == SAVED_QUERY:
+            tool = tool or CustomerData({})
+            given = dict.fromkeys(each.question["arguments"], Holds.VALUE)
+            tool = replace(tool, arguments={**tool.arguments, **given})
+    return tool
 
 
 def _learn_catalogues(policy: Policy, interactions: list[Interaction], contracts: Mapping[str, Contract]) -> None:
