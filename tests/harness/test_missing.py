@@ -66,8 +66,8 @@ def cassette(workspace):
 @pytest.fixture
 def swap(monkeypatch):
     """Makes the tools write their conditions in the opposite order, which mends nothing."""
-    written = build._all_of
-    return lambda: monkeypatch.setattr(build, "_all_of", lambda table, terms: written(table, terms[::-1]))
+    written = build.all_of
+    return lambda: monkeypatch.setattr(build, "all_of", lambda table, terms, *row: written(table, terms[::-1], *row))
 
 
 @pytest.fixture
@@ -140,8 +140,8 @@ def test_a_pseudonym_from_a_replayed_row_is_sent_as_its_real_value(tenant, scena
     write("wmsdiag.toml", tenant.profile(extra='mask = ["Customer.Code"]'))
     scenario({"call": "trace_code", "args": {"code": "SO-1"}})
     cli("record")
-    written = build._all_of
-    monkeypatch.setattr(build, "_all_of", lambda table, terms: f"true && {written(table, terms)}")
+    written = build.all_of
+    monkeypatch.setattr(build, "all_of", lambda table, terms, *row: f"true && {written(table, terms, *row)}")
     tenant.seen.clear()
 
     cli("record", "--missing", "--strict")
