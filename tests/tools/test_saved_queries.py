@@ -151,6 +151,13 @@ def test_a_parameter_whose_default_is_null_has_a_nullable_type(parcels, acme, sa
     assert ids(acme.ok("some", v=value)) == found
 
 
+def test_a_condition_that_a_null_has_lifted_is_not_sent(parcels, tenant, acme, save):
+    condition = "(@v == null || x.Code.Contains(@v)) && !(@v != null && x.Code == @v.Trim()) && x.Id > @least"
+    save(f"Context.Parcels.Where(x => {condition})", v={"type": "string", "default": None}, least="integer")
+    assert ids(acme.ok("some", least=1)) == [2, 3]
+    assert "Where(x => (true) && !(false) && x.Id > 1)" in tenant.expressions()[0]
+
+
 def test_a_test_for_null_raises_no_doubt_about_a_time_zone(parcels, tenant, write, acme, save):
     write("wmsdiag.toml", tenant.profile())
     save("Context.Scans.Where(s => @v == null || s.Seen > @v)", v={"type": "datetime", "default": None})

@@ -6,6 +6,9 @@ from collections.abc import Collection, Iterator, Mapping
 from wmsdiag.linq import syntax, tree
 from wmsdiag.linq.tree import Expression
 
+# The value of the left operand that settles the whole.
+_DECIDED_BY = {"||": "true", "&&": "false"}
+
 
 class Template:
     """A parsed expression and its placeholders. Raises CSharpSyntaxError for text that is not one expression."""
@@ -64,8 +67,13 @@ class Template:
         for test, tested in self._null_tests.items():
             holds_for_null = isinstance(test, tree.Binary) and test.operator == "=="
             sources[test] = "true" if holds_for_null == (tested.name in nulls) else "false"
+        given = {each for each in self.placeholders if each.name not in nulls}
         for node in self.root.walk():
-            if isinstance(node, tree.NewObject):
+            if isinstance(node, tree.Binary) and node.operator in _DECIDED_BY and given.isdisjoint(node.walk()):
+                # A condition that a null has lifted is left out, since a provider may still try to evaluate it.
+                if sources.get(tree.unbracketed(node.left)) == _DECIDED_BY[node.operator]:
+                    sources[node] = _DECIDED_BY[node.operator]
+            elif isinstance(node, tree.NewObject):
                 for name, value in zip(node.given_names, node.values, strict=True):
                     if name is None and value in literals:
                         sources[value] = f"{value} = {sources[value]}"
