@@ -6,7 +6,7 @@ from tests.fixtures.tenants.parts import fail, table
 from tests.simulator.tenant.database import Database
 from tests.support.lives import DAY, ago, first, spread, work
 from tests.support.made_up_checks import checked
-from wmsdiag.analysis.checks.state_words import Meaning, meaning_of, says_no_failure
+from wmsdiag.analysis.checks.states.meanings import Meaning, meaning_of, says_no_failure
 
 failed = partial(checked, "failed")
 DONE = spread("Done", 12, 1, 20 * DAY)

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from decimal import Decimal, InvalidOperation
 from typing import NamedTuple
 
-from wmsdiag.analysis.checks import state_words
+from wmsdiag.analysis.checks import names
 from wmsdiag.analysis.checks.inspection import Inspection
 from wmsdiag.analysis.checks.model import Finding
 from wmsdiag.analysis.checks.summarizing import (
@@ -29,7 +29,7 @@ from wmsdiag.wms.relations.words import terms_of
 
 _NUMBERS = (Kind.INTEGER, Kind.DECIMAL, Kind.DOUBLE, Kind.SINGLE)
 # These measure things that have a sign, or do not measure at all.
-_SIGNED = state_words.pattern(
+_SIGNED = names.pattern(
     "latitud longitude coord offset desplaz decalage delta diff diferen ecart varian variat variac deviat desvia "
     "discrepan descuadre adjust ajust correction correccion regulariz temperat celsius fahrenheit toleran margin "
     "margen discount descuento remise profit hash checksum priori timezone days.?(?:to|left) remaining.?days",
@@ -38,13 +38,13 @@ _SIGNED = state_words.pattern(
     "marge status state estado statut etat result resultado resultat error erreur type tipo version index",
 )
 # A level may be a basement, unless it is that of stock.
-_LEVELS = state_words.pattern("", "level nivel niveau")
-_LIMITS = state_words.pattern("limit capaci timeout threshold umbral seuil maxim minim", "max min")
-_QUANTITIES = state_words.pattern("quanti cantidad onhand availab disponib reserv", "qty qte cant units unidades stock")
-_MEASURES = state_words.pattern("weight volum height width length altura hauteur largeur longueur", "peso poids ancho")
+_LEVELS = names.pattern("", "level nivel niveau")
+_LIMITS = names.pattern("limit capaci timeout threshold umbral seuil maxim minim", "max min")
+_QUANTITIES = names.pattern("quanti cantidad onhand availab disponib reserv", "qty qte cant units unidades stock")
+_MEASURES = names.pattern("weight volum height width length altura hauteur largeur longueur", "peso poids ancho")
 # Entities whose rows add and take away. In the second kind, the sign is as often in a field of its own.
-_LEDGERS = state_words.pattern("adjust ajust ledger regulariz correction discrepan variance", "ecarts? kardex")
-_MOVEMENTS = state_words.pattern("movement movimiento mouvement transac journal histor", "moves?")
+_LEDGERS = names.pattern("adjust ajust ledger regulariz correction discrepan variance", "ecarts? kardex")
+_MOVEMENTS = names.pattern("movement movimiento mouvement transac journal histor", "moves?")
 # Programs write these for "none" or "no limit".
 _PLACEHOLDERS = (-1, -99, -999, -9999, -99999, -(2**15), -(2**31), -(2**63))
 _REPEATS_OF_A_PLACEHOLDER = 4
@@ -81,14 +81,14 @@ async def negatives(inspection: Inspection) -> AsyncIterator[Finding]:
 
 def _amounts(inspection: Inspection) -> list[Field]:
     """Returns the numeric fields that are no id, link or code, and whose names do not say that they have a sign."""
-    if state_words.has(_LEDGERS, inspection.entity.name):
+    if names.has(_LEDGERS, inspection.entity.name):
         return []
     links = {relation.field for relation in inspection.link_map.relations_from(inspection.entity)}
     fields = []
     for field in plain_fields(inspection):
-        if kind_of(field.data_type) not in _NUMBERS or field.is_key or state_words.has(_SIGNED, field.name):
+        if kind_of(field.data_type) not in _NUMBERS or field.is_key or names.has(_SIGNED, field.name):
             continue
-        if state_words.has(_LEVELS, field.name) and not state_words.has(_QUANTITIES, field.name):
+        if names.has(_LEVELS, field.name) and not names.has(_QUANTITIES, field.name):
             continue
         terms = terms_of(field.name)
         identifies = field in links or not {*terms[:1], *terms[-1:]}.isdisjoint(words.KEY_WORDS)
@@ -143,7 +143,7 @@ async def _finding(inspection: Inspection, field: Field, least: Decimal) -> Find
             conditions.append(Filter(field=field.name, op="ne", value=value))
             count -= rows
     others = signs.positive
-    if state_words.has(_QUANTITIES, field.name) or state_words.has(_MEASURES, field.name):
+    if names.has(_QUANTITIES, field.name) or names.has(_MEASURES, field.name):
         # Under another name, a field of zeros and a few values of either sign is a difference.
         others += signs.zero
     if not count or not _is_rare(inspection, field, count, count + others):
@@ -180,34 +180,34 @@ async def _signs(inspection: Inspection, field: Field, least: Decimal) -> _Signs
 
 def _stands_for_none(field: Field, value: int, rows: int, signs: _Signs) -> bool:
     """Returns whether a value such as -1 is a placeholder in this field, and no amount."""
-    if state_words.has(_LIMITS, field.name):
+    if names.has(_LIMITS, field.name):
         return True
     # A real shortage is often of one unit. And where there are many other negatives, this is just one of them.
-    if (value == -1 and state_words.has(_QUANTITIES, field.name)) or 2 * rows <= signs.negative:
+    if (value == -1 and names.has(_QUANTITIES, field.name)) or 2 * rows <= signs.negative:
         return False
-    is_bare_integer = kind_of(field.data_type) is Kind.INTEGER and not state_words.has(_MEASURES, field.name)
+    is_bare_integer = kind_of(field.data_type) is Kind.INTEGER and not names.has(_MEASURES, field.name)
     return rows >= _REPEATS_OF_A_PLACEHOLDER or (is_bare_integer and rows == signs.negative)
 
 
 def _is_stock(inspection: Inspection, field: Field) -> bool:
     name = inspection.entity.name
-    if words.STOCK.isdisjoint(terms_of(name)) or state_words.has(_MOVEMENTS, name):
+    if words.STOCK.isdisjoint(terms_of(name)) or names.has(_MOVEMENTS, name):
         return False
-    return state_words.has(_QUANTITIES, field.name)
+    return names.has(_QUANTITIES, field.name)
 
 
 def _is_rare(inspection: Inspection, field: Field, count: int, total: int) -> bool:
     share = count / total
     if _is_stock(inspection, field):
         return share <= _RARE_IN_STOCK or count == 1
-    if state_words.has(_MOVEMENTS, inspection.entity.name):
+    if names.has(_MOVEMENTS, inspection.entity.name):
         return share <= _RARE_IN_MOVEMENTS or (count <= _FEW and share <= 2 * _RARE)
     return share <= _RARE or (count <= _FEW and share <= _SHARE_OF_FEW)
 
 
 async def _is_signed_by_type(inspection: Inspection, conditions: Sequence[Filter], count: int) -> bool:
     """Returns whether the negatives are simply the rows of some types, such as returns or reversals."""
-    field = state_words.type_field(plain_fields(inspection))
+    field = names.type_field(plain_fields(inspection))
     if field is None or count < 2:
         return False
     try:

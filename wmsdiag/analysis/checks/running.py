@@ -6,12 +6,12 @@ from datetime import datetime
 from functools import partial
 
 from wmsdiag.analysis.checks.duplicates import duplicates
-from wmsdiag.analysis.checks.failed import failed
 from wmsdiag.analysis.checks.inspection import Inspection, OutOfQueriesError, RowCheck
 from wmsdiag.analysis.checks.model import Omission, Report
 from wmsdiag.analysis.checks.negatives import negatives
 from wmsdiag.analysis.checks.orphans import orphans
-from wmsdiag.analysis.checks.stuck import stuck
+from wmsdiag.analysis.checks.states.failed import failed
+from wmsdiag.analysis.checks.states.stuck import stuck
 from wmsdiag.analysis.tracing.likelihood import by_likelihood, by_name_and_fields
 from wmsdiag.analysis.tracing.reader import FIELDS_UNKNOWN, EntityReader
 from wmsdiag.base.calls import Gap, child_call, current_call, side_by_side

@@ -4,12 +4,12 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import NamedTuple
 
-from wmsdiag.analysis.checks import state_words
-from wmsdiag.analysis.checks.activity import DAY, weekdays_before
+from wmsdiag.analysis.checks import names
 from wmsdiag.analysis.checks.inspection import Inspection
-from wmsdiag.analysis.checks.states import State
-from wmsdiag.analysis.checks.stuck_history import History
-from wmsdiag.analysis.checks.stuck_rules import AGES
+from wmsdiag.analysis.checks.states.activity import DAY, weekdays_before
+from wmsdiag.analysis.checks.states.fields import State
+from wmsdiag.analysis.checks.states.history import History
+from wmsdiag.analysis.checks.states.rules import AGES
 from wmsdiag.analysis.checks.summarizing import refused_fields
 from wmsdiag.analysis.tracing.likelihood import by_name_and_fields
 from wmsdiag.base.calls import aside, current_call
@@ -76,7 +76,7 @@ async def _is_too_long(inspection: Inspection, history: History, state: State, s
         return history.activity.has_one_clock and await _usually_finish(inspection, history, start, end)
     # A row shows only when it came, so the wait may be the usual one. But then the rows would not be in strict order.
     is_in_order = start - (history.oldest(state) or start) <= (end - start) / 20
-    if state_words.has(state_words.QUEUES, inspection.entity.name):
+    if names.has(names.QUEUES, inspection.entity.name):
         return is_in_order and start <= weekdays_before(end, _LONG_FOR_A_MESSAGE)
     is_one_stage = sum(each.rows for each in history.state_field.states if each.meaning.is_passing) <= 1.2 * state.rows
     return is_in_order and is_long_for_anything and state.rows >= _MIN_WAITING and is_one_stage
@@ -106,7 +106,7 @@ async def _latest_elsewhere(inspection: Inspection) -> list[Time]:
     for entity in by_name_and_fields(inspection.link_map):
         table = inspection.link_map.tables[entity]
         has_dates = any(meaning_of(each.name, table.name) in _EVENTS for each in date_fields(table))
-        if entity == inspection.entity or not has_dates or state_words.is_master_data(entity.name):
+        if entity == inspection.entity or not has_dates or names.is_master_data(entity.name):
             continue
         latest = await _latest_in(inspection, entity)
         if latest and latest.minus(now) < DAY:

@@ -11,9 +11,9 @@ from functools import cached_property
 from math import exp, lgamma
 from typing import NamedTuple
 
-from wmsdiag.analysis.checks.activity import DAY
-from wmsdiag.analysis.checks.state_words import Meaning
-from wmsdiag.analysis.checks.states import State
+from wmsdiag.analysis.checks.states.activity import DAY
+from wmsdiag.analysis.checks.states.fields import State
+from wmsdiag.analysis.checks.states.meanings import Meaning
 
 # From 45 minutes to 64 days, each twice the one before. A step is an index into these.
 AGES = tuple(DAY * 2.0**power for power in range(-5, 7))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, time, timedelta
 from enum import IntEnum
 
-from wmsdiag.analysis.checks import state_words
+from wmsdiag.analysis.checks import names
 from wmsdiag.analysis.checks.inspection import Inspection
 from wmsdiag.analysis.checks.summarizing import plain_fields
 from wmsdiag.base.jsontext import Object, member
@@ -24,14 +24,14 @@ SATURDAY = 5
 # With more, the query of a table's ages would be longer than the guard allows.
 _MAX_DATES = 5
 
-_CHANGE = state_words.pattern("modif updat chang cambio actualiz mise.a.jour", "maj since desde depuis")
-_PLAN = state_words.pattern(
+_CHANGE = names.pattern("modif updat chang cambio actualiz mise.a.jour", "maj since desde depuis")
+_PLAN = names.pattern(
     "planned schedul expected estimat promised deadline duedate target requested previs planifi program limite prevu "
     "echeance souhait not.?before appointment",
     "due plan eta etd required cita",
 )
 # A program writes these without getting any further with the row.
-_NO_PROGRESS = state_words.pattern("retry attempt intento tentativ essai sync sincron heartbeat poll", "next seen")
+_NO_PROGRESS = names.pattern("retry attempt intento tentativ essai sync sincron heartbeat poll", "next seen")
 
 
 class Role(IntEnum):
@@ -49,11 +49,11 @@ def dates_of(inspection: Inspection) -> dict[Field, Role]:
     plain = plain_fields(inspection)
     for field in date_fields(inspection.table):
         meaning = meaning_of(field.name, inspection.table.name)
-        if field not in plain or meaning is DateMeaning.LIMIT or state_words.has(_NO_PROGRESS, field.name):
+        if field not in plain or meaning is DateMeaning.LIMIT or names.has(_NO_PROGRESS, field.name):
             continue
-        if state_words.has(_PLAN, field.name):
+        if names.has(_PLAN, field.name):
             roles[field] = Role.PLAN
-        elif state_words.has(_CHANGE, field.name) or state_words.has(state_words.STATE, field.name):
+        elif names.has(_CHANGE, field.name) or names.has(names.STATE, field.name):
             roles[field] = Role.CHANGE
         elif meaning is DateMeaning.OCCURRENCE:
             roles[field] = Role.OCCURRENCE

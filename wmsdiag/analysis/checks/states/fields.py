@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from wmsdiag.analysis.checks import state_words
-from wmsdiag.analysis.checks.activity import dates_of
+from wmsdiag.analysis.checks import names
 from wmsdiag.analysis.checks.inspection import Inspection
-from wmsdiag.analysis.checks.state_words import Meaning, has
+from wmsdiag.analysis.checks.states import meanings
+from wmsdiag.analysis.checks.states.activity import dates_of
+from wmsdiag.analysis.checks.states.meanings import Meaning
 from wmsdiag.analysis.checks.summarizing import MASKED, NOT_QUERYABLE, Group, plain_fields, refused_fields, summarize
 from wmsdiag.base.calls import aside
 from wmsdiag.base.errors import RequestError, ToolError
@@ -28,7 +29,7 @@ _SAMPLED_ROWS = 30
 _LONGEST_STATE = 40
 # Fields with these words are known to be something else than a state.
 _FAMILIAR = words.DESCRIPTIVE | words.IDENTIFYING | words.SCOPE | words.PARTIES | words.TYPE | words.QUANTITY
-_NO_STATE = state_words.pattern(
+_NO_STATE = names.pattern(
     "sever categor currency country operat operari direction payload attempt retries intento tentativ",
     "level nivel niveau unit uom unidad unite pais pays city zone zona lot lote source origin origen channel canal "
     "mode modo",
@@ -122,19 +123,19 @@ def _named_fields(inspection: Inspection) -> list[Field]:
     flags = []
     for each in plain_fields(inspection):
         kind = kind_of(each.data_type)
-        if kind is Kind.BOOLEAN and has(state_words.DONE, each.name) and len(terms_of(each.name)) <= 2:
+        if kind is Kind.BOOLEAN and names.has(names.DONE, each.name) and len(terms_of(each.name)) <= 2:
             flags.append(each)
         if kind not in (Kind.TEXT, Kind.INTEGER, Kind.GUID, Kind.OTHER) or [each] == build.key_of(inspection.table):
             continue
-        is_named_so = has(state_words.STATE, each.name) or has(state_words.OUTCOME, each.name)
-        is_typed_so = kind is Kind.OTHER and has(state_words.STATE, each.data_type or "")
-        is_something_else = has(state_words.NOT_CURRENT, each.name) or _is_part_of_address(inspection, each)
+        is_named_so = names.has(names.STATE, each.name) or names.has(names.OUTCOME, each.name)
+        is_typed_so = kind is Kind.OTHER and names.has(names.STATE, each.data_type or "")
+        is_something_else = names.has(names.NOT_CURRENT, each.name) or _is_part_of_address(inspection, each)
         if (is_named_so or is_typed_so) and not is_something_else:
             named.append(each)
     # Beside a plainer name, one such as StatusMessage is of a text. Alone it may be as MessageStatus is.
-    named = [each for each in named if not has(state_words.TEXT, each.name)] or named
+    named = [each for each in named if not names.has(names.TEXT, each.name)] or named
     # StatusId and StatusCode say the same, and the plainest name is the row's own state.
-    named.sort(key=lambda each: (not has(state_words.STATE, each.name), len(_subject(each)), _is_id(each)))
+    named.sort(key=lambda each: (not names.has(names.STATE, each.name), len(_subject(each)), _is_id(each)))
     by_subject: dict[tuple[str, ...], Field] = {}
     for each in named:
         by_subject.setdefault(_subject(each), each)
@@ -164,7 +165,7 @@ async def _fields_with_few_values(inspection: Inspection, found: States) -> list
         is_listable = kind_of(each.data_type) in (Kind.TEXT, Kind.INTEGER, Kind.OTHER)
         if is_listable and not _is_familiar(each.name) and not each.is_key and each not in links:
             candidates.append(each)
-    if not candidates or not dates_of(inspection) or state_words.is_master_data(inspection.entity.name):
+    if not candidates or not dates_of(inspection) or names.is_master_data(inspection.entity.name):
         return []
     inspection.count_query()
     rows = await inspection.client.page(build.source(inspection.table.name), take=_SAMPLED_ROWS)
@@ -186,9 +187,9 @@ async def _fields_with_few_values(inspection: Inspection, found: States) -> list
 
 
 def _is_familiar(name: str) -> bool:
-    if not _FAMILIAR.isdisjoint(terms_of(name)) or state_words.says_failure(name):
+    if not _FAMILIAR.isdisjoint(terms_of(name)) or meanings.says_failure(name):
         return True
-    return any(has(wanted, name) for wanted in (_NO_STATE, state_words.STATE, state_words.TEXT))
+    return any(names.has(wanted, name) for wanted in (_NO_STATE, names.STATE, names.TEXT))
 
 
 async def _states(inspection: Inspection, state_field: Field, dates: Sequence[Field]) -> list[State]:
@@ -204,19 +205,19 @@ async def _states(inspection: Inspection, state_field: Field, dates: Sequence[Fi
         refused = refused_fields(error, dates)
         return await _states(inspection, state_field, [date for date in dates if date not in refused])
 
-    names: dict[str, str] = {}
+    state_names: dict[str, str] = {}
     stored: dict[str, str] = {}
     if kind_of(state_field.data_type) is Kind.OTHER and state_field.data_type:
         inspection.count_query()
         for each in await members_of(inspection.client, inspection.table, state_field) or ():
-            names[each.shown] = each.name or each.shown
+            state_names[each.shown] = each.name or each.shown
             stored[each.shown] = each.stored
     else:
-        names = await _linked_names(inspection, state_field)
+        state_names = await _linked_names(inspection, state_field)
 
     states = []
     for group in groups:
-        name = names.get(str(group.value), _text_of(group.value))
+        name = state_names.get(str(group.value), _text_of(group.value))
         wanted = Filter(field=state_field.name, value=stored.get(str(group.value), group.value))
         meaning = _meaning(group.value, name)
         states.append(State(group.value, clip(name, 80), meaning, group.rows, wanted, _spans(group, dates)))
@@ -237,7 +238,7 @@ def _text_of(value: Any) -> str:
 def _meaning(value: Any, name: str) -> Meaning:
     if isinstance(value, bool):
         return Meaning.FINAL if value else Meaning.WAITING
-    return state_words.meaning_of(name)
+    return meanings.meaning_of(name)
 
 
 async def _linked_names(inspection: Inspection, state_field: Field) -> dict[str, str]:
@@ -256,12 +257,12 @@ async def _linked_names(inspection: Inspection, state_field: Field) -> dict[str,
                 raise
             inspection.skip(state_field, f"The names of its states are in {relation.target.name}, which is not dumped.")
             return {}
-        names = {}
+        state_names = {}
         for row in rows:
             labels = [str(member(row, text)) for text in texts if member(row, text)]
-            telling = [each for each in labels if state_words.meaning_of(each) is not Meaning.UNFAMILIAR]
+            telling = [each for each in labels if meanings.meaning_of(each) is not Meaning.UNFAMILIAR]
             masked = [each for each in labels if is_pseudonym(each)]
             if labels:
-                names[str(member(row, relation.target_field.name))] = (masked or telling or labels)[0]
-        return names
+                state_names[str(member(row, relation.target_field.name))] = (masked or telling or labels)[0]
+        return state_names
     return {}

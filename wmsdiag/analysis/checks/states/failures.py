@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
-from wmsdiag.analysis.checks import state_words
+from wmsdiag.analysis.checks import names
 from wmsdiag.analysis.checks.inspection import Inspection
-from wmsdiag.analysis.checks.state_words import Meaning, has
-from wmsdiag.analysis.checks.states import State, StateField, read_states
+from wmsdiag.analysis.checks.states import meanings
+from wmsdiag.analysis.checks.states.fields import State, StateField, read_states
+from wmsdiag.analysis.checks.states.meanings import Meaning
 from wmsdiag.analysis.checks.summarizing import (
     BY_MASKED,
     MASKED,
@@ -29,7 +30,7 @@ from wmsdiag.wms.statistics import Commonest, commonest_values
 _MAX_TEXTS = 30
 # A database may tell case apart, so each is also sought with a capital and in capitals.
 _STEMS = ("error", "erreur", "fail", "fallo", "fallid", "échec", "echec", "échou", "exception", "excepci")
-_LAST = state_words.pattern("", "last ultim[oa] dernier derniere")
+_LAST = names.pattern("", "last ultim[oa] dernier derniere")
 _RECENT = timedelta(days=10)
 _TOO_VARIED = "It has too many different texts to tell which are of failures."
 
@@ -69,11 +70,11 @@ class Failures:
 async def read_failures(inspection: Inspection) -> Failures:
     """Reads an entity's signs of failure. Pass it to `Inspection.shared`."""
     found = Failures()
-    if has(state_words.CATALOGUES, inspection.entity.name):
+    if names.has(names.CATALOGUES, inspection.entity.name):
         return found
     states = await inspection.shared(read_states)
     fields = plain_fields(inspection)
-    unmended = [_is_not_set(each) for each in fields if _is_flag(each) and has(state_words.MENDED, each.name)]
+    unmended = [_is_not_set(each) for each in fields if _is_flag(each) and names.has(meanings.MENDED, each.name)]
     for state_field in states.fields:
         earlier = found.absent
         for state in _failed_states(inspection, state_field):
@@ -81,7 +82,7 @@ async def read_failures(inspection: Inspection) -> Failures:
             found.signs.append(Failure(state_field.field, sign, [state.filter, *earlier, *unmended], state))
 
     listed = [each.field for each in states.fields]
-    of_errors = [each for each in fields if state_words.records_errors(each) and each not in listed]
+    of_errors = [each for each in fields if meanings.records_errors(each) and each not in listed]
     flags = [each for each in of_errors if _is_flag(each)]
     # A flag says whether the text beside it still holds.
     others = flags or _error_fields(of_errors) + _outcome_texts(fields, listed + of_errors, states.texts)
@@ -112,7 +113,7 @@ def _failed_states(inspection: Inspection, state_field: StateField) -> list[Stat
         # It is the list of the states.
         return []
     failed = [state for state in states if state.meaning is Meaning.FAILED]
-    is_queue = has(state_words.QUEUES, inspection.entity.name)
+    is_queue = names.has(names.QUEUES, inspection.entity.name)
     return failed + [
         each for each in states if each.meaning is Meaning.REJECTED and (is_queue or _is_new(each, states))
     ]
@@ -133,17 +134,17 @@ def _error_fields(fields: Sequence[Field]) -> list[Field]:
     texts = [each for each in fields if kind_of(each.data_type) is Kind.TEXT]
     codes = []
     for each in fields:
-        if kind_of(each.data_type) is Kind.INTEGER and has(state_words.pattern("cod"), each.name):
+        if kind_of(each.data_type) is Kind.INTEGER and names.has(names.pattern("cod"), each.name):
             codes.append(each)
-    return sorted(texts, key=lambda each: not has(state_words.TEXT, each.name)) + codes
+    return sorted(texts, key=lambda each: not names.has(names.TEXT, each.name)) + codes
 
 
 def _outcome_texts(fields: Sequence[Field], taken: Sequence[Field], varied: Sequence[Field]) -> list[Field]:
     """Returns the texts such as ResultMessage, which tell of success too."""
     texts = []
     for each in fields:
-        is_about_outcome = any(has(wanted, each.name) for wanted in (state_words.STATE, state_words.OUTCOME))
-        tells = (is_about_outcome and has(state_words.TEXT, each.name)) or has(state_words.RESPONSE, each.name)
+        is_about_outcome = any(names.has(wanted, each.name) for wanted in (names.STATE, names.OUTCOME))
+        tells = (is_about_outcome and names.has(names.TEXT, each.name)) or names.has(names.RESPONSE, each.name)
         if kind_of(each.data_type) is Kind.TEXT and each not in taken and (tells or each in varied):
             texts.append(each)
     return texts
@@ -160,10 +161,10 @@ async def _add_sign(
     values = await _commonest(inspection, source, [*filled, *others])
     masked_rows = sum(each.rows for each in values.values if is_pseudonym(each.value))
     # A masked text may be "OK". That is unlikely in a field for errors which most rows leave empty.
-    if masked_rows and (not state_words.records_errors(source) or 4 * masked_rows > await inspection.row_count()):
+    if masked_rows and (not meanings.records_errors(source) or 4 * masked_rows > await inspection.row_count()):
         found.unread[source] = MASKED
         return
-    if state_words.records_errors(source):
+    if meanings.records_errors(source):
         conditions = _of_errors(source, values)
     else:
         conditions = await _of_outcomes(inspection, source, values, others)
@@ -186,7 +187,7 @@ async def _commonest(inspection: Inspection, source: Field, conditions: Sequence
 
 def _of_errors(source: Field, values: Commonest) -> list[Condition] | None:
     """Returns the conditions that a field for errors holds one: none if it never does, and None if in doubt."""
-    harmless = [each for each in values.values if state_words.says_no_failure(str(each.value))]
+    harmless = [each for each in values.values if meanings.says_no_failure(str(each.value))]
     if len(values.values) == _MAX_TEXTS and not values.is_all and any(each.rows == 1 for each in harmless):
         # More such texts may follow, as "0 errors in 15 lines" does "0 errors in 14 lines".
         return None
@@ -200,12 +201,12 @@ async def _of_outcomes(
 ) -> list[Condition] | None:
     """Returns the conditions that a text tells of a failure: none if it never does, and None if in doubt."""
     if len(values.values) < _MAX_TEXTS:
-        failing = [each.value for each in values.values if state_words.says_failure(each.value)]
+        failing = [each.value for each in values.values if meanings.says_failure(each.value)]
         return [Filter(field=source.name, op="in", value=failing)] if failing else []
     spellings = [spelling for stem in _STEMS for spelling in (stem, stem.capitalize(), stem.upper())]
     mentions = AnyOf([[Filter(field=source.name, op="contains", value=each)] for each in spellings])
     values = await _commonest(inspection, source, [mentions, *others])
-    harmless = [each for each in values.values if not state_words.says_failure(each.value)]
+    harmless = [each for each in values.values if not meanings.says_failure(each.value)]
     if len(values.values) == _MAX_TEXTS and (len(harmless) == _MAX_TEXTS or any(each.rows == 1 for each in harmless)):
         return None
     if len(harmless) == len(values.values):
@@ -235,7 +236,7 @@ async def _unfinished(
         if not errors.get(state) or state.meaning is Meaning.FINAL:
             continue
         if state.meaning in (Meaning.RESTING, Meaning.ACTIVE):
-            holds = not has(_LAST, source.name)
+            holds = not names.has(_LAST, source.name)
         elif state.meaning not in (Meaning.UNFAMILIAR, Meaning.STAGE) or len(main.states) == 1:
             holds = True
         else:

@@ -3,12 +3,13 @@
 from collections.abc import AsyncIterator, Sequence
 from typing import NamedTuple
 
-from wmsdiag.analysis.checks import state_words
-from wmsdiag.analysis.checks.activity import AHEAD, DAY, Activity, Role, dates_of
-from wmsdiag.analysis.checks.failures import Failure, read_failures
+from wmsdiag.analysis.checks import names
 from wmsdiag.analysis.checks.inspection import Inspection
 from wmsdiag.analysis.checks.model import MAX_EXAMPLES, Finding, Severity
-from wmsdiag.analysis.checks.states import read_states
+from wmsdiag.analysis.checks.states import meanings
+from wmsdiag.analysis.checks.states.activity import AHEAD, DAY, Activity, Role, dates_of
+from wmsdiag.analysis.checks.states.failures import Failure, read_failures
+from wmsdiag.analysis.checks.states.fields import read_states
 from wmsdiag.analysis.checks.summarizing import MASKED, finding_maker, plain_fields, rows_have, skip, summarize
 from wmsdiag.base.jsontext import Object, clip, member
 from wmsdiag.linq import build
@@ -49,7 +50,7 @@ class _Part(NamedTuple):
 
 
 async def failed(inspection: Inspection) -> AsyncIterator[Finding]:
-    if state_words.has(state_words.CATALOGUES, inspection.entity.name):
+    if names.has(names.CATALOGUES, inspection.entity.name):
         return
     states = await inspection.shared(read_states)
     failures = await inspection.shared(read_failures)
@@ -152,11 +153,11 @@ def _activity(inspection: Inspection, dates: Sequence[Field], rows: Sequence[Obj
 async def _is_record_of_errors(inspection: Inspection, failure: Failure, count: int) -> bool:
     """Returns whether the rows list errors that can happen or have happened, and are no work that is left undone."""
     name = inspection.entity.name
-    if state_words.has(state_words.HISTORIES, name):
+    if names.has(names.HISTORIES, name):
         return True
-    if failure.state or state_words.has(state_words.DEAD_LETTERS, name):
+    if failure.state or names.has(names.DEAD_LETTERS, name):
         return False
-    return state_words.says_failure(name) or count == await inspection.row_count()
+    return meanings.says_failure(name) or count == await inspection.row_count()
 
 
 def _recency(count: int, ages: _Ages) -> str:
@@ -171,7 +172,7 @@ def _recency(count: int, ages: _Ages) -> str:
 def _example(inspection: Inspection, failure: Failure, row: Object, dates: Sequence[Field]) -> Object:
     texts = []
     for field in plain_fields(inspection):
-        if kind_of(field.data_type) is Kind.TEXT and state_words.records_errors(field) and member(row, field.name):
+        if kind_of(field.data_type) is Kind.TEXT and meanings.records_errors(field) and member(row, field.name):
             texts.append(field)
     filled = [field for field in dates if real_time(member(row, field.name))]
     example = inspection.example(row, failure.field, *texts[:1], *filled[:1])

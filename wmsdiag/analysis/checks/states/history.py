@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 
-from wmsdiag.analysis.checks.activity import AHEAD, DAY, SATURDAY, Activity, Role, dates_of, weekdays_before
 from wmsdiag.analysis.checks.inspection import Inspection
-from wmsdiag.analysis.checks.state_words import Meaning
-from wmsdiag.analysis.checks.states import State, StateField
-from wmsdiag.analysis.checks.stuck_rules import AGES, Counts, Evidence
+from wmsdiag.analysis.checks.states.activity import AHEAD, DAY, SATURDAY, Activity, Role, dates_of, weekdays_before
+from wmsdiag.analysis.checks.states.fields import State, StateField
+from wmsdiag.analysis.checks.states.meanings import Meaning
+from wmsdiag.analysis.checks.states.rules import AGES, Counts, Evidence
 from wmsdiag.analysis.checks.summarizing import summarize
 from wmsdiag.base.jsontext import Object, member
 from wmsdiag.linq import build

@@ -3,16 +3,16 @@
 from collections.abc import AsyncIterator, Sequence
 from datetime import datetime, timedelta
 
-from wmsdiag.analysis.checks import state_words
-from wmsdiag.analysis.checks.activity import DAY, is_never, weekdays_before
-from wmsdiag.analysis.checks.failures import read_failures
+from wmsdiag.analysis.checks import names
 from wmsdiag.analysis.checks.inspection import Inspection
 from wmsdiag.analysis.checks.model import Finding, Severity
-from wmsdiag.analysis.checks.state_words import Meaning
-from wmsdiag.analysis.checks.states import State, StateField, read_states
-from wmsdiag.analysis.checks.stuck_history import History, main_state, read_evidence, read_history
-from wmsdiag.analysis.checks.stuck_queues import standstill
-from wmsdiag.analysis.checks.stuck_rules import Evidence
+from wmsdiag.analysis.checks.states.activity import DAY, is_never, weekdays_before
+from wmsdiag.analysis.checks.states.failures import read_failures
+from wmsdiag.analysis.checks.states.fields import State, StateField, read_states
+from wmsdiag.analysis.checks.states.history import History, main_state, read_evidence, read_history
+from wmsdiag.analysis.checks.states.meanings import Meaning
+from wmsdiag.analysis.checks.states.queues import standstill
+from wmsdiag.analysis.checks.states.rules import Evidence
 from wmsdiag.analysis.checks.summarizing import (
     BY_MASKED,
     MASKED,
@@ -38,13 +38,13 @@ _TYPES = 2
 
 async def stuck(inspection: Inspection) -> AsyncIterator[Finding]:
     name = inspection.entity.name
-    if state_words.is_master_data(name) or state_words.has(state_words.HISTORIES, name):
+    if names.is_master_data(name) or names.has(names.HISTORIES, name):
         return
     states = await inspection.shared(read_states)
     for field, reason in states.unread.items():
         skip(inspection, field, reason)
     for field in states.texts:
-        if state_words.has(state_words.STATE, field.name):
+        if names.has(names.STATE, field.name):
             skip(inspection, field, "It has too many different values to be judged as states.")
     # The rows that are not to be reported: those that have failed, and those found by an earlier field.
     others: list[Condition] | None = None
@@ -154,7 +154,7 @@ async def _without_slow_types(
     inspection: Inspection, history: History, stuck_rows: Sequence[Condition], cutoff: datetime
 ) -> list[Condition]:
     """Gives more time to the types of row that always take long, as a stock count does among picking tasks."""
-    field = state_words.type_field([each for each in plain_fields(inspection) if each != history.state_field.field])
+    field = names.type_field([each for each in plain_fields(inspection) if each != history.state_field.field])
     if field is None or history.duration is None:
         return []
     try:

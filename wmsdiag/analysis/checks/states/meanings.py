@@ -1,16 +1,10 @@
-"""What the names of states, and of the fields and entities that have them, say in English, Spanish and French."""
+"""What a state or an error text says of its row, in English, Spanish and French."""
 
 import re
-from collections.abc import Sequence
 from enum import Enum, auto
 
-from wmsdiag.linq.literals import Kind, kind_of
+from wmsdiag.analysis.checks.names import has, pattern, plain_words
 from wmsdiag.linq.tables import Field
-from wmsdiag.wms.relations import words
-from wmsdiag.wms.relations.words import terms_of
-
-# The rest of a stack trace or a payload says nothing more, and is slow to split into words.
-_CHARACTERS_READ = 300
 
 
 class Meaning(Enum):
@@ -35,20 +29,6 @@ class Meaning(Enum):
     @property
     def is_passing(self) -> bool:
         return self in (Meaning.STAGE, Meaning.WAITING, Meaning.WORKING)
-
-
-def pattern(stems: str, whole_words: str = "") -> re.Pattern[str]:
-    """Stems match anywhere, as names in capitals may have no word breaks. Short words match only whole."""
-    alternatives = stems.split() + [rf"\b{word}\b" for word in whole_words.split()]
-    return re.compile("|".join(alternatives))
-
-
-def has(wanted: re.Pattern[str], text: str) -> bool:
-    return bool(wanted.search(_words(text)))
-
-
-def _words(text: str) -> str:
-    return " ".join(terms_of(text[:_CHARACTERS_READ]))
 
 
 _FAILURE = pattern(
@@ -131,17 +111,6 @@ _MEANINGS = (
     ),
 )
 
-STATE = pattern("status estado statut situacion", "states? etat stage phase fase sts")
-OUTCOME = pattern("outcome", "result resultado resultat")
-TEXT = pattern("message mensaje descri detail detalle libelle comment", "msg text texto texte info reason motivo motif")
-RESPONSE = pattern("response respuesta reponse")
-# A state that the row had before, or that another is to get.
-NOT_CURRENT = pattern("previous anterior precedent ancien initial inicial default", "prev old from to next target")
-# A flag with one of these says that the row's work is done.
-DONE = pattern(
-    "processed procesad complet finish finaliz terminad termine exported exportad",
-    "done sent enviad[oa] traitee? envoyee?",
-)
 # A field with one of these says what to do about errors, or how many there were.
 _ABOUT_ERRORS = pattern(
     "ignor allow permit autoris notif retry reintent handl polic strateg templat thresh toleran margin count time.?out "
@@ -149,28 +118,17 @@ _ABOUT_ERRORS = pattern(
     "on si max min stop skip log show rate num nb by user url path folder can use e?mail safe over",
 )
 
-QUEUES = pattern("messag mensaje queue outbox inbox interfa transmis notif webhook", "msg colas? jobs? edi idocs?")
-HISTORIES = pattern("histor archiv audit.?(?:log|trail|entr)")
-# Unlike an ErrorLog, these hold work that is still to be done.
-DEAD_LETTERS = pattern("failed fallid echou dead.?letter poison reject rechaz rejet")
-CATALOGUES = pattern(
-    "templat plantilla config setting paramet strateg estrateg categor translat traduc definition catalog transition",
-    "types? tipos? rules? reglas? regles? reasons? motivos? motifs? modeles?",
-)
-_MASTER_NOUNS = "user usuario utilisateur operator operario operateur location ubicacion emplacement zone master"
-_MASTER_DATA = frozenset((*words.PRODUCTS, *words.SCOPE, *words.PARTIES, *_MASTER_NOUNS.split()))
-
 
 def says_failure(text: str) -> bool:
     """Returns whether a text tells of a failure. "Sin error" and "0 errors" do not."""
-    return bool(_FAILURE.search(_NO_FAILURE.sub("", _words(text))))
+    return bool(_FAILURE.search(_NO_FAILURE.sub("", plain_words(text))))
 
 
 def says_no_failure(text: str) -> bool:
     """Returns whether the text of a field for errors says that there is none."""
     if says_failure(text):
         return False
-    spoken = _words(text)
+    spoken = plain_words(text)
     if _ALL_WELL.fullmatch(spoken) or _NO_FAILURE.search(spoken):
         return not re.fullmatch(r"-\d+", text) and not (spoken == "" and any(each.isalnum() for each in text))
     return bool(_SUCCESS.search(spoken)) and not _NEGATION.search(spoken)
@@ -179,7 +137,7 @@ def says_no_failure(text: str) -> bool:
 def meaning_of(state: str) -> Meaning:
     if says_failure(state):
         return Meaning.FINAL if has(MENDED, state) else Meaning.FAILED
-    if _NO_FAILURE.fullmatch(_words(state)):
+    if _NO_FAILURE.fullmatch(plain_words(state)):
         return Meaning.FINAL
     for meaning, wanted in _MEANINGS:
         if has(wanted, state):
@@ -190,18 +148,3 @@ def meaning_of(state: str) -> Meaning:
 def records_errors(field: Field) -> bool:
     """Returns whether a field is named like ErrorMessage or HasError, and not like StopOnError or ErrorCount."""
     return says_failure(field.name) and not has(_ABOUT_ERRORS, field.name) and not has(MENDED, field.name)
-
-
-def is_master_data(entity_name: str) -> bool:
-    nouns = [term for term in terms_of(entity_name) if term not in words.ENTITY_PREFIXES]
-    is_party_or_thing = all(noun in _MASTER_DATA or noun.removesuffix("s") in _MASTER_DATA for noun in nouns)
-    return (bool(nouns) and is_party_or_thing) or has(CATALOGUES, entity_name)
-
-
-def type_field(fields: Sequence[Field]) -> Field | None:
-    """Returns the first field that is named like the type of a row."""
-    for field in fields:
-        is_named_so = not words.TYPE.isdisjoint(terms_of(field.name))
-        if is_named_so and kind_of(field.data_type) in (Kind.TEXT, Kind.INTEGER, Kind.GUID, Kind.OTHER):
-            return field
-    return None

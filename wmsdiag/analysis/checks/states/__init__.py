@@ -1,0 +1,1 @@
+"""The checks `stuck` and `failed`, which both judge rows by their state."""
