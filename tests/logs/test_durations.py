@@ -221,9 +221,9 @@ def iis(write, entries):
 
 
 def test_requests_that_succeed_are_timed_by_their_path(write, ask):
-    iis(write, runs("GET /api/stock/{id} 200 {ms}", slowing) + runs("GET /api/tasks/{id} 200 {ms}", steady))
+    iis(write, runs("GET /v2/stock/{id} 200 {ms}", slowing) + runs("GET /v1/stock/{id} 200 {ms}", steady))
 
-    assert speeds(ask(Summary, baseline_until=DEPLOYED + "+00:00")) == {"GET /api/stock/<*> 200": "slower"}
+    assert speeds(ask(Summary, baseline_until=DEPLOYED + "+00:00")) == {"GET /v2/stock/<*> 200": "slower"}
 
 
 def test_one_slow_query_among_the_many_behind_one_path_shows_in_the_tail(write, ask):
@@ -301,3 +301,16 @@ def test_the_quantiles_of_very_many_entries_are_close(summary):
         "p50": pytest.approx(10_000, rel=0.01),
         "p95": pytest.approx(19_000, rel=0.01),
     }
+
+
+def test_durations_that_time_did_not_reach_are_admitted_and_cost_no_trend(summary, monkeypatch):
+    entries = runs("INFO Query took {ms} ms", slowing) + [(hour, "ERROR Jam") for hour in hours(10, 12)]
+    seconds = [0]
+    # The second pass starts by asking for the size of the logs.
+    monkeypatch.setattr(routine, "expanded_size", lambda _: seconds.append(100) or 0)
+
+    answer = summary(entries, clock=lambda: seconds[-1])
+
+    assert [group["trend"] for group in answer.items] == ["new"]
+    assert answer.partial
+    assert "durations in routine entries" in answer.warnings[0]

@@ -394,3 +394,15 @@ def test_what_a_dump_lacks_of_the_logs_is_not_checked_and_no_silence(workspace, 
 
     assert found(answer) == []
     assert reason in answer["not_checked"][0]["reason"]
+
+
+def test_the_excerpt_in_a_cassette_of_a_large_log_gives_no_false_finding(workspace, install):
+    install(every(5, "INFO Polled " + "x" * 900) + every(24 * 60, "INFO Backup finished", START + 2, -1))
+    steps = "title: Checks\nsteps:\n  - {call: run_checks, args: {checks: [stopped], profile: simulated}}\n"
+    scenario = workspace.write("scenarios/checks.yaml", steps)
+    workspace.command("record", scenario, "--yes")
+
+    [answer] = workspace.replay("checks")
+
+    assert found(answer) == []
+    assert "excerpt" in answer["not_checked"][0]["reason"]

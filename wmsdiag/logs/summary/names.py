@@ -51,6 +51,9 @@ def is_a_numbered_name(before: str, word: str, line: str) -> bool:
         return True
     if not _NUMBERED_NAME.fullmatch(word) or is_someone(before):
         return False
+    # The version of an API.
+    if before.endswith("/") and re.fullmatch(r"v\d", word):
+        return True
     return bool(_IDENTIFIER.search(word) or _AFTER_A_KIND.search(before[-30:]))
 
 
