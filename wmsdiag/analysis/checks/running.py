@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 
-from wmsdiag.analysis.checks.duplicates import duplicates
+from wmsdiag.analysis.checks.duplicates.check import duplicates
 from wmsdiag.analysis.checks.inspection import Inspection, OutOfQueriesError, RowCheck
 from wmsdiag.analysis.checks.model import Omission, Report
 from wmsdiag.analysis.checks.negatives import negatives
-from wmsdiag.analysis.checks.orphans import orphans
+from wmsdiag.analysis.checks.orphans.check import orphans
 from wmsdiag.analysis.checks.states.failed import failed
 from wmsdiag.analysis.checks.states.stuck import stuck
 from wmsdiag.analysis.tracing.likelihood import by_likelihood, by_name_and_fields

@@ -4,12 +4,12 @@ import math
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 
-from wmsdiag.analysis.checks.duplicate_fields import Candidate, Role, candidates_of
-from wmsdiag.analysis.checks.duplicate_queries import Grouping
+from wmsdiag.analysis.checks.duplicates.fields import Candidate, Role, candidates_of
+from wmsdiag.analysis.checks.duplicates.queries import Grouping
 from wmsdiag.analysis.checks.filled import is_in_use
 from wmsdiag.analysis.checks.inspection import Inspection
 from wmsdiag.analysis.checks.model import Finding
-from wmsdiag.analysis.checks.orphan_queries import has_row
+from wmsdiag.analysis.checks.orphans.queries import has_row
 from wmsdiag.analysis.checks.tally import Tally, is_exception
 from wmsdiag.linq.tables import Field
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from wmsdiag.analysis.checks.inspection import Inspection
-from wmsdiag.analysis.checks.orphan_queries import Pointers
+from wmsdiag.analysis.checks.orphans.queries import Pointers
 from wmsdiag.analysis.checks.tally import Tally
 from wmsdiag.base.calls import aside, current_call
 from wmsdiag.linq import build

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wmsdiag.analysis.checks.filled import is_set
-from wmsdiag.analysis.checks.orphan_links import Lookup, Reference, Scope
+from wmsdiag.analysis.checks.orphans.references import Lookup, Reference, Scope
 from wmsdiag.linq import build, literals, spellings
 from wmsdiag.linq.literals import Kind
 from wmsdiag.linq.tables import Field, Table

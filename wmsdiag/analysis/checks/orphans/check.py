@@ -6,9 +6,9 @@ from dataclasses import replace
 from wmsdiag.analysis.checks.filled import is_in_use
 from wmsdiag.analysis.checks.inspection import Inspection
 from wmsdiag.analysis.checks.model import Finding
-from wmsdiag.analysis.checks.orphan_history import after_purge
-from wmsdiag.analysis.checks.orphan_links import Lookup, references_of
-from wmsdiag.analysis.checks.orphan_queries import Pointers
+from wmsdiag.analysis.checks.orphans.purges import after_purge
+from wmsdiag.analysis.checks.orphans.queries import Pointers
+from wmsdiag.analysis.checks.orphans.references import Lookup, references_of
 from wmsdiag.analysis.checks.tally import Tally, is_exception
 from wmsdiag.linq import build
 from wmsdiag.linq.comparisons import member_of

@@ -1,0 +1,1 @@
+"""The check for repeats in a field that is otherwise unique."""

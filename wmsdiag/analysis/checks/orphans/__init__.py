@@ -1,0 +1,1 @@
+"""The check for rows that point to nothing."""
