@@ -3,7 +3,7 @@
 import asyncio
 import math
 from collections.abc import Callable, Coroutine, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from wmsdiag.base.calls import Call, current_call
@@ -20,11 +20,16 @@ class _Fetch(Generic[T]):
 
     async def result(self, *, is_reused: bool) -> T:
         """Awaits the value, and merges what was learnt while fetching it into the current call."""
+        call = current_call.get()
+        learnt = self.call
+        if self.task.done():
+            # A value that took no waiting must not move the deadline, which a caller may have brought forward.
+            learnt = replace(learnt, started=call.started)
         try:
             # One caller's cancellation must not fail the others.
             return await asyncio.shield(self.task)
         finally:
-            current_call.get().merge(self.call, is_reused=is_reused)
+            call.merge(learnt, is_reused=is_reused)
 
 
 class Cache(Generic[T]):
