@@ -7,12 +7,11 @@ from pydantic import Field
 from wmsdiag.base.calls import Gap, current_call
 from wmsdiag.base.jsontext import Object
 from wmsdiag.base.suggest import closest, did_you_mean
-from wmsdiag.linq import build
 from wmsdiag.tools.arguments import Limit, ListArguments
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import tool
 from wmsdiag.tools.schema_links import links_of
-from wmsdiag.tools.schema_values import few_values
+from wmsdiag.tools.schema_values import statistics_of
 from wmsdiag.tools.session import Session
 from wmsdiag.wms.catalog import find_entity
 
@@ -79,15 +78,16 @@ async def get_entity_schema(session: Session, args: SchemaArguments) -> Page:
         hint = "The fields are unknown: the table has no row to infer them from."
         current_call.get().add_gap(Gap("fields_unknown"))
     about: Object = {"table_name": table.name}
-    if args.statistics:
-        about["rows"] = await session.client.scalar(build.count(table, []))
-        on_page = table.fields[args.offset : args.offset + args.limit]
-        values, not_counted = await few_values(session.client, entity, table, on_page if about["rows"] else [])
-        for field, item in zip(table.fields, items, strict=True):
-            if field in values:
-                item["values"] = values[field]
-        if not_counted:
-            about["not_counted"] = not_counted
+    # The links come first, because counting can take all the call's time.
     if not args.offset:
         about["links"] = await links_of(session, entity, table) if items else None
+    if args.statistics:
+        on_page = table.fields[args.offset : args.offset + args.limit]
+        counted = await statistics_of(session.client, entity, table, on_page)
+        about["rows"] = counted.rows
+        for field, item in zip(table.fields, items, strict=True):
+            if field in counted.values:
+                item["values"] = counted.values[field]
+        if counted.not_counted:
+            about["not_counted"] = counted.not_counted
     return Page.of(items, args.offset, args.limit, about=about, hint=hint)

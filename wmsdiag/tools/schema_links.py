@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from wmsdiag.analysis.tracing.likelihood import by_likelihood
 from wmsdiag.base.calls import Gap, aside, current_call
-from wmsdiag.base.errors import RequestError
+from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.base.windows import Window
 from wmsdiag.linq.tables import Table
@@ -17,29 +17,40 @@ from wmsdiag.wms.relations import LinkMap, Relations
 from wmsdiag.wms.relations.paths import roles_of
 
 _NAMES_IN_A_WARNING = 200
+# The fields are what most callers have come for, so the links must not keep them waiting.
+_SHARE_OF_TIMEOUT = 1 / 6
 
 
 async def links_of(session: Session, entity: Entity, table: Table) -> Object | None:
     """Returns what an entity points `to`, and what points to it `from` elsewhere. None if that cannot be known.
 
-    Any entity could point to it, so this reads the fields of all. They stay in the cache for the next call.
+    The fields can be listed without them, so a failure here is only a gap. That goes for a mistake in the `relations`
+    setting too, since it takes the right names to correct one.
     """
     try:
-        entities = by_likelihood(await session.catalog.entities())
-    except RequestError as error:
-        if error.endpoint == "token":
+        return await _both_ways(session, entity, table)
+    except ToolError as error:
+        if isinstance(error, RequestError) and error.endpoint == "token":
             raise
-        _add_gap("The links are not known, because the Metadata API does not list the entities.")
+        _add_gap(f"The links are not known. {clip(error.message, 300)}")
         return None
+
+
+async def _both_ways(session: Session, entity: Entity, table: Table) -> Object:
+    """Reads the fields of all entities, since any could point to this one. They stay in the cache for the next call."""
+    entities = by_likelihood(await session.catalog.entities())
     relations = Relations(entities, session.profile.relations)
     reader = entity_reader(session, Window())
     reader.tables[entity] = table
     # The list of fields stays whole, whatever becomes of the other entities.
     with aside():
-        await reader.survey([*relations.targets(entity, table), *entities])
+        await reader.survey([*relations.targets(entity, table), *entities], _SHARE_OF_TIMEOUT)
     if unread := [each.name for each in entities if each not in reader.tables]:
         names = clip(", ".join(unread), _NAMES_IN_A_WARNING)
-        _add_gap(f"Links may be missing, because the fields of {len(unread):,} entities were not read: {names}.")
+        _add_gap(
+            f"Links may be missing, because the fields of {len(unread):,} entities were not read: {names}. "
+            "If time ran out, another call reads on from there."
+        )
     link_map = LinkMap(relations, reader.tables)
 
     pointing = {relation.source for relation in link_map.relations_to(entity, with_typed=False)}

@@ -10,6 +10,7 @@ from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.linq import build
 from wmsdiag.linq.literals import Kind, kind_of
 from wmsdiag.linq.tables import IDENTIFIER, Field, Table
+from wmsdiag.privacy.names import names_a_secret
 from wmsdiag.privacy.secret_fields import is_value_key
 from wmsdiag.wms.catalog import Entity
 from wmsdiag.wms.client import Client
@@ -26,52 +27,77 @@ _COUNTED_KINDS = (Kind.OTHER, Kind.BOOLEAN, Kind.TEXT, Kind.INTEGER)
 _LISTS_OF_VALUES = words.TYPE | words.SCOPE | {"status", "state", "estado", "statut", "etat", "zustand", "stato"}
 
 
-class FieldValues(NamedTuple):
+class Statistics(NamedTuple):
     """What the tenant has counted."""
 
+    # None if the count failed.
+    rows: int | None
     # For each field that has few values: all of them, the commonest first.
     values: dict[Field, list[Object]]
     # The fields that may have few, and were not counted.
     not_counted: list[str]
 
 
-async def few_values(client: Client, entity: Entity, table: Table, fields: Sequence[Field]) -> FieldValues:
-    """Counts the values of those of the fields that are likeliest to have few."""
+async def statistics_of(client: Client, entity: Entity, table: Table, fields: Sequence[Field]) -> Statistics:
+    """Counts the rows, and the values of those of the fields that are likeliest to have few. A failure is a gap."""
     own = [*build.key_of(table)[-1:], *codes_of(entity, table)[:1]]
     candidates = sorted((each for each in fields if each not in own and _may_have_few(each)), key=_unlikeliness)
-    found = FieldValues({}, [])
-    counted = candidates[:MAX_COUNTED]
-    for start in range(0, len(counted), MAX_AT_ONCE):
-        batch = counted[start : start + MAX_AT_ONCE]
+    try:
+        rows = await client.scalar(build.count(table, []))
+    except RequestError as error:
+        _report("The rows", error)
+        return Statistics(None, {}, [field.name for field in candidates])
+    if not rows:
+        return Statistics(rows, {}, [])
+    counted = await _count_values(client, table, candidates[:MAX_COUNTED])
+    if len(candidates) > MAX_COUNTED:
+        _add_gap(
+            f"The values of only {MAX_COUNTED} fields were counted. For others, use count_wms_entities and group_by."
+        )
+    values = {}
+    for field, commonest in counted.items():
+        if len(commonest.values) <= FEW:
+            values[field] = [{"value": value, "count": count} for value, count in commonest.values]
+    return Statistics(rows, values, [field.name for field in candidates if field not in counted])
+
+
+async def _count_values(client: Client, table: Table, fields: Sequence[Field]) -> dict[Field, Commonest]:
+    """Leaves out a field that the tenant cannot group by, such as a computed one. A timeout ends the counting."""
+    counted = {}
+    for start in range(0, len(fields), MAX_AT_ONCE):
+        batch = fields[start : start + MAX_AT_ONCE]
         answers = await side_by_side(partial(_commonest, client, table, field) for field in batch)
-        for field, commonest in zip(batch, answers, strict=True):
-            if commonest is None:
-                found.not_counted.append(field.name)
-            elif len(commonest.values) <= FEW:
-                found.values[field] = [{"value": value, "count": rows} for value, rows in commonest.values]
-    if left_out := [field.name for field in candidates[MAX_COUNTED:]]:
-        found.not_counted.extend(left_out)
-        text = f"The values of only {MAX_COUNTED} fields were counted. For others, use count_wms_entities and group_by."
-        current_call.get().add_gap(Gap("values_not_counted", text, keeps_total=True))
-    return found
+        for field, answer in zip(batch, answers, strict=True):
+            if isinstance(answer, Commonest):
+                counted[field] = answer
+        if any(isinstance(answer, RequestError) and not is_refusal(answer) for answer in answers):
+            break
+    return counted
 
 
-async def _commonest(client: Client, table: Table, field: Field) -> Commonest | None:
-    """Returns None if the tenant cannot group by the field, as where it is computed."""
+async def _commonest(client: Client, table: Table, field: Field) -> Commonest | RequestError:
     try:
         return await commonest_values(client, table, field, take=FEW + 1)
     except RequestError as error:
-        if not is_refusal(error):
-            raise
-        text = f"The values of {field.name} could not be counted: {clip(error.message, 160)}"
-        current_call.get().add_gap(Gap("values_not_counted", text, keeps_total=True))
-        return None
+        _report(f"The values of {field.name}", error)
+        return error
+
+
+def _report(what: str, error: RequestError) -> None:
+    if error.endpoint == "token":
+        raise error
+    _add_gap(f"{what} could not be counted: {clip(error.message, 160)}")
+
+
+def _add_gap(text: str) -> None:
+    current_call.get().add_gap(Gap("values_not_counted", text, keeps_total=True))
 
 
 def _may_have_few(field: Field) -> bool:
     is_long = (field.length or 0) > _LONG_TEXT and _LISTS_OF_VALUES.isdisjoint(words.terms_of(field.name))
     # Only its name tells whether a setting's value is a secret, so a list of values alone could not be redacted.
-    if is_long or is_value_key(field.name) or not IDENTIFIER.fullmatch(field.name):
+    is_private = names_a_secret(field.name) or is_value_key(field.name)
+    if is_long or is_private or not IDENTIFIER.fullmatch(field.name):
         return False
     return kind_of(field.data_type) in _COUNTED_KINDS
 

@@ -124,12 +124,12 @@ class EntityReader:
         await self.load([*relations.configured_entities, *likeliest[:_ESSENTIAL]])
         await self.survey(likeliest)
 
-    async def survey(self, entities: Iterable[Entity]) -> None:
-        """Adds the fields of many entities, from the Metadata API alone, until half the call's time has passed."""
+    async def survey(self, entities: Iterable[Entity], share: float = 1 / 2) -> None:
+        """Adds the fields of many entities, from the Metadata API alone, within this share of the call's time."""
         wanted = self._unread(entities)[:_MAX_SURVEYED]
         errors: list[RequestError] = []
         with child_call() as child:
-            child.started -= self.client.profile.timeout / 2
+            child.started -= self.client.profile.timeout * (1 - share)
             for start in range(0, len(wanted), MAX_AT_ONCE):
                 batch = wanted[start : start + MAX_AT_ONCE]
                 await child.progress(f"Reading the fields of {batch[0].name}")
