@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.fixtures.tenants import parts
 from tests.fixtures.tenants.linked_fields import linked_tables
 from tests.fixtures.tenants.parts import SQL_SERVER, connect, fail, guid, table, tenant
 from tests.simulator.tenant.database import Database
@@ -153,6 +154,40 @@ def test_a_shared_code_is_told_apart_through_further_links(anywhere):
     assert groups(answer) == [("Bolt",), ("Nut",), (None,), ("Pin",)]
     assert answer["links"][0]["told_apart_by"] == ["Order.OwnerCode"]
     assert "In 1 of the rows" in answer.said
+
+
+def test_the_only_row_with_a_shared_code_is_not_chosen_if_further_links_put_it_elsewhere(anywhere):
+    site = anywhere(
+        table("Zone", "Id:Int32* Code WarehouseCode", (1, "COLD", "MAD"), (2, "DRY", "LYO")),
+        table("Location", "Id:Int32* Code ZoneId:Int32", (1, "A", 1), (2, "A", 2), (3, "B", 1), (4, "YARD")),
+        table(
+            "Pallet",
+            "Id:Int32* LocationCode WarehouseCode",
+            *[(1, "A", "LYO"), (2, "B", "MAD"), (3, "B", "LYO"), (4, "B"), (5, "YARD", "LYO"), (6, "C", "LYO")],
+        ),
+        table("Task", "Id:Int32* LocationId:Int32 LocationCode WarehouseCode", (1, 3, "B", "LYO"), (2, 0, "B", "LYO")),
+    )
+    assert site.column("Pallet", "Location.Id") == [2, 3, None, 3, 4, None]
+    in_doubt = site.count("Pallet", ("Location.Zone.Code", "eq", "COLD"))
+    assert (in_doubt["total"], "In 1 of the rows" in in_doubt.said) == (None, True)
+    assert site.count("Pallet", ("Location.Zone.Code", "eq", "DRY"))["total"] == 1
+    assert site.column("Task", "Location.Id") == [3, None]
+
+
+def test_two_routes_to_an_owner_decide_unless_they_contradict_each_other(anywhere):
+    site = anywhere(
+        table("Product", "Id:Int32* Code OwnerCode", (1, "P", "A"), (2, "P", "B")),
+        table("Order", "Id:Int32* OwnerCode", (1, "A"), (2, "B")),
+        table("Box", "Id:Int32* OwnerCode", (1, "A"), (2, "B")),
+        table(
+            "Pick",
+            "Id:Int32* ProductCode OrderId:Int32 BoxId:Int32",
+            *[(1, "P", 1, 1), (2, "P", None, 2), (3, "P", 2), (4, "P", 1, 2), (5, "P")],
+        ),
+    )
+    answer = site.query("Pick", fields=["Product.Id"])
+    assert groups(answer) == [(1,), (2,), (2,), (None,), (None,)]
+    assert "In 2 of the rows" in answer.said
 
 
 def test_links_of_several_columns_by_type_and_between_unlike_types(anywhere):
@@ -324,6 +359,26 @@ def test_links_are_unknown_and_not_empty_without_the_list_of_entities(site):
     assert (answer["links"], answer["count"], answer["truncated"]) == (None, 2, True)
 
 
+def test_the_fields_come_though_the_relations_setting_is_wrong(site):
+    answer = site(settings={"relations": {"Pallet.Batch": "Lot.Code"}}).call("get_entity_schema", "Pallet")
+    assert (answer["links"], answer["total"], answer["truncated"]) == (None, 6, True)
+    assert "there is no entity 'Lot'" in answer.said
+
+
+def test_a_slow_metadata_api_delays_the_fields_little_and_the_next_call_reads_on(acme, tenant):
+    def slowly(connection):
+        acme.clock.seconds += 1
+        connection.pass_on()
+
+    tenant.on("EntityProperties", slowly)
+    first = acme.ok("get_entity_schema", entity_type="Container")
+    assert (first["truncated"], acme.clock.seconds < 15) == (True, True)
+    second = acme.ok("get_entity_schema", entity_type="Container")
+    assert second["items"] == first["items"]
+    asked = [seen.path for seen in tenant.requests("EntityProperties")]
+    assert len(set(asked)) == len(asked) > 15
+
+
 def test_very_many_links_to_an_entity_are_all_named(site):
     others = [table(f"Thing{chr(65 + n // 26)}{chr(97 + n % 26)}", "Id:Int32* OwnerId:Int32") for n in range(120)]
     answer = site(table("Owner", "Id:Int32* Code"), *others).call("get_entity_schema", "Owner")
@@ -338,6 +393,24 @@ def test_statistics_give_the_rows_and_the_values_of_fields_that_have_few(site):
     values = {item["name"]: item["values"] for item in answer["items"] if "values" in item}
     assert values == {"Status": [{"value": "Open", "count": 20}, {"value": None, "count": 10}]}
     assert (answer["rows"], answer["not_counted"], answer["truncated"]) == (30, ["Size"], True)
+
+
+def test_statistics_do_not_volunteer_secrets(site):
+    site = site(table("User", "Id:Int32* Code Password Role", (1, "ana", "s3cr3t-Pa55", "Picker")))
+    answer = site.call("get_entity_schema", "User", statistics=True)
+    assert [item["name"] for item in answer["items"] if "values" in item] == ["Role"]
+
+
+@pytest.mark.parametrize(("failing", "rows", "groupings"), [("Boxs.Count()", None, 0), ("GroupBy", 1, 4)])
+def test_the_fields_come_though_the_counting_fails_and_a_tenant_in_trouble_is_left_alone(
+    site, failing, rows, groupings
+):
+    flags = [f"Flag{n}" for n in range(9)]
+    site = site(table("Box", "Id:Int32* " + " ".join(f"{name}:Boolean" for name in flags), (1,)))
+    parts.answer(site.served, failing, "Gateway timeout", 504)
+    schema = site.call("get_entity_schema", "Box", statistics=True)
+    assert (schema["total"], schema["rows"], schema["not_counted"], schema["truncated"]) == (10, rows, flags, True)
+    assert len({each for each in site.expressions() if "GroupBy" in each}) == groupings
 
 
 def test_statistics_of_a_wide_table_take_a_bounded_number_of_queries(site):

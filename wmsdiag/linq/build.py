@@ -153,7 +153,7 @@ def group_counts(table: Table, filters: Sequence[Condition], fields: Sequence[Fi
 
 def groups_of_several(table: Table, fields: Sequence[Field], conditions: Sequence[Condition] = ()) -> str:
     """Groups the rows by some fields, and keeps the groups that have more than one. A `Select` must follow."""
-    key = ", ".join(f"{literals.name(field.name)} = {member_of(field)}" for field in fields)
+    key = ", ".join(f"{literals.name(each.name.replace('.', '_'))} = {subqueries.value_of(each)}" for each in fields)
     return f"{filtered(table, conditions)}.GroupBy(x => new {{ {key} }}).Where(g => g.Count() > 1)"
 
 

@@ -31,6 +31,8 @@ class Reading(NamedTuple):
     # The conditions on the pointing row under which this reading applies.
     when: tuple[Condition, ...]
     agreements: tuple[Agreement, ...]
+    # A row that fails these seems to belong elsewhere, so it is not chosen for being the only one found.
+    scopes: tuple[Agreement, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,13 +56,17 @@ class Join:
         return f"{self._passes(0, row, depth)} && {self._is_chosen(0, row, depth)}"
 
     def is_undecided(self, depth: int) -> str:
-        """Writes the test that the link of `row_at(depth)` finds several rows, and chooses none of them."""
+        """Writes the test that the link of `row_at(depth)` finds some rows, and chooses none of them."""
         has_choice = subqueries.exists([self], depth=depth)
-        return f"{self._count(0, row_at(depth), depth)} > 1 && !{has_choice}"
+        return f"{self._count(0, row_at(depth), depth)} > 0 && !{has_choice}"
 
     def _is_chosen(self, level: int, row: str, depth: int) -> str:
         """Writes the test that a row which meets the first `level` preferences is the only one left in the end."""
         is_alone = f"{self._count(level, row, depth)} == 1"
+        for reading in self.readings:
+            if reading.scopes and not level:
+                applies = build.all_of(self.source, reading.when, row)
+                is_alone += f" && (!({applies}) || {_all_agree(reading.scopes, row, depth)})"
         if level == len(self.preferences):
             return is_alone
         is_preferred = _all_agree(self.preferences[level], row, depth)
@@ -126,9 +132,11 @@ def _equality(field: Field, target: Field, row: str, depth: int) -> str:
         return f"{wanted}.ToString() == {held}"
     if kind_of(field.data_type) is not Kind.TEXT and target_kind is Kind.TEXT:
         return f"{wanted} == {held}.ToString()"
+    # Null equals null in C#.
     if isinstance(field, LinkedField):
-        # Null equals null in C#.
         return f"{wanted} != null && {wanted} == {held}"
+    if isinstance(target, LinkedField):
+        return f"{held} != null && {wanted} == {held}"
     return f"{wanted} == {held}"
 
 

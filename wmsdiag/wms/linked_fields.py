@@ -88,9 +88,10 @@ class LinkedTable:
                 selection = page
             if count := await client.scalar(joins.undecided(selection, link.joins)):
                 text = (
-                    f"In {count:,} of the rows, {link.name} could mean several rows of {link.role.target.name}, and "
-                    f"nothing says which ({link.role.relations[-1]}). Its fields count as null there, in filters, "
-                    "order and groups too. Name the columns that tell in the profile's `relations` setting."
+                    f"In {count:,} of the rows, {link.name} could mean several rows of {link.role.target.name}, or "
+                    f"only one that seems to belong elsewhere ({link.role.relations[-1]}). Its fields count as null "
+                    "there, in filters, order and groups too. State the link in the profile's `relations` setting, "
+                    "with any columns that tell."
                 )
                 current_call.get().add_gap(Gap("link_undecided", text, keeps_total=not link.leads_to_any(tested)))
 

@@ -44,6 +44,19 @@ class _Way(NamedTuple):
     when: list[Condition]
 
 
+class _Preferences(NamedTuple):
+    """What chooses among the rows that share a code, the surest first."""
+
+    # A warehouse, an owner or the like, which both rows have themselves.
+    own: tuple[Agreement, ...]
+    # The same, where a row has it only through further links.
+    remote: tuple[Agreement, ...]
+    # What the pointing row repeats of its target.
+    copies: tuple[Agreement, ...]
+    # Any other field that both have.
+    possible: tuple[Agreement, ...]
+
+
 class JoinPlanner:
     """Plans each link only once. Its queries ask only whether there are such rows, and read no value of theirs."""
 
@@ -79,32 +92,41 @@ class JoinPlanner:
         ways = await self._ways(role)
         readings = []
         shared = []
-        for way in ways:
+        for position, way in enumerate(ways):
             reading, is_unique = await self._reading(way, may_climb)
             readings.append(reading)
             if not is_unique:
-                shared.append(way.relation)
-        preferences = await self._preferences(shared[0], may_climb) if shared else ()
+                shared.append(position)
         # A text that may hold a key or a code could be the one of one row and the other of another.
         pointing = {(way.relation.field, way.relation.further, way.relation.type_value) for way in ways}
         is_unique = not shared and len(pointing) == len(ways)
-        tables = self._map.tables
-        join = Join(tables[role.source], tables[role.target], tuple(readings), is_unique, preferences)
-        if len(ways) == 1 and len(preferences) == 1:
-            return await self._without_last_count(join, ways[0].relation)
+        join = Join(self._map.tables[role.source], self._map.tables[role.target], tuple(readings), is_unique)
+        if not shared:
+            return join
+        relation = ways[shared[0]].relation
+        preferences = await self._preferences(relation, may_climb)
+        join = replace(join, preferences=tuple(filter(None, preferences)))
+        if len(ways) == 1 and join.preferences == (preferences.remote,):
+            join = await self._without_last_count(join, relation)
+        if relation.is_inferred and not preferences.own:
+            scopes = tuple(each._replace(target_may_be_unset=True) for each in preferences.remote)
+            for position in shared:
+                readings[position] = readings[position]._replace(scopes=scopes)
+            join = replace(join, readings=tuple(readings))
         return join
 
     async def _without_last_count(self, join: Join, relation: Relation) -> Join:
         """Spares the tenant a count for each row, where a code is unique within what the one preference compares."""
-        strict = tuple(each._replace(source_may_be_unset=False) for each in join.preferences[0])
-        if len(strict) > 1 or len(strict[0].targets) > 1 or isinstance(strict[0].targets[0], LinkedField):
+        [[scope, *others]] = join.preferences
+        if others or len(scope.targets) > 1:
             return join
-        # Only a linked value is compared so that null does not equal null.
-        if len(strict[0].sources) > 1 or not isinstance(strict[0].sources[0], LinkedField):
-            return join
+        strict = [scope._replace(source_may_be_unset=False)]
         if not await self._is_unique(relation, [*join.readings[0].agreements, *strict]):
             return join
-        return replace(join, preferences=(strict,), ends_unique=True)
+        if len(scope.sources) > 1:
+            # Routes that contradict each other would each find a row.
+            strict += [scope._replace(sources=(field,)) for field in scope.sources]
+        return replace(join, preferences=(tuple(strict),), ends_unique=True)
 
     async def _ways(self, role: Role) -> list[_Way]:
         """Returns the first relation of a role, and each further one that decides for some row."""
@@ -183,7 +205,7 @@ class JoinPlanner:
             agreements.append(Agreement((await self._field(Route((roles[0],), header_field)),), (field,)))
         return agreements
 
-    async def _scopes(self, relation: Relation, may_climb: bool) -> list[Agreement]:
+    async def _scopes(self, relation: Relation, may_climb: bool) -> tuple[Agreement, ...]:
         """Returns the target's own warehouse, owner and the like, where the pointing row says which it means."""
         sources, targets = self._routes(relation, hops=int(may_climb))
         own = {aspect: routes for aspect, routes in targets.items() if not routes[0].roles}
@@ -203,8 +225,7 @@ class JoinPlanner:
                     stated.append(aspect)
         return await self._agreements(stated, sources, targets)
 
-    async def _preferences(self, relation: Relation, may_climb: bool) -> tuple[tuple[Agreement, ...], ...]:
-        """Returns what chooses among the rows that a relation finds, the surest first."""
+    async def _preferences(self, relation: Relation, may_climb: bool) -> _Preferences:
         hops = MAX_HOPS if may_climb else 0
         await self.link_map([relation.source, relation.target], hops + 1)
         sources, targets = self._routes(relation, hops)
@@ -224,26 +245,25 @@ class JoinPlanner:
         for field, target_field in self._map.copied_fields(relation):
             if bare_type(field.data_type) == bare_type(target_field.data_type):
                 copies.append(Agreement((field,), (target_field,), source_may_be_unset=True))
-        preferences = [
+        return _Preferences(
             await self._agreements(own, sources, targets),
             await self._agreements(remote, sources, targets),
-            copies,
+            tuple(copies),
             await self._agreements(possible, sources, targets),
-        ]
-        return tuple(tuple(each) for each in preferences if each)
+        )
 
     def _routes(self, relation: Relation, hops: int) -> tuple[Routes, Routes]:
         sources = routes_from(self._map, relation.source, relation, self._map.side(relation), hops)
         return sources, routes_from(self._map, relation.target, relation, "", hops)
 
-    async def _agreements(self, aspects: Sequence[Aspect], sources: Routes, targets: Routes) -> list[Agreement]:
+    async def _agreements(self, aspects: Sequence[Aspect], sources: Routes, targets: Routes) -> tuple[Agreement, ...]:
         agreements = []
         for aspect in aspects:
             source_fields = tuple([await self._field(route) for route in sources[aspect]])
             target_fields = tuple([await self._field(route) for route in targets[aspect]])
             if len(set(map(link_kind, (*source_fields, *target_fields)))) == 1:
                 agreements.append(Agreement(source_fields, target_fields, source_may_be_unset=True))
-        return agreements
+        return tuple(agreements)
 
     async def _field(self, route: Route) -> Field:
         if not route.roles:
