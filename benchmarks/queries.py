@@ -87,6 +87,7 @@ SCANS = {
 LOOK_UPS = {
     "key": filtered("query_wms_entities", ("Id", "eq", guid(5000))),
     "code": filtered("query_wms_entities", ("Code", "eq", "M-0005000")),
+    "a linked code": filtered("count_wms_entities", ("Product.Code", "eq", "P-00042")),
 }
 # SQL cannot pick a whole row from each group, so Python reads every row.
 IN_PYTHON = linq("Context.Moves.GroupBy(x => x.Status).Select(g => g.OrderByDescending(x => x.At).First())")

@@ -251,3 +251,16 @@ def test_a_page_after_a_key_starts_in_the_index(connection, data_type, follows):
     found = evaluate.rows(connection, {"Row": table}, expression, slice(0, 10), NOW)
     assert loads(to_json(found)) == [{"A": key} for key in keys[-2:]]
     assert connection.execute(f"EXPLAIN QUERY PLAN {statements[-1]}").fetchone()[3].startswith("SEARCH")
+
+
+@pytest.mark.parametrize(("code", "count"), [(7, 3), (0, 3), (-1, 0)])
+def test_rows_that_point_to_a_code_are_looked_up_by_it_and_null_still_equals_null(connection, code, count):
+    table = SqlTable("T", "t1", (Field("Code", "Int32"), Field("OwnId", "Int32"), Field("ParentId", "Int32")))
+    tables.create(connection, table)
+    tables.insert(connection, table, [{"Code": n, "OwnId": n or None, "ParentId": n // 3 or None} for n in range(3000)])
+    tables.index(connection, table)
+    statements = []
+    connection.set_trace_callback(statements.append)
+    expression = f"Context.T.Count(x => Context.T.Any(y => y.OwnId == x.ParentId && y.Code == {code}))"
+    assert evaluate.scalar(connection, {"Row": table}, expression, NOW) == count
+    assert "SCAN q" not in str(connection.execute(f"EXPLAIN QUERY PLAN {statements[-1]}").fetchall())

@@ -9,8 +9,8 @@ from wmsdiag.engine.csharp.code import Code
 from wmsdiag.engine.csharp.enumerable import from_total
 from wmsdiag.engine.csharp.limits import held
 from wmsdiag.engine.csharp.types import DATETIME, DATETIMEOFFSET, DECIMAL, DOUBLE, INT, LONG, SINGLE, Type
-from wmsdiag.engine.sql import queries
-from wmsdiag.engine.sql.fragments import FAIL, FALSE, NULL, TRUE, Sql, joined, sql, when
+from wmsdiag.engine.sql import queries, semijoins
+from wmsdiag.engine.sql.fragments import FAIL, FALSE, NULL, TRUE, Sql, all_of, joined, sql, when
 from wmsdiag.engine.sql.terms import (
     Record,
     Select,
@@ -40,7 +40,7 @@ def test(at: Translation, code: Code) -> Sql:
         return _is_listed(at, scalar(at.value(arguments[0])), source)
     rows = queries.sequence(at, source)
     if code.operation == "Any":
-        return _exists(rows)
+        return all_of([*semijoins.implied_by_any(at, source), _exists(rows)])
     rows = queries.unpaged(at, rows)
     if code.operation == "All":
         fails = when(at.test_of(arguments[0], rows.element), FALSE, TRUE)
