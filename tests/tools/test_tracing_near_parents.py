@@ -43,6 +43,9 @@ def site(tables):
     [
         ("LocationLock", "LocationId:Int32", (1,), (2,)),
         ("BloqueoUbicacion", "LocationCode:String Cantidad:Int32", ("A-01", 3), ("A-02", 3)),
+        ("UbicacionBloqueada", "LocationId:Int32 Cantidad:Int32", (1, 3), (2, 3)),
+        ("EmplacementsBloques", "LocationId:Int32 TaskId:Int32", (1, 2), (2, 2)),
+        ("LockedLocation", "LocationId:Int32 TaskId:Int32", (1, 2), (2, 2)),
         ("Lock", "LocationId:Int32 TaskId:Int32", (1, 2), (2, 2)),
         ("Hold", "EntityType:String EntityId:Int32", ("Location", 1), ("Location", 2)),
         ("Hold", "TargetCode:String", ("A-01",), ("A-02",)),
@@ -88,11 +91,32 @@ def test_many_locks_are_cut_with_a_warning_and_many_rows_of_another_kind_are_rou
     site(Ping=("Id:Int32 LocationId:Int32 At:DateTime", rows[:6]), Pong=("Id:Int32 LocationId:Int32 At:DateTime", rows))
     result = acme.ok("trace_code", code="T-1", depth=1)
     assert (result["total"], entities(result) & {"Ping", "Pong"}) == (5, set())
+    assert [f"over 5 rows of {name} point to Location A-01" in warned(result) for name in ("Ping", "Pong")] == [
+        True
+    ] * 2
     site(Lock=("Id:Int32 LocationId:Int32 At:DateTime", rows))
     acme.clock.seconds += 86_400
     result = acme.ok("trace_code", code="T-1", depth=1)
     assert (values(result, "Lock", "Id"), result["total"]) == (list(range(5, 30)), None)
     assert "Over 25 rows of Lock are related to Location" in warned(result)
+
+
+@pytest.mark.parametrize("name", ["Lock", "Ping"])
+def test_one_parents_many_rows_do_not_hide_anothers_only_row(site, acme, name):
+    rows = [(0, 2, START)] + [(n, 1, START + timedelta(minutes=n)) for n in range(1, 60)]
+    site(
+        Task=("Id:Int32 Code:String OrderId:Int32 LocationId:Int32", [(1, "T-1", 1, 1), (2, "T-2", 1, 2)]),
+        **{name: ("Id:Int32 LocationId:Int32 At:DateTime", rows)},
+    )
+    assert 0 in values(acme.ok("trace_code", code="SO-1"), name, "Id")
+
+
+def test_an_unfamiliar_lock_shows_by_its_fields_even_if_it_has_comments(site, acme):
+    site(
+        Veto=("Id:Int32 LocationId:Int32 LockedBy:String", [(1, 1, "ana")]),
+        VetoComment=("Id:Int32 VetoId:Int32 Text:String", [(1, 1, "Bent beam")]),
+    )
+    assert values(acme.ok("trace_code", code="SO-1"), "Veto", "Id") == [1]
 
 
 def test_locks_that_cannot_be_read_are_named(site, tenant, acme):

@@ -24,11 +24,14 @@ from wmsdiag.wms.relations.words import (
 )
 
 _RESTRICTIONS = stems(
-    "lock locking block blocking blockage hold quarantine freeze restriction inhibition suspension embargo recall "
+    "lock lck locked locking block blocked blocking blockage hold held quarantine quarantined freeze frozen "
+    "restriction restricted inhibition suspension embargo recall unavailability "
     "incident alarm alert fault outage breakdown maintenance inspection damage nonconformity "
-    "bloqueo retencion cuarentena restriccion incidencia alarma alerta averia mantenimiento inspeccion "
-    "blocage verrou verrouillage quarantaine anomalie alarme alerte panne "
-    "sperre sperrung storung blocco blokkade bloqueio"
+    "bloqueo bloqueado bloqueada retencion retenido retenida inmovilizacion cuarentena restriccion "
+    "incidencia alarma alerta averia mantenimiento inspeccion "
+    "blocage bloque verrou verrouille verrouillage gel immobilisation indisponibilite quarantaine "
+    "anomalie alarme alerte panne "
+    "sperre sperrung gesperrt storung blocco blokkade bloqueio"
 )
 _REASONS = stems("reason cause motivo causa razon motif raison grund")
 # Such rows tell what once happened to a parent, or only describe it.
@@ -37,6 +40,7 @@ _RECORDS = stems(
     "historico historial evento registro lectura adjunto documento etiqueta precio "
     "historique journal evenement piece jointe etiquette prix"
 )
+_COMMENTS = stems("comment note remark comentario nota observacion commentaire remarque")
 # A link to one of these says who made a row or why, and not what it is about.
 _CIRCUMSTANCES = _REASONS | stems("user operator employee usuario operario utilisateur operateur benutzer")
 
@@ -46,7 +50,7 @@ class Bearing(IntEnum):
 
     # Its name, or a field for the reason, says so.
     SURE = 0
-    # Its rows are dated, and about that row alone. They are taken for routine if the row has many.
+    # Its rows are about that row alone, and have a date or a field such as LockedBy. Many of them are routine.
     IF_FEW = 1
 
 
@@ -66,8 +70,8 @@ def bearing_of(link_map: LinkMap, entity: Entity, traced: Sequence[RelatedRow]) 
         return None
     fields = [terms_of(each) for each in table.field_names]
     links = [each for each in link_map.relations_from(entity) if not _is_circumstance(link_map, each.target)]
-    is_a_thing = any(each.source != entity for each in link_map.relations_to(entity, with_typed=False))
-    if is_a_thing or any(each.direction for each in links) or any(QUANTITY.intersection(terms) for terms in fields):
+    has_quantity = any(QUANTITY.intersection(terms) for terms in fields)
+    if has_quantity or any(each.direction for each in links) or _is_used_by_others(link_map, entity):
         return None
     subjects = {(each.target, each.role) for each in links}
     # The like of the traced row, or of a row that led the trace on, is another order's or another container's.
@@ -75,9 +79,18 @@ def bearing_of(link_map: LinkMap, entity: Entity, traced: Sequence[RelatedRow]) 
         return None
     if any(has_word(terms, _REASONS) for terms in fields):
         return Bearing.SURE
-    if len(subjects) <= 1 and date_fields(table):
+    if len(subjects) <= 1 and (date_fields(table) or any(has_word(terms, _RESTRICTIONS) for terms in fields)):
         return Bearing.IF_FEW
     return None
+
+
+def _is_used_by_others(link_map: LinkMap, entity: Entity) -> bool:
+    """Returns True if another entity points to this one, and is more than its history or its comments."""
+    for relation in link_map.relations_to(entity, with_typed=False):
+        name = link_map.own_fields(relation.source).bare_name
+        if relation.source != entity and not has_word(name, _RECORDS | _COMMENTS):
+            return True
+    return False
 
 
 def _is_circumstance(link_map: LinkMap, target: Entity) -> bool:

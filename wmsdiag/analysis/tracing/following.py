@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from wmsdiag.analysis.tracing.children import ChildQuery, ChildReader
+from wmsdiag.analysis.tracing.children import ChildQuery, ChildReader, Children
 from wmsdiag.analysis.tracing.likelihood import by_name_and_fields
 from wmsdiag.analysis.tracing.reader import EntityReader
 from wmsdiag.analysis.tracing.related_row import RelatedRow
@@ -194,15 +194,18 @@ class LinkFollower:
         """Returns the rows that some queries give, without adding them. What is cut or undecided is a gap."""
         found = []
         for query, children in zip(queries, await self.children.read(queries, self._limit), strict=True):
-            if children is None:
-                continue
-            found += children.rows
-            if undecided := [row for row in children.undecided if not self._is_found_otherwise(row)]:
-                self._report_undecided(undecided)
-            if children.is_cut:
-                parent = query.parents[0].entity
-                self._reader.report_cut(query.entity, self._limit(query), f"are related to {parent.name}")
+            if children is not None:
+                self.report_gaps(query, children)
+                found += children.rows
         return found
+
+    def report_gaps(self, query: ChildQuery, children: Children) -> None:
+        """Tells the call what an answer leaves undecided, and whether it was cut."""
+        if undecided := [row for row in children.undecided if not self._is_found_otherwise(row)]:
+            self._report_undecided(undecided)
+        if children.is_cut:
+            parent = query.parents[0].entity
+            self._reader.report_cut(query.entity, self._limit(query), f"are related to {parent.name}")
 
     def _is_found_otherwise(self, row: RelatedRow) -> bool:
         return (row.entity, row.key) in self.found

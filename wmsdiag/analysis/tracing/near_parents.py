@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from wmsdiag.analysis.tracing.bearing import Bearing, bearing_of, is_hub, lot_fields
 from wmsdiag.analysis.tracing.children import ChildQuery
-from wmsdiag.analysis.tracing.following import LinkFollower
+from wmsdiag.analysis.tracing.following import LinkFollower, listed
 from wmsdiag.analysis.tracing.reader import EntityQuery, EntityReader
 from wmsdiag.analysis.tracing.related_row import RelatedRow
+from wmsdiag.base.calls import current_call
 from wmsdiag.linq import build
 from wmsdiag.linq.build import AnyOf, Filter
 from wmsdiag.linq.tables import Field
@@ -45,15 +46,14 @@ class NearParents:
     async def read(self) -> list[RelatedRow]:
         parents = [row for row in self._follower.unexplored_parents() if not self._is_at_or_past_a_hub(row)]
         queries = await self._follower.likeliest_first(parents, self._relations_to)
-        entities = sorted(dict.fromkeys(query.entity for query in queries), key=self._bearings.__getitem__)
+        queries.sort(key=lambda query: self._bearings[query.entity])
+        entities = list(dict.fromkeys(query.entity for query in queries))
         if not self._reader.is_dump:
             for entity in entities[_MAX_ENTITIES:]:
                 self._reader.skipped.setdefault(entity, _NOT_FOR_PARENTS)
             queries = [query for query in queries if query.entity in entities[:_MAX_ENTITIES]]
-        sure = [query for query in queries if self._bearings[query.entity] is Bearing.SURE]
-        found = await self._follower.children_of(sure)
+        found = await self._pointing_to_parents(queries)
         found += await self._on_lots()
-        found += await self._where_few([query for query in queries if query not in sure])
         return [replace(row, kind="bearing") for row in found if not self._is_on_another_lot(row)]
 
     def _is_at_or_past_a_hub(self, row: RelatedRow) -> bool:
@@ -68,13 +68,35 @@ class NearParents:
                 relations.append(relation)
         return relations
 
-    async def _where_few(self, queries: list[ChildQuery]) -> list[RelatedRow]:
+    async def _pointing_to_parents(self, queries: list[ChildQuery]) -> list[RelatedRow]:
+        """Returns the rows that some queries give. Where some parents fill an answer, it asks again for the others."""
         found = []
-        for children in await self._follower.children.read(queries, lambda query: _FEW * (len(query.parents) + _FEW)):
-            if children is not None and not children.is_cut:
+        while queries:
+            answers = await self._follower.children.read(queries, self._limit)
+            again = []
+            for query, children in zip(queries, answers, strict=True):
+                if children is None:
+                    continue
                 counts = Counter(row.origin for row in children.rows)
-                found += [row for row in children.rows if counts[row.origin] <= _FEW]
+                busy = [parent for parent in query.parents if counts[parent] > _FEW]
+                quiet = [parent for parent in query.parents if parent not in busy]
+                if children.is_cut and busy and quiet:
+                    again.append(query.only_for(quiet))
+                if self._bearings[query.entity] is Bearing.SURE:
+                    self._follower.report_gaps(query, children)
+                    found += children.rows
+                elif children.is_cut:
+                    _warn_of_routine(query.entity, busy or quiet)
+                else:
+                    _warn_of_routine(query.entity, busy)
+                    found += [row for row in children.rows if row.origin in quiet]
+            queries = again
         return found
+
+    def _limit(self, query: ChildQuery) -> int:
+        if self._bearings[query.entity] is Bearing.SURE:
+            return self._follower.limit_for(len(query.parents))
+        return _FEW * (len(query.parents) + _FEW)
 
     async def _on_lots(self) -> list[RelatedRow]:
         """Returns the holds on the trace's lots, where those are texts, which no link leads to."""
@@ -133,3 +155,11 @@ class NearParents:
                 if values and not any(same(link.values[-1], value) for value in values):
                     return True
         return False
+
+
+def _warn_of_routine(entity: Entity, parents: list[RelatedRow]) -> None:
+    if parents:
+        text = (
+            f"Left out as routine: over {_FEW} rows of {entity.name} point to {listed(parents)}. Trace that for them."
+        )
+        current_call.get().warn("routine_left_out", text)
