@@ -34,7 +34,7 @@ def test_arguments_are_taken_as_clients_send_them(demo, sent):
 def test_an_empty_optional_argument_is_not_given(tool):
     example = json.loads(tool.description.rpartition("Example: ")[2])
     for name in tool.schema["properties"].keys() - example.keys():
-        for empty in (None, "", " \t", "null", " null ", [], {}):
+        for empty in (None, "", " \t", "null", " null ", [], {}, "[]", "{}"):
             parsed = tool.parse(example | {name: empty})
             assert (parsed, parsed.model_fields_set) == (tool.parse(example), set(example)), (name, empty)
 
@@ -70,6 +70,7 @@ def test_null_does_not_narrow_a_summary_and_a_warning_says_how_to_look_for_the_w
     dropped = acme.ok("summarize_logs", query="null")
     assert dropped["total"] == 2
     assert 'give "NULL"' in dropped["warnings"][0]
+    assert acme.ok("summarize_logs", query="{}")["warnings"] == ['The query "{}" was taken as not given.']
     for word in (acme.ok("summarize_logs", query="NULL"), acme.ok("search_logs", query="null")):
         assert (word["total"], word["warnings"]) == (1, [])
 

@@ -15,7 +15,8 @@ ENVELOPES = ("arguments", "params", "data")
 _LAST = ("limit", "offset", "profile")
 # The list of tools must stay small, and the error for a value out of bounds names the bound.
 _NOISE = ("title", "$defs", "minLength", "maxLength", "minimum", "maxItems", "minItems")
-_NULL_QUERY = 'The query "null" was taken as not given. To look for that word, give "NULL", as case is ignored.'
+# What clients send for nothing, where they send every value as text.
+_SPELT_EMPTY = ("null", "[]", "{}")
 
 Limit = Annotated[int, Field(ge=1, le=1000, description="Page size.")]
 Offset = Annotated[int, Field(ge=0, le=10**9, description="A next_offset.")]
@@ -84,11 +85,15 @@ def parse(model: type[A], schema: Object, given: Mapping[str, Any], *, writes: b
         raise ToolError(code, str(invalid), invalid.suggestions, invalid.valid) from None
 
 
-def warn_of_null_query(schema: Object, given: Mapping[str, Any]) -> None:
-    """Tells a caller who may have meant the word that an optional query "null" has not narrowed the answer."""
+def warn_of_dropped_query(schema: Object, given: Mapping[str, Any]) -> None:
+    """Tells a caller who may have meant the very text that an optional query such as "null" was not applied."""
     query = unwrapped(given).get("query")
-    if isinstance(query, str) and query.strip() == "null" and "query" not in schema.get("required", ()):
-        current_call.get().warn("null_query", _NULL_QUERY)
+    if not isinstance(query, str) or query.strip() not in _SPELT_EMPTY or "query" in schema.get("required", ()):
+        return
+    text = f'The query "{query.strip()}" was taken as not given.'
+    if query.strip() == "null":
+        text += ' To look for that word, give "NULL", as case is ignored.'
+    current_call.get().warn("null_query", text)
 
 
 def normalised(schema: Object, given: Mapping[str, Any], *, writes: bool) -> Object:
@@ -174,7 +179,7 @@ def _members(schema: Object, given: Object, location: Location) -> Object:
 def _is_empty(schema: Object, value: Any) -> bool:
     """Returns True if a value is one of the ways in which clients say nothing, such as "", "null", [] or [{}]."""
     if isinstance(value, str):
-        return value.strip() in ("", "null")
+        return value.strip() in ("", *_SPELT_EMPTY)
     if isinstance(value, list):
         return all("items" in schema and _is_empty(schema["items"], item) for item in value)
     if isinstance(value, dict):

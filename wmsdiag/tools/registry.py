@@ -35,7 +35,7 @@ from wmsdiag.tools import (
     workflows,
     writing,
 )
-from wmsdiag.tools.arguments import TenantArguments, unwrapped, warn_of_null_query
+from wmsdiag.tools.arguments import TenantArguments, unwrapped, warn_of_dropped_query
 from wmsdiag.tools.declaration import Tool
 from wmsdiag.tools.saved.folder import QueryFolder
 from wmsdiag.tools.saved.tools import tool_of
@@ -168,7 +168,7 @@ class Toolbox:
             self.pool.refresh()
             tool = self._tool(name)
             args = tool.parse(arguments)
-            warn_of_null_query(tool.schema, arguments)
+            warn_of_dropped_query(tool.schema, arguments)
             session = self.pool.session(args.profile) if isinstance(args, TenantArguments) else None
             result: budget.Page | Object | ToolError = await self._run_tool(tool, args, session)
         except ToolError as error:
