@@ -5,8 +5,7 @@ steps:
     expect:
       result:
         items:
-          - {entity: Inbox, code: 1, field: Payload}
-          - {entity: Inbox, code: 1, field: ErrorText, snippet: SO-77 has no carrier}
+          - {entity: Inbox, code: 1, field: Payload, also_in: [{field: ErrorText, snippet: SO-77 has no carrier}]}
           - {entity: Order, code: SO-77, field: Code}
         not_searched: [{names: [Call]}]
         total: null

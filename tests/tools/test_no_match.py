@@ -59,7 +59,17 @@ def test_of_many_values_the_nearest_is_found_even_if_it_is_rare(tenant, tables, 
     tables(Task=("Id:Int32 Code:String", list(enumerate(codes))))
     hint = empty(acme, ("Code", asked))["hint"]
     assert (f'Code has many values. The nearest found: "{nearest}", ' in hint, len(hint) < 300) == (True, True)
-    assert len(tenant.expressions()) <= 5
+    assert len(tenant.expressions()) <= 6
+
+
+def test_a_code_is_found_without_its_zeros_hyphens_or_case_and_with_spaces(tables, acme):
+    tables(Task=("Id:Int32 Code:String", [(n, f"M-{n:05}") for n in range(1000)]))
+    for asked in ("M-900", "m900", "M-0000900", " M-00900 "):
+        assert 'The nearest found: "M-00900", ' in empty(acme, ("Code", asked))["hint"]
+
+
+def test_two_values_for_one_field_are_told_to_be_a_list(tasks, acme):
+    assert "give a list" in empty(acme, ("Status", "Open"), ("Status", "Blocked"))["hint"]
 
 
 def test_of_several_filters_the_one_that_matches_nothing_is_blamed(tasks, acme):

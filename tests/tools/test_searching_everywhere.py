@@ -33,14 +33,14 @@ def test_a_code_is_found_inside_long_texts_before_the_rows_that_hold_it_whole(ta
     result = acme.ok("search_wms_data", query="So-77")
     assert hits(result) == [
         ("HostMessage", 1, "Payload"),
-        ("HostMessage", 1, "ErrorText"),
         ("Order", "SO-78", "Notes"),
         ("Order", "SO-77", "Code"),
     ]
-    payload, error, *_ = (item["snippet"] for item in result["items"])
+    payload = result["items"][0]["snippet"]
+    assert result["items"][0]["also_in"] == [{"field": "ErrorText", "snippet": "SO-77 is unknown"}]
     assert (payload[0], payload[-1], "</Line><No>SO-77</No><Line>" in payload) == ("…", "…", True)
-    assert (len(payload) < 200, error) == (True, "SO-77 is unknown")
-    assert (result["total"], result["truncated"], result["not_searched"], result["searched"]) == (4, False, [], 2)
+    assert len(payload) < 200
+    assert (result["total"], result["truncated"], result["not_searched"], result["searched"]) == (3, False, [], 2)
 
 
 def test_pages_neither_repeat_nor_miss_a_hit(tables, acme):
@@ -50,8 +50,8 @@ def test_pages_neither_repeat_nor_miss_a_hit(tables, acme):
     )
     whole = hits(acme.ok("search_wms_data", query="SO-77"))
     pages = acme.pages("search_wms_data", query="SO-77", limit=4)
-    assert ([hit for page in pages for hit in hits(page)], len(set(whole))) == (whole, 27)
-    assert (pages[0]["total"], pages[-1]["total"]) == (None, 27)
+    assert ([hit for page in pages for hit in hits(page)], len(set(whole))) == (whole, 21)
+    assert (pages[0]["total"], pages[-1]["total"]) == (None, 21)
     assert "the page was full" in not_searched(pages[0])["NoteF"]
 
 
@@ -76,6 +76,13 @@ def test_of_many_entities_those_with_long_texts_are_searched_and_the_rest_named(
     assert len({expression.split(".")[1] for expression in tenant.expressions()}) == MAX_SCANS
     assert (result["searched"], len(not_searched(result))) == (MAX_SCANS, 6)
     assert (result["total"], result["truncated"]) == (None, True)
+
+
+def test_a_payload_goes_before_the_long_notes_of_likelier_entities(tenant, tables, acme):
+    tables(**{f"Order{n}": (f"Id:Int32 Code:String Own{n}:String Notes:String", []) for n in range(MAX_SCANS + 5)})
+    tables(Zeta=("Id:Int32 Payload:String", [(1, "about SO-77 today")]))
+    set_lengths(tenant, lambda name: -1 if name in ("Notes", "Payload") else 50)
+    assert hits(acme.ok("search_wms_data", query="SO-77")) == [("Zeta", 1, "Payload")]
 
 
 def test_nothing_found_is_said_only_if_everything_was_searched(tenant, tables, acme):
@@ -150,6 +157,14 @@ def test_a_recording_replays_and_holds_nothing_private(tenant, tables, write, cl
     assert hits(replayed("one")[1])[0] == ("HostMessage", 1, "Payload")
     private = ["hunter2", "ana@", *(["Quill"] if "Name" in mask else []), *(["P-0001"] if "Payload" in mask else [])]
     assert [text for text in private if text.lower() in stored().lower()] == []
+
+
+def test_a_row_with_the_code_in_a_masked_field_and_in_another_replays(tenant, tables, write, cli, replayed):
+    tables(HostMessage=(MESSAGES, [message(1, "<No>SO-77</No>", "SO-77 failed")]))
+    write("wmsdiag.toml", tenant.profile(extra='mask = ["Payload"]'))
+    write("scenarios/one.yaml", "steps:\n  - {call: search_wms_data, args: {query: SO-77}}")
+    cli("record", "--strict")
+    assert hits(replayed("one")[0]) == [("HostMessage", 1, "ErrorText")]
 
 
 def test_a_dump_is_searched_past_the_limit_on_queries_and_says_what_it_lacks(tables, cli):

@@ -1,6 +1,6 @@
 """Builds the queries for the values of a text field that are near to one which no row has."""
 
-from wmsdiag.linq import build, literals, text_matches
+from wmsdiag.linq import build, literals, spellings, text_matches
 from wmsdiag.linq.comparisons import comparison, member_of
 from wmsdiag.linq.tables import Field, Table
 
@@ -14,6 +14,14 @@ def holding(table: Table, field: Field, text: str) -> str:
         wanted += ".ToLower()"
     holds = text_matches.write(f"{member}.ToLower()", "contains", wanted, text)
     return _values(table, field, f"{member} != null && {holds}", "OrderBy")
+
+
+def alike(table: Table, field: Field, text: str) -> str:
+    """Selects the values that differ from a text only in case, spaces, hyphens and zeros."""
+    member = member_of(field)
+    # The tenant strips the text too, so that a recording holds only one spelling of it.
+    is_alike = f"{spellings.skeleton(member)} == {spellings.skeleton(literals.string(text))}"
+    return _values(table, field, f"{member} != null && {is_alike}", "OrderBy")
 
 
 def before(table: Table, field: Field, text: str) -> str:

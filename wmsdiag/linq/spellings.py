@@ -22,6 +22,11 @@ def loose(text: str) -> str:
     return f'{text}.Replace(" ", "").Replace("0", " ").TrimStart().Replace(" ", "0").ToLower()'
 
 
+def skeleton(text: str) -> str:
+    """Writes a text in lower case, without any space, hyphen or zero, so that M-900 and m00900 are the same."""
+    return f'{text}.Replace(" ", "").Replace("-", "").Replace("0", "").ToLower()'
+
+
 def guid_digits(text: str) -> str:
     """Writes the text of a GUID in the same way, whichever of its usual forms it has."""
     return f'{text}.ToLower().Replace("-", "").Replace("{{", "").Replace("}}", "")'

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from wmsdiag.analysis.searching.hits import hits_in
+from wmsdiag.analysis.searching.hits import hit_in
 from wmsdiag.analysis.searching.scanning import search_entities
 from wmsdiag.base.calls import Gap, current_call
 from wmsdiag.base.errors import ToolError
@@ -74,18 +74,15 @@ async def _search_everywhere(session: Session, args: DataSearchArguments) -> Pag
     relations = Relations(await session.catalog.entities(), session.profile.relations)
     end = args.offset + args.limit
     found = await search_entities(entity_reader(session, Window()), relations, args.query, take=end + 1)
-    hits = []
-    for row in found.rows[: end + 1]:
-        hits += hits_in(row, args.query)
     redact = session.backend.secrets.redact_log
-    items = [hit.shown(args.query, redact) for hit in hits[args.offset : end + 1]]
+    items = [hit_in(row, args.query, redact) for row in found.rows[args.offset : end + 1]]
     not_searched = {reason: [each.name for each in some] for reason, some in found.not_searched.items()}
     hint = None
     if items:
         hint = "Give entity_type for the whole rows."
-    elif not hits and not_searched:
+    elif not found.rows and not_searched:
         hint = _NOT_EVERYWHERE
-    elif not hits and not current_call.get().gaps:
+    elif not found.rows and not current_call.get().gaps:
         hint = _nothing_holds(args.query)
     about: Object = {"searched": found.searched, "not_searched": by_reason(not_searched)}
     return Page.peeked(items, args.offset, args.limit, about=about, hint=hint, focus=args.query)

@@ -1,5 +1,6 @@
 """Says which values a field does have, with those nearest to a filter's first."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -25,6 +26,8 @@ MAX_NEAREST = 8
 _MAX_LENGTH = 80
 _NEAR_ENOUGH = 0.6
 _NAMING_OPERATORS = ("eq", "in", "contains", "starts_with", "ends_with")
+# What people leave out of a code: spaces, hyphens, and the zeros that start a number.
+_PADDING = re.compile(r"[ -]|(?<!\d)0+(?=\d)")
 
 
 def is_worth_listing(table: Table, filter_: Filter) -> bool:
@@ -44,7 +47,7 @@ def is_worth_listing(table: Table, filter_: Filter) -> bool:
         terms = terms_of(field.name)
         return not field.is_key and (IDENTIFYING.isdisjoint(terms) or not (STATE | TYPE).isdisjoint(terms))
     if kind is Kind.TEXT:
-        return size_of(owner.name, field, usual_length_in([owner])) is not TextSize.DOCUMENT
+        return size_of(owner.name, field, usual_length_in([owner])) > TextSize.DOCUMENT
     return kind is Kind.OTHER
 
 
@@ -77,7 +80,7 @@ async def nearest(
 
 async def _near_texts(client: Client, table: Table, field: Field, text: str) -> list[Any]:
     values = []
-    for select in (near_values.holding, near_values.before, near_values.after):
+    for select in (near_values.alike, near_values.holding, near_values.before, near_values.after):
         rows = await client.page(select(table, field, text), take=FEW, fields=[field.name])
         values += [member(row, field.name) for row in rows]
     return values
@@ -96,7 +99,9 @@ def _nearness(value: Any, filter_: Filter) -> float:
     for each in _wanted(filter_):
         wanted = each[: 10 * _MAX_LENGTH].strip().casefold()
         score = (OSA.normalized_similarity(wanted, text) + fuzz.ratio(wanted, text) / 100) / 2
-        if wanted in text:
+        if _PADDING.sub("", wanted) == _PADDING.sub("", text):
+            score = 1
+        elif wanted in text:
             # A part of a code is nearer to it than a code with another digit is.
             score = max(score, 0.95 + 0.05 * score)
         best = max(best, score)

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from typing import NamedTuple
 
 from wmsdiag.analysis.searching.scanning import FoundRow
 from wmsdiag.base.jsontext import Object, member
@@ -22,33 +21,34 @@ _SECRET_MARGIN = 32_000
 _WORD = re.compile(r"[\w@.+-]+")
 
 
-class Hit(NamedTuple):
-    """One field of one row that holds the text."""
+def hit_in(row: FoundRow, query: str, redact: Callable[[str], str]) -> Object:
+    """Returns a row as an item of a result. `redact` takes the profile's own secrets out of a text.
 
-    row: FoundRow
-    # None if the row does not show which field the tenant found the text in.
-    field: str | None
-
-    def shown(self, query: str, redact: Callable[[str], str]) -> Object:
-        """Returns the hit as an item of a result. `redact` takes the profile's own secrets out of a text."""
-        snippet = None
-        if self.field:
-            text = str(member(self.row.values, self.field))
-            snippet = REDACTED if is_secret(self.field, text) else _snippet(text, query, redact)
-        return {"entity": self.row.own.entity.name, "code": _code_of(self.row), "field": self.field, "snippet": snippet}
-
-
-def hits_in(row: FoundRow, query: str) -> list[Hit]:
-    """Returns a hit for each field that holds the query. There is always one, since the tenant has selected the row."""
+    A row is one hit however many of its fields hold the query, so masking one of them changes no count in a replay.
+    """
     texts = {}
     for field in row.fields:
         if not is_empty(value := member(row.values, field.name)):
             texts[field.name] = str(value)
+    snippets = {}
+    for name in _fields_holding(query, texts):
+        snippets[name] = REDACTED if is_secret(name, texts[name]) else _snippet(texts[name], query, redact)
+    hit: Object = {"entity": row.own.entity.name, "code": _code_of(row), "field": None, "snippet": None}
+    if snippets:
+        longest = max(snippets, key=lambda name: len(texts[name]))
+        hit |= {"field": longest, "snippet": snippets.pop(longest)}
+    if snippets:
+        hit["also_in"] = [{"field": name, "snippet": snippet} for name, snippet in snippets.items()]
+    return hit
+
+
+def _fields_holding(query: str, texts: dict[str, str]) -> list[str]:
+    """Names the texts that hold the query, or none if they do not show which the tenant found it in."""
     if holding := [name for name, text in texts.items() if _place_of(query, text)]:
-        return [Hit(row, name) for name in holding]
+        return holding
     # In a recording, the field that had it may be masked.
     candidates = [name for name, text in texts.items() if holds_hidden_value(text)] or list(texts)
-    return [Hit(row, candidates[0] if len(candidates) == 1 else None)]
+    return candidates if len(candidates) == 1 else []
 
 
 def _code_of(row: FoundRow) -> object:

@@ -77,6 +77,9 @@ class _Inquiry:
         self._counts: list[tuple[Sequence[Filter], int]] = []
 
     async def run(self) -> None:
+        for field, filters in self._by_field.items():
+            if sum(each.operator == "eq" for each in filters) > 1:
+                self.sentences.append(f"All filters on {field.name} must hold. For any of some values, give a list.")
         is_alone = len(self._by_field) == 1
         blamed = []
         for field in list(self._naming)[:_MAX_TRIED]:

@@ -37,6 +37,6 @@ def plan_scans(link_map: LinkMap, query: str) -> list[Scan]:
     lists_of_values = made_from_templates(link_map)
 
     def rank(scan: Scan) -> tuple[bool, TextSize]:
-        return scan.entity in lists_of_values and scan.size is not TextSize.DOCUMENT, scan.size
+        return scan.entity in lists_of_values and scan.size > TextSize.DOCUMENT, scan.size
 
     return sorted(scans, key=rank)

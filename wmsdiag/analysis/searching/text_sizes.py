@@ -9,9 +9,9 @@ from wmsdiag.linq.tables import Field, Table
 from wmsdiag.wms.relations.words import IDENTIFYING, STATE, TYPE, has_word, stems, terms_of
 
 _DOCUMENTS = stems(
-    "payload body content data raw xml json edi idoc telegram message msg request response text trace exception "
-    "cuerpo contenido datos trama mensaje peticion respuesta texto corps contenu donnee trame requete reponse texte "
-    "inhalt daten nachricht telegramm"
+    "payload body content data raw blob clob xml json edi idoc telegram message msg request response text trace "
+    "exception cuerpo contenido datos trama mensaje peticion respuesta texto corps contenu donnee trame requete "
+    "reponse texte inhalt daten nachricht telegramm"
 )
 _REMARKS = stems(
     "note comment remark memo error reason detail instruction observation nota comentario observacion motivo detalle "
@@ -29,9 +29,12 @@ _DOCUMENT_LENGTH = 1000
 class TextSize(IntEnum):
     """How long a field's texts probably are. The longest is first."""
 
-    DOCUMENT = 0
-    REMARK = 1
-    OTHER = 2
+    # Its name says that it holds a message.
+    PAYLOAD = 0
+    # Only its stated length says so, and many tables may have such a field for notes.
+    DOCUMENT = 1
+    REMARK = 2
+    OTHER = 3
 
 
 def usual_length_in(tables: Iterable[Table]) -> int | None:
@@ -56,7 +59,7 @@ def size_of(entity_name: str, field: Field, usual_length: int | None) -> TextSiz
         sizes.append(_size_by_length(field.length, usual_length))
     if field.length is None or not 0 < field.length < _REMARK_LENGTH:
         if has_word(terms, _DOCUMENTS):
-            sizes.append(TextSize.DOCUMENT)
+            sizes.append(TextSize.PAYLOAD)
         elif has_word(terms, _REMARKS) or has_word(terms_of(entity_name), _TRAFFIC):
             sizes.append(TextSize.REMARK)
     return min(sizes)
