@@ -160,6 +160,7 @@ class NearParents:
 def _warn_of_routine(entity: Entity, parents: list[RelatedRow]) -> None:
     if parents:
         text = (
-            f"Left out as routine: over {_FEW} rows of {entity.name} point to {listed(parents)}. Trace that for them."
+            f"Left out as routine: over {_FEW} rows of {entity.name} point to {listed(parents)}. "
+            "To see them, trace the row that they point to."
         )
         current_call.get().warn("routine_left_out", text)
