@@ -26,12 +26,13 @@ _UNIT = b"|".join(_UNITS.values())
 _SPACE = rb"(?:[ ]|\xc2?\xa0|\xe2\x80\xaf)"
 _NUMBER = rb"\d+(?:[.,]\d+)*"
 _PART = re.compile(rb"(%s)%s?(%s)?(?![a-z])" % (_NUMBER, _SPACE, _UNIT), re.IGNORECASE)
-_GROUP_SPACE = re.compile(rb"(?<=\d)%s(?=\d)" % _SPACE)
+_GROUP_SPACE = re.compile(rb"(?<=\d)(?:%s|')(?=\d)" % _SPACE)
 _QUANTITY = re.compile(
     rb"""(?<![\w.:/-]) (?<!\d,) (?:
-        (?P<span> (?:\d+\.)? \d\d? :\d\d :\d\d (?:[.,]\d+)? ) (?![\w:])
-      | (?P<thousands> \d{1,3} %(space)s (?=\d{3}\D) )?
-        (?: %(number)s %(space)s? (?:h|hours?|m|min|minut[eo]s?|s) ,?[ ]? (?=%(number)s [ ]? (?:%(unit)s) (?![a-z])) )*
+        (?P<span> (?:\d+\.)? \d\d? :\d\d :\d\d (?:[.,]\d+)? | \d\d? :\d\d \.\d+ ) (?![\w:])
+      | (?P<thousands> \d{1,3} (?:%(space)s|') (?=\d{3}\D) )?
+        (?: %(number)s %(space)s? (?:h|hours?|horas?|heures?|m|mins?|minut[eo][sn]?|s) (?:\(s\))?
+            ,?[ ]? (?:(?:and|y|et|und)[ ])? (?=%(number)s [ ]? (?:%(unit)s) (?![a-z])) )*
         %(number)s %(space)s? (?P<unit>%(unit)s) (?![\w/\x80-\xff-])
       | (?P<bare> %(number)s ) (?![\w:/%%-]) )"""
     % {b"number": _NUMBER, b"space": _SPACE, b"unit": _UNIT},
@@ -86,7 +87,7 @@ MAY_STATE_ONE = b"|".join(
         rb"[\d}]%s?(?:%s)\b" % (_SPACE, _UNIT),
         _NOUNS,
         rb"time[ _(\[]*(?:in)?_?(?:%s)\b" % _UNIT,
-        rb"[a-z\x80-\xff]:? \d[\d.]*:\d\d:\d\d",
+        rb"[a-z\x80-\xff]:? \d[\d.]*:\d\d[:.]\d",
         rb"\D00:0\d:\d\d[.,]",
     ]
 )
@@ -145,7 +146,7 @@ def stated_in(message: bytes) -> Stated | None:
 
 
 def _can_be_one(quantity: re.Match[bytes], before: bytes) -> bool:
-    near = b" ".join(re.split(rb"[;,] |\. | - |\|", before)[-1].split()[-_NEAR_WORDS:])
+    near = b" ".join(re.split(rb"[;,] |\. |\): | - |\|", before)[-1].split()[-_NEAR_WORDS:])
     doubts = list(_NOT_MEASURED.finditer(near))
     if doubts and not _DONE.search(near, doubts[-1].end()):
         return False
@@ -197,8 +198,8 @@ def _number(text: bytes, *, is_small_unit: bool, has_dotted_thousands: bool) -> 
 
 
 def _of_time_span(text: bytes) -> float:
-    """Reads .NET's `1.02:03:04.5`."""
-    days_and_hours, minutes, seconds = text.split(b":")
-    days, _, hours = days_and_hours.rpartition(b".")
-    whole_minutes = (float(days or 0) * 24 + int(hours)) * 60 + int(minutes)
+    """Reads .NET's `1.02:03:04.5`, or `03:04.5`."""
+    *days_and_hours, minutes, seconds = text.split(b":")
+    days, _, hours = b"".join(days_and_hours).rpartition(b".")
+    whole_minutes = (float(days or 0) * 24 + int(hours or 0)) * 60 + int(minutes)
     return 1000 * (60 * whole_minutes + float(seconds.replace(b",", b".")))
