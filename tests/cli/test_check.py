@@ -106,6 +106,7 @@ def test_a_dump_with_no_whole_table_cannot_pass(cli, entities):
         (["--profile", "acne"], "Did you mean acme"),
         (["--profile", ""], "--profile is empty"),
         (["--since", "lately"], "--since: 'lately' should be"),
+        (["--since", "2099-01-01"], "--since is in the future"),
     ],
 )
 def test_bad_usage_asks_no_tenant_and_leaves_no_earlier_report(cli, tenant, write, arguments, message):

@@ -25,7 +25,7 @@ from wmsdiag.recording.interactions import exchanges
 from wmsdiag.recording.private_calls import private_replies
 from wmsdiag.reports.checks.private import private_triage, with_private_ids
 from wmsdiag.reports.checks.wording import counted
-from wmsdiag.tools.checking import CheckArguments, report_of
+from wmsdiag.tools.checking import CheckArguments, report_of, require_past
 from wmsdiag.tools.saved.query_file import SavedQuery
 from wmsdiag.tools.session import SessionPool
 from wmsdiag.wms.contract import contract_with
@@ -58,9 +58,24 @@ class Triager:
     async def triage_all(self, names: Sequence[str]) -> list[Triaged]:
         triaged = []
         async with aclosing(self._pool):
+            for name in names:
+                self._require_past(name)
             for number, name in enumerate(names, 1):
                 triaged.append(await self._triage(name, f"[{number}/{len(names)}] {name}"))
         return triaged
+
+    def _require_past(self, name: str) -> None:
+        current_call.set(output.patient_call(self._clock, ""))
+        try:
+            session = self._pool.session(name)
+            now = session.backend.local_time()
+        except Exception:
+            # Its triage will meet the same error and report it, without stopping the other profiles.
+            return
+        try:
+            require_past(session, self._since, now)
+        except ToolError as error:
+            raise InputError(f"--{error.message}") from None
 
     async def _triage(self, name: str, label: str) -> Triaged:
         saved = self._pool.queries.read()

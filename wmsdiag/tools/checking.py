@@ -1,7 +1,7 @@
 """What is wrong with a warehouse, found with no symptom to start from."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache, partial
 
 from pydantic import Field, field_validator
@@ -13,7 +13,7 @@ from wmsdiag.base.calls import Gap, current_call, side_by_side
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import clip
 from wmsdiag.base.suggest import unknown_name
-from wmsdiag.base.windows import Window, checked
+from wmsdiag.base.windows import Window, checked, start_of
 from wmsdiag.config.profiles import DumpProfile, LogWindow
 from wmsdiag.tools.arguments import ListArguments
 from wmsdiag.tools.budget import Page
@@ -80,6 +80,7 @@ async def report_of(session: Session, args: CheckArguments) -> Report:
         jobs.append(partial(_check_rows, session, of_rows, only, now))
     of_logs = [name for name in names if name in LOG_CHECKS]
     if of_logs and only is None:
+        require_past(session, args.since, now())
         jobs.append(partial(_check_logs, session, of_logs, args.since))
     elif of_logs and args.checks:
         raise ToolError("invalid_argument", f"{of_logs[0]} checks the logs, and no entity. Leave out entity_type.")
@@ -87,6 +88,15 @@ async def report_of(session: Session, args: CheckArguments) -> Report:
     for part in await side_by_side(jobs):
         report.add(part)
     return report
+
+
+def require_past(session: Session, since: str, now: datetime) -> None:
+    """Refuses a `since` that is later than the profile's present, which for a dump is when it was taken."""
+    zones = session.profile.zones
+    present = start_of("now", now, zones).time
+    if start_of(since, now, zones).time.minus(present) > timedelta():
+        message = f"since is in the future: for {session.name} it is {present.clock:%Y-%m-%d %H:%M}."
+        raise ToolError("invalid_argument", f"{message} Give a time such as 1d or today.")
 
 
 def _chosen(asked: Sequence[str], known: Sequence[str]) -> list[str]:
