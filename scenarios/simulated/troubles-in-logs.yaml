@@ -10,7 +10,7 @@ steps:
         not_checked: [{entities: [new.log]}]
         items:
           - {check: stopped, call: {arguments: {file: link.log}}}
-          - {check: stopped, count: 3, call: {arguments: {query: Backup}}}
+          - {check: stopped, count: 1, call: {arguments: {query: Backup}}}
           - {check: new_errors, severity: error, count: 6}
           - {check: slower, severity: warning, call: {arguments: {query: GetStock}}}
       not_contains: [Invoices, Table is locked, GetTasks]

@@ -4,6 +4,7 @@ from wmsdiag.harness import answers
 from wmsdiag.harness.live_run import LiveRun, ScenarioSkipped
 from wmsdiag.harness.results import ScenarioResult
 from wmsdiag.harness.scenario import Scenario
+from wmsdiag.logs import remarks
 
 
 def difference_in_replay(run: LiveRun, result: ScenarioResult) -> str | None:
@@ -32,6 +33,12 @@ def difference_in_replay(run: LiveRun, result: ScenarioResult) -> str | None:
             return (
                 f"step {number} meets {stated} on the tenant but not in replay. This happens when it expects a "
                 "part of a value that is redacted or masked. Expect the whole value, or something else."
+            )
+        is_of_an_excerpt = any(each.code == remarks.EXCERPT_TOO_SMALL.code for each in now.warnings)
+        if is_of_an_excerpt and live.status == "failed" and statuses[number] != "failed":
+            return (
+                f"step {number} fails on the tenant but not in replay, which has only an excerpt of the logs. "
+                "Point log_dirs at a folder with under 2 MB of logs that show it, and record again."
             )
     return None
 

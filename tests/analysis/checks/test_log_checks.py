@@ -120,7 +120,14 @@ def test_a_rise_of_two_hours_is_not_diluted_by_the_day(check, earlier_storm):
     [item] = check(entries)["items"]
 
     assert (item["check"], item["severity"]) == ("new_errors", "warning")
-    assert "since 2026-08-24 10:00" in item["what"]
+    assert f"has come {item['count']} times since 2026-08-23 12:00, " in item["what"]
+    assert "of them since 2026-08-24 10:00" in item["what"]
+
+
+def test_a_busy_morning_is_compared_with_other_mornings(check):
+    entries = every(50, "WARN No label", -36, -12, lambda hour: 6 <= hour % 24 <= 12) + every(28, "WARN No label", 6)
+
+    assert found(check(entries, first=-36)) == []
 
 
 def test_a_first_file_of_errors_is_compared_by_the_log_beside_it(check):
@@ -216,6 +223,18 @@ def test_one_device_among_several_is_missed(check):
     assert what.startswith('"Heartbeat <*> from PLC-02" came every 5 min')
 
 
+def test_a_stop_counts_and_lists_only_the_last_entry(check):
+    [item] = check(every(5, "INFO Polled", last=9))["items"]
+
+    assert (item["count"], item["examples"]) == (1, ["2026-08-24 09:00:00 INFO Polled"])
+
+
+def test_a_stop_on_one_server_quotes_no_entry_of_another(check):
+    [item] = check(every(5, "INFO Polled", last=9), others={"second.log": every(5, "INFO Polled")})["items"]
+
+    assert (item["call"]["arguments"]["file"], item["examples"]) == ("app.log", [])
+
+
 def test_a_silent_log_is_one_finding(check):
     link = every(5, "INFO Polled", last=9) + every(10, "INFO Sent", last=9)
 
@@ -283,10 +302,10 @@ def timed(length):
 
 
 def test_a_slowdown_of_two_hours_is_found(check):
-    [(name, what)] = found(check(timed(lambda hour: 900 if hour >= 10 else 100)))
+    [item] = check(timed(lambda hour: 900 if hour >= 10 else 100))["items"]
 
-    assert name == "slower"
-    assert what.startswith(
+    assert (item["check"], item["count"]) == ("slower", 13)
+    assert item["what"].startswith(
         '"Query GetStock took <*> ms" is 9 times slower since 2026-08-24 10:00. The median rose from'
     )
 
@@ -396,13 +415,40 @@ def test_what_a_dump_lacks_of_the_logs_is_not_checked_and_no_silence(workspace, 
     assert reason in answer["not_checked"][0]["reason"]
 
 
-def test_the_excerpt_in_a_cassette_of_a_large_log_gives_no_false_finding(workspace, install):
-    install(every(5, "INFO Polled " + "x" * 900) + every(24 * 60, "INFO Backup finished", START + 2, -1))
-    steps = "title: Checks\nsteps:\n  - {call: run_checks, args: {checks: [stopped], profile: simulated}}\n"
-    scenario = workspace.write("scenarios/checks.yaml", steps)
-    workspace.command("record", scenario, "--yes")
+def test_a_since_in_the_future_is_refused(workspace, install):
+    install([])
+
+    answer = workspace.call("run_checks", since="today 13:00")
+
+    assert answer.error == "invalid_argument"
+    assert "it is 2026-08-24 12:00" in answer.said
+
+
+@pytest.fixture
+def record_a_large_log(workspace, install):
+    def record(entries, check, expect="{}"):
+        install(every(5, "INFO Polled " + "x" * 900) + entries)
+        step = f"{{call: run_checks, args: {{checks: [{check}], profile: simulated}}, expect: {expect}}}"
+        scenario = workspace.write("scenarios/checks.yaml", f"title: Checks\nsteps:\n  - {step}\n")
+        return workspace.command("record", scenario, "--yes")
+
+    return record
+
+
+@pytest.mark.parametrize("check", CHECKS)
+def test_the_excerpt_in_a_cassette_of_a_large_log_is_not_checked(workspace, record_a_large_log, check):
+    record_a_large_log(every(24 * 60, "INFO Backup finished", START + 2, -1), check)
 
     [answer] = workspace.replay("checks")
 
-    assert found(answer) == []
+    assert (found(answer), answer["checked"], answer["truncated"]) == ([], {check: 0}, True)
     assert "excerpt" in answer["not_checked"][0]["reason"]
+
+
+@pytest.mark.parametrize("expect", ["{result: {count: 0}}", "{not_contains: [Backup]}"])
+def test_a_finding_that_an_excerpt_loses_does_not_turn_a_step_green(workspace, record_a_large_log, expect):
+    printed = record_a_large_log(every(24 * 60, "INFO Backup finished", START + 2, -1), "stopped", expect)
+
+    assert printed.status == 1
+    assert "only an excerpt" in " ".join(printed.text.split())
+    assert not (workspace.root / "cassettes/checks.json").exists()

@@ -7,13 +7,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from wmsdiag.base.calls import Gap
-from wmsdiag.base.errors import ToolError
 from wmsdiag.base.times import Time
 from wmsdiag.base.windows import Window, window_of
 from wmsdiag.logs import remarks
 from wmsdiag.logs.ages import expanded_size
 from wmsdiag.logs.files import LogFile
-from wmsdiag.logs.questions import Answer, Review, Tail
+from wmsdiag.logs.questions import Answer, Review
 from wmsdiag.logs.review.calendar import HOUR, Calendar
 from wmsdiag.logs.review.findings import Findings
 from wmsdiag.logs.review.stops import ReadLog, stops
@@ -43,18 +42,14 @@ _CUT_IN_DUMP = "The dump has it only from {}, which shortens its baseline. Take 
 _NOTHING_RECENT = "It has no entry since {}. If its program still runs, check log_dirs."
 _TOO_MANY = f"Past {MAX_GROUPS} kinds of entry, new ones were not counted. Use summarize_logs on each file."
 # With these, entries are missing, and what seems new or silent may not be.
-_UNRELIABLE = ("log_unreadable", "log_rolled", "log_folder_silent", "log_excerpt_too_small")
+_UNRELIABLE = ("log_unreadable", "log_rolled", "log_folder_silent", "log_excerpt", "log_excerpt_too_small")
 # These leave the checks whole, or are said in other words.
 _HARMLESS = ("log_line_cut", "log_out_of_time")
 
 
 def review(scan: LogScan, question: Review, now: datetime) -> Answer:
     """Its items are the findings, and `about` has what was `checked` and `not_checked`."""
-    try:
-        period = window_of(Tail(offset=0, limit=1, since=question.since, until=question.until), now, scan.zones)
-    except ToolError:
-        raise ToolError("invalid_argument", "since is in the future. Give a time such as 1d or today.") from None
-    reviewer = _Reviewer(scan, question, period)
+    reviewer = _Reviewer(scan, question, window_of(question, now, scan.zones))
     by_name: dict[str, list[LogFile]] = defaultdict(list)
     for file in scan.scope:
         by_name[series_name(file.name)].append(file)
@@ -209,7 +204,7 @@ class _Reviewer:
             self._omit(self._checks, series.files[0].name, _OUT_OF_TIME, failed=True)
         for file in series.files:
             for remark in self._scan.remarks_about(file.name):
-                if not isinstance(remark, Gap) or remark.code in _HARMLESS:
+                if remark.code in _HARMLESS or not (isinstance(remark, Gap) or remark.code in _UNRELIABLE):
                     continue
                 is_reliable &= remark.code not in _UNRELIABLE
                 if remark is remarks.NO_LEVEL:

@@ -63,7 +63,7 @@ def stops(groups: Sequence[EntryGroup], logs: Sequence[ReadLog], calendar: Calen
         until = end if log.stretch[1] < end - MIN_SILENCE else log.stretch[1]
         found = []
         for group, moments in lines.items():
-            is_whole = not any(group.unparsed[file] for file in log.files)
+            is_whole = group.unparsed.keys().isdisjoint(log.files)
             silence = Stream(moments, (log.stretch[0], until), calendar, is_whole).silence()
             if silence and not _has_moved(group, log, moments[-1]):
                 doubt = _UNSEEN_WEEKEND if silence.is_in_doubt else None

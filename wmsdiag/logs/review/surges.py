@@ -9,6 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
+from statistics import median_low
 from typing import NamedTuple
 
 from wmsdiag.logs.files import LogFile
@@ -130,7 +131,7 @@ def _rise(group: EntryGroup, history: _History, significance: float) -> Surge | 
         peak = _usual_peak(history, length)
         # One storm can raise the baseline's mean above the peak of any other day.
         mean = min(work * len(baseline) * length / periods.before, max(peak, 1))
-        usual = max(mean, _in_other_weeks(history, start))
+        usual = max(mean, _on_other_days(history, start), _in_other_weeks(history, start))
         if faults < _MIN_FAULTS or count < max(_MIN_FACTOR * usual, _PEAK_FACTOR * peak):
             continue
         # As if the baseline had been at the usual rate of these hours.
@@ -166,6 +167,16 @@ def _usual_peak(history: _History, length: float) -> float:
     # The stretches that overlap the worst one have its entries too.
     apart = [count for count, moment in others if abs(moment - worst) >= length]
     return apart[0] if len(apart) >= 2 else highest
+
+
+def _on_other_days(history: _History, start: float) -> int:
+    """Returns how many entries these hours have on a usual day. By day, that is more than the mean."""
+    counts = []
+    for days in range(1, int((start - history.periods.start) // DAY) + 1):
+        end = history.periods.end - days * DAY
+        if end <= HOUR:
+            counts.append(history.count_in(start - days * DAY, min(end, 0)))
+    return median_low(counts or [0])
 
 
 def _in_other_weeks(history: _History, start: float) -> int:

@@ -79,8 +79,8 @@ class EntryGroup:
     moments: "dict[LogFile, array[float]]" = field(default_factory=lambda: defaultdict(lambda: array("d")))
     baseline_sample: Sample = field(default_factory=Sample)
     sample: Sample = field(default_factory=Sample)
-    # How many entries of each file were counted without being parsed, and so are not in `moments`.
-    unparsed: Counter[LogFile] = field(default_factory=Counter)
+    # How many entries were counted without being parsed, by the file and the moment of the parsed one before them.
+    unparsed: dict[LogFile, Counter[float]] = field(default_factory=lambda: defaultdict(Counter))
     # The durations that its entries state.
     baseline_timings: Timings = field(default_factory=Timings)
     timings: Timings = field(default_factory=Timings)
@@ -110,6 +110,14 @@ class EntryGroup:
             return {"query": ".", "regex": True, "group": str(self.id)}
         return {"query": max(written, key=len), "group": str(self.id)}
 
+    def count_from(self, start: float, files: Iterable[LogFile]) -> int:
+        """Counts its entries in some files from a moment on."""
+        total = 0
+        for file in files:
+            total += sum(moment >= start for moment in self.moments.get(file, ()))
+            total += sum(count for moment, count in self.unparsed.get(file, {}).items() if moment >= start)
+        return total
+
     def note_first(self, time: str) -> None:
         if self.first is None or is_before(time, self.first):
             self.first = time
@@ -136,7 +144,8 @@ class EntryGroup:
             self.moments[file] += moments
         self.baseline_sample.absorb(other.baseline_sample)
         self.sample.absorb(other.sample)
-        self.unparsed += other.unparsed
+        for file, counts in other.unparsed.items():
+            self.unparsed[file].update(counts)
         self.baseline_timings.absorb(other.baseline_timings)
         self.timings.absorb(other.timings)
         self.has_unit &= other.has_unit

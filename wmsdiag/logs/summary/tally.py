@@ -97,7 +97,8 @@ class Tally:
         group.baseline_count += baseline_count
         group.count += count
         if baseline_count + count > len(spans):
-            group.unparsed[part.file] += baseline_count + count - len(spans)
+            for moment, span in entries:
+                group.unparsed[part.file][moment] += weights.get(span.start, 1) - 1
         group.baseline_sample.add(part.block, before)
         group.sample.add(part.block, after)
         activity = self.activities[part.file]

@@ -61,7 +61,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 def amount(finding: Finding) -> str:
     if finding.check == "stopped":
-        return counted(finding.count, "earlier entry", "earlier entries")
+        return "its last entry" if finding.count == 1 else f"its last {finding.count:,} entries"
     if finding.check in LOG_CHECKS:
         return counted(finding.count, "entry", "entries")
     return counted(finding.count, "row")
