@@ -9,8 +9,8 @@ steps:
         checked: {new_errors: 2, stopped: 2, slower: 2}
         not_checked: [{entities: [new.log]}]
         items:
-          - {check: stopped, call: {arguments: {file: link.log}}}
           - {check: stopped, count: 1, call: {arguments: {query: Backup}}}
+          - {check: stopped, call: {arguments: {file: link.log}}}
           - {check: new_errors, severity: error, count: 6}
           - {check: slower, severity: warning, call: {arguments: {query: GetStock}}}
       not_contains: [Invoices, Table is locked, GetTasks]
