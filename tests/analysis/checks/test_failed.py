@@ -178,3 +178,8 @@ def test_masked_error_texts_count_unless_they_may_be_placeholders(usual, ids):
     found = failed(with_errors(("Pending", "Timeout"), *[("Pending", usual)] * 9), dump=[], mask=["ErrorMessage"])
     assert found.ids == ids
     assert ("Task.ErrorMessage" in found.not_checked) == (not ids)
+
+
+def test_a_state_under_an_unknown_name_needs_no_date_and_may_be_null():
+    values = ["Fallido", None, *["Hecho"] * 30]
+    assert failed(table("Bardun", "Id:Int32* Felgor", *enumerate(values, 1))).ids == {"Bardun.Felgor": [1]}

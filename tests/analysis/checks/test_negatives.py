@@ -31,6 +31,8 @@ def test_stock_below_zero_is_an_error_with_the_lowest_first(dump):
         ("Producto", "Peso:Single", [-0.5, -2.0], 60, 2),
         ("OrderLine", "Qty:Int32", [-1] * 5, 60, 5),
         ("Existencia", "Cantidad:Decimal", [-2] * 10, 60, 10),
+        ("Inventory", "OnHand:Int32", [-1] * 5, 35, 5),
+        ("Pallet", "Weight:Decimal", range(-10, -2), 200, 8),
         ("Movement", "Quantity:Int32", [-3], 60, 1),
         ("Location", "MaxWeight:Int32", [-30] + [-1] * 20, 60, 1),
         ("Parcel", "Weight:Decimal", [-2] + [-1] * 6, 60, 1),

@@ -34,7 +34,7 @@ def test_rows_far_older_than_the_others_in_their_state_are_stuck(dump):
     [item] = found.result["items"]
     assert found.ids == {"Task.Status": first(3)}
     assert item["what"] == (
-        "3 rows have had Status Pending since 2026-08-19 12:00 or earlier. 6 others have had it for under 12 hours."
+        "3 rows have had Status Pending since 2026-08-19 12:00 or earlier. 6 others have had it for under 90 minutes."
     )
     assert item["examples"][0] == {"Code": "R-3", "Status": "Pending", "CreatedAt": ago(9 * DAY)}
     assert item["call"]["tool"] == "query_wms_entities"
@@ -60,10 +60,27 @@ def test_one_row_is_found_in_a_state_that_is_otherwise_empty():
     assert item["what"].endswith("Nine in ten reach Done within 6 minutes.")
 
 
-@pytest.mark.parametrize("rows", [spread(20, 6, 100, 130), [(20, 100)]], ids=["together", "on the way"])
-def test_a_bare_code_with_only_old_rows_needs_a_further_sign(rows):
-    others = [spread(10, 6, 0, 1), spread(30, 60, 1, 900), [(90, 110)]]
-    assert stuck(work("Task", rows, *others, state="Status:Int32")).ids == {"Task.Status": first(len(rows))}
+def test_a_bare_code_with_only_old_rows_passes_for_a_final_one():
+    groups = [spread(20, 6, 100, 130), spread(10, 6, 0, 1), spread(30, 60, 1, 900)]
+    assert nothing_in(work("Task", *groups, state="Status:Int32"))
+
+
+@pytest.mark.parametrize("state", ["Open", "Pending"])
+@pytest.mark.parametrize("done", [[], spread("Done", 9, 0, 2), spread("Done", 40, 0, 2)], ids=["none", "few", "many"])
+def test_days_against_minutes_is_stuck_where_finished_rows_are_not_kept(state, done):
+    tasks = work("Task", spread(state, 3, 5 * DAY, 6 * DAY), spread(state, 20, 0, 0.5), done)
+    assert stuck(tasks).ids == {"Task.Status": first(3)}
+
+
+def test_a_pallet_that_was_never_put_away_is_stuck():
+    pallets = work("Pallet", spread("Recibido", 3, 5 * DAY, 9 * DAY), spread("Ubicado", 60, 1, 900))
+    assert stuck(pallets).ids == {"Pallet.Status": first(3)}
+
+
+@pytest.mark.parametrize(("entity", "hours", "count"), [("PrintJob", 5, 1), ("Task", 78, 1), ("Order", 78, 0)])
+def test_without_end_dates_a_standstill_shows_sooner_in_quick_work(entity, hours, count):
+    rows = work(entity, spread("Pending", 20, 0, hours), spread("Done", 60, hours + 0.1, 400))
+    assert len(stuck(rows).ids) == count
 
 
 def test_a_busy_entity_shows_what_has_been_stuck_for_hours():
@@ -82,6 +99,18 @@ def test_a_queue_that_has_stopped_is_an_error(make):
     [item] = found.result["items"]
     assert (item["severity"], found.ids) == ("error", {"Message.Status": first(20)})
     assert item["what"].endswith("None has reached Done since 2026-08-19 11:00.")
+
+
+@pytest.mark.parametrize("make", [queue, work], ids=["with ends", "without"])
+def test_a_backlog_that_outnumbers_the_finished_rows_is_no_final_state(make):
+    found = stuck(make("Message", spread("New", 60, 1, 5 * DAY), [("New", 0)], spread("Done", 8, 121, 200)))
+    assert found.ids == {"Message.Status": first(60)}
+
+
+def test_an_old_leftover_does_not_hide_a_standstill():
+    waiting = [("Pending", 9 * DAY), *spread("Pending", 20, 1, 8), ("Pending", 0)]
+    found = stuck(work("Outbox", waiting, spread("Done", 90, 8.1, 400)))
+    assert found.ids == {"Outbox.Status": first(21)}
 
 
 def test_a_partial_dump_shows_no_standstill():

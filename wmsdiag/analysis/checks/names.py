@@ -38,7 +38,11 @@ DONE = pattern(
     "done sent enviad[oa] traitee? envoyee?",
 )
 
-QUEUES = pattern("messag mensaje queue outbox inbox interfa transmis notif webhook", "msg colas? jobs? edi idocs?")
+QUEUES = pattern(
+    "messag mensaje queue outbox inbox interfa transmis notif webhook spool",
+    "msg colas? jobs? edi idocs?",
+)
+TASKS = pattern("", "tasks? tareas? taches? missions?")
 HISTORIES = pattern("histor archiv audit.?(?:log|trail|entr)")
 # Unlike an ErrorLog, these hold work that is still to be done.
 DEAD_LETTERS = pattern("failed fallid echou dead.?letter poison reject rechaz rejet")
@@ -46,7 +50,11 @@ CATALOGUES = pattern(
     "templat plantilla config setting paramet strateg estrateg categor translat traduc definition catalog transition",
     "types? tipos? rules? reglas? regles? reasons? motivos? motifs? modeles?",
 )
-_MASTER_NOUNS = "user usuario utilisateur operator operario operateur location ubicacion emplacement zone master"
+_MASTER_NOUNS = (
+    "user usuario utilisateur operator operario operateur location ubicacion emplacement zone master "
+    "vehicle vehiculo vehicule forklift carretilla chariot equipment equipo equipement device dispositivo "
+    "printer impresora imprimante dock muelle quai"
+)
 _MASTER_DATA = frozenset((*words.PRODUCTS, *words.SCOPE, *words.PARTIES, *_MASTER_NOUNS.split()))
 
 

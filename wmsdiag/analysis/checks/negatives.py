@@ -17,6 +17,7 @@ from wmsdiag.analysis.checks.summarizing import (
     skip,
     summarize,
 )
+from wmsdiag.analysis.checks.tally import is_exception
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.linq import build
 from wmsdiag.linq.build import Filter
@@ -40,7 +41,7 @@ _SIGNED = names.pattern(
 # A level may be a basement, unless it is that of stock.
 _LEVELS = names.pattern("", "level nivel niveau")
 _LIMITS = names.pattern("limit capaci timeout threshold umbral seuil maxim minim", "max min")
-_QUANTITIES = names.pattern("quanti cantidad onhand availab disponib reserv", "qty qte cant units unidades stock")
+_QUANTITIES = names.pattern("quanti cantidad on.?hand availab disponib reserv", "qty qte cant units unidades stock")
 _MEASURES = names.pattern("weight volum height width length altura hauteur largeur longueur", "peso poids ancho")
 # Entities whose rows add and take away. In the second kind, the sign is as often in a field of its own.
 _LEDGERS = names.pattern("adjust ajust ledger regulariz correction discrepan variance", "ecarts? kardex")
@@ -53,9 +54,9 @@ _REPEATS_OF_A_PLACEHOLDER = 4
 _RARE = 0.03
 _RARE_IN_MOVEMENTS = 0.01
 _RARE_IN_STOCK = 0.2
-# In a small table a few rows are a greater share.
+# In a small table a few movements are a greater share.
 _FEW = 6
-_SHARE_OF_FEW = 0.16
+_SHARE_OF_FEW_MOVEMENTS = 0.06
 _NEARLY_ALL = 0.9
 _MAX_TYPES = 50
 _FIELDS_AT_ONCE = 60
@@ -201,8 +202,8 @@ def _is_rare(inspection: Inspection, field: Field, count: int, total: int) -> bo
     if _is_stock(inspection, field):
         return share <= _RARE_IN_STOCK or count == 1
     if names.has(_MOVEMENTS, inspection.entity.name):
-        return share <= _RARE_IN_MOVEMENTS or (count <= _FEW and share <= 2 * _RARE)
-    return share <= _RARE or (count <= _FEW and share <= _SHARE_OF_FEW)
+        return share <= _RARE_IN_MOVEMENTS or (count <= _FEW and share <= _SHARE_OF_FEW_MOVEMENTS)
+    return is_exception(count, total, _RARE)
 
 
 async def _is_signed_by_type(inspection: Inspection, conditions: Sequence[Filter], count: int) -> bool:

@@ -237,7 +237,7 @@ async def _unfinished(
             continue
         if state.meaning in (Meaning.RESTING, Meaning.ACTIVE):
             holds = not names.has(_LAST, source.name)
-        elif state.meaning not in (Meaning.UNFAMILIAR, Meaning.STAGE) or len(main.states) == 1:
+        elif state.meaning not in (Meaning.UNFAMILIAR, Meaning.STAGE, Meaning.RECEIVED) or len(main.states) == 1:
             holds = True
         else:
             # Where rows keep an old error, a bare code stands for failure only if its rows have one as a rule.

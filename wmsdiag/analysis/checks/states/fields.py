@@ -160,25 +160,26 @@ def _is_part_of_address(inspection: Inspection, state_field: Field) -> bool:
 async def _fields_with_few_values(inspection: Inspection, found: States) -> list[Field]:
     """Returns the fields with unfamiliar names in which some rows repeat a few short values."""
     links = {relation.field for relation in inspection.link_map.relations_from(inspection.entity)}
+    # Without dates only a word can tell anything, and a bare number cannot.
+    kinds = (Kind.TEXT, Kind.OTHER, Kind.INTEGER) if dates_of(inspection) else (Kind.TEXT, Kind.OTHER)
     candidates = []
     for each in plain_fields(inspection):
-        is_listable = kind_of(each.data_type) in (Kind.TEXT, Kind.INTEGER, Kind.OTHER)
-        if is_listable and not _is_familiar(each.name) and not each.is_key and each not in links:
+        if kind_of(each.data_type) in kinds and not _is_familiar(each.name) and not each.is_key and each not in links:
             candidates.append(each)
-    if not candidates or not dates_of(inspection) or names.is_master_data(inspection.entity.name):
+    if not candidates or names.is_master_data(inspection.entity.name):
         return []
     inspection.count_query()
     rows = await inspection.client.page(build.source(inspection.table.name), take=_SAMPLED_ROWS)
     variety = {}
     for each in candidates:
-        values = {compact(member(row, each.name)) for row in rows}
-        if "null" not in values and len(values) <= max(3, len(rows) // 3):
-            variety[each] = len(values)
+        filled = [compact(member(row, each.name)) for row in rows if member(row, each.name) is not None]
+        if 2 * len(filled) > len(rows) and len(set(filled)) <= max(3, len(rows) // 3):
+            variety[each] = len(set(filled))
     likeliest = sorted(variety, key=lambda each: (kind_of(each.data_type) is not Kind.OTHER, variety[each] == 1))
     chosen = []
     # A masked value has another length, so lengths must not decide which fields get a place.
     for each in likeliest[:_MAX_FIELDS]:
-        values_shown = [member(row, each.name) for row in rows]
+        values_shown = [member(row, each.name) for row in rows if member(row, each.name) is not None]
         if any(map(is_pseudonym, values_shown)):
             found.unread[each] = MASKED
         elif all(isinstance(value, str | int) and len(str(value)) <= _LONGEST_STATE for value in values_shown):

@@ -20,7 +20,6 @@ from wmsdiag.wms.event_fields import EARLIEST, real_time
 _SAMPLED_ROWS = 30
 _MIN_DURATIONS = 3
 _HOUR = timedelta(hours=1)
-_NEVER_THE_END = (Meaning.WAITING, Meaning.WORKING, Meaning.FAILED)
 # A date that is further ahead than this when a row finishes is no plan for that row.
 _FAR_AHEAD = 30 * DAY
 
@@ -155,19 +154,20 @@ class History:
         return any(field not in self.dates_in(state) for field in self.dates_in(self.main) if field in self.stamps)
 
 
-def main_state(state_field: StateField) -> State | None:
-    """Returns the state in which most rows end, or None if all are named as passing or failed."""
-    candidates = [each for each in state_field.states if each.meaning not in _NEVER_THE_END]
-    candidates.sort(key=lambda state: -state.rows)
+def main_state(state_field: StateField) -> State:
+    """Returns the state in which most rows end, or the commonest in a queue that keeps no finished rows."""
+    states = sorted(state_field.states, key=lambda state: (state.meaning is Meaning.FAILED, -state.rows))
+    candidates = [each for each in states if not each.meaning.is_never_final and each.meaning is not Meaning.FAILED]
     if not candidates:
-        return None
+        return states[0]
     # A queue that has stopped may hold more rows than have finished, but those all came before it.
     largest = candidates[0]
     start = _earliest([span.first for span in largest.spans.values()])
+    may_pass = largest.meaning in (Meaning.UNFAMILIAR, Meaning.STAGE, Meaning.RECEIVED)
     for state in candidates[1:]:
         end = _earliest([span.last for span in state.spans.values()])
-        may_pass = largest.meaning in (Meaning.UNFAMILIAR, Meaning.STAGE)
-        if may_pass and start and end and end <= start and 5 * state.rows >= largest.rows:
+        may_be_final = state.meaning is Meaning.FINAL or 5 * state.rows >= largest.rows
+        if may_pass and may_be_final and start and end and end <= start:
             return state
     return largest
 
@@ -258,7 +258,7 @@ async def _latest_rows(
         if _has_times(main, field):
             last = activity.time_in(field, main.spans[field].last) or now
             ends[field] = (roles[field] is not Role.PLAN, 2 * main.spans[field].filled > main.rows, min(last, now))
-    if not ends:
+    if not ends or main.meaning.is_never_final:
         return []
     end = max(ends, key=ends.__getitem__)
     is_real = [activity.filter(end, "ge", EARLIEST), activity.filter(end, "lt", now + AHEAD)]

@@ -22,13 +22,23 @@ class Meaning(Enum):
     ACTIVE = auto()
     # A step that was reached, such as Released or Packed. It is passing unless most rows end in it.
     STAGE = auto()
+    # The first stage for stock, and perhaps the last for an order.
+    RECEIVED = auto()
     WAITING = auto()
     WORKING = auto()
     UNFAMILIAR = auto()
 
     @property
+    def may_pass(self) -> bool:
+        return self.is_passing or self in (Meaning.RECEIVED, Meaning.ACTIVE, Meaning.UNFAMILIAR)
+
+    @property
     def is_passing(self) -> bool:
         return self in (Meaning.STAGE, Meaning.WAITING, Meaning.WORKING)
+
+    @property
+    def is_never_final(self) -> bool:
+        return self in (Meaning.WAITING, Meaning.WORKING)
 
 
 _FAILURE = pattern(
@@ -100,6 +110,7 @@ _MEANINGS = (
             "en.?(?:cours|traitement|preparation|execution|chargement|prelevement|reception)"
         ),
     ),
+    (Meaning.RECEIVED, pattern("", "received inbound recibid[oa] recue? receptionnee?")),
     (
         Meaning.STAGE,
         pattern(

@@ -26,12 +26,11 @@ from wmsdiag.wms.date_names import DateMeaning, meaning_of
 from wmsdiag.wms.event_fields import date_fields, real_time
 
 _SHORTEST = timedelta(hours=3)
-# Where rows do not show how long they take, this much is too long for a message, and this much for anything.
-_LONG_FOR_A_MESSAGE = timedelta(hours=6)
-_LONG_FOR_ANYTHING = 2 * DAY
 _WEEK = 7 * DAY
-_MIN_WAITING = 8
-_MIN_FINISHED = 5
+_MIN_WAITING = 5
+_MIN_FINISHED = 3
+# The share of the waiting rows that may be in another state, or from before the standstill.
+_STRAYS = 0.1
 _OTHER_ENTITIES = 3
 _EVENTS = (DateMeaning.OCCURRENCE, DateMeaning.UNFAMILIAR)
 
@@ -69,17 +68,39 @@ async def _is_too_long(inspection: Inspection, history: History, state: State, s
     """Returns whether rows should have finished between two times."""
     if end - start < max(_SHORTEST, 3 * (history.duration or timedelta())):
         return False
-    is_long_for_anything = start <= weekdays_before(end, _LONG_FOR_ANYTHING)
-    if history.has_ends:
-        if is_long_for_anything or (history.duration and start <= weekdays_before(end, DAY)):
-            return True
-        return history.activity.has_one_clock and await _usually_finish(inspection, history, start, end)
-    # A row shows only when it came, so the wait may be the usual one. But then the rows would not be in strict order.
-    is_in_order = start - (history.oldest(state) or start) <= (end - start) / 20
-    if names.has(names.QUEUES, inspection.entity.name):
-        return is_in_order and start <= weekdays_before(end, _LONG_FOR_A_MESSAGE)
-    is_one_stage = sum(each.rows for each in history.state_field.states if each.meaning.is_passing) <= 1.2 * state.rows
-    return is_in_order and is_long_for_anything and state.rows >= _MIN_WAITING and is_one_stage
+    if start <= weekdays_before(end, _longest_wait(inspection, history)):
+        return history.has_ends or await _is_one_queue(inspection, history, state, start - (end - start) / 20)
+    if history.has_ends and history.activity.has_one_clock:
+        return await _usually_finish(inspection, history, start, end)
+    return False
+
+
+def _longest_wait(inspection: Inspection, history: History) -> timedelta:
+    """Returns how much of the working week may pass with nothing finished, whatever the shifts are."""
+    if names.has(names.QUEUES, inspection.entity.name) and not history.has_ends:
+        return _SHORTEST
+    if history.duration or names.has(names.TASKS, inspection.entity.name):
+        return DAY
+    return 2 * DAY
+
+
+async def _is_one_queue(inspection: Inspection, history: History, state: State, start: datetime) -> bool:
+    """Returns whether nearly all of a state's rows came after a time at which rows last finished.
+
+    Where a row shows only when it came, a long wait may be the usual one. But then rows would not finish in order.
+    """
+    name = inspection.entity.name
+    if not names.has(names.QUEUES, name):
+        unfinished = sum(each.rows for each in history.state_field.states if each.meaning.is_passing)
+        # An order may simply be on a long way of many stages.
+        has_stages = unfinished > (1 + _STRAYS) * state.rows and not names.has(names.TASKS, name)
+        if state.rows < _MIN_WAITING or has_stages:
+            return False
+    if (history.oldest(state) or start) >= start:
+        return True
+    earlier = [state.filter, *history.idle_since(state, start.replace(second=0, microsecond=0))]
+    count: int = await inspection.scalar(build.count(inspection.table, earlier))
+    return count <= _STRAYS * state.rows
 
 
 async def _usually_finish(inspection: Inspection, history: History, start: datetime, end: datetime) -> bool:

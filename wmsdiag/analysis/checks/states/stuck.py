@@ -28,10 +28,8 @@ from wmsdiag.linq import build
 from wmsdiag.linq.build import Condition, Filter, Not
 from wmsdiag.linq.summaries import Extreme
 from wmsdiag.privacy.pseudonyms import is_pseudonym
-from wmsdiag.wms.event_fields import real_time
 from wmsdiag.wms.statistics import commonest_values
 
-_MAY_PASS = (Meaning.STAGE, Meaning.WAITING, Meaning.WORKING, Meaning.ACTIVE, Meaning.UNFAMILIAR)
 # So many of the commonest types of the stuck rows are compared with finished rows of their own.
 _TYPES = 2
 
@@ -50,33 +48,37 @@ async def stuck(inspection: Inspection) -> AsyncIterator[Finding]:
     others: list[Condition] | None = None
     for state_field in states.fields:
         main = main_state(state_field)
-        candidates = [each for each in state_field.states if each.meaning in _MAY_PASS and each is not main]
+        candidates = [each for each in state_field.states if each.meaning.may_pass]
+        if not main.meaning.is_passing:
+            candidates = [each for each in candidates if each is not main]
         if not candidates:
             continue
         failures = await inspection.shared(read_failures)
-        if reason := _obstacle(state_field, main, [*states.unread.values(), *failures.unread.values()]):
-            skip(inspection, state_field.field, reason)
+        if MASKED in (*states.unread.values(), *failures.unread.values()) or _has_masked_dates(state_field):
+            skip(inspection, state_field.field, BY_MASKED)
             continue
-        history = main and await read_history(inspection, state_field, main)
-        if not history:
-            if main and any(state.meaning.is_passing for state in candidates):
+        history = await read_history(inspection, state_field, main)
+        if history is None:
+            if any(state.meaning.is_passing for state in candidates):
                 skip(inspection, state_field.field, "No date says since when a row has had its state.")
             continue
         if others is None:
             others = failures.absent
+        is_found = False
         async for finding in _findings(inspection, history, candidates, others):
+            is_found = True
             yield finding
+        oldest = history.oldest(main) or history.latest
+        if main.meaning.is_never_final and not is_found and history.now - oldest > DAY:
+            skip(inspection, state_field.field, "No row has finished, so nothing shows how long that usually takes.")
 
 
-def _obstacle(state_field: StateField, main: State | None, reasons: Sequence[str]) -> str:
-    """Says why a field's states cannot be judged, if they cannot."""
-    ends = [end for state in state_field.states for span in state.spans.values() for end in span[:2]]
-    if MASKED in reasons or any(map(is_pseudonym, ends)):
-        return BY_MASKED
-    times = [each.clock for each in map(real_time, ends) if each]
-    if main is None and times and max(times) - min(times) > DAY:
-        return "No row has finished, so nothing shows how long that usually takes."
-    return ""
+def _has_masked_dates(state_field: StateField) -> bool:
+    for state in state_field.states:
+        for span in state.spans.values():
+            if is_pseudonym(span.first) or is_pseudonym(span.last):
+                return True
+    return False
 
 
 async def _findings(
@@ -140,14 +142,19 @@ async def _judge(
     """Returns how bad it is, the time before which the state's rows are stuck, and a sentence on what is usual."""
     step = evidence.stuck_from(state)
     is_passing = state.meaning.is_passing or (evidence.is_certain and evidence.is_only_recent(state))
-    is_queue = is_passing and not evidence.is_at_rest and not evidence.is_coarse
-    # Where rows show no end, a standstill is only inferred, and rows that stand apart are the surer sign.
-    if is_queue and (step is None or history.has_ends) and (halt := await standstill(inspection, history, state)):
+    is_queue = is_passing and state is not history.main and not evidence.is_at_rest and not evidence.is_coarse
+    # Where rows show no end, a standstill is only inferred. Rows that stand apart within it are the surer sign.
+    stand_apart = step is not None and not history.has_ends and _is_since_last_finished(history, step)
+    if is_queue and not stand_apart and (halt := await standstill(inspection, history, state)):
         return "error", halt.cutoff, f"None has reached {history.main.name} since {halt.last_finished:%Y-%m-%d %H:%M}."
     if step is None:
         return None
     severity: Severity = "error" if state.meaning is Meaning.WORKING else "warning"
     return severity, history.cutoffs[step], _usual(history, evidence, state, step)
+
+
+def _is_since_last_finished(history: History, step: int) -> bool:
+    return history.last_finished is None or history.last_finished < history.cutoffs[step]
 
 
 async def _without_slow_types(
@@ -175,9 +182,11 @@ async def _without_slow_types(
 
 def _usual(history: History, evidence: Evidence, state: State, step: int) -> str:
     main = history.main.name
-    others = evidence.counts[state].younger[step - 1]
+    own = evidence.counts[state]
+    usual = own.top(step)
+    others = own.younger[usual]
     if others > 1:
-        return f"{others:,} others have had it for under {_length(history.latest - history.cutoffs[step - 1])}."
+        return f"{others:,} others have had it for under {_length(history.latest - history.cutoffs[usual])}."
     if duration := evidence.usual_duration:
         weekends = ", weekends aside" if duration >= DAY and history.skips_weekends else ""
         return f"Nine in ten reach {main} within {_length(duration)}{weekends}."
