@@ -59,6 +59,7 @@ class Counts(NamedTuple):
 
     def stand_apart(self, step: int) -> bool:
         """Returns whether the rows from a step on are more than the tail of the younger ones."""
+        # A step is as long as all the earlier ones together, so the last of them must be nearly empty.
         return 6 * (self.younger[step] - self.younger[step - 1]) < self.older(step)
 
 
