@@ -17,12 +17,6 @@ from wmsdiag.wms.network import ENDPOINT, GATEWAY_STATUSES, SEND_ONCE
 _REPEATS = 2
 _PAUSE_SECONDS = 0.25
 _PASSING_STATUSES = (408, 409, 423, 425, *GATEWAY_STATUSES)
-# What a busy server or database says, in English, French or Spanish. It may say so many times in a row.
-_PASSING_CAUSE = re.compile(
-    r"deadlock|interbloque|blocage|time-?out|timed out|délai d|tiempo de espera|transient|transport-level|temporar"
-    r"|connection|connexion|conexión|unavailable|indisponible|no (está )?disponible|try again|out ?of ?memory",
-    re.IGNORECASE,
-)
 # Ids, times and other numbers differ between errors of one cause. A code such as CS1061 does not.
 _VOLATILE = re.compile(r"[0-9a-f]{8}[0-9a-f-]{8,}|\b\d[\dT]*", re.IGNORECASE)
 
@@ -38,7 +32,7 @@ def is_same_error(old: Response, new: Response) -> bool:
 
 def is_busy(response: Response) -> bool:
     """True if a failed reply is what a busy server gives, however often it comes."""
-    return response.status in _PASSING_STATUSES or bool(_PASSING_CAUSE.search(causes.cause_of(response.text)))
+    return response.status in _PASSING_STATUSES or causes.is_passing(causes.cause_of(response.text))
 
 
 def is_about_the_query(response: Response) -> bool:

@@ -25,6 +25,12 @@ _NO_SUCH_MEMBER = re.compile(
 )
 # EF Core quotes the whole query before it names the member that it cannot translate.
 _QUOTED_QUERY = re.compile(r"(The LINQ expression '.{150}).{1,100000}?(?=' could not be translated)")
+# What a busy server or database says, in English, French or Spanish. It may say so many times in a row.
+_PASSING_CAUSE = re.compile(
+    r"deadlock|interbloque|blocage|time-?out|timed out|délai d|tiempo de espera|transient|transport-level|temporar"
+    r"|connection|connexion|conexión|unavailable|indisponible|no (está )?disponible|try again|out ?of ?memory",
+    re.IGNORECASE,
+)
 _COMPILE_ERROR = re.compile(r"compile error|\bCS\d{4}\b", re.IGNORECASE)
 
 
@@ -40,6 +46,11 @@ def cause_of(body: str) -> str:
     telling = [message for message in messages if not _SAYS_NOTHING.fullmatch(message)] or messages
     distinct = [message for message in telling if not _is_part_of_another(message, telling)]
     return clip(" | ".join(distinct), _CAUSE_CHARS)
+
+
+def is_passing(cause: str) -> bool:
+    """Returns True if a cause is one that a busy server gives, such as a timeout or a deadlock."""
+    return bool(_PASSING_CAUSE.search(cause))
 
 
 def is_compile_error(cause: str) -> bool:

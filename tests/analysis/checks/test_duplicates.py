@@ -62,6 +62,40 @@ def test_blanks_placeholders_and_defaults_are_no_duplicates(dump):
     assert duplicates(column("Product", "Barcode", [values[0], *values]), dump=dump).ids == {"Product.Barcode": [1, 2]}
 
 
+def test_a_value_in_very_many_rows_is_a_duplicate_in_a_rows_own_code_and_a_doubt_in_a_barcode():
+    rows = [("P-1", "1234567890128")] * 20 + [(f"X-{n}", code) for n, code in enumerate(barcodes(60))]
+    found = duplicates(numbered("Product", "Code Barcode", rows))
+    assert found.ids == {"Product.Code": list(range(1, 21))}
+    assert "may be a default" in found.not_checked["Product.Barcode"]
+
+
+def test_a_code_that_most_rows_share_is_in_doubt():
+    found = duplicates(numbered("Alias", "Code", zip([*barcodes(20), *["A-1"] * 30])))
+    assert found.ids == {}
+    assert "so many repeat" in found.not_checked["Alias.Code"]
+
+
+def test_among_few_values_only_a_code_that_no_scope_explains_is_a_duplicate():
+    rows = [("D-1", "MAD"), ("D-2", "MAD"), ("D-3", "LYO")]
+    assert duplicates(numbered("Dock", "Code Gorhix", [("d-1", "MAD"), *rows])).ids == {"Dock.Code": [1, 2]}
+    found = duplicates(numbered("Dock", "Code Gorhix", [("D-1", "LYO"), *rows]))
+    assert found.ids == {}
+    assert "too few" in found.not_checked["Dock.Code"]
+
+
+def test_the_references_of_unnamed_customers_meet_by_chance():
+    dice = random.Random(3)
+    references = [f"PO{dice.randrange(2_000)}" for _ in range(200)]
+    assert len(set(references)) < 196
+    assert duplicates(column("Order", "CustomerReference", references)).ids == {}
+
+
+def test_a_field_of_many_values_is_no_scope():
+    rows = [(f"B-{n // 2}", 1 if n < 8 else n) for n in range(400)]
+    pallets = numbered("Pallet", "Code", [(f"P-{n}",) for n in range(400)])
+    assert duplicates(pallets, numbered("Move", "Reference PalletId:Int32", rows)).ids == {}
+
+
 def test_aliases_that_are_all_words_can_repeat():
     names = [first + second for first in ("red", "blue", "big", "tiny") for second in ("bolt", "nut", "pin", "cap")]
     assert duplicates(column("Product", "Alias", ["REDBOLT", *names])).ids == {"Product.Alias": [1, 2]}
@@ -153,7 +187,7 @@ def test_where_each_barcode_is_listed_with_and_without_zeros_only_exact_repeats_
     assert duplicates(numbered("Alias", "Code", zip([codes[0], *codes]))).ids == {"Alias.Code": [1, 2]}
 
 
-def test_a_field_that_repeats_often_or_has_few_values_is_not_unique():
+def test_a_reference_that_repeats_often_or_has_few_values_is_not_reported():
     rows = [(f"R-{n // 2 if n < 30 else n}", f"E-{n or 1}" if n < 8 else None) for n in range(60)]
     assert duplicates(numbered("Move", "Reference ExternalRef", rows)).ids == {}
 

@@ -213,6 +213,12 @@ def test_the_oldest_rows_are_not_always_history(name, first_day, target):
     assert orphans(pallets(), rows).ids == {f"{name}.PalletId": [1, 2, 3, 4, 5, 6]}
 
 
+def test_the_oldest_lines_are_not_purged_history_if_their_orders_are_gone():
+    orders = table("Order", "Id:Guid*", (1,))
+    lines = pointing("OrderLine", "OrderId:Guid CreatedAt:DateTime", lambda n: (500 + n if n < 7 else 1, day(n)), 100)
+    assert orphans(orders, lines).ids == {"OrderLine.OrderId": [1, 2, 3, 4, 5, 6]}
+
+
 def test_an_archived_target_is_there_and_a_deleted_row_needs_none():
     archive = table("PalletArchive", "Id:Guid* Code", (50, "PAL-50"))
     columns = "PalletId:Guid IsDeleted:Boolean"
@@ -222,7 +228,10 @@ def test_an_archived_target_is_there_and_a_deleted_row_needs_none():
 
 @pytest.mark.parametrize(
     ("options", "reason"),
-    [(["--max-rows", "45"], "only some"), (["--entity", "Task", "--entity", "Zone"], "not in the dump")],
+    [
+        (["--max-rows", "45"], "only some rows of Pallet,"),
+        (["--entity", "Task", "--entity", "Zone"], "no rows of Pallet,"),
+    ],
 )
 def test_a_target_that_a_dump_lacks_is_not_checked_and_the_other_links_are(options, reason):
     zones = table("Zone", "Id:Int32*", (1,))
@@ -230,6 +239,7 @@ def test_a_target_that_a_dump_lacks_is_not_checked_and_the_other_links_are(optio
     found = orphans(pallets(48), zones, tasks, dump=options)
     assert found.ids == {"Task.ZoneId": [1]}
     assert reason in found.not_checked["Task.PalletId"]
+    assert "Task" not in found.not_checked
     assert found.result["truncated"]
 
 
@@ -245,6 +255,16 @@ def test_a_provider_that_takes_no_subquery_in_a_select_is_asked_for_one_count_at
     refuse = partial(fail, text="one =>", message="Not supported.", exception="System.NotSupportedException")
     found = orphans(pallets(), tasks, prepare=refuse)
     assert (found.ids, found.not_checked) == ({"Task.ToPalletCode": [2]}, {})
+
+
+def test_a_target_that_fails_is_named_as_a_failure_and_the_other_links_are_checked():
+    zones = table("Zone", "Id:Int32*", (1,))
+    tasks = pointing("Task", "PalletId:Guid ZoneId:Int32", lambda n: (1, 1), _1=(1, 2))
+    found = orphans(pallets(), zones, tasks, prepare=partial(fail, text="Pallets.Any(", message="Something broke."))
+    assert found.ids == {"Task.ZoneId": [1]}
+    [item] = found.result["not_checked"]
+    assert (item["entities"], item["failed"]) == (["Task.PalletId"], True)
+    assert "Something broke" in item["reason"]
 
 
 def test_a_query_that_times_out_is_not_sent_again_in_pieces():

@@ -1,10 +1,11 @@
 """One entity while it is being checked, with its share of the queries."""
 
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from datetime import datetime
 from typing import Any, TypeVar
 
 from wmsdiag.analysis.checks.model import MAX_EXAMPLES, Finding
+from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, member
 from wmsdiag.linq import build
 from wmsdiag.linq.tables import Field
@@ -35,8 +36,8 @@ class Inspection:
         # What time it is for the tenant.
         self.now = now
         self.queries_sent = 0
-        # What the check that is running has left out: a field, and the reason.
-        self.skipped: list[tuple[Field, str]] = []
+        # What the check that is running has left out: a field, the reason, and the error if a request failed.
+        self.skipped: list[tuple[Field, str, ToolError | None]] = []
         self._max_queries = max_queries
         self._shared: Cache[Any] = Cache(now=lambda: 0)
 
@@ -62,9 +63,9 @@ class Inspection:
     async def row_count(self) -> int:
         return await self.shared(_count_rows)
 
-    def skip(self, field: Field, reason: str) -> None:
+    def skip(self, field: Field, reason: str, error: ToolError | None = None) -> None:
         """Names a field in `not_checked`."""
-        self.skipped.append((field, reason))
+        self.skipped.append((field, reason, error))
 
     @property
     def naming_fields(self) -> list[Field]:
@@ -77,9 +78,14 @@ class Inspection:
 
     async def examples(self, expression: str, count: int, *fields: Field) -> list[Object]:
         """Reads the first of the `count` rows that an expression selects, each as an `example`."""
+        return self.as_examples(await self.first_rows(expression, min(count, MAX_EXAMPLES)), *fields)
+
+    async def first_rows(self, expression: str, take: int) -> list[Object]:
+        """Reads whole rows from an expression that ends in `build.ordering`."""
         self.count_query()
-        optional = build.tie_breakers(self.table)
-        rows = await self.client.rows(expression, take=min(count, MAX_EXAMPLES), optional=optional)
+        return await self.client.rows(expression, take=take, optional=build.tie_breakers(self.table))
+
+    def as_examples(self, rows: Sequence[Object], *fields: Field) -> list[Object]:
         # A row without a code, such as one of stock, is known by the codes that it points to.
         if not self.link_map.identity(self.entity).code:
             links = self.link_map.relations_from(self.entity)

@@ -40,6 +40,8 @@ class Finding:
     count_drifts: bool = False
     # For a slowdown: how long it takes now. That shows whether it has grown, and `count` does not.
     duration: float | None = None
+    # Selects such rows on any day, where the call may only name those of today.
+    expression: str | None = None
 
     @property
     def id(self) -> str:

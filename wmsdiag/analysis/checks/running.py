@@ -140,8 +140,8 @@ async def _run(check: str, inspection: Inspection, report: Report) -> None:
                 async for finding in ROW_CHECKS[check](inspection):
                     report.findings.append(finding)
         finally:
-            for field, reason in inspection.skipped:
-                report.omissions.append(Omission(check, f"{name}.{field.name}", reason))
+            for field, reason, error in inspection.skipped:
+                report.omissions.append(Omission(check, f"{name}.{field.name}", reason, error))
     lacking = [gap for gap in child.gaps if _concerns(gap, inspection)]
     for gap in lacking:
         report.omissions.append(Omission(check, name, clip(gap.text, 200) or _PARTIAL_TABLE))
@@ -150,5 +150,5 @@ async def _run(check: str, inspection: Inspection, report: Report) -> None:
 
 
 def _concerns(gap: Gap, inspection: Inspection) -> bool:
-    """Returns False for a gap in another table, since the check that read it names the field that leads there."""
-    return not isinstance(gap, DumpGap) or gap.table in ("", inspection.table.name)
+    """Returns False for another table that a dump lacks, since the check names the field that leads there."""
+    return not isinstance(gap, DumpGap) or bool(gap.text) or gap.table == inspection.table.name

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from http import HTTPStatus
 from typing import NamedTuple
 
 from wmsdiag.analysis.checks.inspection import Inspection
@@ -10,7 +11,7 @@ from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import clip, member
 from wmsdiag.linq import build, guard
 from wmsdiag.linq.tables import Field
-from wmsdiag.wms import untranslatable
+from wmsdiag.wms import causes, untranslatable
 from wmsdiag.wms.coverage import HIDDEN_VALUES, DumpGap
 
 # Each count is a pass over the table, and a query must end well within the timeout.
@@ -78,18 +79,25 @@ class Tally:
         if not questions:
             return
         fields = list(dict.fromkeys(each.field for each in questions if each.field))
+        failure = None
         try:
             if await self._send(questions):
                 return
             reason = _HIDDEN
         except RequestError as error:
             reason = _lasting_reason(error)
+            if not reason:
+                # A count for no field would pass for 0, and a tenant that is busy is left alone.
+                if not fields or not _may_be_of_one_table(error):
+                    raise
+                reason = clip(error.message, 200)
+                failure = error
             if blamed := untranslatable.fields_named(error, [field.name for field in fields]):
-                self._skip([field for field in fields if field.name in blamed], reason)
+                self._skip([field for field in fields if field.name in blamed], reason, failure)
                 await self._answer(questions)
                 return
         if len(questions) == 1:
-            self._skip(fields, reason)
+            self._skip(fields, reason, failure)
             if not fields:
                 self._counts[questions[0].expression] = 0
             return
@@ -124,16 +132,23 @@ class Tally:
             raise ToolError("unexpected_response", "The tenant's reply lacks counts that were asked for. Ask again.")
         return counts
 
-    def _skip(self, fields: Iterable[Field], reason: str) -> None:
+    def _skip(self, fields: Iterable[Field], reason: str, failure: RequestError | None) -> None:
         for field in fields:
             self._skipped.add(field)
-            self._inspection.skip(field, reason)
+            self._inspection.skip(field, reason, failure)
 
 
 def _lasting_reason(error: RequestError) -> str:
-    """Says why a query can never be answered. Any other error is raised, since a tenant in trouble is left alone."""
+    """Says why a query can never be answered, or nothing if that is not known."""
     if error.code == "not_in_dump":
-        return "It points to an entity that is not in the dump."
+        # The first line names the entity, and the command that dumps it.
+        return error.message.partition("\n")[0]
     if untranslatable.is_about_a_field(error) or untranslatable.is_unsupported(error):
         return f"The tenant cannot query it ({clip(error.cause, 160)})."
-    raise error
+    return ""
+
+
+def _may_be_of_one_table(error: RequestError) -> bool:
+    """Returns True for an error that one broken or forbidden table could give, while the others answer."""
+    statuses = (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN, HTTPStatus.INTERNAL_SERVER_ERROR)
+    return error.endpoint != "token" and error.http["status"] in statuses and not causes.is_passing(error.cause)

@@ -120,6 +120,7 @@ class Triage:
 
     def _acceptance(self, finding: Finding, today: date) -> Acceptance:
         earlier = self.accepted.findings.get(finding.id)
+        rows = {"expression": finding.expression} if finding.expression else finding.arguments
         return Acceptance(
             about=self.topics[finding.id],
             severity=finding.severity,
@@ -129,7 +130,7 @@ class Triage:
             since=self.since if finding.log else None,
             accepted=today.isoformat(),
             note=earlier.note if earlier else None,
-            rows=finding.arguments if self._can_be_recounted(finding) else None,
+            rows=rows if self._can_be_recounted(finding) else None,
         )
 
     def _can_be_recounted(self, finding: Finding) -> bool:

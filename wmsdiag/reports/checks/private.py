@@ -66,6 +66,11 @@ class _PrivateFinding:
         self._policy = policy
         self._tables = tuple(table for table, each in policy.schema.entities.items() if each.name == finding.entity)
         self._is_of_logs = finding.check in LOG_CHECKS
+        if finding.expression:
+            # The expression is stored too, and it can stand in for a call that lists masked values.
+            by_expression = replace(finding, tool="call_query_api", arguments={"expression": finding.expression})
+            if self._is_private(finding) or self._is_private(by_expression):
+                self._raw = replace(by_expression, expression=None)
 
     def finding(self, since: str, expressions: Mapping[str, str]) -> Finding:
         examples = self._examples(expressions)
@@ -120,15 +125,17 @@ class _PrivateFinding:
 
     def _has_private_call(self) -> bool:
         # The search for a message names it by its hash.
-        if self._has_masked_message():
-            return True
+        return self._has_masked_message() or self._is_private(self._raw)
+
+    def _is_private(self, finding: Finding) -> bool:
+        """Returns whether the policy would change the arguments of a finding's call."""
         # The call of a saved check has no arguments.
-        declared = TOOLS[self._raw.tool].customer_data if self._raw.tool in TOOLS else None
+        declared = TOOLS[finding.tool].customer_data if finding.tool in TOOLS else None
         arguments = PrivateArguments(
-            self._policy, declared, self._raw.arguments, Replies([], []), refused=False, failed=False
+            self._policy, declared, finding.arguments, Replies([], []), refused=False, failed=False
         )
         private: Object = map_strings(arguments.arguments(), lambda text: _name_or_text(text, self._policy))
-        return private != self._raw.arguments
+        return private != finding.arguments
 
     def _text(self, text: str) -> str:
         text = _CUT_WORD.sub("", text)

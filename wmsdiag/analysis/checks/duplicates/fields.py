@@ -42,6 +42,8 @@ class Candidate(NamedTuple):
 
     field: Field
     role: Role
+    # True for the row's own code, which has no default.
+    names_the_row: bool
     # It is at most unique within these: the rest of its key, a line's order, or a location's warehouse.
     within: tuple[Field, ...]
     # A warehouse, an owner or the like that may reuse its values. Only the data can tell whether they do.
@@ -83,7 +85,12 @@ def _pointing_fields(inspection: Inspection) -> set[Field]:
 
 
 def _candidate(inspection: Inspection, field: Field, role: Role) -> Candidate:
-    within = _within(inspection, field)
+    within = _within(inspection, field, role)
+    # Each customer numbers its own orders, so where the row does not say whose it is, two may meet by chance.
+    is_of_a_party = role is Role.REFERENCE and bool(_words_of(inspection, field) & words.PARTIES)
+    if is_of_a_party and not within and link_kind(field) is Kind.TEXT:
+        role = Role.UNKNOWN
+    is_own_code = field in inspection.link_map.own_fields(inspection.entity).codes[:1]
     all_scopes = inspection.link_map.scope_fields(inspection.entity)
     # A warehouse's id and its code make one scope.
     subjects = {each.aspect.subject for each in all_scopes if each.field in (field, *within)}
@@ -99,10 +106,18 @@ def _candidate(inspection: Inspection, field: Field, role: Role) -> Candidate:
             within.append(each.field)
         else:
             scopes.append(each.field)
-    if field not in inspection.link_map.own_fields(inspection.entity).codes[:1]:
+    if not is_own_code:
         possible = []
     links = _doubtful_links(inspection, field, role)
-    return Candidate(field, role, tuple(within), tuple(scopes[:_MAX_SCOPES]), tuple(possible[:_MAX_SCOPES]), links)
+    return Candidate(
+        field=field,
+        role=role,
+        names_the_row=role is Role.CODE or (role is Role.LABEL and is_own_code),
+        within=tuple(within),
+        scopes=tuple(scopes[:_MAX_SCOPES]),
+        possible_scopes=tuple(possible[:_MAX_SCOPES]),
+        doubtful_links=links,
+    )
 
 
 def _has_codes_of_its_own(inspection: Inspection, scope: Field) -> bool:
@@ -165,13 +180,13 @@ def _is_label(inspection: Inspection, field: Field) -> bool:
     return bool(terms & words.LABELS) or {"bar", "code"} <= terms
 
 
-def _within(inspection: Inspection, field: Field) -> list[Field]:
+def _within(inspection: Inspection, field: Field, role: Role) -> list[Field]:
     """Returns the rest of a key, a line's order, or the supplier whose code a SupplierRef is."""
     link_map = inspection.link_map
     own = link_map.own_fields(inspection.entity)
     if field.is_key:
         return [each for each in own.key_fields if each != field]
-    if field in own.codes[:1] and (headers := link_map.header_fields(inspection.entity)):
+    if role is Role.CODE and (headers := link_map.header_fields(inspection.entity)):
         return _header_key(inspection, headers[0])
     parties = words.PARTIES.intersection(own.terms[field])
     for scope in link_map.scope_fields(inspection.entity):

@@ -1,6 +1,6 @@
 """Writes the expressions that group a table's rows by the values of one field, however those are spelt."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from wmsdiag.analysis.checks.filled import is_set
 from wmsdiag.linq import build, spellings
@@ -20,8 +20,8 @@ class Grouping:
     field: Field
     # The tests that a row `x` must pass to count.
     tests: tuple[str, ...]
-    # A value that more rows have is a default, and no duplicate.
-    max_rows: int
+    # A value that more rows have is a default, and no duplicate. None if the field has no default.
+    max_rows: int | None
     # The fields within whose values it is to be unique.
     scope: tuple[Field, ...] = ()
     # True if case, spaces and leading zeros tell values apart.
@@ -63,13 +63,27 @@ class Grouping:
         return f"{self._repeats}.Select(g => g.Count()).Sum()"
 
     @property
+    def default_count(self) -> str:
+        """Counts the values that would be duplicates if fewer rows had them."""
+        repeats = replace(self, max_rows=None, needs_digit=self.is_text)._repeats
+        return f"{repeats}.Count(g => g.Count() > {self.max_rows})"
+
+    @property
     def duplicates(self) -> str:
-        """Selects the rows that share a value, with those of one value next to each other."""
-        rows = f"{self.rows}.Join({self._repeats}.Select(g => g.Key), x => {self._key}, k => k, (x, k) => x)"
-        order = "".join(f".ThenBy(x => {member_of(field)})" for field in self.scope)
-        ties = [field for field in build.key_of(self.table) if field not in self.scope]
-        order += "".join(f".ThenBy(x => {member_of(field)})" for field in ties if member_of(field) != self._value)
-        return f"{rows}.OrderBy(x => {self._value}){order}"
+        """Selects the rows that share a value."""
+        return self._rows_in(self._repeats)
+
+    @property
+    def duplicates_and_placeholders(self) -> str:
+        """Selects the rows that share a value, even one that stands for "none"."""
+        return self._rows_in(f"{self._groups}.Where(g => g.Count() > 1)")
+
+    @property
+    def ordering(self) -> str:
+        """Puts the rows of one value next to each other."""
+        ties = [member_of(field) for field in (*self.scope, *build.key_of(self.table))]
+        keys = dict.fromkeys([self._value, *ties])
+        return ".OrderBy" + ".ThenBy".join(f"(x => {key})" for key in keys)
 
     @property
     def largest_scope(self) -> str:
@@ -92,6 +106,9 @@ class Grouping:
         value = f"{member_of(self.field)}.Trim()"
         stems = f'{self.rows}.Select(x => {value}).Where(v => v != "").Select(v => v.Substring(0, v.Length - 1))'
         return f"{stems}.Distinct().Count()"
+
+    def _rows_in(self, groups: str) -> str:
+        return f"{self.rows}.Join({groups}.Select(g => g.Key), x => {self._key}, k => k, (x, k) => x)"
 
     @property
     def _scopes(self) -> str:
@@ -117,7 +134,9 @@ class Grouping:
 
     @property
     def _repeats(self) -> str:
-        tests = ["g.Count() > 1", f"g.Count() <= {self.max_rows}"]
+        tests = ["g.Count() > 1"]
+        if self.max_rows:
+            tests.append(f"g.Count() <= {self.max_rows}")
         if self.is_text:
             tests += [spellings.is_code(_VALUE), spellings.is_not_nines(_VALUE)]
         if self.needs_digit:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from wmsdiag.analysis.checks.filled import is_in_use
 from wmsdiag.analysis.checks.inspection import Inspection
+from wmsdiag.analysis.checks.listing import Offenders, listed
 from wmsdiag.analysis.checks.model import Finding
 from wmsdiag.analysis.checks.orphans.purges import after_purge
 from wmsdiag.analysis.checks.orphans.queries import Pointers
@@ -13,13 +14,11 @@ from wmsdiag.analysis.checks.tally import Tally, is_exception
 from wmsdiag.linq import build
 from wmsdiag.linq.comparisons import member_of
 from wmsdiag.linq.literals import Kind
-from wmsdiag.linq.tables import Field
 from wmsdiag.wms.relations import link_kind
 
 _MAX_SHARE = 0.1
 # Where more of the target's codes repeat, each warehouse or owner has its own.
 _MAX_SHARE_OF_REPEATS = 0.02
-_PARTIAL_TARGET = "The dump has only some of the rows that it points to."
 _TOO_MANY = (
     "Many of its rows point to nothing, so it may be no link. If it is one, state it in the profile's `relations`."
 )
@@ -34,8 +33,9 @@ async def orphans(inspection: Inspection) -> AsyncIterator[Finding]:
     suspects = []
     for each in rough:
         field = each.reference.field
-        if not tally.partial_tables.isdisjoint(each.reference.tables_read):
-            inspection.skip(field, _PARTIAL_TARGET)
+        read = each.reference.entities_read
+        if partial := sorted(entity.name for entity in read if entity.table_name in tally.partial_tables):
+            inspection.skip(field, f"The dump has only some rows of {' and '.join(partial)}, to which it points.")
         elif tally.knows(field) and tally[each.orphan_count]:
             suspects.append(each)
     await tally.ask((each.reference.field, _questions(each)) for each in suspects)
@@ -151,18 +151,16 @@ async def _finding(inspection: Inspection, tally: Tally, pointers: Pointers, *, 
     what += "."
     if is_after_purge:
         what += " Older rows are left out, since their targets seem to have been purged."
-    shown: list[Field] = [*reference.fields, *(scope.field for scope in scopes)]
+    fields = [reference.field, *(scope.field for scope in scopes)]
     if relation.type_field:
-        shown.insert(0, relation.type_field)
-    return Finding(
+        fields.append(relation.type_field)
+    ordered = pointers.orphans + build.ordering(inspection.table)
+    shorter = replace(pointers, reference=reference.by_first_field()).orphans
+    offenders = Offenders(pointers.orphans, ordered, shorter, count, fields, also_shown=list(reference.fields))
+    finding = await listed(inspection, tally, offenders)
+    return finding(
         check="orphans",
         severity="warning" if relation.is_tentative else "error",
-        entity=inspection.entity.name,
-        field=relation.field.name,
         what=what,
-        count=count,
-        examples=await inspection.examples(pointers.orphans + build.ordering(inspection.table), count, *shown),
-        tool="call_query_api",
-        arguments={"expression": pointers.orphans},
         subject=relation.target.name if reference.of_type else "",
     )

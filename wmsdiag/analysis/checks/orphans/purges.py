@@ -12,7 +12,7 @@ from wmsdiag.linq.build import Filter, Not
 from wmsdiag.linq.comparisons import member_of
 from wmsdiag.linq.tables import Field
 from wmsdiag.wms.event_fields import Likelihood, ranked_dates, real_time
-from wmsdiag.wms.relations.words import STOCK
+from wmsdiag.wms.relations.words import LINE, STOCK
 
 # Fewer may be the oldest by chance, or by one mistake.
 _MIN_ROWS = 5
@@ -65,13 +65,18 @@ async def after_purge(inspection: Inspection, tally: Tally, pointers: Pointers) 
 
 
 def _field_of_age(inspection: Inspection, pointers: Pointers) -> Field | None:
-    """Returns the time of a row or, failing that, the serial number that it points to. Stock is never history."""
-    if STOCK.issuperset(inspection.link_map.own_fields(inspection.entity).bare_name):
+    """Returns the time of a row or, failing that, the serial number that it points to.
+
+    Stock is never history, and a line is purged together with its order.
+    """
+    relation = pointers.reference.relation
+    name = set(inspection.link_map.own_fields(inspection.entity).bare_name)
+    target_name = set(inspection.link_map.own_fields(relation.target).bare_name)
+    if name <= STOCK or (name & LINE and name - LINE == target_name):
         return None
     for date in ranked_dates(inspection.table, [], None):
         if date.likelihood is not Likelihood.NO_EVENT:
             return date.field
-    relation = pointers.reference.relation
     is_serial = relation.target_field == inspection.link_map.own_fields(relation.target).key
     if is_serial and relation.is_by_number and not relation.is_tentative:
         return relation.field

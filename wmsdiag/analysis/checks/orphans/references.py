@@ -61,15 +61,18 @@ class Reference(NamedTuple):
         return [lookup for lookups in self.fields.values() for lookup in lookups]
 
     @property
-    def tables_read(self) -> set[str]:
-        """The names of the tables that must be whole for a missing row to mean anything."""
-        names = set()
+    def entities_read(self) -> set[Entity]:
+        """The entities that must be whole for a missing row to mean anything."""
+        entities = set()
         for lookup in self.lookups:
-            names.add(lookup.entity.table_name)
+            entities.add(lookup.entity)
             for scope in (*lookup.columns, *lookup.scopes):
                 if scope.own_link:
-                    names.add(scope.own_link.target.table_name)
-        return names
+                    entities.add(scope.own_link.target)
+        return entities
+
+    def by_first_field(self) -> "Reference":
+        return self._replace(fields={self.field: self.fields[self.field]})
 
     def without_first_field(self) -> "Reference | None":
         rest = {field: lookups for field, lookups in self.fields.items() if field != self.field}
