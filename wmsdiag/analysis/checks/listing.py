@@ -28,6 +28,8 @@ class Offenders(NamedTuple):
     # It leaves out the tests of rare cases. It selects either all these rows and maybe others, or only some of them.
     shorter: str
     count: int
+    # How many different values they have.
+    value_count: int
     # The field that has the trouble, and then any that it depends on, such as the warehouse.
     fields: Sequence[Field]
     # Further fields for the examples.
@@ -36,12 +38,13 @@ class Offenders(NamedTuple):
 
 async def listed(inspection: Inspection, tally: Tally, offenders: Offenders) -> Callable[..., Finding]:
     """Returns `Finding` with its place, count and examples filled in, and the plainest call that lists the rows."""
-    rows = await inspection.first_rows(offenders.ordered, min(offenders.count, _ROWS_READ))
+    are_few = offenders.value_count <= _MAX_VALUES
+    rows = await inspection.first_rows(offenders.ordered, min(offenders.count, _ROWS_READ if are_few else MAX_EXAMPLES))
     tool = "call_query_api"
     arguments: Object = {"expression": offenders.expression}
     # A plainer call is not worth the loss of the finding.
     with suppress(OutOfQueriesError):
-        if filters := await _exact_filters(inspection, tally, offenders, rows):
+        if are_few and (filters := await _exact_filters(inspection, tally, offenders, rows)):
             tool = "query_wms_entities"
             arguments = {"entity_type": inspection.entity.name, "filters": [each.model_dump() for each in filters]}
         elif await _selects_as_many(tally, offenders.shorter, offenders):

@@ -83,6 +83,7 @@ async def _finding(inspection: Inspection, tally: Tally, study: Study, grouping:
         ordered=grouping.duplicates + grouping.ordering,
         shorter=grouping.duplicates_and_placeholders,
         count=count,
+        value_count=repeats,
         fields=[field, *grouping.scope],
     )
     finding = await listed(inspection, tally, offenders)

@@ -156,7 +156,7 @@ async def _finding(inspection: Inspection, tally: Tally, pointers: Pointers, *, 
         fields.append(relation.type_field)
     ordered = pointers.orphans + build.ordering(inspection.table)
     shorter = replace(pointers, reference=reference.by_first_field()).orphans
-    offenders = Offenders(pointers.orphans, ordered, shorter, count, fields, also_shown=list(reference.fields))
+    offenders = Offenders(pointers.orphans, ordered, shorter, count, missing, fields, also_shown=list(reference.fields))
     finding = await listed(inspection, tally, offenders)
     return finding(
         check="orphans",
