@@ -27,7 +27,7 @@ class Offenders(NamedTuple):
     ordered: str
     # It leaves out the tests of rare cases. It selects either all these rows and maybe others, or only some of them.
     shorter: str
-    count: int
+    row_count: int
     # How many different values they have.
     value_count: int
     # The field that has the trouble, and then any that it depends on, such as the warehouse.
@@ -39,7 +39,8 @@ class Offenders(NamedTuple):
 async def listed(inspection: Inspection, tally: Tally, offenders: Offenders) -> Callable[..., Finding]:
     """Returns `Finding` with its place, count and examples filled in, and the plainest call that lists the rows."""
     are_few = offenders.value_count <= _MAX_VALUES
-    rows = await inspection.first_rows(offenders.ordered, min(offenders.count, _ROWS_READ if are_few else MAX_EXAMPLES))
+    take = _ROWS_READ if are_few else MAX_EXAMPLES
+    rows = await inspection.first_rows(offenders.ordered, min(offenders.row_count, take))
     tool = "call_query_api"
     arguments: Object = {"expression": offenders.expression}
     # A plainer call is not worth the loss of the finding.
@@ -53,7 +54,7 @@ async def listed(inspection: Inspection, tally: Tally, offenders: Offenders) -> 
         Finding,
         entity=inspection.entity.name,
         field=offenders.fields[0].name,
-        count=offenders.count,
+        count=offenders.row_count,
         examples=inspection.as_examples(rows[:MAX_EXAMPLES], *offenders.fields, *offenders.also_shown),
         tool=tool,
         arguments=arguments,
@@ -71,7 +72,7 @@ async def _exact_filters(
         if not filters:
             continue
         selections = [build.filtered(table, filters)]
-        if len(rows) < offenders.count:
+        if len(rows) < offenders.row_count:
             # The rows that were not read must pass them too.
             selections.append(f"{offenders.expression}.Where(x => {build.all_of(table, filters)})")
         if all([await _selects_as_many(tally, each, offenders) for each in selections]):
@@ -95,4 +96,4 @@ async def _selects_as_many(tally: Tally, selection: str, offenders: Offenders) -
         return True
     question = f"{selection}.Count()"
     await tally.ask([(None, [question])])
-    return tally[question] == offenders.count
+    return tally[question] == offenders.row_count

@@ -82,7 +82,7 @@ async def _finding(inspection: Inspection, tally: Tally, study: Study, grouping:
         expression=grouping.duplicates,
         ordered=grouping.duplicates + grouping.ordering,
         shorter=grouping.duplicates_and_placeholders,
-        count=count,
+        row_count=count,
         value_count=repeats,
         fields=[field, *grouping.scope],
     )
