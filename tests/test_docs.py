@@ -79,8 +79,13 @@ def test_the_example_result_is_what_the_example_call_gives(cli):
     assert given == shown | {"call_id": given["call_id"]}
 
 
-def test_the_readme_s_verdicts_are_those_of_the_field_report(cli, write):
+def test_the_readme_s_findings_are_those_of_the_demo(cli):
     command, *shown = blocks("console", [ROOT / "README.md"])[0].splitlines()
+    assert set(shown) <= set(cli(*shlex.split(command)[2:], status=1).out.splitlines())
+
+
+def test_the_readme_s_verdicts_are_those_of_the_field_report(cli, write):
+    command, *shown = blocks("console", [ROOT / "README.md"])[1].splitlines()
     write("reports/field-report.md", PAGES[-1].read_text(encoding="utf-8"))
     assert set(shown) <= set(cli(*shlex.split(command)[2:]).out.splitlines())
     assert "11 passed, 0 failed, 1 known to fail, 1 in draft" in cli("run").out

@@ -36,7 +36,9 @@ MAX_QUERIES = 200
 MAX_QUERIES_OF_ONE_AMONG_MANY = 25
 # A tenant that is in trouble is not asked again and again.
 _MAX_FAILURES = 6
-_PAST_THE_LIMIT = "Past the limit on queries. Check it alone, with entity_type."
+_MAX_REFUSALS_FROM_THE_START = 12
+_GAVE_UP = "Not asked, after other requests had failed."
+_PAST_THE_LIMIT = "Past the limit on queries. To check one, give it to run_checks as entity_type."
 _PAST_ITS_OWN_LIMIT = "Past the limit on queries. Run fewer checks at once, or check a dump."
 _PARTIAL_TABLE = "The dump has only some of the rows."
 _NOT_IN_DUMP = "Not in the dump."
@@ -67,8 +69,7 @@ async def check_rows(
         for outcome in await side_by_side(partial(_inspect, each, checks, is_alone=bool(only)) for each in batch):
             report.add(outcome)
         queries_sent += sum(each.queries_sent for each in batch)
-    failures = _failures(report)
-    error = failures[0] if len(failures) >= _MAX_FAILURES else None
+    error = _errors(report)[-1] if queue and reason == _GAVE_UP else None
     for entity in queue:
         report.omissions += [Omission(check, entity.name, reason, error) for check in checks]
     return report
@@ -92,17 +93,21 @@ async def _link_map(reader: EntityReader, entities: Sequence[Entity], only: Enti
 
 
 def _reason_to_stop(report: Report, queries_sent: int, *, is_dump: bool) -> str:
-    if len(_failures(report)) >= _MAX_FAILURES:
-        return "Not asked, after other requests had failed."
+    errors = _errors(report)
+    if sum(not is_refusal(each) for each in errors) >= _MAX_FAILURES:
+        return _GAVE_UP
+    # A refusal may concern one entity or one query, unless the tenant has given nothing else.
+    if len(errors) >= _MAX_REFUSALS_FROM_THE_START and not report.checked:
+        return _GAVE_UP
     if queries_sent >= MAX_QUERIES and not is_dump:
         return _PAST_THE_LIMIT
     return ""
 
 
-def _failures(report: Report) -> list[RequestError]:
-    """Returns the errors that show a tenant in trouble, unlike a query that its provider cannot translate."""
+def _errors(report: Report) -> list[RequestError]:
+    """Returns each request's error once, however many checks it kept from running."""
     errors = dict.fromkeys(omission.error for omission in report.omissions)
-    return [each for each in errors if isinstance(each, RequestError) and not is_refusal(each)]
+    return [each for each in errors if isinstance(each, RequestError)]
 
 
 async def _inspect(inspection: Inspection, checks: Sequence[str], *, is_alone: bool) -> Report:
@@ -123,7 +128,8 @@ async def _inspect(inspection: Inspection, checks: Sequence[str], *, is_alone: b
                 report.omissions.append(Omission(check, name, _NOT_IN_DUMP))
                 continue
             affected = [check]
-            if isinstance(error, RequestError) and not is_refusal(error):
+            is_counting_rows = inspection.queries_sent == 1
+            if isinstance(error, RequestError) and (is_counting_rows or not is_refusal(error)):
                 affected += waiting
                 waiting = []
             report.omissions += [Omission(each, name, clip(error.message, 200), error) for each in affected]
