@@ -419,3 +419,10 @@ def test_statistics_of_a_wide_table_take_a_bounded_number_of_queries(site):
     answer = site.call("get_entity_schema", "Box", statistics=True)
     assert ("values" in answer["items"][-1], len(answer["not_counted"])) == (True, 25)
     assert len({each.partition(".Select")[0] for each in site.expressions()}) == 17
+
+
+def test_a_table_without_a_key_is_read_although_its_computed_field_cannot_break_ties(site):
+    products = table("Product", "Id:Guid* Code", (1, "P-1"), (2, "P-2"))
+    stock = table("Stock", "ProductId:Guid Units:Int32 Label@computed", (2, 5, "five"), (1, 7, "seven"))
+
+    assert site(products, stock, database=POSTGRESQL).column("Stock", "Product.Code") == ["P-1", "P-2"]

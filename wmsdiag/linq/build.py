@@ -252,11 +252,14 @@ def filtered(table: Table, conditions: Sequence[Condition]) -> str:
 
 def tie_breakers(table: Table, order_by: Sequence[str] = (), filters: Sequence[Filter] = ()) -> list[str]:
     """Returns the fields that a query reads only because `ordering` has no key to break ties with."""
-    # A query does without a field by its name, which a link's subquery may need.
-    if key_of(table) or table.linked:
+    if key_of(table):
         return []
-    needed = [*_asked_order(table, order_by), *(table.field(each.field) for each in filters)]
-    return [field.name for field in sortable_fields(table) if field not in needed]
+    needed = [field.name for field in _asked_order(table, order_by)]
+    needed += [table.field(each.field).name for each in filters]
+    # A query does without a field by its name, so none may go that a link's subquery has too.
+    for subquery in subqueries.columns("Linked", table.linked).values():
+        needed += re.findall(r"\w+", subquery)
+    return [field.name for field in sortable_fields(table) if field.name not in needed]
 
 
 def order_term(term: str) -> tuple[str, bool] | None:

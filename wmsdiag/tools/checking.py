@@ -55,7 +55,9 @@ async def run_checks(session: Session, args: CheckArguments) -> Page:
     if errors and not report.findings and not any(report.checked.values()):
         raise errors[0]
     if any(omission.error for omission in report.omissions):
-        current_call.get().warn("check_failed", "Some checks could not run, so findings may be missing: see not_checked.")
+        current_call.get().warn(
+            "check_failed", "Some checks could not run, so findings may be missing: see not_checked."
+        )
     if report.omissions:
         current_call.get().add_gap(Gap("not_checked", keeps_total=True))
     about = {

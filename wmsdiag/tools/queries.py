@@ -56,25 +56,25 @@ async def query_wms_entities(session: Session, args: QueryArguments) -> Page:
     fields = [table.field(name) for name in args.fields]
     picked = [(field.name, None) for field in fields]
     shown = [field for field in dict.fromkeys(fields) if isinstance(field, LinkedField)]
+    client = session.client
     sent: list[Condition] = []
 
     async def read(conditions: Sequence[Condition]) -> list[Object]:
-        sent[:] = await in_rows_time(session.client, table, conditions)
+        sent[:] = await in_rows_time(client, table, conditions)
         selection = build.rows(table, sent, args.order_by)
+        take = args.limit + 1
+        optional = build.tie_breakers(table, args.order_by, args.filters)
         if shown:
-            return await read_rows(session.client, table, selection, shown, take=args.limit + 1, skip=args.offset)
-        return await session.client.rows(
-            selection,
-            take=args.limit + 1,
-            skip=args.offset,
-            fields=table.field_names,
-            optional=build.tie_breakers(table, args.order_by, args.filters),
-        )
+            return await read_rows(client, table, selection, shown, take=take, skip=args.offset, optional=optional)
+        return await client.rows(selection, take=take, skip=args.offset, fields=table.field_names, optional=optional)
 
-    rows = await read_filtered(session.client, table, args.filters, read)
+    rows = await read_filtered(client, table, args.filters, read)
     if linked.followed:
-        page = f"{build.rows(table, sent, args.order_by)}.Skip({args.offset}).Take({args.limit})"
-        await linked.report_undecided(session.client, sent, page=page, order=list(map(table.field, sorted_by)))
+        page = None
+        # Without a key, the order has every field, and the tenant may be unable to sort by one.
+        if build.key_of(table):
+            page = f"{build.rows(table, sent, args.order_by)}.Skip({args.offset}).Take({args.limit})"
+        await linked.report_undecided(client, sent, page=page, order=list(map(table.field, sorted_by)))
     items = projection.apply(picked, rows, table.field_names)
     hint = None
     if args.filters and not rows and not args.offset and not current_call.get().may_have_missed_rows:

@@ -97,11 +97,19 @@ class LinkedTable:
 
 
 async def read_rows(
-    client: Client, table: Table, selection: str, fields: Sequence[Field], *, take: int, skip: int = 0
+    client: Client,
+    table: Table,
+    selection: str,
+    fields: Sequence[Field],
+    *,
+    take: int,
+    skip: int = 0,
+    optional: Sequence[str] = (),
 ) -> list[Object]:
     """Reads whole rows of a selection, each with the values of some linked fields added under their names."""
     own = [f"Row.{name}" for name in table.field_names]
-    replies = await client.rows(build.with_columns(selection, fields), take=take, skip=skip, fields=own)
+    expression = build.with_columns(selection, fields)
+    replies = await client.rows(expression, take=take, skip=skip, fields=own, optional=optional)
     rows = []
     for reply in replies:
         row = _inside(reply, "Row")
