@@ -12,11 +12,21 @@ from wmsdiag.linq.tables import Field
 
 @pytest.mark.parametrize("entity", ["Product", "Stock", "ParamValue", "OutboundOrderLine"])
 def test_a_second_installation_of_the_same_data_has_no_difference(pair, entity):
+    # Its product does not exist, which the next test is about.
+    for side in (pair.acme, pair.beta):
+        rows(side, "Stock").remove(row(side, "Stock", Code="ST-00113"))
     pair.reinstall_beta()
     result = pair.compare(entity_type=entity)
     assert (result["items"], result["not_compared"], result["warnings"]) == ([], [], [])
     assert result["counts"] == {f"rows of {entity}": {"equal": len(rows(pair.acme, entity))}}
     assert "Id (" in result["ignored"][0]
+
+
+def test_two_ids_that_lead_to_no_row_are_called_neither_the_same_nor_different(pair):
+    pair.reinstall_beta()
+    result = pair.compare(entity_type="Stock")
+    doubt = "rows of Stock: ProductId holds ids that could not be turned into codes (ST-00113)"
+    assert (result["items"], result["not_compared"]) == ([], [doubt])
 
 
 def test_rows_are_matched_by_code_and_a_foreign_id_by_the_code_it_leads_to(pair):
