@@ -130,6 +130,43 @@ def test_what_cannot_be_known_is_an_error(column, ask, data_type, values, query,
     assert caught.value.fault is fault
 
 
+@pytest.mark.parametrize(
+    ("constant", "fault"),
+    [
+        ("30000 * 1000000", Fault.CONSTANT_OVERFLOW),
+        ("(24 * 60) * (60 * 1000) * 30L + 24 * 60 * 60 * 1000 * 30", Fault.CONSTANT_OVERFLOW),
+        ("int.MaxValue + 1", Fault.CONSTANT_OVERFLOW),
+        ("-int.MinValue", Fault.CONSTANT_OVERFLOW),
+        ("int.MinValue / -1", Fault.CONSTANT_OVERFLOW),
+        ("(long)2 * long.MaxValue", Fault.CONSTANT_OVERFLOW),
+        ("decimal.MaxValue * 2", Fault.CONSTANT_OVERFLOW),
+        ("(true ? 30000 : 1) * 1000000", Fault.CONSTANT_OVERFLOW),
+        ("(int)30000000000", Fault.CONSTANT_OVERFLOW),
+        ("(int)3e10", Fault.CONSTANT_OVERFLOW),
+        ("1 / (2 - 2)", Fault.CONSTANT_DIVISION),
+        ("1m % 0", Fault.CONSTANT_DIVISION),
+    ],
+)
+def test_a_constant_that_its_type_cannot_hold_does_not_compile(column, ask, constant, fault):
+    with pytest.raises(QueryError) as caught:
+        ask(column("Int64", ""), f".Where(x => x.A > {constant})")
+    assert (caught.value.fault, caught.value.is_compile_error) == (fault, True)
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ("30000L * 1000000", "30000000000"),
+        ("(int)-2.9 + -7 / 2 + -7 % 2", "-6"),
+        ("x.A * 1000000", "-64771072"),
+        ("(int?)30000 * 1000000", "-64771072"),
+        ("1.0 / 0 > 1", "true"),
+    ],
+)
+def test_a_constant_that_fits_is_exact_and_any_other_integer_wraps_around(column, ask, value, expected):
+    assert ask(column("Int32", "30000"), f".Select(x => {value})") == f"[{expected}]"
+
+
 def test_a_misfit_can_be_shown_and_is_not_null(connection, column):
     query = "Context.T.Where(x => x.A != null).Select(x => new { B = x.A })"
     assert evaluate.rows(connection, column("Int32", "[1], null"), query, slice(None), NOW) == [{"B": [1]}]

@@ -48,6 +48,8 @@ _FRENCH = MappingProxyType(
         Fault.UNNAMED_MEMBER: "Déclarateur de membre de type anonyme non valide",
         Fault.REPEATED_MEMBER: "Un type anonyme ne peut pas avoir plusieurs propriétés du même nom",
         Fault.LARGE_INTEGER: "Constante intégrale trop grande",
+        Fault.CONSTANT_OVERFLOW: "L'opération engendre un dépassement de capacité de '{}' au moment de la compilation",
+        Fault.CONSTANT_DIVISION: "Division par zéro constant",
         Fault.SELECT_PARAMETER: "Impossible de déduire les arguments de type pour la méthode 'Queryable.Select'",
         Fault.NULL_REFERENCE: "La référence d'objet n'est pas définie à une instance d'un objet.",
         Fault.NULL_ARGUMENT: "La valeur ne peut pas être null.",

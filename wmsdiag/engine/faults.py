@@ -34,6 +34,8 @@ class Fault(Enum):
         "The members of '{}' are not known offline, so '{}' cannot be read. For a related entity, use Join or Any",
     )
     LARGE_INTEGER = _COMPILE, "Integral constant is too large"
+    CONSTANT_OVERFLOW = _COMPILE, "A constant overflows '{}'. Compute it in a wider type, as in 30000L * 1000000"
+    CONSTANT_DIVISION = _COMPILE, "Division by constant zero"
     SELECT_PARAMETER = _COMPILE, "The Select parameter is not supported. Put .Select(…) in the expression"
 
     NULL_REFERENCE = (

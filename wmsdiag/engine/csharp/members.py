@@ -11,7 +11,20 @@ from wmsdiag.engine.csharp import conversions, library, operators, sequences
 from wmsdiag.engine.csharp.code import NOW, Code, apply, constant, convert, present
 from wmsdiag.engine.csharp.comparing import Comparer
 from wmsdiag.engine.csharp.sequences import Arguments
-from wmsdiag.engine.csharp.types import BOOL, CHAR, INT, LONG, NULL, STRING, TIMES, Type, converts, named, sequence
+from wmsdiag.engine.csharp.types import (
+    BOOL,
+    CHAR,
+    INT,
+    LONG,
+    NULL,
+    NUMBERS,
+    STRING,
+    TIMES,
+    Type,
+    converts,
+    named,
+    sequence,
+)
 from wmsdiag.engine.csharp.values import Misfit, to_string
 from wmsdiag.engine.faults import Fault, QueryError
 
@@ -82,7 +95,10 @@ def static(comparer: Comparer, owner: str, name: str, arguments: Arguments | Non
         return conversions.convert(name, *_values(name, arguments))
     if _overloads(library.CLOCK, owner, name) and (name != "new" or len(arguments or []) == 1):
         return _resolve(comparer, library.CLOCK, owner, name, arguments, NOW)
-    return _resolve(comparer, library.STATIC, owner, name, arguments)
+    code = _resolve(comparer, library.STATIC, owner, name, arguments)
+    if arguments is None and code.type in NUMBERS:
+        return constant(code.type, code.run({}))
+    return code
 
 
 def enumeration_member(rows: Iterable[Type], type_name: str, name: str) -> Code:

@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from decimal import Decimal
 from functools import partial
 from types import MappingProxyType
@@ -18,6 +19,7 @@ from wmsdiag.engine.csharp.types import (
     DECIMAL,
     DOUBLE,
     INT,
+    INTEGERS,
     LONG,
     NULL,
     NUMBERS,
@@ -72,6 +74,8 @@ def binary(comparer: Comparer, symbol: str, left: Code, right: Code) -> Code:
             check_order(shared)
             return apply(BOOL, lambda x, y: None not in (x, y) and _ORDERS[symbol](x, y), a, b).called(symbol)
         if symbol in _ARITHMETIC and shared.plain in NUMBERS:
+            if _are_constants(left, right):
+                return _folded(symbol, shared, a.run({}), b.run({}))
             return lift(shared, partial(calculate, symbol, shared.plain), a, b).called(symbol)
         if symbol == "-" and shared.plain in (DATETIME, DATETIMEOFFSET):
             return lift(TIMESPAN, operator.sub, a, b).called("elapsed")
@@ -132,6 +136,31 @@ def calculate(symbol: str, type_: Type, left: Any, right: Any) -> Any:
     return values.fit(type_, quotient if symbol == "/" else left - right * quotient)
 
 
+def _are_constants(*codes: Code) -> bool:
+    """Returns True for numbers that C# computes with as it compiles. A nullable one is never such a constant."""
+    return all(code.operation == "constant" and code.type in NUMBERS and code.run({}) is not None for code in codes)
+
+
+def _folded(symbol: str, type_: Type, left: Any, right: Any) -> Code:
+    """Computes with two constants. Where that would wrap around or fail at run time, it does not compile."""
+    if symbol in "/%" and right == 0 and type_ not in (DOUBLE, SINGLE):
+        raise QueryError(Fault.CONSTANT_DIVISION)
+    with suppress(OverflowError):
+        number = calculate(symbol, type_, left, right)
+        if type_ not in INTEGERS or number == int(calculate(symbol, DECIMAL, Decimal(left), Decimal(right))):
+            return constant(type_, number)
+    raise QueryError(Fault.CONSTANT_OVERFLOW, type_)
+
+
+def _folded_cast(code: Code, target: Type) -> Code:
+    number = code.run({})
+    with suppress(OverflowError, ValueError):
+        result = renumber(code.type, target, number)
+        if target not in INTEGERS or result == int(number):
+            return constant(target, result)
+    raise QueryError(Fault.CONSTANT_OVERFLOW, target)
+
+
 def to_string(code: Code) -> Code:
     if not code.type.is_scalar and code.type != NULL:
         raise QueryError(Fault.UNSUPPORTED, f"{code.type}.ToString()")
@@ -150,6 +179,8 @@ def unary(symbol: str, operand: Code) -> Code:
         operand = convert(operand, promoted(operand.type))
         if symbol == "+":
             return operand
+        if _are_constants(operand):
+            return _folded("*", plain, -1, operand.run({}))
         return lift(plain, partial(calculate, "*", plain, -1), operand)
     raise QueryError(Fault.NO_UNARY_OPERATOR, symbol, operand.type)
 
@@ -160,6 +191,8 @@ def conditional(test: Code, yes: Code, no: Code) -> Code:
     if shared is None or shared == NULL or shared not in (yes.type, no.type):
         raise QueryError(Fault.NO_CONVERSION, no.type, yes.type)
     test = convert(test, BOOL)
+    if test.operation == "constant" and _are_constants(yes, no):
+        return _folded_cast(yes if test.run({}) else no, shared)
     yes = convert(yes, shared)
     no = convert(no, shared)
     return Code(shared, lambda scope: yes.run(scope) if test.run(scope) else no.run(scope), "?:", (test, yes, no))
@@ -167,6 +200,8 @@ def conditional(test: Code, yes: Code, no: Code) -> Code:
 
 def cast(code: Code, target: Type) -> Code:
     source = code.type
+    if _are_constants(code) and target in NUMBERS:
+        return _folded_cast(code, target)
     if converts(source, target):
         return convert(code, target)
     if converts(source, target.lifted()):
