@@ -123,6 +123,43 @@ def test_masked_data_is_in_no_file_and_still_replays(
     assert replayed("who")[0]["count"] == count
 
 
+@pytest.mark.parametrize(
+    ("query", "parameter", "value", "hidden"),
+    [
+        ("Where(x => x.Nick != @v).Select(x => new { x.Id, Asked = @v })", "string", "Zed Quist", "quist"),
+        ("Where(x => x.Nick != @v).Select(x => new { Asked = @v.ToUpper() + x.Id })", "string", "Qz", "qz"),
+        ("Where(x => x.Email != @v).Select(x => new { x.Id, @v })", "string", "zed quist", "quist"),
+        ("Where(x => x.Pay < @v).Select(x => new { x.Id, Asked = @v })", "number", "9876.25", "9876.25"),
+        ("Where(x => x.Pay < @v || x.Id == @v).Select(x => @v)", "number", "9876.25", "9876.25"),
+        ("Select(x => new { x.Id, Gap = x.Pay - @v })", "number", "9876.25", "9876.25"),
+        ("OrderBy(x => x.Pay - @v).Select(x => new { x.Id, Asked = @v })", "number", "9876.25", "9876.25"),
+        ("Where(x => x.Born > @v).Select(x => new { x.Id, Asked = @v })", "date", "1975-04-09", "1975"),
+        ("Where(x => x.Badge != @v).Select(x => new { x.Id, Asked = @v })", "guid", "c" * 32, "cccccccc"),
+    ],
+)
+def test_an_argument_for_a_masked_field_is_masked_wherever_the_query_uses_it(
+    people, cli, write, stored, replayed, query, parameter, value, hidden
+):
+    write("queries/who.yaml", f"description: Who\nparameters: {{v: {parameter}}}\nexpression: Context.People.{query}")
+    write("scenarios/who.yaml", f"steps: [{{call: who, args: {{v: {value}}}}}]")
+    for options in ([], ["--replace"]):
+        cli("record", *options)
+        assert hidden not in stored().lower()
+        assert replayed("who")[0]["count"] == 2
+
+
+def test_a_number_that_a_written_expression_takes_from_a_masked_field_is_masked_and_sent_again(
+    people, tenant, cli, write, stored, replayed
+):
+    expression = "Context.People.Select(x => new { Gap = x.Pay-9876.25m, Next = x.Id + 40 })"
+    write("scenarios/who.yaml", f"steps: [{{call: call_query_api, args: {{expression: '{expression}'}}}}]")
+    cli("record")
+    cli("record", "--replace")
+    assert "9876.25" not in stored()
+    assert "9876.25" in tenant.requests("/Query")[-1].json["Expression"]
+    assert [each["Next"] for each in replayed("who")[0]["items"]] == [41, 42]
+
+
 def test_a_masked_default_that_has_changed_is_not_answered_with_the_old_one(people, cli, write, stored):
     people("x.Nick == @v", "{type: string, default: Ann Quist}", "check: error\n")
     write("scenarios/who.yaml", "steps: [{call: run_checks, args: {checks: [who]}, expect: {result: {total: 1}}}]")

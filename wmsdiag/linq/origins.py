@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from wmsdiag.linq import subset, syntax, tree
+from wmsdiag.linq import strings, subset, syntax, tree
 from wmsdiag.linq.tree import Expression
 
 UNNAMED = ""
@@ -49,9 +49,10 @@ def homes(expression: str) -> dict[str, Home]:
 
 
 def _followed(expression: str) -> dict[str, "_Origin"]:
-    follower = _Follower()
     try:
-        result = follower.follow(syntax.parse(expression), {})
+        root = syntax.parse(expression)
+        follower = _Follower(root)
+        result = follower.follow(root, {})
     except RecursionError:
         raise syntax.CSharpSyntaxError("it is nested too deeply") from None
     return follower.named | {UNNAMED: result}
@@ -79,11 +80,15 @@ def _merged(values: Iterable[_Origin]) -> _Origin:
 class _Follower:
     """Works out the origin of each node of one expression, and notes those of the names that it meets."""
 
-    def __init__(self) -> None:
+    def __init__(self, root: Expression) -> None:
         self.named: dict[str, _Origin] = {}
+        self._literals = strings.met_elsewhere(root)
 
     def follow(self, node: Expression, scope: Mapping[str, _Origin]) -> _Origin:
         match node:
+            # A column that repeats what a field is compared with shows a value of that field.
+            case _ if node in self._literals:
+                return _Origin(self._literals[node])
             case tree.Name(name):
                 return scope.get(name, _Origin())
             case tree.Member() if table := tree.table_name(node):

@@ -3,13 +3,17 @@
 Each function raises CSharpSyntaxError, also for an expression that holds text in a form that it cannot replace.
 """
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from decimal import Decimal
 from typing import NamedTuple
 
-from wmsdiag.linq import check, literal_values, literals, spellings, subset, syntax, text_matches, tree
+from wmsdiag.linq import check, dates, literal_values, literals, spellings, subset, syntax, text_matches, tree
 from wmsdiag.linq.literals import Kind
 from wmsdiag.linq.tree import Expression
 
+# That one of these numbers stands in two places says nothing.
+COMMONPLACE = ("-1", "0", "1")
 _COMPARING = ("Equals", "Compare", "CompareTo", "Contains")
 # The numbers that these take are positions, counts and lengths of time, and no field's value.
 _TAKE_POSITIONS = ("Skip", "Take", "Substring", "IndexOf", "AddYears", "AddMonths", "AddDays", "AddHours", "AddMinutes")
@@ -68,20 +72,77 @@ def replaced(expression: str, change: Callable[[str], str]) -> str:
     return _printed(expression, root, root.transform(change_string))
 
 
-def constants(expression: str) -> list[Constant]:
-    """Returns each number, `new DateTime(…)`, `new DateTimeOffset(…)` and `new Guid(…)` that a comparison holds."""
-    return list(_constants(_parsed(expression)).values())
+def constants(expression: str, *, anywhere: bool = False) -> list[Constant]:
+    """Returns each number, `new DateTime(…)`, `new DateTimeOffset(…)` and `new Guid(…)` that a comparison holds.
+
+    With `anywhere`, it adds those that a value is computed from, and each has the members that it meets in any place.
+    """
+    return list(_constants(_parsed(expression), anywhere).values())
 
 
-def constants_replaced(expression: str, change: Callable[[Constant], str]) -> str:
+def constants_replaced(expression: str, change: Callable[[Constant], str], *, anywhere: bool = False) -> str:
     """Returns the expression with each of its `constants` replaced by the source text that `change` gives."""
     root = _parsed(expression)
     replacements: dict[Expression, Expression] = {}
-    for node, constant in _constants(root).items():
+    for node, constant in _constants(root, anywhere).items():
         source = change(constant)
         if source != constant.source:
-            replacements[node] = tree.verbatim(source)
+            # Without brackets, `a-1` would come to hold a decrement.
+            needs_brackets = source.startswith("-") and f"-{constant.source}" in expression
+            replacements[node] = tree.verbatim(f"({source})" if needs_brackets else source)
     return _printed(expression, root, root.transform(lambda node: replacements.get(node, node)))
+
+
+def met_elsewhere(root: Expression) -> dict[Expression, frozenset[str]]:
+    """Returns, for each literal of any type, the members that the same value meets in other places."""
+    places = _places(root)
+    members_by_place = {place: _members(place) for place in set(places.values())}
+    places_by_value: defaultdict[Hashable, set[Expression]] = defaultdict(set)
+    for node, place in places.items():
+        for value in _values_of(node):
+            places_by_value[value].add(place)
+    met = {}
+    for node, place in places.items():
+        others = {other for value in _values_of(node) for other in places_by_value[value] if other is not place}
+        met[node] = frozenset().union(*(members_by_place[other] for other in others))
+    return met
+
+
+def _places(root: Expression) -> dict[Expression, Expression]:
+    """Returns each literal that could be a field's value, with the condition, key or column that it is a part of."""
+    found = {}
+    fixed = spellings.fixed_texts(root)
+    pending = [(root, root)]
+    while pending:
+        node, place = pending.pop()
+        if isinstance(node, tree.Text) or literal_values.read(node):
+            if node not in fixed and _values_of(node):
+                found[node] = place
+        elif _compares_a_measure(node):
+            pending.extend((child, place) for child in node.children if not literal_values.read(child))
+        elif _joins_conditions(node) or isinstance(node, tree.NewObject):
+            pending.extend((child, tree.unbracketed(child)) for child in node.children)
+        elif isinstance(node, tree.MethodCall) and node.method in _TAKE_POSITIONS:
+            pending.append((node.receiver, place))
+        else:
+            pending.extend((child, place) for child in node.children)
+    return found
+
+
+def _values_of(node: Expression) -> list[Hashable]:
+    """Returns what two literals share if they may have been written for one value. A commonplace one has nothing."""
+    if isinstance(node, tree.Text):
+        return [node.value] if node.value.strip() else []
+    match literal_values.read(node):
+        case (Kind.GUID, str(guid)):
+            return [guid]
+        case (Kind.DATE | Kind.MOMENT, str(time)):
+            # Each may have been moved to the zone of its own field, and so to the next day.
+            day = dates.parse(time).ticks // dates.TICKS_PER_DAY
+            return [(Kind.DATE, day), (Kind.DATE, day + 1)]
+        case (_, str(number)) if number not in COMMONPLACE:
+            return [Decimal(number)]
+    return []
 
 
 def _parsed(expression: str) -> Expression:
@@ -123,7 +184,18 @@ def _members(root: Expression) -> frozenset[str]:
     return frozenset(names)
 
 
-def _constants(root: Expression) -> dict[Expression, Constant]:
+def _constants(root: Expression, anywhere: bool) -> dict[Expression, Constant]:
+    found = _compared_constants(root)
+    if anywhere:
+        elsewhere = met_elsewhere(root)
+        for node, place in _places(root).items():
+            if literal := literal_values.read(node):
+                members = found[node].members if node in found else _members(place)
+                found[node] = Constant(str(node), *literal, members | elsewhere[node])
+    return found
+
+
+def _compared_constants(root: Expression) -> dict[Expression, Constant]:
     found = {}
     # Each node comes with the members of the comparison that it is a part of, or None if there is none.
     pending: list[tuple[Expression, frozenset[str] | None]] = [(root, None)]

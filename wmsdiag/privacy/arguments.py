@@ -16,6 +16,7 @@ from wmsdiag.linq.build import Operator
 from wmsdiag.linq.literals import Kind
 from wmsdiag.linq.syntax import CSharpSyntaxError
 from wmsdiag.linq.tables import IDENTIFIER, Field
+from wmsdiag.privacy.asked_settings import AskedSettings
 from wmsdiag.privacy.declarations import CustomerData, Holds
 from wmsdiag.privacy.names import looks_secret, names_a_secret
 from wmsdiag.privacy.policy import Policy
@@ -55,20 +56,38 @@ class PrivateArguments:
         # What each other text of the arguments became, if it changed.
         self._texts: dict[str, str] = {}
         self._row: Object = {}
+        # For each constant of the written expressions: the members that it meets anywhere in them.
+        self._written: dict[str | None, frozenset[str]] = {}
+        self._settings = AskedSettings(policy)
+        for name, value in args.items():
+            if tool and tool.arguments.get(name, Holds.FILTERS) is Holds.FILTERS:
+                self._settings.add_filters(value, name)
 
-    def add_expression(self, expression: str, *, failed: bool = False) -> None:
-        """Decides on each value of an expression by the fields that it is compared with."""
+    def add_expression(self, expression: str, *, failed: bool = False, is_written: bool = False) -> None:
+        """Decides on each value of an expression by the fields that it is compared with.
+
+        One that a person has written may use a value in any way. In one that a tool builds, a constant that is not
+        compared with a field is the tool's own, and a replay sends it as it is.
+        """
         self._expressions.append(expression)
         fields: defaultdict[str, list[set[str]]] = defaultdict(list)
         with suppress(CSharpSyntaxError):
             origins = origins_in([expression])
             for text, members in strings.compared(code_of(expression)):
                 fields[text].append(_with_origins(members, origins))
+                self._settings.add(text, members)
+            if is_written:
+                for constant in strings.constants(code_of(expression), anywhere=True):
+                    if constant.value not in strings.COMMONPLACE:
+                        self._written[constant.value] = constant.members | self._written.get(constant.value, set())
             self._with_constants(expression)
         for text, comparisons in fields.items():
             # In `"Ann" == null || x.Name == "Ann"`, only the second says what the text is.
             telling = [each for each in comparisons if each] or comparisons
-            hidden = self._compared(text, telling, tables_in([expression]), failed=failed)
+            tables = tables_in([expression])
+            hidden = self._settings.hidden(text, set().union(*telling))
+            if hidden == text:
+                hidden = self._compared(text, telling, tables, failed=failed, is_written=is_written)
             if hidden != text or text not in self._strings:
                 self._strings[text] = hidden
 
@@ -115,7 +134,9 @@ class PrivateArguments:
         # Any other text was not sent, as the call failed first.
         return value if windows.is_relative(text) else self._unsent(value, name)
 
-    def _compared(self, text: str, comparisons: list[set[str]], tables: tuple[str, ...], *, failed: bool) -> str:
+    def _compared(
+        self, text: str, comparisons: list[set[str]], tables: tuple[str, ...], *, failed: bool, is_written: bool
+    ) -> str:
         policy = self._policy
         fields = sorted(set().union(*comparisons))
         masked_by_pattern = [name for name in fields if policy.masker(tables).covers(name)]
@@ -126,8 +147,9 @@ class PrivateArguments:
         elif self._replies.show(text):
             hidden = text
         else:
-            hidden = self._in_fields(text, masked_by_pattern, tables)
-            is_setting = policy.are_parameters(tables) and any(map(is_value_key, fields))
+            hidden = self._in_fields(text, fields if is_written else masked_by_pattern, tables)
+            meets_value = [any(map(is_value_key, each)) for each in comparisons]
+            is_setting = all(meets_value) or (any(meets_value) and policy.are_parameters(tables))
             is_unknown = hidden == text == policy.text(text)
             if is_unknown and (self._replies.hide(text) or (is_setting and looks_secret(text))):
                 hidden = policy.masker(tables).mask(_SEARCHED, text)
@@ -165,11 +187,11 @@ class PrivateArguments:
         constants = strings.constants(code_of(expression))
         placeholders = _placeholders(constants)
 
-        def masked(constant: strings.Constant) -> str:
+        def masked(constant: strings.Constant, members: frozenset[str]) -> str:
             # The text of a Guid is among the strings.
             if constant.value is None or constant.kind is Kind.GUID or constant in placeholders:
                 return constant.source
-            fields = sorted(_with_origins(_members_beside(constant, constants), origins))
+            fields = sorted(_with_origins(members, origins))
             if constant.kind in (Kind.DATE, Kind.MOMENT):
                 value: Any = constant.value
                 hidden = self._time(constant.value, fields, tables)
@@ -185,10 +207,15 @@ class PrivateArguments:
                 return literals.utc_time(dates.parse(hidden).ticks)
             return source
 
-        return strings.constants_replaced(code_of(expression), masked)
+        def as_written(constant: strings.Constant) -> str:
+            members = self._written.get(constant.value)
+            return masked(constant, members) if members and constant.members else constant.source
+
+        code = strings.constants_replaced(code_of(expression), as_written, anywhere=True)
+        return strings.constants_replaced(code, lambda each: masked(each, _members_beside(each, constants)))
 
     def _number(self, number: Any, fields: Sequence[str], tables: tuple[str, ...]) -> Any:
-        hidden = self._in_fields(number, fields, tables)
+        hidden = self._in_fields(self._settings.hidden(number, fields), fields, tables)
         if isinstance(hidden, str):
             # A PIN. The expression must stay one of numbers, so it is masked in place of being redacted.
             hidden = self._policy.masker(tables).mask(fields[0], number)
@@ -222,7 +249,7 @@ class PrivateArguments:
             case Holds.FILTERS:
                 return self._filters(value)
             case Holds.EXPRESSION if isinstance(value, str):
-                self.add_expression(value, failed=self._refused)
+                self.add_expression(value, failed=self._refused, is_written=True)
                 return self._expression(value)
             case Holds.VALUE:
                 return self.value(name, value)
@@ -253,6 +280,8 @@ class PrivateArguments:
         if isinstance(value, str) and value.lstrip().startswith(("[", "{")) and value not in self._strings:
             with suppress(ValueError):
                 return jsontext.edit(value, lambda parsed: self._filters(parsed, field))
+        if (hidden := self._settings.hidden(value, [field])) != value and not self._may_have_been_sent(value):
+            return hidden
         if self._refused:
             return self._unsent(value, field)
         if not self._expressions:

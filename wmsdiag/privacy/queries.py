@@ -12,6 +12,7 @@ from wmsdiag.privacy.secret_fields import is_value_key
 
 _TABLE = re.compile(r"\bContext\s*\.\s*@?(\w+)")
 _MEMBER = re.compile(r"\.\s*@?(\w+)")
+_ASKED_FOR = re.compile(r'\b(\w*)(?:\.\w+\(\))*\)*(?:\s*==\s*|\.\w+\()"([^"]*)"')
 
 
 def code_of(expression: str) -> str:
@@ -56,7 +57,11 @@ def homes_in(expressions: Sequence[str]) -> dict[str, Home]:
 
 def _secret_asked_for(expression: str) -> str | None:
     """Returns the secret's name in a query such as `Where(s => s.Code == "ERP_PASSWORD").Select(s => s.Value)`."""
-    texts = re.findall(r'(?:==\s*|\w\()"([^"]*)"', expression)
-    if len(texts) == 1 and names_a_secret(texts[0]):
-        return str(texts[0])
+    texts_by_field: dict[str, list[str]] = {}
+    for field, text in _ASKED_FOR.findall(expression):
+        texts_by_field.setdefault(field, []).append(text)
+    for texts in texts_by_field.values():
+        # Among other settings, each value is told by the name beside it or by its looks.
+        if all(map(names_a_secret, texts)):
+            return texts[0]
     return None

@@ -88,7 +88,7 @@ def pseudonyms_of(value: Any) -> str:
     found = [jsontext.compact(value)]
     for text in filter(EXPRESSION.search, jsontext.strings(value)):
         with suppress(CSharpSyntaxError):
-            found += [constant.value or "" for constant in strings.constants(code_of(text))]
+            found += [constant.value or "" for constant in strings.constants(code_of(text), anywhere=True)]
     return " ".join(found)
 
 
@@ -107,7 +107,7 @@ def _expression(expression: str, originals: Mapping[str, Any]) -> str:
             return each.source
         return literals.literal(Field("value"), each.kind, originals[each.value])
 
-    code = strings.constants_replaced(code_of(expression), constant)
+    code = strings.constants_replaced(code_of(expression), constant, anywhere=True)
     return strings.replaced(code, lambda text: _text(text, originals))
 
 
