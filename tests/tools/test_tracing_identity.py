@@ -52,6 +52,27 @@ def two_warehouses(tables):
     )
 
 
+@pytest.mark.parametrize(("other_code", "parents"), [("A", []), ("C", [3])], ids=["codes repeat", "it has moved"])
+def test_the_only_row_with_a_shared_code_is_no_parent_if_further_links_put_it_elsewhere(
+    tables, acme, other_code, parents
+):
+    tables(
+        Zone=("Id:Int32 Code:String WarehouseCode:String", [(1, "COLD", "MAD"), (2, "DRY", "LYO")]),
+        Location=(
+            "Id:Int32 Code:String ZoneId:Int32",
+            [(1, "A", 1), (2, other_code, 2), (3, "B", 1), (4, "YARD", None)],
+        ),
+        Pallet=(
+            "Id:Int32 Code:String LocationCode:String WarehouseCode:String",
+            [(1, "P-LYO", "B", "LYO"), (2, "P-MAD", "B", "MAD"), (3, "P-YARD", "YARD", "LYO")],
+        ),
+    )
+    for code, expected in [("P-LYO", parents), ("P-MAD", [3]), ("P-YARD", [4])]:
+        assert values(acme.ok("trace_code", code=code, depth=1), "Location", "Id") == expected
+    children = values(acme.ok("trace_code", code="B", entity_type="Location", depth=1), "Pallet", "Code")
+    assert children == (["P-LYO", "P-MAD"] if parents else ["P-MAD"])
+
+
 @pytest.mark.parametrize("key", [2, 0], ids=["composite key", "no key"])
 def test_a_line_has_only_its_own_orders_picks(tables, acme, key):
     tables(

@@ -1,7 +1,7 @@
 """Decides which row a link means, where several rows have its code."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from typing import Any, NamedTuple, Protocol
 
@@ -12,6 +12,7 @@ from wmsdiag.wms.catalog import Entity
 from wmsdiag.wms.relations.choice import LinkChoice, Surroundings
 from wmsdiag.wms.relations.link_map import LinkMap
 from wmsdiag.wms.relations.model import EntityRow, Link, Relation
+from wmsdiag.wms.relations.routes import has_only_remote_scopes
 from wmsdiag.wms.relations.scope import Evidence
 from wmsdiag.wms.relations.values import fits, placeholders, same
 
@@ -143,7 +144,16 @@ class LinkResolver:
         for choice in undecided:
             choice.narrow_by_copies(copies(choice.link.relation))
             choice.narrow(only_stated=False)
-        await self._read_scopes([choice for choice in choices.values() if choice and self._is_alone(choice)])
+        alone = [choice for choice in choices.values() if choice and self._is_alone(choice)]
+        has_remote_scope = cache(partial(has_only_remote_scopes, self._map, hops=MAX_HOPS))
+        remote = []
+        for choice in alone:
+            if has_remote_scope(choice.link.relation) and await self._codes_repeat(choice.link.relation):
+                remote.append(choice)
+        if remote:
+            for _ in range(MAX_HOPS):
+                await self._climb(remote)
+        await self._read_scopes([choice for choice in alone if choice not in remote])
         return {link: await self._outcome(choice) for link, choice in choices.items()}
 
     def _pointing_to(self, row: EntityRow, source: Entity) -> AnyOf:
@@ -316,11 +326,14 @@ class LinkResolver:
         for aspect in scopes:
             wanted = choice.source.values.get(aspect)
             if wanted and wanted.isdisjoint(rival.values[aspect]):
-                asked = (relation.target, relation.target_field)
-                if asked not in self._has_repeats:
-                    self._has_repeats[asked] = await self._reader.has_repeats(*asked)
-                return self._has_repeats[asked]
+                return await self._codes_repeat(relation)
         return False
+
+    async def _codes_repeat(self, relation: Relation) -> bool:
+        asked = (relation.target, relation.target_field)
+        if asked not in self._has_repeats:
+            self._has_repeats[asked] = await self._reader.has_repeats(*asked)
+        return self._has_repeats[asked]
 
 
 def _wanted(entity: Entity, values: Iterable[tuple[Field, Any]]) -> _Wanted:

@@ -45,6 +45,19 @@ def routes_from(link_map: LinkMap, start: Entity, relation: Relation, side: str,
     return routes
 
 
+def has_only_remote_scopes(link_map: LinkMap, relation: Relation, hops: int) -> bool:
+    """Returns True if both ends of a link by code have a warehouse or the like, but only further links tell which."""
+    if relation.further or relation.target_field == link_map.own_fields(relation.target).key:
+        return False
+    sources = routes_from(link_map, relation.source, relation, link_map.side(relation), hops)
+    own_subjects = {aspect.subject for aspect, routes in sources.items() if not routes[0].roles}
+    is_remote = []
+    for aspect, routes in routes_from(link_map, relation.target, relation, "", hops).items():
+        if aspect in sources and any(route.evidence is Evidence.STATED for route in routes):
+            is_remote.append(bool(routes[0].roles) or aspect.subject not in own_subjects)
+    return bool(is_remote) and all(is_remote)
+
+
 def _aspects_at(link_map: LinkMap, entity: Entity, roles: tuple[Role, ...], side: str) -> list[tuple[Aspect, Route]]:
     aspects = [(each.aspect, Route(roles, each.field, each.evidence)) for each in link_map.scope_fields(entity, side)]
     if roles:
