@@ -43,10 +43,10 @@ def private_call(
     for exchange in sent:
         is_rejected = not exchange.response.is_success and not exchange.response.failure
         for expression in expressions_of(exchange.request):
-            arguments.add_expression(expression, failed=is_rejected)
+            arguments.expressions.add(expression, failed=is_rejected)
     for each in interactions:
         if isinstance(each, SideCall) and each.kind == SAVED_QUERY and each.answer:
-            arguments.add_expression(each.answer["expression"], failed=failed and not sent, is_written=True)
+            arguments.expressions.add(each.answer["expression"], failed=failed and not sent, is_written=True)
     args = arguments.arguments()
     interactions = [_with_private_request(policy, each, arguments, is_ours=tool is not None) for each in interactions]
     rows = StatedRows(policy, [expression for each in sent for expression in expressions_of(each.request)])
