@@ -33,8 +33,8 @@ def test_everything_recorded_on_a_socket_replays_with_the_tenant_stopped(tenant,
     write("wmsdiag.toml", tenant.profile(extra="log_dirs = ['logs']"))
     copy_to(workspace, with_simulated=False)
     shipped = len(list(workspace.glob("scenarios/**/*.yaml")))
-    # Three others name the demo profile, or have settings for it.
-    demo_only = len(list(workspace.glob("scenarios/demo/*.yaml"))) + 3
+    # Two others name the demo profile, or have settings for it.
+    demo_only = len(list(workspace.glob("scenarios/demo/*.yaml"))) + 2
 
     assert f"{shipped - demo_only} passed, 0 failed, {demo_only} skipped" in cli("record").out
     first = {path: path.read_bytes() for path in workspace.glob("[cs]*/**/*.json")}

@@ -30,6 +30,6 @@ def load_settings(workspace: Path, config_path: Path | None) -> Config:
 def setup_advice(problem: str) -> str:
     return (
         "No real tenant is set up. Tell the user to correct this in the wmsdiag extension's settings, and then to "
-        f"restart the app: {clip(problem, 380)}\n"
+        f"restart the app: {clip(problem, 260)}\n"
         'Until then, offer the demo, and pass `profile: "demo"` if they want it. Its data is made up, not theirs.'
     )
