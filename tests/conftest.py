@@ -42,6 +42,8 @@ def isolated(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     for name in [name for name in os.environ if name.startswith("WMSDIAG_") or name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
+    # With it, syrupy would take an inner run of pytest for a worker of this one, and print no summary.
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)
     for name in ("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
         monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")

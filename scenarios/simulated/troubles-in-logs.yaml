@@ -14,6 +14,10 @@ steps:
           - {check: new_errors, severity: error, count: 6}
           - {check: slower, severity: warning, call: {arguments: {query: GetStock}}}
       not_contains: [Invoices, Table is locked, GetTasks]
+  - call: run_checks
+    args: {checks: [stopped], since: 1d, limit: 1, offset: 1}
+    expect:
+      result: {total: 2, items: [{call: {arguments: {file: link.log}}}]}
   - call: summarize_logs
     args: {baseline_until: "2026-08-24T08:59", file: jobs.log}
     expect:

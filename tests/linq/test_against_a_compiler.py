@@ -154,12 +154,9 @@ def test_the_checks_of_keys_count_what_the_compiler_makes_them_count(csharp, ten
     for entity in ("Alias", "Stock"):
         found += acme.ok("run_checks", checks=["orphans", "duplicates"], entity_type=entity)["items"]
     assert [item["check"] for item in found] == ["duplicates", "orphans"]
-    repeats, orphans = found
     sent = [each if each.endswith("()") else f"{each}.Count()" for each in tenant.expressions()]
-    listing = repeats["call"]["arguments"]["expression"] + ".Count()"
-    counts = csharp([listing, *sent], tables(tenant, "Alias", "Stock", "Product", "Container", "Lot"))
-    assert counts[0] == str(repeats["count"])
-    assert acme.ok(orphans["call"]["tool"], **orphans["call"]["arguments"])["total"] == orphans["count"]
+    counts = csharp(sent, tables(tenant, "Alias", "Stock", "Product", "Container", "Lot"))
+    assert counts == [str(acme.ok("call_query_api", expression=each)["value"]) for each in sent]
 
 
 def test_ordinary_linq_means_what_the_compiler_makes_of_it_as_written(csharp, tenant, acme):

@@ -34,7 +34,8 @@ def where(field, op, value):
 )
 def test_a_value_becomes_a_literal_of_its_fields_type(tenant, acme, field, op, value, condition):
     acme.ok("count_wms_entities", **where(field, op, value))
-    assert condition in tenant.expressions()[0]
+    (count,) = [each for each in tenant.expressions() if ".Where(" in each and each.endswith(".Count()")]
+    assert condition in count
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,7 @@ UNUSED_PLUGINS = ("-pno:hypothesispytest", "-pno:anyio", "-pno:unraisableexcepti
 
 
 @pytest.fixture
-def run_pytest(cli, write, monkeypatch):
-    # With it, syrupy would take the inner run for a worker of this one, and print no summary.
-    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)
+def run_pytest(cli, write):
     for name in ("one", "deep/one", "v1.2"):
         write(f"scenarios/{name}.yaml", "steps: [{call: query_wms_entities, args: {entity_type: Alias}}]")
     cli("record", "--profile", "demo")
