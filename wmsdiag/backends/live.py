@@ -14,8 +14,10 @@ from wmsdiag.backends.dumps import dump_profiles, dumped_tenant
 from wmsdiag.backends.notices import notice_of
 from wmsdiag.backends.passing_faults import PassingFaults
 from wmsdiag.backends.recording import recording
+from wmsdiag.backends.workspace_files import read_data_file
 from wmsdiag.base.calls import Proposal, current_call
 from wmsdiag.base.clock import Clock
+from wmsdiag.base.data_files import DataFile, FileQuestion
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.suggest import unknown_name
 from wmsdiag.base.times import Time
@@ -90,7 +92,7 @@ def tenant_profile(config: Config, name: str | None, purpose: str) -> tuple[str,
 def workspace_pool(config: Config, active: str | None, clock: Clock) -> SessionPool:
     """Returns a pool of every profile. A dump can be used as soon as it is in the folder."""
     profiles = profiles_of(config)
-    pool = live_pool(profiles, active, clock, secrets_of(profiles))
+    pool = live_pool(profiles, active, clock, secrets_of(profiles), workspace=config.workspace)
 
     def refresh() -> None:
         known = {name: each for name, each in pool.profiles.items() if isinstance(each, DumpProfile)}
@@ -112,15 +114,16 @@ def live_pool(
     *,
     is_recorded: bool = True,
     faults: PassingFaults | None = None,
+    workspace: Path | None = None,
 ) -> SessionPool:
     """Returns a pool of live sessions. Without `is_recorded` its calls keep no replies, which could fill the memory.
 
-    `faults` is told of each failed read that may not fail again.
+    `faults` is told of each failed read that may not fail again. Tools may read the data files in `workspace`.
     """
 
     def connect(name: str) -> Backend:
         profile = pool.profiles[name]
-        backend = live_backend(profile, secrets, clock)
+        backend = live_backend(profile, secrets, clock, workspace)
         if faults is not None:
             backend = faults.watching(backend)
         return recording(backend, name, profile) if is_recorded else backend
@@ -147,7 +150,7 @@ def secrets_of(profiles: Mapping[str, Profile]) -> Secrets:
     return secrets
 
 
-def live_backend(profile: Profile, secrets: Secrets, clock: Clock) -> Backend:
+def live_backend(profile: Profile, secrets: Secrets, clock: Clock, workspace: Path | None = None) -> Backend:
     async def fetch_credentials() -> Credentials:
         if profile.kind == "dump":
             return Credentials(REDACTED, REDACTED)
@@ -181,6 +184,9 @@ def live_backend(profile: Profile, secrets: Secrets, clock: Clock) -> Backend:
             return _local_now(profile, clock)
         return logs(ListFiles(offset=0, limit=1)).now
 
+    async def read_file(question: FileQuestion) -> DataFile:
+        return await asyncio.to_thread(read_data_file, workspace, question.file)
+
     if isinstance(profile, DumpProfile):
         wire, logs = dumped_tenant(profile, clock.monotonic)
     elif profile.kind == "demo":
@@ -198,6 +204,7 @@ def live_backend(profile: Profile, secrets: Secrets, clock: Clock) -> Backend:
         new_id=lambda: str(uuid.uuid4()),
         local_time=local_time,
         saved_expression=lambda question, expression: expression,
+        read_file=read_file,
         is_copy=profile.is_copy,
     )
 

@@ -9,6 +9,7 @@ from wmsdiag.backends.dumps import within_dump
 from wmsdiag.backends.notices import REPLAY_NOTICE, notice_of
 from wmsdiag.backends.recording import consent_question, recording
 from wmsdiag.base.calls import Proposal, current_call
+from wmsdiag.base.data_files import DataFile, FileQuestion
 from wmsdiag.base.jsontext import Object
 from wmsdiag.config.credentials import Credentials
 from wmsdiag.config.profiles import DemoProfile, DumpProfile, Profile, ReplaySettings
@@ -128,6 +129,9 @@ def replay_backend(player: Player, name: str, url: str, secrets: Secrets, *, exa
                 return str(recorded.answer["expression"]) if recorded.answer.get("masked") else expression
         return expression
 
+    async def read_file(question: FileQuestion) -> DataFile:
+        raise player.miss(name, SideCall("data_file", {"file": question.file}).key)
+
     logs: Callable[[Question], Logs] = partial(_recorded_logs, player, name, exactly=exact_logs)
     settings = player.cassette.profiles[name]
     if settings.dump:
@@ -143,5 +147,6 @@ def replay_backend(player: Player, name: str, url: str, secrets: Secrets, *, exa
         new_id=lambda: REPLACEMENTS["id"],
         local_time=local_time,
         saved_expression=saved_expression,
+        read_file=read_file,
         is_copy=settings.origin == "dump",
     )

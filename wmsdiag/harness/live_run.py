@@ -130,7 +130,8 @@ class LiveRunner:
             raise ScenarioSkipped(real.refusal(min(real.unsendable)))
         faults = PassingFaults(self.runner.clock) if refuses_faults else None
         profiles = {name: steady(each) for name, each in reached.items()}
-        pool = live_pool(profiles, self.name, self.runner.clock, secrets, faults=faults)
+        workspace = self.runner.workspace.root
+        pool = live_pool(profiles, self.name, self.runner.clock, secrets, faults=faults, workspace=workspace)
         steps, calls = await self.play(replace(scenario, steps=tuple(real.sendable)), pool, self.name, policy)
         if faults:
             require_no_passing_fault(faults, steps)

@@ -190,7 +190,8 @@ class _TopUp:
     def _source(self, name: str, gate: SameDataGate, faults: PassingFaults) -> tuple[Profile, Backend]:
         """Returns the profile with which the tools run, and the backend that has what the cassette lacks."""
         profile = steady(self.live.profile)
-        backend = live_backend(profile, secrets_of(self.live.profiles), self.live.runner.clock)
+        runner = self.live.runner
+        backend = live_backend(profile, secrets_of(self.live.profiles), runner.clock, runner.workspace.root)
         if gate.proofs:
             # The tools must ask what they would ask the tenant, since that is what a replay will look up.
             return steady(replay_profile(self.old.profiles[name])), gate.proofs.in_place_of(backend)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import httpx
 
 from wmsdiag.base.calls import Consent, Proposal
+from wmsdiag.base.data_files import DataFile, FileQuestion
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.base.suggest import unknown_name
@@ -51,6 +52,8 @@ class Backend:
     # Takes what identifies a call of a saved query, and its expression. Returns the expression to send: that one,
     # unless a recording has masked a value in it.
     saved_expression: Callable[[Object, str], str]
+    # Gives a CSV file or a workbook of the workspace, or raises ToolError.
+    read_file: Callable[[FileQuestion], Awaitable[DataFile]]
     # True if it answers from a read-only copy of part of a tenant.
     is_copy: bool
 
