@@ -16,7 +16,15 @@ GENERATED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOT
 
 
 def tools() -> str:
-    return "\n".join(map(reference.page, TOOLS.values()))
+    rows = ["| Tool | Does | Arguments |", "|---|---|---|"]
+    for tool in TOOLS.values():
+        required = tool.schema.get("required", [])
+        names = [f"**`{name}`**" for name in required]
+        for name in tool.schema.get("properties", {}):
+            if name not in (*required, "limit", "offset", "profile"):
+                names.append(f"`{name}`")
+        rows.append(f"| `{tool.name}` | {reference.summary(tool)} | {', '.join(names)} |")
+    return "\n".join(rows) + "\n"
 
 
 def settings() -> str:

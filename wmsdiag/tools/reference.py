@@ -1,4 +1,4 @@
-"""A tool's declaration, as text for `wmsdiag tools` and the reference page."""
+"""A tool's declaration, as text for `wmsdiag tools`."""
 
 from wmsdiag.base.jsontext import Object
 from wmsdiag.tools.declaration import Tool
@@ -12,10 +12,10 @@ def page(tool: Tool) -> str:
     what, _, rest = tool.description.partition("\n")
     instead, _, example = rest.partition(" Example: ")
     lines = [f"## {tool.name}", "", what, "", instead, "", f"    {example}", ""]
-    return "\n".join(lines + parameters(tool.schema)).rstrip() + "\n"
+    return "\n".join(lines + _parameters(tool.schema)).rstrip() + "\n"
 
 
-def parameters(schema: Object, prefix: str = "") -> list[str]:
+def _parameters(schema: Object, prefix: str = "") -> list[str]:
     lines = []
     for name, each in schema.get("properties", {}).items():
         facts = [" | ".join(each.get("enum", ())) or each.get("type", "any")]
@@ -24,6 +24,6 @@ def parameters(schema: Object, prefix: str = "") -> list[str]:
         if "maximum" in each:
             facts.append(f"maximum {each['maximum']}")
         lines.append(f"- `{prefix}{name}` ({', '.join(facts)}): {each['description']}")
-        lines += parameters(each, f"{name}.")
-        lines += parameters(each.get("items", {}), f"{name}[].")
+        lines += _parameters(each, f"{prefix}{name}.")
+        lines += _parameters(each.get("items", {}), f"{prefix}{name}[].")
     return lines

@@ -1,4 +1,8 @@
-"""Explains why some filters match no row: which is to blame, and which values its field does have."""
+"""Explains why some filters match no row: which is to blame, and which values its field does have.
+
+Its queries get a third of the profile's timeout. If they fail, the empty answer stands, with a warning. A cassette that
+lacks them replays without the values.
+"""
 
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
