@@ -1,4 +1,9 @@
-"""Answers a tenant's requests from a dump of it, in the tenant's own wire contract, where the dump leaves no doubt."""
+"""Answers a tenant's requests from a dump of it, in the tenant's own wire contract, where the dump leaves no doubt.
+
+It answers for whole tables, the metadata, whole kinds of the dictionary, and logs within the dump's window. Of a
+partial table it answers only for rows that it is known to hold. It refuses what depends on masked values, on an unknown
+collation, or on the order of rows that have none.
+"""
 
 import asyncio
 from collections import defaultdict

@@ -1,4 +1,8 @@
-"""Tells an error that a tenant gives every time, which is an answer, from a fault that may pass."""
+"""Tells an error that a tenant gives every time, which is an answer, from a fault that may pass.
+
+A query that cannot be compiled or translated is an answer at once. No answer, a busy server's error and a reply that is
+not JSON never are. Any other error is an answer only if it comes three times in a row.
+"""
 
 import re
 from dataclasses import replace

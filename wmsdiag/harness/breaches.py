@@ -2,6 +2,10 @@
 
 It judges the replies that have changed, as the tenant gave them, since masked values cannot be filtered or sorted.
 Its messages name fields and quote no value.
+
+It looks for a Where, OrderBy, Take, Skip or Select that the tenant ignores. That costs a login, the list of entities,
+the fields of each table that changed, and a few small queries for each changed reply. The rows of a join, or of a Where
+after a Select, are not judged: the tenant is only asked for rows that cannot exist.
 """
 
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,9 @@
-"""Tells a changed contract from changed data, by comparing two recordings of one scenario."""
+"""Tells a changed contract from changed data, by comparing two recordings of one scenario.
+
+The contract has changed if a TableName, a status or an error's cause differs, if an entity, a field or a key is gone or
+has another type, or if a required field or a count is null throughout. Other rows, a null in an optional field and
+anything that was added are changes of data.
+"""
 
 import json
 import re

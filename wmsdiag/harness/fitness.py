@@ -8,7 +8,10 @@ from wmsdiag.logs import remarks
 
 
 def difference_in_replay(run: LiveRun, result: ScenarioResult) -> str | None:
-    """Describes the first step for which the new cassette does not give what the tenant gave."""
+    """Describes the first step for which the new cassette does not give what the tenant gave.
+
+    Each step must give the tenant's error code, `total` and `count`, or the cassette would test another answer.
+    """
     replayed = {each.step.number: each.outcome for each in result.steps}
     statuses = {each.step.number: each.status for each in result.steps}
     cause = "the answer depends on a value that is redacted or masked"

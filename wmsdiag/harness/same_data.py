@@ -1,4 +1,8 @@
-"""Lets `record --missing` add an answer to a step only if the step's old questions still have their old answers."""
+"""Lets `record --missing` add an answer to a step only if the step's old questions still have their old answers.
+
+On changed data, a bug could look fixed. The old requests are sent with their real values, and the replies are compared
+once masked. This sees only what those requests show: an equal count can be of other rows.
+"""
 
 import asyncio
 from collections.abc import Callable

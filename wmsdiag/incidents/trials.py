@@ -106,7 +106,11 @@ class Trials:
         return trial
 
     async def _confirmed(self, name: str, result: ScenarioResult) -> Trial:
-        """Judges a result. An error of the tenant counts only once it is told from an outage."""
+        """Judges a result. An error of the tenant counts only once it is told from an outage.
+
+        It has to come again on a second try. It must also have the words that the report quotes, or else be no busy
+        server's error and come while a query on another table works. The row of that query is not stored.
+        """
         errors = _errors_of_the_tenant(result)
         trial = _judged(result)
         if not errors or (trial.judgement.word != "reproduced" and any(map(is_busy, errors))):

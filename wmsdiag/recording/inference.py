@@ -1,4 +1,8 @@
-"""Answers a request that was never recorded, where the recorded answers leave no doubt what the tenant would say."""
+"""Answers a request that was never recorded, where the recorded answers leave no doubt what the tenant would say.
+
+That is a request in other words, or a page inside the recorded rows of an ordered list. It takes the tenant to honour
+Skip and Take, which `doctor` checks. A tenant may cap its pages, so a short page does not always end a list.
+"""
 
 import re
 from collections import defaultdict

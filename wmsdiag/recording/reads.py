@@ -1,4 +1,9 @@
-"""Tells which of another client's requests are known to only read, so that the proxy can hold back the rest."""
+"""Tells which of another client's requests are known to only read, so that the proxy can hold back the rest.
+
+Within the wire contract, every endpoint but that of commands reads, and a query has to pass the read-only guard.
+Outside it, a request is judged by its method and by the words of its path and parameters. Those words are a list, so a
+GET that changes data under another word passes.
+"""
 
 import json
 import re

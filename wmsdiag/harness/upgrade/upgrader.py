@@ -1,4 +1,8 @@
-"""Goes through every kind of file in a workspace, and upgrades each that needs it."""
+"""Goes through every kind of file in a workspace, and upgrades each that needs it.
+
+Cassettes, journals and dumps are rewritten through the policy. Scenarios, snapshots and the reports of anomalies then
+hide the same values, so that they still match.
+"""
 
 import tempfile
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,8 @@
-"""Turns what a report says that a call gave into a symptom, where that can be done without guessing."""
+"""Turns what a report says that a call gave into a symptom, where that can be done without guessing.
+
+What should have happened, or what the WMS's screen shows, is never the symptom. Nor is a number that the report does
+not dispute: "50 rows in the wrong order" is still 50 rows after the fix. Slowness gives no symptom.
+"""
 
 import re
 from dataclasses import dataclass, replace
