@@ -1,0 +1,92 @@
+"""Splits a text file into cells."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+
+from wmsdiag.base.text import decode
+from wmsdiag.sheets.tables import Row, Table, UnreadableFile
+
+_SEPARATORS = "\t;|,"
+_SAMPLE = 100_000
+_DECLARED_SEPARATOR = re.compile(r'"?sep=([^\r\n])', re.IGNORECASE)
+_MARKUP = re.compile(r"\s*(<\?xml|<!doctype|<html|<table|<head|<meta|<style|<div|MIME-Version:)", re.IGNORECASE)
+_BORDERED_LINE = re.compile(r"^ *\|.*\|[ \r]*$", re.MULTILINE)
+_RULE = re.compile(r"^[ |+]*---[-|+ \r]*$", re.MULTILINE)
+
+
+def read_delimited(name: str, content: bytes) -> list[Table]:
+    """Returns a table for each separator that the file may have. The one that is on most lines comes first."""
+    text, encoding = decode(content)
+    sample = text[:_SAMPLE]
+    _refuse_other_formats(name, sample)
+    if _BORDERED_LINE.search(sample) and _RULE.search(sample):
+        return [Table(partial(_bordered_rows, content, encoding), separator="|", encoding=encoding)]
+    return [
+        Table(partial(_rows, name, content, encoding, separator), separator=separator, encoding=encoding)
+        for separator in _separators(sample)
+    ]
+
+
+def _refuse_other_formats(name: str, sample: str) -> None:
+    if not sample.strip():
+        raise UnreadableFile(f"{name} is empty. Export it again.")
+    if _MARKUP.match(sample):
+        raise UnreadableFile(
+            f"{name} holds a web page or XML, which some ERPs export under the name of a workbook. "
+            "Open it in a spreadsheet program, and save it as .xlsx."
+        )
+    if "\0" in sample or sample.startswith("%PDF"):
+        raise UnreadableFile(
+            f"{name} is neither a workbook nor text in UTF-8, Windows-1252 or UTF-16 with a byte order mark. "
+            "Save it as .xlsx or as CSV in UTF-8."
+        )
+
+
+def _separators(sample: str) -> list[str]:
+    if declared := _DECLARED_SEPARATOR.match(sample):
+        return [declared[1]]
+    lines = sample.splitlines()
+    found = [separator for separator in _SEPARATORS if separator in sample]
+    found.sort(key=lambda separator: -sum(separator in line for line in lines))
+    return found or [","]
+
+
+def _lines(content: bytes, encoding: str) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
+
+
+def _rows(name: str, content: bytes, encoding: str, separator: str) -> Iterator[Row]:
+    # An empty line is added, which ends up inside a cell only if a quotation mark is still open.
+    reader = csv.reader(chain(_lines(content, encoding), ["\n"]), delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            last_line = reader.line_num
+            if last_line > line and _holds_rows(cells, separator):
+                raise _open_quote(name, line)
+            yield line, list(map(str.strip, cells))
+            line = last_line + 1
+    except csv.Error:
+        raise _open_quote(name, line) from None
+
+
+def _holds_rows(cells: list[str], separator: str) -> bool:
+    """Tells whether a cell of several lines is really rows that a stray quotation mark has joined."""
+    return any("\n" in cell and cell.count(separator) >= max(len(cells) - 1, 1) for cell in cells)
+
+
+def _open_quote(name: str, line: int) -> UnreadableFile:
+    return UnreadableFile(
+        f"Line {line} of {name} opens a quotation mark that it does not close. "
+        "Remove the mark or, if the file was cut short, export it again."
+    )
+
+
+def _bordered_rows(content: bytes, encoding: str) -> Iterator[Row]:
+    """Reads a list that is drawn with bars and dashes, as SAP's are. It quotes nothing."""
+    for line, text in enumerate(_lines(content, encoding), 1):
+        yield line, list(map(str.strip, text.strip().removeprefix("|").removesuffix("|").split("|")))

@@ -1,0 +1,90 @@
+"""Reads a number in any of the ways that ERPs and countries write one."""
+
+import re
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+from wmsdiag.sheets.tables import Cell
+
+Number = int | Decimal
+Mark = Literal[".", ","]
+
+_SPELLINGS = str.maketrans(
+    dict.fromkeys("\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}\N{NON-BREAKING HYPHEN}", "-")
+    | dict.fromkeys("\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}", " ")
+    | {"\N{RIGHT SINGLE QUOTATION MARK}": "'"}
+)
+_SYMBOL = "[€$£]"
+_NUMBER = re.compile(
+    rf"""(?P<open>\()? (?P<sign>[-+])? \ * (?P<currency>{_SYMBOL})? \ * (?P<late_sign>-)?
+    (?P<digits>[.,]?[0-9](?:[0-9.,'\ ]{{0,40}}[0-9])?) (?P<exponent>[eE][-+]?[0-9]{{1,2}})?
+    \ * (?P<minus>-)? (?P<close>\))? \ * (?P<unit>[^\W\d_]{{1,12}}[23]?\.?|{_SYMBOL})?""",
+    re.VERBOSE,
+)
+# Groups have three digits or, in India, two before the last three.
+_WHOLE = r"[0-9]*|[1-9][0-9]{{0,2}}(?P<group>[{0}' ])(?:(?:[0-9]{{3}}(?P=group))*|(?:[0-9]{{2}}(?P=group))*)[0-9]{{3}}"
+_DIGITS: dict[Mark, re.Pattern[str]] = {
+    ".": re.compile(rf"(?P<whole>{_WHOLE.format(',')})(?:\.(?P<fraction>[0-9]+))?"),
+    ",": re.compile(rf"(?P<whole>{_WHOLE.format('.')})(?:,(?P<fraction>[0-9]+))?"),
+}
+
+
+class Quantity(NamedTuple):
+    """A number, the unit beside it, and the kinds of note that its spelling calls for."""
+
+    number: Number
+    unit: str = ""
+    notes: tuple[str, ...] = ()
+
+
+def readings(cell: Cell) -> dict[Mark, Quantity]:
+    """Returns what a cell means with each decimal mark that it can have, and nothing if it is no number."""
+    if type(cell) is int or type(cell) is float:
+        # A spreadsheet shows 15 digits. Any more are the noise of binary fractions.
+        number = Decimal(f"{cell:.15g}")
+        if not number.is_finite():
+            return {}
+        return dict.fromkeys(_DIGITS, Quantity(int(number) if number == int(number) else number))
+    if not isinstance(cell, str):
+        return {}
+    parts = _NUMBER.fullmatch(without_text_marks(cell).translate(_SPELLINGS))
+    if not parts or bool(parts["open"]) != bool(parts["close"]):
+        return {}
+    signs = [sign for sign in parts.group("open", "sign", "late_sign", "minus") if sign]
+    if len(signs) > 1:
+        return {}
+    found: dict[Mark, Quantity] = {}
+    for mark, pattern in _DIGITS.items():
+        if digits := pattern.fullmatch(parts["digits"]):
+            found[mark] = _quantity(parts, digits, mark, is_negative=signs not in ([], ["+"]))
+    return found
+
+
+def _quantity(parts: re.Match[str], digits: re.Match[str], mark: Mark, *, is_negative: bool) -> Quantity:
+    notes = []
+    text = digits["whole"]
+    if digits["group"]:
+        text = text.replace(digits["group"], "")
+        notes.append("thousands")
+    if digits["fraction"]:
+        text += "." + digits["fraction"]
+        if mark == ",":
+            notes.append("decimal_comma")
+    if is_negative:
+        text = "-" + text
+    if parts["minus"] or parts["open"]:
+        notes.append("negative")
+    unit = parts["unit"] or parts["currency"] or ""
+    if unit:
+        notes.append("unit")
+    number = Decimal(text + (parts["exponent"] or ""))
+    return Quantity(int(number) if number == int(number) else number, unit, tuple(notes))
+
+
+def without_text_marks(text: str) -> str:
+    """Removes what tells a spreadsheet to keep a cell as text: `="000123"` or `'000123`."""
+    if text.startswith('="') and text.endswith('"'):
+        return text[2:-1].replace('""', '"').strip()
+    if text.startswith("'") and not text[1:2].isalpha():
+        return text[1:].strip()
+    return text
