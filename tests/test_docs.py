@@ -101,11 +101,29 @@ def test_the_example_anomaly_becomes_the_example_scenario(cli, write):
     )
 
 
-@pytest.mark.parametrize("page", ["usages", "graphs", "exporting"])
-def test_the_example_calls_find_something(cli, page):
-    for command in commands(ROOT / f"docs/{page}.md"):
-        result = cli(*command).json
-        assert result.get("items") or result["paths"]
+@pytest.mark.parametrize("name", ["checks", "tickets", "logs", "comparing", "dumps"])
+def test_the_example_calls_of_a_job_find_something(cli, write, name):
+    write("queries/late_tasks.yaml", blocks("yaml", [ROOT / "docs/checks.md"])[0])
+    for command in commands(ROOT / f"docs/{name}.md"):
+        if command[0] in {"dump", "diff"}:
+            cli(*command)
+        elif command[0] == "call":
+            result = cli(*command).json
+            assert result.get("items") or result["paths"]
+
+
+def test_the_ticket_s_log_lines_are_on_its_timeline_in_that_order(cli):
+    page = ROOT / "docs/tickets.md"
+    shown = blocks("text", [page])[0].splitlines()
+    timeline = cli(*commands(page)[0]).json["timeline"]
+    assert [line for event in timeline for line in shown if line in event.get("text", "")] == shown
+
+
+def test_the_example_log_groups_are_in_the_demo_s_summary(cli):
+    page = ROOT / "docs/logs.md"
+    groups = cli(*commands(page)[1]).json["items"]
+    for shown in json.loads(blocks("json", [page])[0]):
+        assert any(shown.items() <= group.items() for group in groups), shown
 
 
 def test_the_workflow_s_nightly_job_checks_a_tenant_with_the_variables_it_sets(cli, write, tenant, monkeypatch):

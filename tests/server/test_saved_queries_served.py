@@ -10,7 +10,7 @@ from tests.support.processes import call, listening, served
 
 pytestmark = pytest.mark.anyio
 
-(IN_THE_MANUAL, *_) = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/saved-queries.md").read_text("utf-8"), re.DOTALL)
+(IN_THE_MANUAL, *_) = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/checks.md").read_text("utf-8"), re.DOTALL)
 
 
 async def test_a_file_is_listed_as_a_read_only_tool_once_it_is_usable(write):

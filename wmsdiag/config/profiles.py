@@ -124,7 +124,7 @@ class ReplaySettings(Model):
     endpoints: dict[str, EndpointOverride] = Field({}, description="Corrections to the wire contract, by endpoint.")
     max_result_chars: int = Field(25_000, ge=2_000, description="The size budget of one result, in characters.")
     writes: Literal["never", "confirm"] = Field("never", description="`confirm` allows commands a person agrees to.")
-    log_layouts: list[LogLayout] | None = Field(None, description="Layouts of its own: see [Layouts](log-layouts.md).")
+    log_layouts: list[LogLayout] | None = Field(None, description="Layouts of its own: see [Layouts](logs.md).")
     relations: dict[str, Text | Literal[False]] | None = Field(
         None, description='Adds or removes relations: `{ "Task.Pallet" = "Container.Code", "Stock.LotId" = false }`.'
     )

@@ -2,6 +2,9 @@
 
 Each rule becomes a function from a value to a *key*, which is a text. Keys compare by code point, in SQLite and in
 Python alike, as the database compares the values.
+
+The Unicode order, alone and with the Spanish, Polish and Swedish letters, sorted 1,957 random texts as PostgreSQL's ICU
+collations did. The rules for SQL Server have not been compared with one.
 """
 
 import unicodedata

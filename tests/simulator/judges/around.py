@@ -7,7 +7,7 @@ from tests.simulator.warehouse.links import reach
 from tests.simulator.warehouse.model import draw_warehouse
 
 PROFILE = "dump:incident"
-# As docs/taking-dumps.md has them: how many links are followed, and the size up to which a table is a hub.
+# The limits of `dump --around`: how many links are followed, and the size up to which a table is a hub.
 DEPTH = 3
 HUB_ROWS = 20
 

@@ -11,7 +11,7 @@ from tests.simulator.warehouse.links import reach
 from tests.simulator.warehouse.model import draw_warehouse
 
 TRACED = ("order", "order", "pallet", "pallet", "location", "location", "product", "delivery head")
-# The limits that docs/tracing.md gives: the rows of one entity, and the entities of a tenant that is read whole.
+# The limits of a trace: the rows of one entity, and the entities of a tenant that is read whole.
 MAX_ROWS = 25
 MAX_ENTITIES = 38
 ALL_ROWS = "a trace has every related row"

@@ -1,4 +1,17 @@
-"""Infers the relations among a tenant's entities from the names and types of their fields."""
+"""Infers the relations among a tenant's entities from the names and types of their fields.
+
+A field points to the entity with the longest name in it, if the types agree or the field is a text. Case, accents,
+plurals and a prefix that many entities share do not count. For example:
+
+- ContainerId, ParentContainerId and IdContainer point to the key of Container, and FromLocationCode to the code of
+  Location.
+- OrderId in OutboundOrderLine points to OutboundOrder, if there is no entity Order. ParentId points to its own entity.
+- Matnr points to the entity whose key has that name.
+- OrderCode and LineNumber together point to a line of that order.
+- ObjectId points to a row of the entity that ObjectType names.
+- A text called Pallet points to a pallet's code only where some row has the value.
+- NumberOfPallets says how many, and the number ErpOrderId is another system's, so neither is a link.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple

@@ -1,4 +1,9 @@
-"""Decides which row a link means, where several rows have its code."""
+"""Decides which row a link means, where several rows have its code.
+
+The other columns of the target's key decide first, with the fields that are named like a warehouse or an owner. Either
+row may have those only through further links. Then comes what the pointing row repeats of its target, and last any
+other field that both have, unless it only describes them as a status does. If several rows are left, none is chosen.
+"""
 
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
