@@ -14,7 +14,9 @@ from pathlib import Path
 # The stable releases do not cover the stateless era.
 SUITE = "@modelcontextprotocol/conformance@0.2.0-alpha.12"
 MIN_NODE = 22
-# docs/server.md says why the other scenarios do not apply.
+# The other scenarios do not apply. Most need the tools, resources and prompts of the suite's example server, so
+# tests/server covers calls, progress, elicitation and reading with ours. The rest test options that we do not have:
+# completion, log levels, subscriptions, resumable streams, `x-mcp-header` arguments and protocol extensions.
 _BOTH_ERAS = ("tools-list", "resources-list", "prompts-list", "server-sse-multiple-streams", "dns-rebinding-protection")
 APPLICABLE = {
     "2025-11-25": (*_BOTH_ERAS, "server-initialize", "server-session-lifecycle", "ping"),

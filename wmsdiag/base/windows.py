@@ -187,6 +187,7 @@ def _bound(text: str, now: Time, zones: Zones, *, is_end: bool) -> Bound:
     time = Time.parse(checked(text, is_end=is_end))
     if time.offset is not None:
         return Bound(time.in_zone(local), is_local=False, is_end=is_end, zones=zones)
+    # In the hour that repeats, a start is its first pass and an end its second. An offset chooses one.
     readings = time.readings(local)
     return Bound(readings[-1] if is_end else readings[0], is_local=True, is_end=is_end, zones=zones)
 

@@ -124,12 +124,12 @@ class ReplaySettings(Model):
     endpoints: dict[str, EndpointOverride] = Field({}, description="Corrections to the wire contract, by endpoint.")
     max_result_chars: int = Field(25_000, ge=2_000, description="The size budget of one result, in characters.")
     writes: Literal["never", "confirm"] = Field("never", description="`confirm` allows commands a person agrees to.")
-    log_layouts: list[LogLayout] | None = Field(None, description="Layouts of its own: see [Layouts](logs.md).")
+    log_layouts: list[LogLayout] | None = Field(None, description="How to read [unusual log files](logs.md).")
     relations: dict[str, Text | Literal[False]] | None = Field(
         None, description='Adds or removes relations: `{ "Task.Pallet" = "Container.Code", "Stock.LotId" = false }`.'
     )
     timezone: ZoneName | None = Field(None, description="The IANA zone of rows' times that have no offset.")
-    log_timezone: ZoneName | None = Field(None, description="The same for logs: see [Time](time.md).")
+    log_timezone: ZoneName | None = Field(None, description="The same for [logs](connecting.md#time-zones).")
 
     @property
     def has_made_up_data(self) -> bool:
@@ -146,6 +146,7 @@ class ReplaySettings(Model):
 class Settings(ReplaySettings):
     """What any profile can set, the built-in one included."""
 
+    # Some MCP clients give up at 60 seconds.
     timeout: float = Field(45, gt=0, description="Seconds for one tool call, all its requests and retries included.")
     cache_ttl: float = Field(600, ge=0, description="Seconds that metadata and dictionary lists are kept.")
     mask: list[Text] = Field([], description="Field patterns, such as `*Name`, masked in what is written.")

@@ -24,7 +24,11 @@ class _Anchor(NamedTuple):
 
 
 def conclude(samples: TimeSamples, configured: Zones) -> tuple[Evidence | None, Evidence | None]:
-    """Returns the best evidence for the rows' zone, and for the logs'. Each kind is tried from the surest down."""
+    """Returns the best evidence for the rows' zone, and for the logs'. Each kind is tried from the surest down.
+
+    The surest is rows together with log entries that name their codes. It misleads only if the entries always follow
+    the rows by whole hours. Each of the other kinds carries its own caveat.
+    """
     by_files = _logs_by_modification(samples)
     samples = _without_odd_logs(samples, by_files, configured.logs)
     logs = _logs_by_codes(samples, _Anchor()) or by_files

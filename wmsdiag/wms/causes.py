@@ -19,6 +19,7 @@ _SAYS_NOTHING = re.compile(
     re.IGNORECASE,
 )
 _QUOTED = r"['\"«‘“]\s*([^'\"»’”]+?)\s*['\"»’”]"  # noqa: RUF001
+# CS1061 and CS0117. The compiler writes in the server's language and may leave out the number. French is observed.
 _NO_SUCH_MEMBER = re.compile(
     rf"{_QUOTED}\s+(?:does not contain a definition for|ne contient pas (?:de|une) définition pour"
     rf"|no contiene una definición (?:para|de))\s+{_QUOTED}"
