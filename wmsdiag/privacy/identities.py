@@ -116,6 +116,7 @@ def without_tenant_members(json_text: str, own_tenants: Iterable[str]) -> str:
     """Hides the value of each member that is named like the tenant.
 
     Any value but the tenant's own code may name a customer too. It becomes a pseudonym, so that a difference shows.
+    A comparison cannot tell TENANT from such a pseudonym, since the two may have been the same code.
     """
     own = {each.casefold() for each in (*own_tenants, REPLACEMENTS["tenant"])}
     pseudonyms = Pseudonyms()

@@ -19,7 +19,11 @@ def may_override_a_secret(row: object) -> bool:
 
 
 class KnownParameters:
-    """The parameters that have been seen. Only its code tells whether a parameter holds a secret."""
+    """The parameters that have been seen. Only its code tells whether a parameter holds a secret.
+
+    So recording a query of overrides also reads the parameters, without storing them. Where they cannot be read, as
+    behind the proxy, every value that could be a secret is redacted.
+    """
 
     def __init__(self) -> None:
         # Two tenants may give one Id to different parameters.
