@@ -71,6 +71,8 @@ def test_the_example_scenario_records_and_replays(cli, write):
     record, run = commands(page)
     cli(*record)
     assert "1 passed, 0 failed" in cli(*run).out
+    command, shown = blocks("console", [page])[0].splitlines()
+    assert shown in cli(*shlex.split(command)[2:]).out.splitlines()
 
 
 def test_the_example_result_is_what_the_example_call_gives(cli):
@@ -92,9 +94,10 @@ def test_the_readme_s_verdicts_are_those_of_the_field_report(cli, write):
 
 
 def test_the_example_anomaly_becomes_the_example_scenario(cli, write):
-    page = ROOT / "docs/importing.md"
+    page = ROOT / "docs/reports.md"
     write("report.md", blocks("markdown", [page])[0])
-    cli("import", "report.md", "--profile", "demo")
+    command, shown = blocks("console", [page])[0].splitlines()
+    assert shown in cli(*shlex.split(command)[2:]).out.splitlines()
     (path,) = Path("scenarios/report").iterdir()
     assert (
         yaml.safe_load(path.read_text(encoding="utf-8"))["steps"] == yaml.safe_load(blocks("yaml", [page])[0])["steps"]
@@ -127,7 +130,7 @@ def test_the_example_log_groups_are_in_the_demo_s_summary(cli):
 
 
 def test_the_workflow_s_nightly_job_checks_a_tenant_with_the_variables_it_sets(cli, write, tenant, monkeypatch):
-    nightly = yaml.safe_load(blocks("yaml", [ROOT / "docs/ci.md"])[0])["jobs"]["drift"]["steps"][-1]
+    nightly = yaml.safe_load(blocks("yaml", [ROOT / "docs/recording.md"])[0])["jobs"]["drift"]["steps"][-1]
     write("scenarios/one.yaml", "steps: [{call: count_wms_entities, args: {entity_type: Container}}]")
     cli("record")
     Path("wmsdiag.toml").unlink()
