@@ -96,6 +96,10 @@ class Call:
     has_dropped_traffic: bool = False
     # Each adds interactions that are too slow to keep unless the call is recorded.
     deferred: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
+    # False if its answer is for a person, who has room for more than a model's context has.
+    has_budget: bool = True
+    # True if its answer goes to a file, for which customer data is masked.
+    is_written: bool = False
 
     @property
     def may_have_missed_rows(self) -> bool:
@@ -122,7 +126,15 @@ class Call:
 
     def child(self) -> "Call":
         """Returns a call for work done on this one's behalf. It has the same caller and deadline, and starts empty."""
-        return Call(self.number, self.consent, self.progress, self.started, max_traffic=self.max_traffic)
+        return Call(
+            self.number,
+            self.consent,
+            self.progress,
+            self.started,
+            max_traffic=self.max_traffic,
+            has_budget=self.has_budget,
+            is_written=self.is_written,
+        )
 
     def merge(self, child: "Call", *, is_reused: bool = False) -> None:
         """Takes over everything that a child has gathered.

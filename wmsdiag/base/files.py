@@ -4,8 +4,10 @@ import errno
 import os
 import secrets
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from wmsdiag.base import permissions
 from wmsdiag.base.errors import InputError
@@ -47,12 +49,19 @@ def write_text(path: Path, text: str, *, private: bool = False) -> None:
 
 def write_bytes(path: Path, content: bytes, *, private: bool = False) -> None:
     """Writes the file in one step. It keeps the permissions that it had, unless it is to be private."""
+    with replacing(path, private=private) as file:
+        file.write(content)
+
+
+@contextmanager
+def replacing(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
+    """Yields a draft to write to, which takes the file's place only if the block ends well."""
     draft = path.with_name(f".{secrets.token_hex(6)}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         rewriting = path.exists()
         with open(draft, "xb", opener=private_opener if private or rewriting else None) as file:
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         if rewriting and not private:

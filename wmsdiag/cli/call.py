@@ -4,17 +4,21 @@ import asyncio
 import json
 import sys
 from contextlib import aclosing
+from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from wmsdiag.backends.live import chosen_profile, workspace_pool
 from wmsdiag.base import jsontext, yamltext
+from wmsdiag.base.calls import current_call
 from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.validation import Invalid, validate
 from wmsdiag.cli.consent import terminal_consent
-from wmsdiag.cli.options import HERE, ConfigOption, ProfileOption, WorkspaceOption, YesOption
+from wmsdiag.cli.destination import Destination, Format
+from wmsdiag.cli.options import HERE, ConfigOption, ProfileOption, WorkspaceOption, YesOption, tell
 from wmsdiag.config.loading import load_config
 from wmsdiag.harness.expectations import Expect
 from wmsdiag.harness.runner import Runner
@@ -22,7 +26,8 @@ from wmsdiag.harness.scenario import NOT_REPLAYABLE
 from wmsdiag.harness.workspace import Workspace
 from wmsdiag.incidents.anomalies import Anomalies
 from wmsdiag.tools.anomalies import report_anomaly
-from wmsdiag.tools.registry import Outcome, Toolbox
+from wmsdiag.tools.arguments import unwrapped
+from wmsdiag.tools.registry import TOOLS, Outcome, Toolbox
 
 
 def call(
@@ -35,44 +40,117 @@ def call(
     expect: Annotated[
         str | None, typer.Option(metavar="JSON", help="With --report: the right behaviour, in scenario syntax.")
     ] = None,
+    format_: Annotated[
+        Format | None,
+        typer.Option("--format", case_sensitive=False, help="Default: a table at a terminal, and else JSON."),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a .xlsx, .csv or .json file, with personal data masked.")
+    ] = None,
+    reads_all: Annotated[bool, typer.Option("--all", help="Read every page, with no size budget.")] = False,
     profile: ProfileOption = None,
     yes: YesOption = False,
     workspace: WorkspaceOption = HERE,
     config_path: ConfigOption = None,
 ) -> None:
-    """Call one tool, and print its result or error as JSON.
+    """Call one tool, and show its result as a table or as JSON, or write it to a file.
 
     With --report it prints what report_anomaly gives for that call: the paths of a scenario, a cassette and a report.
     """
     arguments = _arguments(pairs or [], json_object)
     reported = _report_arguments(report, expect)
+    destination = Destination.chosen(format_, output)
+    if reported and (reads_all or output):
+        raise InputError("--report saves one call as a client makes it. Leave out --all and --output.")
+    writes = tool in TOOLS and TOOLS[tool].writes
+    if writes and output:
+        raise InputError(f"{tool} is sent only once, so its reply must not depend on a file. Leave out --output.")
+    destination.require_writable(*_files_named(arguments, workspace))
     settings = load_config(workspace, config_path)
     named = arguments.get("profile")
     if not profile and isinstance(named, str):
         profile = named
-    active = chosen_profile(settings, profile)
+    clock = Clock()
+    toolbox = Toolbox(workspace_pool(settings, chosen_profile(settings, profile), clock))
+    new_call = partial(toolbox.new_call, consent=terminal_consent(yes=yes))
 
-    async def main() -> Outcome:
-        async with aclosing(workspace_pool(settings, active, Clock())) as pool:
-            toolbox = Toolbox(pool)
+    async def as_a_client() -> Outcome:
+        async with aclosing(toolbox.pool) as pool:
             if reported:
                 anomalies = Anomalies(Runner(Workspace(workspace.resolve())), pool)
                 pool.reporter = anomalies.report
                 toolbox.observers.append(anomalies.remember)
-            outcome = await toolbox.call(tool, arguments, toolbox.new_call(consent=terminal_consent(yes=yes)))
+            outcome = await toolbox.call(tool, arguments, new_call())
             if not reported or outcome.error_code in NOT_REPLAYABLE:
                 return outcome
             about_it = reported | {"call_id": outcome.value["call_id"]}
             return await toolbox.call(report_anomaly.name, about_it, toolbox.new_call())
 
-    outcome = asyncio.run(main())
+    if destination.is_json_for_a_client and not reads_all:
+        outcome = asyncio.run(as_a_client())
+        _print_json(outcome.value)
+        raise typer.Exit(int(outcome.failed))
+
+    # Here, so that `serve` does not wait for them.
+    from wmsdiag.cli.progress_bar import ProgressBar
+    from wmsdiag.reports.rows.answer import Answer
+    from wmsdiag.reports.rows.collecting import Collector
+
+    # A bar would draw over the question that confirms a command.
+    bar = ProgressBar(is_wanted=reads_all and not writes)
+
+    async def progressed(message: str) -> None:
+        bar.say(message)
+        if reads_all:
+            current_call.get().started = clock.monotonic()
+
+    async def for_a_person() -> Answer | Outcome:
+        async with aclosing(toolbox.pool):
+            call = new_call(progress=progressed, has_budget=False, is_written=destination.is_written)
+            return await Collector(toolbox, bar.reading, reads_all=reads_all).call(tool, arguments, call)
+
+    try:
+        answer = asyncio.run(as_a_client() if reported else for_a_person())
+        if isinstance(answer, Outcome) and answer.failed:
+            bar.stop()
+            _show_error(answer, destination)
+            raise typer.Exit(1)
+        if isinstance(answer, Outcome):
+            answer = Answer(report_anomaly.name, {}, answer.value)
+        destination.deliver(answer, clock.now(), bar)
+    finally:
+        bar.stop()
+
+
+def _print_json(value: jsontext.Object) -> None:
     if sys.stdout.isatty():
-        print(jsontext.pretty(outcome.value), end="")
+        print(jsontext.pretty(value), end="")
     else:
         # As an MCP client gets it, but safe in a pipe whose code page cannot carry every character.
         only_ascii = sys.stdout.encoding.lower() != "utf-8"
-        print(jsontext.visible(json.dumps(outcome.value, ensure_ascii=only_ascii, separators=(",", ":"))))
-    raise typer.Exit(int(outcome.failed))
+        print(jsontext.visible(json.dumps(value, ensure_ascii=only_ascii, separators=(",", ":"))))
+
+
+def _show_error(outcome: Outcome, destination: Destination) -> None:
+    if destination.is_json_for_a_client:
+        _print_json(outcome.value)
+        return
+    for warning in outcome.value["warnings"]:
+        tell(f"wmsdiag: warning: {warning}")
+    tell(f"wmsdiag: {outcome.error_code}: {outcome.error_message}")
+    if "http" in outcome.value["error"]:
+        tell("--format json, without --output, also shows the request and the reply.")
+    if destination.path:
+        tell(f"Nothing was written to {destination.path}.")
+
+
+def _files_named(arguments: jsontext.Object, workspace: Path) -> list[Path]:
+    """Returns where the file may be that a tool such as reconcile_file is to read."""
+    name = unwrapped(arguments).get("file")
+    if not isinstance(name, str):
+        return []
+    # A scenario that was written on Windows has its separators.
+    return [workspace / name, workspace / name.strip().replace("\\", "/"), Path(name)]
 
 
 def _report_arguments(summary: str | None, expect: str | None) -> jsontext.Object | None:

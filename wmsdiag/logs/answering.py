@@ -62,12 +62,14 @@ async def read(
     watch: Watch | None = None,
     progress: Callable[[str], object] = str,
     review: Callable[[Answer], Awaitable[Answer]] | None = None,
+    has_size_cap: bool = True,
 ) -> Answer:
     """Answers the question without blocking the event loop. `progress` is called from another thread.
 
     `review` may change the answer before a recording is told of it.
     """
-    scan = LogScan(ScanDeadline(timeout, logs.clock), layouts, logs.indexes, progress, redact, zones)
+    deadline = ScanDeadline(timeout, logs.clock)
+    scan = LogScan(deadline, layouts, logs.indexes, progress, redact, zones, has_size_cap=has_size_cap)
     answer = None
     try:
         answer = await asyncio.to_thread(answer_from, scan, logs, question, watch)

@@ -52,8 +52,11 @@ class LogScan:
         progress: Callable[[str], object] = str,
         redact: Callable[[str], str] = str,
         zones: Zones = NO_ZONES,
+        *,
+        has_size_cap: bool = True,
     ) -> None:
         self.deadline = deadline
+        self._has_size_cap = has_size_cap
         self.layouts = layouts
         self.zones = zones
         self.progress = progress
@@ -262,7 +265,7 @@ class LogScan:
         for item in following:
             text = json.dumps(item, ensure_ascii=False)
             room -= len(text)
-            if len(items) == limit or (items and room < 0):
+            if len(items) == limit or (items and room < 0 and self._has_size_cap):
                 more = True
                 break
             items.append(item)

@@ -18,7 +18,8 @@ _NOISE = ("title", "$defs", "minLength", "maxLength", "minimum", "maxItems", "mi
 # What clients send for nothing, where they send every value as text.
 _SPELT_EMPTY = ("null", "[]", "{}")
 
-Limit = Annotated[int, Field(ge=1, le=1000, description="Page size.")]
+MAX_PAGE = 1000
+Limit = Annotated[int, Field(ge=1, le=MAX_PAGE, description="Page size.")]
 Offset = Annotated[int, Field(ge=0, le=10**9, description="A next_offset.")]
 
 

@@ -1,17 +1,40 @@
 """Fits every result into the size budget, and says so when anything was left out."""
 
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from wmsdiag.base.calls import Gap
+from wmsdiag.base.calls import Call, Gap
 from wmsdiag.base.jsontext import Object, compact, portable
+from wmsdiag.config.profiles import ReplaySettings
+from wmsdiag.linq.tables import Field, Table, stored_in
 from wmsdiag.tools.shortening import Shortener, whole
 
 # Kept free for the profile, the call_id and the notice, so that they never move the end of a page.
 RESERVE = 350
 # A tool that chooses by itself which of its items fit adds this gap when it leaves some out.
 NO_ROOM = Gap("size_budget", keeps_total=True)
+
+
+@dataclass(frozen=True)
+class RowSource:
+    """Where a page of a tenant's rows comes from, which tells how its columns are typed and masked in a file."""
+
+    # The columns that are known even if no row comes, each with the table and the field that hold its values.
+    columns: Mapping[str, tuple[Table, Field]] = field(default_factory=dict)
+    # The C# that gave the columns their names, if the caller wrote it.
+    expression: str = ""
+    # For each item, what tells its row from the others. Without them, the items themselves must do.
+    identities: Sequence[object] | None = None
+    # True if the rows are sorted by a key alone, so that none can change its place.
+    is_in_key_order: bool = False
+    # For items that are no rows, but hold objects with those columns: their own columns, such as `key.Code`.
+    nested_columns: Sequence[str] = ()
+
+
+def columns_of(table: Table, fields: Sequence[Field]) -> dict[str, tuple[Table, Field]]:
+    return {each.name: stored_in(table, each) for each in fields}
 
 
 @dataclass(frozen=True)
@@ -34,6 +57,8 @@ class Page:
     reverse: bool = False
     # Takes secrets out of a text. It is applied only to what is shown, and before a cut could leave half of one.
     redact: Callable[[str], str] = str
+    # It is set if the items are rows, whose keys are names of fields.
+    source: RowSource | None = None
 
     @classmethod
     def of(cls, everything: Sequence[Object], offset: int, limit: int, **details: Any) -> Self:
@@ -47,6 +72,11 @@ class Page:
         past_the_end = offset > 0 and not rows
         total = None if more or past_the_end else offset + len(rows)
         return cls(rows[:limit], offset, more, total, **details)
+
+
+def of_call(call: Call, settings: ReplaySettings) -> int:
+    """Returns how many characters a call's result may have."""
+    return settings.max_result_chars if call.has_budget else sys.maxsize
 
 
 def size(value: Any) -> int:

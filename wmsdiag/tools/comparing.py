@@ -50,8 +50,9 @@ async def compare_profiles(session: Session, args: CompareArguments) -> Page:
     if args.offset == 0:
         session.forget()
         session.pool.session(args.other).forget()
+    is_written = current_call.get().is_written
     report = await compared(
-        session, args.other, args.what, entities, query=args.query or "", limit=end, is_written=False
+        session, args.other, args.what, entities, query=args.query or "", limit=end, is_written=is_written
     )
     items = [{"what": each.title, **found._asdict()} for each in report.sections for found in each.differences]
     hint = None if report.total else f"{report.verdict.capitalize()}."

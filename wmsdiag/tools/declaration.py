@@ -30,6 +30,8 @@ class Tool:
     idempotent: bool = True
     # The keys of its result that hold a customer's rows.
     rows: tuple[str, ...] = ()
+    # Takes the arguments. True if a later page costs about as much as its rows, and False if it repeats all the work.
+    has_cheap_pages: Callable[[Any], bool] = lambda args: False
 
     @cached_property
     def schema(self) -> Object:
@@ -61,6 +63,9 @@ class Tool:
     def parse(self, given: Mapping[str, Any]) -> Arguments:
         return arguments.parse(self.model, self.schema, given, writes=self.writes)
 
+    async def run(self, target: Any, args: Arguments) -> Page | Object:
+        return await self.handler(target, args)
+
 
 def tool(handler: Handler) -> Tool:
     """Declares a handler as a tool.
@@ -74,6 +79,11 @@ def tool(handler: Handler) -> Tool:
 
 def returns_rows(*keys: str) -> Callable[[Tool], Tool]:
     return lambda declared: replace(declared, rows=keys)
+
+
+def cheap_pages(when: Callable[[Any], bool] = lambda args: True) -> Callable[[Tool], Tool]:
+    """Has `call --all` read a tool page by page, and not in one go. Each `Page` of it must have a `source`."""
+    return lambda declared: replace(declared, has_cheap_pages=when)
 
 
 def changes(what: Literal["this server", "the warehouse"], *, idempotent: bool = False) -> Callable[[Tool], Tool]:

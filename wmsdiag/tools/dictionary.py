@@ -9,7 +9,7 @@ from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.base.suggest import closest, did_you_mean, unknown_name
-from wmsdiag.tools import outline
+from wmsdiag.tools import budget, outline
 from wmsdiag.tools.arguments import ListArguments
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import tool
@@ -112,8 +112,8 @@ async def details(session: Session, kind: str, args: PartArguments) -> Page | Ob
     about: Object = {"element_type": kind, "name": element.name}
     if not (args.path or args.offset):
         about["note"] = "find_usages lists what uses it."
-    budget = session.profile.max_result_chars
-    return outline.show(element.body, args.path or "", args.offset, args.limit, budget, about)
+    room = budget.of_call(current_call.get(), session.profile)
+    return outline.show(element.body, args.path or "", args.offset, args.limit, room, about)
 
 
 def named_like(elements: Sequence[Element], query: str) -> list[Element]:

@@ -1,6 +1,7 @@
 """The server's log files."""
 
 import asyncio
+import math
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -14,7 +15,7 @@ from wmsdiag.logs import remarks
 from wmsdiag.logs.answering import read
 from wmsdiag.logs.questions import Answer, ListFiles, Question, Search, Summary, Tail
 from wmsdiag.privacy.declarations import Holds
-from wmsdiag.tools.arguments import Limit, ListArguments, TenantArguments
+from wmsdiag.tools.arguments import MAX_PAGE, Limit, ListArguments, TenantArguments
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.declaration import tool
 from wmsdiag.tools.hidden_log_text import HiddenTextCheck
@@ -24,7 +25,8 @@ from wmsdiag.wms.coverage import DumpGap
 # Where a dump answers, these gaps also make the result's `coverage` partial.
 _LACKING_IN_A_DUMP = (remarks.LEFT_OUT.code, remarks.CUT_IN_DUMP.code, remarks.HIDDEN_TEXT)
 # Skipped lines are held in memory while files are merged.
-LogOffset = Annotated[int, Field(ge=0, le=100_000, description="A next_offset.")]
+_MAX_OFFSET = 100_000
+LogOffset = Annotated[int, Field(ge=0, le=_MAX_OFFSET, description="A next_offset.")]
 
 
 class WindowArguments(TenantArguments):
@@ -120,7 +122,9 @@ async def summarize_logs(session: Session, args: SummaryArguments) -> Page:
 
 
 async def _ask(session: Session, question: Question, **details: Any) -> Page:
-    answer = await read_logs(session, question, session.profile.timeout)
+    # `call --all` asks for many pages' worth at once, and each has a timeout.
+    pages = math.ceil(min(question.limit, _MAX_OFFSET) / MAX_PAGE)
+    answer = await read_logs(session, question, session.profile.timeout * pages)
     return Page(
         answer.items, question.offset, answer.more, answer.total, about=answer.about, hint=answer.hint, **details
     )
@@ -155,6 +159,7 @@ async def read_logs(session: Session, question: Question, timeout: float, *, is_
         watch=check.watch if check else None,
         progress=lambda message: asyncio.run_coroutine_threadsafe(report(message), loop),
         review=check.review if check else None,
+        has_size_cap=call.has_budget,
     )
     for remark in answer.remarks:
         if isinstance(remark, Gap) and remark.code in _LACKING_IN_A_DUMP:

@@ -1,6 +1,7 @@
 """Reading and counting rows."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -8,16 +9,16 @@ from pydantic import Field
 from wmsdiag.analysis.searching.no_match import why_no_match
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import ToolError
-from wmsdiag.base.jsontext import Object
+from wmsdiag.base.jsontext import Object, member
 from wmsdiag.base.windows import Window
 from wmsdiag.linq import build, projection
 from wmsdiag.linq.build import Condition, Filter
 from wmsdiag.linq.raw import RawQuery
-from wmsdiag.linq.tables import LinkedField, Table
+from wmsdiag.linq.tables import LinkedField, Table, stored_in
 from wmsdiag.privacy.declarations import Holds
 from wmsdiag.tools.arguments import ListArguments
-from wmsdiag.tools.budget import Page
-from wmsdiag.tools.declaration import returns_rows, tool
+from wmsdiag.tools.budget import Page, RowSource, columns_of
+from wmsdiag.tools.declaration import cheap_pages, returns_rows, tool
 from wmsdiag.tools.entities import EntityName
 from wmsdiag.tools.reading import entity_reader
 from wmsdiag.tools.session import Session
@@ -40,6 +41,7 @@ class QueryArguments(ListArguments):
     order_by: list[str] = Field([], description="Sort by `Field` or `Field desc`. The key breaks ties.")
 
 
+@cheap_pages()
 @returns_rows("items")
 @tool
 async def query_wms_entities(session: Session, args: QueryArguments) -> Page:
@@ -79,7 +81,11 @@ async def query_wms_entities(session: Session, args: QueryArguments) -> Page:
     hint = None
     if args.filters and not rows and not args.offset and not current_call.get().may_have_missed_rows:
         hint = await _why_empty(session, table, args.filters) or f"No row matches. {_LOOSER}"
-    return Page.peeked(items, args.offset, args.limit, about=linked.about(), hint=hint)
+    source = RowSource(columns_of(table, fields or table.fields), identities=rows)
+    if key := [field.name for field in table.fields if field.is_key]:
+        keys = [[member(row, name) for name in key] for row in rows]
+        source = replace(source, identities=keys, is_in_key_order=not args.order_by)
+    return Page.peeked(items, args.offset, args.limit, about=linked.about(), hint=hint, source=source)
 
 
 class CountArguments(ListArguments):
@@ -90,6 +96,7 @@ class CountArguments(ListArguments):
     group_by: list[str] = Field([], max_length=10, description="Fields to count by, commonest first.")
 
 
+@cheap_pages()
 @returns_rows("items")
 @tool
 async def count_wms_entities(session: Session, args: CountArguments) -> Page | Object:
@@ -138,7 +145,8 @@ async def _groups(session: Session, args: CountArguments, linked: LinkedTable) -
         rows = None
     items = [dict(zip(names, group.values, strict=True)) | {"count": group.rows} for group in groups]
     hint = await _why_empty(session, table, args.filters) if rows == 0 else None
-    return Page.peeked(items, args.offset, args.limit, about=linked.about() | {"rows": rows}, hint=hint)
+    source = RowSource({name: stored_in(table, field) for name, field in zip(names, fields, strict=True)})
+    return Page.peeked(items, args.offset, args.limit, about=linked.about() | {"rows": rows}, hint=hint, source=source)
 
 
 async def _why_empty(session: Session, table: Table, filters: Sequence[Filter]) -> str | None:
@@ -167,6 +175,7 @@ class ExpressionArguments(ListArguments):
     )
 
 
+@cheap_pages()
 @returns_rows("items", "value")
 @tool
 async def call_query_api(session: Session, args: ExpressionArguments) -> Page | Object:
@@ -200,4 +209,9 @@ async def call_query_api(session: Session, args: ExpressionArguments) -> Page | 
             "Without one, a tenant that ignores Skip gives the first page at every offset.",
         )
     items = projection.apply(picked, rows, table.field_names if table and query.keeps_rows else ())
-    return Page.peeked(items, args.offset, args.limit, about=about)
+    source = RowSource(expression=expression, identities=rows)
+    if picked:
+        source = replace(source, expression=f"{expression}.Select({args.select_expression})")
+    elif table and query.keeps_rows:
+        source = replace(source, columns=columns_of(table, table.fields))
+    return Page.peeked(items, args.offset, args.limit, about=about, source=source)

@@ -65,6 +65,8 @@ TOOLS: Mapping[str, Tool] = MappingProxyType(
 )
 # The most bytes of replies that a server keeps for a call, in case it is reported. `record` keeps any number.
 MAX_TRAFFIC = 64_000_000
+# Runs a tool on a session or the pool, with its parsed arguments.
+Run = Callable[[Tool, Any, Any], Awaitable[budget.Page | Object]]
 
 
 def queries_of(workspace: Path) -> QueryFolder:
@@ -160,7 +162,7 @@ class Toolbox:
     def new_call(self, **details: Any) -> Call:
         return Call(next(self._numbers), max_traffic=MAX_TRAFFIC, **details)
 
-    async def call(self, name: str, arguments: Mapping[str, Any], call: Call) -> Outcome:
+    async def call(self, name: str, arguments: Mapping[str, Any], call: Call, run: Run = Tool.run) -> Outcome:
         call.started = self.clock.monotonic()
         session = None
         context = current_call.set(call)
@@ -170,7 +172,7 @@ class Toolbox:
             args = tool.parse(arguments)
             warn_of_dropped_query(tool.schema, arguments)
             session = self.pool.session(args.profile) if isinstance(args, TenantArguments) else None
-            result: budget.Page | Object | ToolError = await self._run_tool(tool, args, session)
+            result: budget.Page | Object | ToolError = await self._run_tool(run, tool, args, session)
         except ToolError as error:
             result = error
         except InputError as error:
@@ -195,9 +197,9 @@ class Toolbox:
             raise ToolError("invalid_configuration", problem)
         raise ToolError("unknown_tool", *unknown_name("tool", clip(name, 80), [each.name for each in self.listed()]))
 
-    async def _run_tool(self, tool: Tool, args: Any, session: Session | None) -> budget.Page | Object:
+    async def _run_tool(self, run: Run, tool: Tool, args: Any, session: Session | None) -> budget.Page | Object:
         try:
-            return await tool.handler(session or self.pool, args)
+            return await run(tool, session or self.pool, args)
         except RequestError as error:
             if session is None:
                 raise
@@ -215,7 +217,7 @@ class Toolbox:
     ) -> Outcome:
         name = session.name if session else fallback
         settings = self.pool.profiles[name] if name else ReplaySettings()
-        limit = settings.max_result_chars
+        limit = budget.of_call(call, settings)
         content = {"error": result.to_json()} if isinstance(result, ToolError) else result
         if session:
             # Before the budget, whose cut could leave half a secret.

@@ -61,7 +61,7 @@ async def _both_ways(session: Session, entity: Entity, table: Table) -> Object:
     for typed in relations.typed_fields(entity, table):
         link = f"{entity.name}({typed.type_field.name}, {typed.field.name}) -> *"
         outgoing.append({"name": f"{typed.field.name}:ENTITY", "link": link, "inferred": typed.is_inferred})
-    return _fitted(outgoing, incoming, session.profile.max_result_chars)
+    return _fitted(outgoing, incoming, budget.of_call(current_call.get(), session.profile))
 
 
 def _links(link_map: LinkMap, source: Entity, target: Entity | None = None) -> list[Object]:

@@ -14,8 +14,8 @@ from wmsdiag.linq import build
 from wmsdiag.privacy.declarations import Holds
 from wmsdiag.tools import hidden_texts
 from wmsdiag.tools.arguments import ListArguments
-from wmsdiag.tools.budget import Page
-from wmsdiag.tools.declaration import returns_rows, tool
+from wmsdiag.tools.budget import Page, RowSource, columns_of
+from wmsdiag.tools.declaration import cheap_pages, returns_rows, tool
 from wmsdiag.tools.reading import entity_reader
 from wmsdiag.tools.session import Session
 from wmsdiag.tools.tracing import by_reason
@@ -37,6 +37,7 @@ class DataSearchArguments(ListArguments):
     entity_type: str | None = Field(None, description="Default: the likeliest.")
 
 
+@cheap_pages(lambda args: args.entity_type is not None)
 @returns_rows("items")
 @tool
 async def search_wms_data(session: Session, args: DataSearchArguments) -> Page:
@@ -64,7 +65,9 @@ async def search_wms_data(session: Session, args: DataSearchArguments) -> Page:
     hint = None
     if not rows and not args.offset and not current_call.get().gaps:
         hint = _nothing_holds(args.query)
-    return Page.peeked(rows, args.offset, args.limit, about={"table_name": table.name}, hint=hint, focus=args.query)
+    about = {"table_name": table.name}
+    source = RowSource(columns_of(table, table.fields))
+    return Page.peeked(rows, args.offset, args.limit, about=about, hint=hint, focus=args.query, source=source)
 
 
 async def _search_everywhere(session: Session, args: DataSearchArguments) -> Page:
@@ -72,7 +75,8 @@ async def _search_everywhere(session: Session, args: DataSearchArguments) -> Pag
         message = f"offset: without entity_type it can be at most {_MAX_OFFSET_EVERYWHERE:,}. Name the entity."
         raise ToolError("invalid_argument", message)
     relations = Relations(await session.catalog.entities(), session.profile.relations)
-    end = args.offset + args.limit
+    limit = min(args.limit, _MAX_OFFSET_EVERYWHERE)
+    end = args.offset + limit
     found = await search_entities(entity_reader(session, Window()), relations, args.query, take=end + 1)
     redact = session.backend.secrets.redact_log
     items = [hit_in(row, args.query, redact) for row in found.rows[args.offset : end + 1]]
@@ -85,7 +89,7 @@ async def _search_everywhere(session: Session, args: DataSearchArguments) -> Pag
     elif not found.rows and not current_call.get().gaps:
         hint = _nothing_holds(args.query)
     about: Object = {"searched": found.searched, "not_searched": by_reason(not_searched)}
-    return Page.peeked(items, args.offset, args.limit, about=about, hint=hint, focus=args.query)
+    return Page.peeked(items, args.offset, limit, about=about, hint=hint, focus=args.query)
 
 
 def _nothing_holds(query: str) -> str:
@@ -98,6 +102,7 @@ class IndexSearchArguments(ListArguments):
     query: SearchText
 
 
+@cheap_pages()
 @returns_rows("items")
 @tool
 async def generic_search(session: Session, args: IndexSearchArguments) -> Page:
@@ -112,12 +117,12 @@ async def generic_search(session: Session, args: IndexSearchArguments) -> Page:
     if not documents and not args.offset:
         hint = "The index has no match, and it may be empty. Try search_wms_data, which reads the table itself."
     if total is None:
-        return Page.peeked(documents, args.offset, args.limit, hint=hint, focus=args.query)
+        return Page.peeked(documents, args.offset, args.limit, hint=hint, focus=args.query, source=RowSource())
     shown = documents[: args.limit]
     more = len(documents) > args.limit
     if shown and args.offset + len(shown) < total:
         more = True
-    return Page(shown, args.offset, more, total, hint=hint, focus=args.query)
+    return Page(shown, args.offset, more, total, hint=hint, focus=args.query, source=RowSource())
 
 
 class ParameterArguments(ListArguments):
@@ -145,7 +150,8 @@ async def get_system_parameters(session: Session, args: ParameterArguments) -> P
         hint = f"The table {table.name} is empty. This tenant may keep its parameters elsewhere: run `wmsdiag doctor`."
     elif not items:
         hint = f"No parameter holds every word of {args.query!r}. Leave query out to list all."
-    return Page.of(items, args.offset, args.limit, about={"table_name": table.name}, hint=hint)
+    source = RowSource(columns_of(table, table.fields))
+    return Page.of(items, args.offset, args.limit, about={"table_name": table.name}, hint=hint, source=source)
 
 
 def _holding(items: list[Object], query: str, session: Session) -> list[Object]:

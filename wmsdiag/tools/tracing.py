@@ -248,7 +248,7 @@ def _fitted(session: Session, result: Object, rows: Sequence[RelatedRow], events
     """Fills a result with the most useful rows and events that fit the size budget."""
     # It may warn of a partial dump at some length, and the room for that must be known here.
     coverage.summarize(current_call.get())
-    room = session.profile.max_result_chars - budget.RESERVE
+    room = budget.of_call(current_call.get(), session.profile) - budget.RESERVE
     room -= min(budget.size([each.text for each in current_call.get().warnings]), room // 4) + _MARGIN
     not_searched = _shortened(result["not_searched"], room // 5)
     with_advice = " ".join(filter(None, [_NO_ROOM, result["hint"]]))

@@ -33,6 +33,8 @@ class Catalog:
         self._client = client
         self._entities: Cache[list[Entity]] = Cache(now, ttl)
         self._fields: Cache[tuple[Field, ...]] = Cache(now, ttl)
+        # The tables whose fields the Metadata API has given so far.
+        self.described: dict[Entity, Table] = {}
 
     def forget(self) -> None:
         """Makes the next reads ask the tenant."""
@@ -55,7 +57,9 @@ class Catalog:
 
     async def fields(self, entity: Entity) -> tuple[Field, ...]:
         """The fields as the Metadata API gives them. Unlike `table`, it infers none."""
-        return await _fresh_or_last(self._fields, entity.name, lambda: self._fetch_fields(entity))
+        fields = await _fresh_or_last(self._fields, entity.name, lambda: self._fetch_fields(entity))
+        self.described[entity] = Table(entity.table_name, fields)
+        return fields
 
     async def table(self, entity: Entity) -> Table:
         try:

@@ -1,5 +1,6 @@
 """Declares a saved query as a tool."""
 
+from dataclasses import replace
 from functools import cache, lru_cache, partial
 from typing import Annotated, Any
 
@@ -24,7 +25,7 @@ def tool_of(query: SavedQuery) -> Tool:
     model = create_model("SavedArguments", __base__=ListArguments, **fields)
     example = {name: each.type.sample for name, each in query.parameters.items() if each.is_required}
     description = f"{query.description}\nA query saved in {query.path}. Example: {compact(example)}"
-    return Tool(query.name, description, model, partial(_run, query), rows=call_query_api.rows)
+    return replace(call_query_api, name=query.name, description=description, model=model, handler=partial(_run, query))
 
 
 def _field(parameter: Parameter) -> tuple[Any, Any]:
@@ -46,5 +47,5 @@ async def _run(query: SavedQuery, session: Session, args: ListArguments) -> Page
     given = {name: getattr(args, name) for name in query.parameters if name in args.model_fields_set}
     # A look at the clock is recorded, so there is at most one.
     expression = await bind(session, query, given, cache(session.backend.local_time))
-    paged = ExpressionArguments(expression=expression, limit=args.limit, offset=args.offset)
+    paged = ExpressionArguments(expression=expression).model_copy(update={"limit": args.limit, "offset": args.offset})
     return await call_query_api.handler(session, paged)

@@ -1,0 +1,1 @@
+"""A tool's answer for people: as a table, CSV or a workbook."""

@@ -1,0 +1,141 @@
+"""A tool's answer in the parts that every format shows: rows, the facts beside them, and warnings."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from wmsdiag.base.jsontext import Object
+from wmsdiag.linq.literals import Kind
+from wmsdiag.reports.rows.items import Column, Items, name_of, value_at
+
+# The keys of a result that are shown in sentences, or that only a program needs.
+_TOLD_ELSEWHERE = ("items", "count", "truncated", "next_offset", "hint", "warnings", "profile", "call_id")
+
+
+class Fact(NamedTuple):
+    """A value that stands beside the items, under its dotted name."""
+
+    name: str
+    value: Any
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A list of objects, laid out in columns."""
+
+    name: str
+    items: Items
+    columns: Sequence[Column]
+
+    @property
+    def header(self) -> list[str]:
+        return list(map(name_of, self.columns))
+
+    @property
+    def is_grid(self) -> bool:
+        """True if its first column has no name, and labels the rows."""
+        return self.header[:1] == [""]
+
+    def __iter__(self) -> Iterator[list[Any]]:
+        for item in self.items:
+            yield [value_at(item, column) for column in self.columns]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What one call has answered."""
+
+    tool: str
+    arguments: Object
+    # The result, with an empty list in the place of its items.
+    result: Object
+    items: Items = field(default_factory=Items)
+    # The columns that are known even without a row.
+    known_columns: Sequence[str] = ()
+    # Tells the type of a column's field.
+    kind_of: Callable[[Column], Kind] = lambda column: Kind.OTHER
+    # How many items come before the first, and whether every page after that was asked for.
+    offset: int = 0
+    is_all: bool = False
+
+    @property
+    def is_list(self) -> bool:
+        return "items" in self.result
+
+    @cached_property
+    def rows(self) -> Rows:
+        """The items, or else the whole result as one row."""
+        if self.is_list:
+            return Rows("items", self.items, self.items.columns(self.known_columns))
+        items = Items([self._beside])
+        return Rows("result", items, items.columns())
+
+    @property
+    def facts(self) -> list[Fact | Rows]:
+        """What stands beside the items, such as counts and totals."""
+        return list(_facts(self._beside, ""))
+
+    @property
+    def hint(self) -> str | None:
+        """The tool's advice, without that on pages, which is for a program."""
+        hint: str = self.result.get("hint") or ""
+        return hint.partition("Call again with offset=")[0].strip() or None
+
+    @property
+    def extent(self) -> str:
+        """Says how many rows there are, such as "50 of 120 rows"."""
+        count = self.items.count
+        total = self.result.get("total")
+        if total is None or total == count:
+            return f"{count:,} row" if count == 1 else f"{count:,} rows"
+        return f"{count:,} of {total:,} rows"
+
+    @property
+    def shortfalls(self) -> list[str]:
+        """Says in what ways this is not the whole answer."""
+        said = []
+        if self.offset:
+            said.append(f"The first {self.offset:,} rows are left out, by offset.")
+        has_more = self.result.get("next_offset") is not None
+        if has_more and self.is_all:
+            said.append(f"More rows follow these {self.extent}, and {self.tool} reads no further. Narrow the request.")
+        elif has_more:
+            said.append(f"This is only one page, with {self.extent}. More rows follow: add --all to get them.")
+        if self.result.get("coverage") == "partial":
+            said.append("The coverage is partial: the dump lacks some of what the call needed.")
+        elif self.result.get("truncated") and not has_more:
+            lists = [key for key, value in self.result.items() if key.startswith("not_") and value]
+            said.append(f"Something was left out or could not be read: see {' and '.join(lists) or 'the warnings'}.")
+        return said
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self.result["warnings"])
+
+    @property
+    def _beside(self) -> Object:
+        told = (*_TOLD_ELSEWHERE, "total") if self.is_list else _TOLD_ELSEWHERE
+        return {key: value for key, value in self.result.items() if key not in told}
+
+
+def _facts(members: Object, prefix: str) -> Iterator[Fact | Rows]:
+    for key, value in members.items():
+        name = prefix + key
+        if isinstance(value, list) and value and all(isinstance(each, dict) for each in value):
+            items = Items(value)
+            yield Rows(name, items, items.columns())
+        elif _is_grid(value):
+            items = Items([{"": label} | row for label, row in value.items()])
+            yield Rows(name, items, items.columns())
+        elif isinstance(value, dict) and value:
+            yield from _facts(value, f"{name}.")
+        elif value not in ([], {}):
+            yield Fact(name, value)
+
+
+def _is_grid(value: Any) -> bool:
+    """Returns whether an object's members are objects with the same keys, as totals by field are."""
+    if not isinstance(value, dict) or not all(isinstance(row, dict) and row for row in value.values()):
+        return False
+    return len({tuple(row) for row in value.values()}) == 1
