@@ -151,6 +151,31 @@ def group_counts(table: Table, filters: Sequence[Condition], fields: Sequence[Fi
     )
 
 
+def group_sums(table: Table, filters: Sequence[Condition], fields: Sequence[Field], summed: Sequence[Field]) -> str:
+    """Sums some integer or decimal fields for each combination of other fields' values, in the order of those.
+
+    The columns are `Rows`, `Sum0`, `Sum1` and so on, and `subqueries.columns` of the other fields named `Group`.
+    """
+    keys = subqueries.columns("Group", fields)
+    grouping = ", ".join(f"{name} = {value}" for name, value in keys.items())
+    columns = [f"{name} = g.Key.{name}" for name in keys]
+    for index, field in enumerate(summed):
+        # An Int32 would overflow, and SQL's sum of nothing but nulls is null.
+        widest = "long?" if kind_of(field.data_type) is Kind.INTEGER else "decimal?"
+        columns.append(f"Sum{index} = g.Sum(x => ({widest}){member_of(field)})")
+    order = ".ThenBy".join(f"(p => p.{name})" for name in keys)
+    return (
+        f"{filtered(table, filters)}.GroupBy(x => new {{ {grouping} }})"
+        f".Select(g => new {{ {', '.join(columns)}, Rows = g.Count() }}).OrderBy{order}"
+    )
+
+
+def only_columns(selection: str, fields: Sequence[Field]) -> str:
+    """Gives each row of a selection as `subqueries.columns` of some fields named `Field`."""
+    members = ", ".join(f"{name} = {value}" for name, value in subqueries.columns("Field", fields).items())
+    return f"{selection}.Select(x => new {{ {members} }})"
+
+
 def groups_of_several(table: Table, fields: Sequence[Field], conditions: Sequence[Condition] = ()) -> str:
     """Groups the rows by some fields, and keeps the groups that have more than one. A `Select` must follow."""
     key = ", ".join(f"{literals.name(each.name.replace('.', '_'))} = {subqueries.value_of(each)}" for each in fields)
@@ -232,7 +257,7 @@ def sortable_fields(table: Table) -> list[Field]:
     return [field for field in table.fields if kind_of(field.data_type) is not Kind.OTHER][:_MAX_SORTED_FIELDS]
 
 
-def rows_after(table: Table, values: Sequence[Any]) -> str:
+def rows_after(table: Table, values: Sequence[Any], filters: Sequence[Condition] = ()) -> str:
     """Selects the rows that follow these values of the key, in its order. Raises ToolError if a value does not fit."""
     *leading, (last, last_value) = zip(key_of(table), values, strict=True)
     condition = _key_comparison(last, "gt", last_value)
@@ -240,7 +265,7 @@ def rows_after(table: Table, values: Sequence[Any]) -> str:
         is_later = _key_comparison(field, "gt", value)
         is_equal = _key_comparison(field, "eq", value)
         condition = f"{is_later} || ({is_equal} && ({condition}))"
-    return f"{source(table.name)}.Where(x => {condition})" + ordering(table)
+    return f"{filtered(table, filters)}.Where(x => {condition})" + ordering(table)
 
 
 def filtered(table: Table, conditions: Sequence[Condition]) -> str:

@@ -76,6 +76,14 @@ def value_in(row: Object, column: str) -> Any:
     return member(row, column)
 
 
+def values_in(rows: Sequence[Object], column: str) -> list[Any]:
+    """Returns what `value_in` does for each row of a reply, and is quicker."""
+    may_be_unset = any(member(row, f"Has{column}") is not None for row in rows[:1])
+    if not may_be_unset and all(column in row for row in rows):
+        return [row[column] for row in rows]
+    return [value_in(row, column) for row in rows]
+
+
 def _selected(steps: Sequence[Step], end: Field, row: str, depth: int) -> str:
     if not steps:
         return _NULLABLE.get(kind_of(end.data_type), "") + member_of(end, row)

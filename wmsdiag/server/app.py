@@ -36,9 +36,9 @@ Is anything wrong: run_checks, then each finding's `call`.
 Why is it stuck, where did it go: trace_code, then the parameter or workflow that the logs name.
 What is going wrong, and since when: summarize_logs, with baseline_until for a deployment.
 What uses this, what would a change reach: find_usages. Hubs, paths and flows of goods: analyze_graph, export_graph.
-Why do two tenants differ: compare_profiles. To go on offline: capture_incident.
-Rows: get_entity_metadata, get_entity_schema, then query_wms_entities. Do not guess names: errors suggest the right \
-ones. A field can follow links: Product.Code. call_query_api is for sums and other joins (see wms://query-examples).
+Differences: compare_profiles for two tenants, reconcile_file for an ERP's file. To go offline: capture_incident.
+Rows: get_entity_metadata, get_entity_schema, then query_wms_entities. Do not guess names: errors suggest \
+them. A field can follow links: Product.Code. call_query_api sums and joins (see wms://query-examples).
 
 `truncated: true` means that something was left out: continue at `next_offset`, or if that is null, read why in \
 `warnings`. A null `total` is unknown, not zero. What is not found may still be in `not_checked`, `not_searched` or \

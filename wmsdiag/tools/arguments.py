@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from wmsdiag.base.calls import current_call
 from wmsdiag.base.errors import ToolError
@@ -14,13 +14,40 @@ from wmsdiag.base.validation import Invalid, Location, Model, validate
 ENVELOPES = ("arguments", "params", "data")
 _LAST = ("limit", "offset", "profile")
 # The list of tools must stay small, and the error for a value out of bounds names the bound.
-_NOISE = ("title", "$defs", "minLength", "maxLength", "minimum", "maxItems", "minItems")
+_NOISE = (
+    "title",
+    "$defs",
+    "minLength",
+    "maxLength",
+    "minimum",
+    "maxItems",
+    "minItems",
+    "maxProperties",
+    "minProperties",
+)
 # What clients send for nothing, where they send every value as text.
 _SPELT_EMPTY = ("null", "[]", "{}")
 
 MAX_PAGE = 1000
 Limit = Annotated[int, Field(ge=1, le=MAX_PAGE, description="Page size.")]
 Offset = Annotated[int, Field(ge=0, le=10**9, description="A next_offset.")]
+
+
+def _pairs_in(value: Any) -> Any:
+    """Reads `A=x,B=y`, which is easier to type in a shell than JSON. A lone `A` is `A=A`."""
+    if not isinstance(value, str):
+        return value
+    pairs = {}
+    # A name may have a comma in it, as in `Stock, free=Quantity`.
+    for pair in re.findall(r"[^=]+=[^,]*|[^,]+", value):
+        name, _, meaning = pair.strip(", ").partition("=")
+        if name.strip() in pairs:
+            raise ValueError(f"{name.strip()!r} is given twice")
+        pairs[name.strip()] = meaning.strip() or name.strip()
+    return pairs
+
+
+Pairs = Annotated[dict[str, str], BeforeValidator(_pairs_in)]
 
 
 class Arguments(Model):
@@ -151,7 +178,7 @@ def _as_text(schema: Object, value: Any) -> Any:
 
 
 def _from_text(wanted: str, text: str, location: Location) -> Any:
-    if wanted in ("integer", "boolean"):
+    if wanted in ("integer", "number", "boolean"):
         return loads_or_text(text.lower())
     if text == "null":
         return None

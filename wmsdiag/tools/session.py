@@ -22,12 +22,16 @@ from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.questions import Question
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.tools.saved.folder import QueryFolder
+from wmsdiag.wms.cache import Cache
 from wmsdiag.wms.catalog import Catalog
 from wmsdiag.wms.client import Client
 from wmsdiag.wms.dictionary import Dictionary
 
 if TYPE_CHECKING:
+    from wmsdiag.analysis.reconciliation.running import Reconciliation
     from wmsdiag.analysis.usages.scanner import Scanner
+
+_SECONDS_FOR_PAGING = 30 * 60
 
 # Takes a call_id, a summary and an expect, and returns the paths it wrote.
 Reporter = Callable[[str, str, Object | None], Awaitable[Object]]
@@ -78,6 +82,8 @@ class Session:
         self.client = Client(profile, backend.transport, backend.credentials, backend.secrets)
         self.catalog = Catalog(self.client, backend.now, profile.cache_ttl)
         self.dictionary = Dictionary(self.client, backend.now, profile.cache_ttl)
+        # The latest comparison with a file, for its later pages.
+        self.reconciliations: Cache[Reconciliation] = Cache(backend.now, _SECONDS_FOR_PAGING)
 
     def window(self, asked: object) -> Window:
         """Reads the `since`, `until` and `baseline_until` of a tool's arguments."""
@@ -90,6 +96,7 @@ class Session:
         self.catalog.forget()
         self.dictionary.forget()
         self.scanner.forget()
+        self.reconciliations.clear()
 
     @cached_property
     def scanner(self) -> "Scanner":

@@ -52,11 +52,11 @@ async def commonest_groups(
     groups = []
     for row in rows:
         values = [subqueries.value_in(row, f"Group{index}") for index in range(len(fields))]
-        groups.append(GroupCount(values, _rows_in(row)))
+        groups.append(GroupCount(values, rows_in(row)))
     return groups
 
 
-def _rows_in(group: Object) -> int:
+def rows_in(group: Object) -> int:
     count = member(group, "Rows")
     if type(count) is not int:
         raise ToolError("unexpected_response", "The tenant gave a group no whole number of rows. Run `wmsdiag doctor`.")

@@ -26,7 +26,7 @@ class TableRequests:
     step: Callable[[], AbstractContextManager[object]]
 
     async def page(self, expression: str, *, take: int, skip: int, optional: Sequence[str] = ()) -> list[Object]:
-        with self.step(), _as_part_of_the_whole():
+        with self.step(), as_part_of_the_whole():
             return await self.client.page(
                 expression, take=take, skip=skip, fields=self.table.field_names, optional=optional
             )
@@ -69,7 +69,7 @@ class TableRequests:
 
 
 @contextmanager
-def _as_part_of_the_whole() -> Iterator[None]:
+def as_part_of_the_whole() -> Iterator[None]:
     previous = reading_whole_table.set(True)
     try:
         yield

@@ -1,0 +1,73 @@
+"""Decides which of the WMS's values a file means by `000123`, `ab-1` or `AB-1 `.
+
+A value that the WMS has exactly so means itself. Any other means the one value that it equals but for spaces, then
+case, then leading zeros. If there are several, it is not guessed.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from types import MappingProxyType
+
+
+def _without_spaces(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _in_one_case(text: str) -> str:
+    return _without_spaces(text).upper()
+
+
+def loosely(text: str) -> str:
+    """Returns what all the spellings of a code have in common."""
+    upper = _in_one_case(text)
+    return upper.lstrip("0") or upper[:1]
+
+
+# From the strictest to the loosest, each by what it ignores last.
+_FORMS: MappingProxyType[str, Callable[[str], str]] = MappingProxyType(
+    {"spaces": _without_spaces, "case": _in_one_case, "leading zeros": loosely}
+)
+
+
+class Spellings:
+    """The values that the WMS has for one text field."""
+
+    def __init__(self, values: Iterable[str]) -> None:
+        self._values: set[str] = set()
+        # By their loose form: the values that differ from it.
+        self._others: dict[str, tuple[str, ...]] = {}
+        self.add(values)
+
+    def add(self, values: Iterable[str]) -> None:
+        for value in values:
+            if value not in self._values:
+                self._values.add(value)
+                loose = loosely(value)
+                if loose != value:
+                    self._others[loose] = (*self._others.get(loose, ()), value)
+
+    def without(self, values: Iterable[str]) -> "Spellings":
+        return Spellings(self._values.difference(values))
+
+    def __contains__(self, text: str) -> bool:
+        return text in self._values
+
+    def like(self, text: str) -> Sequence[str]:
+        """Returns the values that differ from a text at most in spaces, case and leading zeros."""
+        loose = loosely(text)
+        others = self._others.get(loose, ())
+        if loose in self._values:
+            return (loose, *others)
+        return others
+
+    def lookalikes(self) -> list[Sequence[str]]:
+        """Returns each set of values that differ only so."""
+        return [alike for alike in map(self.like, self._others) if len(alike) > 1]
+
+    def meant_by(self, text: str) -> tuple[Collection[str], str | None]:
+        """Returns the values that a text could mean, and what has to be ignored for that. An unknown one is itself."""
+        if text not in self._values and (alike := self.like(text)):
+            for ignored, form in _FORMS.items():
+                wanted = form(text)
+                if found := [value for value in alike if form(value) == wanted]:
+                    return found, ignored
+        return (text,), None

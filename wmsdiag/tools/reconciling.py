@@ -1,0 +1,118 @@
+"""Comparing an ERP's file with an entity."""
+
+import asyncio
+from decimal import Decimal
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import Field
+
+from wmsdiag.base.calls import with_timeout_paused
+from wmsdiag.base.data_files import DataFile, FileQuestion
+from wmsdiag.base.errors import ToolError
+from wmsdiag.base.jsontext import Object
+from wmsdiag.base.windows import Window
+from wmsdiag.linq import tables
+from wmsdiag.linq.literals import Kind, kind_of
+from wmsdiag.tools.arguments import ListArguments, Pairs
+from wmsdiag.tools.budget import Page
+from wmsdiag.tools.declaration import returns_rows, tool
+from wmsdiag.tools.entities import EntityName
+from wmsdiag.tools.queries import Filters
+from wmsdiag.tools.reading import entity_reader
+from wmsdiag.tools.session import Session
+from wmsdiag.wms.linked_fields import with_linked_fields
+
+if TYPE_CHECKING:
+    from wmsdiag.analysis.reconciliation.running import Reconciliation
+    from wmsdiag.sheets.extract import Extract
+
+Columns = Annotated[Pairs, Field(min_length=1, max_length=10)]
+_NO_QUANTITIES = (Kind.GUID, Kind.DATE, Kind.MOMENT, Kind.DURATION, Kind.BOOLEAN, Kind.OTHER)
+
+
+class ReconcileArguments(ListArguments):
+    """The arguments of reconcile_file."""
+
+    file: str = Field(min_length=1, description="A CSV or Excel file in the workspace.")
+    entity_type: EntityName
+    keys: Columns = Field(description="{column: field} to match by.")
+    values: Columns = Field(description="{column: field} to sum.")
+    filters: Filters = Field([])
+    sheet: str | None = Field(None, description="A workbook's sheet.")
+    decimal: Literal[".", ","] | None = Field(None, description="The file's decimal mark, if asked for.")
+    tolerance: float = Field(0, ge=0, allow_inf_nan=False, description="The largest difference to ignore.")
+
+
+@returns_rows("items", "totals", "not_compared")
+@tool
+async def reconcile_file(session: Session, args: ReconcileArguments) -> Page:
+    """Compare an ERP's file with an entity, both summed by key. Lists differences (file minus WMS), largest first.
+
+    Not for two tenants: use compare_profiles.
+    Example: {"file": "a.csv", "entity_type": "Stock", "keys": {"Item": "Product.Code"}, "values": {"Qty": "Quantity"}}
+    """
+    # A first page reads both sides anew, and the later ones are of that same reading.
+    if not args.offset:
+        session.reconciliations.clear()
+    asked = args.model_dump_json(exclude={"offset", "limit", "profile"})
+    done = await session.reconciliations.get(asked, lambda: _reconciled(session, args))
+    items = done.differences.items(args.offset, args.limit)
+    total = len(done.differences)
+    return Page(items, args.offset, args.offset + args.limit < total, total, about=done.about, hint=done.hint)
+
+
+async def _reconciled(session: Session, args: ReconcileArguments) -> "Reconciliation":
+    # Here, so that `serve` does not wait for it.
+    from wmsdiag.analysis.reconciliation.running import Terms, reconcile
+
+    entity = await session.catalog.resolve(args.entity_type)
+    reader = entity_reader(session, Window())
+    names = [*args.keys.values(), *args.values.values(), *(each.field for each in args.filters)]
+    linked = await with_linked_fields(reader, entity, await session.catalog.table(entity), names)
+    keys = _fields(linked.table, "keys", args.keys)
+    values = _fields(linked.table, "values", args.values)
+    for field in values:
+        if field.data_type and kind_of(field.data_type) in _NO_QUANTITIES:
+            raise ToolError("invalid_argument", f"values: {field.name} is of type {field.data_type}, which has no sum.")
+
+    question = FileQuestion(args.file, entity.name, args.keys, args.values, args.sheet, args.decimal)
+    name, extract = await with_timeout_paused(_read(session, question), session.backend.now)
+    terms = Terms(entity, linked, keys, values, args.filters, Decimal(str(args.tolerance)))
+    done = await reconcile(reader, terms, extract, session.backend.secrets.redact)
+    done.about.update(file=_described(name, extract), **linked.about())
+    return done
+
+
+def _fields(table: tables.Table, argument: str, columns: dict[str, str]) -> list[tables.Field]:
+    fields = [table.field(name) for name in columns.values()]
+    for field in fields:
+        if fields.count(field) > 1:
+            raise ToolError("invalid_argument", f"{argument}: several columns stand for {field.name}. Give only one.")
+    return fields
+
+
+async def _read(session: Session, question: FileQuestion) -> tuple[str, "Extract"]:
+    file = await session.backend.read_file(question)
+    return file.name, await asyncio.to_thread(_extract_of, file, question)
+
+
+def _extract_of(file: DataFile, question: FileQuestion) -> "Extract":
+    from wmsdiag.sheets.extract import read_extract
+    from wmsdiag.sheets.grid import read_grid
+
+    grid = read_grid(file.name, file.content, question.sheet)
+    return read_extract(grid, list(question.keys), list(question.values), question.decimal)
+
+
+def _described(name: str, extract: "Extract") -> Object:
+    """Says how a file was read."""
+    table = extract.header.table
+    described = {
+        "name": name,
+        "sheet": table.sheet,
+        "encoding": table.encoding,
+        "separator": table.separator,
+        "decimal": extract.decimal,
+        "header_line": extract.header.line,
+    }
+    return {key: value for key, value in described.items() if value is not None}
