@@ -26,9 +26,9 @@ _ORDER = re.compile(r"\s*(?:-(?P<minus>\S+)|(?P<field>\S+)(?:\s+(?:asc|(?P<desc>
 class Filter(Model):
     """One condition on a field, as a tool's caller gives it."""
 
-    field: str = pydantic.Field(description="A field name, in any case.")
-    op: Operator | None = pydantic.Field(None, description="The operator. Default: eq, or in for a list.")
-    value: Any = pydantic.Field(description="Text, number, boolean, ISO date or GUID; null for eq and ne; list for in.")
+    field: str = pydantic.Field(description="In any case.")
+    op: Operator | None = pydantic.Field(None, description="Operator. Default: eq, or in for a list.")
+    value: Any = pydantic.Field(description="Dates as ISO. Null for eq, ne; list for in.")
 
     @property
     def operator(self) -> str:

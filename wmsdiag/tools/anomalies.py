@@ -15,7 +15,7 @@ class AnomalyArguments(Arguments):
     """The arguments of report_anomaly."""
 
     call_id: str = Field(description="From the wrong result or error. Recent calls only.")
-    summary: str = Field(min_length=1, max_length=2000, pattern=r"\S", description="What is wrong, in a sentence.")
+    summary: str = Field(min_length=1, max_length=2000, pattern=r"\S", description="What is wrong, briefly.")
     expect: dict[str, Any] | None = Field(
         None,
         description="The RIGHT behaviour. Keys: result (a subset; {gt: 0} compares), error (a code), contains, "
@@ -29,8 +29,8 @@ async def report_anomaly(pool: SessionPool, args: AnomalyArguments) -> Object:
     """Save an earlier call that one of these tools answered wrongly as a scenario, a cassette of its traffic and a
     report, to reproduce it offline. Writes local files only. Show the user its dump_command, to run now.
 
-    Not for a problem in the warehouse itself: use summarize_logs to look into that.
-    Example: {"call_id": "3fa9-12", "summary": "The count is 0, but rows exist", "expect": {"result": {"total": 3}}}
+    Not for a problem in the warehouse: use summarize_logs.
+    Example: {"call_id": "3fa9-12", "summary": "It counts 0", "expect": {"result": {"total": 3}}}
     """
     if pool.reporter is None:
         raise ToolError("unknown_call", "Only a server remembers calls. In a shell, repeat the call with --report.")

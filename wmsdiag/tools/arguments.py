@@ -30,7 +30,7 @@ _SPELT_EMPTY = ("null", "[]", "{}")
 
 MAX_PAGE = 1000
 Limit = Annotated[int, Field(ge=1, le=MAX_PAGE, description="Page size.")]
-Offset = Annotated[int, Field(ge=0, le=10**9, description="A next_offset.")]
+Offset = Annotated[int, Field(ge=0, le=10**9, description="next_offset.")]
 
 
 def _pairs_in(value: Any) -> Any:
@@ -89,9 +89,9 @@ def flat_schema(model: type[Arguments]) -> Object:
             (only,) = (option for option in node["anyOf"] if option != {"type": "null"})
             node = flatten(only) | {key: value for key, value in node.items() if key != "anyOf"}
         node = {key: value for key, value in node.items() if key not in _NOISE and value not in (None, [])}
-        if "default" in node:
-            default = compact(node.pop("default"))
-            node["description"] = f"{node['description']} Default: {default}."
+        # A default of 0 or false goes without saying.
+        if default := node.pop("default", None):
+            node["description"] = f"{node['description']} Default: {compact(default)}."
         if "properties" in node:
             names = sorted(node["properties"], key=lambda name: _LAST.index(name) if name in _LAST else -1)
             names.sort(key=lambda name: name not in node.get("required", ()))

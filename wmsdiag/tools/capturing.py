@@ -32,7 +32,7 @@ class CaptureArguments(TenantArguments):
         description="For the file. Numbered if taken."
     )
     codes: Annotated[list[Code], Holds.TEXT] = Field(
-        min_length=1, max_length=20, description="Codes or GUIDs of the rows involved."
+        min_length=1, max_length=20, description="Codes or GUIDs of its rows."
     )
     since: str | None = Field(None, description="Start of the logs, as in search_logs. Default: the last 20 MB.")
     until: str | None = Field(None, description="Their end.")
@@ -49,8 +49,8 @@ async def capture_incident(session: Session, args: CaptureArguments) -> Object:
     """Save an incident as one new local file: the configuration, the rows related to some codes, and the logs. Every
     tool then works on it offline, as the result's dump_profile. It holds customer data, and replaces no other file.
 
-    Not for a wrong answer of these tools: use report_anomaly.
-    Example: {"name": "so-1042", "codes": ["SO-1042"], "since": "yesterday"}
+    Not for a tool's wrong answer: use report_anomaly.
+    Example: {"name": "so-1042", "codes": ["SO-1042"]}
     """
     # Imported here to keep SQLite out of the server's start-up.
     from wmsdiag.dumps import keeping, summary

@@ -32,8 +32,8 @@ class CompareArguments(ListArguments):
     what: list[Literal["parameters", "dictionary", "schema"]] = Field(
         [], description="Default: all three, or none if entity_type is given."
     )
-    entity_type: str | None = Field(None, description="Compares this entity's rows, matched by code.")
-    query: Annotated[str | None, Holds.TEXT] = Field(None, description="Only names or codes with all these words.")
+    entity_type: str | None = Field(None, description="Compares its rows, matched by code.")
+    query: Annotated[str | None, Holds.TEXT] = Field(None, description="Only names or codes with all its words.")
 
 
 @returns_rows("items")
@@ -42,7 +42,7 @@ async def compare_profiles(session: Session, args: CompareArguments) -> Page:
     """Find what differs between two tenants or dumps: parameters, AD elements such as workflows, the schema, or rows.
     Ids and times of saving do not count. Mind `not_compared`.
 
-    Not for one tenant's settings: use get_system_parameters. Example: {"other": "preprod", "what": ["parameters"]}
+    Not for one tenant: use get_system_parameters. Example: {"other": "preprod"}
     """
     entities = [args.entity_type] if args.entity_type else []
     end = args.offset + args.limit

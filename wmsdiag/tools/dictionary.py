@@ -24,7 +24,7 @@ async def list_ad_types(session: Session, args: ListArguments) -> Page:
     """List the known element types of the Application Dictionary (AD). `grade` says if a type was observed on a real
     tenant or only published.
 
-    Not for how many elements a tenant has: use get_application_summary. Example: {}
+    Not for counts: use get_application_summary. Example: {}
     """
     grades = dict.fromkeys(KINDS, "published") | dict.fromkeys(OBSERVED_KINDS, "observed")
     items = [{"element_type": kind, "grade": grades.get(kind, "configured")} for kind in session.dictionary.kinds]
@@ -33,9 +33,9 @@ async def list_ad_types(session: Session, args: ListArguments) -> Page:
 
 @tool
 async def get_application_summary(session: Session, args: ListArguments) -> Page:
-    """Count the application's AD elements by type. The first call loads the whole dictionary and is slow.
+    """Count the application's AD elements by type. The first call loads them all, slowly.
 
-    Not for counting rows of data: use count_wms_entities. Example: {}
+    Not for counting rows: use count_wms_entities. Example: {}
     """
     loaded = await session.dictionary.everything()
     counts = {kind: len(elements) for kind, elements in loaded.items()}
@@ -53,7 +53,7 @@ class ElementsArguments(ListArguments):
 async def get_ad_elements(session: Session, args: ElementsArguments) -> Page:
     """List the AD elements of one type, by name.
 
-    Not for finding one by name: use search_ad_elements. Example: {"element_type": "Entity"}
+    Not for finding one: use search_ad_elements. Example: {"element_type": "Entity"}
     """
     kind = _kind(session, args.element_type)
     items = [element.summary for element in await session.dictionary.elements(kind)]
@@ -63,7 +63,7 @@ async def get_ad_elements(session: Session, args: ElementsArguments) -> Page:
 class ElementSearchArguments(ListArguments):
     """The arguments of search_ad_elements."""
 
-    query: str = Field(min_length=1, max_length=500, description="Words to search for in names, in any case.")
+    query: str = Field(min_length=1, max_length=500, description="Words in names, in any case.")
     element_type: str | None = Field(None, description="From list_ad_types. Default: all, which is slow.")
 
 
@@ -71,7 +71,7 @@ class ElementSearchArguments(ListArguments):
 async def search_ad_elements(session: Session, args: ElementSearchArguments) -> Page:
     """Find AD elements (entities, workflows, events, jobs and so on) by name, closest first.
 
-    Not for warehouse data: use search_wms_data. Example: {"query": "Container", "element_type": "Entity"}
+    Not for rows: use search_wms_data. Example: {"query": "Container"}
     """
     elements: list[Element] = []
     if args.element_type:
@@ -87,7 +87,7 @@ async def search_ad_elements(session: Session, args: ElementSearchArguments) -> 
 class PartArguments(ListArguments):
     """The arguments that name one element, and optionally a part of it."""
 
-    name: str = Field(min_length=1, description="The name or the id.")
+    name: str = Field(min_length=1, description="Its name or id.")
     path: str | None = Field(None, description="From an outline: activities/3.")
 
 
@@ -99,9 +99,9 @@ class DetailsArguments(PartArguments):
 
 @tool
 async def get_ad_element_details(session: Session, args: DetailsArguments) -> Page | Object:
-    """Get the definition of one AD element. A large one comes as an outline: fetch its parts with `path`.
+    """Get an AD element's definition. A large one comes as an outline: fetch its parts with `path`.
 
-    Not for the fields to query an entity by: use get_entity_schema.
+    Not for an entity's query fields: use get_entity_schema.
     Example: {"element_type": "Entity", "name": "Alias"}
     """
     return await details(session, _kind(session, args.element_type), args)

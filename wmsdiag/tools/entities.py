@@ -15,20 +15,20 @@ from wmsdiag.tools.schema_values import statistics_of
 from wmsdiag.tools.session import Session
 from wmsdiag.wms.catalog import find_entity
 
-EntityName = Annotated[str, Field(min_length=1, description="Its Name or TableName.")]
+EntityName = Annotated[str, Field(min_length=1, description="Name or TableName.")]
 
 
 class MetadataArguments(ListArguments):
     """The arguments of get_entity_metadata."""
 
-    entity_type: str | None = Field(None, description="One entity's Name or TableName. Default: all.")
+    entity_type: str | None = Field(None, description="A Name or TableName. Default: all.")
     query: str | None = Field(None, max_length=500, description="Only names with all these words.")
     limit: Limit = 500
 
 
 @tool
 async def get_entity_metadata(session: Session, args: MetadataArguments) -> Page:
-    """List the entities that can be queried, each with its name and its table_name (what follows `Context.`).
+    """List the queryable entities, with name and table_name (what follows `Context.`).
 
     Not for an entity's fields: use get_entity_schema. Example: {"entity_type": "Container"}
     """
@@ -57,7 +57,7 @@ class SchemaArguments(ListArguments):
 
 @tool
 async def get_entity_schema(session: Session, args: SchemaArguments) -> Page:
-    """List the fields of one entity, with their types, its key, and its links both ways. Read it before filtering.
+    """List an entity's fields and their types, its key, and its links both ways. Read it before filtering.
 
     Not for rows: use query_wms_entities. Example: {"entity_type": "Container"}
     """

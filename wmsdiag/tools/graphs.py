@@ -93,7 +93,7 @@ class AnalysisArguments(PageArguments, GraphArguments):
 async def analyze_graph(session: Session, args: AnalysisArguments) -> Page | Object:
     """Find hubs, communities, a path or changed routes in the dependencies (user to used), or in a flow.
 
-    Not for what uses one element: use find_usages. Example: {"analysis": "pagerank"}
+    Not for one element: use find_usages. Example: {"analysis": "pagerank"}
     """
     if args.analysis == "compare_periods":
         return await _compare_periods(session, args)

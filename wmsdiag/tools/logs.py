@@ -45,7 +45,7 @@ class ReadingArguments(WindowArguments):
     """Which entries of the logs to read."""
 
     file: Annotated[str | None, Holds.TEXT] = Field(None, description="From list_log_files. Default: all.")
-    level: Level | None = Field(None, description="This level and above.")
+    level: Level | None = Field(None, description="This and above.")
     offset: LogOffset = 0
 
     def reading(self) -> dict[str, Any]:
@@ -54,9 +54,9 @@ class ReadingArguments(WindowArguments):
 
 @tool
 async def list_log_files(session: Session, args: ListArguments) -> Page:
-    """List the WMS server's log files, newest first, with size and time of last change.
+    """List the WMS server's log files, newest first, with size and last change.
 
-    Not for their content: use read_recent_logs or search_logs. Example: {}
+    Not for content: use read_recent_logs or search_logs. Example: {}
     """
     return await _ask(session, ListFiles(offset=args.offset, limit=args.limit))
 
@@ -64,7 +64,7 @@ async def list_log_files(session: Session, args: ListArguments) -> Page:
 class TailArguments(ReadingArguments):
     """The arguments of read_recent_logs."""
 
-    count: int = Field(100, ge=1, le=1000, description="How many lines to read: the limit.")
+    count: int = Field(100, ge=1, le=1000, description="How many lines: the limit.")
 
 
 @tool
@@ -72,7 +72,7 @@ async def read_recent_logs(session: Session, args: TailArguments) -> Page:
     """Read the newest lines of a log file, by default the one with the newest entry, oldest first. `offset` goes
     further back. With since or until, files are merged by time.
 
-    Not for finding a text: use search_logs. Example: {"count": 60}
+    Not for a text: use search_logs. Example: {"count": 60}
     """
     return await _ask(session, Tail(limit=args.count, **args.reading()), reverse=True)
 
@@ -81,11 +81,11 @@ class LogSearchArguments(ReadingArguments):
     """The arguments of search_logs."""
 
     query: Annotated[str, Holds.TEXT] = Field(
-        min_length=1, max_length=1000, description="The text or pattern to search for, in any case."
+        min_length=1, max_length=1000, description="Text or pattern to search, in any case."
     )
     regex: bool = Field(False, description="query is an RE2 pattern.")
     max_results: int = Field(50, ge=1, le=1000, description="The limit on matches.")
-    context_lines: int = Field(2, ge=0, le=50, description="Before and after each match.")
+    context_lines: int = Field(2, ge=0, le=50, description="On each side of a match.")
     group: str | None = Field(None, description="From a summary's `search`: one hit for each of its entries.")
 
 
@@ -93,7 +93,7 @@ class LogSearchArguments(ReadingArguments):
 async def search_logs(session: Session, args: LogSearchArguments) -> Page:
     """Find log lines that hold a text, newest first, with their context and the total of matches.
 
-    Not for an overview of what goes wrong: use summarize_logs. Example: {"query": "SO-1042", "context_lines": 5}
+    Not for an overview: use summarize_logs. Example: {"query": "SO-1042"}
     """
     wanted = args.model_dump(include={"query", "regex", "context_lines", "group"})
     return await _ask(session, Search(limit=args.max_results, **wanted, **args.reading()), focus=args.query)
@@ -115,7 +115,7 @@ async def summarize_logs(session: Session, args: SummaryArguments) -> Page:
     """Group the logs' warnings and errors by cause, with a timeline. Each group has an example and `search`: the
     search_logs arguments for its entries. With baseline_until, what slowed (any level) or is new comes first.
 
-    Not for each line of a story: use search_logs. Example: {"since": "yesterday", "baseline_until": "today 10:00"}
+    Not for single lines: use search_logs. Example: {"since": "yesterday", "baseline_until": "today 10:00"}
     """
     wanted = args.model_dump(include={"query", "regex", "baseline_until"})
     return await _ask(session, Summary(limit=args.limit, **wanted, **args.reading()))

@@ -14,9 +14,9 @@ from wmsdiag.tools.session import SessionPool
 
 @tool
 async def list_wms_profiles(pool: SessionPool, args: PageArguments) -> Page:
-    """List the profiles, one for each customer's tenant and each dump, and which is active.
+    """List the profiles, one for each tenant and dump, and which is active.
 
-    Not for changing the active one: use switch_wms_profile. Example: {}
+    Not for switching: use switch_wms_profile. Example: {}
     """
     if pool.setup_advice:
         current_call.get().warn("setup", pool.setup_advice)
@@ -27,7 +27,7 @@ async def list_wms_profiles(pool: SessionPool, args: PageArguments) -> Page:
 async def get_current_wms_profile(pool: SessionPool, args: Arguments) -> Object:
     """Show the active profile: the tenant that a call without `profile` reaches.
 
-    Not for the other customers: use list_wms_profiles. Example: {}
+    Not for the others: use list_wms_profiles. Example: {}
     """
     return _describe(pool, pool.known(pool.active))
 
@@ -41,9 +41,9 @@ class SwitchArguments(Arguments):
 @changes("this server", idempotent=True)
 @tool
 async def switch_wms_profile(pool: SessionPool, args: SwitchArguments) -> Object:
-    """Make another profile the active one, with fresh caches. This affects every conversation on this server.
+    """Make another profile active, with fresh caches, for every conversation on this server.
 
-    Not for one call on another tenant: use the `profile` of query_wms_entities and the like.
+    Not for a single call: use the `profile` of query_wms_entities and the like.
     Example: {"profile": "demo"}
     """
     if not pool.switchable:

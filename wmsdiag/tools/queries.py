@@ -28,7 +28,7 @@ from wmsdiag.wms.enumerations import read_filtered
 from wmsdiag.wms.linked_fields import LinkedTable, read_rows, with_linked_fields
 from wmsdiag.wms.statistics import GroupCount, commonest_groups
 
-Filters = Annotated[list[Filter], Holds.FILTERS, Field(max_length=50, description="Conditions that must all hold.")]
+Filters = Annotated[list[Filter], Holds.FILTERS, Field(max_length=50, description="Conditions, all to hold.")]
 _LOOSER = "Filters may be case-sensitive: search_wms_data ignores case, and reads every text field."
 
 
@@ -37,7 +37,7 @@ class QueryArguments(ListArguments):
 
     entity_type: EntityName
     filters: Filters = Field([])
-    fields: list[str] = Field([], description="The columns to select. Default: all.")
+    fields: list[str] = Field([], description="Columns to select. Default: all.")
     order_by: list[str] = Field([], description="Sort by `Field` or `Field desc`. The key breaks ties.")
 
 
@@ -45,11 +45,11 @@ class QueryArguments(ListArguments):
 @returns_rows("items")
 @tool
 async def query_wms_entities(session: Session, args: QueryArguments) -> Page:
-    """Read rows of one entity, filtered and in a stable order. The first choice for data. Any field name can follow
+    """Read an entity's rows, filtered and in a stable order. The first choice for data. Any field can follow
     links: `Product.Code`, `FromLocation.Zone.Code`.
 
-    Not for a count or groups: use count_wms_entities. For sums use call_query_api.
-    Example: {"entity_type": "Container", "filters": [{"field": "Code", "op": "starts_with", "value": "C"}], "limit": 5}
+    Not for counts: use count_wms_entities. For sums use call_query_api.
+    Example: {"entity_type": "Container", "filters": [{"field": "Code", "op": "starts_with", "value": "C"}]}
     """
     entity = await session.catalog.resolve(args.entity_type)
     sorted_by = build.order_names(args.order_by)
@@ -100,9 +100,9 @@ class CountArguments(ListArguments):
 @returns_rows("items")
 @tool
 async def count_wms_entities(session: Session, args: CountArguments) -> Page | Object:
-    """Count the rows of one entity that match the filters. With group_by, `total` counts groups and `rows` rows.
+    """Count an entity's rows that match the filters. With group_by, `total` counts groups and `rows` rows.
 
-    Not for reading rows: use query_wms_entities. Example: {"entity_type": "Stock", "group_by": ["Product.Code"]}
+    Not for rows: use query_wms_entities. Example: {"entity_type": "Stock", "group_by": ["Product.Code"]}
     """
     entity = await session.catalog.resolve(args.entity_type)
     linked = LinkedTable(Table(entity.table_name, ()))
@@ -167,11 +167,9 @@ async def _linked_table(
 class ExpressionArguments(ListArguments):
     """The arguments of call_query_api."""
 
-    expression: Annotated[str, Holds.EXPRESSION] = Field(
-        description="A C# LINQ method chain that starts with Context.<TableName>."
-    )
+    expression: Annotated[str, Holds.EXPRESSION] = Field(description="A C# LINQ method chain from Context.<TableName>.")
     select_expression: str | None = Field(
-        None, description="Picks fields from the returned rows: x => new { x.A, B = x.C }, x => x.A or x => x."
+        None, description="Picks fields of the rows: x => new { x.A, B = x.C }, x => x.A or x => x."
     )
 
 
@@ -183,8 +181,8 @@ async def call_query_api(session: Session, args: ExpressionArguments) -> Page | 
     operators, members, literals and common string and date methods pass. Names are case-sensitive.
     See wms://query-examples.
 
-    Not for plain filtering: use query_wms_entities.
-    Example: {"expression": "Context.Containers.Where(x => x.Code != null)", "select_expression": "x => x.Code"}
+    Not for plain filters: use query_wms_entities.
+    Example: {"expression": "Context.Containers.Take(5)", "select_expression": "x => x.Code"}
     """
     query = RawQuery(args.expression)
     picked = projection.parse(args.select_expression) if args.select_expression else []

@@ -39,8 +39,8 @@ class ReconcileArguments(ListArguments):
     values: Columns = Field(description="{column: field} to sum.")
     filters: Filters = Field([])
     sheet: str | None = Field(None, description="A workbook's sheet.")
-    decimal: Literal[".", ","] | None = Field(None, description="The file's decimal mark, if asked for.")
-    tolerance: float = Field(0, ge=0, allow_inf_nan=False, description="The largest difference to ignore.")
+    decimal: Literal[".", ","] | None = Field(None, description="Its decimal mark, if in doubt.")
+    tolerance: float = Field(0, ge=0, allow_inf_nan=False, description="Ignore differences up to this.")
 
 
 @returns_rows("items", "totals", "not_compared")

@@ -22,7 +22,7 @@ from wmsdiag.tools.tracing import by_reason
 from wmsdiag.wms.parameters import SystemParameter, read_parameters
 from wmsdiag.wms.relations import Relations
 
-SearchText = Annotated[str, Holds.TEXT, Field(min_length=1, max_length=500, description="The text to search for.")]
+SearchText = Annotated[str, Holds.TEXT, Field(min_length=1, max_length=500, description="Text to search for.")]
 _ONLY_TEXT = "No text field holds that. For a number, a date or part of a GUID, use the filters of query_wms_entities."
 _NULL_IS_TEXT = "No field holds the word null. To find empty fields, filter query_wms_entities by the value null."
 _NOT_EVERYWHERE = "It may be in an entity that is not_searched. Pick a likely one, and give it as entity_type."
@@ -44,7 +44,7 @@ async def search_wms_data(session: Session, args: DataSearchArguments) -> Page:
     """Find an entity's rows that hold a text, in any case, or a GUID. Without entity_type it gives snippets from many
     entities, first from long texts such as messages. Mind `not_searched`.
 
-    Not for a known field: use query_wms_entities, which is lighter.
+    Not for a known field: use the lighter query_wms_entities.
     Example: {"entity_type": "Product", "query": "bolt"}
     """
     if args.entity_type is None:
@@ -106,10 +106,9 @@ class IndexSearchArguments(ListArguments):
 @returns_rows("items")
 @tool
 async def generic_search(session: Session, args: IndexSearchArguments) -> Page:
-    """Search the WMS's own index across entities. The index can be empty or
-    stale, so no hit does not prove that there is no such data.
+    """Search the WMS's own index across entities. It can be empty or stale, so finding nothing proves nothing.
 
-    Not for a known entity: use search_wms_data. Example: {"query": "SO-1042"}
+    Not for one entity: use search_wms_data. Example: {"query": "SO-1042"}
     """
     documents = await session.client.search(args.query, take=args.limit + 1, skip=args.offset)
     total = documents.stated_total
@@ -128,17 +127,15 @@ async def generic_search(session: Session, args: IndexSearchArguments) -> Page:
 class ParameterArguments(ListArguments):
     """The arguments of get_system_parameters."""
 
-    query: Annotated[str | None, Holds.TEXT] = Field(
-        None, description="Words to search for in codes, descriptions and values."
-    )
+    query: Annotated[str | None, Holds.TEXT] = Field(None, description="Words in codes, descriptions and values.")
 
 
 @returns_rows("items")
 @tool
 async def get_system_parameters(session: Session, args: ParameterArguments) -> Page:
-    """List the WMS's system parameters, each with its default value and its `overrides` by warehouse.
+    """List the WMS's system parameters, with default value and `overrides` by warehouse.
 
-    Not for wmsdiag's own settings: use get_current_wms_profile. Example: {"query": "picking"}
+    Not for wmsdiag's settings: use get_current_wms_profile. Example: {"query": "picking"}
     """
     table, parameters = await read_parameters(session.client, session.catalog)
     items = [_parameter_item(parameter) for parameter in parameters]

@@ -45,9 +45,9 @@ class TraceArguments(WindowArguments):
     """The arguments of trace_code."""
 
     code: Annotated[str, Holds.TEXT] = Field(min_length=1, max_length=200, description="A whole code or GUID.")
-    entity_type: str | None = Field(None, description="Its entity, if known. Default: the likeliest.")
+    entity_type: str | None = Field(None, description="Its entity. Default: the likeliest.")
     filters: Filters = Field([], description="Choose among rows that share the code.")
-    depth: int = Field(2, ge=0, le=3, description="How many links to follow.")
+    depth: int = Field(2, ge=0, le=3, description="Links to follow.")
 
     @field_validator("code")
     @classmethod
@@ -72,7 +72,7 @@ async def trace_code(session: Session, args: TraceArguments) -> Object:
     """Start here for one order, container or other code: its row, linked rows, locks and holds on those, and one
     timeline of their dates and log entries. Links are inferred. `not_searched` names what was left out.
 
-    Not for a part of a code: use search_wms_data. Example: {"code": "SO-1042"}
+    Not for partial codes: use search_wms_data. Example: {"code": "SO-1042"}
     """
     reader = entity_reader(session, session.window(args))
     entity = await session.catalog.resolve(args.entity_type) if args.entity_type else None

@@ -16,14 +16,14 @@ from wmsdiag.tools.session import Session
 class WorkflowSearchArguments(ListArguments):
     """The arguments of search_workflows."""
 
-    query: str | None = Field(None, max_length=500, description="Words to search for in names. Default: all.")
+    query: str | None = Field(None, max_length=500, description="Words in names. Default: all.")
 
 
 @tool
 async def search_workflows(session: Session, args: WorkflowSearchArguments) -> Page:
-    """Find workflow definitions by name, closest first: id, name, version and applicationName.
+    """Find workflows by name, closest first: id, name, version and applicationName.
 
-    Not for what a workflow did at run time: use search_logs. Example: {"query": "picking"}
+    Not for what one did: use search_logs. Example: {"query": "picking"}
     """
     workflows = await session.dictionary.elements("Workflow")
     found = dictionary.named_like(workflows, args.query or "")
@@ -37,18 +37,18 @@ async def search_workflows(session: Session, args: WorkflowSearchArguments) -> P
 
 @tool
 async def get_workflow_details(session: Session, args: PartArguments) -> Page | Object:
-    """Get the definition of one workflow. A large one comes as an outline: fetch its parts with `path`.
+    """Get a workflow's definition. A large one comes as an outline: fetch its parts with `path`.
 
-    Not for finding the name: use search_workflows. Example: {"name": "Outbound_AssignStock"}
+    Not for finding one: use search_workflows. Example: {"name": "Outbound_AssignStock"}
     """
     return await dictionary.details(session, "Workflow", args)
 
 
 @tool
 async def list_workflow_categories(session: Session, args: ListArguments) -> Page:
-    """Count workflows by applicationName. That is the only grouping there is: the AD gives workflows no category.
+    """Count workflows by applicationName. The AD gives them no other category.
 
-    Not for finding workflows on a subject: use search_workflows. Example: {}
+    Not for finding one: use search_workflows. Example: {}
     """
     workflows = await session.dictionary.elements("Workflow")
     counts = Counter(workflow.summary["applicationName"] for workflow in workflows)

@@ -24,9 +24,7 @@ class CommandArguments(TenantArguments):
     command_name: str = Field(
         pattern=r"^[^\x00-\x1f]{1,500}$", description="Assembly-qualified: `Namespace.XCommand, Assembly`."
     )
-    properties: Annotated[dict[str, Any], Holds.ROW] = Field(
-        description="The command's properties, with flat dotted keys. Sent as is."
-    )
+    properties: Annotated[dict[str, Any], Holds.ROW] = Field(description="With flat dotted keys. Sent as is.")
 
 
 @changes("the warehouse")
@@ -36,7 +34,7 @@ async def execute_command(session: Session, args: CommandArguments) -> Object:
     """CHANGE DATA in the customer's warehouse by running one WMS command. A person is asked to confirm it. Call it
     only when the user has asked for this very change, and never repeat it after a timeout.
 
-    Not for answering a question or checking anything: use query_wms_entities.
+    Not for questions or checks: use query_wms_entities.
     Example: {"command_name": "Mecalux.Demo.UnlockLocationCommand, Mecalux.Demo",
     "properties": {"LocationCode": "A-03-02"}}
     """
