@@ -17,6 +17,7 @@ from wmsdiag.doctor.tables import KnownTables
 from wmsdiag.linq import build
 from wmsdiag.linq.tables import Table
 from wmsdiag.logs.answering import read
+from wmsdiag.logs.messages.names import is_message_log
 from wmsdiag.logs.questions import ListFiles, Question, Search, Tail
 from wmsdiag.wms.date_names import DateMeaning, meaning_of
 from wmsdiag.wms.event_fields import ranked_dates, real_time, written_time, zone_of
@@ -140,6 +141,8 @@ async def _newest_of(probe: Probe, table: Table) -> list[RowSample]:
 
 async def _files(probe: Probe) -> list[FileSample]:
     listed = await _ask_logs(probe, ListFiles(offset=0, limit=_MAX_LISTED))
+    # Messages are moved and copied, and some are named by the ERP's clock.
+    listed = [file for file in listed if not is_message_log(file["file"])]
     older = listed[_NEWEST_FILES:]
     chosen = listed[:_NEWEST_FILES] + older[::-1][:: len(older) // _OLDER_FILES or 1][:_OLDER_FILES]
     samples = []
@@ -153,7 +156,8 @@ async def _files(probe: Probe) -> list[FileSample]:
 
 async def _mentions(probe: Probe, codes: list[str]) -> dict[str, list[Mention]]:
     codes = codes[: log_names.MAX_NAMES]
-    hits = await _ask_logs(probe, Search(offset=0, limit=_MAX_MENTIONS, query=log_names.whole_words(codes), regex=True))
+    query = log_names.whole_words(codes)
+    hits = await _ask_logs(probe, Search(offset=0, limit=_MAX_MENTIONS, query=query, regex=True, messages="unread"))
     mentions = {}
     for code in codes:
         whole = re.compile(rf"(?<!\w){re.escape(code)}(?!\w)", re.IGNORECASE)

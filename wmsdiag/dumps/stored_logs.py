@@ -27,6 +27,8 @@ from wmsdiag.logs.date_order import layout_stating
 from wmsdiag.logs.deadline import ScanDeadline
 from wmsdiag.logs.files import Listing, LogFile, SkippedPath, Stream
 from wmsdiag.logs.memory import MemoryContent, MemoryFile, MemoryFolder
+from wmsdiag.logs.messages.gathering import Wanted, read_messages
+from wmsdiag.logs.messages.names import is_message_log
 from wmsdiag.logs.questions import Tail
 from wmsdiag.logs.scan import NO_ZONES, LogScan
 from wmsdiag.logs.selection import Selection
@@ -72,12 +74,7 @@ class LogCopier:
         return entry
 
     async def _copy(self, scan: LogScan, logs: Logs, window: Tail) -> LogsEntry:
-        await asyncio.to_thread(scan.until_steady, partial(_find_files, scan, logs))
-        asked = Selection(window_of(window, logs.now, scan.zones))
-        since = asked.since
-        if since is None:
-            since = await asyncio.to_thread(start_of_last, scan, DEFAULT_LOG_MEGABYTES * MEGABYTE, asked.until)
-        kept = Selection(window_of(replace(window, since=since), logs.now, scan.zones))
+        kept = await asyncio.to_thread(scan.until_steady, partial(_find_files, scan, logs, window))
         older = written_long_before(scan.scope, kept.since)
         copies = {}
         for number, file in enumerate(scan.scope):
@@ -92,8 +89,8 @@ class LogCopier:
         await asyncio.to_thread(scan.check_for_doubles)
         scan.check_for_garbage()
         call = current_call.get()
-        if since and not window.since:
-            start = to_the_second(since)
+        if kept.since and not window.since:
+            start = to_the_second(kept.since)
             text = f"The logs were kept from {start}: their last {DEFAULT_LOG_MEGABYTES} MB. Give since for more."
             call.warn("logs_cut", text)
         if not any(copy.lines.line_count for _, copy in copies.values()):
@@ -138,11 +135,19 @@ class LogCopier:
         return text and self.policy.error(text)
 
 
-def _find_files(scan: LogScan, logs: Logs) -> None:
-    """Lists the files and reads the start of each, after which it is followed if it rolls during the copy."""
+def _find_files(scan: LogScan, logs: Logs, window: Tail) -> Selection:
+    """Lists the files, reads the ERP messages among them, and returns the window that is to be kept.
+
+    It reads the start of each log, after which that is followed if it rolls during the copy.
+    """
     scan.scope = scan.find_files(logs.folders)
     for _ in scan.each(scan.scope, _first_byte):
         pass
+    asked = Selection(window_of(window, logs.now, scan.zones))
+    since = asked.since or start_of_last(scan, DEFAULT_LOG_MEGABYTES * MEGABYTE, asked.until)
+    kept = Selection(window_of(replace(window, since=since), logs.now, scan.zones))
+    read_messages(scan, Wanted(kept))
+    return kept
 
 
 def _first_byte(file: LogFile) -> bytes:
@@ -177,7 +182,7 @@ def leave_out_other_files(folders: Sequence[MemoryFolder], manifest: Manifest) -
             # A folder lists its files first, in the manifest's order.
             for file, found in zip(entry.files, stored.walk(), strict=False):
                 reader = scan.open(found) if isinstance(found, LogFile) else None
-                if reader is None or reader.is_log:
+                if reader is None or reader.is_log or is_message_log(file.name):
                     files.append(file)
                 else:
                     left_out[file.number] = file.name

@@ -1,12 +1,14 @@
 """Answers a question from log folders, live or recorded, within a timeout."""
 
 import asyncio
+import re
 import time
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
+from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from wmsdiag.base.calls import Remark
@@ -19,10 +21,18 @@ from wmsdiag.logs import remarks
 from wmsdiag.logs.deadline import ScanDeadline
 from wmsdiag.logs.files import Folder, LogFile, pick
 from wmsdiag.logs.index import Indexes
-from wmsdiag.logs.questions import Answer, ListFiles, Question, Review, Search, Summary, Tail, Watch
-from wmsdiag.logs.scan import NO_ZONES, LogScan, is_event_log
+from wmsdiag.logs.memory import MemoryContent
+from wmsdiag.logs.messages.lines import MessageLine
+from wmsdiag.logs.messages.names import is_message_log, message_name
+from wmsdiag.logs.questions import Answer, ListFiles, Question, Reading, Review, Search, Summary, Tail, Watch
+from wmsdiag.logs.scan import NO_ZONES, Item, LogScan, is_event_log
 from wmsdiag.logs.source import encoding_of
 from wmsdiag.logs.times import to_the_second
+
+_MARKUP = re.compile(r"</?[A-Za-z][\w:]*>|&(?:amp|lt|gt|quot|apos);")
+_ABOUT_MESSAGES = (
+    "`ERP messages` stands for a folder's message files. Read or search it as a log: each entry names its own file."
+)
 
 
 @dataclass(frozen=True)
@@ -75,7 +85,7 @@ async def read(
         answer = await asyncio.to_thread(answer_from, scan, logs, question, watch)
         if review:
             answer = await review(answer)
-        return answer
+        return replace(answer, items=[_with_own_file(item) for item in answer.items])
     except asyncio.CancelledError:
         scan.deadline.is_cancelled = True
         raise
@@ -83,6 +93,17 @@ async def read(
         # After a failure too: a crash on a log is worth recording.
         if logs.after_reading and not scan.deadline.is_cancelled:
             await logs.after_reading(scan, answer)
+
+
+def _with_own_file(item: Item) -> Item:
+    """Makes an item from a log of messages cite the message's file. Its line in that log would mean nothing there."""
+    line = MessageLine.parse(item.get("text") or item.get("example") or "")
+    if line is None or not is_message_log(item["file"]):
+        return item
+    item = item | {"file": line.file}
+    if "line" in item:
+        item["line"] = None
+    return item
 
 
 def answer_from(scan: LogScan, logs: Logs, question: Question, watch: Watch | None = None) -> Answer:
@@ -97,7 +118,7 @@ def _answer(scan: LogScan, logs: Logs, question: Question, watch: Watch | None) 
         scan.warn(remarks.NO_FILES)
     if isinstance(question, ListFiles):
         return _list_files(scan, files, question)
-    scan.scope = _named(scan, files, question.file) if question.file else files
+    scan.scope = _scope(scan, files, question)
     for file in scan.scope:
         if file.content.excerpt_remark:
             scan.warn(file.content.excerpt_remark, file.name)
@@ -121,15 +142,48 @@ def _why_not_a_log(file: LogFile) -> str:
     return f"{file.name} is binary, not a log. list_log_files gives the logs."
 
 
-def _named(scan: LogScan, files: list[LogFile], name: str) -> list[LogFile]:
-    names = pick(name, [file.name for file in files], [remark.text for remark in scan.remarks])
+def _scope(scan: LogScan, files: list[LogFile], question: Reading) -> list[LogFile]:
+    """Returns the files that the question is about."""
+    # The checks compare a log with its usual flow, which messages do not have.
+    if isinstance(question, Review) or question.messages == "unread":
+        files = [file for file in files if not is_message_log(file.name)]
+    if question.file is None:
+        return files
+    if _names_a_message(question, files):
+        return [file for file in files if is_message_log(file.name)]
+    names = pick(question.file, [file.name for file in files], [remark.text for remark in scan.remarks])
     return [file for file in files if file.name in names]
+
+
+def _names_a_message(question: Reading, files: Sequence[LogFile]) -> bool:
+    is_named_so = message_name((question.file or "").replace("\\", "/")) is not None
+    return is_named_so and any(is_message_log(file.name) for file in files)
+
+
+def _read_messages(scan: LogScan, question: Tail | Search | Summary, window: Window) -> None:
+    """Reads the ERP messages that the question can be about."""
+    from wmsdiag.logs.messages.gathering import Wanted, read_messages
+    from wmsdiag.logs.selection import Selection
+
+    if _names_a_message(question, scan.scope):
+        read_messages(scan, Wanted(Selection(Window()), file=question.file))
+        if not any(isinstance(file.content, MemoryContent) and file.content.data for file in scan.scope):
+            name = PureWindowsPath(question.file or "").name
+            problem = f"Unknown ERP message {name!r}. search_logs finds messages by any part of their names."
+            raise ToolError("unknown_file", " ".join([problem, *(remark.text for remark in scan.remarks)]))
+    elif isinstance(question, Tail) and not question.has_filters:
+        read_messages(scan, Wanted(Selection(window), newest=question.offset + question.limit + 1))
+    else:
+        read_messages(scan, Wanted(Selection(window)))
+    if not isinstance(question, Tail) and _MARKUP.search(question.query or ""):
+        scan.warn(remarks.NO_MARKUP)
 
 
 def _read(scan: LogScan, asked: Tail | Search | Summary, window: Window, watch: Watch | None) -> Answer:
     # Imported here, so that `serve` starts without them.
     from wmsdiag.logs.lookout import Lookout
     from wmsdiag.logs.matching import Matcher
+    from wmsdiag.logs.messages.finding import find_messages
     from wmsdiag.logs.search import search
     from wmsdiag.logs.selection import Selection
     from wmsdiag.logs.summary.summarizing import summarize
@@ -137,6 +191,8 @@ def _read(scan: LogScan, asked: Tail | Search | Summary, window: Window, watch: 
     from wmsdiag.logs.tail import tail
 
     question = replace(asked, **window.shown("microseconds"))  # type: ignore[arg-type]
+    if any(is_message_log(file.name) for file in scan.scope):
+        _read_messages(scan, question, window)
     matcher = None
     lookout = None
     level = question.level
@@ -151,6 +207,11 @@ def _read(scan: LogScan, asked: Tail | Search | Summary, window: Window, watch: 
             answer = tail(sweep, scan.scope, question)
         case Search():
             answer = search(sweep, scan.scope, question)
+        case Summary(messages="apart"):
+            message_logs = [file for file in scan.scope if is_message_log(file.name)]
+            messages = find_messages(Sweep(scan, sweep.selection, matcher, lookout), message_logs)
+            answer = summarize(sweep, [file for file in scan.scope if file not in message_logs], question)
+            answer = replace(answer, messages=messages)
         case Summary():
             answer = summarize(sweep, scan.scope, question)
     covered = sweep.coverage(scan.scope)
@@ -193,4 +254,7 @@ def _list_files(scan: LogScan, files: Sequence[LogFile], question: ListFiles) ->
         for file in files
         if file not in scan.binary
     ]
-    return scan.answer(items[question.offset :], question.limit, len(items))
+    answer = scan.answer(items[question.offset :], question.limit, len(items))
+    if any(is_message_log(item["file"]) for item in answer.items):
+        return replace(answer, hint=_ABOUT_MESSAGES)
+    return answer

@@ -34,8 +34,11 @@ class ScanDeadline:
     def __init__(self, timeout: float, clock: Callable[[], float]) -> None:
         self.clock = clock
         self._timeout = timeout
+        # How long the work that is under way was given.
+        self._allowed = timeout
         self._grace = timeout * _GRACE_SHARE
         self._end = clock() + timeout
+        self._paused = 0.0
         self.is_cancelled = False
         self._is_closed = False
         self._tasks: SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = SimpleQueue()
@@ -56,6 +59,21 @@ class ScanDeadline:
             yield
         finally:
             self._end = end
+
+    @contextmanager
+    def paused(self, seconds: float) -> Iterator[None]:
+        """Gives a block time of its own, which is not taken from what is left. All such blocks share that time."""
+        start = self.clock()
+        left = self._end - start
+        self._allowed = min(seconds, self._timeout)
+        self._end = start + self._allowed - self._paused
+        try:
+            yield
+        finally:
+            now = self.clock()
+            self._paused += now - start
+            self._allowed = self._timeout
+            self._end = now + left
 
     def start(self, work: Callable[[], T], *, threads: int = 2) -> Future[T]:
         """Queues the work for one of at least that many threads."""
@@ -92,7 +110,7 @@ class ScanDeadline:
 
     @property
     def is_half_used(self) -> bool:
-        return self._end - self.clock() < self._timeout / 2
+        return self._end - self.clock() < self._allowed / 2
 
     def tick(self) -> None:
         """Shows that long work goes on, and stops it with an exception once it is no longer wanted."""

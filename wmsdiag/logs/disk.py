@@ -1,6 +1,7 @@
 """Lists log folders on a disk or a share. Their files are named without giving away where the folders are."""
 
 import io
+import os
 import re
 import stat
 import zipfile
@@ -15,7 +16,9 @@ from typing import cast
 from wmsdiag.logs import source
 from wmsdiag.logs.files import Content, Each, Folder, LogFile, SkippedPath, Stream
 from wmsdiag.logs.folder_state import FileState, FolderState, is_link
+from wmsdiag.logs.messages.names import message_name
 from wmsdiag.logs.rolling import FollowedFile
+from wmsdiag.logs.sharing import open_shared
 from wmsdiag.logs.source import cause_of
 
 # A folder whose names change while it is listed is listed again, unless they never stop.
@@ -53,6 +56,7 @@ class _ZipContent(_DiskContent):
     # Its place among the archive's members, whose names need not differ.
     number: int
     archive: zipfile.ZipFile = field(compare=False)
+    is_message: bool
 
     is_archived = True
 
@@ -67,6 +71,20 @@ class _ZipContent(_DiskContent):
             raise OSError("it has a password, so unpack it") from None
         with stream:
             yield cast(io.BufferedReader, stream), member.file_size
+
+
+@dataclass(frozen=True)
+class _MessageContent(Content):
+    """An ERP message on disk. It is written once and read at one go, so it need not be followed as a log is."""
+
+    path: str
+
+    is_message = True
+
+    @contextmanager
+    def open(self) -> Iterator[tuple[io.BufferedReader, int]]:
+        with io.BufferedReader(open_shared(self.path)) as stream:
+            yield cast(io.BufferedReader, stream), os.fstat(stream.fileno()).st_size
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,13 +109,27 @@ class DiskFolder(Folder):
 
     def _list(self, folder: Path, listed: FolderState, each: Each) -> list[_Found]:
         """Looks at what one folder holds. A roll in the middle of that would hide a file, or show it twice."""
-        paths = sorted(folder.iterdir())
+        paths, messages = _entries_of(folder)
         for _ in range(_MAX_LISTINGS):
             listed.names[folder] = {path.name for path in paths}
             found = list(each(partial(self._look_at, listed), paths))
-            paths = sorted(folder.iterdir())
+            paths, messages = _entries_of(folder)
             if listed.names[folder] == {path.name for path in paths}:
                 break
+        listed.names[folder].update(entry.name for entry in messages)
+        return [*found, self._messages(folder, messages)]
+
+    def _messages(self, folder: Path, entries: list[os.DirEntry[str]]) -> list[LogFile | SkippedPath]:
+        """Describes messages by the folder's own entries, since there may be too many to ask each file."""
+        above = PurePosixPath(self._name_of(folder), "_").as_posix().removesuffix("_")
+        found: list[LogFile | SkippedPath] = []
+        for entry in entries:
+            name = above + entry.name.encode(errors="replace").decode()
+            try:
+                status = entry.stat(follow_symlinks=False)
+                found.append(LogFile(self, name, status.st_size, _modified(status), _MessageContent(entry.path)))
+            except OSError as error:
+                found.append(SkippedPath(name, cause_of(error)))
         return found
 
     def _look_at(self, listed: FolderState, path: Path) -> _Found:
@@ -113,7 +145,7 @@ class DiskFolder(Folder):
                 return []
             listed.files[path] = FileState.of(status)
             file = FollowedFile(path, listed)
-            modified = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=status.st_mtime)
+            modified = _modified(status)
             if path.suffix.lower() == ".zip":
                 return self._members(path, file, name, modified)
             return [LogFile(self, name, status.st_size, modified, _DiskContent(path, file))]
@@ -136,13 +168,30 @@ class DiskFolder(Folder):
         for number, member in enumerate(archive.infolist()):
             if not member.is_dir():
                 inner = PurePosixPath(member.filename.replace("\\", "/").lstrip("/")).as_posix()
-                content = _ZipContent(path, file, number, archive)
+                content = _ZipContent(path, file, number, archive, is_message=message_name(inner) is not None)
                 members.append(LogFile(self, f"{name}/{inner}", member.file_size, modified, content))
         return members
 
     def _name_of(self, path: Path) -> str:
         name = PurePosixPath(self.label, *path.relative_to(self.path).parts).as_posix()
         return name.encode(errors="replace").decode()
+
+
+def _entries_of(folder: Path) -> tuple[list[Path], list[os.DirEntry[str]]]:
+    """Returns what a folder holds besides ERP messages, and then those."""
+    paths = []
+    messages = []
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if message_name(entry.name) and entry.is_file(follow_symlinks=False):
+                messages.append(entry)
+            else:
+                paths.append(folder / entry.name)
+    return sorted(paths), messages
+
+
+def _modified(status: os.stat_result) -> datetime:
+    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=status.st_mtime)
 
 
 def labelled(paths: Sequence[Path]) -> list[DiskFolder]:

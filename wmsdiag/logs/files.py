@@ -73,6 +73,10 @@ class Content(ABC):
     original: Original | None = None
     # Whether it is inside a zip archive, where it can only be read from its start.
     is_archived = False
+    # Whether it is an ERP message. A scan reads a folder's messages as one log.
+    is_message = False
+    # Whether it is such a log, and has only the messages that one question can be about.
+    is_partial = False
 
     @abstractmethod
     def open(self) -> AbstractContextManager[tuple[io.BufferedReader, int]]:

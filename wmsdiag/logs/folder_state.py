@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from wmsdiag.logs.messages.names import message_name
+
 # The bit of a Windows reparse tag that marks junctions and symbolic links, but not deduplicated or cloud files.
 _NAME_SURROGATE = 0x20000000
 
@@ -47,7 +49,8 @@ class FolderState:
         return False
 
     def _changed_under(self, folder: Path) -> Iterator[Path]:
-        for path in sorted(folder.iterdir()):
+        # No log is rolled into an ERP message, and there may be very many.
+        for path in sorted(each for each in folder.iterdir() if not message_name(each.name)):
             with suppress(OSError):
                 status = path.lstat()
                 if is_link(status):

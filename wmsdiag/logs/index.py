@@ -3,9 +3,11 @@
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple
 
-from wmsdiag.logs.files import Content
+from wmsdiag.base.files import MEGABYTE
+from wmsdiag.logs.files import Content, LogFile
 from wmsdiag.logs.layouts.plain import EntryLayout
 from wmsdiag.logs.layouts.w3c import W3cSection
 from wmsdiag.logs.source import LogBytes
@@ -14,6 +16,7 @@ _MAX_FILES = 200
 # Thousands of small files must not take the places of the large ones, which are slow to read again.
 _MIN_BYTES = 256 * 1024
 _FINGERPRINT_BYTES = 256
+_MAX_MESSAGE_BYTES = 64 * MEGABYTE
 
 
 class Boundary(NamedTuple):
@@ -39,11 +42,25 @@ class Index:
 
 
 class Indexes:
-    """The indexes of the files that were read last."""
+    """The indexes of the files that were read last, and the entries of the ERP messages that have been read."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._kept: OrderedDict[Content, tuple[Index, int, bytes]] = OrderedDict()
+        self._messages: dict[tuple[str, int, datetime], bytes] = {}
+        self._message_bytes = 0
+
+    def message(self, file: LogFile) -> bytes | None:
+        """Returns the entries of a message, if it has been read and has not changed since."""
+        return self._messages.get((file.name, file.size, file.modified))
+
+    def keep_message(self, file: LogFile, text: bytes) -> None:
+        with self._lock:
+            if self._message_bytes > _MAX_MESSAGE_BYTES:
+                self._messages = {}
+                self._message_bytes = 0
+            self._messages[file.name, file.size, file.modified] = text
+            self._message_bytes += len(text)
 
     def of(self, content: Content, source: LogBytes) -> Index:
         """Returns the file's index, or a new one if the file is no longer what was indexed."""

@@ -23,6 +23,8 @@ class MemoryContent(Content):
     # For each stretch of an excerpt: the number of its first line here, and in the original file.
     stretches: Sequence[tuple[int, int]] = ((1, 1),)
     original: Original | None = None
+    is_message: bool = False
+    is_partial: bool = False
 
     @contextmanager
     def open(self) -> Iterator[tuple[io.BufferedReader, int]]:
@@ -37,6 +39,13 @@ class MemoryContent(Content):
     @property
     def is_renumbered(self) -> bool:
         return any(here != original for here, original in self.stretches)
+
+
+@dataclass(eq=False)
+class UnreadMessages(MemoryContent):
+    """Stands for the message files of a folder, and is empty until they are read."""
+
+    files: Sequence[LogFile] = ()
 
 
 class MemoryFile(NamedTuple):

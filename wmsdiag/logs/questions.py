@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 from wmsdiag.base.calls import Gap
 from wmsdiag.config.profiles import Level
@@ -29,6 +29,9 @@ class Reading:
     until: str | None = None
     # This level and above.
     level: Level | None = None
+    # Whether ERP messages count as entries of the logs, are given apart from a summary's groups, or are not read.
+    # A recording that has none answers the question alike in all three cases.
+    messages: Literal["entries", "apart", "unread"] = field(default="entries", compare=False)
 
     @property
     def has_filters(self) -> bool:
@@ -101,6 +104,8 @@ class Answer:
     # What goes before the items, such as the window and the timeline.
     about: dict[str, Any] = field(default_factory=dict)
     hint: str | None = None
+    # The entries of ERP messages, if they were asked for apart: `time` and `text`, oldest first.
+    messages: list[dict[str, Any]] = field(default_factory=list)
     # The samples that a Watch asked for, not yet redacted.
     watched: list[str] = field(default_factory=list, compare=False, repr=False)
 

@@ -13,12 +13,13 @@ from wmsdiag.logs.clocks import read_clocks
 from wmsdiag.logs.counting import count_lines, count_newlines
 from wmsdiag.logs.encoding import HEAD_BYTES
 from wmsdiag.logs.files import LogFile, Original
-from wmsdiag.logs.index import Boundary, Indexes
+from wmsdiag.logs.index import Boundary, Index, Indexes
 from wmsdiag.logs.layouts.detection import detect_layout
 from wmsdiag.logs.layouts.plain import NO_ENTRY, LogEntry
 from wmsdiag.logs.layouts.w3c import W3c
 from wmsdiag.logs.lines import Excerpt
 from wmsdiag.logs.matching import Matcher
+from wmsdiag.logs.messages.names import is_message_log
 from wmsdiag.logs.recognition import is_log
 from wmsdiag.logs.source import CHUNK_BYTES, LogBytes
 from wmsdiag.logs.time_samples import TimeSamples, zoning_of
@@ -57,7 +58,8 @@ class FileReader:
         self.source = source = LogBytes(file, tick)
         # Files that start alike may be one file and its copy.
         self.head_hash = hash(source.read(0, HEAD_BYTES))
-        self._index = indexes.of(file.content, source)
+        # A log of messages is put together anew for each question.
+        self._index = Index() if is_message_log(file.name) else indexes.of(file.content, source)
         self.detected = detect_layout(source, file, layouts, self._w3c())
         self._layout = self.detected.layout
         self.is_log = is_log(file.name, source, self._layout)

@@ -12,6 +12,7 @@ from wmsdiag.logs.layouts.custom import Custom
 from wmsdiag.logs.layouts.detection import is_foreign
 from wmsdiag.logs.layouts.json_lines import JsonLines
 from wmsdiag.logs.layouts.plain import DIRECTIVE, EntryLayout
+from wmsdiag.logs.messages.names import is_message_log
 from wmsdiag.logs.source import LogBytes
 
 # What rolling adds to a name: `app.log.1`, `app.log.2026-08-23.gz`, `app.log.old`.
@@ -28,6 +29,9 @@ def is_named_like_a_log(name: str) -> bool:
 
 def is_log(name: str, source: LogBytes, layout: EntryLayout) -> bool:
     """Returns whether a file is named like a log, starts like one, or is mostly entries. An empty file counts too."""
+    # They are a customer's data, come in no steady flow, and must not hide the logs beside them.
+    if is_message_log(name):
+        return False
     if is_named_like_a_log(name) or source.size <= source.encoding.start:
         return True
     # Rows of data often have a time. So in a table, or a file that is named like one, an entry also needs a level.

@@ -82,9 +82,27 @@ LEFT_OUT = Gap(
     "Left out of this copy of the logs, as they are neither named *.log nor in a known layout (see log_layouts)",
     keeps_total=True,
 )
+MANY_MESSAGES = Gap(
+    "log_messages_cut", "Only the newest ERP messages are shown. Narrow since and until", keeps_total=True
+)
+DAMAGED_MESSAGE = Gap(
+    "log_message_damaged", "These ERP messages are damaged, so one may be about the code unseen", keeps_total=True
+)
+FIXED_WIDTH = Gap(
+    "log_fixed_width",
+    "In ERP messages of fixed width, a code that touches the next column is not seen. search_logs finds it",
+    keeps_total=True,
+)
+NO_MARKUP = Gap(
+    "log_message_markup",
+    "ERP messages are searched without their tags and escapes. Ask for a value, or for Name=value",
+    keeps_total=True,
+)
+# It starts the cause of a failure after which nothing can be counted.
+NOT_ALL_MESSAGES = "not all messages were read"
 # The codes of the gaps that an error or a timeout has left, unlike a limit or a layout that is not understood.
 FAILURES = ("log_folder_unreadable", "log_folder_silent", "log_unreadable", "log_unchecked", "log_rolled")
 
 
 def unreadable(cause: str) -> Gap:
-    return Gap("log_unreadable", f"Could not be read ({cause})", keeps_total=True)
+    return Gap("log_unreadable", f"Could not be read ({cause})", keeps_total=not cause.startswith(NOT_ALL_MESSAGES))

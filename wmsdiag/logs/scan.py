@@ -24,7 +24,7 @@ from wmsdiag.logs.questions import Answer
 from wmsdiag.logs.reader import FileReader
 from wmsdiag.logs.remarks import LogRemark
 from wmsdiag.logs.source import DAMAGE, LogBytes, NotText, cause_of
-from wmsdiag.logs.walking import walk_all
+from wmsdiag.logs.walking import walk_all, with_messages_as_logs
 
 Item = dict[str, Any]
 T = TypeVar("T")
@@ -70,7 +70,7 @@ class LogScan:
         self.binary: set[LogFile] = set()
         self.unreadable: dict[LogFile, str] = {}
         self.is_out_of_time = False
-        self._indexes = indexes or Indexes()
+        self.indexes = indexes or Indexes()
         self._expanded: LogBytes | None = None
         # The files that are kept open, the one that was read longest ago first.
         self._held: dict[LogFile, None] = {}
@@ -94,14 +94,17 @@ class LogScan:
         """Lists the files of all the folders, newest first."""
         if not folders:
             raise ToolError("logs_unavailable", remarks.NO_FOLDER)
-        files: dict[Content, LogFile] = {}
+        files: list[LogFile] = []
+        seen: set[Content] = set()
         failures = []
         for folder, found, error in walk_all(folders, self.deadline):
-            distinct = [each for each in found if isinstance(each, SkippedPath) or each.content not in files]
+            distinct = [each for each in found if isinstance(each, SkippedPath) or each.content not in seen]
+            seen.update(each.content for each in distinct if isinstance(each, LogFile))
+            distinct = with_messages_as_logs(folder, distinct)
             self.listings.append(Listing(folder, distinct, cause_of(error) if error else None))
             for item in distinct:
                 if isinstance(item, LogFile):
-                    files[item.content] = item
+                    files.append(item)
                 elif item.cause:
                     self.warn(remarks.unreadable(item.cause), item.name)
                 else:
@@ -112,8 +115,23 @@ class LogScan:
                 self.warn(Gap("log_folder_unreadable", failures[-1], keeps_total=not isinstance(error, OutOfTime)))
         if len(failures) == len(folders) and not files:
             raise ToolError("logs_unavailable", f"{'. '.join(failures)}. Check log_dirs, and your access to it.")
-        by_name = sorted(files.values(), key=lambda file: file.name)
+        by_name = sorted(files, key=lambda file: file.name)
         return sorted(by_name, key=lambda file: file.modified, reverse=True)
+
+    def put_in_place(self, listed: LogFile, read: LogFile, skipped: Sequence[SkippedPath]) -> None:
+        """Replaces a log of messages by what has been read of it, and adds what could not be to the listing."""
+        self.scope[self.scope.index(listed)] = read
+        for listing in self.listings:
+            if listing.folder is listed.folder:
+                listing.found[listing.found.index(listed)] = read
+                listing.found.extend(skipped)
+        for each in skipped:
+            self.warn(remarks.unreadable(str(each.cause)), each.name)
+
+    def start_again_if_possible(self) -> None:
+        """Starts the work of `until_steady` again, for a file that has moved, unless that would take too long."""
+        if self._may_start_again and not self.deadline.is_half_used:
+            raise _StartAgain
 
     def until_steady(self, work: Callable[[], T]) -> T:
         """Runs work that lists and reads files. If a roll loses a file or doubles one, it starts the work again."""
@@ -296,7 +314,7 @@ class LogScan:
         if file in self.readers or file in self._opening or file.content.left_out_remarks is not None:
             return
         self.hold(file)
-        work = partial(FileReader, file, self.layouts, self.zones.logs, self._indexes, self.deadline.tick)
+        work = partial(FileReader, file, self.layouts, self.zones.logs, self.indexes, self.deadline.tick)
         self._opening[file] = self._start(file, work, threads=len(self._opening) + 2)
 
     def _has_room_to_open(self, file: LogFile) -> bool:
@@ -306,8 +324,7 @@ class LogScan:
         return sum(map(expanded_size, archives)) <= _MAX_EXPANDED_AHEAD
 
     def _on_roll(self, file: LogFile, gap: Gap) -> None:
-        if self._may_start_again and not self.deadline.is_half_used:
-            raise _StartAgain
+        self.start_again_if_possible()
         self.warn(gap, file.name)
 
     def _forget(self) -> None:

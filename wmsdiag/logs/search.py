@@ -11,6 +11,7 @@ from wmsdiag.logs import remarks
 from wmsdiag.logs.blocks import Block, Span
 from wmsdiag.logs.counting import count_lines
 from wmsdiag.logs.files import LogFile
+from wmsdiag.logs.messages.names import is_message_log
 from wmsdiag.logs.newest import FEW_LINES, Line, Newest
 from wmsdiag.logs.questions import Answer, Search
 from wmsdiag.logs.scan import Item, LogScan
@@ -103,6 +104,9 @@ class _Context:
         self._blocks: dict[tuple[LogFile, int], Block] = {}
 
     def around(self, hit: Line) -> tuple[list[str], list[str]]:
+        # A message has nothing to do with those beside it.
+        if is_message_log(hit.file.name):
+            return [], []
         before = list(islice(self._lines(hit, range(hit.block, -1, -1)), self._count))
         count = hit.reader.block_count
         after = list(islice(self._lines(hit, range(hit.block, count)), self._count))

@@ -42,6 +42,6 @@ else:
     from os import open as _open_descriptor
 
 
-def open_shared(path: Path) -> io.FileIO:
+def open_shared(path: Path | str) -> io.FileIO:
     """Opens a file for reading. Others can still write, rename and delete it, as a logger does to roll its file."""
     return open(str(path), "rb", buffering=0, opener=_open_descriptor)

@@ -11,11 +11,14 @@ from wmsdiag.config.profiles import Profile
 from wmsdiag.linq.literals import infer_type
 from wmsdiag.linq.origins import Home
 from wmsdiag.linq.tables import Table
+from wmsdiag.logs.messages.lines import with_values_changed
+from wmsdiag.logs.messages.records import UNNAMED
 from wmsdiag.privacy import names
 from wmsdiag.privacy.account import Account
 from wmsdiag.privacy.columns import with_columns_changed
 from wmsdiag.privacy.identities import REPLACEMENTS, Identities
 from wmsdiag.privacy.masking import Masker
+from wmsdiag.privacy.messages import is_personal_in_message
 from wmsdiag.privacy.parameters import KnownParameters, may_override_a_secret
 from wmsdiag.privacy.patterns import MaskPatterns, Tables
 from wmsdiag.privacy.pseudonyms import Pseudonyms, is_like_a_masked_day
@@ -137,6 +140,7 @@ class Policy:
     def text(self, text: str, *, masks_email: bool = True) -> str:
         """Returns a text of any syntax as it may be written, with as many lines as it had."""
         masker = self.masker()
+        text = with_values_changed(text, self._message_value)
         text = masker.in_text(self.without_secrets(text))
         if masks_email:
             text = masker.email_addresses(text)
@@ -195,6 +199,17 @@ class Policy:
         """Returns the account, in which a pattern that fits a field of the schema has matched, even without rows."""
         self._patterns.match_known_fields()
         return self.account
+
+    def _message_value(self, path: str, value: str) -> str:
+        """Returns the value of a field of an ERP message, as it may be written."""
+        hidden = str(self.field(path, value)) if self.may_hide(path) else value
+        if hidden != value:
+            return hidden
+        # In a line of fixed width, a masked code may have a letter stuck to it.
+        holds_masked = path == UNNAMED and self.quotes(value[1:]) != value[1:]
+        if holds_masked or (self.masks_personal and is_personal_in_message(path, value)):
+            return str(self._mask(path, value, (), is_personal=True))
+        return value
 
     def _configure(self, profiles: Sequence[Profile]) -> None:
         self._patterns = MaskPatterns(profiles, self.schema, self.account.matched)
@@ -313,7 +328,7 @@ class Policy:
         self.account.redacted.add(name)
         return self._mark(secret)
 
-    def _mask(self, name: str, value: Any, tables: Tables) -> Any:
+    def _mask(self, name: str, value: Any, tables: Tables, *, is_personal: bool = False) -> Any:
         pseudonym = self._pseudonyms.of(value)
         # In a field of text, a day's pseudonym could not be told from a code, so none is put there.
         if is_like_a_masked_day(pseudonym) and self.schema.holds_text(name, tables):
@@ -324,7 +339,8 @@ class Policy:
         if self.on_mask:
             self.on_mask(pseudonym, value)
         # An e-mail address is found again by its form, a street's name is any word, and 000000 is no one's phone.
-        is_any_word = names.names_personal_data(name) and (str(value).isalpha() or len(set(str(value))) == 1)
+        is_personal = is_personal or names.names_personal_data(name)
+        is_any_word = is_personal and (str(value).isalpha() or len(set(str(value))) == 1)
         if name and not is_any_word:
             self._add_quote(value, pseudonym)
         return pseudonym

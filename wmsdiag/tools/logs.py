@@ -168,4 +168,5 @@ async def read_logs(session: Session, question: Question, timeout: float, *, is_
             call.add_gap(remark)
         else:
             call.warn(remark.code, remark.text)
-    return replace(answer, items=[map_strings(item, redact) for item in answer.items])
+    items = [map_strings(item, redact) for item in answer.items]
+    return replace(answer, items=items, messages=[map_strings(each, redact) for each in answer.messages])

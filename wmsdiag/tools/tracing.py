@@ -11,6 +11,7 @@ from wmsdiag.analysis.tracing import events as timeline
 from wmsdiag.analysis.tracing import log_names
 from wmsdiag.analysis.tracing.events import TimelineEvent
 from wmsdiag.analysis.tracing.following import listed
+from wmsdiag.analysis.tracing.messages import message_events
 from wmsdiag.analysis.tracing.near_parents import LOT_AS_TEXT
 from wmsdiag.analysis.tracing.related import ONLY_LINKS, Related, TraceQuestion, related_rows
 from wmsdiag.analysis.tracing.related_row import RelatedRow
@@ -200,6 +201,8 @@ async def _search_logs(session: Session, args: TraceArguments, rows: Sequence[Re
             continue
         query = log_names.whole_words(names[: log_names.MAX_NAMES])
         question = Summary(offset=0, limit=_MAX_GROUPS, query=query, regex=True, since=args.since, until=args.until)
+        # A message that names only a parent, such as the warehouse, is about another order.
+        question = replace(question, messages="unread" if names is shared else "apart")
         try:
             # The rows have had their share of the call's time.
             answer = await read_logs(session, question, session.profile.timeout / 4, is_known_text=bool(rows))
@@ -213,6 +216,8 @@ async def _search_logs(session: Session, args: TraceArguments, rows: Sequence[Re
         seen |= {each["search"]["group"] for each in groups}
         events = [timeline.log_event(each, names, is_of_parent=names is shared) for each in groups]
         found.events += timeline.most_useful_first(events)[:limit]
+        if answer.messages:
+            found.events += message_events(answer.messages, names[: log_names.MAX_NAMES])
         if answer.more or len(events) > limit:
             text = f"Only {limit} kinds of log entry that name {whose} are shown. Narrow since and until."
             call.add_gap(Gap("log_kinds_cut", text))

@@ -24,14 +24,16 @@ _MAX_LINE_LENGTH = 300
 class Rank(IntEnum):
     """How useful an event is. Where there is no room for all, the first of these are kept."""
 
-    TROUBLE = 0
-    DATE = 1
-    ENTRY = 2
+    # An ERP message whose own code is a traced one. Leaving it out would look as if it had never been sent.
+    MESSAGE = 0
+    TROUBLE = 1
+    DATE = 2
+    ENTRY = 3
     # Such as an expiry, which says little about what happened.
-    OTHER_DATE = 3
-    TROUBLE_OF_PARENT = 4
-    DATE_OF_PARENT = 5
-    ENTRY_OF_PARENT = 6
+    OTHER_DATE = 4
+    TROUBLE_OF_PARENT = 5
+    DATE_OF_PARENT = 6
+    ENTRY_OF_PARENT = 7
 
 
 class TimelineEvent(NamedTuple):

@@ -16,6 +16,7 @@ from wmsdiag.logs.capture.runs import MAX_HEADER_LENGTH, Run, header_of, joined,
 from wmsdiag.logs.counting import count_newlines
 from wmsdiag.logs.files import LogFile
 from wmsdiag.logs.lines import MAX_LINE_LENGTH
+from wmsdiag.logs.messages.names import is_message_log
 from wmsdiag.logs.questions import Search, Summary, Tail
 from wmsdiag.logs.reader import FileReader
 from wmsdiag.logs.scan import LogScan
@@ -67,6 +68,9 @@ class ExcerptTaker:
         was_read_to_its_end = not self.scan.is_out_of_time and file not in self.scan.unreadable
         if reader.is_log:
             essential, optional = self._of_a_log(shown, survey)
+        elif is_message_log(file.name):
+            essential = self._of_messages(shown, survey, len(cited))
+            optional = []
         else:
             essential = self._of_another_file(shown, survey, len(cited))
             optional = []
@@ -76,11 +80,12 @@ class ExcerptTaker:
         self.room -= _fill(kept, essential, lines, self.room)
         # Other files need room too.
         self.room -= _fill(kept, optional, lines, self.room // 3)
-        is_whole = was_read_to_its_end and len(kept) == survey.line_count and not file.content.excerpt_remark
+        is_whole = was_read_to_its_end and len(kept) == survey.line_count
+        is_whole &= not (file.content.excerpt_remark or file.content.is_partial)
         copy: Object = {"excerpt": not is_whole, "parts": parts_of(joined(sorted(kept.values())))}
-        if reader.is_log and not is_whole:
+        if (reader.is_log or is_message_log(file.name)) and not is_whole:
             copy |= stored_original(reader.original)
-        if kept and 1 not in kept and survey.first_line:
+        if kept and 1 not in kept and survey.first_line and not is_message_log(file.name):
             # For the privacy policy, which takes it out again: it may name the columns of the lines that are kept.
             copy["first_line"] = survey.first_line
         return copy
@@ -96,6 +101,15 @@ class ExcerptTaker:
         optional += _around(reversed(survey.matches), _AROUND_MATCH + context)
         optional.append(_last(_LAST_LINES, survey))
         return essential, optional
+
+    def _of_messages(self, shown: list[int], survey: _Survey, cited_count: int) -> list[range]:
+        """Returns the entries of ERP messages that the answer shows or that match, and none as their context."""
+        if not isinstance(self.question, Tail):
+            return _around(shown, 0) + _around(reversed(survey.matches), 0)
+        if not self.question.has_filters:
+            return self._of_another_file(shown, survey, cited_count)
+        # The entry before those that are shown tells whether there are more.
+        return _around(reversed(survey.matches), 1)
 
     def _of_another_file(self, shown: list[int], survey: _Survey, cited_count: int) -> list[range]:
         """Returns only the lines that the answer shows, and those that match."""
@@ -139,6 +153,8 @@ class ExcerptTaker:
             wanted += [_TROUBLE, reader.detected.layout.trouble.decode()]
         else:
             wanted += ["^" + re2.escape(item["text"][:100]) for item in cited if item["text"].strip()]
+        if question.messages == "apart" and is_message_log(reader.file.name):
+            wanted.append(reader.detected.layout.trouble.decode())
         options = re2.Options()
         options.log_errors = False
         options.never_nl = True

@@ -24,12 +24,15 @@ from wmsdiag.logs.capture.runs import runs_of, stored_original
 from wmsdiag.logs.capture.whole import MAX_WHOLE_BYTES, whole_copies
 from wmsdiag.logs.deadline import OutOfTime, ScanDeadline
 from wmsdiag.logs.files import LogFile, SkippedPath
+from wmsdiag.logs.messages.names import is_message_log
 from wmsdiag.logs.questions import Answer, ListFiles, Question, Tail
 from wmsdiag.logs.recognition import is_named_like_a_log
 from wmsdiag.logs.scan import NO_ZONES, LogScan
 
 # Recorded files are in memory, so this is never reached.
 _REPLAY_SECONDS = 600
+# So few ERP messages are kept whole, as a log is. Of more, only those that the answer needed.
+_MAX_WHOLE_MESSAGE_BYTES = 32 * 1024
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,9 @@ class QuestionCapture:
     def _is_log(self, file: LogFile, reading: LogScan) -> bool:
         if is_named_like_a_log(file.name):
             return True
+        if is_message_log(file.name):
+            is_whole = not file.content.is_partial and file.content.left_out_remarks is None
+            return is_whole and file.size <= _MAX_WHOLE_MESSAGE_BYTES
         reader = self.scan.readers.get(file) or reading.open(file)
         return reader is not None and reader.is_log
 
@@ -191,7 +197,8 @@ class QuestionCapture:
         if self.answer is None or isinstance(self.question, ListFiles):
             return True
         is_asked_for = bool(self.question.file and copy)
-        return is_asked_for or is_named_like_a_log(file.name) or "parts" in copy or bool(copy.get("warnings"))
+        is_plainly_named = is_named_like_a_log(file.name) or is_message_log(file.name)
+        return is_asked_for or is_plainly_named or "parts" in copy or bool(copy.get("warnings"))
 
     def _check_excerpts(self, stored: Object) -> None:
         """Puts the question to the copy, and notes with each excerpt how far a replay can be trusted."""
@@ -200,7 +207,7 @@ class QuestionCapture:
             return
         replayed = _answer_or_none(self._new_scan(), logs_of(stored, is_own_question=True), self.question)
         for excerpt in excerpts:
-            if replayed is None or (replayed.items, replayed.total) != (self.answer.items, self.answer.total):
+            if replayed is None or _found(replayed) != _found(self.answer):
                 excerpt["warnings"] = [remarks.EXCERPT_TOO_SMALL.code]
             elif replayed != self.answer:
                 excerpt.setdefault("warnings", [remarks.EXCERPT.code])
@@ -232,6 +239,10 @@ def without_unneeded(
     if not names:
         return stored, []
     return cleaned, names
+
+
+def _found(answer: Answer) -> tuple[object, ...]:
+    return answer.items, answer.total, answer.messages
 
 
 def _answer_or_none(scan: LogScan, logs: Logs, question: Question) -> Answer | None:

@@ -12,6 +12,7 @@ from wmsdiag.logs.ages import is_archive, is_written_before
 from wmsdiag.logs.capture.runs import BINARY, MAX_HEADER_LENGTH, LineMap, Run, changed_below, header_of, packed, runs_of
 from wmsdiag.logs.encoding import as_utf8
 from wmsdiag.logs.files import LogFile, Original
+from wmsdiag.logs.messages.names import is_message_log
 from wmsdiag.logs.reader import FileReader
 from wmsdiag.logs.scan import LogScan
 from wmsdiag.logs.selection import Selection
@@ -55,7 +56,7 @@ class WindowCopy:
         if seems_older and is_archive(file):
             return
         reader = await asyncio.to_thread(scan.open, file)
-        if reader and reader.is_log:
+        if reader and (reader.is_log or is_message_log(file.name)):
             if not (seems_older and window.starts_after(reader)):
                 await self._copy(scan, reader, window)
         elif file in scan.binary:

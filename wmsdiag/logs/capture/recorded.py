@@ -47,7 +47,10 @@ _AFTER_ANY_FILE = datetime(9000, 1, 1, tzinfo=UTC)
 
 
 def stored_question(question: Question) -> Object:
-    return {"ask": type(question).__name__.lower(), **asdict(question)}
+    stored = {"ask": type(question).__name__.lower(), **asdict(question)}
+    if stored.get("messages") == "entries":
+        del stored["messages"]
+    return stored
 
 
 def question_of(stored: Object) -> Question | None:

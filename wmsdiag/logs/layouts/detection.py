@@ -30,6 +30,8 @@ from wmsdiag.logs.layouts.plain import DIRECTIVE, EntryLayout, Prefixed, Timeles
 from wmsdiag.logs.layouts.trace_source import DelimitedTrace, TraceSource
 from wmsdiag.logs.layouts.w3c import W3c
 from wmsdiag.logs.levels import TROUBLE_LEVELS
+from wmsdiag.logs.messages.lines import MessageLayout
+from wmsdiag.logs.messages.names import is_message_log
 from wmsdiag.logs.source import LogBytes
 
 _SAMPLE_BYTES = (4096, 65_536, 1_000_000)
@@ -65,7 +67,7 @@ def detect_layout(source: LogBytes, file: LogFile, own: Sequence[LogLayout], w3c
     for size in _SAMPLE_BYTES:
         head = source.sample(0, source.encoding.start + size)
         tail = source.sample(source.size - size, source.size)
-        layout = w3c or _layout_of(head, tail, own)
+        layout = MessageLayout() if is_message_log(file.name) else w3c or _layout_of(head, tail, own)
         first, last = _dated(layout, head, tail, source.size - size)
         if (first and last) or size >= source.size:
             break
@@ -80,18 +82,19 @@ def detect_layout(source: LogBytes, file: LogFile, own: Sequence[LogLayout], w3c
         has_entries=bool(first or last) or any(layout.entry_at(head, start) for start in Block(head, layout).starts()),
         head_times=[each.time for each in first],
         tail_times=[each.time for each in reversed(last)],
-        zone=_zone_of(layout, own),
+        zone=zone_of_file(file.name, own) or (UTC if layout.writes_utc else None),
         is_ambiguous=settled.is_guess and not has_format,
         has_only_trouble=_has_only_trouble(layout, head, tail, source.size - size),
         prefix=commonprefix([each.line[:4] for each in (*first, *last)]) or b"",  # noqa: RUF071 (not paths)
     )
 
 
-def _zone_of(layout: EntryLayout, own: Sequence[LogLayout]) -> tzinfo | None:
+def zone_of_file(name: str, own: Sequence[LogLayout]) -> tzinfo | None:
+    """Returns the zone that one of the profile's layouts gives a file, if any does."""
     for settings in own:
-        if settings.timezone:
+        if settings.timezone and _applies(settings, name):
             return zone_named(settings.timezone)
-    return UTC if layout.writes_utc else None
+    return None
 
 
 def _applies(settings: LogLayout, name: str) -> bool:

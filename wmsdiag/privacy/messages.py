@@ -1,0 +1,35 @@
+"""Tells which values of an ERP message are about a person. Unlike a log, a message says whom goods go to."""
+
+import re
+from functools import lru_cache
+
+from wmsdiag.base.suggest import words_of
+from wmsdiag.logs.messages.records import UNNAMED
+from wmsdiag.privacy.pseudonyms import ANY_PSEUDONYM
+
+_PARTY = (
+    r"(?:ship|bill|sold|deliver|invoice) ?to|delivery|contact|customer|client|consignee|recipient|receiver|addressee"
+    r"|sender|account|acc|supplier|sup|driver|person|buyer|attention|address|adr|addr"
+)
+# In a path's words. The name of an item or of a carrier is nobody's.
+_PERSONAL = re.compile(
+    rf"\b(?:{_PARTY})\b.*\b(?:name|address|addr|adr|street|line|zip|postal|postcode)\b(?: (?:\d+|line))*$"
+    r"|\b(?:first|last|full|middle|family|given) name$|\b(?:surname|contact|attention|consignee|recipient|addressee)$"
+    r"|\b(?:address|street)(?: (?:\d+|line))*$|\b(?:zip|postal|post) code$"
+)
+# What can be a code: one word with a digit, that is not the length of a phone number.
+_CODE = re.compile(r"(?!\+?\d{9,12}$)(?=.*\d)[\w./-]+")
+
+
+def is_personal_in_message(path: str, value: str) -> bool:
+    """Returns whether a value is a name or a part of an address. Where no field is named, any but a code may be."""
+    if ANY_PSEUDONYM.fullmatch(value):
+        return False
+    if path == UNNAMED:
+        return len(value) > 1 and not _CODE.fullmatch(value)
+    return _is_personal_path(path)
+
+
+@lru_cache(maxsize=4096)
+def _is_personal_path(path: str) -> bool:
+    return bool(_PERSONAL.search(" ".join(words_of(path))))
