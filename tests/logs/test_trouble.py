@@ -2,6 +2,7 @@ import asyncio
 import errno
 import gzip
 import io
+import os
 import threading
 from datetime import datetime
 from pathlib import Path
@@ -20,11 +21,11 @@ def before(monkeypatch):
     """Has `action` run whenever a file of a given name is opened, or a folder of that name is listed."""
 
     def before(method, name, action):
-        owner, attribute = {"open": (rolling, "open_shared"), "iterdir": (Path, "iterdir")}[method]
+        owner, attribute = {"open": (rolling, "open_shared"), "scandir": (os, "scandir")}[method]
         original = getattr(owner, attribute)
 
         def intercepted(path, *args, **kwargs):
-            if path.name == name:
+            if not isinstance(path, int) and Path(path).name == name:
                 action()
             return original(path, *args, **kwargs)
 
@@ -70,7 +71,7 @@ def test_a_missing_folder_does_not_sink_the_others(write, ask):
         ask(Tail, file="gone/other.log", folders=("gone", "wms"))
 
 
-@pytest.mark.parametrize(("method", "name"), [("iterdir", "dead"), ("open", "a.log")])
+@pytest.mark.parametrize(("method", "name"), [("scandir", "dead"), ("open", "a.log")])
 def test_a_share_that_hangs_does_not_sink_the_others(write, ask, before, hang, method, name):
     write("dead/a.log", "x\n")
     write("dead/older/a.log", "x\n")

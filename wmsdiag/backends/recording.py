@@ -96,7 +96,7 @@ async def _keep_log_files(
     capture = QuestionCapture(scan, question, answer, now, timeout)
 
     def keep(files: Object) -> None:
-        asked = stored_question(question)
+        asked = stored_question(question, files)
         call.interactions.append(SideCall(LOG_FILES, asked, files, step=call.number or None, profile=profile))
 
     async def keep_later() -> None:

@@ -308,4 +308,4 @@ async def _log_rows(recorded: SideCall, question: Question, session: Session) ->
         )
     except ToolError as error:
         return [{"error": error.code}]
-    return [*answer.items, {"total": answer.total}]
+    return [*answer.items, *answer.messages, {"total": answer.total}]

@@ -15,6 +15,7 @@ from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.capture.runs import BINARY, LineMap, changed_below, header_of, original_of, packed
 from wmsdiag.logs.files import SkippedPath, pick
 from wmsdiag.logs.memory import MemoryContent, MemoryFile, MemoryFolder
+from wmsdiag.logs.messages.names import is_message_log
 from wmsdiag.logs.questions import Answer, ListFiles, Question, Review, Search, Summary, Tail
 from wmsdiag.logs.remarks import LogRemark
 
@@ -46,10 +47,11 @@ _REPEATABLE = {
 _AFTER_ANY_FILE = datetime(9000, 1, 1, tzinfo=UTC)
 
 
-def stored_question(question: Question) -> Object:
+def stored_question(question: Question, answer: Object | None = None) -> Object:
+    """Returns a question as a cassette has it. It says how to read ERP messages only if the answer has any."""
     stored = {"ask": type(question).__name__.lower(), **asdict(question)}
-    if stored.get("messages") == "entries":
-        del stored["messages"]
+    if answer is None or not any(is_message_log(file["name"]) for file in files_in(answer)):
+        stored.pop("messages", None)
     return stored
 
 
