@@ -10,7 +10,7 @@ from pathlib import Path
 
 ALL = (
     *("replay", "proxy", "scenarios", "logs", "start", "workflows", "dictionary", "dumps", "queries", "comparing"),
-    *("references", "tracing", "graphs", "faults", "checks"),
+    *("references", "tracing", "graphs", "faults", "checks", "reconciling"),
 )
 
 if unknown := set(sys.argv[1:]) - set(ALL):

@@ -38,12 +38,11 @@ def _pairs_in(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     pairs = {}
-    # A name may have a comma in it, as in `Stock, free=Quantity`.
-    for pair in re.findall(r"[^=]+=[^,]*|[^,]+", value):
-        name, _, meaning = pair.strip(", ").partition("=")
-        if name.strip() in pairs:
-            raise ValueError(f"{name.strip()!r} is given twice")
-        pairs[name.strip()] = meaning.strip() or name.strip()
+    for pair in filter(str.strip, value.split(",")):
+        name, _, meaning = map(str.strip, pair.partition("="))
+        if name in pairs:
+            raise ValueError(f"{name!r} is given twice")
+        pairs[name] = meaning or name
     return pairs
 
 

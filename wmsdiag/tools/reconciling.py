@@ -14,8 +14,8 @@ from wmsdiag.base.windows import Window
 from wmsdiag.linq import tables
 from wmsdiag.linq.literals import Kind, kind_of
 from wmsdiag.tools.arguments import ListArguments, Pairs
-from wmsdiag.tools.budget import Page
-from wmsdiag.tools.declaration import returns_rows, tool
+from wmsdiag.tools.budget import Page, RowSource, columns_of
+from wmsdiag.tools.declaration import cheap_pages, returns_rows, tool
 from wmsdiag.tools.entities import EntityName
 from wmsdiag.tools.queries import Filters
 from wmsdiag.tools.reading import entity_reader
@@ -23,7 +23,7 @@ from wmsdiag.tools.session import Session
 from wmsdiag.wms.linked_fields import with_linked_fields
 
 if TYPE_CHECKING:
-    from wmsdiag.analysis.reconciliation.running import Reconciliation
+    from wmsdiag.analysis.reconciliation.running import Reconciliation, Terms
     from wmsdiag.sheets.extract import Extract
 
 Columns = Annotated[Pairs, Field(min_length=1, max_length=10)]
@@ -43,6 +43,7 @@ class ReconcileArguments(ListArguments):
     tolerance: float = Field(0, ge=0, allow_inf_nan=False, description="Ignore differences up to this.")
 
 
+@cheap_pages()
 @returns_rows("items", "totals", "not_compared")
 @tool
 async def reconcile_file(session: Session, args: ReconcileArguments) -> Page:
@@ -58,7 +59,15 @@ async def reconcile_file(session: Session, args: ReconcileArguments) -> Page:
     done = await session.reconciliations.get(asked, lambda: _reconciled(session, args))
     items = done.differences.items(args.offset, args.limit)
     total = len(done.differences)
-    return Page(items, args.offset, args.offset + args.limit < total, total, about=done.about, hint=done.hint)
+    more = args.offset + args.limit < total
+    return Page(items, args.offset, more, total, about=done.about, hint=done.hint, source=_source(done.terms))
+
+
+def _source(terms: "Terms") -> RowSource:
+    nested = ["change", *(f"key.{field.name}" for field in terms.keys)]
+    for side in ("file", "wms", "difference"):
+        nested += [f"{side}.{field.name}" for field in terms.values]
+    return RowSource(columns_of(terms.linked.table, [*terms.keys, *terms.values]), nested_columns=nested)
 
 
 async def _reconciled(session: Session, args: ReconcileArguments) -> "Reconciliation":

@@ -1,9 +1,10 @@
 """Asks the tenant what else bears on its keys: which it takes for equal, which it has elsewhere, and whose they are."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 
 from wmsdiag.analysis.reconciliation import spellings
+from wmsdiag.analysis.reconciliation.matching import without_accents
 from wmsdiag.analysis.reconciliation.wms_side import MAX_GROUPS, Selection
 from wmsdiag.base.calls import child_call, current_call
 from wmsdiag.base.errors import ToolError
@@ -18,6 +19,8 @@ from wmsdiag.wms.relations import Relations, may_hold_code, words
 from wmsdiag.wms.relations.joining import JoinPlanner
 from wmsdiag.wms.statistics import commonest_values
 
+# What a database may ignore when it compares or groups texts.
+_FOLDS: tuple[Callable[[str], str], ...] = (str.upper, without_accents, lambda text: text.rstrip(" "))
 _MAX_SCOPES = 4
 
 
@@ -62,25 +65,34 @@ async def spellings_taken_as_one(
     Such a database shows either of `ab` and `AB` for a group, and both in its rows.
     """
     table, field = stored_in(table, field)
-    present = [value for alike in lookalikes for value in alike if value in compared]
-
-    async def are_equal(first: str, second: str) -> bool:
-        both = [Filter(field=field.name, value=first), Filter(field=field.name, value=second)]
-        return bool(await client.scalar(build.count(table, both)))
-
-    cased = [value for value in present if value.swapcase() != value]
-    ignores_case = bool(cased) and await are_equal(cased[0], cased[0].swapcase())
-    has_spaces = any(value.endswith(" ") for alike in lookalikes for value in alike)
-    ignores_spaces = has_spaces and bool(present) and await are_equal(present[0], f"{present[0]} ")
+    folds = []
+    for fold in _FOLDS:
+        if pair := _told_apart_only_by(fold, lookalikes, compared):
+            both = [Filter(field=field.name, value=value) for value in pair]
+            if await client.scalar(build.count(table, both)):
+                folds.append(fold)
     chosen = {}
     for alike in lookalikes:
         first_of_form: dict[str, str] = {}
         for value in sorted(alike):
-            form = value.rstrip(" ") if ignores_spaces else value
-            first = first_of_form.setdefault(form.upper() if ignores_case else form, value)
-            if first != value:
-                chosen[value] = first
+            form = value
+            for fold in folds:
+                form = fold(form)
+            if first_of_form.setdefault(form, value) != value:
+                chosen[value] = first_of_form[form]
     return chosen
+
+
+def _told_apart_only_by(
+    fold: Callable[[str], str], lookalikes: Sequence[Sequence[str]], compared: Container[str]
+) -> tuple[str, str] | None:
+    """Returns a value that some row has and another that the fold makes equal to it, if the fold matters."""
+    for alike in lookalikes:
+        for value in filter(compared.__contains__, alike):
+            for other in (fold(value), *alike):
+                if other != value and fold(other) == fold(value):
+                    return value, other
+    return None
 
 
 async def warn_of_mixed_scopes(reader: SchemaReader, entity: Entity, selection: Selection) -> None:

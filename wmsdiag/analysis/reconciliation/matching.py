@@ -1,9 +1,10 @@
 """Decides which of the WMS's values a file means by `000123`, `ab-1` or `AB-1 `.
 
 A value that the WMS has exactly so means itself. Any other means the one value that it equals but for spaces, then
-case, then leading zeros. If there are several, it is not guessed.
+case, then accents, then leading zeros. If there are several, it is not guessed.
 """
 
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
 from types import MappingProxyType
 
@@ -16,15 +17,24 @@ def _in_one_case(text: str) -> str:
     return _without_spaces(text).upper()
 
 
+def without_accents(text: str) -> str:
+    return "".join(each for each in unicodedata.normalize("NFD", text) if not unicodedata.combining(each))
+
+
+def _in_plain_letters(text: str) -> str:
+    upper = _in_one_case(text)
+    return upper if upper.isascii() else without_accents(upper)
+
+
 def loosely(text: str) -> str:
     """Returns what all the spellings of a code have in common."""
-    upper = _in_one_case(text)
-    return upper.lstrip("0") or upper[:1]
+    plain = _in_plain_letters(text)
+    return plain.lstrip("0") or plain[:1]
 
 
 # From the strictest to the loosest, each by what it ignores last.
 _FORMS: MappingProxyType[str, Callable[[str], str]] = MappingProxyType(
-    {"spaces": _without_spaces, "case": _in_one_case, "leading zeros": loosely}
+    {"spaces": _without_spaces, "case": _in_one_case, "accents": _in_plain_letters, "leading zeros": loosely}
 )
 
 
@@ -52,7 +62,7 @@ class Spellings:
         return text in self._values
 
     def like(self, text: str) -> Sequence[str]:
-        """Returns the values that differ from a text at most in spaces, case and leading zeros."""
+        """Returns the values that differ from a text at most in spaces, case, accents and leading zeros."""
         loose = loosely(text)
         others = self._others.get(loose, ())
         if loose in self._values:

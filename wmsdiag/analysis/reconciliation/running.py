@@ -40,6 +40,7 @@ class Terms:
 class Reconciliation:
     """The differences, and what a result says before them."""
 
+    terms: Terms
     about: Object
     differences: Differences
     hint: str | None
@@ -78,7 +79,7 @@ async def reconcile(
         call.warn("no_rows", f"No row of {table.name} was there to compare, so all of the file is `file_only`.")
         if terms.filters:
             hint = f"No row matches the filters. {await why_no_match(client, table, terms.filters, redact)}".strip()
-    return Reconciliation(about, differences, hint)
+    return Reconciliation(terms, about, differences, hint)
 
 
 def _counts(differences: Differences, *, is_hidden: bool) -> Object:

@@ -11,7 +11,7 @@ from wmsdiag.linq.build import Condition
 from wmsdiag.linq.tables import Field, Table
 from wmsdiag.wms.client import Client
 from wmsdiag.wms.network import is_refusal
-from wmsdiag.wms.paging.loop import PageTally, read_pages
+from wmsdiag.wms.paging.loop import PAST_ANY_END, PageTally, read_pages
 from wmsdiag.wms.paging.table_requests import as_part_of_the_whole
 
 _PAGE_ROWS = 10_000
@@ -82,8 +82,8 @@ class _SelectionCursor:
 
     @property
     def wants_more(self) -> bool:
-        # A tenant that ignores Skip could go on for ever, where no key tells one row from another.
-        return self.count <= 2 * self.counted
+        # A tenant that goes round in circles would never end.
+        return self.count <= self.counted + _PAGE_ROWS
 
     async def count_again(self) -> int:
         return int(await self._client.scalar(build.count(self._table, self._conditions)))
@@ -98,7 +98,7 @@ class _SelectionCursor:
             self.is_by_key = False
             return None
         identities = list(zip(*(columns[self._kept :] or columns), strict=True))
-        if self._repeats(identities):
+        if await self._repeats(identities):
             return PageTally(_PAGE_ROWS, len(identities), new=0, is_copy=True)
         self._keep(columns[: self._kept])
         self._latest = identities
@@ -106,10 +106,13 @@ class _SelectionCursor:
         await current_call.get().progress(f"{self._table.name}: {self.count:,} of {self.counted:,} rows read")
         return PageTally(_PAGE_ROWS, len(identities), new=len(identities))
 
-    def _repeats(self, identities: list[tuple[Any, ...]]) -> bool:
+    async def _repeats(self, identities: list[tuple[Any, ...]]) -> bool:
         if self._key:
             return not set(self._latest).isdisjoint(identities)
-        return bool(identities) and identities == self._latest
+        if not identities or identities != self._latest:
+            return False
+        # The rows may really be alike.
+        return bool(await self._client.page(build.rows(self._table, self._conditions, ()), take=1, skip=PAST_ANY_END))
 
     async def _next_columns(self) -> list[list[Any]]:
         selection = build.rows(self._table, self._conditions, ())
