@@ -8,10 +8,12 @@ from functools import partial
 from itertools import chain
 
 from wmsdiag.base.text import decode
-from wmsdiag.sheets.tables import Row, Table, UnreadableFile
+from wmsdiag.sheets.tables import MAX_LINES, Row, Table, UnreadableFile
 
 _SEPARATORS = "\t;|,"
 _SAMPLE = 100_000
+# A line that is added to every file. It ends up inside a cell if a quotation mark is still open.
+_END = "\uffff"
 _DECLARED_SEPARATOR = re.compile(r'"?sep=([^\r\n])', re.IGNORECASE)
 _MARKUP = re.compile(r"\s*(<\?xml|<!doctype|<html|<table|<head|<meta|<style|<div|MIME-Version:)", re.IGNORECASE)
 _BORDERED_LINE = re.compile(r"^ *\|.*\|[ \r]*$", re.MULTILINE)
@@ -23,12 +25,13 @@ def read_delimited(name: str, content: bytes) -> list[Table]:
     text, encoding = decode(content)
     sample = text[:_SAMPLE]
     _refuse_other_formats(name, sample)
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise UnreadableFile(f"{name} has more than {MAX_LINES:,} lines. Export one warehouse at a time.")
+    table = partial(Table, encoding=encoding, ends_mid_line=not text.endswith(("\n", "\r")))
+    tables = [table(partial(_rows, name, content, encoding, each), separator=each) for each in _separators(sample)]
     if _BORDERED_LINE.search(sample) and _RULE.search(sample):
-        return [Table(partial(_bordered_rows, content, encoding), separator="|", encoding=encoding)]
-    return [
-        Table(partial(_rows, name, content, encoding, separator), separator=separator, encoding=encoding)
-        for separator in _separators(sample)
-    ]
+        tables.insert(0, table(partial(_bordered_rows, content, encoding), separator="|"))
+    return tables
 
 
 def _refuse_other_formats(name: str, sample: str) -> None:
@@ -60,14 +63,16 @@ def _lines(content: bytes, encoding: str) -> Iterator[str]:
 
 
 def _rows(name: str, content: bytes, encoding: str, separator: str) -> Iterator[Row]:
-    # An empty line is added, which ends up inside a cell only if a quotation mark is still open.
-    reader = csv.reader(chain(_lines(content, encoding), ["\n"]), delimiter=separator, skipinitialspace=True)
+    end = [_END]
+    reader = csv.reader(chain(_lines(content, encoding), end), delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:
             last_line = reader.line_num
-            if last_line > line and _holds_rows(cells, separator):
+            if last_line > line and (cells[-1].endswith(_END) or _holds_rows(cells, separator)):
                 raise _open_quote(name, line)
+            if cells == end:
+                return
             yield line, list(map(str.strip, cells))
             line = last_line + 1
     except csv.Error:
@@ -76,7 +81,12 @@ def _rows(name: str, content: bytes, encoding: str, separator: str) -> Iterator[
 
 def _holds_rows(cells: list[str], separator: str) -> bool:
     """Tells whether a cell of several lines is really rows that a stray quotation mark has joined."""
-    return any("\n" in cell and cell.count(separator) >= max(len(cells) - 1, 1) for cell in cells)
+    for cell in cells:
+        # In prose, a space follows a comma or a semicolon.
+        separators = cell.count(separator) - cell.count(f"{separator} ")
+        if ("\n" in cell or "\r" in cell) and separators >= max(len(cells) - 1, 1):
+            return True
+    return False
 
 
 def _open_quote(name: str, line: int) -> UnreadableFile:
@@ -88,5 +98,18 @@ def _open_quote(name: str, line: int) -> UnreadableFile:
 
 def _bordered_rows(content: bytes, encoding: str) -> Iterator[Row]:
     """Reads a list that is drawn with bars and dashes, as SAP's are. It quotes nothing."""
+    widths: list[int] = []
     for line, text in enumerate(_lines(content, encoding), 1):
-        yield line, list(map(str.strip, text.strip().removeprefix("|").removesuffix("|").split("|")))
+        inner = text.strip().removeprefix("|").removesuffix("|")
+        cells = inner.split("|")
+        if len(cells) > len(widths) > 1 and 2 * len(widths) > len(cells):
+            cells = _cut(inner, widths) or cells
+        if len(cells) > 1 and len(cells) != len(widths):
+            widths = list(map(len, cells))
+        yield line, list(map(str.strip, cells))
+
+
+def _cut(text: str, widths: list[int]) -> list[str] | None:
+    """Cuts a line where the lines above have their bars, so that a bar in a description stays in its cell."""
+    cells = re.fullmatch(r"\|".join(f"(.{{{width}}})" for width in widths), text)
+    return list(cells.groups()) if cells else None

@@ -1,14 +1,14 @@
 """Finds the line that names the columns."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice
 
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.suggest import unknown_name
 from wmsdiag.sheets.grid import Grid
-from wmsdiag.sheets.tables import Cell, Row, Table, UnreadableFile
+from wmsdiag.sheets.tables import AS_ABOVE, Cell, Row, Table, UnreadableFile, without_text_marks
 
 MAX_TITLE_LINES = 200
 
@@ -21,11 +21,18 @@ class Header:
     line: int
     cells: list[str]
     positions: list[int]
+    titles: list[Row]
+
+    def rows_below(self) -> Iterator[Row]:
+        return dropwhile(lambda row: row[0] <= self.line, self.table.rows())
 
 
 def plain(cell: Cell) -> str:
     """Returns a cell's text in lower case, without accents, and with single spaces."""
-    letters = unicodedata.normalize("NFKD", spelled(cell)).casefold()
+    text = spelled(cell)
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text).casefold()
     return "".join(letter for letter in letters if unicodedata.category(letter) not in ("Mn", "Cf"))
 
 
@@ -33,30 +40,49 @@ def spelled(cell: Cell) -> str:
     """Returns a cell's text on one line."""
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return " ".join(str(cell).split())
+    return " ".join(without_text_marks(str(cell)).replace("_x000D_", " ").split())
 
 
 def find_header(grid: Grid, columns: Sequence[str]) -> Header:
     """Returns the first line that names all the columns. Only one sheet may have such a line."""
-    wanted = set(map(plain, columns))
-    found: list[tuple[Table, Row]] = []
-    near: list[tuple[Table, Row]] = []
+    found: list[Header] = []
+    passed: list[tuple[Table, Row]] = []
+    failures: list[UnreadableFile] = []
     for table in grid.tables:
-        for row in islice(table.rows(), MAX_TITLE_LINES):
-            if wanted <= set(map(plain, row[1])):
-                found.append((table, row))
-                break
-            near.append((table, row))
-        if found and table.sheet is None:
-            break
+        above: list[Row] = []
+        try:
+            row = _first_with(table, columns, above)
+        except UnreadableFile as failure:
+            # Another separator, or another sheet, may have the table.
+            failures.append(failure)
+            continue
+        if row is None:
+            passed += [(table, each) for each in above]
+            continue
+        line, cells = row
+        names = list(map(spelled, cells))
+        found.append(Header(table, line, names, [_position(grid.name, line, names, each) for each in columns], above))
+        if table.sheet is None:
+            return found[0]
+    if failures:
+        raise UnreadableFile(failures[0].message + (" Or give `sheet`, to read another." if found else ""))
     if not found:
-        raise _missing(grid, columns, near)
+        raise _missing(grid, columns, passed)
     if len(found) > 1:
-        sheets = ", ".join(repr(table.sheet) for table, _ in found)
+        sheets = ", ".join(repr(header.table.sheet) for header in found)
         raise UnreadableFile(f"Several sheets of {grid.name} have these columns: {sheets}. Give `sheet`.")
-    table, (line, cells) = found[0]
-    names = list(map(spelled, cells))
-    return Header(table, line, names, [_position(grid.name, line, names, column) for column in columns])
+    return found[0]
+
+
+def _first_with(table: Table, columns: Sequence[str], above: list[Row]) -> Row | None:
+    """Returns the first row that has all the columns, and adds the rows before it to `above`."""
+    wanted = set(map(plain, columns))
+    for line, found in islice(table.rows(), MAX_TITLE_LINES):
+        cells = [above[-1][1][index] if cell == AS_ABOVE and table.sheet else cell for index, cell in enumerate(found)]
+        if wanted <= set(map(plain, cells)):
+            return line, cells
+        above.append((line, cells))
+    return None
 
 
 def _position(name: str, line: int, names: list[str], column: str) -> int:
@@ -85,6 +111,8 @@ def _missing(grid: Grid, columns: Sequence[str], rows: list[tuple[Table, Row]]) 
     column = next(column for column in columns if plain(column) not in map(plain, cells))
     message, suggestions, valid = unknown_name("column", column, names)
     place = f"line {line}" if table.sheet is None else f"line {line} of the sheet {table.sheet!r}"
+    if len(grid.sheet_names) > 1:
+        message += f" To read another sheet, give `sheet`: {', '.join(grid.sheet_names)}."
     return ToolError(
         "invalid_argument", f"The header of {grid.name} seems to be {place}. {message}", suggestions, valid
     )

@@ -9,13 +9,14 @@ _KINDS = {
     "title": "Lines above the header were skipped.",
     "empty": "Empty lines and rules were skipped.",
     "repeated_header": "Repeats of the header were skipped.",
-    "text": "Lines with no quantity that are no item, such as headings and footers, were skipped.",
+    "text": "Headings, footers and other lines of text were skipped.",
     "total": "Total lines were skipped.",
     "total_disagrees": "Total lines were skipped that are not the sum of the rows. Rows may be missing from the file.",
-    "named_like_total": "Rows that are named like a total, but are not the sum of other rows, were read as items.",
+    "named_like_total": "Rows that are named like a total, but do not show that they are one, were read as items.",
     "empty_key": "Rows with a quantity and no key were summed under an empty key.",
     "empty_value": "Empty quantities were read as 0.",
     "short_row": "Rows with fewer cells than the header were read as if their last cells were empty.",
+    "merged_key": "A key in merged cells was given to each of their rows.",
     "text_marks": 'The marks that keep a key as text in a spreadsheet, \' or ="…", were removed.',
     "damaged_key": "Keys that a spreadsheet has rounded or replaced with an error were set apart, and match nothing.",
     "decimal_comma": "Numbers were read with a decimal comma.",
@@ -29,7 +30,7 @@ _DOUBTFUL = ("total_disagrees", "named_like_total", "empty_key", "damaged_key")
 
 @dataclass
 class Note:
-    """One kind of thing that was skipped or normalised, with how many lines had it and the first of them."""
+    """One kind of thing that was skipped or normalised, with how often it was and its first lines."""
 
     kind: str
     count: int = 0
@@ -50,11 +51,14 @@ class Notes:
     def __init__(self) -> None:
         self._notes = {kind: Note(kind) for kind in _KINDS}
 
-    def add(self, kind: str, line: int) -> None:
+    def add(self, kind: str, *lines: int) -> None:
         note = self._notes[kind]
-        if note.count < _FIRST_LINES and line not in note.lines:
-            note.lines.append(line)
-        note.count += 1
+        note.count += len(lines)
+        if len(note.lines) < _FIRST_LINES or min(lines, default=0) < note.lines[-1]:
+            note.lines = sorted({*note.lines, *lines})[:_FIRST_LINES]
+
+    def lines_of(self, kind: str) -> list[int]:
+        return self._notes[kind].lines
 
     def found(self) -> list[Note]:
         return [note for note in self._notes.values() if note.count]

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from wmsdiag.sheets.tables import Cell
+from wmsdiag.sheets.tables import Cell, without_text_marks
 
 Number = int | Decimal
 Mark = Literal[".", ","]
@@ -18,8 +18,14 @@ _SYMBOL = "[€$£]"
 _NUMBER = re.compile(
     rf"""(?P<open>\()? (?P<sign>[-+])? \ * (?P<currency>{_SYMBOL})? \ * (?P<late_sign>-)?
     (?P<digits>[.,]?[0-9](?:[0-9.,'\ ]{{0,40}}[0-9])?) (?P<exponent>[eE][-+]?[0-9]{{1,2}})?
-    \ * (?P<minus>-)? (?P<close>\))? \ * (?P<unit>[^\W\d_]{{1,12}}[23]?\.?|{_SYMBOL})?""",
+    \ * (?P<minus>-(?!\w))? (?P<close>\))? \ * (?P<unit>[^\W\d_]{{1,12}}[23]?\.?|{_SYMBOL})?""",
     re.VERBOSE,
+)
+# `12 Jan` is a number that a spreadsheet took for a date, and `12 CR` may be a credit or twelve crates.
+_NO_UNIT = re.compile(
+    r"cr|e|(jan|janv|ene|feb|févr?|mar|mars|mär|mrz|apr|abr|avr|may|mai|jun|juin|jul|juil|aug|ago|août|sept?|o[ck]t|nov"
+    r"|d[eéi][cz])\.?",
+    re.IGNORECASE,
 )
 # Groups have three digits or, in India, two before the last three.
 _WHOLE = r"[0-9]*|[1-9][0-9]{{0,2}}(?P<group>[{0}' ])(?:(?:[0-9]{{3}}(?P=group))*|(?:[0-9]{{2}}(?P=group))*)[0-9]{{3}}"
@@ -48,7 +54,7 @@ def readings(cell: Cell) -> dict[Mark, Quantity]:
     if not isinstance(cell, str):
         return {}
     parts = _NUMBER.fullmatch(without_text_marks(cell).translate(_SPELLINGS))
-    if not parts or bool(parts["open"]) != bool(parts["close"]):
+    if not parts or bool(parts["open"]) != bool(parts["close"]) or _NO_UNIT.fullmatch(parts["unit"] or ""):
         return {}
     signs = [sign for sign in parts.group("open", "sign", "late_sign", "minus") if sign]
     if len(signs) > 1:
@@ -79,12 +85,3 @@ def _quantity(parts: re.Match[str], digits: re.Match[str], mark: Mark, *, is_neg
         notes.append("unit")
     number = Decimal(text + (parts["exponent"] or ""))
     return Quantity(int(number) if number == int(number) else number, unit, tuple(notes))
-
-
-def without_text_marks(text: str) -> str:
-    """Removes what tells a spreadsheet to keep a cell as text: `="000123"` or `'000123`."""
-    if text.startswith('="') and text.endswith('"'):
-        return text[2:-1].replace('""', '"').strip()
-    if text.startswith("'") and not text[1:2].isalpha():
-        return text[1:].strip()
-    return text

@@ -1,5 +1,6 @@
 """What text files and workbooks have in common: rows of cells."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, time, timedelta
@@ -11,6 +12,15 @@ Cell = str | int | float | bool | date | time | timedelta
 # A line's number, from 1, and its cells.
 Row = tuple[int, list[Cell]]
 
+# The cell is merged with the one above it.
+AS_ABOVE = "\N{DITTO MARK}"
+# The cell is a formula whose result the workbook does not hold.
+NOT_CALCULATED = "#NOT_CALCULATED!"
+# As many as a sheet of Excel has.
+MAX_LINES = 1_048_576
+
+_ERROR = re.compile(r"#(N/?[AVD]|¡?[A-Z_/0]+!|¿?[A-Z]+\?|#{2,})|Err:5\d\d")
+
 
 @dataclass(frozen=True)
 class Table:
@@ -20,6 +30,7 @@ class Table:
     sheet: str | None = None
     separator: str | None = None
     encoding: str | None = None
+    ends_mid_line: bool = False
 
 
 class UnreadableFile(ToolError):
@@ -27,6 +38,22 @@ class UnreadableFile(ToolError):
 
     def __init__(self, message: str) -> None:
         super().__init__("invalid_argument", message)
+
+
+def is_error(cell: Cell) -> bool:
+    """Tells whether a cell is a spreadsheet's error, such as `#N/A` or `#¡VALOR!`."""
+    return isinstance(cell, str) and bool(_ERROR.fullmatch(cell))
+
+
+def has_text_marks(cell: Cell) -> bool:
+    return isinstance(cell, str) and without_text_marks(cell) != cell
+
+
+def without_text_marks(text: str) -> str:
+    """Removes what tells a spreadsheet to keep a cell as text: `="000123"` or `'000123`."""
+    if text.startswith('="') and text.endswith('"'):
+        return text[2:-1].replace('""', '"').strip()
+    return text.removeprefix("'").strip()
 
 
 def quoted(cell: Cell) -> str:

@@ -1,0 +1,94 @@
+"""The words that mark total lines, footers and unit columns in English, Spanish, French and German."""
+
+import re
+from enum import Enum
+
+import re2
+
+from wmsdiag.sheets.header import plain
+from wmsdiag.sheets.tables import Cell
+
+_WORD = r"total|totals|totales|totale|totaux|sum|suma|summe|somme|gesamt|insgesamt|ergebnis|result|resultado|resultat"
+_COMPOUND = r"sub-? ?total(?:s|es)?|sous-? ?total|(?:zwischen|gesamt|end)(?:summe|ergebnis)|gesamt(?:bestand|menge)"
+# What a total can be of.
+_SCOPE = (
+    r"grand|gran|general|generale|global|overall|report|page|stock|stocks|inventory|quantity|qty|warehouse|plant|site|"
+    r"location|for|of|informe|pagina|almacen|existencias|unidades|cantidad|de|del|du|depot|entrepot|magasin|quantite|"
+    r"lager|lagerort|werk|bestand|menge|seite|fur|gesamt|total"
+)
+_ALONE = re.compile(_WORD)
+_CERTAIN = re.compile(
+    rf"\*+|\*+ ?(?:{_WORD})\b.*|(?:{_WORD}) ?:.*|(?:{_COMPOUND})\b.*|.*\b(?:{_COMPOUND}):?"
+    rf"|(?:(?:{_SCOPE}) (?:{_WORD})|(?:{_WORD}) (?:{_SCOPE}))[ :.*]*"
+)
+_PHRASE = re.compile(rf"(?:{_WORD}):? (?:- )?(?P<after>.+?):?|(?P<before>.+?)(?: -)? (?:{_WORD}):?")
+_SCOPED = re.compile(rf"(?:{_SCOPE})\b.*")
+
+_PAGE = r"page|seite|p.gina|p.g"
+_MADE = r"printed|generated|exported|created|impreso|generado|imprim.|.dit.|g.n.r.|gedruckt|erstellt"
+_ROWS = r"rows?|records?|lines|items|filas|registros|l.neas|lignes|enregistrements|zeilen|datens.tze"
+_END = r"end of|fin de|fin del|fin du|ende de[rs]|applied filters"
+_FOOTER = re.compile(
+    rf"\W*(?:(?:{_PAGE})[.:]* \d.*|(?:{_MADE})(?::| by| on| at| el| por| le| par| am| von| \d).*|(?:{_END})\b.*"
+    rf"|\d+ (?:{_ROWS})\b.*|(?:total|number of|no\. of|n\S* de|nombre de|anzahl) (?:{_ROWS})\b.*"
+    rf"|(?:{_ROWS}|{_PAGE}) ?:.*)"
+)
+_FOOTER_WORD = re.compile(rf"{_PAGE}|{_MADE}|{_ROWS}|count|anzahl")
+
+# Each label and footer has one of these. RE2 looks for them all in one pass over many rows.
+_HINT = re2.compile(
+    rf"(?i)\b(?:{_WORD}|{_COMPOUND}|{_END})\b|\n[\t*(\- ]*(?:\d+ )?(?:{_PAGE}|{_MADE}|{_ROWS}|count|anzahl|n\S* de|"
+    rf"number of|no\. of)[^a-z0-9]|[\n\t]\*+[\n\t]|r.sultat".encode()
+)
+_UNIT_COLUMN = re.compile(
+    r"(?:base )?(?:unit|uom|unit of measure(?: code)?)|u/?m|bun|meins|umb|uqb|b?me|(?:basis)?(?:mengen)?einheit"
+    r"|unidad(?: de medida| medida)?(?: base)?|unite(?: de mesure| de stock)?"
+)
+
+
+class Label(Enum):
+    """How surely a cell names a total."""
+
+    CERTAIN = "such as Subtotal, Total: or *"
+    WORD = "one word, such as Total, which could be a product"
+    PHRASE = "such as Total A100 or Total Quartz"
+
+
+def label_of(cell: Cell) -> Label | None:
+    if not isinstance(cell, str) or not may_hold_label(f"\n{cell}\n"):
+        return None
+    text = plain(cell)
+    if _CERTAIN.fullmatch(text):
+        return Label.CERTAIN
+    if _ALONE.fullmatch(text):
+        return Label.WORD
+    return Label.PHRASE if _PHRASE.fullmatch(text) else None
+
+
+def subject_of(phrase: Cell) -> str:
+    """Returns what a label such as `Total A100` is the total of."""
+    parts = _PHRASE.fullmatch(plain(phrase))
+    return parts["after"] or parts["before"] if parts else ""
+
+
+def is_scope(subject: str) -> bool:
+    """Tells whether a label's subject is a warehouse, a page or the like, and so no product."""
+    return bool(_SCOPED.fullmatch(subject))
+
+
+def is_footer(cell: Cell) -> bool:
+    return bool(_FOOTER.fullmatch(plain(cell)))
+
+
+def is_footer_word(cell: Cell) -> bool:
+    """Tells whether a cell is one word, such as Page, that starts a footer but could be a product."""
+    return bool(_FOOTER_WORD.fullmatch(plain(cell)))
+
+
+def is_unit_column(name: str) -> bool:
+    return bool(_UNIT_COLUMN.fullmatch(plain(name).replace(".", "")))
+
+
+def may_hold_label(rows: str) -> bool:
+    """Looks quickly at rows whose cells are joined by tabs, and which have a line break at both ends."""
+    return _HINT.search(rows.encode(errors="replace")) is not None

@@ -1,0 +1,96 @@
+"""The shape of a table's rows, as its header and first rows show it."""
+
+import re
+from collections import Counter
+from itertools import islice
+
+from wmsdiag.sheets.header import Header, plain
+from wmsdiag.sheets.keys import is_date
+from wmsdiag.sheets.labels import is_footer, is_footer_word, is_unit_column, label_of
+from wmsdiag.sheets.tables import Cell
+
+_SAMPLE = 1_000
+_RULE = re.compile(r"[-=_+: \x1a]*")
+_DIGITS = re.compile(r"\d+")
+
+
+class Layout:
+    """Says where the columns are, and how a row differs from the item above it."""
+
+    def __init__(self, header: Header, key_count: int) -> None:
+        self.keys = header.positions[:key_count]
+        self.values = header.positions[key_count:]
+        self._header = header
+        self._titles = {_without_digits(cells) for _, cells in header.titles}
+        last_read = max(header.positions)
+        sample = [cells for _, cells in islice(header.rows_below(), _SAMPLE) if len(cells) > last_read and any(cells)]
+        named = len(header.cells)
+        # Some programs end each row with a separator, but not the header.
+        widths = Counter(len(cells) for cells in sample if not any(cells[named:]))
+        self.width = named if widths[named] or not widths else max(named, widths.most_common(1)[0][0])
+        self._may_end_empty = any(cells[named - 1] == "" for cells in sample if len(cells) == self.width)
+        # This is where the 5 of an unquoted 1,5 lands.
+        self.unnamed_after_values = [
+            each + 1
+            for each in self.values
+            if header.table.separator == "," and header.cells[each + 1 : each + 2] == [""]
+        ]
+        self.date_columns = [
+            position
+            for position in self.keys
+            if 2 * sum(is_date(cells[position]) for cells in sample) > sum(cells[position] != "" for cells in sample)
+        ]
+        units = [position for position, name in enumerate(header.cells) if is_unit_column(name)]
+        # Of several, the quantity's unit is the one nearest to it.
+        self.unit = min(units, key=lambda unit: abs(unit - self.values[0] - 0.5)) if units and self.values else None
+        self._others = [each for each in range(named) if each not in header.positions and each != self.unit]
+
+    def has_spilled(self, cells: list[Cell]) -> bool:
+        """Tells whether a separator inside a cell may have pushed a row's cells to the right."""
+        if any(str(cells[each]).isdecimal() for each in self.unnamed_after_values if each < len(cells)):
+            return True
+        return any(cells[len(self._header.cells) :]) or (len(cells) > self.width and self._may_end_empty)
+
+    def is_header(self, cells: list[Cell]) -> bool:
+        return all(plain(cells[each]) == plain(self._header.cells[each]) for each in self._header.positions)
+
+    def is_page_furniture(self, cells: list[Cell], above: list[Cell]) -> bool:
+        """Tells whether a row that is not empty is a footer, such as `Page 2 of 9`."""
+        first = next(cell for cell in cells if cell != "")
+        if is_footer(first):
+            return not self.has_own_text(cells, above)
+        return is_footer_word(first) and self.has_gaps(cells, above)
+
+    def repeats_a_title(self, cells: list[Cell]) -> bool:
+        """Tells whether a row is one of those above the header, but for a date or a page number."""
+        return bool(self._titles) and _without_digits(cells) in self._titles
+
+    def has_gaps(self, cells: list[Cell], above: list[Cell]) -> bool:
+        """Tells whether a row leaves out a description or the like that the item above it has."""
+        return any(cells[each] == "" and above[each] != "" for each in self._others)
+
+    def is_full(self, cells: list[Cell], above: list[Cell]) -> bool:
+        """Tells whether a row has words beside its key, and no gaps."""
+        return any(_has_words(cells[each]) for each in self._others) and not self.has_gaps(cells, above)
+
+    def has_own_text(self, cells: list[Cell], above: list[Cell]) -> bool:
+        """Tells whether a row is full, and describes something other than the item above it."""
+        changed = [cells[each] for each in self._others if above[each] not in ("", cells[each])]
+        return self.is_full(cells, above) and any(_has_words(cell) for cell in changed)
+
+    def labelled_columns(self, cells: list[Cell]) -> list[int]:
+        """Returns the columns, other than keys and values, in which a row names a total."""
+        return [each for each in self._others if label_of(cells[each])]
+
+
+def is_blank(cells: list[Cell]) -> bool:
+    """Tells whether a row is empty, or a rule of dashes."""
+    return all(isinstance(cell, str) and _RULE.fullmatch(cell) for cell in cells)
+
+
+def _has_words(cell: Cell) -> bool:
+    return isinstance(cell, str) and any(map(str.isalpha, cell))
+
+
+def _without_digits(cells: list[Cell]) -> str:
+    return _DIGITS.sub("", "".join(map(str, cells))).replace(" ", "")

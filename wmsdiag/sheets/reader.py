@@ -1,0 +1,252 @@
+"""Goes through the rows below a header, and sums or skips each."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple, cast
+
+from wmsdiag.sheets.header import Header
+from wmsdiag.sheets.items import Sums
+from wmsdiag.sheets.keys import JOINER, is_damaged, key_text, sound_texts
+from wmsdiag.sheets.labels import label_of, may_hold_label
+from wmsdiag.sheets.layout import Layout, is_blank
+from wmsdiag.sheets.notes import Notes
+from wmsdiag.sheets.numbers import Mark, Number, Quantity, readings
+from wmsdiag.sheets.quantities import Quantities, is_empty
+from wmsdiag.sheets.tables import AS_ABOVE, Cell, Row, UnreadableFile, has_text_marks, is_error
+from wmsdiag.sheets.totals import Figures, Judge, Point, RunningSums, Verdict, is_large
+from wmsdiag.sheets.units import Units
+
+_BATCH = 512
+_PARTS = 8
+_NOTHING = Quantity(0, notes=("empty_value",))
+
+
+class _Waiting(NamedTuple):
+    """A line that may be a total, until the rows below it are known."""
+
+    line: int
+    cells: list[Cell]
+    figures: Figures
+    adds_up: bool
+    before: Point
+    after: Point
+
+
+class Reader:
+    """Reads a table once. Ordinary rows are summed many at a time, and any other row is looked at alone."""
+
+    def __init__(self, name: str, header: Header, key_count: int, decimal: Mark | None) -> None:
+        self._name = name
+        self._header = header
+        self._layout = Layout(header, key_count)
+        value_count = len(self._layout.values)
+        self.quantities = Quantities(name, header, self._layout.values, decimal)
+        self.notes = Notes()
+        self.sound = Sums(value_count)
+        self.damaged = Sums(value_count)
+        self._running = RunningSums(value_count)
+        self._units = [Units(name) for _ in range(value_count)]
+        self._no_key = JOINER * (key_count - 1)
+        self._last_item: list[Cell] = [""] * self._layout.width
+        self._last_row = self._last_item
+        self._last_line = header.line
+        self._last_total_line = 0
+        self._unproven: list[_Waiting] = []
+        self._undecided: list[_Waiting] = []
+
+    def read(self) -> None:
+        self.notes.add("title", *(line for line, _ in self._header.titles))
+        rows = self._header.rows_below()
+        while batch := list(islice(rows, _BATCH)):
+            self._read_batch(batch)
+            self._last_line = batch[-1][0]
+        self._decide_waiting_lines()
+        if self._header.table.ends_mid_line and self.notes.lines_of("short_row") == [self._last_line]:
+            raise UnreadableFile(
+                f"{self._name} ends in the middle of line {self._last_line}, so it was cut short. Export it again."
+            )
+
+    def _read_batch(self, batch: list[Row]) -> None:
+        if self._add_if_ordinary(batch):
+            return
+        if len(batch) <= _PARTS:
+            for line, cells in batch:
+                self._read_row(line, cells)
+            return
+        size = max(len(batch) // _PARTS, _PARTS)
+        for start in range(0, len(batch), size):
+            self._read_batch(batch[start : start + size])
+
+    def _add_if_ordinary(self, batch: list[Row]) -> bool:
+        """Sums rows that all have the usual width, a sound key, certain numbers and no label."""
+        layout = self._layout
+        lines, rows = zip(*batch, strict=True)
+        if set(map(len, rows)) != {layout.width}:
+            return False
+        columns = list(zip(*rows, strict=True))
+        if any(
+            any(columns[each]) for each in [*layout.unnamed_after_values, *range(len(self._header.cells), layout.width)]
+        ):
+            return False
+        parts = [sound_texts(columns[each], is_date_column=each in layout.date_columns) for each in layout.keys]
+        quantities = [self.quantities.read_all(columns[each]) for each in layout.values]
+        if None in parts or None in quantities:
+            return False
+        keys = list(map(JOINER.join, zip(*parts, strict=True)))
+        if self._no_key in keys or may_hold_label(self._as_text(rows)):
+            return False
+        unit_cells = () if layout.unit is None else columns[layout.unit]
+        numbers = self._add(self.sound, lines, keys, cast(list[list[Quantity]], quantities), unit_cells)
+        self._running.add(len(lines), numbers)
+        self._last_row = self._last_item = rows[-1]
+        return True
+
+    def _as_text(self, rows: Sequence[list[Cell]]) -> str:
+        if self._header.table.sheet is not None:
+            rows = [[cell for cell in cells if isinstance(cell, str)] for cells in rows]
+        return "\n" + "\n".join(map("\t".join, cast(Sequence[list[str]], rows))) + "\n"
+
+    def _read_row(self, line: int, found: list[Cell]) -> None:
+        layout = self._layout
+        cells = found + [""] * (layout.width - len(found))
+        for position, above in enumerate(self._last_row[: len(cells)]):
+            if cells[position] == AS_ABOVE and position not in layout.values:
+                cells[position] = above
+                if position in layout.keys:
+                    self.notes.add("merged_key", line)
+        self._last_row = cells
+        if kind := self._kind_to_skip(cells):
+            self.notes.add(kind, line)
+            self._running.mark_break()
+            return
+        if layout.has_spilled(found):
+            raise UnreadableFile(
+                f"Line {line} of {self._name} has {len(found)} cells, which is more than the header names. "
+                f"Put quotation marks around a number or a text that holds {self._header.table.separator!r}, "
+                "or export the file with another separator."
+            )
+        if self._is_item(line, cells):
+            if len(found) < len(self._header.cells):
+                self.notes.add("short_row", line)
+            self._running.add(1, [[quantity.number] for quantity in self._add_row(line, cells)])
+            self._last_item = cells
+
+    def _kind_to_skip(self, cells: list[Cell]) -> str | None:
+        """Returns the kind of note for a row that is neither an item nor a total."""
+        layout = self._layout
+        if is_blank(cells):
+            return "empty"
+        values = [cells[each] for each in layout.values if not is_empty(cells[each])]
+        has_numbers = any(map(readings, values))
+        if not has_numbers and layout.is_header(cells):
+            return "repeated_header"
+        if layout.is_page_furniture(cells, self._last_item):
+            return "text"
+        if has_numbers or not layout.values or any(map(is_error, values)):
+            return None
+        key = "".join(key_text(cells[each]) for each in layout.keys)
+        if not values and any(map(label_of, cells)) and not layout.has_own_text(cells, self._last_item):
+            return "total"
+        if layout.repeats_a_title(cells) or key.endswith(":"):
+            return "text"
+        if values:
+            # Such as a line of units below the header.
+            is_caption = not key and not any(character.isdigit() for value in values for character in str(value))
+            return "text" if is_caption else None
+        is_alone = sum(cell != "" for cell in cells) == 1
+        is_prose = " " in key and not any(" " in key_text(self._last_item[each]) for each in layout.keys)
+        has_gaps = layout.has_gaps(cells, self._last_item)
+        return "text" if not key or (is_alone and (is_prose or has_gaps)) or (is_prose and has_gaps) else None
+
+    def _is_item(self, line: int, cells: list[Cell]) -> bool:
+        """Tells whether a row is to be summed now. Otherwise it is a total line, or waits for the end of the table."""
+        layout = self._layout
+        if all(cells[each] != "" for each in layout.keys) and not may_hold_label(self._as_text([cells])):
+            return True
+        figures = [
+            None
+            if is_empty(cells[each]) or is_error(cells[each])
+            else self.quantities.read(line, each, cells[each]).number
+            for each in layout.values
+        ]
+        key_sums = self.sound.of(self._key(self._last_item))
+        verdict = Judge(layout, self._running, cells, self._last_item, figures, key_sums).verdict()
+        if verdict is Verdict.ITEM_LIKE_A_TOTAL:
+            self.notes.add("named_like_total", line)
+        if verdict in (Verdict.ITEM, Verdict.ITEM_LIKE_A_TOTAL):
+            return True
+        before = self._running.now
+        adds_up = self._running.rows_above(figures) > 0
+        if verdict is Verdict.UNDECIDED:
+            if not adds_up:
+                # It is probably an item, which the totals below include.
+                self._running.add(1, [[figure or 0] for figure in figures])
+            self._undecided.append(_Waiting(line, cells, figures, adds_up, before, self._running.now))
+        elif verdict is Verdict.UNPROVEN_TOTAL:
+            self._unproven.append(_Waiting(line, cells, figures, adds_up, before, before))
+        else:
+            self.notes.add("total", line)
+            if adds_up:
+                self._last_total_line = line
+        self._running.mark_break()
+        return False
+
+    def _decide_waiting_lines(self) -> None:
+        running = self._running
+        running.mark_break()
+        for line, _, figures, _, _, after in self._unproven:
+            self.notes.add("total" if running.rows_below(after, figures) else "total_disagrees", line)
+        has_subtotals = self._last_total_line > 0 or sum(each.adds_up for each in self._undecided) > 1
+        for line, cells, figures, adds_up, before, after in self._undecided:
+            is_last = after.rows == running.now.rows and before.rows > 0 and line > self._last_total_line
+            heads_the_rows = not before.rows and running.rows_below(after, figures) > 1
+            if heads_the_rows or (adds_up and (is_last or has_subtotals)):
+                self.notes.add("total", line)
+            elif is_last and is_large(figures, before.sums):
+                self.notes.add("total_disagrees", line)
+            else:
+                self.notes.add("named_like_total", line)
+                self._add_row(line, cells)
+
+    def _key(self, cells: list[Cell]) -> str:
+        return JOINER.join([key_text(cells[each]) for each in self._layout.keys])
+
+    def _add_row(self, line: int, cells: list[Cell]) -> list[Quantity]:
+        layout = self._layout
+        quantities = [
+            _NOTHING if is_empty(cells[each]) else self.quantities.read(line, each, cells[each])
+            for each in layout.values
+        ]
+        key = self._key(cells)
+        sums = self.sound
+        if any(is_damaged(cells[each], in_date_column=each in layout.date_columns) for each in layout.keys):
+            self.notes.add("damaged_key", line)
+            sums = self.damaged
+        elif key == self._no_key:
+            self.notes.add("empty_key", line)
+        elif any(has_text_marks(cells[each]) for each in layout.keys):
+            self.notes.add("text_marks", line)
+        unit_cells = [] if layout.unit is None else [cells[layout.unit]]
+        self._add(sums, [line], [key], [[quantity] for quantity in quantities], unit_cells)
+        return quantities
+
+    def _add(
+        self,
+        sums: Sums,
+        lines: Sequence[int],
+        keys: list[str],
+        columns: list[list[Quantity]],
+        unit_cells: Sequence[Cell],
+    ) -> list[Sequence[Number]]:
+        """Adds rows to `sums`, and returns the numbers of each value column."""
+        added: list[Sequence[Number]] = []
+        for quantities, units in zip(columns, self._units, strict=True):
+            numbers, suffixes, notes = zip(*quantities, strict=True)
+            added.append(numbers)
+            for kind in set().union(*set(notes)):
+                self.notes.add(kind, *[line for line, kinds in zip(lines, notes, strict=True) if kind in kinds])
+            # Rows with a damaged key or none are not of one item.
+            if (unit_cells or any(suffixes)) and sums is self.sound and keys != [self._no_key]:
+                units.check(lines, keys, suffixes if any(suffixes) else unit_cells, numbers)
+        sums.add(lines, keys, added)
+        return added
