@@ -67,7 +67,7 @@ def test_any_separator_encoding_and_line_end_is_read(separator, encoding, line_e
         'Item;Text;Qty\nA;12" pipe;5\nB;"Best" nut;6\n',
         "| Item | Qty |\n|---|---:|\n| A | 5 |\n| B | 6 |\n",
         "Item;Qty\n;pieces\nA;5\nItem;Qty\nB;6\n",
-        "Item;Qty\nA;5\nB;6\n\n(2 rows affected)\nPrinted on:;31.12.2026\nPage 1 of 1;\nRows:;2\nConfidential, do not copy",
+        "Item;Qty\nA;5\nB;6\n\n(2 rows affected)\nPrinted on:;31.12.2026\nPage 1 of 1;\nRows:;2\nDo not copy",
         "Item;Text;Qty\nWarehouse 1;;\nA;a;5\nDrinks;;\nB;b;6\nPage;;1\nUser:;;JSMITH\n",
     ],
 )

@@ -16,13 +16,13 @@ _INVISIBLE = str.maketrans(
     dict.fromkeys(f"\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}\N{LEFT-TO-RIGHT MARK}\x1a{JOINER}", "")
     | {"\N{NO-BREAK SPACE}": " "}
 )
-# Every text that `key_text` changes or `is_damaged` finds has one of these, once a line break is put before it.
-_SIGNS_OF_WORK = re.compile(r"\n(?:['=#]|[0-9](?:[.,][0-9]+[eE]|[eE]\+))")
+# Each damaged text starts like this, which is quicker to look for in many lines at once.
+_SIGNS_OF_DAMAGE = re.compile(r"\n(?:#|Err:|[0-9][.,eE])")
 
 
 def key_text(cell: Cell) -> str:
     if isinstance(cell, str):
-        return without_text_marks(cell.translate(_INVISIBLE).strip())
+        return without_text_marks(cell if cell.isprintable() else cell.translate(_INVISIBLE).strip())
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, int | float):
@@ -46,14 +46,16 @@ def is_damaged(cell: Cell, *, in_date_column: bool) -> bool:
 
 
 def sound_texts(column: Sequence[Cell], *, is_date_column: bool) -> Sequence[str] | None:
-    """Returns the key text of many cells at once, or None if one of them needs a note or is damaged."""
-    if set(map(type, column)) == {str}:
-        texts = cast(Sequence[str], column)
-    elif any(is_damaged(cell, in_date_column=is_date_column) for cell in column if not isinstance(cell, str)):
-        return None
-    else:
-        texts = [cell if isinstance(cell, str) else key_text(cell) for cell in column]
+    """Returns the key text of many cells at once, or None if one of them is damaged or merged."""
+    if set(map(type, column)) != {str}:
+        if any(is_damaged(cell, in_date_column=is_date_column) for cell in column):
+            return None
+        return None if AS_ABOVE in column else list(map(key_text, column))
+    texts = cast(Sequence[str], column)
     joined = "\n" + "\n".join(texts)
-    if _SIGNS_OF_WORK.search(joined) or AS_ABOVE in joined or any(chr(code) in joined for code in _INVISIBLE):
+    if "\n'" in joined or "\n=" in joined or any(chr(code) in joined for code in _INVISIBLE):
+        texts = list(map(key_text, texts))
+        joined = "\n" + "\n".join(texts)
+    if _SIGNS_OF_DAMAGE.search(joined) and any(is_damaged(cell, in_date_column=False) for cell in column):
         return None
-    return texts
+    return None if AS_ABOVE in joined else texts

@@ -1,6 +1,7 @@
 """The words that mark total lines, footers and unit columns in English, Spanish, French and German."""
 
 import re
+from collections.abc import Iterable
 from enum import Enum
 
 import re2
@@ -55,7 +56,7 @@ class Label(Enum):
 
 
 def label_of(cell: Cell) -> Label | None:
-    if not isinstance(cell, str) or not may_hold_label(f"\n{cell}\n"):
+    if not isinstance(cell, str) or not may_hold_label([[cell]]):
         return None
     text = plain(cell)
     if _CERTAIN.fullmatch(text):
@@ -89,6 +90,7 @@ def is_unit_column(name: str) -> bool:
     return bool(_UNIT_COLUMN.fullmatch(plain(name).replace(".", "")))
 
 
-def may_hold_label(rows: str) -> bool:
-    """Looks quickly at rows whose cells are joined by tabs, and which have a line break at both ends."""
-    return _HINT.search(rows.encode(errors="replace")) is not None
+def may_hold_label(rows: Iterable[Iterable[str]]) -> bool:
+    """Tells quickly whether any of many rows may be a total line or a footer."""
+    text = "\n" + "\n".join(map("\t".join, rows)) + "\n"
+    return _HINT.search(text.encode(errors="replace")) is not None

@@ -6,11 +6,13 @@ from itertools import islice
 
 from wmsdiag.sheets.header import Header, plain
 from wmsdiag.sheets.keys import is_date
-from wmsdiag.sheets.labels import is_footer, is_footer_word, is_unit_column, label_of
+from wmsdiag.sheets.labels import is_footer, is_footer_word, is_unit_column, label_of, may_hold_label
+from wmsdiag.sheets.numbers import readings
 from wmsdiag.sheets.tables import Cell
 
 _SAMPLE = 1_000
 _RULE = re.compile(r"[-=_+: \x1a]*")
+_CODE = re.compile(r"(?:'|=\")?\w[^ :]*")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -44,6 +46,18 @@ class Layout:
         # Of several, the quantity's unit is the one nearest to it.
         self.unit = min(units, key=lambda unit: abs(unit - self.values[0] - 0.5)) if units and self.values else None
         self._others = [each for each in range(named) if each not in header.positions and each != self.unit]
+        self._usual_gaps = {self._gaps(cells) for cells in sample if len(cells) >= named and self._is_plain_item(cells)}
+
+    def _is_plain_item(self, cells: list[Cell]) -> bool:
+        has_number = any(readings(cells[each]) for each in self.values)
+        return has_number and cells[self.keys[0]] != "" and not may_hold_label([list(map(str, cells))])
+
+    def _gaps(self, cells: list[Cell]) -> tuple[int, ...]:
+        return tuple([each for each in self._others if cells[each] == ""])
+
+    def has_an_items_shape(self, cells: list[Cell]) -> bool:
+        """Tells whether a row starts its key with a code, and fills the other columns that items fill."""
+        return bool(_CODE.fullmatch(str(cells[self.keys[0]]))) and self._gaps(cells) in self._usual_gaps
 
     def has_spilled(self, cells: list[Cell]) -> bool:
         """Tells whether a separator inside a cell may have pushed a row's cells to the right."""

@@ -1,18 +1,16 @@
 """Reads the quantities of one file, which must all have the same decimal mark."""
 
-import re
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
 
 from wmsdiag.sheets.header import Header
-from wmsdiag.sheets.numbers import Mark, Quantity, readings
+from wmsdiag.sheets.numbers import Mark, Quantity, readings, usual_reading
 from wmsdiag.sheets.tables import AS_ABOVE, NOT_CALCULATED, Cell, UnreadableFile, is_error, quoted
 
 # A merged quantity counts once, and a dash is how accountants write nothing.
 _EMPTY = frozenset(["", AS_ABOVE, "-", "\N{EN DASH}", "\N{EM DASH}", "NULL", '=""'])
 _NAMES = {".": "point", ",": "comma"}
-_REMEMBERED = 50_000
-_PLAIN = {mark: re.compile(rf"-?[0-9]{{1,30}}{re.escape(mark)}[0-9]{{1,30}}") for mark in _NAMES}
+_REMEMBERED = 20_000
+NOTHING = Quantity(0, notes=("empty_value",))
 
 
 def is_empty(cell: Cell) -> bool:
@@ -49,18 +47,20 @@ class Quantities:
         return list(map(known.__getitem__, column))
 
     def _certain(self, cell: Cell) -> Quantity | None:
+        if cell in _EMPTY:
+            return NOTHING
         if isinstance(cell, str):
             if cell.isdecimal() and len(cell) <= 30:
                 return Quantity(int(cell))
-            if self.mark and _PLAIN[self.mark].fullmatch(cell):
-                return Quantity(Decimal(cell.replace(",", ".")), "", ("decimal_comma",) if self.mark == "," else ())
+            if self.mark and (usual := usual_reading(cell, self.mark)):
+                return usual
         found = readings(cell)
         if self.mark:
             return found.get(self.mark)
         return found["."] if len(found) == 2 and found["."] == found[","] else None
 
     def read(self, line: int, position: int, cell: Cell) -> Quantity:
-        """Reads a cell that is not empty, or says why it cannot be read."""
+        """Reads a cell, or says why it cannot be read."""
         if certain := self._certain(cell):
             return certain
         found = readings(cell)

@@ -1,7 +1,7 @@
 """Goes through the rows below a header, and sums or skips each."""
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import compress, islice
 from typing import NamedTuple, cast
 
 from wmsdiag.sheets.header import Header
@@ -11,14 +11,13 @@ from wmsdiag.sheets.labels import label_of, may_hold_label
 from wmsdiag.sheets.layout import Layout, is_blank
 from wmsdiag.sheets.notes import Notes
 from wmsdiag.sheets.numbers import Mark, Number, Quantity, readings
-from wmsdiag.sheets.quantities import Quantities, is_empty
+from wmsdiag.sheets.quantities import NOTHING, Quantities, is_empty
 from wmsdiag.sheets.tables import AS_ABOVE, Cell, Row, UnreadableFile, has_text_marks, is_error
 from wmsdiag.sheets.totals import Figures, Judge, Point, RunningSums, Verdict, is_large
 from wmsdiag.sheets.units import Units
 
 _BATCH = 512
 _PARTS = 8
-_NOTHING = Quantity(0, notes=("empty_value",))
 
 
 class _Waiting(NamedTuple):
@@ -93,18 +92,29 @@ class Reader:
         if None in parts or None in quantities:
             return False
         keys = list(map(JOINER.join, zip(*parts, strict=True)))
-        if self._no_key in keys or may_hold_label(self._as_text(rows)):
+        if self._no_key in keys or self._may_hold_label(rows):
             return False
+        read = cast(list[list[Quantity]], quantities)
+        if read and not all(
+            layout.has_an_items_shape(cells) for cells, first in zip(rows, read[0], strict=True) if first is NOTHING
+        ):
+            return False
+        for position, texts in zip(layout.keys, parts, strict=True):
+            if texts is not columns[position]:
+                self._note_text_marks(lines, columns[position])
         unit_cells = () if layout.unit is None else columns[layout.unit]
-        numbers = self._add(self.sound, lines, keys, cast(list[list[Quantity]], quantities), unit_cells)
+        numbers = self._add(self.sound, lines, keys, read, unit_cells)
         self._running.add(len(lines), numbers)
         self._last_row = self._last_item = rows[-1]
         return True
 
-    def _as_text(self, rows: Sequence[list[Cell]]) -> str:
+    def _note_text_marks(self, lines: Sequence[int], column: Sequence[Cell]) -> None:
+        self.notes.add("text_marks", *compress(lines, map(has_text_marks, column)))
+
+    def _may_hold_label(self, rows: Sequence[list[Cell]]) -> bool:
         if self._header.table.sheet is not None:
             rows = [[cell for cell in cells if isinstance(cell, str)] for cells in rows]
-        return "\n" + "\n".join(map("\t".join, cast(Sequence[list[str]], rows))) + "\n"
+        return may_hold_label(cast(Sequence[list[str]], rows))
 
     def _read_row(self, line: int, found: list[Cell]) -> None:
         layout = self._layout
@@ -147,6 +157,8 @@ class Reader:
         key = "".join(key_text(cells[each]) for each in layout.keys)
         if not values and any(map(label_of, cells)) and not layout.has_own_text(cells, self._last_item):
             return "total"
+        if not values and layout.has_an_items_shape(cells):
+            return None
         if layout.repeats_a_title(cells) or key.endswith(":"):
             return "text"
         if values:
@@ -161,7 +173,7 @@ class Reader:
     def _is_item(self, line: int, cells: list[Cell]) -> bool:
         """Tells whether a row is to be summed now. Otherwise it is a total line, or waits for the end of the table."""
         layout = self._layout
-        if all(cells[each] != "" for each in layout.keys) and not may_hold_label(self._as_text([cells])):
+        if all(cells[each] != "" for each in layout.keys) and not self._may_hold_label([cells]):
             return True
         figures = [
             None
@@ -213,10 +225,7 @@ class Reader:
 
     def _add_row(self, line: int, cells: list[Cell]) -> list[Quantity]:
         layout = self._layout
-        quantities = [
-            _NOTHING if is_empty(cells[each]) else self.quantities.read(line, each, cells[each])
-            for each in layout.values
-        ]
+        quantities = [self.quantities.read(line, each, cells[each]) for each in layout.values]
         key = self._key(cells)
         sums = self.sound
         if any(is_damaged(cells[each], in_date_column=each in layout.date_columns) for each in layout.keys):
@@ -224,8 +233,8 @@ class Reader:
             sums = self.damaged
         elif key == self._no_key:
             self.notes.add("empty_key", line)
-        elif any(has_text_marks(cells[each]) for each in layout.keys):
-            self.notes.add("text_marks", line)
+        else:
+            self._note_text_marks([line] * len(layout.keys), [cells[each] for each in layout.keys])
         unit_cells = [] if layout.unit is None else [cells[layout.unit]]
         self._add(sums, [line], [key], [[quantity] for quantity in quantities], unit_cells)
         return quantities

@@ -96,7 +96,8 @@ class Judge:
             figure in (None, total) for figure, total in zip(figures, key_sums, strict=True)
         )
         self._is_large = is_large(figures, running.now.sums)
-        self._says_nothing = not any(figures)
+        self._has_no_figures = all(figure is None for figure in figures)
+        self._is_zero = not any(figures)
 
     def verdict(self) -> Verdict:
         keys = [self._cells[position] for position in self._layout.keys]
@@ -114,7 +115,7 @@ class Judge:
         return self._with_ordinary_key()
 
     def _labelled(self) -> Verdict:
-        return Verdict.TOTAL if self._summed or self._sums_key or self._says_nothing else Verdict.UNPROVEN_TOTAL
+        return Verdict.TOTAL if self._summed or self._sums_key or self._is_zero else Verdict.UNPROVEN_TOTAL
 
     def _without_key(self) -> Verdict:
         cells, above = self._cells, self._above
@@ -130,7 +131,7 @@ class Judge:
     def _one_word(self) -> Verdict:
         if self._layout.has_own_text(self._cells, self._above):
             return Verdict.UNDECIDED if self._summed > 1 else Verdict.ITEM
-        if self._summed > 1 or self._layout.has_gaps(self._cells, self._above):
+        if self._summed > 1 or self._has_no_figures or self._layout.has_gaps(self._cells, self._above):
             return self._labelled()
         return Verdict.UNDECIDED
 
