@@ -1,8 +1,10 @@
+import random
 from decimal import Decimal
 
 import pytest
 
 from tests.support.sheets import read, refusal, sums
+from wmsdiag.sheets.numbers import readings, usual_reading
 
 
 def column(*cells):
@@ -27,6 +29,7 @@ def column(*cells):
         ("12,5- KG", "-12.5"),
         ("(12)", "-12"),
         ("\u221212", "-12"),
+        ("\uff11\uff12\uff0e\uff15", "12.5"),
         ("+0012", "12"),
         ("'-12", "-12"),
         ('="12"', "12"),
@@ -85,6 +88,20 @@ def test_a_number_that_could_be_either_asks_for_the_decimal_mark(others):
 )
 def test_another_quantity_settles_the_mark_however_far_below(other, number):
     assert sums(read(column("1,250", *["7"] * 2000, other)))["P0"] == Decimal(number)
+
+
+def test_the_quick_reading_of_usual_spellings_agrees_with_the_full_one():
+    rng = random.Random(1)
+    pieces = ["0", "1", "25", "000", "250", ".", ",", "-", ".250", ",250"]
+    compared = 0
+    for _ in range(5000):
+        text = "".join(rng.choices(pieces, k=rng.randint(1, 5)))
+        for mark in ".,":
+            if quick := usual_reading(text, mark):
+                assert quick == readings(text)[mark]
+                compared += 1
+
+    assert compared > 1000
 
 
 def test_a_column_that_is_not_compared_settles_nothing():

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain
 
 from wmsdiag.base.text import decode
-from wmsdiag.sheets.tables import MAX_LINES, Row, Table, UnreadableFile
+from wmsdiag.sheets.tables import MAX_LINES, Row, Table, UnreadableFile, cut_short
 
 _SEPARATORS = "\t;|,"
 _SAMPLE = 100_000
@@ -30,7 +30,7 @@ def read_delimited(name: str, content: bytes) -> list[Table]:
     table = partial(Table, encoding=encoding, ends_mid_line=not text.endswith(("\n", "\r")))
     tables = [table(partial(_rows, name, content, encoding, each), separator=each) for each in _separators(sample)]
     if _BORDERED_LINE.search(sample) and _RULE.search(sample):
-        tables.insert(0, table(partial(_bordered_rows, content, encoding), separator="|"))
+        tables.insert(0, table(partial(_bordered_rows, name, content, encoding), separator="|"))
     return tables
 
 
@@ -42,7 +42,8 @@ def _refuse_other_formats(name: str, sample: str) -> None:
             f"{name} holds a web page or XML, which some ERPs export under the name of a workbook. "
             "Open it in a spreadsheet program, and save it as .xlsx."
         )
-    if "\0" in sample or sample.startswith("%PDF"):
+    # Further down, zero bytes are the padding of an older system's fields.
+    if "\0" in sample[:16] or sample.startswith("%PDF"):
         raise UnreadableFile(
             f"{name} is neither a workbook nor text in UTF-8, Windows-1252 or UTF-16 with a byte order mark. "
             "Save it as .xlsx or as CSV in UTF-8."
@@ -96,10 +97,12 @@ def _open_quote(name: str, line: int) -> UnreadableFile:
     )
 
 
-def _bordered_rows(content: bytes, encoding: str) -> Iterator[Row]:
+def _bordered_rows(name: str, content: bytes, encoding: str) -> Iterator[Row]:
     """Reads a list that is drawn with bars and dashes, as SAP's are. It quotes nothing."""
     widths: list[int] = []
     for line, text in enumerate(_lines(content, encoding), 1):
+        if text.startswith("|") and not text.rstrip(" ").endswith(("|", "\n", "\r")):
+            raise cut_short(name, line)
         inner = text.strip().removeprefix("|").removesuffix("|")
         cells = inner.split("|")
         if len(cells) > len(widths) > 1 and 2 * len(widths) > len(cells):

@@ -22,24 +22,26 @@ _CERTAIN = re.compile(
     rf"\*+|\*+ ?(?:{_WORD})\b.*|(?:{_WORD}) ?:.*|(?:{_COMPOUND})\b.*|.*\b(?:{_COMPOUND}):?"
     rf"|(?:(?:{_SCOPE}) (?:{_WORD})|(?:{_WORD}) (?:{_SCOPE}))[ :.*]*"
 )
-_PHRASE = re.compile(rf"(?:{_WORD}):? (?:- )?(?P<after>.+?):?|(?P<before>.+?)(?: -)? (?:{_WORD}):?")
+_PHRASE = re.compile(rf"(?:\*+|{_WORD}):? (?:- )?(?P<after>.+?):?|(?P<before>.+?)(?: -)? (?:{_WORD}):?")
 _SCOPED = re.compile(rf"(?:{_SCOPE})\b.*")
 
 _PAGE = r"page|seite|p.gina|p.g"
 _MADE = r"printed|generated|exported|created|impreso|generado|imprim.|.dit.|g.n.r.|gedruckt|erstellt"
 _ROWS = r"rows?|records?|lines|items|filas|registros|l.neas|lignes|enregistrements|zeilen|datens.tze"
+_COUNT = rf"(?:total|number of|no\. of|n\S* de|anzahl) (?:{_ROWS})"
 _END = r"end of|fin de|fin del|fin du|ende de[rs]|applied filters"
 _FOOTER = re.compile(
     rf"\W*(?:(?:{_PAGE})[.:]* \d.*|(?:{_MADE})(?::| by| on| at| el| por| le| par| am| von| \d).*|(?:{_END})\b.*"
-    rf"|\d+ (?:{_ROWS})\b.*|(?:total|number of|no\. of|n\S* de|nombre de|anzahl) (?:{_ROWS})\b.*"
+    rf"|\d+ (?:{_ROWS})\b.*|{_COUNT}\b.*"
     rf"|(?:{_ROWS}|{_PAGE}) ?:.*)"
 )
 _FOOTER_WORD = re.compile(rf"{_PAGE}|{_MADE}|{_ROWS}|count|anzahl")
+_ROW_COUNT = re.compile(rf"{_COUNT}:?")
 
 # Each label and footer has one of these. RE2 looks for them all in one pass over many rows.
 _HINT = re2.compile(
     rf"(?i)\b(?:{_WORD}|{_COMPOUND}|{_END})\b|\n[\t*(\- ]*(?:\d+ )?(?:{_PAGE}|{_MADE}|{_ROWS}|count|anzahl|n\S* de|"
-    rf"number of|no\. of)[^a-z0-9]|[\n\t]\*+[\n\t]|r.sultat".encode()
+    rf"number of|no\. of)[^a-z0-9]|[\n\t]\*+[\n\t ]|r.sultat".encode()
 )
 _UNIT_COLUMN = re.compile(
     r"(?:base )?(?:unit|uom|unit of measure(?: code)?)|u/?m|bun|meins|umb|uqb|b?me|(?:basis)?(?:mengen)?einheit"
@@ -84,6 +86,10 @@ def is_footer(cell: Cell) -> bool:
 def is_footer_word(cell: Cell) -> bool:
     """Tells whether a cell is one word, such as Page, that starts a footer but could be a product."""
     return bool(_FOOTER_WORD.fullmatch(plain(cell)))
+
+
+def is_row_count(cell: Cell) -> bool:
+    return bool(_ROW_COUNT.fullmatch(plain(cell)))
 
 
 def is_unit_column(name: str) -> bool:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from wmsdiag.sheets.header import Header, plain
 from wmsdiag.sheets.keys import is_date
-from wmsdiag.sheets.labels import is_footer, is_footer_word, is_unit_column, label_of, may_hold_label
+from wmsdiag.sheets.labels import is_footer, is_footer_word, is_row_count, is_unit_column, label_of, may_hold_label
 from wmsdiag.sheets.numbers import readings
 from wmsdiag.sheets.tables import Cell
 
@@ -68,12 +68,24 @@ class Layout:
     def is_header(self, cells: list[Cell]) -> bool:
         return all(plain(cells[each]) == plain(self._header.cells[each]) for each in self._header.positions)
 
-    def is_page_furniture(self, cells: list[Cell], above: list[Cell]) -> bool:
+    def has_slipped(self, cells: list[Cell], above: list[Cell]) -> bool:
+        """Tells whether a short row lacks a cell in its middle: it has a number where the item above has words."""
+        before_values = [each for each in self._others if each < max(self.values, default=0)]
+        return any(
+            readings(cells[each]) and _has_words(above[each]) and not _has_words(cells[each]) for each in before_values
+        )
+
+    def is_footer(self, cells: list[Cell], above: list[Cell], *, has_numbers: bool) -> bool:
         """Tells whether a row that is not empty is a footer, such as `Page 2 of 9`."""
-        first = next(cell for cell in cells if cell != "")
-        if is_footer(first):
-            return not self.has_own_text(cells, above)
-        return is_footer_word(first) and self.has_gaps(cells, above)
+        first, *others = [cell for cell in cells if cell != ""]
+        if not is_footer(first) and not is_footer_word(first):
+            return False
+        if not has_numbers:
+            return is_footer(first) and not self.has_own_text(cells, above)
+        # "Fin de série" starts like a footer, and so may any description.
+        if any(map(_has_words, others)) or any(cells[each] not in ("", first) for each in self.keys):
+            return False
+        return str(first).endswith(":") or is_row_count(first) or self.has_gaps(cells, above)
 
     def repeats_a_title(self, cells: list[Cell]) -> bool:
         """Tells whether a row is one of those above the header, but for a date or a page number."""

@@ -13,6 +13,8 @@ _SPELLINGS = str.maketrans(
     dict.fromkeys("\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}\N{NON-BREAKING HYPHEN}", "-")
     | dict.fromkeys("\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}", " ")
     | {"\N{RIGHT SINGLE QUOTATION MARK}": "'"}
+    # The wide digits and signs of East Asian keyboards.
+    | {chr(ord(sign) + 0xFEE0): sign for sign in "0123456789.,+-"}
 )
 _SYMBOL = "[€$£]"
 _NUMBER = re.compile(

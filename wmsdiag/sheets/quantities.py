@@ -1,6 +1,6 @@
 """Reads the quantities of one file, which must all have the same decimal mark."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from wmsdiag.sheets.header import Header
 from wmsdiag.sheets.numbers import Mark, Quantity, readings, usual_reading
@@ -68,7 +68,7 @@ class Quantities:
         if not found:
             raise UnreadableFile(f"{place}, {_why_no_number(cell)}")
         if self.mark is None:
-            self._settle()
+            self._settle([(line, cell)] if len(found) == 1 else self._texts_with_marks())
         if self.mark is None:
             raise UnreadableFile(
                 f"{place}, which is {found['.'].number} with a decimal point and {found[','].number} with a decimal "
@@ -80,8 +80,8 @@ class Quantities:
             )
         return found[self.mark]
 
-    def _settle(self) -> None:
-        for line, cell in self._texts_with_marks():
+    def _settle(self, cells: Iterable[tuple[int, Cell]]) -> None:
+        for line, cell in cells:
             found = readings(cell)
             if len(found) == 1:
                 [self.mark] = found
@@ -90,11 +90,8 @@ class Quantities:
 
     def _texts_with_marks(self) -> Iterator[tuple[int, str]]:
         for line, cells in self._header.rows_below():
-            # A row that ends before a value column, or runs past the header, proves nothing.
-            if len(cells) <= max(self._positions) or any(cells[len(self._header.cells) :]):
-                continue
             for position in self._positions:
-                cell = cells[position]
+                cell = cells[position] if position < len(cells) else ""
                 if isinstance(cell, str) and ("." in cell or "," in cell):
                     yield line, cell
 

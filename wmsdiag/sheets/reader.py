@@ -12,7 +12,7 @@ from wmsdiag.sheets.layout import Layout, is_blank
 from wmsdiag.sheets.notes import Notes
 from wmsdiag.sheets.numbers import Mark, Number, Quantity, readings
 from wmsdiag.sheets.quantities import NOTHING, Quantities, is_empty
-from wmsdiag.sheets.tables import AS_ABOVE, Cell, Row, UnreadableFile, has_text_marks, is_error
+from wmsdiag.sheets.tables import AS_ABOVE, Cell, Row, UnreadableFile, cut_short, has_text_marks, is_error
 from wmsdiag.sheets.totals import Figures, Judge, Point, RunningSums, Verdict, is_large
 from wmsdiag.sheets.units import Units
 
@@ -61,9 +61,7 @@ class Reader:
             self._last_line = batch[-1][0]
         self._decide_waiting_lines()
         if self._header.table.ends_mid_line and self.notes.lines_of("short_row") == [self._last_line]:
-            raise UnreadableFile(
-                f"{self._name} ends in the middle of line {self._last_line}, so it was cut short. Export it again."
-            )
+            raise cut_short(self._name, self._last_line)
 
     def _read_batch(self, batch: list[Row]) -> None:
         if self._add_if_ordinary(batch):
@@ -137,9 +135,17 @@ class Reader:
             )
         if self._is_item(line, cells):
             if len(found) < len(self._header.cells):
+                self._require_no_slip(line, cells)
                 self.notes.add("short_row", line)
             self._running.add(1, [[quantity.number] for quantity in self._add_row(line, cells)])
             self._last_item = cells
+
+    def _require_no_slip(self, line: int, cells: list[Cell]) -> None:
+        if self._layout.has_slipped(cells, self._last_item):
+            raise UnreadableFile(
+                f"Line {line} of {self._name} has fewer cells than the header, and they seem to be in the wrong "
+                "columns. Add the missing cell or, if a line break has split a row, join its lines."
+            )
 
     def _kind_to_skip(self, cells: list[Cell]) -> str | None:
         """Returns the kind of note for a row that is neither an item nor a total."""
@@ -150,7 +156,7 @@ class Reader:
         has_numbers = any(map(readings, values))
         if not has_numbers and layout.is_header(cells):
             return "repeated_header"
-        if layout.is_page_furniture(cells, self._last_item):
+        if layout.is_footer(cells, self._last_item, has_numbers=has_numbers):
             return "text"
         if has_numbers or not layout.values or any(map(is_error, values)):
             return None
@@ -206,8 +212,12 @@ class Reader:
     def _decide_waiting_lines(self) -> None:
         running = self._running
         running.mark_break()
-        for line, _, figures, _, _, after in self._unproven:
-            self.notes.add("total" if running.rows_below(after, figures) else "total_disagrees", line)
+        unit = self._layout.unit
+        has_several_units = any(units.are_several() for units in self._units)
+        for line, cells, figures, _, _, after in self._unproven:
+            # SAP prints a total for each unit, which the sums of all rows cannot check.
+            is_of_one_unit = has_several_units and unit is not None and cells[unit] != ""
+            self.notes.add("total" if is_of_one_unit or running.rows_below(after, figures) else "total_disagrees", line)
         has_subtotals = self._last_total_line > 0 or sum(each.adds_up for each in self._undecided) > 1
         for line, cells, figures, adds_up, before, after in self._undecided:
             is_last = after.rows == running.now.rows and before.rows > 0 and line > self._last_total_line

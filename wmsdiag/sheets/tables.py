@@ -40,6 +40,10 @@ class UnreadableFile(ToolError):
         super().__init__("invalid_argument", message)
 
 
+def cut_short(name: str, line: int) -> UnreadableFile:
+    return UnreadableFile(f"{name} ends in the middle of line {line}, so it was cut short. Export it again.")
+
+
 def is_error(cell: Cell) -> bool:
     """Tells whether a cell is a spreadsheet's error, such as `#N/A` or `#¡VALOR!`."""
     return isinstance(cell, str) and bool(_ERROR.fullmatch(cell))

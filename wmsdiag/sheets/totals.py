@@ -110,7 +110,8 @@ class Judge:
             if label is None or key == self._above[position]:
                 continue
             if label is Label.CERTAIN:
-                return self._labelled()
+                is_described = self._layout.has_own_text(self._cells, self._above)
+                return Verdict.ITEM_LIKE_A_TOTAL if is_described and not self._summed else self._labelled()
             return self._one_word() if label is Label.WORD else self._phrase(subject_of(key))
         return self._with_ordinary_key()
 
@@ -120,10 +121,8 @@ class Judge:
     def _without_key(self) -> Verdict:
         cells, above = self._cells, self._above
         has_gaps = self._layout.has_gaps(cells, above)
-        labelled = [cells[each] for each in self._layout.labelled_columns(cells) if cells[each] != above[each]]
-        for cell in labelled:
-            if label_of(cell) is not Label.PHRASE or self._summed or self._names_a_group(subject_of(cell)):
-                return self._labelled()
+        if any(self._summed or self._names_a_total(label) for label in self._other_labels()):
+            return self._labelled()
         if (self._summed > 1 and not self._layout.is_full(cells, above)) or (self._summed and has_gaps):
             return Verdict.TOTAL
         return Verdict.ITEM
@@ -153,9 +152,17 @@ class Judge:
         cells, above = self._cells, self._above
         if any(cells[each] not in ("", above[each]) for each in self._layout.keys):
             return Verdict.ITEM
-        if all(cells[each] == above[each] for each in self._layout.labelled_columns(cells)):
+        if not any(map(self._names_a_total, self._other_labels())):
             return Verdict.ITEM
         return Verdict.TOTAL if self._summed or self._sums_key else Verdict.ITEM_LIKE_A_TOTAL
+
+    def _other_labels(self) -> list[Cell]:
+        """Returns the labels outside the key that the item above does not have too."""
+        columns = self._layout.labelled_columns(self._cells)
+        return [self._cells[each] for each in columns if self._cells[each] != self._above[each]]
+
+    def _names_a_total(self, label: Cell) -> bool:
+        return label_of(label) is not Label.PHRASE or self._names_a_group(subject_of(label))
 
     def _names_a_group(self, subject: str) -> bool:
         return is_scope(subject) or subject in map(plain, self._above)
