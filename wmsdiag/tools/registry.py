@@ -67,6 +67,7 @@ TOOLS: Mapping[str, Tool] = MappingProxyType(
 )
 # The most bytes of replies that a server keeps for a call, in case it is reported. `record` keeps any number.
 MAX_TRAFFIC = 64_000_000
+REDACTED_NOTICE = Remark("redacted", "A secret was replaced with REDACTED.")
 # Runs a tool on a session or the pool, with its parsed arguments.
 Run = Callable[[Tool, Any, Any], Awaitable[budget.Page | Object]]
 
@@ -253,7 +254,7 @@ def _without_secrets(content: budget.Page | Object, session: Session, call: Call
     def redact(text: str) -> str:
         redacted = session.backend.secrets.redact(text)
         if redacted != text:
-            call.notices.add(Remark("redacted", "A secret was replaced with REDACTED."))
+            call.notices.add(REDACTED_NOTICE)
         return redacted
 
     if isinstance(content, budget.Page):

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from wmsdiag.base.calls import Call, Remark, current_call
+from wmsdiag.base.calls import Call, current_call
 from wmsdiag.base.errors import ToolError
-from wmsdiag.base.jsontext import Object, map_strings, portable
+from wmsdiag.base.jsontext import Object, map_strings, portable, walk
 from wmsdiag.linq.literals import Kind, kind_of
 from wmsdiag.privacy.queries import origins_in, tables_in
 from wmsdiag.recording.interactions import exchanges
@@ -17,12 +17,11 @@ from wmsdiag.reports.rows.private import PrivateAnswer
 from wmsdiag.tools.budget import Page, RowSource
 from wmsdiag.tools.declaration import Tool
 from wmsdiag.tools.item_stream import ItemStream
-from wmsdiag.tools.registry import Outcome, Toolbox
+from wmsdiag.tools.registry import REDACTED_NOTICE, Outcome, Toolbox
 from wmsdiag.tools.session import Session, SessionPool
 
 # The keys under which the tools' own items, such as lines of a log, have a time.
 _TIMES = ("time", "first", "last", "modified")
-_REDACTED = Remark("redacted", "A secret was replaced with REDACTED.")
 
 
 class Collector:
@@ -80,14 +79,15 @@ class Collector:
             await self._private.learn(traffic)
 
     def add(self, items: Sequence[Object]) -> None:
-        self._items.add([map_strings(portable(item), self._redact) for item in items])
+        items = portable(items)
+        redact = self._toolbox.pool.secrets.redact
+        # One search of all the texts is many times faster than one of each.
+        texts = "\n".join(part for part in walk(items) if isinstance(part, str))
+        if redact(texts) != texts:
+            items = map_strings(items, redact)
+            current_call.get().notices.add(REDACTED_NOTICE)
+        self._items.add(items)
         self._progress(self._items.count, self._total)
-
-    def _redact(self, text: str) -> str:
-        redacted = self._toolbox.pool.secrets.redact(text)
-        if redacted != text:
-            current_call.get().notices.add(_REDACTED)
-        return redacted
 
     async def _describe_tables(self, expression: str) -> None:
         """Reads the fields of a caller's own query, which the tool has had no need of."""

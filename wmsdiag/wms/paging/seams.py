@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from wmsdiag.base.calls import Gap, current_call
 from wmsdiag.base.errors import RequestError
-from wmsdiag.base.jsontext import Object, compact
+from wmsdiag.base.jsontext import Object
 from wmsdiag.wms.network import ReplyTooLarge
 from wmsdiag.wms.paging.loop import MAX_OVERLAP, PAST_ANY_END, REMEMBERED, PageTally, read_pages
 
@@ -67,7 +67,7 @@ class _SeamCursor:
                 raise
             self._page_size = max(self._page_size // 5, 1)
             return None
-        identities = [hash(compact(each)) for each in page.identities[: len(page.items)]]
+        identities = [hash(repr(each)) for each in page.identities[: len(page.items)]]
         if await self._is_copy(identities):
             return PageTally(asked, len(identities), new=0, is_copy=True)
         new = self._new_among(identities, overlap, is_in_key_order=page.is_in_key_order)
