@@ -1,4 +1,3 @@
-import os
 import re
 import signal
 import subprocess
@@ -189,9 +188,10 @@ def test_a_bad_destination_is_refused_before_any_request(tenant, cli, write, opt
     assert tenant.seen == []
 
 
-def test_a_file_that_cannot_be_opened_is_named_as_in_use(tenant, cli, write):
+def test_a_file_that_cannot_be_opened_is_named_as_in_use(tenant, cli, write, monkeypatch):
+    def as_windows_does(self, *arguments, **options):
+        raise PermissionError(13, "Permission denied")
+
     path = write("boxes.xlsx", "")
-    path.chmod(0o444)
-    if os.access(path, os.W_OK):
-        pytest.skip("root may write to any file")
+    monkeypatch.setattr(type(path), "open", as_windows_does)
     assert "such as Excel" in cli(*BOXES, "--output", path, status=2).err

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import sys
 from contextlib import aclosing
 from functools import partial
@@ -65,7 +66,7 @@ def call(
     writes = tool in TOOLS and TOOLS[tool].writes
     if writes and output:
         raise InputError(f"{tool} is sent only once, so its reply must not depend on a file. Leave out --output.")
-    destination.require_writable(*_files_named(arguments, workspace))
+    destination.require_writable(_file_read(arguments, workspace))
     settings = load_config(workspace, config_path)
     named = arguments.get("profile")
     if not profile and isinstance(named, str):
@@ -144,13 +145,12 @@ def _show_error(outcome: Outcome, destination: Destination) -> None:
         tell(f"Nothing was written to {destination.path}.")
 
 
-def _files_named(arguments: jsontext.Object, workspace: Path) -> list[Path]:
-    """Returns where the file may be that a tool such as reconcile_file is to read."""
+def _file_read(arguments: jsontext.Object, workspace: Path) -> Path | None:
+    """Returns the file that a tool such as reconcile_file is to read."""
     name = unwrapped(arguments).get("file")
     if not isinstance(name, str):
-        return []
-    # A scenario that was written on Windows has its separators.
-    return [workspace / name, workspace / name.strip().replace("\\", "/"), Path(name)]
+        return None
+    return workspace / os.path.normpath(name.replace("\\", "/"))
 
 
 def _report_arguments(summary: str | None, expect: str | None) -> jsontext.Object | None:

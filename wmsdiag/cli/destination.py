@@ -71,7 +71,7 @@ class Destination:
         """True if it is a file. A table or CSV that does not go to a terminal ends in one too."""
         return self.path is not None or not (self.is_json_for_a_client or sys.stdout.isatty())
 
-    def require_writable(self, *read: Path) -> None:
+    def require_writable(self, read: Path | None = None) -> None:
         """Refuses a file that could not or must not be replaced, before anything is asked for."""
         path = self.path
         if path is None:
@@ -83,7 +83,7 @@ class Destination:
                 return
             if not path.is_file():
                 raise InputError(f"--output {path}: is not a plain file. Give another name.")
-            if any(each.exists() and each.samefile(path) for each in read):
+            if read and read.exists() and read.samefile(path):
                 raise InputError(f"--output {path}: is the file that the call reads. Give another name.")
             path.open("r+b").close()
         except PermissionError as error:

@@ -14,8 +14,8 @@ from wmsdiag.wms.paging.seams import Stretch, read_to_end
 
 # The names that tools have for the size of a page.
 _SIZE_ARGUMENTS = ("limit", "count", "max_results")
-# A dump skips rows by walking or sorting them, so few pages save much, and they cost no tenant anything.
-_PAGE_OF_A_COPY = 10_000
+# The first page and the largest. A dump skips rows by walking or sorting them, so it is best asked for few pages.
+_PAGES_OF_A_COPY = (10_000, 50_000)
 
 
 class ItemSink(Protocol):
@@ -61,10 +61,12 @@ class ItemStream:
             assert page.source is not None
             return Stretch(page.items, page.source.identities or page.items, page.more, page.source.is_in_key_order)
 
-        page_size = _PAGE_OF_A_COPY if session.backend.is_copy else MAX_PAGE
-        if "limit" in args.model_fields_set:
-            page_size = args.limit
-        await read_to_end(read, self._keep, args.offset, page_size)
+        sizes = (MAX_PAGE, MAX_PAGE)
+        if session.backend.is_copy:
+            sizes = _PAGES_OF_A_COPY
+        elif "limit" in args.model_fields_set:
+            sizes = (args.limit, args.limit)
+        await read_to_end(read, self._keep, args.offset, *sizes)
         assert self._first is not None
         if not isinstance(self._first, Page):
             return self._first

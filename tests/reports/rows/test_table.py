@@ -24,7 +24,7 @@ def test_a_narrow_terminal_shows_every_value_whole_within_its_width(tenant, cli)
     assert max(map(len, table.splitlines())) <= 45
     values = {str(value) for row in cli(*arguments).json["items"] for value in row.values() if value is not None}
     assert values <= set(table.split())
-    assert "add --all" in warning
+    assert "--all reads them all" in warning
 
 
 def test_a_long_text_is_wrapped_between_its_words(tenant):

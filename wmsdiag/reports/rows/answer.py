@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-from wmsdiag.base.jsontext import Object
+from wmsdiag.base.jsontext import Object, map_leaves
 from wmsdiag.linq.literals import Kind
 from wmsdiag.reports.rows.items import Column, Items, name_of, value_at
 
 # The keys of a result that are shown in sentences, or that only a program needs.
 _TOLD_ELSEWHERE = ("items", "count", "truncated", "next_offset", "hint", "warnings", "profile", "call_id")
+_COUNTING = ("count", "total", "rows")
 
 
 class Fact(NamedTuple):
@@ -101,7 +102,7 @@ class Answer:
         if has_more and self.is_all:
             said.append(f"More rows follow these {self.extent}, and {self.tool} reads no further. Narrow the request.")
         elif has_more:
-            said.append(f"This is only one page, with {self.extent}. More rows follow: add --all to get them.")
+            said.append(f"This is only one page ({self.extent}), and more rows follow. --all reads them all.")
         if self.result.get("coverage") == "partial":
             said.append("The coverage is partial: the dump lacks some of what the call needed.")
         elif self.result.get("truncated") and not has_more:
@@ -126,12 +127,19 @@ def _facts(members: Object, prefix: str) -> Iterator[Fact | Rows]:
             items = Items(value)
             yield Rows(name, items, items.columns())
         elif _is_grid(value):
-            items = Items([{"": label} | row for label, row in value.items()])
+            items = Items([{"": label} | map_leaves(row, partial(_spelt_out, name)) for label, row in value.items()])
             yield Rows(name, items, items.columns())
         elif isinstance(value, dict) and value:
             yield from _facts(value, f"{name}.")
         elif value not in ([], {}):
-            yield Fact(name, value)
+            yield Fact(name, _spelt_out(name, value))
+
+
+def _spelt_out(name: str, value: Any) -> Any:
+    """Puts words in the place of a null, since an empty count would pass for a zero."""
+    if value is not None:
+        return value
+    return "not known" if name.startswith(_COUNTING) else "no value"
 
 
 def _is_grid(value: Any) -> bool:

@@ -193,8 +193,8 @@ class PrivateAnswer:
                 continue
             if key == "value" and source:
                 hidden[key] = self._rows([{"": value}], source)[0][""]
-            elif key in self._tool.rows and source:
-                [hidden[key]] = self._rows([value], source)
+            elif key in self._tool.rows:
+                [hidden[key]] = self._rows([value], source or RowSource())
             elif key == "element":
                 hidden[key] = self._policy.element(value)
             elif key == "timeline" and isinstance(value, list):

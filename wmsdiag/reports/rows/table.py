@@ -1,21 +1,27 @@
 """Lays an answer out for a terminal. Nothing is cut: what is too wide goes on below."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
 from rich.cells import cell_len
 
 from wmsdiag.base.jsontext import printable
+from wmsdiag.linq.literals import Kind
+from wmsdiag.reports.rows import cells
 from wmsdiag.reports.rows.answer import Answer, Fact, Rows
 from wmsdiag.reports.rows.items import text_of
 
 _GAP = "  "
+_INDENT = "    "
 # A column of longer texts is wrapped, where that lets the table fit.
-_MIN_WRAPPED = 24
-# Rows with a longer text, or with fewer of their cells filled, read better one below the other than in several tables.
-_MAX_IN_A_PART = 60
+_MIN_WRAPPED = 32
+# In a table that does not fit, a wider column goes under its row.
+_MAX_IN_A_PART = 45
+# Rows with fewer of their cells filled read better one below the other than in several tables.
 _MIN_FILLED = 0.6
 # One huge text must not pad every other row to its length.
 _MAX_ALIGNED = 400
@@ -41,7 +47,7 @@ def beside(answer: Answer, width: int) -> Iterator[str]:
             tables.append(fact)
     if plain and answer.is_list:
         yield ""
-    yield from _record([(name, "none" if value is None else value) for name, value in plain], width)
+    yield from _record(plain, width)
     for rows in tables:
         yield ""
         yield f"{_shown(rows.name)}:"
@@ -51,14 +57,36 @@ def beside(answer: Answer, width: int) -> Iterator[str]:
         yield from _wrapped(_shown(answer.hint), width)
 
 
-def _record(pairs: Sequence[tuple[str, Any]], width: int) -> Iterator[str]:
+def _record(pairs: Sequence[Fact], width: int) -> Iterator[str]:
     """Yields each name with its value beside it."""
     names = [_shown(name) for name, _ in pairs]
     name_width = max(map(cell_len, names), default=0)
-    room = max(width - name_width - len(_GAP), _MIN_WRAPPED)
+    room = width - name_width - len(_GAP)
     for name, (_, value) in zip(names, pairs, strict=True):
         for label, line in zip_longest([name], _wrapped(_shown(value), room), fillvalue=""):
             yield (_padded(label, name_width) + _GAP + line).rstrip()
+
+
+@dataclass
+class _TableColumn:
+    """A column, and how much room its values need."""
+
+    index: int
+    name: str
+    # The name of a nested column takes two lines.
+    heading: str
+    width: int = 0
+    # How narrow it can get without splitting a word.
+    least: int = 0
+    filled: int = 0
+    is_numeric: bool = True
+
+    def measure(self, text: str) -> None:
+        width = max(map(_width_of, text.split("\n")))
+        self.width = max(self.width, width)
+        if width > self.least:
+            longest_word = max(map(_width_of, text.split()), default=0)
+            self.least = max(self.least, longest_word, min(width, _MIN_WRAPPED))
 
 
 class _Table:
@@ -67,103 +95,96 @@ class _Table:
     def __init__(self, rows: Rows, width: int) -> None:
         self._rows = rows
         self._width = width
-        self._header = list(map(_shown, rows.header))
-        self._widths = list(map(_widest_line, self._header))
-        # How narrow each column can get without splitting a word.
-        self._least = list(self._widths)
-        self._is_numeric = [True] * len(self._header)
-        self._filled = 0
+        self._count = rows.items.count
+        self._columns = []
+        for index, (first, *rest) in enumerate(rows.columns):
+            name = _shown(rows.header[index])
+            heading = _shown(f"{first}\n{'.'.join(rest)}") if rest and width < sys.maxsize else name
+            self._columns.append(_TableColumn(index, name, heading))
+            self._columns[-1].measure(heading)
         for row in rows:
-            self._measure(row)
+            for column, value in zip(self._columns, row, strict=True):
+                if value is not None:
+                    column.measure(_shown(value))
+                    column.filled += 1
+                    column.is_numeric = column.is_numeric and cells.is_number(value, Kind.OTHER)
 
     def lines(self) -> Iterator[str]:
-        if not self._header:
+        if not self._columns:
             return
-        everything = range(len(self._header))
         if self._narrow():
-            yield from self._grid(everything, is_numbered=False)
-        elif self._reads_well_in_parts():
-            for number, part in enumerate(self._parts()):
-                if number:
-                    yield ""
-                yield from self._grid(part, is_numbered=True)
+            yield from self._grid(self._columns, below=[], number_width=0)
+            return
+        number_width = len(str(self._count))
+        room = self._width - number_width - len(_GAP)
+        long = [column for column in self._columns if column.width > min(_MAX_IN_A_PART, room)]
+        short = [column for column in self._columns if column not in long]
+        if len(_parts(short, self._width)) == 1:
+            yield from self._grid(short, below=long, number_width=0)
+        elif short and self._count != 1 and self._is_filled(short):
+            *first, last = _parts(short, room)
+            for part in first:
+                yield from self._grid(part, below=[], number_width=number_width)
+                yield ""
+            yield from self._grid(last, below=long, number_width=number_width)
         else:
             yield from self._records()
 
-    def _measure(self, row: list[Any]) -> None:
-        for index, value in enumerate(row):
-            if value is None:
-                continue
-            self._filled += 1
-            if type(value) is bool or not isinstance(value, int | float):
-                self._is_numeric[index] = False
-            text = _shown(value)
-            width = _widest_line(text)
-            self._widths[index] = max(self._widths[index], width)
-            if width > self._least[index]:
-                longest_word = max(map(cell_len, text.split()), default=0)
-                self._least[index] = max(self._least[index], longest_word, min(width, _MIN_WRAPPED))
-
     def _narrow(self) -> bool:
         """Narrows the widest columns until the table fits. Returns False, and changes nothing, if it cannot."""
-        room = self._width - len(_GAP) * (len(self._widths) - 1)
-        if sum(self._least) > room:
-            return False
-        if sum(self._widths) <= room:
-            return True
-        for cap in range(room, -1, -1):
-            widths = [max(least, min(full, cap)) for least, full in zip(self._least, self._widths, strict=True)]
+        room = self._width - len(_GAP) * (len(self._columns) - 1)
+        for cap in range(min(room, max(column.width for column in self._columns)), -1, -1):
+            widths = [max(column.least, min(column.width, cap)) for column in self._columns]
             if sum(widths) <= room:
-                self._widths = widths
-                break
-        return True
+                for column, width in zip(self._columns, widths, strict=True):
+                    column.width = width
+                return True
+        return False
 
-    def _reads_well_in_parts(self) -> bool:
-        count = self._rows.items.count
-        is_filled = self._filled >= _MIN_FILLED * count * len(self._header)
-        return count != 1 and is_filled and max(self._widths) <= min(_MAX_IN_A_PART, self._room_in_a_part)
+    def _is_filled(self, columns: Sequence[_TableColumn]) -> bool:
+        return sum(column.filled for column in columns) >= _MIN_FILLED * self._count * len(columns)
 
-    @property
-    def _number_width(self) -> int:
-        return len(str(self._rows.items.count))
+    def _grid(self, columns: Sequence[_TableColumn], below: Sequence[_TableColumn], number_width: int) -> Iterator[str]:
+        """Yields a table. The values of the columns `below` go under their row, and its number before it if asked."""
 
-    @property
-    def _room_in_a_part(self) -> int:
-        return self._width - self._number_width - len(_GAP)
-
-    def _parts(self) -> list[list[int]]:
-        """Divides the columns among several tables, whose rows are numbered alike."""
-        parts: list[list[int]] = []
-        left = 0
-        for index, width in enumerate(self._widths):
-            if width > left or not parts:
-                parts.append([])
-                left = self._room_in_a_part
-            parts[-1].append(index)
-            left -= width + len(_GAP)
-        return parts
-
-    def _grid(self, indexes: Sequence[int], *, is_numbered: bool) -> Iterator[str]:
         def across(number: str, texts: Sequence[str]) -> Iterator[str]:
-            cells = [_wrapped(text, self._widths[index]) for index, text in zip(indexes, texts, strict=True)]
-            for label, *parts in zip_longest([number], *cells, fillvalue=""):
-                line = [label.rjust(self._number_width)] if is_numbered else []
-                for index, part in zip(indexes, parts, strict=True):
-                    line.append(_padded(part, self._widths[index], is_right=self._is_numeric[index]))
+            wrapped = [_wrapped(text, column.width) for column, text in zip(columns, texts, strict=True)]
+            for label, *parts in zip_longest([number], *wrapped, fillvalue=""):
+                line = [label.rjust(number_width)] if number_width else []
+                for column, part in zip(columns, parts, strict=True):
+                    line.append(_padded(part, column.width, is_right=column.is_numeric))
                 yield _GAP.join(line).rstrip()
 
-        yield from across("#", [self._header[index] for index in indexes])
-        yield from across("-" * self._number_width, ["-" * min(self._widths[index], _MAX_ALIGNED) for index in indexes])
+        yield from across("#", [column.heading for column in columns])
+        yield from across("-" * number_width, ["-" * min(column.width, _MAX_ALIGNED) for column in columns])
         for number, row in enumerate(self._rows, 1):
-            yield from across(str(number), [_shown(row[index]) for index in indexes])
+            yield from across(str(number), [_shown(row[column.index]) for column in columns])
+            for line in _record(_filled(row, below), self._width - len(_INDENT)):
+                yield _INDENT + line
 
     def _records(self) -> Iterator[str]:
         for number, row in enumerate(self._rows, 1):
             yield f"-- {number} ".ljust(self._width, "-")
-            pairs = zip(self._header, row, strict=True)
-            yield from _record([(name, value) for name, value in pairs if value not in (None, [])], self._width)
-        if not self._rows.items.count:
-            yield from _wrapped(_GAP.join(self._header), self._width)
+            yield from _record(_filled(row, self._columns), self._width)
+        if not self._count:
+            yield from _wrapped(_GAP.join(column.name for column in self._columns), self._width)
+
+
+def _parts(columns: Sequence[_TableColumn], room: int) -> list[list[_TableColumn]]:
+    """Divides columns among as many tables as they need."""
+    parts: list[list[_TableColumn]] = []
+    left = -1
+    for column in columns:
+        if column.width > left:
+            parts.append([])
+            left = room
+        parts[-1].append(column)
+        left -= column.width + len(_GAP)
+    return parts
+
+
+def _filled(row: Sequence[Any], columns: Sequence[_TableColumn]) -> list[Fact]:
+    return [Fact(column.name, row[column.index]) for column in columns if row[column.index] not in (None, [])]
 
 
 def _shown(value: Any) -> str:
@@ -172,10 +193,6 @@ def _shown(value: Any) -> str:
 
 def _width_of(line: str) -> int:
     return len(line) if line.isascii() else cell_len(line)
-
-
-def _widest_line(text: str) -> int:
-    return max(map(_width_of, text.split("\n")))
 
 
 def _padded(text: str, width: int, *, is_right: bool = False) -> str:

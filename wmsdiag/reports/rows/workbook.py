@@ -32,6 +32,9 @@ _LINE_HEIGHT = 15
 _TIMELINE = "timeline"
 _RED = "#C00000"
 _HEADER = {"bold": True, "bg_color": "#E7ECF2", "bottom": 1}
+# It stands over the numbers, and clear of the filter's button.
+_NUMBERS_HEADER = _HEADER | {"align": "right", "indent": 2}
+_ROWS_SAMPLED = 100
 
 
 def write_workbook(answer: Answer, file: BinaryIO, now: datetime, progress: Progress) -> list[str]:
@@ -101,13 +104,19 @@ class _Writer:
         header = rows.header + [f"{rows.header[index]} (clock time)" for index in inexact]
         if len(header) > _MAX_COLUMNS:
             raise InputError(f"The rows have {len(header):,} columns, and a sheet {_MAX_COLUMNS:,}. Write CSV instead.")
+        numeric: set[int] = set()
+        for row in islice(rows, _ROWS_SAMPLED):
+            numeric.update(index for index, value in enumerate(row) if cells.is_number(value, kinds[index]))
         remaining = iter(rows)
         sheets: list[Any] = []
         for start in range(0, max(rows.items.count, 1), ROWS_PER_SHEET):
             sheet = self._book.add_worksheet(f"{name} {len(sheets) + 1}" if sheets else name)
             sheets.append(sheet)
-            # The filter's button takes some room.
-            widths = [self._text(sheet, 0, index, text, **_HEADER) + 3 for index, text in enumerate(header)]
+            widths = []
+            for index, text in enumerate(header):
+                style = _NUMBERS_HEADER if index in numeric else _HEADER
+                # The filter's button takes some room.
+                widths.append(self._text(sheet, 0, index, text, **style) + 3)
             last = 0
             for last, row in enumerate(islice(remaining, ROWS_PER_SHEET), 1):
                 for index, value in enumerate(row):
@@ -167,7 +176,7 @@ class _Writer:
         if cells.is_number(fact.value, Kind.OTHER):
             self._value(sheet, row, 1, fact.value, Kind.OTHER)
             return
-        text = "none" if fact.value is None else text_of(fact.value)
+        text = text_of(fact.value)
         # A spreadsheet fits no row to the text of merged cells.
         height = sum(len(line) // _ABOUT_WIDTH + 1 for line in text.split("\n"))
         sheet.set_row(row, _LINE_HEIGHT * min(height, 27))
@@ -178,7 +187,7 @@ class _Writer:
         """Writes a small table between two empty lines, and returns the number of the second."""
         row += 1
         for index, name in enumerate(rows.header):
-            self._text(sheet, row, index, name or rows.name, **_HEADER)
+            self._text(sheet, row, index, name or rows.name, **_HEADER, align="right" if name else "left")
         for values in rows:
             row += 1
             for index, value in enumerate(values):
@@ -230,7 +239,10 @@ class _Writer:
 
 
 def _sentence(header: Sequence[str], row: Sequence[Any]) -> str:
-    return "; ".join(f"{name}: {text}" for name, text in zip(header, map(text_of, row), strict=True) if text)
+    """Spells a row of remarks: its first value, which says what it is about, and then the others in brackets."""
+    first, *others = map(text_of, row)
+    details = "; ".join(f"{name}: {text}" for name, text in zip(header[1:], others, strict=True) if text)
+    return f"{first} ({details})" if details else first
 
 
 def _inexact_times(rows: Rows, kinds: Sequence[Kind]) -> list[int]:

@@ -31,11 +31,15 @@ class Stretch(NamedTuple):
 
 # Takes how many items to skip and how many to take.
 StretchReader = Callable[[int, int], Awaitable[Stretch]]
+Keep = Callable[[Sequence[Object]], None]
 
 
-async def read_to_end(read: StretchReader, keep: Callable[[Sequence[Object]], None], skip: int, page_size: int) -> None:
-    """Hands each item from `skip` on to `keep`, page by page. It adds a gap if any may be missing or repeated."""
-    cursor = _SeamCursor(read, keep, skip, page_size)
+async def read_to_end(read: StretchReader, keep: Keep, skip: int, page_size: int, largest_page: int) -> None:
+    """Hands each item from `skip` on to `keep`, page by page. It adds a gap if any may be missing or repeated.
+
+    In any order but the key's, each page costs a sort of the whole list, so pages then grow up to `largest_page`.
+    """
+    cursor = _SeamCursor(read, keep, skip, page_size, largest_page)
     if not await read_pages(cursor):
         current_call.get().add_gap(_REPEATED)
 
@@ -43,17 +47,16 @@ async def read_to_end(read: StretchReader, keep: Callable[[Sequence[Object]], No
 class _SeamCursor:
     """Starts each page with the last items of the one before."""
 
-    def __init__(
-        self, read: StretchReader, keep: Callable[[Sequence[Object]], None], skip: int, page_size: int
-    ) -> None:
+    def __init__(self, read: StretchReader, keep: Keep, skip: int, page_size: int, largest_page: int) -> None:
         self.count = 0
         self.wants_more = True
         self._read = read
         self._keep = keep
         self._offset = skip
         self._page_size = page_size
+        self._largest_page = largest_page
         self._previous: list[int] = []
-        self._recent: deque[int] = deque(maxlen=REMEMBERED + page_size)
+        self._recent: deque[int] = deque(maxlen=REMEMBERED + largest_page)
         self._obeys_skip = False
 
     async def read_page(self) -> PageTally | None:
@@ -66,6 +69,7 @@ class _SeamCursor:
             if not isinstance(error.__cause__, ReplyTooLarge) or self._page_size == 1:
                 raise
             self._page_size = max(self._page_size // 5, 1)
+            self._largest_page = self._page_size
             return None
         identities = [hash(repr(each)) for each in page.identities[: len(page.items)]]
         if await self._is_copy(identities):
@@ -77,6 +81,8 @@ class _SeamCursor:
         self._offset = start + len(identities)
         self.count += len(new)
         self.wants_more = page.has_more
+        if not page.is_in_key_order:
+            self._page_size = min(self._page_size * 2, self._largest_page)
         # A page that brings nothing, though more follows, must not pass for the end.
         return PageTally(asked, len(identities), len(new), is_copy=page.has_more and len(identities) <= overlap)
 
