@@ -62,6 +62,8 @@ def test_any_separator_encoding_and_line_end_is_read(separator, encoding, line_e
         "Item,Qty\nA,5,\nB,6,\n",
         "Item,Qty,Text\nA,5,Bolt\0\0\nB\0,6,Nut\n",
         "Item;Qty\nA;5\nB;6\nNumber of rows;2\n",
+        "Unit,Item,Qty\nU-001,A,2\nU-002,A,3\nU-003,B,6\n",
+        "Item,Qty,Unit\nA,2,ea\nA,3,EA\nA,0,BOX\nB,6,KG\n",
         "Item,Qty\nA,5,,\nB,6\n",
         "Item,Qty,Note\nA,5,x\nB,6\n",
         '"Item" , "Qty"\n"A" , "5"\n"B" , "6"\n',
@@ -105,7 +107,7 @@ def test_a_list_of_sap_is_read_across_its_pages():
         ('Item;Text;Qty\nA;"Bolt;1\nB;Pipe 2";3\n', "Line 2 of stock opens a quotation mark"),
         ("Item;Qty;Site\nA;100;X\nB;1", "ends in the middle of line 3"),
         ("|Item|Qty|\n----------\n|A   | 10|\n|B   | 1", "ends in the middle of line 4"),
-        ("Item;Text;Qty;Price\nA;Bolt;1;2\nB;3;4\n", "Line 3 of stock has fewer cells"),
+        ("Item;Text;Qty;Price\nB;3;4\nA;Bolt;1;2\n", "Line 2 of stock has fewer cells"),
         ("Item;Text;Qty\nA;Bolt;1\nB;Nut,\nzinc;3\n", "Line 4 of stock has fewer cells"),
         ("Item;Qty;Qty\nA;1;2\n", "2 columns named 'Qty'"),
         (

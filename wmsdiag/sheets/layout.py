@@ -2,17 +2,19 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from itertools import islice
 
 from wmsdiag.sheets.header import Header, plain
 from wmsdiag.sheets.keys import is_date
 from wmsdiag.sheets.labels import is_footer, is_footer_word, is_row_count, is_unit_column, label_of, may_hold_label
 from wmsdiag.sheets.numbers import readings
-from wmsdiag.sheets.tables import Cell
+from wmsdiag.sheets.tables import AS_ABOVE, Cell
 
 _SAMPLE = 1_000
 _RULE = re.compile(r"[-=_+: \x1a]*")
 _CODE = re.compile(r"(?:'|=\")?\w[^ :]*")
+_UNIT = re.compile(r"\D+[23]?|(?:BOX|CAJA|PACK|CS|PK) ?\d+", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 
 
@@ -32,21 +34,24 @@ class Layout:
         self.width = named if widths[named] or not widths else max(named, widths.most_common(1)[0][0])
         self._may_end_empty = any(cells[named - 1] == "" for cells in sample if len(cells) == self.width)
         # This is where the 5 of an unquoted 1,5 lands.
-        self.unnamed_after_values = [
+        self._unnamed_after_values = [
             each + 1
             for each in self.values
             if header.table.separator == "," and header.cells[each + 1 : each + 2] == [""]
         ]
-        self.date_columns = [
-            position
-            for position in self.keys
-            if 2 * sum(is_date(cells[position]) for cells in sample) > sum(cells[position] != "" for cells in sample)
-        ]
-        units = [position for position, name in enumerate(header.cells) if is_unit_column(name)]
+        self.unnamed = [*self._unnamed_after_values, *range(named, self.width)]
+        self.date_columns = [each for each in self.keys if _mostly(is_date, sample, each)]
+        free = [each for each in range(named) if each not in header.positions]
+        # A column called Unit may also hold the codes of pallets.
+        units = [each for each in free if is_unit_column(header.cells[each]) and _mostly(_is_unit, sample, each)]
         # Of several, the quantity's unit is the one nearest to it.
         self.unit = min(units, key=lambda unit: abs(unit - self.values[0] - 0.5)) if units and self.values else None
-        self._others = [each for each in range(named) if each not in header.positions and each != self.unit]
-        self._usual_gaps = {self._gaps(cells) for cells in sample if len(cells) >= named and self._is_plain_item(cells)}
+        self._others = [each for each in free if each != self.unit]
+        whole = [cells for cells in sample if len(cells) >= named]
+        self._usual_gaps = {self._gaps(cells) for cells in whole if self._is_plain_item(cells)}
+        self._words_before_values = [
+            each for each in free if each < max(self.values, default=0) and _mostly(_has_words, whole, each)
+        ]
 
     def _is_plain_item(self, cells: list[Cell]) -> bool:
         has_number = any(readings(cells[each]) for each in self.values)
@@ -61,19 +66,16 @@ class Layout:
 
     def has_spilled(self, cells: list[Cell]) -> bool:
         """Tells whether a separator inside a cell may have pushed a row's cells to the right."""
-        if any(str(cells[each]).isdecimal() for each in self.unnamed_after_values if each < len(cells)):
+        if any(str(cells[each]).isdecimal() for each in self._unnamed_after_values if each < len(cells)):
             return True
         return any(cells[len(self._header.cells) :]) or (len(cells) > self.width and self._may_end_empty)
 
     def is_header(self, cells: list[Cell]) -> bool:
         return all(plain(cells[each]) == plain(self._header.cells[each]) for each in self._header.positions)
 
-    def has_slipped(self, cells: list[Cell], above: list[Cell]) -> bool:
-        """Tells whether a short row lacks a cell in its middle: it has a number where the item above has words."""
-        before_values = [each for each in self._others if each < max(self.values, default=0)]
-        return any(
-            readings(cells[each]) and _has_words(above[each]) and not _has_words(cells[each]) for each in before_values
-        )
+    def has_slipped(self, cells: list[Cell]) -> bool:
+        """Tells whether a short row lacks a cell in its middle: it has a number where other rows have words."""
+        return any(readings(cells[each]) and not _has_words(cells[each]) for each in self._words_before_values)
 
     def is_footer(self, cells: list[Cell], above: list[Cell], *, has_numbers: bool) -> bool:
         """Tells whether a row that is not empty is a footer, such as `Page 2 of 9`."""
@@ -112,6 +114,15 @@ class Layout:
 def is_blank(cells: list[Cell]) -> bool:
     """Tells whether a row is empty, or a rule of dashes."""
     return all(isinstance(cell, str) and _RULE.fullmatch(cell) for cell in cells)
+
+
+def _mostly(test: Callable[[Cell], bool], rows: list[list[Cell]], position: int) -> bool:
+    filled = [cells[position] for cells in rows if position < len(cells) and cells[position] not in ("", AS_ABOVE)]
+    return 2 * sum(map(test, filled)) > len(filled)
+
+
+def _is_unit(cell: Cell) -> bool:
+    return bool(_UNIT.fullmatch(str(cell)))
 
 
 def _has_words(cell: Cell) -> bool:

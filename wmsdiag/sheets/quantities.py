@@ -9,7 +9,7 @@ from wmsdiag.sheets.tables import AS_ABOVE, NOT_CALCULATED, Cell, UnreadableFile
 # A merged quantity counts once, and a dash is how accountants write nothing.
 _EMPTY = frozenset(["", AS_ABOVE, "-", "\N{EN DASH}", "\N{EM DASH}", "NULL", '=""'])
 _NAMES = {".": "point", ",": "comma"}
-_REMEMBERED = 20_000
+_REMEMBERED = 100_000
 NOTHING = Quantity(0, notes=("empty_value",))
 
 

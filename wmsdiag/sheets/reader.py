@@ -81,9 +81,7 @@ class Reader:
         if set(map(len, rows)) != {layout.width}:
             return False
         columns = list(zip(*rows, strict=True))
-        if any(
-            any(columns[each]) for each in [*layout.unnamed_after_values, *range(len(self._header.cells), layout.width)]
-        ):
+        if any(any(columns[each]) for each in layout.unnamed):
             return False
         parts = [sound_texts(columns[each], is_date_column=each in layout.date_columns) for each in layout.keys]
         quantities = [self.quantities.read_all(columns[each]) for each in layout.values]
@@ -141,7 +139,7 @@ class Reader:
             self._last_item = cells
 
     def _require_no_slip(self, line: int, cells: list[Cell]) -> None:
-        if self._layout.has_slipped(cells, self._last_item):
+        if self._layout.has_slipped(cells):
             raise UnreadableFile(
                 f"Line {line} of {self._name} has fewer cells than the header, and they seem to be in the wrong "
                 "columns. Add the missing cell or, if a line break has split a row, join its lines."
