@@ -8,7 +8,9 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
+from wmsdiag.backends.workspace_files import NotInWorkspace
 from wmsdiag.base.calls import Call, Proposal, current_call
+from wmsdiag.base.data_files import DataFile, FileQuestion
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.config.credentials import Credentials
@@ -19,7 +21,8 @@ from wmsdiag.logs.capture.recorded import LOG_FILES, stored_question
 from wmsdiag.logs.questions import Answer, Question
 from wmsdiag.logs.scan import LogScan
 from wmsdiag.recording.calls import RawCall
-from wmsdiag.recording.interactions import SAVED_QUERY, SideCall
+from wmsdiag.recording.data_files import side_calls as data_files
+from wmsdiag.recording.interactions import DATA_FILE, SAVED_QUERY, SideCall
 from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.transport import RecordingTransport
 from wmsdiag.tools.session import Backend, SessionPool
@@ -63,6 +66,7 @@ def recording(backend: Backend, name: str, profile: Profile) -> Backend:
         credentials=credentials,
         local_time=local_time,
         saved_expression=saved_expression,
+        read_file=partial(_read_and_keep, backend, name),
     )
 
 
@@ -87,6 +91,20 @@ async def with_background(call: RawCall, pool: SessionPool, policy: RecordingPol
 
 def consent_question(proposal: Proposal) -> Object:
     return {"command": proposal.command, "properties": proposal.properties}
+
+
+async def _read_and_keep(backend: Backend, profile: str, question: FileQuestion) -> DataFile:
+    call = current_call.get()
+    reading = SideCall(DATA_FILE, data_files.asked(question), step=call.number or None, profile=profile)
+    try:
+        file = await backend.read_file(question)
+    except ToolError as error:
+        if error.code != "cassette_miss":
+            kept = error.portable if isinstance(error, NotInWorkspace) else error
+            call.interactions.append(replace(reading, error=kept.to_json()))
+        raise
+    call.interactions.append(data_files.answered(reading, file))
+    return file
 
 
 async def _keep_log_files(

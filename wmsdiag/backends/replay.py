@@ -19,7 +19,8 @@ from wmsdiag.logs.questions import Question, Summary
 from wmsdiag.privacy.identities import REPLACEMENTS, URL
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording.cassette import Cassette, RecordedSettings
-from wmsdiag.recording.interactions import SAVED_QUERY, SideCall, exchanges
+from wmsdiag.recording.data_files import side_calls as data_files
+from wmsdiag.recording.interactions import DATA_FILE, SAVED_QUERY, SideCall, exchanges
 from wmsdiag.recording.player import Player, ReplayTransport, note_inference
 from wmsdiag.tools.session import Backend, SessionPool
 from wmsdiag.wms.contract import REDACTED
@@ -104,6 +105,15 @@ def _is_same_question(recorded: Question | None, asked: Question) -> bool:
     return recorded == asked
 
 
+async def _recorded_file(player: Player, name: str, question: FileQuestion) -> DataFile:
+    """Returns the copy that was recorded for this question. The file on the disk is never read."""
+    asked = data_files.asked(question)
+    answer = player.answer(name, DATA_FILE, asked)
+    if answer.get("masked_keys") and player.by_step and not player.has_own(name, DATA_FILE, asked):
+        raise player.miss(name, SideCall(DATA_FILE, asked).key)
+    return data_files.file_in(answer)
+
+
 def replay_backend(player: Player, name: str, url: str, secrets: Secrets, *, exact_logs: bool = False) -> Backend:
     """Returns a backend that answers from a cassette.
 
@@ -129,9 +139,6 @@ def replay_backend(player: Player, name: str, url: str, secrets: Secrets, *, exa
                 return str(recorded.answer["expression"]) if recorded.answer.get("masked") else expression
         return expression
 
-    async def read_file(question: FileQuestion) -> DataFile:
-        raise player.miss(name, SideCall("data_file", {"file": question.file}).key)
-
     logs: Callable[[Question], Logs] = partial(_recorded_logs, player, name, exactly=exact_logs)
     settings = player.cassette.profiles[name]
     if settings.dump:
@@ -147,6 +154,6 @@ def replay_backend(player: Player, name: str, url: str, secrets: Secrets, *, exa
         new_id=lambda: REPLACEMENTS["id"],
         local_time=local_time,
         saved_expression=saved_expression,
-        read_file=read_file,
+        read_file=partial(_recorded_file, player, name),
         is_copy=settings.origin == "dump",
     )

@@ -12,6 +12,7 @@ import httpx
 from wmsdiag.backends.recording import recording
 from wmsdiag.backends.replay import replay_backend, replay_pool
 from wmsdiag.base.calls import Call, with_timeout_paused
+from wmsdiag.base.data_files import DataFile, FileQuestion
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.config.profiles import Profile
@@ -72,6 +73,7 @@ def topping_up_pool(player: Player, name: str, profile: Profile, source: Backend
             replayed,
             transport=fallback,
             logs=fallback.logs,
+            read_file=fallback.read_file,
             credentials=recorded.credentials,
             local_time=local_time,
             saved_expression=saved_expression,
@@ -133,6 +135,14 @@ class _Fallback(httpx.AsyncBaseTransport):
         with self._noting_refusals():
             self._gate.admit_logs(question, self._pool.session(self._name))
             return self._source.logs(question)
+
+    async def read_file(self, question: FileQuestion) -> DataFile:
+        try:
+            return await self._replayed.read_file(question)
+        except ToolError as error:
+            if error.code != "cassette_miss":
+                raise
+        return await self._source.read_file(question)
 
     async def _admitted(self, request: httpx.Request) -> httpx.Request:
         session = self._pool.session(self._name)

@@ -3,23 +3,31 @@
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from wmsdiag.base.data_files import DataFile
 from wmsdiag.base.errors import ToolError
-from wmsdiag.base.files import MEGABYTE
 from wmsdiag.base.suggest import closest, did_you_mean
 from wmsdiag.config.profiles import user_folder
 from wmsdiag.privacy.names import names_a_secret
+from wmsdiag.sheets.grid import MAX_BYTES
 
-MAX_MEGABYTES = 100
 # An error quotes a file's first rows, so a file of any other kind, such as a config or a key, is never opened.
 SUFFIXES = (".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".prn", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _DEVICE = re.compile(r"(?i)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?")
 # A workspace may be a whole home folder, and a suggestion must come quickly.
 _MAX_FOLDERS_SEARCHED = 200
+
+
+class NotInWorkspace(ToolError):
+    """A file that the workspace does not have. The message ends by saying where the workspace is."""
+
+    def __init__(self, code: str, problem: str, root: Path, suggestions: Sequence[str] = ()) -> None:
+        super().__init__(code, f"{problem} The workspace is {root}.", suggestions)
+        # For a recording, which must not name a person's home folder.
+        self.portable = ToolError(code, problem, suggestions)
 
 
 def read_data_file(workspace: Path | None, file: str) -> DataFile:
@@ -87,17 +95,17 @@ def _content(path: Path, name: PurePosixPath) -> bytes:
     if not stat.S_ISREG(status.st_mode):
         kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a pipe or a device"
         raise ToolError("invalid_argument", f"{name} is {kind}. Give the path of a CSV file or a workbook.")
-    if status.st_size > MAX_MEGABYTES * MEGABYTE:
+    if status.st_size > MAX_BYTES:
         raise ToolError(
             "invalid_argument",
-            f"{name} is {status.st_size / MEGABYTE:.1f} MB, over the limit of {MAX_MEGABYTES} MB. "
+            f"{name} is {status.st_size / 1_000_000:.1f} MB, over the limit of {MAX_BYTES // 1_000_000} MB. "
             "Export fewer columns, or one warehouse at a time.",
         )
     return path.read_bytes()
 
 
 def _outside(file: str, problem: str, root: Path) -> ToolError:
-    return ToolError("invalid_argument", f"{file} {problem}, which is {root}. Copy the file into that folder.")
+    return NotInWorkspace("invalid_argument", f"{file} {problem}. Copy the file into it.", root)
 
 
 def _private(file: str) -> ToolError:
@@ -116,8 +124,8 @@ def _missing(name: PurePosixPath, root: Path) -> ToolError:
     for stem in closest(name.stem, by_stem):
         suggestions += by_stem[stem]
     del suggestions[5:]
-    advice = did_you_mean(suggestions) or " Copy the file into that folder."
-    return ToolError("unknown_file", f"There is no file {name} in the workspace, which is {root}.{advice}", suggestions)
+    advice = did_you_mean(suggestions) or " Copy the file into it."
+    return NotInWorkspace("unknown_file", f"There is no file {name} in the workspace.{advice}", root, suggestions)
 
 
 def _data_files(root: Path) -> Iterator[PurePosixPath]:

@@ -5,16 +5,25 @@ from typing import Literal
 
 
 @dataclass(frozen=True)
+class StoredField:
+    """The field that a column stands for, in the table that has its values: `Product.Code` is Code in Products."""
+
+    table: str
+    name: str
+    data_type: str | None = None
+
+
+@dataclass(frozen=True)
 class FileQuestion:
     """Which file a tool wants, and how it will read it. A recording needs the latter to know what to mask."""
 
     # As the caller wrote it.
     file: str
-    # The name that the metadata has for the entity that the file is compared with.
-    entity: str
-    # By the file's column, as the caller wrote it: the field that it stands for, such as `Product.Code`.
-    keys: dict[str, str]
-    values: dict[str, str]
+    # The TableName of the entity that the file is compared with.
+    table: str
+    # By the file's column, as the caller wrote it.
+    keys: dict[str, StoredField]
+    values: dict[str, StoredField]
     sheet: str | None = None
     decimal: Literal[".", ","] | None = None
 

@@ -41,10 +41,13 @@ def differences(before: Outcome, after: Outcome, *, through_policy: bool = False
 
 
 def lost_in_replay(live: Outcome, replayed: Outcome) -> str | None:
-    """Names what makes a recording unfit to stand for the live answer: its `error`, `total` or `count`."""
+    """Names what makes a recording unfit to stand for the live answer: its `error`, or one of its counts."""
     differing = differences(live, replayed, through_policy=True)
     if "error" in differing:
         return "error"
+    # No warning excuses a reconciliation that comes out otherwise.
+    if "totals" in live.value and (lost := [key for key in ("counts", "totals") if key in differing]):
+        return lost[0]
     # A replay that adds a warning, as it does over an excerpt of a log, has explained itself.
     if not set(replayed.warnings) <= set(live.warnings):
         return None

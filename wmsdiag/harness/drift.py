@@ -15,7 +15,7 @@ from wmsdiag.base.jsontext import clip, loads_or_text
 from wmsdiag.harness.results import Change
 from wmsdiag.harness.shapes import Shape
 from wmsdiag.recording.cassette import Cassette
-from wmsdiag.recording.interactions import Exchange, Response, SideCall, exchanges
+from wmsdiag.recording.interactions import DATA_FILE, Exchange, Response, SideCall, exchanges
 from wmsdiag.wms import causes
 from wmsdiag.wms.contract import Endpoint, contract_with
 
@@ -80,7 +80,12 @@ def _side_call_changes(old: Cassette, new: Cassette) -> Iterator[Change]:
         if not isinstance(after, SideCall):
             continue
         before = earlier.get((after.step, after.key))
-        if before and before.answer != after.answer:
+        if before is None or before.answer == after.answer:
+            continue
+        if after.kind == DATA_FILE:
+            change = "has changed" if after.answer else "cannot be read now"
+            yield Change("data", after.step, f"the file {after.question['file']} {change}")
+        else:
             yield Change("data", after.step, f"{after.kind.replace('_', ' ')}: another answer")
 
 

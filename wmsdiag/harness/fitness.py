@@ -5,6 +5,7 @@ from wmsdiag.harness.live_run import LiveRun, ScenarioSkipped
 from wmsdiag.harness.results import ScenarioResult
 from wmsdiag.harness.scenario import Scenario
 from wmsdiag.logs import remarks
+from wmsdiag.recording.data_files.side_calls import why_not_kept
 
 
 def difference_in_replay(run: LiveRun, result: ScenarioResult) -> str | None:
@@ -20,6 +21,8 @@ def difference_in_replay(run: LiveRun, result: ScenarioResult) -> str | None:
         number = live.step.number
         was = live.outcome
         now = replayed[number]
+        if reason := why_not_kept(each for each in run.cassette.interactions if each.step == number):
+            return f"step {number} would not replay. {reason}"
         key = answers.lost_in_replay(was, now)
         if key == "error" or now.error_code == "cassette_miss":
             return (

@@ -22,6 +22,7 @@ from wmsdiag.logs import remarks
 from wmsdiag.logs.capture.recorded import LOG_FILES
 from wmsdiag.recording.calls import RawCall
 from wmsdiag.recording.cassette import Cassette
+from wmsdiag.recording.data_files import side_calls as data_files
 from wmsdiag.recording.inference import Inferred
 from wmsdiag.recording.interactions import Exchange, Interaction, Request, SideCall, exchanges
 from wmsdiag.recording.player import Player
@@ -139,7 +140,7 @@ class _TopUp:
                 await self._check_logs(each.step.number, gate, pool.session(name))
         problems = _problems(gate, steps, policy)
         steps = [each for each in steps if each.step.number not in gate.declined]
-        fetched = sum(len(each.requests) + _count_log_readings(each) for each in steps)
+        fetched = sum(map(_count_answers, steps))
         if problems and not fetched:
             raise NotRecorded(" ".join(problems))
         # What the other steps have fetched is left out, apart from what a cache may have served to these.
@@ -147,6 +148,7 @@ class _TopUp:
             if call.number in gate.declined:
                 calls[index] = replace(call, interactions=list(filter(_is_cached, call.interactions)))
         stored, cassette = self._stored(calls, steps, policy)
+        _require_files_that_fit(cassette, lacking)
         notes = [*real.notes, *self._unconfirmed(steps, gate)]
         if self.dump:
             notes.append(f"Inferred {fetched} missing answers from {self.live.name}, and kept the tenant's.")
@@ -227,8 +229,7 @@ class _TopUp:
         """Warns of each known failure for which nothing could show that the data is still the incident's."""
         notes = []
         for each in steps:
-            has_fetched = each.requests or _count_log_readings(each)
-            if has_fetched and each.step.known_failure and each.step.number not in gate.confirmed:
+            if _count_answers(each) and each.step.known_failure and each.step.number not in gate.confirmed:
                 notes.append(
                     f"Step {each.step.number} had no recorded data to compare, so its answer is what {self.live.name} "
                     "holds, which may have changed since the recording."
@@ -284,6 +285,19 @@ def _is_cached(interaction: Interaction) -> bool:
 
 def _has_missed(result: StepResult) -> bool:
     return result.outcome.error_code == "cassette_miss"
+
+
+def _require_files_that_fit(cassette: Cassette, filled: Collection[int]) -> None:
+    for reading in data_files.readings(cassette.interactions):
+        if reading.step in filled and data_files.has_masked_keys(reading):
+            raise NotRecorded(
+                f"The keys in the file of step {reading.step} are masked, and match only rows that are read together "
+                "with it. Record it without --missing."
+            )
+
+
+def _count_answers(result: StepResult) -> int:
+    return len(result.requests) + _count_log_readings(result) + len(data_files.readings(result.traffic))
 
 
 def _count_log_readings(result: StepResult) -> int:

@@ -24,6 +24,7 @@ from wmsdiag.incidents import anomaly_files
 from wmsdiag.incidents.calls import REPORTING_TOOL, raw_call
 from wmsdiag.recording.calls import PrivateCall
 from wmsdiag.recording.cassette import Cassette
+from wmsdiag.recording.data_files.side_calls import why_not_kept
 from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.recorder import Recorder
 from wmsdiag.tools.budget import size
@@ -75,6 +76,8 @@ class Anomalies:
         recorder.add(await with_background(raw, self._pool, self._policy))
         recording = recorder.recording()
         (call,) = recording.calls
+        if reason := why_not_kept(call.interactions):
+            raise ToolError("invalid_argument", reason)
         cassette = recording.part([call], profile).cassette()
         step, replayed = await self._as_step(call, cassette)
         doubts = list(_doubts(finished, replayed))

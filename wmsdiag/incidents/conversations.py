@@ -21,6 +21,7 @@ from wmsdiag.incidents.calls import REPORTING_TOOL, raw_call
 from wmsdiag.recording import journal, storage
 from wmsdiag.recording.calls import PrivateCall
 from wmsdiag.recording.cassette import Cassette
+from wmsdiag.recording.data_files.side_calls import why_not_kept
 from wmsdiag.recording.policy import RecordingPolicy
 from wmsdiag.recording.recorder import Recorder, Recording
 from wmsdiag.tools.profiles import switch_wms_profile
@@ -68,11 +69,14 @@ class Conversation:
             return
         await finished.call.complete_interactions()
         try:
-            self._recorder.add(await with_background(raw_call(finished), self._pool, self._policy))
+            call = self._recorder.add(await with_background(raw_call(finished), self._pool, self._policy))
         except InputError as error:
             # The answer, perhaps to a command, matters more than its recording.
             finished.outcome.value["warnings"].append("This call could not be recorded: see the server's log.")
             logging.getLogger(__name__).error("%s", error.message)
+        else:
+            if reason := why_not_kept(call.interactions):
+                finished.outcome.value["warnings"].append(f"This call is not recorded. {reason}")
 
     async def close(self) -> list[str]:
         """Builds the files, and says what it did."""
@@ -125,7 +129,9 @@ async def _build(runner: Runner, path: Path, contents: journal.Contents) -> list
     losses = []
     calls = []
     for call in contents.recording.calls:
-        if scenario.can_hold(_step(call)):
+        if reason := why_not_kept(call.interactions):
+            messages.append(f"Call {call.number} is left out. {reason}")
+        elif scenario.can_hold(_step(call)):
             calls.append(call)
         else:
             losses.append(f"the arguments of call {call.number} are too large or odd for a scenario")

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, unquote
 
 import httpx
 
-from wmsdiag.base.jsontext import Object, strings
+from wmsdiag.base.jsontext import Object, walk
 from wmsdiag.base.text import decode
 from wmsdiag.wms import coverage
 from wmsdiag.wms.network import NotSent, ReplyTooLarge
@@ -20,6 +20,8 @@ NO_ANSWER = 599
 INFERRED_FROM = "wmsdiag.inferred_from"
 # The kind of side call that keeps a saved query's expression.
 SAVED_QUERY = "saved_query"
+# The kind of side call that keeps a user's CSV file or workbook.
+DATA_FILE = "data_files"
 # The only ones that the client reads.
 _KEPT_HEADERS = ("content-type", "location", coverage.HEADER)
 _serials = itertools.count(1)
@@ -151,7 +153,7 @@ class SideCall(_Tagged):
 
     @property
     def characters(self) -> int:
-        return sum(map(len, strings(self.answer)))
+        return sum(len(part) for part in walk(self.answer) if isinstance(part, str | bytes))
 
 
 Interaction = Exchange | SideCall

@@ -39,6 +39,7 @@ class Player:
     def __init__(self, cassette: Cassette, advice: str, *, by_step: bool, ignored_keys: Collection[str] = ()) -> None:
         self.cassette = cassette
         self.contracts = {name: contract_with(settings.endpoints) for name, settings in cassette.profiles.items()}
+        self.by_step = by_step
         self._advice = advice
         self._ignored_keys = {key.casefold() for key in ignored_keys}
         self._played: Counter[tuple[str, str, int]] = Counter()

@@ -20,7 +20,9 @@ from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.privacy.stated_rows import StatedRows
 from wmsdiag.recording import requests
 from wmsdiag.recording.calls import PrivateCall
-from wmsdiag.recording.interactions import SAVED_QUERY, Exchange, Interaction, Request, SideCall, exchanges
+from wmsdiag.recording.contents import rows_in
+from wmsdiag.recording.data_files.side_calls import readings
+from wmsdiag.recording.interactions import DATA_FILE, SAVED_QUERY, Exchange, Interaction, Request, SideCall, exchanges
 from wmsdiag.wms.catalog import Entity
 from wmsdiag.wms.contract import CATALOGUES, Contract, Endpoint
 from wmsdiag.wms.parameters import OVERRIDES, PARAMETERS
@@ -35,6 +37,8 @@ def private_call(
     """
     # Replies go first: what they hold decides what else is hidden.
     interactions = private_replies(policy, call.interactions, contracts)
+    if readings(interactions):
+        interactions = _with_private_files(policy, call.interactions, interactions, contracts)
     sent = [each for each in exchanges(interactions) if _carries_data(each.request)]
     answers = replies.Replies(_data_replies(call.interactions), _data_replies(interactions))
     failed = call.error is not None
@@ -145,8 +149,38 @@ def _with_private_answer(policy: Policy, call: SideCall) -> SideCall:
     answer = call.answer
     if answer and call.kind == LOG_FILES:
         answer = with_texts(answer, policy.log_text)
-    error = call.error and call.error | {"message": policy.text(call.error["message"])}
-    return replace(call, answer=answer, error=error)
+    return replace(call, answer=answer, error=_private_error(policy, call))
+
+
+def _private_error(policy: Policy, call: SideCall) -> Object | None:
+    if not call.error:
+        return None
+    error: Object = map_strings(call.error, policy.text)
+    return error | {"code": call.error["code"]}
+
+
+def _with_private_files(
+    policy: Policy, raw: list[Interaction], private: list[Interaction], contracts: Mapping[str, Contract]
+) -> list[Interaction]:
+    """Applies the policy to the data files among `private`, in which the replies have been through it."""
+    # Here, so that only a call that has read a file waits for them.
+    from wmsdiag.recording.data_files.keys import ReadRows
+    from wmsdiag.recording.data_files.private_copy import with_private_copy
+
+    read = []
+    for before, after in zip(exchanges(raw), exchanges(private), strict=True):
+        if before.request.endpoint == "query":
+            endpoint = contracts[str(before.profile)]["query"]
+            rows = rows_in(before.response, endpoint) or []
+            hidden = rows if after.response == before.response else rows_in(after.response, endpoint) or []
+            if len(rows) == len(hidden):
+                read.append(ReadRows(expressions_of(before.request), rows, hidden))
+    interactions = list(private)
+    for index, each in enumerate(interactions):
+        if isinstance(each, SideCall) and each.kind == DATA_FILE:
+            copy = with_private_copy(policy, each, read)
+            interactions[index] = replace(copy, error=_private_error(policy, copy))
+    return interactions
 
 
 def _with_private_request(
@@ -154,6 +188,10 @@ def _with_private_request(
 ) -> Interaction:
     if isinstance(interaction, SideCall) and interaction.kind == SAVED_QUERY:
         return _with_private_expression(interaction, arguments)
+    if isinstance(interaction, SideCall) and interaction.kind == DATA_FILE:
+        # The rest are names, of columns and of the schema.
+        texts = {key: arguments.sent(text) for key, text in interaction.question.items() if key in ("file", "sheet")}
+        return replace(interaction, question=interaction.question | texts)
     if isinstance(interaction, SideCall):
         question = arguments.sent(interaction.question)
         if interaction.kind == LOG_FILES and question.get("query"):

@@ -63,8 +63,8 @@ class Recorder:
         self._calls: list[PrivateCall] = []
         self._serials: set[int] = set()
 
-    def add(self, raw: RawCall) -> None:
-        """Raises InputError if the journal cannot be written. The call is still part of the recording then."""
+    def add(self, raw: RawCall) -> PrivateCall:
+        """Returns the call as it is kept. It is part of the recording even if the journal raises InputError."""
         needed = {each.serial: each for each in (*raw.cached, *raw.interactions)}
         new = [each for serial, each in needed.items() if serial not in self._serials]
         call = replace(self._policy.apply(replace(raw, interactions=new)), needs=list(needed))
@@ -72,6 +72,7 @@ class Recorder:
         self._calls.append(call)
         if self._journal:
             self._journal.append(call, self._settings(raw.profiles))
+        return call
 
     def recording(self) -> Recording:
         calls = [self._policy.again(call) for call in sorted(self._calls, key=lambda call: call.number)]

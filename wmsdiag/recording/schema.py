@@ -4,13 +4,14 @@ import codecs
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from io import BytesIO
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from wmsdiag.base.jsontext import Object, compact
 from wmsdiag.base.validation import Model
 from wmsdiag.recording.cassette import RecordedSettings
+from wmsdiag.recording.data_files.contents import cell_of
 
 
 def _as_step(value: Any) -> Any:
@@ -53,6 +54,15 @@ def _require_content(body: Any) -> Any:
     if body is not None and not isinstance(body, str | bytes):
         raise ValueError(f"should be text, not {compact(body)[:80]}")
     return body
+
+
+def _require_cells(row: list[Any]) -> list[Any]:
+    try:
+        for stored in row:
+            cell_of(stored)
+    except (TypeError, OverflowError) as error:
+        raise ValueError(str(error)) from None
+    return row
 
 
 Step = Annotated[int | None, BeforeValidator(_as_step)]
@@ -240,6 +250,67 @@ class _SavedQueryCall(_StoredSideCall):
     answer: _SavedExpression  # type: ignore[assignment]
 
 
+class _ComparedField(Model):
+    """The field that a column of a data file stands for."""
+
+    table: str
+    name: str
+    data_type: str | None
+
+
+class _FileQuestion(Model):
+    """Which data file a tool asked for, and how it was to be read."""
+
+    file: str
+    table: str
+    keys: dict[str, _ComparedField]
+    values: dict[str, _ComparedField]
+    sheet: str | None = None
+    decimal: Literal[".", ","] | None = None
+
+
+class _Sheet(Model):
+    """A sheet's cells, from its first row on."""
+
+    name: str
+    rows: list[Annotated[list[Any], AfterValidator(_require_cells)]]
+
+
+class _Content(Model):
+    """What a text file or a workbook holds."""
+
+    encoding: Annotated[str, AfterValidator(_as_codec)] = "utf-8"
+    text: str = ""
+    sheets: list[_Sheet] = Field([])
+
+    @model_validator(mode="after")
+    def _require_one_form(self) -> "_Content":
+        if self.model_fields_set not in ({"encoding", "text"}, {"sheets"}):
+            raise ValueError("should have `encoding` and `text`, or else `sheets`")
+        return self
+
+
+class _StoredDataFile(Model):
+    """A data file. In a cassette's file, `content` is a key of `data_contents`."""
+
+    name: str
+    content: str | _Content
+    masked_keys: bool = False
+
+
+class _DataFileCall(_StoredSideCall):
+    """A reading of a data file."""
+
+    question: _FileQuestion  # type: ignore[assignment]
+    answer: _StoredDataFile | None = None  # type: ignore[assignment]
+
+    @model_validator(mode="after")
+    def _require_an_outcome(self) -> "_DataFileCall":
+        if self.answer is None and self.error is None:
+            raise ValueError("has neither an answer nor an error")
+        return self
+
+
 # By kind, which is also the key of their list in the metadata.
 SIDE_CALLS: Mapping[str, type[Model]] = {
     "log_files": _LogFilesCall,
@@ -247,6 +318,7 @@ SIDE_CALLS: Mapping[str, type[Model]] = {
     "credentials": _StoredSideCall,
     "local_time": _LocalTimeCall,
     "saved_query": _SavedQueryCall,
+    "data_files": _DataFileCall,
     "unanswered": _StoredSideCall,
 }
 
@@ -266,6 +338,8 @@ class Metadata(_Open):
     credentials: list[_StoredSideCall] = Field([])
     local_time: list[_LocalTimeCall] = Field([])
     saved_query: list[_SavedQueryCall] = Field([])
+    data_files: list[_DataFileCall] = Field([])
+    data_contents: dict[str, _Content] = Field({})
     # These only show which steps were recorded: a converter has dropped their answers.
     unanswered: list[_StoredSideCall] = Field([])
 

@@ -24,7 +24,7 @@ from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording import requests
 from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.har import reading as har
-from wmsdiag.recording.interactions import Exchange, Interaction, Request, Response, SideCall, exchanges
+from wmsdiag.recording.interactions import DATA_FILE, Exchange, Interaction, Request, Response, SideCall, exchanges
 from wmsdiag.recording.schema import (
     SIDE_CALLS,
     CassetteFile,
@@ -89,9 +89,22 @@ def _metadata(cassette: Cassette) -> Object:
         for part in _log_parts(call["answer"] for call in metadata[LOG_FILES]):
             part["text"] = texts.setdefault(part["text"], str(len(texts) + 1))
         metadata["log_texts"] = {key: text for text, key in texts.items()}
+    if DATA_FILE in metadata:
+        metadata["data_contents"] = _set_contents_apart(metadata[DATA_FILE])
     if cassette.skipped:
         metadata["skipped"] = cassette.skipped
     return metadata
+
+
+def _set_contents_apart(readings: list[Object]) -> Object:
+    """Returns each distinct content of a data file under a key, which takes its place in the readings."""
+    contents: list[Object] = []
+    for reading in readings:
+        if answer := reading.get("answer"):
+            if answer["content"] not in contents:
+                contents.append(answer["content"])
+            reading["answer"] = answer | {"content": str(contents.index(answer["content"]) + 1)}
+    return {str(number): content for number, content in enumerate(contents, start=1)}
 
 
 def _log_parts(answers: Iterable[Object]) -> Iterator[Object]:
@@ -252,6 +265,11 @@ def _side_calls_of(metadata: Metadata) -> list[SideCall]:
         if part["text"] not in metadata.log_texts:
             raise ValueError(f"{part['text']!r} is missing from metadata.log_texts")
         part["text"] = metadata.log_texts[part["text"]]
+    for call in calls:
+        if call.kind == DATA_FILE and call.answer and isinstance(key := call.answer["content"], str):
+            if key not in metadata.data_contents:
+                raise ValueError(f"{key!r} is missing from metadata.data_contents")
+            call.answer["content"] = metadata.data_contents[key].model_dump(exclude_unset=True)
     return calls
 
 

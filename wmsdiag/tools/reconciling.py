@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field
 
 from wmsdiag.base.calls import with_timeout_paused
-from wmsdiag.base.data_files import DataFile, FileQuestion
+from wmsdiag.base.data_files import DataFile, FileQuestion, StoredField
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object
 from wmsdiag.base.windows import Window
 from wmsdiag.linq import tables
 from wmsdiag.linq.literals import Kind, kind_of
+from wmsdiag.privacy.declarations import Holds
 from wmsdiag.tools.arguments import ListArguments, Pairs
 from wmsdiag.tools.budget import Page, RowSource, columns_of
 from wmsdiag.tools.declaration import cheap_pages, returns_rows, tool
@@ -33,12 +34,12 @@ _NO_QUANTITIES = (Kind.GUID, Kind.DATE, Kind.MOMENT, Kind.DURATION, Kind.BOOLEAN
 class ReconcileArguments(ListArguments):
     """The arguments of reconcile_file."""
 
-    file: str = Field(min_length=1, description="A CSV or Excel file in the workspace.")
+    file: Annotated[str, Holds.TEXT] = Field(min_length=1, description="A CSV or Excel file in the workspace.")
     entity_type: EntityName
     keys: Columns = Field(description="{column: field} to match by.")
     values: Columns = Field(description="{column: field} to sum.")
     filters: Filters = Field([])
-    sheet: str | None = Field(None, description="A workbook's sheet.")
+    sheet: Annotated[str | None, Holds.TEXT] = Field(None, description="A workbook's sheet.")
     decimal: Literal[".", ","] | None = Field(None, description="Its decimal mark, if in doubt.")
     tolerance: float = Field(0, ge=0, allow_inf_nan=False, description="Ignore differences up to this.")
 
@@ -84,7 +85,8 @@ async def _reconciled(session: Session, args: ReconcileArguments) -> "Reconcilia
         if field.data_type and kind_of(field.data_type) in _NO_QUANTITIES:
             raise ToolError("invalid_argument", f"values: {field.name} is of type {field.data_type}, which has no sum.")
 
-    question = FileQuestion(args.file, entity.name, args.keys, args.values, args.sheet, args.decimal)
+    columns = (_stored(linked.table, args.keys), _stored(linked.table, args.values))
+    question = FileQuestion(args.file, linked.table.name, *columns, args.sheet, args.decimal)
     name, extract = await with_timeout_paused(_read(session, question), session.backend.now)
     terms = Terms(entity, linked, keys, values, args.filters, Decimal(str(args.tolerance)))
     done = await reconcile(reader, terms, extract, session.backend.secrets.redact)
@@ -98,6 +100,14 @@ def _fields(table: tables.Table, argument: str, columns: dict[str, str]) -> list
         if fields.count(field) > 1:
             raise ToolError("invalid_argument", f"{argument}: several columns stand for {field.name}. Give only one.")
     return fields
+
+
+def _stored(table: tables.Table, columns: dict[str, str]) -> dict[str, StoredField]:
+    stored = {}
+    for column, name in columns.items():
+        home, field = tables.stored_in(table, table.field(name))
+        stored[column] = StoredField(home.name, field.name, field.data_type)
+    return stored
 
 
 async def _read(session: Session, question: FileQuestion) -> tuple[str, "Extract"]:

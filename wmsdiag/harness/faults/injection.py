@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from wmsdiag.backends.replay import replay_pool
 from wmsdiag.base.calls import Proposal, current_call
+from wmsdiag.base.data_files import DataFile, FileQuestion
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import clip
 from wmsdiag.harness.faults.log_files import breakable
@@ -14,7 +15,7 @@ from wmsdiag.logs.answering import Logs
 from wmsdiag.logs.questions import Question
 from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.inference import Inferred
-from wmsdiag.recording.interactions import Exchange, Request, SideCall
+from wmsdiag.recording.interactions import DATA_FILE, Exchange, Request, SideCall
 from wmsdiag.recording.player import Player
 from wmsdiag.tools.session import Backend, SessionPool
 
@@ -52,7 +53,10 @@ class Injector(Player):
             def logs(question: Question) -> Logs:
                 return self._give(name, "log_files", breakable(backend.logs(question)))
 
-            return replace(backend, consent=consent, logs=logs)
+            async def read_file(question: FileQuestion) -> DataFile:
+                return self._give(name, DATA_FILE, await backend.read_file(question))
+
+            return replace(backend, consent=consent, logs=logs, read_file=read_file)
 
         return SessionPool(plain.profiles, plain.active, connect, plain.secrets, plain.notices)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from wmsdiag.base.jsontext import clip
 from wmsdiag.harness import answers
-from wmsdiag.harness.faults import log_files, replies, side_calls
+from wmsdiag.harness.faults import data_files, log_files, replies, side_calls
 from wmsdiag.harness.faults.injection import Injector
 from wmsdiag.harness.faults.model import Fault
 from wmsdiag.harness.faults.replays import Outcomes, PartialReplays, WholeReplays
@@ -45,6 +45,7 @@ async def run_with_faults(runner: Runner, name: str) -> ScenarioResult:
     faults = [
         *replies.faults_in(given, injector.contracts),
         *log_files.faults_in(given, result.steps),
+        *data_files.faults_in(given),
         *side_calls.faults_in(given, result.steps, runner.workspace.scenario(name)),
     ]
     problems = []

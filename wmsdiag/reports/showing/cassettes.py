@@ -1,4 +1,4 @@
-"""A cassette as lines: step by step, each request with its reply, and the text of the logs."""
+"""A cassette as lines: step by step, each request with its reply, and the text of logs and data files."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -9,9 +9,11 @@ from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import Object, compact
 from wmsdiag.logs.capture.recorded import LOG_FILES
 from wmsdiag.recording.cassette import Cassette
-from wmsdiag.recording.interactions import Exchange, Interaction, Request, SideCall
+from wmsdiag.recording.data_files.contents import cell_of
+from wmsdiag.recording.interactions import DATA_FILE, Exchange, Interaction, Request, SideCall
 from wmsdiag.recording.meaning import query_of
 from wmsdiag.reports.showing.texts import ORIGINS, counted, indented, numbered, split
+from wmsdiag.sheets.header import spelled
 from wmsdiag.wms.contract import Endpoint, contract_with
 
 _FILE_FLAGS = {
@@ -63,11 +65,11 @@ def _heading(cassette: Cassette) -> Iterator[str]:
 
 
 class _Writer:
-    """Writes one cassette's interactions, and each log's text only once."""
+    """Writes one cassette's interactions, and each file's text only once."""
 
     def __init__(self, cassette: Cassette) -> None:
         self._contracts = {name: contract_with(each.endpoints) for name, each in cassette.profiles.items()}
-        # By the name and the text of a log: the step in which it was shown.
+        # By the name and the text of a file: the step in which it was shown.
         self._shown: dict[tuple[Any, ...], int | None] = {}
 
     def lines_of(self, interaction: Interaction) -> Iterator[str]:
@@ -76,6 +78,9 @@ class _Writer:
             endpoint = contract.get(interaction.request.endpoint or "")
             title = _request(interaction.request, endpoint)
             body = _reply(interaction, endpoint)
+        elif interaction.kind == DATA_FILE:
+            title = _reading(interaction.question)
+            body = self._answer(interaction)
         else:
             title = f"{interaction.kind.replace('_', ' ')}: {compact(_stated(interaction.question))}"
             body = self._answer(interaction)
@@ -94,8 +99,20 @@ class _Writer:
                 yield from self._folder(folder, call.step)
             if rest := {key: value for key, value in call.answer.items() if key != "folders"}:
                 yield compact(rest)
+        elif call.kind == DATA_FILE and call.answer:
+            yield from self._data_file(call.answer["name"], call.answer["content"], call.step)
         else:
             yield compact(call.answer)
+
+    def _data_file(self, name: str, content: Object, step: int | None) -> Iterator[str]:
+        if "text" in content:
+            yield f"{name}: text in {content['encoding']}"
+            yield from indented(self._text(name, [(1, content["text"])], step))
+        for sheet in content.get("sheets", ()):
+            title = f"{name}, sheet {sheet['name']}"
+            lines = [" | ".join(spelled(cell_of(cell)) for cell in row) for row in sheet["rows"]]
+            yield f"{title}: {counted(len(lines), 'row')} kept"
+            yield from indented(self._text(title, [(1, "\n".join(lines))] if lines else [], step))
 
     def _folder(self, folder: Object, step: int | None) -> Iterator[str]:
         if folder["failure"]:
@@ -108,11 +125,11 @@ class _Writer:
             if file["failure"]:
                 facts.append(f"could not be read ({file['failure']})")
             yield f"{file['name']}: {', '.join(facts)}"
-            yield from indented(self._text(file, step))
+            parts = [(part["line"], part["text"]) for part in file.get("parts") or ()]
+            yield from indented(self._text(file["name"], parts, step))
 
-    def _text(self, file: Object, step: int | None) -> Iterator[str]:
-        parts = [(part["line"], part["text"]) for part in file.get("parts") or ()]
-        key = (file["name"], *parts)
+    def _text(self, name: str, parts: list[tuple[int, str]], step: int | None) -> Iterator[str]:
+        key = (name, *parts)
         if parts and key in self._shown:
             yield f"The same text as in step {self._shown[key]}." if self._shown[key] else "The same text as above."
             return
@@ -124,6 +141,12 @@ class _Writer:
 
 def _stated(question: Object) -> Object:
     return {key: value for key, value in question.items() if value is not None}
+
+
+def _reading(question: Object) -> str:
+    columns = question["keys"] | question["values"]
+    fields = ", ".join(f"{column} as {field['table']}.{field['name']}" for column, field in columns.items())
+    return f"data file: {question['file']}, with {fields}"
 
 
 def _request(request: Request, endpoint: Endpoint | None) -> str:
