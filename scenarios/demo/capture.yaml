@@ -12,7 +12,7 @@ steps:
           dictionary_elements: 8
           complete_tables: {Parameter: 2}
           partial_tables: {Visit: 1, Inspection: 1}
-          logs: {files: 12, since: "2026-08-24T10:00:00", until: "2026-08-24T11:30:59"}
+          logs: {files: 13, since: "2026-08-24T10:00:00", until: "2026-08-24T11:30:59"}
       contains: [No file was kept, The tenant has no entity ParamValue]
   - call: capture_incident
     args: {name: ../elsewhere, codes: [V-3]}

@@ -4,11 +4,11 @@ steps:
     args: {limit: 2, profile: demo}
     expect:
       result:
-        items: [{file: ApplicationService/application.log}, {file: IIS/W3SVC1/u_ex260824.log}]
-        total: 12
+        items: [{file: ApplicationService/application.log}, {file: ERP messages}]
+        total: 13
         next_offset: 2
   - call: list_log_files
-    args: {limit: 10, offset: 2}
+    args: {limit: 11, offset: 2}
     expect:
       result:
         items: [{file: Integration/erp.log}, {file: Printing/labels.log}, {file: RF/gateway.log}]
@@ -24,11 +24,11 @@ steps:
   - call: search_logs
     args: {query: so-1042, max_results: 2, profile: demo}
     expect:
-      result: {items: [{line: 963}, {line: 962}], total: 167, next_offset: 2}
+      result: {items: [{line: 963}, {line: 962}], total: 170, next_offset: 2}
   - call: search_logs
     args: {query: so-1042, max_results: 2, offset: 2, context_lines: 0}
     expect:
-      result: {items: [{line: 957, before: [], after: []}, {line: 948}], next_offset: 4}
+      result: {items: [{line: 957, before: [], after: []}, {file: Interface/Export/SOC0120260824115028000.xml}], next_offset: 4}
   - call: search_logs
     args: {query: operator07, context_lines: 0}
     expect:
@@ -94,7 +94,7 @@ steps:
   - call: summarize_logs
     args: {query: so-1042}
     expect:
-      result: {items: [{level: error, count: 83}, {level: info, count: 1}], total: 2, warnings: []}
+      result: {items: [{level: error, count: 83}, {level: info, count: 1}], total: 5, warnings: []}
   - call: summarize_logs
     args: {query: 'attempt \d$', regex: true}
     expect:

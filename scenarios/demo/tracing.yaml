@@ -12,6 +12,8 @@ steps:
           - {entity: Location, link: LocationCode of Task T-5042 points to it (inferred), row: {Code: A-03-02, IsLocked: true}}
         timeline:
           - {row: Location A-03-02, field: LockedAt}
+          - {message: SOR ShippingOrder}
+          - {message: SOC ShippingOrderStatusChange, status: Working}
           - {level: error, count: 83}
         # Every entity was searched for related rows, and only the likeliest for another row with this code.
         not_searched: [{count: 191}]

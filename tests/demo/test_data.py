@@ -51,7 +51,7 @@ def test_the_data_is_the_same_on_every_machine(tenant):
     logs = [(file.name, file.size, file.modified, text_of(file)) for file in files()]
     tables = {name: entity.rows for name, entity in tenant.entities.items()}
     everything = json.dumps([tables, tenant.dictionary, logs], default=str)
-    assert sha256(everything.encode()).hexdigest()[:16] == "26ece9455eef9b16"
+    assert sha256(everything.encode()).hexdigest()[:16] == "def59402cfac03da"
 
 
 def text_of(file):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
+from wmsdiag.demo.messages import message_files
 from wmsdiag.demo.model import NOW
 from wmsdiag.demo.seed import CONTAINER, DEPLOYED_AT, LOCATION, ORDER, PARAMETER, PRODUCT, TASK, WORKFLOW
 from wmsdiag.demo.seed.operations import pickings
@@ -52,6 +53,7 @@ def files() -> tuple[MemoryFile, ...]:
         _file("Integration/erp.log", NOW - timedelta(minutes=10), _erp()),
         _file("EasySts/sts-20260824.log", NOW - timedelta(minutes=20), _logins()),
         _file("IIS/W3SVC1/u_ex260824.log", NOW - timedelta(minutes=5), _web()),
+        *message_files(),
     )
 
 

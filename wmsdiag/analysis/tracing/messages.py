@@ -68,7 +68,9 @@ def _event(message: _Message, names: Sequence[str], matcher: Matcher) -> Timelin
     if own:
         fields = [each for each in line.fields if _TELLING.search(each.path)]
     else:
-        fields = [*line.fields[: bool(line.code)], *_naming(line.fields, matcher)]
+        fields = _naming(line.fields, matcher)
+        if line.code and line.fields[0] not in fields:
+            fields.insert(0, line.fields[0])
     shown |= {"text": _text(fields), "file": line.file}
     if message.copies:
         shown["also_in"] = message.copies
@@ -91,7 +93,7 @@ def _own_lines(lines: Sequence[MessageLine], names: Sequence[str]) -> list[Messa
 def _text(fields: Sequence[Field]) -> str:
     """Lists as many whole fields as fit. Half a value could no longer be found and masked."""
     parts: list[str] = []
-    for each in dict.fromkeys(fields):
+    for each in fields:
         part = f"{each.path.rpartition('.')[2]}={each.value}"
         if parts and len(" | ".join([*parts, part])) > _MAX_TEXT_LENGTH:
             return " | ".join([*parts, "…"])
