@@ -1,6 +1,7 @@
 """A trace shows each ERP message as an event: live, from a cassette and from a dump."""
 
 import json
+import re
 import sqlite3
 from contextlib import closing
 from datetime import datetime, timedelta
@@ -125,6 +126,29 @@ def test_a_message_of_fixed_width_is_an_event_and_a_doubt(put, open_tools):
     assert "touches the next column" in warned(result)
 
 
+def test_of_very_many_messages_the_newest_are_shown_and_a_long_one_counts_once(put, open_tools):
+    lines = "".join(f"<Note><ItemCode>P-{number:06}</ItemCode></Note>" for number in range(8000))
+    put("SOR", "060940", document(order("SO-1042", extra=lines)))
+    put_others(put, 101)
+    tools = open_tools()
+    result = tools.ok("trace_code", **TRACE)
+    assert ([event["message"] for event in events(result)], result["truncated"]) == (["SOR ShippingOrder"], False)
+    result = tools.ok("trace_code", code="MAD1", entity_type="Warehouse", depth=0)
+    assert "Only the newest ERP messages are shown" in warned(result)
+
+
+def test_a_masked_code_is_traced_in_a_cassette_that_does_not_hold_it(
+    story, put, workspace, cli, write, replayed, stored
+):
+    config = workspace / "wmsdiag.toml"
+    config.write_text(config.read_text().replace("'Contract'", "'OutboundOrder.Code'"))
+    put("SOR", "050000", "ASO-1042      MAD1", ".txt")
+    write("scenarios/one.yaml", json.dumps({"steps": [{"call": "trace_code", "args": TRACE}]}))
+    assert cli("record").status == 0
+    assert [event["status"] for event in events(replayed("one")[0])] == [None, None, "Released", "Working"]
+    assert not re.search(r"SO-1042\b", stored())
+
+
 def put_others(put, count):
     for number in range(count):
         at = datetime(2026, 8, 24) + timedelta(seconds=61 * number)
@@ -169,6 +193,7 @@ def test_a_cassette_replays_them_without_personal_data_or_other_orders(
 
 def test_a_dump_keeps_those_of_its_window_without_personal_data(story, put, open_tools, cli, workspace):
     put_others(put, 300)
+    put("ACC", "070100", "<Accounts><Account><AccCode>C-17</AccCode><Name>Brossard</Name></Account></Accounts>")
     put("ACC", "070000", "FC-17     Mme Brossard      600123456", ".txt")
     live = open_tools().ok("trace_code", since="2026-08-24T06:00", **TRACE)
     ran = cli("dump", "d", "--around", "SO-1042", "--logs", "--since", "2026-08-24T06:00")

@@ -16,7 +16,9 @@ def message_files() -> Iterator[MemoryFile]:
         yield _file("Import/SOR", ordered_at(order) - timedelta(seconds=20), "ShippingOrder", _order(order))
         yield _status_change(order, "Released", ordered_at(order) + timedelta(minutes=2, seconds=3))
         yield _status_change(order, "Working", started)
-    yield _file("Export/SOF", NOW - timedelta(minutes=1), "ShippingOrderFinalization", f"<SorCode>{_SHIPPED_ORDER}</SorCode>")
+    yield _file(
+        "Export/SOF", NOW - timedelta(minutes=1), "ShippingOrderFinalization", f"<SorCode>{_SHIPPED_ORDER}</SorCode>"
+    )
 
 
 def _order(order: str) -> str:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from wmsdiag.base.suggest import words_of
-from wmsdiag.logs.messages.records import UNNAMED
+from wmsdiag.logs.messages.records import UNNAMED, Field
 from wmsdiag.privacy.pseudonyms import ANY_PSEUDONYM
 
 _PARTY = (
@@ -21,13 +21,15 @@ _PERSONAL = re.compile(
 _CODE = re.compile(r"(?!\+?\d{9,12}$)(?=.*\d)[\w./-]+")
 
 
-def is_personal_in_message(path: str, value: str) -> bool:
+def is_personal_in_message(kind: str, field: Field) -> bool:
     """Returns whether a value is a name or a part of an address. Where no field is named, any but a code may be."""
+    path, value = field
     if ANY_PSEUDONYM.fullmatch(value):
         return False
     if path == UNNAMED:
         return len(value) > 1 and not _CODE.fullmatch(value)
-    return _is_personal_path(path)
+    # In `ACC Account`, a bare `Name` is a customer's.
+    return _is_personal_path(f"{kind}.{path}")
 
 
 @lru_cache(maxsize=4096)

@@ -12,7 +12,7 @@ from wmsdiag.linq.literals import infer_type
 from wmsdiag.linq.origins import Home
 from wmsdiag.linq.tables import Table
 from wmsdiag.logs.messages.lines import with_values_changed
-from wmsdiag.logs.messages.records import UNNAMED
+from wmsdiag.logs.messages.records import UNNAMED, Field
 from wmsdiag.privacy import names
 from wmsdiag.privacy.account import Account
 from wmsdiag.privacy.columns import with_columns_changed
@@ -200,14 +200,15 @@ class Policy:
         self._patterns.match_known_fields()
         return self.account
 
-    def _message_value(self, path: str, value: str) -> str:
+    def _message_value(self, kind: str, field: Field) -> str:
         """Returns the value of a field of an ERP message, as it may be written."""
+        path, value = field
         hidden = str(self.field(path, value)) if self.may_hide(path) else value
         if hidden != value:
             return hidden
         # In a line of fixed width, a masked code may have a letter stuck to it.
         holds_masked = path == UNNAMED and self.quotes(value[1:]) != value[1:]
-        if holds_masked or (self.masks_personal and is_personal_in_message(path, value)):
+        if holds_masked or (self.masks_personal and is_personal_in_message(kind, field)):
             return str(self._mask(path, value, (), is_personal=True))
         return value
 

@@ -11,11 +11,11 @@ from wmsdiag.logs.selection import Selection
 from wmsdiag.logs.sweep import Sweep
 from wmsdiag.logs.times import in_utc
 
-MAX_ENTRIES = 300
+MAX_MESSAGES = 100
 
 
 def find_messages(sweep: Sweep, logs: Sequence[LogFile]) -> list[dict[str, Any]]:
-    """Returns the newest entries that match the sweep's query, oldest first, each as its `time` and its `text`."""
+    """Returns the entries of the newest messages that match the sweep's query, oldest first: `time` and `text`."""
     scan = sweep.scan
     found = []
     for part in sweep.parts(logs):
@@ -23,18 +23,25 @@ def find_messages(sweep: Sweep, logs: Sequence[LogFile]) -> list[dict[str, Any]]
             scan.contributors.add(part.file)
             found.append((in_utc(span.entry.time or ""), part.file.name, part.number, span, part))
     found.sort(key=lambda each: (*each[:3], each[3].start))
-    if len(found) > MAX_ENTRIES:
-        scan.warn(remarks.MANY_MESSAGES)
     entries = []
-    for *_, span, part in found[-MAX_ENTRIES:]:
+    shown: set[str] = set()
+    for *_, span, part in reversed(found):
+        text = part.block.uncut_text(span.start)
+        line = MessageLine.parse(text)
+        if line is None:
+            scan.warn(remarks.GARBAGE, part.file.name)
+            continue
+        if line.file not in shown and len(shown) == MAX_MESSAGES:
+            scan.warn(remarks.MANY_MESSAGES)
+            break
+        shown.add(line.file)
         sweep.note_shown(part.reader, span.entry)
-        entries.append({"time": span.entry.time, "text": part.block.uncut_text(span.start)})
-    shown = {line.file for each in entries if (line := MessageLine.parse(str(each["text"])))}
+        entries.append({"time": span.entry.time, "text": text})
     _warn_of_damage(Sweep(scan, Selection(sweep.selection.window, "warning")), logs, shown)
     for log in logs:
         if log.name.endswith(FIXED_WIDTH_LOG):
             scan.warn(remarks.FIXED_WIDTH)
-    return entries
+    return entries[::-1]
 
 
 def _warn_of_damage(sweep: Sweep, logs: Sequence[LogFile], shown: set[str]) -> None:

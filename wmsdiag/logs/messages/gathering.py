@@ -166,9 +166,10 @@ def _read(scan: LogScan, message: _Message) -> _Read:
 def _narrow_copy(scan: LogScan, log: LogFile, name: str) -> None:
     """Keeps one message of a log that a dump or a cassette holds."""
     content = log.content
-    if content.left_out_remarks is not None:
+    reader = scan.open(log)
+    if reader is None:
         return
-    data = scan.attempt(log, lambda: b"".join(chunks(log))) or b""
+    data = scan.attempt(log, partial(reader.source.read_checked, 0, reader.source.size)) or b""
     lines = []
     stretches = [(1, 1)]
     for number, line in _lines_of(data, name):

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple, Self
 
 from wmsdiag.logs.layouts.plain import LogEntry, Timeless
@@ -96,14 +97,19 @@ def in_a_line(text: str) -> str:
     return text.strip().replace("|", "¦")
 
 
-def with_values_changed(text: str, change: Callable[[str, str], str]) -> str:
-    """Gives each field of the messages in a text the value `change(path, value)`. Other lines stay as they are."""
+def with_values_changed(text: str, change: Callable[[str, Field], str]) -> str:
+    """Gives each field of the messages in a text the value `change(type, field)`. Other lines stay as they are."""
     if "INFO | " not in text and "WARN | " not in text:
         return text
+
+    def changed(kind: str, field: re.Match[str]) -> str:
+        return f"{field[1]}={change(kind, Field(field[1], field[2]))}"
+
     lines = text.split("\n")
     for number, line in enumerate(lines):
-        if _LINE.match(line):
-            lines[number] = _FIELD.sub(lambda field: f"{field[1]}={change(field[1], field[2])}", line)
+        if found := _LINE.match(line):
+            kind = found["heading"].removesuffix(_CONTINUED).partition(": ")[0]
+            lines[number] = _FIELD.sub(partial(changed, kind), line)
     return "\n".join(lines)
 
 

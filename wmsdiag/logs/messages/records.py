@@ -13,7 +13,9 @@ from wmsdiag.logs.messages.names import MessageName
 UNNAMED = "Column"
 _MAX_DEPTH = 40
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*?encoding=["']([\w.-]+)""")
-_TAG_AND_TEXT = re.compile(r"<(/?)(?:[\w.-]+:)?([\w.-]+)[^<>]*?(/?)>(?:\s*<!\[CDATA\[([^\]]*)\]\]>|([^<]*)(?=<))?")
+_TAG_AND_TEXT = re.compile(
+    r"<(/?)(?:[\w.-]++:)?([\w.-]++)[^<>]*?(/?)>(?:\s*+<!\[CDATA\[(.{0,4000}?)\]\]>|([^<]*+)(?=<))?", re.DOTALL
+)
 _BETWEEN_COLUMNS = re.compile(r"\s{2,}|\t")
 _FILLER = re.compile(r"[0\[\] ]*")
 _ZEROS_BEFORE_TEXT = re.compile(r"^0{4,}(?=[^\W\d])")
