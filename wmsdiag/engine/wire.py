@@ -2,9 +2,13 @@
 
 import json
 import math
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from decimal import Decimal
 from enum import IntEnum
+from functools import cache, lru_cache
+from operator import attrgetter
+from types import NoneType
 from typing import Any
 from uuid import UUID
 
@@ -32,20 +36,49 @@ def plain(value: Any) -> Any:
 
 def to_json(value: object) -> str:
     """Writes JSON in which a decimal keeps every digit, which the json module cannot do."""
-    match value:
-        case str():
-            # Half a surrogate pair has no UTF-8 form, but its backslash escape is valid JSON.
-            return json.encoder.encode_basestring(value).encode(errors="backslashreplace").decode()
-        case dict():
-            return "{" + ",".join(f"{to_json(key)}:{to_json(item)}" for key, item in value.items()) + "}"
-        case list() | tuple():
-            return "[" + ",".join(map(to_json, value)) + "]"
-        case Numeral():
-            return value.spelling
-        case Decimal():
-            return f"{value:f}"
-        case float() if not math.isfinite(value):
-            return f'"{json.dumps(value)}"'
-        case None | int() | float():
-            return json.dumps(value)
-    return to_json(plain(value))
+    return _writer_of(type(value))(value)
+
+
+@cache
+def _writer_of(kind: type) -> Callable[[Any], str]:
+    for base, write in _WRITERS:
+        if issubclass(kind, base):
+            return write
+    return lambda value: to_json(plain(value))
+
+
+def _text(value: str) -> str:
+    written = json.encoder.encode_basestring(value)
+    if written.isascii():
+        return written
+    # Half a surrogate pair has no UTF-8 form, but its backslash escape is valid JSON.
+    return written.encode(errors="backslashreplace").decode()
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _member_start(name: object) -> str:
+    return f"{to_json(name)}:"
+
+
+def _object(value: dict[Any, Any]) -> str:
+    members = [_member_start(name) + _writer_of(type(item))(item) for name, item in value.items()]
+    return f"{{{','.join(members)}}}"
+
+
+def _float(value: float) -> str:
+    return json.dumps(value) if math.isfinite(value) else f'"{json.dumps(value)}"'
+
+
+# A type has the writer of the first of these that it is a kind of.
+_WRITERS: tuple[tuple[type, Callable[[Any], str]], ...] = (
+    (str, _text),
+    (dict, _object),
+    (list, lambda value: f"[{','.join(map(to_json, value))}]"),
+    (tuple, lambda value: to_json(list(value))),
+    (Numeral, attrgetter("spelling")),
+    (Decimal, "{:f}".format),
+    (float, _float),
+    (bool, json.dumps),
+    (int, int.__repr__),
+    (NoneType, lambda _: "null"),
+)

@@ -96,6 +96,8 @@ class _Resolver:
 
 
 def _flattened(row: Object, prefix: str = "") -> Object:
+    if not prefix and dict not in map(type, row.values()):
+        return dict(row)
     flat: Object = {}
     for key, value in row.items():
         if isinstance(value, dict) and value:

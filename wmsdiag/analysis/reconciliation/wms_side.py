@@ -149,7 +149,8 @@ async def _count(client: Client, selection: Selection) -> int:
     return int(await client.scalar(build.count(selection.table, selection.conditions)))
 
 
-@lru_cache(maxsize=4096)
+# Quantities repeat, and equal ones then share their memory.
+@lru_cache(maxsize=65_536)
 def _number(kind: Kind, value: float | str | None) -> Number:
     if value is None or value == "":
         return 0

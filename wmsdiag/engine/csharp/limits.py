@@ -15,6 +15,7 @@ MAX_SECONDS = 30
 _MAX_HELD_BYTES = 80 * MEGABYTE
 # The memory that a list, a set or a sort key adds to a value.
 _OVERHEAD_BYTES = 150
+_CONTAINERS = frozenset({StoredRow, dict, list})
 
 
 class QueryDeadline:
@@ -51,6 +52,8 @@ def held(values: Iterable[Any]) -> Iterator[Any]:
 
 
 def _size(value: Any) -> int:
+    if type(value) is dict and _CONTAINERS.isdisjoint(map(type, value.values())):
+        return sum(map(sys.getsizeof, value.values()), sys.getsizeof(value))
     if isinstance(value, StoredRow):
         return sum(map(sys.getsizeof, value.cells))
     if isinstance(value, dict):

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from decimal import Context, Decimal
 from types import MappingProxyType
 from typing import Any, NamedTuple
-from uuid import UUID
 
 from wmsdiag.base.jsontext import Object, loads
 from wmsdiag.engine.cells import shortest_single, single
@@ -28,10 +27,12 @@ _EXPORTS: Mapping[str, Callable[[Any], Any]] = MappingProxyType(
         "DateTime": dates.time_text,
         "DateTimeOffset": lambda ticks: f"{dates.time_text(ticks)}+00:00",
         "TimeSpan": dates.duration_text,
-        "Guid": lambda bits: str(UUID(int=bits)),
+        "Guid": lambda bits: _with_hyphens(f"{bits:032x}"),
         "float": shortest_single,
     }
 )
+# Nearly every value is of one of these very types, which is much quicker to test than a class pattern.
+_PLAIN = frozenset({str, int, bool, float, Decimal})
 
 
 class QuotedDecimal(Decimal):
@@ -124,21 +125,26 @@ def to_string(type_: Type, value: Any) -> str:
     return str(_EXPORTS.get(type_.name, str)(value))
 
 
+def _with_hyphens(digits: str) -> str:
+    return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"
+
+
 def export(type_: Type, value: Any) -> Any:
     """Returns a query's value as Json.NET would write it."""
-    match value:
-        case None:
-            return None
-        case StoredRow():
-            return value.decoder.restore(value.cells)
-        case Misfit():
-            return loads(value.json)
-        case times.Spelt():
-            return loads(value.spelling)
-        case QuotedDecimal():
-            return f"{value:f}"
-        case dict():
-            return {name: export(member, value[name]) for name, member in type_.members}
+    if type(value) is dict:
+        return {name: export(member, value[name]) for name, member in type_.members}
+    if type(value) not in _PLAIN:
+        match value:
+            case None:
+                return None
+            case StoredRow():
+                return value.decoder.restore(value.cells)
+            case Misfit():
+                return loads(value.json)
+            case times.Spelt():
+                return loads(value.spelling)
+            case QuotedDecimal():
+                return f"{value:f}"
     if type_.element:
         return [export(type_.element, element) for element in value]
     if type_.name in _EXPORTS:
