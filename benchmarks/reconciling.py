@@ -29,14 +29,14 @@ CASES = {
         "Product.Code",
         "SELECT p.Code, sum(Quantity) FROM Stocks LEFT JOIN Products p ON ProductId = p.Id GROUP BY 1",
     ),
-    "a key for each row": ("Unit", "Code", "SELECT Code, sum(Quantity) FROM Stocks GROUP BY 1"),
+    "a key for each row": ("Serial", "Code", "SELECT Code, sum(Quantity) FROM Stocks GROUP BY 1"),
 }
 # It sums floats and takes a clean file, so it does less.
 SCRIPT = """
 import csv, sqlite3, sys
 name, column, sums = sys.argv[1:]
 db = sqlite3.connect(f"{name}.db")
-db.execute("CREATE TEMP TABLE file (Unit TEXT, Item TEXT, Qty REAL)")
+db.execute("CREATE TEMP TABLE file (Serial TEXT, Item TEXT, Qty REAL)")
 with open(f"{name}.csv", newline="") as file:
     lines = csv.reader(file)
     next(lines)
@@ -90,7 +90,7 @@ def write_sides(folder, count):
         connection.executemany("INSERT INTO Products VALUES (?, ?)", products())
     with (folder / f"s{count}.csv").open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
-        writer.writerow(["Unit", "Item", "Qty"])
+        writer.writerow(["Serial", "Item", "Qty"])
         for number, (_, code, _, product, quantity) in enumerate(stocks(count)):
             writer.writerow([code, product, quantity + (number % CHANGED == 0)])
 

@@ -36,7 +36,8 @@ def plain(value: Any) -> Any:
 
 def to_json(value: object) -> str:
     """Writes JSON in which a decimal keeps every digit, which the json module cannot do."""
-    return _writer_of(type(value))(value)
+    kind: type = type(value)
+    return _writer_of(kind)(value)
 
 
 @cache
@@ -61,7 +62,7 @@ def _member_start(name: object) -> str:
 
 
 def _object(value: dict[Any, Any]) -> str:
-    members = [_member_start(name) + _writer_of(type(item))(item) for name, item in value.items()]
+    members = [_member_start(name) + to_json(item) for name, item in value.items()]
     return f"{{{','.join(members)}}}"
 
 

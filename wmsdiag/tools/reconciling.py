@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field
 
 from wmsdiag.base.calls import with_timeout_paused
-from wmsdiag.base.data_files import DataFile, FileQuestion, StoredField
+from wmsdiag.base.data_files import FileQuestion, StoredField
 from wmsdiag.base.errors import ToolError
-from wmsdiag.base.jsontext import Object
 from wmsdiag.base.windows import Window
 from wmsdiag.linq import tables
 from wmsdiag.linq.literals import Kind, kind_of
@@ -24,8 +23,8 @@ from wmsdiag.tools.session import Session
 from wmsdiag.wms.linked_fields import with_linked_fields
 
 if TYPE_CHECKING:
+    from wmsdiag.analysis.reconciliation.file_side import FileSide
     from wmsdiag.analysis.reconciliation.running import Reconciliation, Terms
-    from wmsdiag.sheets.extract import Extract
 
 Columns = Annotated[Pairs, Field(min_length=1, max_length=10)]
 _NO_QUANTITIES = (Kind.GUID, Kind.DATE, Kind.MOMENT, Kind.DURATION, Kind.BOOLEAN, Kind.OTHER)
@@ -87,11 +86,9 @@ async def _reconciled(session: Session, args: ReconcileArguments) -> "Reconcilia
 
     columns = (_stored(linked.table, args.keys), _stored(linked.table, args.values))
     question = FileQuestion(args.file, linked.table.name, *columns, args.sheet, args.decimal)
-    name, extract = await with_timeout_paused(_read(session, question), session.backend.now)
+    file = await with_timeout_paused(_read(session, question), session.backend.now)
     terms = Terms(entity, linked, keys, values, args.filters, Decimal(str(args.tolerance)))
-    done = await reconcile(reader, terms, extract, session.backend.secrets.redact)
-    done.about.update(file=_described(name, extract), **linked.about())
-    return done
+    return await reconcile(reader, terms, file, redact=session.backend.secrets.redact, now=session.backend.now)
 
 
 def _fields(table: tables.Table, argument: str, columns: dict[str, str]) -> list[tables.Field]:
@@ -110,28 +107,7 @@ def _stored(table: tables.Table, columns: dict[str, str]) -> dict[str, StoredFie
     return stored
 
 
-async def _read(session: Session, question: FileQuestion) -> tuple[str, "Extract"]:
-    file = await session.backend.read_file(question)
-    return file.name, await asyncio.to_thread(_extract_of, file, question)
+async def _read(session: Session, question: FileQuestion) -> "FileSide":
+    from wmsdiag.analysis.reconciliation.file_side import read_file_side
 
-
-def _extract_of(file: DataFile, question: FileQuestion) -> "Extract":
-    from wmsdiag.sheets.extract import read_extract
-    from wmsdiag.sheets.grid import read_grid
-
-    grid = read_grid(file.name, file.content, question.sheet)
-    return read_extract(grid, list(question.keys), list(question.values), question.decimal)
-
-
-def _described(name: str, extract: "Extract") -> Object:
-    """Says how a file was read."""
-    table = extract.header.table
-    described = {
-        "name": name,
-        "sheet": table.sheet,
-        "encoding": table.encoding,
-        "separator": table.separator,
-        "decimal": extract.decimal,
-        "header_line": extract.header.line,
-    }
-    return {key: value for key, value in described.items() if value is not None}
+    return await asyncio.to_thread(read_file_side, await session.backend.read_file(question), question)

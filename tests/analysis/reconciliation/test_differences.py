@@ -3,6 +3,7 @@
 import pytest
 
 from tests.fixtures.tenants.parts import table
+from tests.simulator.tenant.database import Database
 from tests.support.stock import items, stock
 
 
@@ -130,3 +131,9 @@ def test_later_pages_are_of_the_first_pages_reading_and_ask_nothing(site):
 )
 def test_fields_that_cannot_be_compared_are_refused(site, keys, values, message):
     assert message in site(items(("A", 1))).reconcile([("1", 1)], keys, values).said
+
+
+def test_a_filter_on_an_enumeration_that_takes_two_readings_counts_each_row_once(site):
+    rows = [("A", 1, "Open"), ("A", 2, "Blocked"), ("A", 4, "Closed")]
+    wms = site(stock("Item Qty:Int32 Status:Status!", *rows), database=Database("nhibernate"), sends_enum_names=True)
+    assert wms.changes([("A", 3)], filters=[{"field": "Status", "op": "ne", "value": "Closed"}]) == []

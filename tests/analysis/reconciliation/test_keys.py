@@ -99,3 +99,16 @@ def test_a_rounded_code_matches_nothing_and_the_codes_that_it_might_be_are_not_c
     assert [item["key"]["Item"] for item in answer["items"]] == ["376999456789012345"]
     assert set_aside(answer) == [[("3,76123E+17",)], [("376123000000000000",), ("376123456789012345",)]]
     assert answer["totals"]["file"] == {"Qty": 2}
+
+
+def test_long_codes_that_all_end_in_zeros_are_rounded_unless_the_wms_has_them_all(site):
+    wms = site(items(("376123456789012345", 1), ("376999456789012000", 2)))
+    answer = wms.reconcile([("376123456789012000", 1), ("376999456789012000", 2)])
+    assert (answer["items"], answer["counts"]["equal"], answer["counts"]["not_compared"]) == ([], 0, 4)
+    assert wms.changes([("376999456789012000", 2)]) == [("wms_only", "376123456789012345", None, 1)]
+
+
+def test_a_line_whose_key_is_an_error_could_be_any_key_of_the_wms(site):
+    answer = site(items(("A", 1), ("B", 2))).reconcile([("A", 1), ("#N/A", 2)])
+    assert set_aside(answer) == [[("#N/A",)]]
+    assert "Not sure" in answer["items"][0]["note"]

@@ -22,7 +22,7 @@ class Reason(StrEnum):
     """Why a key was not compared."""
 
     ROUNDED = "A spreadsheet has rounded these codes of the file. Export it again, with the column as text."
-    LOST = "The file has an error in the place of these keys."
+    LOST = "A spreadsheet has put an error or a date in the place of these keys of the file."
     AMBIGUOUS = "Each of these keys of the file could mean several that the WMS keeps apart."
     CANDIDATE = "These keys of the WMS may be in the file, among those that are rounded or ambiguous."
     HIDDEN_KEY = "These keys of the WMS are masked."
@@ -51,7 +51,9 @@ class Differences:
         self.is_partial = is_partial or bool(self._hidden_keys)
         self._positions: list[int] = []
         if is_hidden:
-            self.not_compared[Reason.HIDDEN_VALUE] = self._keys
+            self.not_compared[Reason.HIDDEN_VALUE] = list(
+                compress(self._keys, map(max, self._ledger.file.has, self._ledger.wms.has))
+            )
         else:
             self._classify()
             self._sort()
@@ -70,68 +72,71 @@ class Differences:
     def shown_sums(self, sums: Sequence[Number]) -> Object:
         return {field.name: spellings.shown_number(each) for field, each in zip(self._values, sums, strict=True)}
 
-    def _with_hidden_key(self) -> set[int]:
+    def _with_hidden_key(self) -> set[Key]:
         """Finds the WMS's masked keys. They compare like any other if the file's are masked too, as in a cassette."""
-        is_in_file = self._ledger.is_in_file
+        ledger = self._ledger
+        unmatched = ledger.keys_only_in(ledger.wms)
         hidden = set()
         for index, column in enumerate(self._pairing.columns):
-            found = []
-            for position in range(self._ledger.wms_keys):
-                if not is_in_file[position] and spellings.is_hidden(column.field, self._keys[position][index]):
-                    found.append(position)
-            in_file = (key[index] for key in compress(self._keys, is_in_file))
-            if found and not any(spellings.is_hidden(column.field, part) for part in in_file):
+            found = [key for key in unmatched if spellings.is_hidden(column.field, key[index])]
+            if found and not any(spellings.is_hidden(column.field, key[index]) for key in ledger.keys_of(ledger.file)):
                 hidden.update(found)
         return hidden
 
     def _classify(self) -> None:
-        ledger = self._ledger
-        sums = zip(zip(*ledger.file, strict=True), zip(*ledger.wms, strict=True), strict=True)
-        for position, (in_file, in_wms) in enumerate(sums):
-            outcome = self._outcome(position, in_file, in_wms)
-            if isinstance(outcome, Reason):
-                self.not_compared[outcome].append(self._keys[position])
-                continue
-            self.counts[outcome] += 1
-            if outcome in CHANGES:
-                self._positions.append(position)
-            if outcome == "differs" and any(map(unit_ratio, in_file, in_wms)):
-                self.counts["like_unit_mistakes"] += 1
+        file = self._ledger.file
+        wms = self._ledger.wms
+        rows = zip(file.has, wms.has, zip(*file.sums, strict=True), zip(*wms.sums, strict=True), strict=True)
+        for position, (is_in_file, is_in_wms, in_file, in_wms) in enumerate(rows):
+            if is_in_file and is_in_wms and in_file == in_wms:
+                self.counts["equal"] += 1
+            elif is_in_file or is_in_wms:
+                self._add(position, in_file, in_wms)
+
+    def _add(self, position: int, in_file: Sequence[Number], in_wms: Sequence[Number]) -> None:
+        outcome = self._outcome(position, in_file, in_wms)
+        if isinstance(outcome, Reason):
+            self.not_compared[outcome].append(self._keys[position])
+            return
+        self.counts[outcome] += 1
+        if outcome in CHANGES:
+            self._positions.append(position)
+        if outcome == "differs" and any(map(unit_ratio, in_file, in_wms)):
+            self.counts["like_unit_mistakes"] += 1
 
     def _outcome(self, position: int, in_file: Sequence[Number], in_wms: Sequence[Number]) -> str:
         change = self._change(position)
+        key = self._keys[position]
         if change == "differs":
-            if in_file == in_wms:
-                return "equal"
             if all(size_of(one - other) <= self._tolerance for one, other in zip(in_file, in_wms, strict=True)):
                 return "within_tolerance"
-        elif position in self._hidden_keys:
+        elif key in self._hidden_keys:
             return Reason.HIDDEN_KEY
         elif change == "file_only" and self.is_partial:
             return Reason.NOT_READ
-        elif change == "wms_only" and self._pairing.may_be_set_aside(self._keys[position]):
+        elif change == "wms_only" and self._pairing.may_be_set_aside(key):
             return Reason.CANDIDATE
         elif in_file == in_wms:
             return "zero_on_one_side"
         return change
 
     def _change(self, position: int) -> str:
-        if position >= self._ledger.wms_keys:
+        if not self._ledger.wms.has[position]:
             return "file_only"
-        if self._ledger.is_in_file[position]:
-            return "differs"
-        return "wms_only"
+        if not self._ledger.file.has[position]:
+            return "wms_only"
+        return "differs"
 
     def _sort(self) -> None:
         # Each sort keeps the order of the one before among its ties.
         self._positions.sort(key=self._keys.__getitem__)
-        for in_file, in_wms in reversed(list(zip(self._ledger.file, self._ledger.wms, strict=True))):
+        for in_file, in_wms in reversed(list(zip(self._ledger.file.sums, self._ledger.wms.sums, strict=True))):
             self._positions.sort(key=partial(_distance, in_file, in_wms), reverse=True)
 
     def _item(self, position: int) -> Object:
         change = self._change(position)
-        in_file = [sums[position] for sums in self._ledger.file]
-        in_wms = [sums[position] for sums in self._ledger.wms]
+        in_file = self._ledger.file.at(position)
+        in_wms = self._ledger.wms.at(position)
         item: Object = {
             "change": change,
             "key": self.shown_key(self._keys[position]),
@@ -156,10 +161,10 @@ class Differences:
         if change == "differs" and self._pairing.may_be_set_aside(key):
             doubts.append("Not sure: a rounded or ambiguous key of the file may be this one too.")
         if change != "file_only" and self._pairing.lost:
-            doubts.append("Not sure: a line whose key is an error in the file may be of this key.")
+            doubts.append("Not sure: a line of the file whose key is lost may be of this key.")
         for column, part in zip(self._pairing.columns, key, strict=True):
             if len(column.known.like(part)) > 1:
-                doubts.append(f"The WMS has another {column.field.name} that differs only in zeros, case or spaces.")
+                doubts.append(f"The WMS has another {column.field.name} that is spelt almost alike.")
         return doubts
 
 

@@ -1,19 +1,19 @@
-"""Enters a file's sums in the ledger, each under the WMS's key that it means, and notes where that is in doubt."""
+"""Puts each of a file's sums beside the WMS's key that it means, and notes where that is in doubt."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import islice, product
 from operator import itemgetter
 
 from wmsdiag.analysis.reconciliation import context, spellings
-from wmsdiag.analysis.reconciliation.ledger import Key, Ledger
-from wmsdiag.analysis.reconciliation.matching import Spellings
-from wmsdiag.analysis.reconciliation.rounded import RoundedCodes, range_of
+from wmsdiag.analysis.reconciliation.file_side import FileSide
+from wmsdiag.analysis.reconciliation.ledger import BATCH, Key, Ledger, Side
+from wmsdiag.analysis.reconciliation.matching import Spellings, loosely
+from wmsdiag.analysis.reconciliation.rounded import RoundedCodes, range_of, rounded_in_full
 from wmsdiag.analysis.reconciliation.wms_side import WmsSide
 from wmsdiag.linq.literals import Kind, kind_of
 from wmsdiag.linq.tables import Field
-from wmsdiag.sheets.extract import Extract, Item
 from wmsdiag.wms.catalog import Entity
 from wmsdiag.wms.client import Client
 from wmsdiag.wms.enumerations import members_of
@@ -53,7 +53,7 @@ class Pairing:
     # The file's keys that could mean several of the WMS's, and all those.
     ambiguous: list[Key] = field(default_factory=list)
     candidates: set[Key] = field(default_factory=set)
-    # The file's keys that a spreadsheet has rounded, and those that it has replaced with an error.
+    # The file's keys that a spreadsheet has rounded, and those that it has replaced with an error or a date.
     rounded: list[Key] = field(default_factory=list)
     lost: list[Key] = field(default_factory=list)
     # The fields whose times were left out, because the file has only days.
@@ -66,33 +66,42 @@ class Pairing:
         return bool(self.rounded) and any(part in each.rounded for each, part in zip(self.columns, key, strict=True))
 
 
-async def paired(reader: SchemaReader, entity: Entity, side: WmsSide, extract: Extract) -> Pairing:
-    """Adds the file to the WMS's side. It asks the tenant more only about values that are not spelt alike."""
-    pairing = Pairing(side.ledger, [])
+async def paired(reader: SchemaReader, entity: Entity, side: WmsSide, file: FileSide) -> Pairing:
+    """Moves the file's keys to those that they mean. It asks the tenant only about values that are not spelt alike."""
+    ledger = side.ledger
+    pairing = Pairing(ledger, [])
     for index, key in enumerate(side.selection.keys):
-        spell = spellings.file_speller(key, extract.key_columns[index], _cells(extract.items, index))
-        column = KeyColumn(key, spell, Spellings(() if spell else _parts(pairing.ledger, index)), {}, RoundedCodes(()))
-        pairing.columns.append(column)
+        spell = spellings.file_speller(key, file.key_columns[index], _parts(ledger, ledger.file, index))
+        known = Spellings(() if spell else _values_at_issue(ledger, index))
+        pairing.columns.append(KeyColumn(key, spell, known, {}, RoundedCodes(())))
         if spell is None:
-            await _learn_more(reader, entity, side, column, _cells(extract.items, index))
+            unmatched = map(itemgetter(index), ledger.keys_only_in(ledger.file))
+            await _learn_more(reader, entity, side, pairing.columns[index], unmatched)
             await _merge_as_the_tenant_does(reader.client, side, pairing, index)
         elif kind_of(key.data_type) in spellings.TIMES:
-            _compare_by_day(pairing, index, map(spell, _cells(extract.items, index)))
-    _add_items(pairing, extract.items)
-    _set_aside_damaged(pairing, [item.key for item in extract.damaged])
+            _compare_by_day(pairing, index, map(spell, _parts(ledger, ledger.file, index)))
+    _set_aside_damaged(pairing, file.damaged)
+    _move_to_what_is_meant(pairing)
     return pairing
 
 
-def _cells(items: Iterable[Item], index: int) -> Iterator[str]:
-    return (item.key[index] for item in items)
+def _parts(ledger: Ledger, side: Side, index: int) -> Iterator[str]:
+    return map(itemgetter(index), ledger.keys_of(side))
 
 
-def _parts(ledger: Ledger, index: int) -> Iterator[str]:
-    return map(itemgetter(index), ledger.positions)
+def _values_at_issue(ledger: Ledger, index: int) -> Iterator[str]:
+    """Yields the WMS's values that are like one in a key on which the sides differ. No others can matter."""
+    at_issue = {loosely(key[index]) for key in ledger.keys_that_differ()}
+    if at_issue:
+        yield from (part for part in _parts(ledger, ledger.wms, index) if loosely(part) in at_issue)
 
 
-def _respell(pairing: Pairing, index: int, respell: Callable[[str], str]) -> None:
-    pairing.ledger = pairing.ledger.respelt(lambda key: (*key[:index], respell(key[index]), *key[index + 1 :]))
+def _respell_wms(ledger: Ledger, index: int, respell: Callable[[str], str]) -> None:
+    moves = []
+    for key in ledger.keys_of(ledger.wms):
+        if (part := respell(key[index])) != key[index]:
+            moves.append((key, (*key[:index], part, *key[index + 1 :])))
+    ledger.move(ledger.wms, moves)
 
 
 async def _learn_more(
@@ -113,27 +122,33 @@ async def _merge_as_the_tenant_does(client: Client, side: WmsSide, pairing: Pair
     lookalikes = column.known.lookalikes()
     if not lookalikes:
         return
-    compared = set(_parts(pairing.ledger, index))
+    compared = set(_parts(pairing.ledger, pairing.ledger.wms, index))
     chosen = await context.spellings_taken_as_one(client, side.selection.table, column.field, lookalikes, compared)
     if chosen:
-        _respell(pairing, index, lambda text: chosen.get(text, text))
+        _respell_wms(pairing.ledger, index, lambda text: chosen.get(text, text))
         column.known = column.known.without(chosen)
 
 
 def _compare_by_day(pairing: Pairing, index: int, cells: Iterable[str]) -> None:
-    if any(map(spellings.has_time, _parts(pairing.ledger, index))) and not any(map(spellings.has_time, cells)):
-        _respell(pairing, index, spellings.day_of)
+    if any(map(spellings.has_time, _parts(pairing.ledger, pairing.ledger.wms, index))) and not any(
+        map(spellings.has_time, cells)
+    ):
+        _respell_wms(pairing.ledger, index, spellings.day_of)
         pairing.by_day.append(pairing.columns[index].field.name)
 
 
-def _add_items(pairing: Pairing, items: Iterable[Item]) -> None:
+def _move_to_what_is_meant(pairing: Pairing) -> None:
     ledger = pairing.ledger
-    for item in items:
-        # A key that is in the ledger is spelt as the WMS does, or was added by the file as it is.
-        if item.key in ledger.positions:
-            ledger.add_file(item.key, item.sums)
-        elif (key := _meant(pairing, item.key)) is not None:
-            ledger.add_file(key, item.sums)
+    unmatched = iter(ledger.keys_only_in(ledger.file))
+    while batch := list(islice(unmatched, BATCH)):
+        moves = []
+        for key in batch:
+            meant = _meant(pairing, key)
+            if meant is None:
+                ledger.file.remove(ledger.positions[key])
+            elif meant != key:
+                moves.append((key, meant))
+        ledger.move(ledger.file, moves)
 
 
 def _meant(pairing: Pairing, cells: Key) -> Key | None:
@@ -161,5 +176,13 @@ def _set_aside_damaged(pairing: Pairing, keys: Sequence[Key]) -> None:
             pairing.rounded.append(key)
         else:
             pairing.lost.append(key)
+    ledger = pairing.ledger
+    for index in range(len(pairing.columns)):
+        codes = rounded_in_full(_parts(ledger, ledger.file, index))
+        # Real codes can end in zeros, and the WMS then has them all.
+        if codes and not codes.issubset(_parts(ledger, ledger.wms, index)):
+            for key in [key for key in ledger.keys_of(ledger.file) if key[index] in codes]:
+                ledger.file.remove(ledger.positions[key])
+                pairing.rounded.append(key)
     for index, column in enumerate(pairing.columns):
         column.rounded = RoundedCodes(key[index] for key in pairing.rounded)

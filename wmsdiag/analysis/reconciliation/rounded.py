@@ -6,11 +6,21 @@ from collections.abc import Iterable
 from decimal import Decimal
 from itertools import accumulate
 
-_SCIENTIFIC = re.compile(r"\d([.,]\d{1,30})?E\+?\d\d", re.IGNORECASE | re.ASCII)
+_SCIENTIFIC = re.compile(r"\d([.,]\d{1,30})?E\+?\d{2,3}", re.IGNORECASE | re.ASCII)
 # A spreadsheet keeps this many digits of a number, and writes zeros for the rest.
 _DIGITS_KEPT = 15
-_LONG_NUMBER = re.compile(rf"\d{{{_DIGITS_KEPT + 1},40}}", re.ASCII)
+_LONG_NUMBER = re.compile(rf"[1-9]\d{{{_DIGITS_KEPT - 1}}}(?P<rest>\d{{1,25}})", re.ASCII)
 _DIGITS = re.compile(r"\s*\d{1,60}\s*", re.ASCII)
+
+
+def rounded_in_full(texts: Iterable[str]) -> set[str]:
+    """Returns the long numbers of a column if every one has only zeros after the digits that a spreadsheet keeps."""
+    codes = set()
+    for number in filter(None, map(_LONG_NUMBER.fullmatch, texts)):
+        if int(number["rest"]):
+            return set()
+        codes.add(number[0])
+    return codes
 
 
 def range_of(text: str) -> tuple[Decimal, Decimal] | None:

@@ -7,6 +7,7 @@ from heapq import nsmallest
 
 from wmsdiag.analysis.reconciliation.context import warn_of_mixed_scopes
 from wmsdiag.analysis.reconciliation.differences import CHANGES, NO_CHANGES, Differences
+from wmsdiag.analysis.reconciliation.file_side import FileSide
 from wmsdiag.analysis.reconciliation.ledger import EXACT
 from wmsdiag.analysis.reconciliation.pairing import Pairing, paired
 from wmsdiag.analysis.reconciliation.wms_side import Selection, WmsSide, read_wms_side
@@ -15,7 +16,6 @@ from wmsdiag.base.calls import Gap, current_call
 from wmsdiag.base.jsontext import Object
 from wmsdiag.linq.build import Condition, Filter
 from wmsdiag.linq.tables import Field
-from wmsdiag.sheets.extract import Extract
 from wmsdiag.wms.catalog import Entity
 from wmsdiag.wms.date_filters import in_rows_time
 from wmsdiag.wms.enumerations import read_filtered
@@ -47,7 +47,7 @@ class Reconciliation:
 
 
 async def reconcile(
-    reader: SchemaReader, terms: Terms, extract: Extract, redact: Callable[[str], str]
+    reader: SchemaReader, terms: Terms, file: FileSide, *, redact: Callable[[str], str], now: Callable[[], float]
 ) -> Reconciliation:
     """Compares the two sides. Any gap that the current call has by then counts as a gap in the WMS's side."""
     client = reader.client
@@ -56,23 +56,25 @@ async def reconcile(
 
     async def read(conditions: Sequence[Condition]) -> WmsSide:
         sent = await in_rows_time(client, table, conditions)
-        return await read_wms_side(client, Selection(table, sent, terms.keys, terms.values), len(extract.items))
+        return await read_wms_side(client, Selection(table, sent, terms.keys, terms.values), file.ledger, now)
 
     with localcontext(EXACT):
         side = await read_filtered(client, table, terms.filters, read)
         await terms.linked.report_undecided(client, side.selection.conditions)
         is_partial = bool(call.gaps)
         await warn_of_mixed_scopes(reader, terms.entity, side.selection)
-        pairing = await paired(reader, terms.entity, side, extract)
+        pairing = await paired(reader, terms.entity, side, file)
         differences = Differences(
             pairing, terms.values, terms.tolerance, is_partial=is_partial, is_hidden=bool(side.hidden)
         )
         about = {
             "counts": _counts(differences, is_hidden=bool(side.hidden)),
-            "totals": _totals(differences, side, extract, is_partial=is_partial),
-            "rows": {"file": extract.rows, "wms": side.ledger.wms_rows},
+            "totals": _totals(differences, side, file, is_partial=is_partial),
+            "rows": {"file": file.rows, "wms": side.rows},
             "not_compared": _not_compared(differences),
-            "notes": _notes(extract, pairing),
+            "notes": _notes(file, pairing),
+            "file": file.about,
+            **terms.linked.about(),
         }
     hint = _hint(differences, pairing)
     if not side and not is_partial:
@@ -93,16 +95,16 @@ def _counts(differences: Differences, *, is_hidden: bool) -> Object:
     return counts
 
 
-def _totals(differences: Differences, side: WmsSide, extract: Extract, *, is_partial: bool) -> Object:
-    sums = [sum(column) for column in side.ledger.wms]
+def _totals(differences: Differences, side: WmsSide, file: FileSide, *, is_partial: bool) -> Object:
+    sums = [sum(column) for column in side.ledger.wms.sums]
     in_wms = differences.shown_sums(sums)
-    difference = differences.shown_sums([one - other for one, other in zip(extract.totals, sums, strict=True)])
+    difference = differences.shown_sums([one - other for one, other in zip(file.totals, sums, strict=True)])
     for field in side.selection.values:
         if field in side.hidden:
             in_wms[field.name] = None
         if field in side.hidden or is_partial:
             difference[field.name] = None
-    return {"file": differences.shown_sums(extract.totals), "wms": in_wms, "difference": difference}
+    return {"file": differences.shown_sums(file.totals), "wms": in_wms, "difference": difference}
 
 
 def _not_compared(differences: Differences) -> list[Object]:
@@ -118,15 +120,15 @@ def _not_compared(differences: Differences) -> list[Object]:
     return entries
 
 
-def _notes(extract: Extract, pairing: Pairing) -> list[Object]:
+def _notes(file: FileSide, pairing: Pairing) -> list[Object]:
     """Says what was skipped or normalised. What could make the answer wrong is a warning too."""
     notes: list[Object] = []
-    for note in extract.notes:
+    for note in file.notes:
         notes.append({"what": note.what, "count": note.count, "lines": note.lines})
         if note.is_doubtful:
             current_call.get().warn(f"file_{note.kind}", f"{note.what} The first is line {note.lines[0]}.")
-    if further := extract.rows - len(extract.items) - len(extract.damaged):
-        notes.append({"what": "Rows that repeat a key were added to its sum.", "count": further})
+    if file.repeats:
+        notes.append({"what": "Rows that repeat a key were added to its sum.", "count": file.repeats})
     for (name, ignored), count in sorted(pairing.normalised.items()):
         notes.append({"what": f"Values of {name} were matched by ignoring {ignored}.", "count": count})
     for name in pairing.by_day:
@@ -137,7 +139,7 @@ def _notes(extract: Extract, pairing: Pairing) -> list[Object]:
 def _hint(differences: Differences, pairing: Pairing) -> str | None:
     ledger = pairing.ledger
     counts = differences.counts
-    if 0 < ledger.wms_keys < len(ledger.positions) and not any(ledger.is_in_file[: ledger.wms_keys]):
+    if any(ledger.wms.has) and any(ledger.file.has) and not any(map(min, ledger.file.has, ledger.wms.has)):
         return (
             "No key of the file is among the WMS's, so a column is probably mapped to the wrong field. Compare the "
             "keys of both sides, and look for a code of the file with search_wms_data."

@@ -4,17 +4,16 @@ The tenant is asked to sum, which takes one request. If it cannot, or has too ma
 its count, the rows themselves are read.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
 from typing import Any
 
 from wmsdiag.analysis.reconciliation import spellings
 from wmsdiag.analysis.reconciliation.ledger import Ledger, Number
-from wmsdiag.base.calls import child_call
+from wmsdiag.base.calls import child_call, current_call
 from wmsdiag.base.errors import RequestError, ToolError
-from wmsdiag.base.jsontext import clip
+from wmsdiag.base.jsontext import Numeral, clip
 from wmsdiag.engine.cells import shortest_single, single
 from wmsdiag.linq import build, subqueries
 from wmsdiag.linq.build import Condition
@@ -46,26 +45,27 @@ class Selection:
 
 
 class WmsSide:
-    """The sums of the rows read. It is false if there were none."""
+    """Adds the rows that are read to a ledger that has the file's. It is false if there were none."""
 
-    def __init__(self, selection: Selection) -> None:
+    def __init__(self, selection: Selection, ledger: Ledger) -> None:
         self.selection = selection
-        self.ledger = Ledger(len(selection.values))
+        self.ledger = ledger
+        self.rows = 0
         # The values of which some are masked, so that their sums mean nothing.
         self.hidden: set[Field] = set()
 
     def __bool__(self) -> bool:
-        return bool(self.ledger.wms_rows)
+        return bool(self.rows)
 
     def add_keys(self, columns: Sequence[Sequence[Any]], numbers: Sequence[Sequence[Number]]) -> None:
         spelt = map(spellings.of_rows, self.selection.keys, columns)
-        self.ledger.add_wms(zip(*spelt, strict=True), numbers)
+        self.ledger.add(self.ledger.wms, zip(*spelt, strict=True), numbers)
 
     def add_rows(self, columns: list[list[Any]]) -> None:
         """Adds a page of rows, which has a column for each key and then for each value."""
         keys = len(self.selection.keys)
         self.add_keys(columns[:keys], list(map(self.numbers, self.selection.values, columns[keys:])))
-        self.ledger.wms_rows += len(columns[0])
+        self.rows += len(columns[0])
 
     def numbers(self, field: Field, values: Sequence[Any]) -> list[Number]:
         kind = kind_of(field.data_type)
@@ -78,13 +78,17 @@ class WmsSide:
         return numbers
 
 
-async def read_wms_side(client: Client, selection: Selection, file_keys: int) -> WmsSide:
-    """Reads the sums, and adds a gap if rows may be missing. The number of the file's keys says what to expect."""
+async def read_wms_side(client: Client, selection: Selection, ledger: Ledger, now: Callable[[], float]) -> WmsSide:
+    """Reads the sums, and adds a gap if rows may be missing."""
     counted = await _count(client, selection)
     obstacle = f"have more than {MAX_GROUPS:,} keys"
-    if file_keys <= MAX_GROUPS or counted > MAX_ROWS:
+    # A filter on an enumeration may take a second reading.
+    ledger.clear_wms()
+    side = WmsSide(selection, ledger)
+    # The file's keys tell how many to expect.
+    if sum(ledger.file.has) <= MAX_GROUPS or counted > MAX_ROWS:
         try:
-            if (side := await _summed_by_tenant(client, selection, counted)) is not None:
+            if await _add_sums_of_tenant(client, side, counted):
                 return side
             obstacle += ", or keep changing"
         except RequestError as error:
@@ -97,14 +101,20 @@ async def read_wms_side(client: Client, selection: Selection, file_keys: int) ->
             f"The {counted:,} rows of {selection.table.name} {obstacle}, and at most {MAX_ROWS:,} are read one by "
             "one. Add filters, and compare one part at a time.",
         )
-    side = WmsSide(selection)
+
+    def keep(columns: list[list[Any]]) -> None:
+        side.add_rows(columns)
+        # MAX_ROWS bounds the reading, so each page has a timeout of its own.
+        current_call.get().started = now()
+
     fields = [*selection.keys, *selection.values]
-    await read_selection(client, selection.table, selection.conditions, fields, side.add_rows, counted=counted)
+    await read_selection(client, selection.table, selection.conditions, fields, keep, counted=counted)
     return side
 
 
-async def _summed_by_tenant(client: Client, selection: Selection, counted: int) -> WmsSide | None:
-    """Returns None unless the groups are shown to hold all the rows."""
+async def _add_sums_of_tenant(client: Client, side: WmsSide, counted: int) -> bool:
+    """Adds nothing, and returns False, unless the groups are shown to hold all the rows."""
+    selection = side.selection
     summed = [field for field in selection.values if _is_summed_exactly(field)]
     # Rows are grouped by any other value too, which is then multiplied by the number of rows.
     grouped = [*selection.keys, *(field for field in selection.values if field not in summed)]
@@ -114,17 +124,16 @@ async def _summed_by_tenant(client: Client, selection: Selection, counted: int) 
         if not all(isinstance(gap, DumpGap) for gap in attempt.gaps) or len(groups) > MAX_GROUPS:
             attempt.gaps.clear()
             attempt.warnings.clear()
-            return None
+            return False
     rows = list(map(rows_in, groups))
     if sum(rows) != counted:
         fewest, most = sorted((counted, await _count(client, selection)))
         if not fewest <= sum(rows) <= most:
-            return None
+            return False
 
     columns = [subqueries.values_in(groups, f"Group{index}") for index in range(len(grouped))]
     if len(set(zip(*(map(str, column) for column in columns), strict=True))) < len(groups):
-        return None
-    side = WmsSide(selection)
+        return False
     numbers = []
     for field in selection.values:
         if field in summed:
@@ -136,8 +145,8 @@ async def _summed_by_tenant(client: Client, selection: Selection, counted: int) 
             each = side.numbers(field, columns[grouped.index(field)])
             numbers.append([number * times for number, times in zip(each, rows, strict=True)])
     side.add_keys(columns[: len(selection.keys)], numbers)
-    side.ledger.wms_rows = sum(rows)
-    return side
+    side.rows = sum(rows)
+    return True
 
 
 def _is_summed_exactly(field: Field) -> bool:
@@ -149,11 +158,11 @@ async def _count(client: Client, selection: Selection) -> int:
     return int(await client.scalar(build.count(selection.table, selection.conditions)))
 
 
-# Quantities repeat, and equal ones then share their memory.
-@lru_cache(maxsize=65_536)
 def _number(kind: Kind, value: float | str | None) -> Number:
     if value is None or value == "":
         return 0
+    if kind is Kind.DECIMAL and type(value) is Numeral:
+        return Decimal(value.spelling)
     if kind is Kind.SINGLE:
         value = shortest_single(single(float(value)))
     elif kind is Kind.DOUBLE:

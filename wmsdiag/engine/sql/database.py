@@ -19,7 +19,7 @@ from wmsdiag.engine.faults import Fault, QueryError
 from wmsdiag.engine.sql import aggregates, queries, scalars
 from wmsdiag.engine.sql.collating import SqlCollation
 from wmsdiag.engine.sql.conversion import loader
-from wmsdiag.engine.sql.fragments import NULL, Sql, joined, sql
+from wmsdiag.engine.sql.fragments import NULL, ROWID, Sql, all_of, joined, sql
 from wmsdiag.engine.sql.functions import Functions
 from wmsdiag.engine.sql.sources import StoredSource
 from wmsdiag.engine.sql.terms import Record, Select, SqlGroup, Term, Untranslatable, Value
@@ -125,7 +125,7 @@ class SqlDatabase:
                 rows = queries.statement(at, code)
                 read = self._reader(rows.element, columns)
                 if not code.parameters:
-                    rows = self._sorted_cheaply(rows, at.parameters, scope)
+                    rows = self._sorted_cheaply(_grouped_cheaply(rows, columns), at.parameters, scope)
                 return _Statement(rows.statement(columns or [NULL]).text, at.parameters, read)
             read = self._reader(scalars.computed(at, code), columns)
             return _Statement(sql("SELECT {}", joined(", ", columns)).text, at.parameters, read)
@@ -135,6 +135,9 @@ class SqlDatabase:
     def _sorted_cheaply(self, rows: Select, parameters: Parameters, scope: Scope) -> Select:
         """Has SQLite scan the table if few rows match. For a page in an index's order, it would walk all that index."""
         if not rows.starts_in_index_order or not rows.where or rows.groups or rows.take is None:
+            return rows
+        # An index leads straight to a range of its own column, such as the rows after a key.
+        if all_of(rows.where).reads <= rows.order[0].key.reads:
             return rows
         many = (rows.skip + rows.take) * _SCANNED_FOR_ONE_LOOK_UP
         matches = replace(rows, skip=0, take=many).statement([sql("{} AS n", rows.alias.rowid)], is_ordered=False)
@@ -196,6 +199,15 @@ class SqlDatabase:
             return enumerable.Grouping(read_key(cells, bindings), its_rows)
 
         return read
+
+
+def _grouped_cheaply(rows: Select, columns: Sequence[Sql]) -> Select:
+    """Has SQLite sort the rows if it sums another column than it groups by. An index would fetch each row apart."""
+    aggregated = joined(", ", [column for column in columns if rows.alias in column.aggregates])
+    if aggregated.names_read(rows.alias) <= {ROWID, *joined(", ", rows.groups).names_read(rows.alias)}:
+        return rows
+    # The plus sign hides the index.
+    return replace(rows, groups=tuple(sql("+{}", key) if key.column else key for key in rows.groups))
 
 
 def _numbered(rows: Select, numbers: Sql) -> Select:

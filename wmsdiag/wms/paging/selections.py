@@ -14,7 +14,7 @@ from wmsdiag.wms.network import is_refusal
 from wmsdiag.wms.paging.loop import PAST_ANY_END, PageTally, read_pages
 from wmsdiag.wms.paging.table_requests import as_part_of_the_whole
 
-_PAGE_ROWS = 10_000
+_PAGE_ROWS = 5000
 
 # Takes one page, as a list of values for each field.
 PageKeeper = Callable[[list[list[Any]]], None]
