@@ -109,6 +109,7 @@ def test_a_list_of_sap_is_read_across_its_pages():
         ("|Item|Qty|\n----------\n|A   | 10|\n|B   | 1", "ends in the middle of line 4"),
         ("Item;Text;Qty;Price\nB;3;4\nA;Bolt;1;2\n", "Line 2 of stock has fewer cells"),
         ("Item;Text;Qty\nA;Bolt;1\nB;Nut,\nzinc;3\n", "Line 4 of stock has fewer cells"),
+        ("Item;Qty;Stock\nA;;1\nB;;2\n", "No row of stock has a quantity in 'Qty'"),
         ("Item;Qty;Qty\nA;1;2\n", "2 columns named 'Qty'"),
         (
             "Stock\nItems;Text;Qty\nA;a;1\n",

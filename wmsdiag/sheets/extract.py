@@ -42,6 +42,12 @@ def read_extract(grid: Grid, keys: Sequence[str], values: Sequence[str], decimal
     if not rows:
         raise UnreadableFile(f"{grid.name} has no items below its header, on line {header.line}. Export it again.")
     columns = [header.cells[position] for position in header.positions]
+    notes = reader.notes.found()
+    if any(note.kind == "empty_value" and note.count == rows * len(values) for note in notes):
+        empty = " or ".join(map(repr, columns[len(keys) :]))
+        raise UnreadableFile(
+            f"No row of {grid.name} has a quantity in {empty}. Check that `values` names the right column."
+        )
     return Extract(
         header=header,
         key_columns=columns[: len(keys)],
@@ -51,5 +57,5 @@ def read_extract(grid: Grid, keys: Sequence[str], values: Sequence[str], decimal
         rows=rows,
         totals=totals,
         decimal=reader.quantities.mark,
-        notes=reader.notes.found(),
+        notes=notes,
     )
