@@ -130,7 +130,9 @@ class Destination:
         if self.format is Format.CSV:
             return plain.write_csv(answer, stream, progress)
         if self.format is Format.JSON:
-            plain.write_json(answer, stream, progress)
+            # The reader of a pipe may take it to be in the machine's code page.
+            only_ascii = self.path is None and sys.stdout.encoding.lower() != "utf-8"
+            plain.write_json(answer, stream, progress, only_ascii=only_ascii)
             return []
         width = shutil.get_terminal_size().columns if stream.isatty() else sys.maxsize
         stream.writelines(f"{line}\n" for line in table.lines(answer, width))

@@ -65,6 +65,8 @@ def test_the_profiles_own_password_is_redacted_on_every_page(tenant, cli):
         ("search_wms_data", "query=Z"),
         ("get_entity_schema", "entity_type=Driver", "statistics=true"),
         ("trace_code", "code=DR-77"),
+        ("query_wms_entities", "entity_type=Driver", 'filters=[{"field": "Nick", "value": "zq"}]'),
+        ("analyze_graph", "analysis=pagerank", 'flow={"entity_type":"Driver","from_field":"Nick","to_field":"Code"}'),
     ],
 )
 def test_a_masked_field_is_masked_under_any_name_and_by_any_tool(tenant, write, cli, call):
@@ -77,6 +79,15 @@ def test_a_masked_field_is_masked_under_any_name_and_by_any_tool(tenant, write, 
     ran = cli("call", *call, "--format", "table")
     assert not {"4321", "Zq"} & set(ran.out.replace('"', " ").replace(",", " ").split())
     assert "Masked: " in ran.err
+
+
+@pytest.mark.parametrize("call", [("search_wms_data", "query=Vigo"), ("trace_code", "code=D7")])
+def test_a_short_masked_code_is_masked_where_an_item_names_its_row(tenant, write, cli, call):
+    write("wmsdiag.toml", tenant.profile(extra='mask = ["Driver.Code"]'))
+    tenant.data.entities = {"Driver": stored_table("Drivers", "Code:String Town:String", [("D7", "Vigo")])}
+    give_boxes(tenant, "DriverCode:String", [["D7"]])
+    shown = cli("call", *call, "--format", "csv").out
+    assert ("Vigo" in shown, "D7" in shown) == (True, False)
 
 
 def test_a_masked_value_is_masked_where_an_earlier_page_quotes_it(tenant, write, cli):

@@ -1,6 +1,7 @@
 """Writes an answer as CSV or as JSON, a row at a time."""
 
 import csv
+import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TextIO
@@ -53,19 +54,20 @@ def write_csv(answer: Answer, file: TextIO, progress: Progress) -> list[str]:
     return warnings
 
 
-def write_json(answer: Answer, file: TextIO, progress: Progress) -> None:
+def write_json(answer: Answer, file: TextIO, progress: Progress, *, only_ascii: bool) -> None:
     """Writes the result with each of its items on a line."""
+    encoder = json.JSONEncoder(ensure_ascii=only_ascii, separators=(",", ":"))
+
+    def spelt(value: Any) -> str:
+        return jsontext.visible(encoder.encode(value))
+
     for index, (key, value) in enumerate(answer.result.items()):
-        file.write(f"{',' if index else '{'}\n  {_json(key)}: ")
+        file.write(f"{',' if index else '{'}\n  {spelt(key)}: ")
         if key != "items" or not answer.items.count:
-            file.write(_json(value))
+            file.write(spelt(value))
             continue
         for number, item in enumerate(answer.items, 1):
-            file.write(f"{',' if number > 1 else '['}\n    {_json(item)}")
+            file.write(f"{',' if number > 1 else '['}\n    {spelt(item)}")
             progress(number)
         file.write("\n  ]")
     file.write("\n}\n")
-
-
-def _json(value: Any) -> str:
-    return jsontext.visible(jsontext.compact(value))

@@ -1,5 +1,6 @@
 """Passes an answer through the privacy policy."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -30,6 +31,11 @@ from wmsdiag.wms.parameters import OVERRIDES, read_parameters
 _QUOTING = ("snippet", "values", "examples", "what", "time")
 # The members of a result that are wmsdiag's own words.
 _OURS = ("items", "warnings", "profile", "call_id", "coverage", "table_name")
+# The policy does not look for a short value in free text, where it turns up by chance. These members of an item name a
+# row or a node, so there it is no chance.
+_NAMING = ("code", "link", "of", "row", "name", "from", "to", "source", "target", "members")
+_MAX_SHORT = 8
+_WORD = re.compile(r"\w+(?:[-./]\w+)*")
 
 
 class PrivateAnswer:
@@ -43,6 +49,8 @@ class PrivateAnswer:
         is_private = not profile.has_made_up_data or profile.mask or profile.mask_personal
         session.pool.secrets.load()
         self._policy = Policy([profile] if is_private else [], session.pool.secrets)
+        self._short_pseudonyms: dict[str, str] = {}
+        self._policy.on_mask = self._note_if_short
         self._contracts = {name: contract_with(each.endpoints) for name, each in session.pool.profiles.items()}
         self._reads_logs = issubclass(tool.model, WindowArguments)
         self._knows_parameters = False
@@ -86,6 +94,14 @@ class PrivateAnswer:
         warnings = [text if text in notices else self._policy.error(text) for text in answer.warnings]
         result["warnings"] = [*said, *warnings]
         return replace(answer, arguments=self._arguments(answer.arguments), result=result, items=items)
+
+    def _note_if_short(self, pseudonym: Any, value: Any) -> None:
+        if len(str(value)) <= _MAX_SHORT:
+            self._short_pseudonyms[str(value)] = str(pseudonym)
+
+    def _without_short_values(self, value: Any) -> Any:
+        known = self._short_pseudonyms
+        return map_strings(value, lambda text: _WORD.sub(lambda word: known.get(word[0], word[0]), text))
 
     async def _learn_parameters(self) -> None:
         """Reads the system parameters, since only they tell which of their overrides are secrets."""
@@ -178,6 +194,8 @@ class PrivateAnswer:
                 hidden[key] = self._items(value, tables)
             elif self._tool.rows and isinstance(value, dict):
                 [hidden[key]] = self._policy.rows([value], tables)
+            elif self._tool.rows and key in _NAMING:
+                hidden[key] = self._without_short_values(value)
             elif key == "examples":
                 hidden[key] = self._policy.rows(value, tables)
         return hidden
@@ -195,6 +213,9 @@ class PrivateAnswer:
                 hidden[key] = self._rows([{"": value}], source)[0][""]
             elif key in self._tool.rows:
                 [hidden[key]] = self._rows([value], source or RowSource())
+            elif key in ("hint", "path"):
+                # The one may list the values that a field has, and the other the nodes of a flow.
+                hidden[key] = map_strings(self._without_short_values(value), self._policy.text)
             elif key == "element":
                 hidden[key] = self._policy.element(value)
             elif key == "timeline" and isinstance(value, list):
