@@ -114,9 +114,10 @@ def test_a_text_with_nothing_to_hide_keeps_its_bytes(round_trip, workspace, enco
     [
         REPORT.encode("cp1252"),
         REPORT.replace("Bruno Keller", '"Bruno\nKeller; jr"'),
+        REPORT.replace("Unit\n", "Unit\n;;;pieces;\n"),
         "\n".join([TITLE, "-" * 30, *(f"|{' |'.join(row)}|" for row in ROWS)]),
     ],
-    ids=["cp1252", "quoted lines", "bars"],
+    ids=["cp1252", "quoted lines", "caption", "bars"],
 )
 def test_by_default_only_the_compared_columns_are_kept(round_trip, stored, content):
     live, replay = round_trip(content)
@@ -167,6 +168,22 @@ def test_masked_keys_match_as_the_real_ones_did(round_trip, stored, content):
     assert leaks(stored(), (*CODES, *PERSONAL)) == []
 
 
+def test_a_personal_column_that_is_mapped_to_the_wrong_field_is_masked(round_trip, stored):
+    live, replay = round_trip("Phone;Qty\n600 123 456;5\n", {"keys": {"Phone": "Product.Code"}})
+    assert replay["counts"] == live["counts"]
+    assert leaks(stored(), PERSONAL) == []
+
+
+def test_a_masked_code_in_a_filter_or_a_files_name_is_hidden_and_can_be_recorded_again(prepare, cli, stored):
+    step = {"filters": [{"field": "Product.Code", "value": "BOLT-M8"}]}
+    prepare(REPORT, step, file="count of BOLT-M8.csv", settings=MASKED_CODES)
+    cli("record")
+    assert leaks(stored(), CODES) == []
+    cli("run")
+    cli("record")
+    assert leaks(stored(), CODES) == []
+
+
 def test_the_label_of_a_subtotal_does_not_give_a_masked_key_away(round_trip, stored):
     text = "Item;Qty\nBOLT-M8;10\nBOLT-M8;2\nTotal BOLT-M8;12\nNUT-M8;40\nTotal NUT-M8;40\n"
     live, replay = round_trip(text, settings=MASKED_CODES)
@@ -215,8 +232,8 @@ def test_real_keys_are_not_masked_into_a_match_with_a_masked_dump(prepare, cli):
 
 
 def test_a_file_past_a_recordings_limits_is_refused(prepare, cli, monkeypatch):
-    prepare(PLAIN + ("x" * 50_000 + ";1\n") * 106)
-    assert "over the limit of 5 MB" in " ".join(cli("record", status=1).text.split())
+    prepare(PLAIN + ("x" * 50_000 + ";1\n") * 43)
+    assert "over the limit of 2 MB" in " ".join(cli("record", status=1).text.split())
     monkeypatch.setattr(private_copy, "MAX_CELLS", 10)
     prepare(workbook(Stock=ROWS))
     assert "over the limit of 10 cells" in " ".join(cli("record", status=1).text.split())
@@ -333,6 +350,14 @@ def test_a_damaged_copy_is_named(prepare, cli, workspace):
     path = workspace / "cassettes/one.json"
     path.write_text(path.read_text(encoding="utf-8").replace('"PC"', '{"date": 1}'), encoding="utf-8")
     assert "damaged cassette (metadata.data_contents.1.sheets" in " ".join(cli("run", status=2).text.split())
+
+
+def test_an_imported_report_keeps_the_file(prepare, cli, write, stored):
+    arguments = prepare(REPORT)
+    text = f"## 1. Reconciling fails\n\n`reconcile_file({json.dumps(arguments)})` fails with HTTP 500.\n"
+    assert "not reproduced" in cli("import", write("found.md", text), "--profile", "acme").out
+    assert "0004711" in stored()
+    assert leaks(stored(), PERSONAL) == []
 
 
 @pytest.mark.anyio

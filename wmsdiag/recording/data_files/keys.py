@@ -59,7 +59,7 @@ def private_keys(
         elif (pseudonym := of_wms[meant]) is not None:
             changed[cell] = _misspelt(pseudonym, ignored)
     is_masked = bool(of_wms) and None not in of_wms.values()
-    hidden = _hidden(policy, stored, list(unmatched.values()), is_masked=is_masked)
+    hidden = _hidden(policy, column, stored, list(unmatched.values()), is_masked=is_masked)
     alone = {cell: str(new) for (cell, old), new in zip(unmatched.items(), hidden, strict=True) if new != old}
     if alone and of_wms and all(spellings.is_hidden(field, text) for text in of_wms):
         raise Unmatchable("the WMS's side was masked before the file's was")
@@ -116,9 +116,12 @@ def _misspelt(pseudonym: str, ignored: str | None) -> str:
     return pseudonym
 
 
-def _hidden(policy: Policy, field: StoredField, values: list[Any], *, is_masked: bool) -> list[Any]:
+def _hidden(policy: Policy, column: str, field: StoredField, values: list[Any], *, is_masked: bool) -> list[Any]:
     """Applies the policy to values that the WMS does not have. With `is_masked`, it has masked all that it has."""
     tables = (field.table,)
     if is_masked:
         return [policy.masker(tables).mask(field.name, value) for value in values]
+    # The column may have been mapped to the wrong field, so its own name counts too.
+    if policy.may_hide(column):
+        values = [policy.field(column, value) for value in values]
     return [row[field.name] for row in policy.rows([{field.name: value} for value in values], tables)]

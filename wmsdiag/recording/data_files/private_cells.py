@@ -1,10 +1,11 @@
 """Decides what each cell of a data file becomes."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from wmsdiag.privacy.policy import Policy
 from wmsdiag.recording.data_files.stand_ins import StandIns
-from wmsdiag.sheets.header import plain
+from wmsdiag.sheets.header import plain, spelled
 from wmsdiag.sheets.keys import key_text
 from wmsdiag.sheets.labels import is_unit_column
 from wmsdiag.sheets.numbers import readings
@@ -43,24 +44,33 @@ class PrivateCells:
         for column in keys:
             for key, private in column.items():
                 self._stand_ins.add_key(key, private)
-        self._redacted: dict[tuple[str, Cell], Cell] = {}
 
     def rows(self, rows: list[Row], columns: Columns) -> list[Row]:
         wanted = set(map(plain, columns.wanted))
         units = {position for position, name in enumerate(columns.names) if is_unit_column(name)}
+
+        def above(position: int, cell: Cell, *, is_header: bool) -> Cell:
+            if cell == "" or plain(cell) in wanted:
+                return cell
+            return self._other("", cell, is_needed=is_header and position in units)
+
+        # A column repeats its cells. To a cache that ignores types, True is 1.
+        @lru_cache(maxsize=None, typed=True)
+        def below(position: int, cell: Cell) -> Cell:
+            if (compared := self._compared(cell, position, columns)) is not None:
+                return compared
+            name = columns.names[position] if position < len(columns.names) else ""
+            if cell == "" or (position in (*columns.keys, *columns.values) and plain(cell) == plain(name)):
+                return cell
+            return self._other(name, cell, is_needed=position in units and _may_be_unit(cell))
+
         private = []
         for line, cells in rows:
-            is_below = 0 < columns.header_line < line
-            row = []
-            for position, cell in enumerate(cells):
-                name = columns.names[position] if is_below and position < len(columns.names) else ""
-                new = self._compared(cell, position, columns) if is_below else None
-                if new is None and (cell == "" or plain(cell) in wanted):
-                    new = cell
-                if new is None:
-                    is_unit = position in units and (line == columns.header_line or _may_be_unit(cell, is_below))
-                    new = self._other(name, cell, is_needed=is_unit)
-                row.append(new)
+            if 0 < columns.header_line < line:
+                row = [below(position, cell) for position, cell in enumerate(cells)]
+            else:
+                is_header = line == columns.header_line
+                row = [above(position, cell, is_header=is_header) for position, cell in enumerate(cells)]
             private.append((line, row))
         return private
 
@@ -83,11 +93,10 @@ class PrivateCells:
             if stand_in != cell:
                 self._policy.account.masked.add(f"what is not compared of {self._file_name}")
             return stand_in
-        if (name, cell) not in self._redacted:
-            hidden = self._policy.field(name, cell) if isinstance(cell, str | int) else cell
-            self._redacted[name, cell] = self._policy.error(hidden) if isinstance(hidden, str) else hidden
-        return self._redacted[name, cell]
+        text = cell if isinstance(cell, str) else spelled(cell)
+        hidden = self._policy.error(self._policy.field(name, text))
+        return cell if hidden == text else hidden
 
 
-def _may_be_unit(cell: Cell, is_below_header: bool) -> bool:
-    return is_below_header and isinstance(cell, str) and len(cell) <= _MAX_UNIT_LENGTH and " " not in cell
+def _may_be_unit(cell: Cell) -> bool:
+    return isinstance(cell, str) and len(cell) <= _MAX_UNIT_LENGTH and " " not in cell

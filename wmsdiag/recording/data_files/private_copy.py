@@ -21,7 +21,7 @@ from wmsdiag.sheets.labels import is_footer, label_of
 from wmsdiag.sheets.numbers import Number, readings
 from wmsdiag.sheets.tables import Row, Table
 
-MAX_CELLS = 200_000
+MAX_CELLS = 100_000
 _MASK_LESS = "Compare by other fields, or hide less with `mask` and `mask_personal`."
 
 

@@ -14,7 +14,8 @@ from wmsdiag.base.jsontext import Object
 from wmsdiag.recording.data_files.contents import bytes_of
 from wmsdiag.recording.interactions import DATA_FILE, Interaction, SideCall
 
-MAX_MEGABYTES = 5
+# The policy looks at every cell, which takes a few seconds at this size.
+MAX_MEGABYTES = 2
 SMALLER_FILE = "Record a smaller file, such as one with only the rows in question."
 
 

@@ -1,8 +1,8 @@
 """Replaces the cells of a data file that a call does not compare.
 
 No name says what such a cell holds: a title, or a column called `Kunde`, may name a person. So none is kept. The reader
-tells totals and footers from items by these cells, so a stand-in keeps what it goes by: whether a cell has words,
-whether it equals another, and the words that make it a label.
+tells totals and footers from items by these cells, so a stand-in keeps what it goes by: whether a cell has words
+or digits, whether it equals another, and the words that make it a label.
 """
 
 import re
@@ -11,15 +11,17 @@ from wmsdiag.sheets.header import plain, spelled
 from wmsdiag.sheets.labels import Label, is_footer, is_footer_word, is_scope, label_of, subject_of
 from wmsdiag.sheets.tables import Cell, is_error
 
-_STAND_IN = re.compile(r"(Total )?«(masked )?\d+»:?")
+_STAND_IN = re.compile(r"(Total )?«(masked [a-z]+)? ?\d*»:?")
 _WORD = re.compile(r"[^\W_]+")
+_DIGITS = re.compile(r"\d+")
+_AS_LETTERS = str.maketrans("1234567890", "abcdefghij")
 # It tells Excel the separator.
 _DECLARATION = re.compile(r"sep=.?", re.IGNORECASE)
 _MAX_LABEL_LENGTH = 200
 
 
 class StandIns:
-    """The stand-ins of one file. They are numbered, and so say nothing of what they replace."""
+    """The stand-ins of one file. They are counted off, and so say nothing of what they replace."""
 
     def __init__(self) -> None:
         self._by_cell: dict[Cell, Cell] = {}
@@ -49,9 +51,14 @@ class StandIns:
         return self._numbered(plain(cell)) + (":" if text.endswith(":") else "")
 
     def _numbered(self, text: str) -> str:
+        """Texts that differ only in their digits, as the titles of pages do, get stand-ins that differ only so."""
+        parts = []
         if any(map(str.isalpha, text)):
-            return f"«masked {self._number(text)}»"
-        return f"«{self._number(text)}»"
+            words = self._number(_DIGITS.sub("", text))
+            parts.append(f"masked {str(words).translate(_AS_LETTERS)}")
+        if _DIGITS.search(text):
+            parts.append(str(self._number(text)))
+        return f"«{' '.join(parts)}»"
 
     def _number(self, text: str) -> int:
         return self._numbers.setdefault(text, len(self._numbers) + 1)
