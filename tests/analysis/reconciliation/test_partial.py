@@ -105,10 +105,18 @@ def test_a_link_that_could_mean_several_rows_makes_the_side_partial(site):
 
 
 @pytest.mark.parametrize("max_groups", [0, 100])
-@pytest.mark.parametrize("masked", ["Item", "Qty"])
-def test_a_masked_key_or_value_gives_neither_a_difference_nor_an_all_clear(site, monkeypatch, masked, max_groups):
+@pytest.mark.parametrize(
+    ("masked", "kind"), [("Item", "Int32"), ("Qty", "Decimal"), ("Qty", "Double"), ("Qty", "Single")]
+)
+def test_a_masked_key_or_value_gives_neither_a_difference_nor_an_all_clear(site, monkeypatch, masked, kind, max_groups):
     monkeypatch.setattr(wms_side, "MAX_GROUPS", max_groups)
-    answer = site(items(*ROWS), settings={"mask": [masked]}).dump().reconcile(SAME)
+    answer = site(stock(f"Item Qty:{kind}", *ROWS), settings={"mask": [masked]}).dump().reconcile(SAME)
     assert (answer["items"], answer["total"], answer["truncated"]) == ([], None, True)
     assert not answer["counts"]["equal"]
     assert any("masked" in entry["reason"] for entry in answer["not_compared"])
+
+
+def test_a_real_sum_that_is_spelt_like_a_pseudonym_is_compared(site):
+    assert site(items(("A", -1_500_000_000), ("B", 1))).changes([("A", -1_500_000_000), ("B", 2)]) == [
+        ("differs", "B", 2, 1)
+    ]

@@ -130,9 +130,8 @@ async def _merge_as_the_tenant_does(client: Client, side: WmsSide, pairing: Pair
 
 
 def _compare_by_day(pairing: Pairing, index: int, cells: Iterable[str]) -> None:
-    if any(map(spellings.has_time, _parts(pairing.ledger, pairing.ledger.wms, index))) and not any(
-        map(spellings.has_time, cells)
-    ):
+    in_wms = _parts(pairing.ledger, pairing.ledger.wms, index)
+    if any(map(spellings.has_time, in_wms)) and not any(map(spellings.has_time, cells)):
         _respell_wms(pairing.ledger, index, spellings.day_of)
         pairing.by_day.append(pairing.columns[index].field.name)
 

@@ -30,8 +30,6 @@ from wmsdiag.wms.statistics import rows_in
 # The tenant groups all the rows again for each page of groups, so they are asked for in one.
 MAX_GROUPS = 50_000
 MAX_ROWS = 1_000_000
-# Every pseudonym of a number is below this.
-_LEAST_REAL_NUMBER = -(10**9)
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ class WmsSide:
         self.selection = selection
         self.ledger = ledger
         self.rows = 0
-        # The values of which some are masked, so that their sums mean nothing.
+        # The values that are masked, so that their sums mean nothing.
         self.hidden: set[Field] = set()
 
     def __bool__(self) -> bool:
@@ -73,7 +71,8 @@ class WmsSide:
             numbers = [value if type(value) is int else _number(kind, value) for value in values]
         except (ArithmeticError, TypeError, ValueError):
             raise ToolError("invalid_argument", f"values: not every {field.name} is a number.") from None
-        if min(numbers, default=0) < _LEAST_REAL_NUMBER and any(map(is_pseudonym, values)):
+        # A mask hides a whole field, while one real sum may well look like a pseudonym.
+        if any(numbers) and all(is_pseudonym(int(number)) for number in numbers if number):
             self.hidden.add(field)
         return numbers
 
