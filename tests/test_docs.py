@@ -115,6 +115,17 @@ def test_the_example_calls_of_a_job_find_something(cli, write, name):
             assert result.get("items") or result["paths"]
 
 
+def test_the_example_extract_has_the_differences_shown(cli, write):
+    page = ROOT / "docs/reconciling.md"
+    write("erp.csv", blocks("csv", [page])[0])
+    rows = []
+    for item in cli(*commands(page)[0]).json["items"]:
+        sums = [(item[side] or {}).get("Quantity", "") for side in ("file", "wms", "difference")]
+        cells = [item["change"], *item["key"].values(), *sums, item.get("ratio", "")]
+        rows.append(f"| {' | '.join(map(str, cells))} |".replace("  ", " "))
+    assert "---|\n" + "\n".join(rows) + "\n\n" in page.read_text(encoding="utf-8")
+
+
 def test_the_ticket_s_log_lines_are_on_its_timeline_in_that_order(cli):
     page = ROOT / "docs/tickets.md"
     shown = blocks("text", [page])[0].splitlines()
