@@ -246,7 +246,7 @@ def test_a_file_past_a_recordings_limits_is_refused(prepare, cli, monkeypatch):
         (b"", {}),
         (workbook(Stock=ROWS)[:900], {}),
         (workbook(Stock=ROWS), {"sheet": "Stok"}),
-        (workbook(One=ROWS, Two=ROWS), {}),
+        (workbook(Keller=ROWS, Vasseur=ROWS), {}),
         (REPORT, {"values": {"Qtys": "Quantity"}}),
         ("\n".join(map(";".join, ROWS[1:])), {}),
         (REPORT.replace(";90;", ";ask Odile Marchand;"), {}),

@@ -74,6 +74,12 @@ class PrivateCells:
             private.append((line, row))
         return private
 
+    def sheet_name(self, name: str, number: int, *, is_read: bool) -> str:
+        """The name of the sheet that is read is part of the answer. Any other may name a customer."""
+        if self._masks and not is_read:
+            return f"«sheet {number}»"
+        return self._policy.text(name)
+
     def _compared(self, cell: Cell, position: int, columns: Columns) -> Cell | None:
         """Returns what a key or a quantity becomes, and None for any other cell."""
         if position in columns.keys:

@@ -76,7 +76,10 @@ def _copy(policy: Policy, question: FileQuestion, file: DataFile, replies: Seque
     if parts[0].table.sheet is None:
         content = contents.of_text(file.content, *tables[0])
     else:
-        content = contents.of_sheets({policy.text(str(table.sheet)): rows for table, _, rows in tables})
+        sheets = {}
+        for number, (table, _, rows) in enumerate(tables, start=1):
+            sheets[cells_of.sheet_name(str(table.sheet), number, is_read=len(tables) == 1)] = rows
+        content = contents.of_sheets(sheets)
     copy = DataFile(file.name, contents.bytes_of(content))
     sheet = question.sheet and policy.text(question.sheet)
     if copy != file and _sums(_extract(copy, replace(question, sheet=sheet)), None) != _sums(extract, keys):
