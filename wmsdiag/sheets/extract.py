@@ -33,9 +33,9 @@ class Extract:
 def read_extract(grid: Grid, keys: Sequence[str], values: Sequence[str], decimal: Mark | None) -> Extract:
     """Sums the columns `values` by the columns `keys`. Without `decimal`, the numbers must show their decimal mark."""
     header = find_header(grid, [*keys, *values])
-    reader = Reader(grid.name, header, len(keys), decimal)
     # By default, Decimal rounds a sum to 28 digits.
     with localcontext(prec=MAX_PREC):
+        reader = Reader(grid.name, header, len(keys), decimal)
         reader.read()
         totals = tuple(map(sum, zip(reader.sound.totals(), reader.damaged.totals(), strict=True)))
     rows = reader.sound.row_count() + reader.damaged.row_count()

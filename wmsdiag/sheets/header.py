@@ -3,14 +3,16 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import dropwhile, islice
+from itertools import dropwhile, islice, pairwise, zip_longest
 
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.suggest import unknown_name
 from wmsdiag.sheets.grid import Grid
+from wmsdiag.sheets.numbers import readings
 from wmsdiag.sheets.tables import AS_ABOVE, Cell, Row, Table, UnreadableFile, without_text_marks
 
 MAX_TITLE_LINES = 200
+_MAX_FILTER_LINES = 10
 
 
 @dataclass(frozen=True)
@@ -75,14 +77,37 @@ def find_header(grid: Grid, columns: Sequence[str]) -> Header:
 
 
 def _first_with(table: Table, columns: Sequence[str], above: list[Row]) -> Row | None:
-    """Returns the first row that has all the columns, and adds the rows before it to `above`."""
+    """Returns the header that has all the columns, and adds the rows before it to `above`."""
     wanted = set(map(plain, columns))
-    for line, found in islice(table.rows(), MAX_TITLE_LINES):
+    rows = islice(table.rows(), MAX_TITLE_LINES)
+    for line, found in rows:
         cells = [above[-1][1][index] if cell == AS_ABOVE and table.sheet else cell for index, cell in enumerate(found)]
         if wanted <= set(map(plain, cells)):
-            return line, cells
+            *titles, header = _down_to_header((line, cells), rows, wanted)
+            above += titles
+            return header
         above.append((line, cells))
+    # A header may have two lines, with each name on only one of them.
+    for index, ((_, upper), (line, lower)) in enumerate(pairwise(above)):
+        cells = [low or up for up, low in zip_longest(upper, lower, fillvalue="")]
+        if wanted <= set(map(plain, cells)) and not any(map(readings, lower)):
+            del above[index + 1 :]
+            return line, cells
     return None
+
+
+def _down_to_header(first: Row, below: Iterator[Row], wanted: set[str]) -> list[Row]:
+    """Returns the rows from `first` to the header. A title, such as a list of filters, may name the columns too."""
+    positions = [index for index, cell in enumerate(first[1]) if plain(cell) in wanted]
+    rows = [first]
+    for line, cells in islice(below, _MAX_FILTER_LINES):
+        rows.append((line, cells))
+        in_place = [cells[each] for each in positions if each < len(cells)]
+        if wanted <= set(map(plain, cells)) and not wanted <= set(map(plain, in_place)):
+            return rows
+        if any(map(readings, in_place)):
+            break
+    return [first]
 
 
 def _position(name: str, line: int, names: list[str], column: str) -> int:

@@ -16,11 +16,16 @@ _INVISIBLE = str.maketrans(
     dict.fromkeys(f"\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}\N{LEFT-TO-RIGHT MARK}\x1a{JOINER}", "")
     | {"\N{NO-BREAK SPACE}": " "}
 )
+# What a pivot table shows for an empty key.
+_BLANK = frozenset(["(blank)", "(empty)", "(en blanco)", "(vacío)", "(vide)", "(Leer)", "(leer)"])
+DITTO_MARKS = frozenset([AS_ABOVE, '"', "idem", "ídem", "dito", "ditto"])
 # Each damaged text starts like this, which is quicker to look for in many lines at once.
 _SIGNS_OF_DAMAGE = re.compile(r"\n(?:#|Err:|[0-9][.,eE])")
 
 
 def key_text(cell: Cell) -> str:
+    if cell in _BLANK:
+        return ""
     if isinstance(cell, str):
         return without_text_marks(cell if cell.isprintable() else cell.translate(_INVISIBLE).strip())
     if isinstance(cell, bool):
@@ -46,16 +51,18 @@ def is_damaged(cell: Cell, *, in_date_column: bool) -> bool:
 
 
 def sound_texts(column: Sequence[Cell], *, is_date_column: bool) -> Sequence[str] | None:
-    """Returns the key text of many cells at once, or None if one of them is damaged or merged."""
+    """Returns the key text of many cells at once, or None if one of them is damaged or a ditto mark."""
+    if not DITTO_MARKS.isdisjoint(column):
+        return None
     if set(map(type, column)) != {str}:
         if any(is_damaged(cell, in_date_column=is_date_column) for cell in column):
             return None
-        return None if AS_ABOVE in column else list(map(key_text, column))
+        return list(map(key_text, column))
     texts = cast(Sequence[str], column)
     joined = "\n" + "\n".join(texts)
-    if "\n'" in joined or "\n=" in joined or any(chr(code) in joined for code in _INVISIBLE):
+    if any(f"\n{start}" in joined for start in "'=(") or any(chr(code) in joined for code in _INVISIBLE):
         texts = list(map(key_text, texts))
         joined = "\n" + "\n".join(texts)
     if _SIGNS_OF_DAMAGE.search(joined) and any(is_damaged(cell, in_date_column=False) for cell in column):
         return None
-    return None if AS_ABOVE in joined else texts
+    return texts

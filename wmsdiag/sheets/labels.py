@@ -11,13 +11,15 @@ from wmsdiag.sheets.tables import Cell
 
 _WORD = r"total|totals|totales|totale|totaux|sum|suma|summe|somme|gesamt|insgesamt|ergebnis|result|resultado|resultat"
 _COMPOUND = r"sub-? ?total(?:s|es)?|sous-? ?total|(?:zwischen|gesamt|end)(?:summe|ergebnis)|gesamt(?:bestand|menge)"
+# The sum so far, at the foot and the top of a page.
+_CARRIED = r"(?:ue?)?bertrag|(?:a )?reporter|report|(?:carried|brought) (?:forward|over)"
 # What a total can be of.
 _SCOPE = (
     r"grand|gran|general|generale|global|overall|report|page|stock|stocks|inventory|quantity|qty|warehouse|plant|site|"
     r"location|for|of|informe|pagina|almacen|existencias|unidades|cantidad|de|del|du|depot|entrepot|magasin|quantite|"
     r"lager|lagerort|werk|bestand|menge|seite|fur|gesamt|total"
 )
-_ALONE = re.compile(_WORD)
+_ALONE = re.compile(rf"{_WORD}|(?:{_CARRIED}):?")
 _CERTAIN = re.compile(
     rf"\*+|\*+ ?(?:{_WORD})\b.*|(?:{_WORD}) ?:.*|(?:{_COMPOUND})\b.*|.*\b(?:{_COMPOUND}):?"
     rf"|(?:(?:{_SCOPE}) (?:{_WORD})|(?:{_WORD}) (?:{_SCOPE}))[ :.*]*"
@@ -40,13 +42,15 @@ _ROW_COUNT = re.compile(rf"{_COUNT}:?")
 
 # Each label and footer has one of these. RE2 looks for them all in one pass over many rows.
 _HINT = re2.compile(
-    rf"(?i)\b(?:{_WORD}|{_COMPOUND}|{_END})\b|\n[\t*(\- ]*(?:\d+ )?(?:{_PAGE}|{_MADE}|{_ROWS}|count|anzahl|n\S* de|"
+    rf"(?i)\b(?:{_WORD}|{_COMPOUND}|{_CARRIED}|{_END})\b"
+    rf"|\n[\t*(\- ]*(?:\d+ )?(?:{_PAGE}|{_MADE}|{_ROWS}|count|anzahl|n\S* de|"
     rf"number of|no\. of)[^a-z0-9]|[\n\t]\*+[\n\t ]|r.sultat".encode()
 )
 _UNIT_COLUMN = re.compile(
     r"(?:base )?(?:unit|uom|unit of measure(?: code)?)|u/?m|bun|meins|umb|uqb|b?me|(?:basis)?(?:mengen)?einheit"
     r"|unidad(?: de medida| medida)?(?: base)?|unite(?: de mesure| de stock)?"
 )
+_OPTIONAL_COLUMN = re.compile(r"\b(?:lot|lote|batch|charge|seri|variant|sscc|ean|gtin|expir|caduc|mhd|dlc|dluo)")
 
 
 class Label(Enum):
@@ -94,6 +98,11 @@ def is_row_count(cell: Cell) -> bool:
 
 def is_unit_column(name: str) -> bool:
     return bool(_UNIT_COLUMN.fullmatch(plain(name).replace(".", "")))
+
+
+def is_optional_column(name: str) -> bool:
+    """Tells whether a column is a lot, a serial number or the like, which an item may well lack."""
+    return bool(_OPTIONAL_COLUMN.search(plain(name)))
 
 
 def may_hold_label(rows: Iterable[Iterable[str]]) -> bool:

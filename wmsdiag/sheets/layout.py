@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import islice
+from typing import cast
 
 from wmsdiag.sheets.header import Header, plain
 from wmsdiag.sheets.keys import is_date
@@ -27,19 +28,16 @@ class Layout:
         self._header = header
         self._titles = {_without_digits(cells) for _, cells in header.titles}
         last_read = max(header.positions)
-        sample = [cells for _, cells in islice(header.rows_below(), _SAMPLE) if len(cells) > last_read and any(cells)]
+        first_rows = list(islice(header.rows_below(), _SAMPLE))
+        sample = [cells for _, cells in first_rows if len(cells) > last_read and any(cells)]
         named = len(header.cells)
         # Some programs end each row with a separator, but not the header.
         widths = Counter(len(cells) for cells in sample if not any(cells[named:]))
         self.width = named if widths[named] or not widths else max(named, widths.most_common(1)[0][0])
         self._may_end_empty = any(cells[named - 1] == "" for cells in sample if len(cells) == self.width)
+        self.sample = [(line, self.padded(cells)) for line, cells in first_rows]
         # This is where the 5 of an unquoted 1,5 lands.
-        self._unnamed_after_values = [
-            each + 1
-            for each in self.values
-            if header.table.separator == "," and header.cells[each + 1 : each + 2] == [""]
-        ]
-        self.unnamed = [*self._unnamed_after_values, *range(named, self.width)]
+        self.fraction_columns = [each + 1 for each in self.values if self._may_split(sample, each)]
         self.date_columns = [each for each in self.keys if _mostly(is_date, sample, each)]
         free = [each for each in range(named) if each not in header.positions]
         # A column called Unit may also hold the codes of pallets.
@@ -53,9 +51,30 @@ class Layout:
             each for each in free if each < max(self.values, default=0) and _mostly(_has_words, whole, each)
         ]
 
+    def padded(self, cells: list[Cell]) -> list[Cell]:
+        return cells + [""] * (self.width - len(cells))
+
+    def may_hold_label(self, rows: Sequence[list[Cell]]) -> bool:
+        if self._header.table.sheet is not None:
+            rows = [[cell for cell in cells if isinstance(cell, str)] for cells in rows]
+        return may_hold_label(cast(Sequence[list[str]], rows))
+
+    def _may_split(self, sample: list[list[Cell]], value: int) -> bool:
+        """Tells whether digits after a value may be its decimals, in a column that has no name or that rows omit."""
+        names = self._header.cells
+        if self._header.table.separator != "," or value + 1 >= len(names):
+            return False
+        if names[value + 1] == "":
+            return True
+        items = [cells for cells in sample if self._is_plain_item(cells)]
+        shortest = min(map(len, items), default=len(names))
+        if shortest >= len(names) or any("." in str(cells[value]) for cells in items):
+            return False
+        return not any(str(self.padded(cells)[value + 1]).isdecimal() for cells in items if len(cells) == shortest)
+
     def _is_plain_item(self, cells: list[Cell]) -> bool:
         has_number = any(readings(cells[each]) for each in self.values)
-        return has_number and cells[self.keys[0]] != "" and not may_hold_label([list(map(str, cells))])
+        return has_number and cells[self.keys[0]] != "" and not self.may_hold_label([cells])
 
     def _gaps(self, cells: list[Cell]) -> tuple[int, ...]:
         return tuple([each for each in self._others if cells[each] == ""])
@@ -66,12 +85,17 @@ class Layout:
 
     def has_spilled(self, cells: list[Cell]) -> bool:
         """Tells whether a separator inside a cell may have pushed a row's cells to the right."""
-        if any(str(cells[each]).isdecimal() for each in self._unnamed_after_values if each < len(cells)):
+        if any(str(cells[each]).isdecimal() for each in self.fraction_columns if each < len(cells)):
             return True
         return any(cells[len(self._header.cells) :]) or (len(cells) > self.width and self._may_end_empty)
 
     def is_header(self, cells: list[Cell]) -> bool:
         return all(plain(cells[each]) == plain(self._header.cells[each]) for each in self._header.positions)
+
+    def has_other_names(self, cells: list[Cell]) -> bool:
+        """Tells whether a header further down lacks a column that the first has before its last value."""
+        names = self._header.cells[: max(self._header.positions)]
+        return any(name and plain(name) != plain(cell) for name, cell in zip(names, cells, strict=False))
 
     def has_slipped(self, cells: list[Cell]) -> bool:
         """Tells whether a short row lacks a cell in its middle: it has a number where other rows have words."""

@@ -16,7 +16,8 @@ _KINDS = {
     "empty_key": "Rows with a quantity and no key were summed under an empty key.",
     "empty_value": "Empty quantities were read as 0.",
     "short_row": "Rows with fewer cells than the header were read as if their last cells were empty.",
-    "merged_key": "A key in merged cells was given to each of their rows.",
+    "merged_key": "A key in merged cells, or above ditto marks, was given to each of their rows.",
+    "key_from_above": "Empty keys were taken from the row above, since the file seems to print each key only once.",
     "text_marks": 'The marks that keep a key as text in a spreadsheet, \' or ="…", were removed.',
     "damaged_key": "Keys that a spreadsheet has rounded or replaced with an error were set apart, and match nothing.",
     "decimal_comma": "Numbers were read with a decimal comma.",
@@ -25,7 +26,7 @@ _KINDS = {
     "unit": "Units beside numbers were dropped, and nothing was converted.",
 }
 # These may make a comparison wrong, so a person should look at their lines.
-_DOUBTFUL = ("total_disagrees", "named_like_total", "empty_key", "damaged_key")
+_DOUBTFUL = ("total_disagrees", "named_like_total", "empty_key", "key_from_above", "damaged_key")
 
 
 @dataclass

@@ -20,7 +20,7 @@ _SYMBOL = "[€$£]"
 _NUMBER = re.compile(
     rf"""(?P<open>\()? (?P<sign>[-+])? \ * (?P<currency>{_SYMBOL})? \ * (?P<late_sign>-)?
     (?P<digits>[.,]?[0-9](?:[0-9.,'\ ]{{0,40}}[0-9])?) (?P<exponent>[eE][-+]?[0-9]{{1,2}})?
-    \ * (?P<minus>-(?!\w))? (?P<close>\))? \ * (?P<unit>[^\W\d_]{{1,12}}[23]?\.?|{_SYMBOL})?""",
+    \ * (?P<end_sign>[-+](?!\w))? (?P<close>\))? \ * (?P<unit>[^\W\d_]{{1,12}}[23]?\.?|{_SYMBOL})?""",
     re.VERBOSE,
 )
 # `12 Jan` is a number that a spreadsheet took for a date, and `12 CR` may be a credit or twelve crates.
@@ -47,6 +47,11 @@ class Quantity(NamedTuple):
     number: Number
     unit: str = ""
     notes: tuple[str, ...] = ()
+
+
+def rounded(number: Number) -> Number:
+    """Drops the last digits, in which a spreadsheet's binary sums may be off."""
+    return number if isinstance(number, int) else round(number, 6)
 
 
 def usual_reading(text: str, mark: Mark) -> Quantity | None:
@@ -83,7 +88,7 @@ def readings(cell: Cell) -> dict[Mark, Quantity]:
     parts = _NUMBER.fullmatch(without_text_marks(cell).translate(_SPELLINGS))
     if not parts or bool(parts["open"]) != bool(parts["close"]) or _NO_UNIT.fullmatch(parts["unit"] or ""):
         return {}
-    signs = [sign for sign in parts.group("open", "sign", "late_sign", "minus") if sign]
+    signs = [sign for sign in parts.group("open", "sign", "late_sign", "end_sign") if sign]
     if len(signs) > 1:
         return {}
     found: dict[Mark, Quantity] = {}
@@ -105,7 +110,7 @@ def _quantity(parts: re.Match[str], digits: re.Match[str], mark: Mark, *, is_neg
             notes.append("decimal_comma")
     if is_negative:
         text = "-" + text
-    if parts["minus"] or parts["open"]:
+    if parts["end_sign"] == "-" or parts["open"]:
         notes.append("negative")
     unit = parts["unit"] or parts["currency"] or ""
     if unit:

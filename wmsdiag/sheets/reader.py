@@ -1,19 +1,21 @@
 """Goes through the rows below a header, and sums or skips each."""
 
 from collections.abc import Sequence
-from itertools import compress, islice
+from itertools import accumulate, compress, islice
 from typing import NamedTuple, cast
 
 from wmsdiag.sheets.header import Header
 from wmsdiag.sheets.items import Sums
-from wmsdiag.sheets.keys import JOINER, is_damaged, key_text, sound_texts
-from wmsdiag.sheets.labels import label_of, may_hold_label
+from wmsdiag.sheets.keys import DITTO_MARKS, JOINER, is_damaged, key_text, sound_texts
+from wmsdiag.sheets.labels import is_footer_word, label_of
 from wmsdiag.sheets.layout import Layout, is_blank
 from wmsdiag.sheets.notes import Notes
 from wmsdiag.sheets.numbers import Mark, Number, Quantity, readings
+from wmsdiag.sheets.outline import Outline
 from wmsdiag.sheets.quantities import NOTHING, Quantities, is_empty
-from wmsdiag.sheets.tables import AS_ABOVE, Cell, Row, UnreadableFile, cut_short, has_text_marks, is_error
-from wmsdiag.sheets.totals import Figures, Judge, Point, RunningSums, Verdict, is_large
+from wmsdiag.sheets.subtotals import Subtotals
+from wmsdiag.sheets.tables import AS_ABOVE, Cell, Row, UnreadableFile, cut_short, has_text_marks, is_error, quoted
+from wmsdiag.sheets.totals import Figures, Judge, Point, RunningSums, Verdict, is_counted_again, is_large
 from wmsdiag.sheets.units import Units
 
 _BATCH = 512
@@ -29,6 +31,11 @@ class _Waiting(NamedTuple):
     adds_up: bool
     before: Point
     after: Point
+    running: RunningSums
+
+
+def _or_above(above: Cell, cell: Cell) -> Cell:
+    return above if cell == AS_ABOVE else cell
 
 
 class Reader:
@@ -40,6 +47,9 @@ class Reader:
         self._layout = Layout(header, key_count)
         value_count = len(self._layout.values)
         self.quantities = Quantities(name, header, self._layout.values, decimal)
+        subtotals = Subtotals(name, header, self._layout, decimal)
+        self._subtotal_lines = subtotals.lines
+        self._outline = Outline(self._layout, header.cells, subtotals.headed_columns)
         self.notes = Notes()
         self.sound = Sums(value_count)
         self.damaged = Sums(value_count)
@@ -78,17 +88,30 @@ class Reader:
         """Sums rows that all have the usual width, a sound key, certain numbers and no label."""
         layout = self._layout
         lines, rows = zip(*batch, strict=True)
+        if not self._subtotal_lines.isdisjoint(lines):
+            return False
+        short_lines = []
         if set(map(len, rows)) != {layout.width}:
+            if any(map(layout.has_spilled, rows)):
+                return False
+            short_lines = [line for line, cells in batch if len(cells) < len(self._header.cells)]
+            rows = tuple(layout.padded(cells)[: layout.width] for cells in rows)
+            if short_lines and any(map(layout.has_slipped, rows)):
+                return False
+        columns: list[Sequence[Cell]] = list(zip(*rows, strict=True))
+        if any(map(any, columns[len(self._header.cells) :])):
             return False
-        columns = list(zip(*rows, strict=True))
-        if any(any(columns[each]) for each in layout.unnamed):
+        if any(str(cell).isdecimal() for each in layout.fraction_columns for cell in columns[each]):
             return False
+        if any("" in columns[each] for each in self._outline.columns):
+            return False
+        merged_lines = self._unmerge(lines, columns)
         parts = [sound_texts(columns[each], is_date_column=each in layout.date_columns) for each in layout.keys]
         quantities = [self.quantities.read_all(columns[each]) for each in layout.values]
         if None in parts or None in quantities:
             return False
         keys = list(map(JOINER.join, zip(*parts, strict=True)))
-        if self._no_key in keys or self._may_hold_label(rows):
+        if self._no_key in keys or layout.may_hold_label(rows):
             return False
         read = cast(list[list[Quantity]], quantities)
         if read and not all(
@@ -100,34 +123,49 @@ class Reader:
                 self._note_text_marks(lines, columns[position])
         unit_cells = () if layout.unit is None else columns[layout.unit]
         numbers = self._add(self.sound, lines, keys, read, unit_cells)
-        self._running.add(len(lines), numbers)
-        self._last_row = self._last_item = rows[-1]
+        self._running.add(len(lines), numbers, unit_cells)
+        self.notes.add("short_row", *short_lines)
+        self.notes.add("merged_key", *merged_lines)
+        self._last_row = self._last_item = [column[-1] for column in columns]
+        self._outline.remember(self._last_item)
         return True
+
+    def _unmerge(self, lines: Sequence[int], columns: list[Sequence[Cell]]) -> list[int]:
+        """Gives each merged cell the text above it, and returns the lines on which a key was merged."""
+        merged_lines: list[int] = []
+        for position, column in enumerate(columns):
+            if position not in self._layout.values and AS_ABOVE in column:
+                filled = accumulate(column, _or_above, initial=self._last_row[position])
+                columns[position] = list(filled)[1:]
+                if position in self._layout.keys:
+                    merged_lines += [line for line, cell in zip(lines, column, strict=True) if cell == AS_ABOVE]
+        return merged_lines
 
     def _note_text_marks(self, lines: Sequence[int], column: Sequence[Cell]) -> None:
         self.notes.add("text_marks", *compress(lines, map(has_text_marks, column)))
 
-    def _may_hold_label(self, rows: Sequence[list[Cell]]) -> bool:
-        if self._header.table.sheet is not None:
-            rows = [[cell for cell in cells if isinstance(cell, str)] for cells in rows]
-        return may_hold_label(cast(Sequence[list[str]], rows))
-
     def _read_row(self, line: int, found: list[Cell]) -> None:
         layout = self._layout
-        cells = found + [""] * (layout.width - len(found))
+        cells = layout.padded(found)
         for position, above in enumerate(self._last_row[: len(cells)]):
-            if cells[position] == AS_ABOVE and position not in layout.values:
+            marks = DITTO_MARKS if position in layout.keys else [AS_ABOVE]
+            if cells[position] in marks and position not in layout.values:
                 cells[position] = above
                 if position in layout.keys:
                     self.notes.add("merged_key", line)
         self._last_row = cells
+        if line in self._subtotal_lines or (self._outline.columns and self._outline.is_heading(cells)):
+            self.notes.add("total" if line in self._subtotal_lines else "text", line)
+            self._outline.remember(cells)
+            return
         if kind := self._kind_to_skip(cells):
+            self._require_same_table(line, cells, kind)
             self.notes.add(kind, line)
             self._running.mark_break()
             return
         if layout.has_spilled(found):
             raise UnreadableFile(
-                f"Line {line} of {self._name} has {len(found)} cells, which is more than the header names. "
+                f"Line {line} of {self._name} has {len(found)} cells, so a separator may have split one. "
                 f"Put quotation marks around a number or a text that holds {self._header.table.separator!r}, "
                 "or export the file with another separator."
             )
@@ -135,8 +173,30 @@ class Reader:
             if len(found) < len(self._header.cells):
                 self._require_no_slip(line, cells)
                 self.notes.add("short_row", line)
-            self._running.add(1, [[quantity.number] for quantity in self._add_row(line, cells)])
+            if self._outline.fill(cells):
+                self.notes.add("key_from_above", line)
+            numbers = [[quantity.number] for quantity in self._add_row(line, cells)]
+            self._running.add(1, numbers, self._unit_in(cells))
             self._last_item = cells
+
+    def _unit_in(self, cells: list[Cell]) -> list[Cell]:
+        return [] if self._layout.unit is None else [cells[self._layout.unit]]
+
+    def _require_same_table(self, line: int, cells: list[Cell], kind: str) -> None:
+        """Refuses a line of names that shows the columns to be other than the header said."""
+        if kind == "repeated_header" and self._layout.has_other_names(cells):
+            raise UnreadableFile(
+                f"Line {line} of {self._name} starts another table, which may count the same stock again. "
+                "Keep only one of the tables."
+            )
+        names = [*self._header.cells, ""]
+        for each in self._layout.values:
+            parts = [cell for cell in cells[each : each + 2] if cell != ""]
+            if line == self._header.line + 1 and kind == "text" and len(parts) == 2 and not names[each + 1]:
+                raise UnreadableFile(
+                    f"{names[each]!r} heads several columns of {self._name}. In `values`, name the right one as line "
+                    f"{line} does, such as {quoted(parts[0])} or {quoted(parts[1])}."
+                )
 
     def _require_no_slip(self, line: int, cells: list[Cell]) -> None:
         if self._layout.has_slipped(cells):
@@ -154,7 +214,7 @@ class Reader:
         has_numbers = any(map(readings, values))
         if not has_numbers and layout.is_header(cells):
             return "repeated_header"
-        if layout.is_footer(cells, self._last_item, has_numbers=has_numbers):
+        if layout.is_footer(cells, self._last_item, has_numbers=has_numbers) or self._counts_the_rows(cells):
             return "text"
         if has_numbers or not layout.values or any(map(is_error, values)):
             return None
@@ -174,10 +234,16 @@ class Reader:
         has_gaps = layout.has_gaps(cells, self._last_item)
         return "text" if not key or (is_alone and (is_prose or has_gaps)) or (is_prose and has_gaps) else None
 
+    def _counts_the_rows(self, cells: list[Cell]) -> bool:
+        """Tells whether a row is a word such as Lines, and the number of rows above it."""
+        first, *others = [cell for cell in cells if cell != ""]
+        count = self._running.now.rows
+        return count > 1 and others in ([count], [str(count)]) and is_footer_word(first)
+
     def _is_item(self, line: int, cells: list[Cell]) -> bool:
         """Tells whether a row is to be summed now. Otherwise it is a total line, or waits for the end of the table."""
         layout = self._layout
-        if all(cells[each] != "" for each in layout.keys) and not self._may_hold_label([cells]):
+        if all(cells[each] != "" for each in layout.keys) and not layout.may_hold_label([cells]):
             return True
         figures = [
             None
@@ -186,20 +252,21 @@ class Reader:
             for each in layout.values
         ]
         key_sums = self.sound.of(self._key(self._last_item))
-        verdict = Judge(layout, self._running, cells, self._last_item, figures, key_sums).verdict()
+        running = self._running.to_check(figures, "" if layout.unit is None else cells[layout.unit])
+        verdict = Judge(layout, running, cells, self._last_item, figures, key_sums).verdict()
         if verdict is Verdict.ITEM_LIKE_A_TOTAL:
             self.notes.add("named_like_total", line)
         if verdict in (Verdict.ITEM, Verdict.ITEM_LIKE_A_TOTAL):
             return True
         before = self._running.now
-        adds_up = self._running.rows_above(figures) > 0
+        adds_up = running.rows_above(figures) > 0
         if verdict is Verdict.UNDECIDED:
             if not adds_up:
                 # It is probably an item, which the totals below include.
                 self._running.add(1, [[figure or 0] for figure in figures])
-            self._undecided.append(_Waiting(line, cells, figures, adds_up, before, self._running.now))
+            self._undecided.append(_Waiting(line, cells, figures, adds_up, before, self._running.now, running))
         elif verdict is Verdict.UNPROVEN_TOTAL:
-            self._unproven.append(_Waiting(line, cells, figures, adds_up, before, before))
+            self._unproven.append(_Waiting(line, cells, figures, adds_up, before, running.now, running))
         else:
             self.notes.add("total", line)
             if adds_up:
@@ -210,23 +277,33 @@ class Reader:
     def _decide_waiting_lines(self) -> None:
         running = self._running
         running.mark_break()
-        unit = self._layout.unit
-        has_several_units = any(units.are_several() for units in self._units)
-        for line, cells, figures, _, _, after in self._unproven:
-            # SAP prints a total for each unit, which the sums of all rows cannot check.
-            is_of_one_unit = has_several_units and unit is not None and cells[unit] != ""
-            self.notes.add("total" if is_of_one_unit or running.rows_below(after, figures) else "total_disagrees", line)
+        for each in self._unproven:
+            if each.running.rows_below(each.after, each.figures):
+                self.notes.add("total", each.line)
+            else:
+                self._note_disagreement(each)
         has_subtotals = self._last_total_line > 0 or sum(each.adds_up for each in self._undecided) > 1
-        for line, cells, figures, adds_up, before, after in self._undecided:
+        for waiting in self._undecided:
+            line, cells, figures, adds_up, before, after, _ = waiting
             is_last = after.rows == running.now.rows and before.rows > 0 and line > self._last_total_line
             heads_the_rows = not before.rows and running.rows_below(after, figures) > 1
             if heads_the_rows or (adds_up and (is_last or has_subtotals)):
                 self.notes.add("total", line)
             elif is_last and is_large(figures, before.sums):
-                self.notes.add("total_disagrees", line)
+                self._note_disagreement(waiting)
             else:
                 self.notes.add("named_like_total", line)
                 self._add_row(line, cells)
+
+    def _note_disagreement(self, total: _Waiting) -> None:
+        is_last = total.after.rows == total.running.now.rows
+        if is_last and total.before.rows > 3 and is_counted_again(total.figures, total.before.sums):
+            raise UnreadableFile(
+                f"The rows of {self._name} add up to a multiple of the total on line {total.line}, so some of them "
+                "are subtotals that look like items. Export the file without subtotals, or show a pivot table in "
+                "tabular form."
+            )
+        self.notes.add("total_disagrees", total.line)
 
     def _key(self, cells: list[Cell]) -> str:
         return JOINER.join([key_text(cells[each]) for each in self._layout.keys])
@@ -243,8 +320,7 @@ class Reader:
             self.notes.add("empty_key", line)
         else:
             self._note_text_marks([line] * len(layout.keys), [cells[each] for each in layout.keys])
-        unit_cells = [] if layout.unit is None else [cells[layout.unit]]
-        self._add(sums, [line], [key], [[quantity] for quantity in quantities], unit_cells)
+        self._add(sums, [line], [key], [[quantity] for quantity in quantities], self._unit_in(cells))
         return quantities
 
     def _add(

@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import compress
 
 from wmsdiag.sheets.header import plain
 from wmsdiag.sheets.labels import Label, is_scope, label_of, subject_of
 from wmsdiag.sheets.layout import Layout
-from wmsdiag.sheets.numbers import Number
+from wmsdiag.sheets.numbers import Number, rounded
 from wmsdiag.sheets.tables import Cell
 
 # A row's numbers, with None for an empty cell.
 Figures = Sequence[Number | None]
-# A spreadsheet's sums are binary, so their last digits may be off.
-_DECIMALS = 6
 
 
 class Verdict(Enum):
@@ -40,14 +39,25 @@ class RunningSums:
     def __init__(self, value_count: int) -> None:
         self.now = Point(0, (0,) * value_count)
         self._breaks: list[dict[Number, int]] = [{0: 0} for _ in range(value_count)]
+        self._by_unit: dict[Cell, RunningSums] = {}
 
-    def add(self, rows: int, columns: Sequence[Sequence[Number]]) -> None:
+    def add(self, rows: int, columns: Sequence[Sequence[Number]], units: Sequence[Cell] = ()) -> None:
+        for unit in set(units):
+            chosen = [each == unit for each in units]
+            of_unit = self._by_unit.setdefault(unit, RunningSums(len(columns)))
+            of_unit.add(sum(chosen), [list(compress(numbers, chosen)) for numbers in columns])
         sums = [sum(numbers, so_far) for so_far, numbers in zip(self.now.sums, columns, strict=True)]
         self.now = Point(self.now.rows + rows, tuple(sums))
 
+    def to_check(self, figures: Figures, unit: Cell) -> "RunningSums":
+        """Returns the sums that a total line should match. SAP prints a total for each unit."""
+        return self if unit == "" or self.rows_above(figures) else self._by_unit.get(unit, self)
+
     def mark_break(self) -> None:
+        for of_unit in self._by_unit.values():
+            of_unit.mark_break()
         for breaks, so_far in zip(self._breaks, self.now.sums, strict=True):
-            breaks.setdefault(_rounded(so_far), self.now.rows)
+            breaks.setdefault(rounded(so_far), self.now.rows)
 
     def rows_above(self, figures: Figures) -> int:
         """Returns how many of the last rows add up to the figures, starting at a break."""
@@ -61,19 +71,21 @@ class RunningSums:
         counts = []
         for breaks, so_far, figure in zip(self._breaks, point.sums, figures, strict=True):
             if figure:
-                rows = breaks.get(_rounded(so_far + direction * figure), point.rows)
+                rows = breaks.get(rounded(so_far + direction * figure), point.rows)
                 counts.append(max(direction * (rows - point.rows), 0))
         return min(counts, default=0)
-
-
-def _rounded(number: Number) -> Number:
-    return number if isinstance(number, int) else round(number, _DECIMALS)
 
 
 def is_large(figures: Figures, sums: Sequence[Number]) -> bool:
     """Tells whether figures are at least half of the sums, as a total that misses some rows would be."""
     pairs = zip(figures, sums, strict=True)
     return all(figure is None or 2 * abs(float(figure)) >= abs(float(total)) for figure, total in pairs)
+
+
+def is_counted_again(figures: Figures, sums: Sequence[Number]) -> bool:
+    """Tells whether sums are exactly two or three times their total, as they are with subtotals among the rows."""
+    pairs = [(figure, total) for figure, total in zip(figures, sums, strict=True) if figure]
+    return bool(pairs) and any(all(rounded(times * a) == rounded(b) for a, b in pairs) for times in (2, 3))
 
 
 class Judge:
@@ -125,14 +137,16 @@ class Judge:
             return self._labelled()
         if (self._summed > 1 and not self._layout.is_full(cells, above)) or (self._summed and has_gaps):
             return Verdict.TOTAL
-        return Verdict.ITEM
+        may_sum_one_row = self._summed and len(cells) > 2 and not self._layout.is_full(cells, above)
+        return Verdict.UNDECIDED if may_sum_one_row else Verdict.ITEM
 
     def _one_word(self) -> Verdict:
         if self._layout.has_own_text(self._cells, self._above):
             return Verdict.UNDECIDED if self._summed > 1 else Verdict.ITEM
         if self._summed > 1 or self._has_no_figures or self._layout.has_gaps(self._cells, self._above):
             return self._labelled()
-        return Verdict.UNDECIDED
+        lacks_a_key = any(self._cells[each] == "" != self._above[each] for each in self._layout.keys)
+        return self._labelled() if lacks_a_key and self._is_large else Verdict.UNDECIDED
 
     def _phrase(self, subject: str) -> Verdict:
         has_gaps = self._layout.has_gaps(self._cells, self._above)

@@ -15,9 +15,6 @@ class Units:
         self._spellings: dict[Cell, str] = {"": "", AS_ABOVE: ""}
         self._unit_of: dict[str, str] = {}
 
-    def are_several(self) -> bool:
-        return len(set(self._spellings.values()) - {""}) > 1
-
     def check(
         self, lines: Sequence[int], keys: Sequence[str], units: Sequence[Cell], numbers: Sequence[Number]
     ) -> None:
