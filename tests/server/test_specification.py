@@ -50,7 +50,7 @@ async def test_the_listing_has_titles_and_hints_and_states_defaults_in_words(wri
     assert closed_world == {"list_wms_profiles", "get_current_wms_profile", "switch_wms_profile", "report_anomaly"}
     assert '"default":' not in json.dumps([tool.input_schema for tool in tools.values()])
     arguments = tools["search_logs"].input_schema["properties"]
-    for name, default in {"regex": "false", "context_lines": "2", "offset": "0"}.items():
+    for name, default in {"max_results": "50", "context_lines": "2"}.items():
         assert arguments[name]["description"].endswith(f". Default: {default}.")
 
 
