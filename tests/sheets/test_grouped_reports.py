@@ -102,3 +102,9 @@ def test_a_total_for_each_unit_is_skipped(label):
 
 def test_a_total_for_one_unit_is_checked():
     assert notes(read(table("A;5;EA B;6;KG *;9;EA *;6;KG", "Item;Qty;Unit"))) == {"total": [5], "total_disagrees": [4]}
+
+
+def test_an_item_with_a_description_and_no_code_does_not_take_the_code_above():
+    extract = read(table("A;Bolt;1 ;Nut;2 B;Pin;3 ;Cap;4 C;Rod;5", "Item;Description;Qty"))
+
+    assert sums(extract) == {"A": 1, "B": 3, "C": 5, "": 6}

@@ -51,6 +51,7 @@ _UNIT_COLUMN = re.compile(
     r"|unidad(?: de medida| medida)?(?: base)?|unite(?: de mesure| de stock)?"
 )
 _OPTIONAL_COLUMN = re.compile(r"\b(?:lot|lote|batch|charge|seri|variant|sscc|ean|gtin|expir|caduc|mhd|dlc|dluo)")
+_DESCRIPTION_COLUMN = re.compile(r"\b(?:descr|design|denomin|libell|name|nom|text)|bezeichnung")
 
 
 class Label(Enum):
@@ -103,6 +104,10 @@ def is_unit_column(name: str) -> bool:
 def is_optional_column(name: str) -> bool:
     """Tells whether a column is a lot, a serial number or the like, which an item may well lack."""
     return bool(_OPTIONAL_COLUMN.search(plain(name)))
+
+
+def is_description_column(name: str) -> bool:
+    return bool(_DESCRIPTION_COLUMN.search(plain(name)))
 
 
 def may_hold_label(rows: Iterable[Iterable[str]]) -> bool:

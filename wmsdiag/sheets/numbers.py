@@ -1,7 +1,9 @@
 """Reads a number in any of the ways that ERPs and countries write one."""
 
 import re
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from itertools import repeat
 from typing import Literal, NamedTuple
 
 from wmsdiag.sheets.tables import Cell, without_text_marks
@@ -39,6 +41,7 @@ _USUAL: dict[Mark, re.Pattern[str]] = {
     ".": re.compile(r"(-?)(?:([0-9]{1,20})|([1-9][0-9]{0,2}(?:,[0-9]{3}){1,6}))(?:\.([0-9]{1,20}))?(-?)"),
     ",": re.compile(r"(-?)(?:([0-9]{1,20})|([1-9][0-9]{0,2}(?:\.[0-9]{3}){1,6}))(?:,([0-9]{1,20}))?(-?)"),
 }
+_PLAIN = {mark: re.compile(rf"-?[0-9]{{1,20}}[{mark}]0{{0,9}}[1-9][0-9]{{0,20}}") for mark in _DIGITS}
 
 
 class Quantity(NamedTuple):
@@ -75,6 +78,14 @@ def usual_reading(text: str, mark: Mark) -> Quantity | None:
     return Quantity(int(f"{sign}{minus}{whole}"), "", notes)
 
 
+def plain_decimals(texts: Iterable[str], mark: Mark) -> Iterator[tuple[str, Quantity]]:
+    """Reads at once those of many texts that are only digits around a decimal mark, and have a fraction."""
+    found = list(filter(_PLAIN[mark].fullmatch, texts))
+    numbers = map(Decimal, " ".join(found).replace(",", ".").split())
+    notes = ("decimal_comma",) if mark == "," else ()
+    return zip(found, map(Quantity._make, zip(numbers, repeat(""), repeat(notes))), strict=True)
+
+
 def readings(cell: Cell) -> dict[Mark, Quantity]:
     """Returns what a cell means with each decimal mark that it can have, and nothing if it is no number."""
     if type(cell) is int or type(cell) is float:
@@ -85,6 +96,8 @@ def readings(cell: Cell) -> dict[Mark, Quantity]:
         return dict.fromkeys(_DIGITS, Quantity(int(number) if number == int(number) else number))
     if not isinstance(cell, str):
         return {}
+    if cell.isascii() and cell.isdecimal() and len(cell) <= 30:
+        return dict.fromkeys(_DIGITS, Quantity(int(cell)))
     parts = _NUMBER.fullmatch(without_text_marks(cell).translate(_SPELLINGS))
     if not parts or bool(parts["open"]) != bool(parts["close"]) or _NO_UNIT.fullmatch(parts["unit"] or ""):
         return {}

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from wmsdiag.sheets.header import plain
-from wmsdiag.sheets.labels import is_footer, is_optional_column, label_of, subject_of
+from wmsdiag.sheets.labels import is_description_column, is_footer, is_optional_column, label_of, subject_of
 from wmsdiag.sheets.layout import Layout, is_blank
 from wmsdiag.sheets.numbers import readings
 from wmsdiag.sheets.tables import Cell
@@ -14,6 +14,7 @@ class Outline:
 
     def __init__(self, layout: Layout, names: list[str], headed_columns: set[int]) -> None:
         self._layout = layout
+        self._descriptions = [each for each, name in enumerate(names) if is_description_column(name)]
         rows = [cells for _, cells in layout.sample if self._is_part_of_table(cells)]
         self.columns = [
             each
@@ -51,8 +52,10 @@ class Outline:
             return False
         if has_subtotals or any(plain(labels[each][column]) in subjects for each in continued):
             return True
-        if all(self.is_heading(labels[each]) for each in continued):
+        if all(self._is_bare(labels[each]) for each in continued):
             return True
+        if any(self._describes_another(above, below, column) for above, below in pairwise(with_numbers)):
+            return False
         steps = [
             (above[column], below[column])
             for above, below in pairwise(filter(self._has_number, labels))
@@ -60,10 +63,18 @@ class Outline:
         ]
         return len(continued) > 1 and len(steps) > 1 and all(_ascends(*step) for step in steps)
 
+    def _describes_another(self, above: list[Cell], below: list[Cell], column: int) -> bool:
+        """Tells whether a row is an item that has no code."""
+        return below[column] == "" and any(below[each] not in ("", above[each]) for each in self._descriptions)
+
     def _has_number(self, cells: list[Cell]) -> bool:
         return any(readings(cells[each]) for each in self._layout.values)
 
     def is_heading(self, cells: list[Cell]) -> bool:
+        """Tells whether a row only gives a label to the rows below it."""
+        return bool(self.columns) and self._is_bare(cells)
+
+    def _is_bare(self, cells: list[Cell]) -> bool:
         """Tells whether a row has no quantities, and is no total, title or footer."""
         is_bare = all(cells[each] == "" for each in self._layout.values)
         return is_bare and self._is_part_of_table(cells) and not any(map(label_of, cells))

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from wmsdiag.sheets.header import Header
-from wmsdiag.sheets.numbers import Mark, Quantity, readings, usual_reading
+from wmsdiag.sheets.numbers import Mark, Quantity, plain_decimals, readings, usual_reading
 from wmsdiag.sheets.tables import AS_ABOVE, NOT_CALCULATED, Cell, UnreadableFile, is_error, quoted
 
 # A merged quantity counts once, and a dash is how accountants write nothing.
 _EMPTY = frozenset(["", AS_ABOVE, "-", "\N{EN DASH}", "\N{EM DASH}", "NULL", '=""'])
 _NAMES = {".": "point", ",": "comma"}
-_REMEMBERED = 100_000
+_REMEMBERED = 10_000
 NOTHING = Quantity(0, notes=("empty_value",))
 
 
@@ -39,7 +39,10 @@ class Quantities:
         # As a dictionary's key, True is 1.
         if self._header.table.sheet is not None and bool in map(type, column):
             return None
-        for cell in set(column).difference(known):
+        new = set(column).difference(known)
+        if self.mark:
+            known.update(plain_decimals([cell for cell in new if isinstance(cell, str)], self.mark))
+        for cell in new.difference(known):
             quantity = self._certain(cell)
             if quantity is None:
                 return None
