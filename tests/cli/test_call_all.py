@@ -52,7 +52,7 @@ def test_all_starts_at_an_offset_and_says_so(tenant, cli):
     give_boxes(tenant, "", [[]] * 10)
     ran = cli(*BOXES, "--all", "offset=7", "limit=2")
     assert (ids(ran.json), ran.json["total"]) == ([7, 8, 9], 10)
-    assert "first 7 rows are left out" in ran.err
+    assert "leaves out 7 rows" in ran.err
 
 
 def test_no_value_is_cut_for_a_file_or_under_all(tenant, cli):

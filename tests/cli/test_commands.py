@@ -57,7 +57,7 @@ def test_json_survives_a_cp1252_pipe(wmsdiag, monkeypatch):
 def test_tools_lists_and_describes_the_registry(cli):
     assert [line.split()[0] for line in cli("tools").out.splitlines()] == list(TOOLS)
     page = cli("tools", "read_recent_logs").out
-    assert "- `count` (integer, maximum 1000): How many lines to read: the limit. Default: 100." in page
+    assert "- `count` (integer, maximum 1000): How many lines: the limit. Default: 100." in page
 
 
 def test_the_workspace_comes_from_the_option_or_the_variable(cli, monkeypatch):

@@ -98,7 +98,7 @@ def test_a_step_that_was_never_recorded_is_not_compared_and_missing_fetches_it(t
     write("scenarios/one.yaml", "steps:\n" + page % (20, 0) + page % (3, 4))
     assert "inferred: step 2" in cli("run", "--update").out
     assert "Step 2 was not compared" in cli("record", "--profile", profile, "--check", "--strict", status=1).out
-    assert "Fetched 1 missing" in cli("record", "--profile", profile, "--missing").out
+    assert "Fetched 1 missing answer." in cli("record", "--profile", profile, "--missing").out
     cli("run", "--strict")
     cli("record", "--profile", profile, "--check", "--strict")
 

@@ -213,7 +213,7 @@ def test_a_call_is_imported_from_a_transcript_and_from_a_report(cli, write, work
     write("queries/by_status.yaml", BY_STATUS)
     use = {"type": "tool_use", "id": "1", "name": "mcp__wms__by_status", "input": {"status": "Done"}}
     write("chat.jsonl", json.dumps({"type": "assistant", "message": {"content": [use]}}))
-    assert "Wrote 1 steps" in cli("import", "chat.jsonl").text
+    assert "Wrote 1 step to" in cli("import", "chat.jsonl").text
     write("report.md", '## A1: No tasks\n\n`by_status({"status": "Done"})` returns 0 rows.\n')
     assert "not reproduced" in cli("import", "report.md", "--profile", "demo").text
 

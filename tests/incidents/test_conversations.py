@@ -159,7 +159,7 @@ def test_a_server_answers_while_it_builds_an_abandoned_journal(tenant, workspace
         send(1, "tools/list", {})
         assert "tools" in json.loads(server.stdout.readline())["result"]
         journal.write_bytes(lines)
-        assert "Recorded 1 calls" in server.communicate()[1]
+        assert "Recorded 1 call in" in server.communicate()[1]
 
 
 def test_a_journal_is_kept_until_its_files_replay_and_an_edited_scenario_is_left_alone(tenant, workspace, cli):

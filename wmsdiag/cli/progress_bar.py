@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from wmsdiag.base.jsontext import clip, printable
+from wmsdiag.base.plurals import counted
 
 _ROWS_PER_UPDATE = 1000
 
@@ -40,7 +41,9 @@ class ProgressBar:
 
         def written(done: int) -> None:
             if done % _ROWS_PER_UPDATE == 1:
-                self._bar.update(self._task, completed=done, total=total, description=f"Writing {total:,} rows")
+                self._bar.update(
+                    self._task, completed=done, total=total, description=f"Writing {counted(total, 'row')}"
+                )
 
         return written
 

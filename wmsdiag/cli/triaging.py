@@ -14,6 +14,7 @@ from wmsdiag.base import files
 from wmsdiag.base.calls import Call, current_call
 from wmsdiag.base.clock import Clock
 from wmsdiag.base.errors import InputError, ToolError, WmsdiagError
+from wmsdiag.base.plurals import counted
 from wmsdiag.cli import output
 from wmsdiag.cli.options import tell
 from wmsdiag.cli.recounting import recount
@@ -24,7 +25,6 @@ from wmsdiag.privacy.policy import Policy
 from wmsdiag.recording.interactions import exchanges
 from wmsdiag.recording.private_calls import private_replies
 from wmsdiag.reports.checks.private import private_triage, with_private_ids
-from wmsdiag.reports.checks.wording import counted
 from wmsdiag.tools.checking import CheckArguments, report_of, require_past
 from wmsdiag.tools.saved.query_file import SavedQuery
 from wmsdiag.tools.session import SessionPool

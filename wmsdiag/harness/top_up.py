@@ -9,6 +9,7 @@ from wmsdiag.backends.passing_faults import PassingFaults
 from wmsdiag.backends.replay import replay_profile
 from wmsdiag.backends.topping_up import NotProven, topping_up_pool
 from wmsdiag.base.calls import current_call
+from wmsdiag.base.plurals import counted
 from wmsdiag.config.profiles import DumpProfile, Profile
 from wmsdiag.harness import ownership
 from wmsdiag.harness.live_run import LiveRun, LiveRunner, NotRecorded, ScenarioSkipped, require_no_passing_fault, steady
@@ -151,9 +152,9 @@ class _TopUp:
         _require_files_that_fit(cassette, lacking)
         notes = [*real.notes, *self._unconfirmed(steps, gate)]
         if self.dump:
-            notes.append(f"Inferred {fetched} missing answers from {self.live.name}, and kept the tenant's.")
+            notes.append(f"Inferred {counted(fetched, 'missing answer')} from {self.live.name}, and kept the tenant's.")
         else:
-            notes.append(f"Fetched {fetched} missing answers.")
+            notes.append(f"Fetched {counted(fetched, 'missing answer')}.")
         return LiveRun(stored, cassette, steps, notes, policy, problems)
 
     def _policy(self) -> RecordingPolicy:

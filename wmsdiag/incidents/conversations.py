@@ -12,6 +12,7 @@ from wmsdiag.backends.recording import with_background
 from wmsdiag.base import files, yamltext
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import Object, compact
+from wmsdiag.base.plurals import counted
 from wmsdiag.base.replacing import StoredFile
 from wmsdiag.config.loading import load_config
 from wmsdiag.harness import scenario
@@ -149,7 +150,9 @@ async def _build(runner: Runner, path: Path, contents: journal.Contents) -> list
         else:
             storage.save(cassette, workspace.cassette(name))
             files.write_text(workspace.scenario(name), text)
-            messages.append(f"Recorded {len(part.calls)} calls in {workspace.shown(workspace.scenario(name))}.")
+            messages.append(
+                f"Recorded {counted(len(part.calls), 'call')} in {workspace.shown(workspace.scenario(name))}."
+            )
         result = await runner.run(name, update=not workspace.snapshot(name).exists())
         if result.failed and not other:
             losses.append(f"{result.path} does not replay as it went (`wmsdiag run` shows why)")

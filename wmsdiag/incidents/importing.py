@@ -8,6 +8,7 @@ from pathlib import Path
 from wmsdiag.base import files, jsontext, yamltext
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import Object
+from wmsdiag.base.plurals import counted
 from wmsdiag.base.zones import Zones
 from wmsdiag.harness import scenario
 from wmsdiag.harness.workspace import Workspace
@@ -60,7 +61,7 @@ async def import_transcript(
     if len(yamltext.dump(content).encode()) > scenario.MAX_MEGABYTES * files.MEGABYTE:
         raise InputError(f"{path}: its calls exceed a scenario's limit of {scenario.MAX_MEGABYTES} MB. Split it.")
     file.write(content)
-    yield f"Wrote {len(steps)} steps to {file.shown}."
+    yield f"Wrote {counted(len(steps), 'step')} to {file.shown}."
     for message in (*transcript.skipped(), *on_profiles, *_remarks(calls, steps), *what_is_hidden(policy)):
         yield message
     if trials is None:

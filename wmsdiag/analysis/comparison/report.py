@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from wmsdiag.base.jsontext import clip
+from wmsdiag.base.plurals import counted
 
 Change = Literal["added", "removed", "changed"]
 OUTCOMES = ("changed", "added", "removed", "equal", "not_fully_compared")
@@ -153,7 +154,7 @@ class Report:
     @property
     def verdict(self) -> str:
         if self.total:
-            return f"{self.total:,} difference{'s' if self.total > 1 else ''}"
+            return counted(self.total, "difference")
         if not any(section.compared for section in self.sections):
             return "nothing was compared"
         return "no difference" if self.is_complete else "no difference in what could be compared"

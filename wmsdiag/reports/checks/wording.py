@@ -12,6 +12,7 @@ from typing import Any
 from wmsdiag.analysis.checks.model import LOG_CHECKS, MAX_EXAMPLES, Finding
 from wmsdiag.analysis.checks.triage import Triage
 from wmsdiag.base.jsontext import Object, clip, compact
+from wmsdiag.base.plurals import counted
 from wmsdiag.tools.checking import run_checks
 
 NOTHING_CHECKED = "Nothing could be looked at."
@@ -53,10 +54,6 @@ def tone(triages: Sequence[Triage]) -> str:
     if any(triage.news or triage.not_checked for triage in triages):
         return "warn"
     return "good"
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def amount(finding: Finding) -> str:

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from wmsdiag.base.jsontext import Object, map_leaves
+from wmsdiag.base.plurals import counted
 from wmsdiag.linq.literals import Kind
 from wmsdiag.reports.rows.items import Column, Items, name_of, value_at
 
@@ -89,15 +90,15 @@ class Answer:
         count = self.items.count
         total = self.result.get("total")
         if total is None or total == count:
-            return f"{count:,} row" if count == 1 else f"{count:,} rows"
-        return f"{count:,} of {total:,} rows"
+            return counted(count, "row")
+        return f"{count:,} of {counted(total, 'row')}"
 
     @property
     def shortfalls(self) -> list[str]:
         """Says in what ways this is not the whole answer."""
         said = []
         if self.offset:
-            said.append(f"The first {self.offset:,} rows are left out, by offset.")
+            said.append(f"The offset leaves out {counted(self.offset, 'row')} at the start.")
         has_more = self.result.get("next_offset") is not None
         if has_more and self.is_all:
             said.append(f"More rows follow these {self.extent}, and {self.tool} reads no further. Narrow the request.")

@@ -12,6 +12,7 @@ from xlsxwriter.exceptions import FileCreateError
 from wmsdiag import __version__
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import clip, compact, printable
+from wmsdiag.base.plurals import counted
 from wmsdiag.linq.literals import Kind
 from wmsdiag.reports.rows import cells
 from wmsdiag.reports.rows.answer import Answer, Fact, Rows
@@ -73,7 +74,7 @@ class _Writer:
             )
         # It is filled last, when all that it has to tell is known.
         count = len([*answer.shortfalls, *answer.warnings, *own]) + bool(self._cut_texts)
-        about = self._book.add_worksheet(f"About ({count} warning{'s' * (count > 1)})" if count else "About")
+        about = self._book.add_worksheet(f"About ({counted(count, 'warning')})" if count else "About")
         facts: list[Fact | Rows] = []
         for fact in answer.facts if answer.is_list else ():
             if isinstance(fact, Fact) or fact.is_grid:

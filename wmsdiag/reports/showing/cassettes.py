@@ -7,12 +7,13 @@ from typing import Any
 from wmsdiag.base import jsontext
 from wmsdiag.base.errors import InputError
 from wmsdiag.base.jsontext import Object, compact
+from wmsdiag.base.plurals import counted
 from wmsdiag.logs.capture.recorded import LOG_FILES
 from wmsdiag.recording.cassette import Cassette
 from wmsdiag.recording.data_files.contents import cell_of
 from wmsdiag.recording.interactions import DATA_FILE, Exchange, Interaction, Request, SideCall
 from wmsdiag.recording.meaning import query_of
-from wmsdiag.reports.showing.texts import ORIGINS, counted, indented, numbered, split
+from wmsdiag.reports.showing.texts import ORIGINS, indented, numbered, split
 from wmsdiag.sheets.header import spelled
 from wmsdiag.wms.contract import Endpoint, contract_with
 

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from wmsdiag.base.jsontext import as_spelt, compact
+from wmsdiag.base.plurals import counted
 from wmsdiag.dumps.dump import Dump, DumpedEntity, damaged
 from wmsdiag.dumps.manifest import LogFileEntry, LogsEntry
 from wmsdiag.engine import tables
 from wmsdiag.logs.capture.runs import BINARY
 from wmsdiag.logs.files import LogFile
 from wmsdiag.logs.source import DAMAGE, chunks
-from wmsdiag.reports.showing.texts import ORIGINS, counted, indented, numbered, split
+from wmsdiag.reports.showing.texts import ORIGINS, indented, numbered, split
 
 
 def lines_of(dump: Dump) -> Iterator[str]:

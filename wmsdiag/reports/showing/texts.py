@@ -23,7 +23,3 @@ def indented(lines: Iterable[str]) -> Iterator[str]:
 
 def numbered(number: int, line: str) -> str:
     return f"{number:>6}| {line}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

@@ -8,6 +8,7 @@ from wmsdiag.analysis.checks.model import MAX_EXAMPLES, Finding, Omission, Repor
 from wmsdiag.base.calls import child_call, side_by_side
 from wmsdiag.base.errors import ToolError
 from wmsdiag.base.jsontext import Object, clip
+from wmsdiag.base.plurals import counted
 from wmsdiag.linq import guard, tree
 from wmsdiag.tools.budget import Page
 from wmsdiag.tools.queries import ExpressionArguments, call_query_api
@@ -76,7 +77,7 @@ async def _run(session: Session, query: SavedQuery, now: Callable[[], datetime])
     if not child.gaps:
         report.checked[query.name] = [name]
     if count and query.check and (not child.gaps or (_judges_each_row_alone(query) and not child.may_have_missed_rows)):
-        what = f"{query.description.rstrip('.')}: {count:,} {'row' if count == 1 else 'rows'}."
+        what = f"{query.description.rstrip('.')}: {counted(count, 'row')}."
         report.findings.append(Finding(query.name, query.check, name, None, what, count, examples, query.name, {}))
     return report
 
