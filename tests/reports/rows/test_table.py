@@ -1,4 +1,5 @@
 import json
+import re
 
 from tests.support.rows import BOXES, at_terminal, give_boxes
 
@@ -33,6 +34,27 @@ def test_a_long_text_is_wrapped_between_its_words(tenant):
     shown = at_terminal(*BOXES, columns=40)
     assert max(map(len, shown.splitlines())) <= 40
     assert [each for each in shown.split() if each.startswith("word")] == words
+
+
+def test_rows_with_a_text_stay_together_on_a_narrow_terminal(tenant):
+    columns = "Code:String Place:String Owner:String Note:String"
+    note = "This is what a reader has come for, and it is long"
+    give_boxes(tenant, columns, [[letter * 25, "p" * 25, "o" * 25, note] for letter in "ab"])
+    assert at_terminal(*BOXES, columns=70).splitlines()[2:6] == [
+        f" 0  {'a' * 25}  {'p' * 25}",
+        f"    Owner  {'o' * 25}",
+        f"    Note   {note}",
+        f" 1  {'b' * 25}  {'p' * 25}",
+    ]
+
+
+def test_a_trace_ends_in_its_timeline_and_a_few_of_the_entities_left_out():
+    shown = at_terminal("call", "trace_code", "code=SO-1042", "--profile", "demo", columns=80)
+    assert "\n          Code: SO-1042\n" in shown
+    timeline, _, left_out = shown.partition("timeline:\n")[2].partition("not_searched:")
+    assert re.search(r"^2026-08-23T16:42:10 +Location A-03-02 +LockedAt$", timeline, re.MULTILINE)
+    assert re.search(r"and\s+\d+\s+more", left_out)
+    assert len(left_out.splitlines()) < 20
 
 
 def test_no_text_steers_the_terminal(tenant):

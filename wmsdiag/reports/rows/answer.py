@@ -12,6 +12,8 @@ from wmsdiag.reports.rows.items import Column, Items, name_of, value_at
 
 # The keys of a result that are shown in sentences, or that only a program needs.
 _TOLD_ELSEWHERE = ("items", "count", "truncated", "next_offset", "hint", "warnings", "profile", "call_id")
+# The start of the keys that name what a tool has not read, such as `not_checked`.
+LEFT_OUT = "not_"
 _COUNTING = ("count", "total", "rows")
 
 
@@ -107,9 +109,14 @@ class Answer:
         if self.result.get("coverage") == "partial":
             said.append("The coverage is partial: the dump lacks some of what the call needed.")
         elif self.result.get("truncated") and not has_more:
-            lists = [key for key, value in self.result.items() if key.startswith("not_") and value]
+            lists = [key for key, value in self.result.items() if key.startswith(LEFT_OUT) and value]
             said.append(f"Something was left out or could not be read: see {' and '.join(lists) or 'the warnings'}.")
         return said
+
+    @property
+    def is_whole(self) -> bool:
+        """True if nothing is missing from the offset on."""
+        return not self.result.get("truncated") and self.result.get("coverage") != "partial"
 
     @property
     def warnings(self) -> list[str]:

@@ -17,7 +17,7 @@ from wmsdiag.privacy.queries import homes_in, origins_in, tables_in
 from wmsdiag.privacy.replies import Replies
 from wmsdiag.recording.interactions import Exchange
 from wmsdiag.recording.private_calls import expressions_of, private_replies
-from wmsdiag.reports.rows.answer import Answer
+from wmsdiag.reports.rows.answer import LEFT_OUT, Answer
 from wmsdiag.reports.rows.items import Items
 from wmsdiag.tools.budget import RowSource
 from wmsdiag.tools.declaration import Tool
@@ -222,7 +222,7 @@ class PrivateAnswer:
                 hidden[key] = self._items(value, tables)
             else:
                 # A reason why something was left out may quote the tenant's error.
-                hide: Callable[[str], str] = self._error if key.startswith("not_") else self._policy.text
+                hide: Callable[[str], str] = self._error if key.startswith(LEFT_OUT) else self._policy.text
                 hidden[key] = map_strings(value, hide)
         return hidden
 

@@ -1,19 +1,19 @@
-"""Lays an answer out for a terminal. Nothing is cut: what is too wide goes on below."""
+"""Lays an answer out for a terminal. No row is cut: what is too wide goes on below."""
 
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Any
 
 from rich.cells import cell_len
 
-from wmsdiag.base.jsontext import printable
+from wmsdiag.base.jsontext import Object, printable
 from wmsdiag.linq.literals import Kind
 from wmsdiag.reports.rows import cells
-from wmsdiag.reports.rows.answer import Answer, Fact, Rows
-from wmsdiag.reports.rows.items import text_of
+from wmsdiag.reports.rows.answer import LEFT_OUT, Answer, Fact, Rows
+from wmsdiag.reports.rows.items import Items, text_of
 
 _GAP = "  "
 _INDENT = "    "
@@ -21,10 +21,11 @@ _INDENT = "    "
 _MIN_WRAPPED = 32
 # In a table that does not fit, a wider column goes under its row.
 _MAX_IN_A_PART = 45
-# Rows with fewer of their cells filled read better one below the other than in several tables.
+# Rows with fewer of their cells filled read better with their values below them than in several tables.
 _MIN_FILLED = 0.6
 # One huge text must not pad every other row to its length.
 _MAX_ALIGNED = 400
+_MAX_NAMES = 10
 _WORD = re.compile(r"\s*\S+|\s+")
 
 
@@ -43,6 +44,8 @@ def beside(answer: Answer, width: int) -> Iterator[str]:
     for fact in answer.facts:
         if isinstance(fact, Fact):
             plain.append(fact)
+        elif fact.name.startswith(LEFT_OUT):
+            tables.append(replace(fact, items=Items([_with_few_names(item) for item in fact.items])))
         else:
             tables.append(fact)
     if plain and answer.is_list:
@@ -55,6 +58,16 @@ def beside(answer: Answer, width: int) -> Iterator[str]:
     if answer.hint:
         yield ""
         yield from _wrapped(_shown(answer.hint), width)
+
+
+def _with_few_names(remark: Object) -> Object:
+    """Shortens a remark's lists of what was left out, which would push the answer off the screen."""
+    shortened = dict(remark)
+    for key, value in remark.items():
+        if isinstance(value, list) and len(value) > _MAX_NAMES:
+            names = text_of(value[:_MAX_NAMES])
+            shortened[key] = f"{names} and {len(value) - _MAX_NAMES:,} more, which --format json lists"
+    return shortened
 
 
 def _record(pairs: Sequence[Fact], width: int) -> Iterator[str]:
@@ -73,6 +86,8 @@ class _TableColumn:
 
     index: int
     name: str
+    # The rest of a nested column's name, after its first key.
+    member: str
     # The name of a nested column takes two lines.
     heading: str
     width: int = 0
@@ -99,8 +114,9 @@ class _Table:
         self._columns = []
         for index, (first, *rest) in enumerate(rows.columns):
             name = _shown(rows.header[index])
-            heading = _shown(f"{first}\n{'.'.join(rest)}") if rest and width < sys.maxsize else name
-            self._columns.append(_TableColumn(index, name, heading))
+            member = _shown(".".join(rest))
+            heading = f"{_shown(first)}\n{member}" if rest and width < sys.maxsize else name
+            self._columns.append(_TableColumn(index, name, member, heading))
             self._columns[-1].measure(heading)
         for row in rows:
             for column, value in zip(self._columns, row, strict=True):
@@ -117,18 +133,33 @@ class _Table:
             return
         number_width = len(str(self._count))
         room = self._width - number_width - len(_GAP)
-        long = [column for column in self._columns if column.width > min(_MAX_IN_A_PART, room)]
+        # The first column mostly names the row, so it stays in the table if it can.
+        first, *others = self._columns
+        long = [first] if first.width > room else []
+        long += [column for column in others if column.width > min(_MAX_IN_A_PART, room)]
         short = [column for column in self._columns if column not in long]
+        plain = [column for column in short if not column.member]
         if len(_parts(short, self._width)) == 1:
             yield from self._grid(short, below=long, number_width=0)
-        elif short and self._count != 1 and self._is_filled(short):
-            *first, last = _parts(short, room)
-            for part in first:
+        elif self._count == 1 or not plain:
+            yield from self._records()
+        elif self._reads_across(short, long):
+            *earlier, last = _parts(short, room)
+            for part in earlier:
                 yield from self._grid(part, below=[], number_width=number_width)
                 yield ""
             yield from self._grid(last, below=long, number_width=number_width)
         else:
-            yield from self._records()
+            head = _parts(plain, self._width)[0]
+            rest = [column for column in self._columns if column not in head]
+            yield from self._grid(head, below=rest, number_width=0)
+
+    def _reads_across(self, short: Sequence[_TableColumn], long: Sequence[_TableColumn]) -> bool:
+        """Returns whether several tables suit the rows. Findings, events and other rows with a text stay together."""
+        if any(self._is_filled([column]) for column in long):
+            return False
+        left_over = len(short) - len(_parts(short, self._width)[0])
+        return left_over > 1 and self._is_filled(short)
 
     def _narrow(self) -> bool:
         """Narrows the widest columns until the table fits. Returns False, and changes nothing, if it cannot."""
@@ -159,7 +190,7 @@ class _Table:
         yield from across("-" * number_width, ["-" * min(column.width, _MAX_ALIGNED) for column in columns])
         for number, row in enumerate(self._rows, 1):
             yield from across(str(number), [_shown(row[column.index]) for column in columns])
-            for line in _record(_filled(row, below), self._width - len(_INDENT)):
+            for line in _record(_grouped(row, below), self._width - len(_INDENT)):
                 yield _INDENT + line
 
     def _records(self) -> Iterator[str]:
@@ -185,6 +216,21 @@ def _parts(columns: Sequence[_TableColumn], room: int) -> list[list[_TableColumn
 
 def _filled(row: Sequence[Any], columns: Sequence[_TableColumn]) -> list[Fact]:
     return [Fact(column.name, row[column.index]) for column in columns if row[column.index] not in (None, [])]
+
+
+def _grouped(row: Sequence[Any], columns: Sequence[_TableColumn]) -> list[Fact]:
+    """Returns a row's values with those of one object under one name, since long names leave a text no room."""
+    texts: dict[str, list[str]] = {}
+    for column in columns:
+        value = row[column.index]
+        if value in (None, []):
+            continue
+        if column.member:
+            name = column.name.removesuffix(f".{column.member}")
+            texts.setdefault(name, []).append(f"{column.member}: {text_of(value)}")
+        else:
+            texts.setdefault(column.name, []).append(text_of(value))
+    return [Fact(name, "\n".join(each)) for name, each in texts.items()]
 
 
 def _shown(value: Any) -> str:
