@@ -65,7 +65,7 @@ def test_no_value_is_cut_for_a_file_or_under_all(tenant, cli):
 def test_a_trace_under_all_has_no_size_budget(tenant, write, cli):
     write("wmsdiag.toml", tenant.profile(extra="max_result_chars = 2000"))
     trace = ("call", "trace_code", "code=SO-1042")
-    whole = cli(*trace, "--all").json
+    whole = cli(*trace, "--all", status=3).json
     assert cli(*trace).json["count"] < whole["count"] == len(whole["items"])
     assert len(whole["timeline"]) == whole["timeline_total"]
 
@@ -81,10 +81,31 @@ def test_rows_that_come_or_go_meanwhile_cost_no_other_row(tenant, cli, change):
 def test_rows_that_may_have_slipped_between_two_pages_are_reported(tenant, cli):
     rows = give_boxes(tenant, "", [[]] * 120)
     on_second_page(tenant, lambda: rows.__delitem__(slice(25)))
-    ran = cli(*BOXES, "--all", "limit=50")
+    ran = cli(*BOXES, "--all", "limit=50", status=3)
     assert (ran.json["truncated"], ran.json["total"]) == (True, None)
     assert "may be missing" in ran.err
     assert "INCOMPLETE" in ran.err
+
+
+def test_two_edited_rows_that_trade_places_between_pages_are_reported(tenant, cli):
+    def edit():
+        rows[1]["Quantity"] = 999
+        rows[110]["Quantity"] = -1
+
+    rows = give_boxes(tenant, "Quantity:Int32", [[number] for number in range(120)])
+    by_quantity = (*BOXES, "--all", "limit=50", "order_by=Quantity")
+    assert ids(cli(*by_quantity).json) == list(range(120))
+    on_second_page(tenant, edit)
+    assert "may be missing or repeated" in cli(*by_quantity, status=3).err
+
+
+def test_all_exits_3_on_a_partial_dump_and_still_writes_its_rows(tenant, cli, workspace):
+    give_boxes(tenant, "", [[]] * 10)
+    cli("dump", "some", "--entity", "Box", "--max-rows", "4")
+    to_file = (*BOXES, "--profile", "dump:some", "--output", "boxes.csv")
+    assert "INCOMPLETE" in cli(*to_file, "--all", status=3).err
+    assert csv_columns((workspace / "boxes.csv").read_text("utf-8-sig"))["Id"] == ["0", "1", "2", "3"]
+    assert "INCOMPLETE" in cli(*to_file).err
 
 
 @pytest.mark.parametrize("limit", [1, 5, 50])
@@ -95,7 +116,7 @@ def test_a_tenant_that_repeats_its_first_page_ends_the_reading_with_a_warning(te
 
     give_boxes(tenant, "", [[]] * 200)
     tenant.on("/Query", without_skip)
-    result = cli(*BOXES, "--all", f"limit={limit}").json
+    result = cli(*BOXES, "--all", f"limit={limit}", status=3).json
     assert ids(result) == list(range(result["count"]))
     assert (result["truncated"], result["total"]) == (True, None)
 

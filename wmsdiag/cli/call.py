@@ -48,7 +48,9 @@ def call(
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a .xlsx, .csv or .json file, with personal data masked.")
     ] = None,
-    reads_all: Annotated[bool, typer.Option("--all", help="Read every page, with no size budget.")] = False,
+    reads_all: Annotated[
+        bool, typer.Option("--all", help="Read every page. Exits 3 if the answer is still incomplete.")
+    ] = False,
     profile: ProfileOption = None,
     yes: YesOption = False,
     workspace: WorkspaceOption = HERE,
@@ -121,6 +123,8 @@ def call(
         destination.deliver(answer, clock.now(), bar)
     finally:
         bar.stop()
+    if reads_all and not answer.is_whole:
+        raise typer.Exit(3)
 
 
 def _print_json(value: jsontext.Object) -> None:

@@ -27,6 +27,8 @@ class RowSource:
     expression: str = ""
     # For each item, what tells its row from the others. Without them, the items themselves must do.
     identities: Sequence[object] | None = None
+    # True if the identities are keys, which no two rows share.
+    has_keys: bool = False
     # True if the rows are sorted by a key alone, so that none can change its place.
     is_in_key_order: bool = False
     # For items that are no rows, but hold objects with those columns: their own columns, such as `key.Code`.

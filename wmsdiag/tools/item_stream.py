@@ -58,8 +58,10 @@ class ItemStream:
             page = await self._run(tool, session, args.model_copy(update={"offset": skip, "limit": take}))
             if not isinstance(page, Page):
                 return Stretch([], [], has_more=False, is_in_key_order=False)
-            assert page.source is not None
-            return Stretch(page.items, page.source.identities or page.items, page.more, page.source.is_in_key_order)
+            source = page.source
+            assert source is not None
+            can_move = source.has_keys and not source.is_in_key_order and not session.backend.is_copy
+            return Stretch(page.items, source.identities or page.items, page.more, source.is_in_key_order, can_move)
 
         sizes = (MAX_PAGE, MAX_PAGE)
         if session.backend.is_copy:

@@ -84,7 +84,7 @@ async def query_wms_entities(session: Session, args: QueryArguments) -> Page:
     source = RowSource(columns_of(table, fields or table.fields), identities=rows)
     if key := [field.name for field in table.fields if field.is_key]:
         keys = [[member(row, name) for name in key] for row in rows]
-        source = replace(source, identities=keys, is_in_key_order=not args.order_by)
+        source = replace(source, identities=keys, has_keys=True, is_in_key_order=not args.order_by)
     return Page.peeked(items, args.offset, args.limit, about=linked.about(), hint=hint, source=source)
 
 

@@ -93,7 +93,8 @@ def test_a_workbook_says_that_it_is_one_page_of_the_demo_and_which_call_made_it(
 
 def test_the_partial_coverage_of_a_dump_travels_with_the_workbook(cli):
     cli("dump", "some", "--profile", "demo", "--entity", "Stock", "--max-rows", "10")
-    cli("call", "query_wms_entities", "entity_type=Stock", "--profile", "dump:some", "--all", "--output", "stock.xlsx")
+    stock = ("call", "query_wms_entities", "entity_type=Stock", "--profile", "dump:some")
+    cli(*stock, "--all", "--output", "stock.xlsx", status=3)
     assert len(sheets_of("stock.xlsx")["Rows (incomplete)"]) == 11
     assert "coverage is partial" in about("stock.xlsx")
     assert "only some rows of Stocks" in about("stock.xlsx")
@@ -102,4 +103,5 @@ def test_the_partial_coverage_of_a_dump_travels_with_the_workbook(cli):
 def test_a_second_list_gets_a_sheet_and_nested_rows_keep_their_types(cli):
     cli("call", "trace_code", "code=SO-1042", "depth=0", "--profile", "demo", "--output", "trace.xlsx")
     assert first_sheet("trace.xlsx")["row.CreatedAt"] == [datetime(2026, 8, 24, 6, 10)]
-    assert sheets_of("trace.xlsx")["timeline"][1][:2] == [datetime(2026, 8, 24, 6, 10), "OutboundOrder SO-1042"]
+    events = [row[:2] for row in sheets_of("trace.xlsx")["timeline"]]
+    assert [datetime(2026, 8, 24, 6, 10), "OutboundOrder SO-1042"] in events

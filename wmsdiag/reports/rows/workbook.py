@@ -130,6 +130,8 @@ class _Writer:
                 sheet.set_column(index, index, min(width, _MAX_WIDTH) * 1.1 + 1)
             sheet.freeze_panes(1, 0)
             sheet.repeat_rows(0)
+            # On paper too, the sheet's name says if its rows are incomplete.
+            sheet.set_header("&A")
             sheet.set_landscape()
             sheet.fit_to_pages(1, 0)
             sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})

@@ -27,6 +27,8 @@ class Stretch(NamedTuple):
     has_more: bool
     # True if the identities are keys by which the list is sorted.
     is_in_key_order: bool
+    # True if the identities are keys, but the list is sorted by something that an edit can change.
+    has_moving_keys: bool = False
 
 
 # Takes how many items to skip and how many to take.
@@ -57,6 +59,7 @@ class _SeamCursor:
         self._largest_page = largest_page
         self._previous: list[int] = []
         self._recent: deque[int] = deque(maxlen=REMEMBERED + largest_page)
+        self._moving_keys: set[int] = set()
         self._obeys_skip = False
 
     async def read_page(self) -> PageTally | None:
@@ -75,6 +78,8 @@ class _SeamCursor:
         if await self._is_copy(identities):
             return PageTally(asked, len(identities), new=0, is_copy=True)
         new = self._new_among(identities, overlap, is_in_key_order=page.is_in_key_order)
+        if page.has_moving_keys:
+            self._note_keys([identities[index] for index in new])
         self._keep([page.items[index] for index in new])
         self._recent += (identities[index] for index in new)
         self._previous = identities
@@ -85,6 +90,12 @@ class _SeamCursor:
             self._page_size = min(self._page_size * 2, self._largest_page)
         # A page that brings nothing, though more follows, must not pass for the end.
         return PageTally(asked, len(identities), len(new), is_copy=page.has_more and len(identities) <= overlap)
+
+    def _note_keys(self, keys: list[int]) -> None:
+        """Adds a gap if a row comes again. If the overlap has not shifted, another row was missed in its place."""
+        if not self._moving_keys.isdisjoint(keys):
+            current_call.get().add_gap(_MOVED)
+        self._moving_keys.update(keys)
 
     async def _is_copy(self, identities: list[int]) -> bool:
         """Returns whether a page starts like the one before because the tenant ignores Skip."""
