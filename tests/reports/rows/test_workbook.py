@@ -1,7 +1,7 @@
 import zipfile
 from datetime import date, datetime
 
-from tests.support.rows import BOXES, about, first_sheet, give_boxes, sheets_of
+from tests.support.rows import BOXES, about, columns_of, first_sheet, give_boxes, sheets_of
 from wmsdiag.reports.rows import workbook
 
 TEXTS = [
@@ -103,5 +103,5 @@ def test_the_partial_coverage_of_a_dump_travels_with_the_workbook(cli):
 def test_a_second_list_gets_a_sheet_and_nested_rows_keep_their_types(cli):
     cli("call", "trace_code", "code=SO-1042", "depth=0", "--profile", "demo", "--output", "trace.xlsx")
     assert first_sheet("trace.xlsx")["row.CreatedAt"] == [datetime(2026, 8, 24, 6, 10)]
-    events = [row[:2] for row in sheets_of("trace.xlsx")["timeline"]]
-    assert [datetime(2026, 8, 24, 6, 10), "OutboundOrder SO-1042"] in events
+    timeline = columns_of(sheets_of("trace.xlsx")["timeline"])
+    assert timeline["time"][timeline["row"].index("OutboundOrder SO-1042")] == datetime(2026, 8, 24, 6, 10)
