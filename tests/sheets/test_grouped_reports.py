@@ -108,3 +108,22 @@ def test_an_item_with_a_description_and_no_code_does_not_take_the_code_above():
     extract = read(table("A;Bolt;1 ;Nut;2 B;Pin;3 ;Cap;4 C;Rod;5", "Item;Description;Qty"))
 
     assert sums(extract) == {"A": 1, "B": 3, "C": 5, "": 6}
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "A;a;2 B;b;6 Drinks;;8 A;a;3 C;c;4 Food;;7 C;c;1 C;c;3 Toys;;4 ;;19",
+        "North;;8 A;a;2 B;b;6 South;;7 A;a;3 C;c;4 East;;4 C;c;1 C;c;3",
+        "A;a;2 A;a;3 A;a;5 B;b;1 B;b;5 B;b;6 C;c;1 C;c;7 C;c;8",
+        "A;a;2 A;b;3 A;;5 B;b;6 B;;6 C;c;8 C;;8",
+        ";;19 A;a;5 B;b;6 C;c;8",
+        "A;a;2 A;a;3 B;b;6 C;c;1 C;c;7 Eindtotaal;;19",
+    ],
+)
+def test_a_total_needs_no_word_that_the_reader_knows(rows):
+    assert sums(read(table(rows, "Item;Text;Qty"))) == ITEMS
+
+
+def test_an_item_called_report_is_no_sum_carried_forward():
+    assert sums(read(table("A;5 B;6 REPORT;9", "Item;Qty"))) == {"A": 5, "B": 6, "REPORT": 9}

@@ -68,6 +68,20 @@ class Sums:
             return []
         return [sums[self._slots[key]] for sums in self._sums]
 
+    def newest(self) -> Item | None:
+        """Returns the item whose first row came last."""
+        key = next(reversed(self._slots), None)
+        if key is None:
+            return None
+        return Item(tuple(key.split(JOINER)), tuple(self.of(key)), self._rows[-1], self._lines[-1])
+
+    def drop_newest(self) -> None:
+        self._slots.popitem()
+        self._rows.pop()
+        self._lines.pop()
+        for sums in self._sums:
+            sums.pop()
+
     def totals(self) -> list[Number]:
         return [sum(sums) for sums in self._sums]
 

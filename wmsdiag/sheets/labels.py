@@ -84,6 +84,11 @@ def is_scope(subject: str) -> bool:
     return bool(_SCOPED.fullmatch(subject))
 
 
+def is_carried(cell: Cell) -> bool:
+    """Tells whether a cell names the sum that a page takes over. In English, the French words are ordinary ones."""
+    return bool(re.fullmatch(_CARRIED, plain(cell)))
+
+
 def is_footer(cell: Cell) -> bool:
     return bool(_FOOTER.fullmatch(plain(cell)))
 

@@ -12,6 +12,7 @@ _KINDS = {
     "text": "Headings, footers and other lines of text were skipped.",
     "total": "Total lines were skipped.",
     "total_disagrees": "Total lines were skipped that are not the sum of the rows. Rows may be missing from the file.",
+    "unnamed_total": "The last row was skipped as a total, since it is the sum of all the others.",
     "named_like_total": "Rows that are named like a total, but do not show that they are one, were read as items.",
     "empty_key": "Rows with a quantity and no key were summed under an empty key.",
     "empty_value": "Empty quantities were read as 0.",
@@ -26,7 +27,7 @@ _KINDS = {
     "unit": "Units beside numbers were dropped, and nothing was converted.",
 }
 # These may make a comparison wrong, so a person should look at their lines.
-_DOUBTFUL = ("total_disagrees", "named_like_total", "empty_key", "key_from_above", "damaged_key")
+_DOUBTFUL = ("total_disagrees", "unnamed_total", "named_like_total", "empty_key", "key_from_above", "damaged_key")
 
 
 @dataclass

@@ -62,6 +62,10 @@ class Reader:
         while batch := list(islice(rows, _BATCH)):
             self._read_batch(batch)
             self._last_line = batch[-1][0]
+        last = self.sound.newest()
+        if last and JOINER.join(last.key) == self._key(self._last_item) and self._totals.is_grand_total(last):
+            self.sound.drop_newest()
+            self.notes.add("unnamed_total", last.line)
         for line, cells in self._totals.late_items():
             self._add_row(line, cells)
         if self._header.table.ends_mid_line and self.notes.lines_of("short_row") == [self._last_line]:
@@ -148,12 +152,11 @@ class Reader:
                 if position in layout.keys:
                     self.notes.add("merged_key", line)
         self._last_row = cells
-        if line in self._subtotal_lines:
+        if line in self._subtotal_lines or self._outline.is_heading(cells):
+            if line not in self._subtotal_lines:
+                self.notes.add("text", line)
             self._outline.remember(cells)
-            return
-        if self._outline.is_heading(cells):
-            self.notes.add("text", line)
-            self._outline.remember(cells)
+            self._last_item = cells
             return
         if kind := self._screen.kind_to_skip(cells, self._last_item, self._running.now.rows):
             self._screen.require_same_table(line, cells, kind)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate, chain
+from itertools import accumulate, chain, product
 from typing import NamedTuple
 
 from wmsdiag.sheets.header import Header
@@ -28,7 +28,7 @@ class _Entry(NamedTuple):
 class _Evidence:
     """What speaks for and against one guess at where the subtotals are."""
 
-    # The line of each row that is the sum of its group, with the number of rows that it sums.
+    # The line of each row that is the sum of its group, with the number of quantities that it sums.
     sizes: dict[int, int] = field(default_factory=dict)
     misfits: list[int] = field(default_factory=list)
     lone_rows: int = 0
@@ -39,6 +39,10 @@ class _Evidence:
         if sum(size > 1 for size in sizes) >= 3:
             return len(sizes) > len(self.misfits)
         return len(sizes) > 1 and sum(sizes) > 2 and not self.misfits and not self.lone_rows
+
+    def is_flawless(self) -> bool:
+        """Tells whether every group adds up, and at least three have several rows."""
+        return not self.misfits and not self.lone_rows and sum(size > 1 for size in self.sizes.values()) >= 3
 
 
 class Subtotals:
@@ -109,33 +113,35 @@ class Subtotals:
     def _find_group_sums(self) -> None:
         """An inner group's subtotals hide those of the group around it, so each find starts the search again."""
         sample = list(self._entries(self._layout.sample))
-        for column in range(len(self._header.cells)):
-            for on_top in (False, True):
-                if column not in self._layout.values and self._weigh(sample, column, on_top).is_convincing():
-                    evidence = self._weigh(self._entries(self._header.rows_below()), column, on_top)
-                    if evidence.is_convincing():
-                        self._accept(evidence)
-                        if on_top:
-                            self.headed_columns.add(column)
-                        self._find_group_sums()
-                        return
+        columns = [each for each in range(len(self._header.cells)) if each not in self._layout.values]
+        for weigh, column, on_top in product((self._weigh_labels, _weigh_gaps), columns, (False, True)):
+            if not weigh(sample, column, on_top).is_convincing():
+                continue
+            evidence = weigh(self._entries(self._header.rows_below()), column, on_top)
+            if evidence.is_convincing():
+                self._accept(evidence)
+                if on_top and weigh is not _weigh_gaps:
+                    self.headed_columns.add(column)
+                self._find_group_sums()
+                return
 
-    def _weigh(self, entries: Iterable[_Entry], column: int, on_top: bool) -> _Evidence:
+    def _weigh_labels(self, entries: Iterable[_Entry], column: int, on_top: bool) -> _Evidence:
+        """Weighs the guess that the first or last row with each label in a column is a subtotal."""
         evidence = _Evidence()
         always_empty = set(range(self._layout.width))
         filled: set[int] = set()
         for group in _groups(entries, column, on_top):
             total, *rows = group if on_top else group[::-1]
             if not rows:
-                evidence.lone_rows += 1
+                evidence.lone_rows += total.number != 0
             elif (size := _summed(total, rows, column)) and self._says_nothing_new(total, rows[0]):
-                evidence.sizes[total.line] = size
+                evidence.sizes[total.line] = sum(row.number != 0 for row in rows[:size])
                 always_empty = {each for each in always_empty if total.cells[each] == ""}
                 filled.update(each for each in always_empty if any(row.cells[each] != "" for row in rows))
             else:
                 evidence.misfits.append(total.line)
-        # A subtotal leaves out what tells its rows apart, such as the lot.
-        return evidence if always_empty & filled else _Evidence()
+        # A subtotal usually leaves out what tells its rows apart, such as the lot.
+        return evidence if always_empty & filled or evidence.is_flawless() else _Evidence()
 
     def _says_nothing_new(self, total: _Entry, neighbour: _Entry) -> bool:
         for position, (cell, beside) in enumerate(zip(total.cells, neighbour.cells, strict=False)):
@@ -151,6 +157,30 @@ class Subtotals:
                 f"{evidence.misfits[0]} is not the sum of its group. Export the file without subtotals."
             )
         self.lines.update(evidence.sizes)
+
+
+def _weigh_gaps(entries: Iterable[_Entry], column: int, on_top: bool) -> _Evidence:
+    """Weighs the guess that each row that leaves a column empty sums the rows from there to the next such row."""
+    evidence = _Evidence()
+    gaps: list[_Entry] = []
+    sums: list[Number] = [0]
+    sizes = [0]
+    for entry in entries:
+        if entry.cells[column] == "":
+            gaps.append(entry)
+            sums.append(0)
+            sizes.append(0)
+        else:
+            sums[-1] += entry.number
+            sizes[-1] += 1
+    grand_total = rounded(sum(sums))
+    for index, gap in enumerate(gaps, 1 if on_top else 0):
+        if sizes[index] and rounded(sums[index]) == rounded(gap.number):
+            evidence.sizes[gap.line] = sizes[index]
+        # A grand total stands beside another subtotal.
+        elif sizes[index] or grand_total != rounded(gap.number):
+            evidence.misfits.append(gap.line)
+    return evidence if evidence.is_flawless() else _Evidence()
 
 
 def _groups(entries: Iterable[_Entry], column: int, on_top: bool) -> Iterator[list[_Entry]]:

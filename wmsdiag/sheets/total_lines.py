@@ -3,11 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from wmsdiag.sheets.items import Item
+from wmsdiag.sheets.labels import label_of
 from wmsdiag.sheets.layout import Layout
 from wmsdiag.sheets.notes import Notes
-from wmsdiag.sheets.numbers import Number
+from wmsdiag.sheets.numbers import Number, rounded
 from wmsdiag.sheets.tables import Cell, Row, UnreadableFile
 from wmsdiag.sheets.totals import Figures, Judge, Point, RunningSums, Verdict, is_counted_again, is_large
+
+# Fewer rows may add up to the next by chance.
+_MANY_ROWS = 5
 
 
 class _Waiting(NamedTuple):
@@ -60,6 +65,13 @@ class TotalLines:
         self._running.mark_break()
         return False
 
+    def is_grand_total(self, last: Item) -> bool:
+        """Tells whether the last row is a total under an unknown name: it is the sum of all the many rows above it."""
+        now = self._running.now
+        if now.rows <= _MANY_ROWS or last.rows > 1 or last.line < self._last_total_line or not any(last.sums):
+            return False
+        return all(rounded(2 * own) == rounded(total) for own, total in zip(last.sums, now.sums, strict=True))
+
     def late_items(self) -> Iterator[Row]:
         """Settles the lines that have waited, and yields those that are items after all."""
         running = self._running
@@ -79,7 +91,8 @@ class TotalLines:
             elif is_last and is_large(figures, before.sums):
                 self._note_disagreement(waiting)
             else:
-                self._notes.add("named_like_total", line)
+                if any(map(label_of, cells)):
+                    self._notes.add("named_like_total", line)
                 yield line, cells
 
     def _note_disagreement(self, total: _Waiting) -> None:

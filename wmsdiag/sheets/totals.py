@@ -6,7 +6,7 @@ from enum import Enum, auto
 from itertools import compress
 
 from wmsdiag.sheets.header import plain
-from wmsdiag.sheets.labels import Label, is_scope, label_of, subject_of
+from wmsdiag.sheets.labels import Label, is_carried, is_scope, label_of, subject_of
 from wmsdiag.sheets.layout import Layout
 from wmsdiag.sheets.numbers import Number, rounded
 from wmsdiag.sheets.tables import Cell
@@ -119,7 +119,7 @@ class Judge:
             key = self._cells[position]
             label = label_of(key)
             # A warehouse or a brand that is called Total is in the item above too.
-            if label is None or key == self._above[position]:
+            if label is None or key == self._above[position] or (is_carried(key) and not self._summed):
                 continue
             if label is Label.CERTAIN:
                 is_described = self._layout.has_own_text(self._cells, self._above)
@@ -138,7 +138,7 @@ class Judge:
         if (self._summed > 1 and not self._layout.is_full(cells, above)) or (self._summed and has_gaps):
             return Verdict.TOTAL
         may_sum_one_row = self._summed and len(cells) > 2 and not self._layout.is_full(cells, above)
-        return Verdict.UNDECIDED if may_sum_one_row else Verdict.ITEM
+        return Verdict.UNDECIDED if may_sum_one_row or not any(above) else Verdict.ITEM
 
     def _one_word(self) -> Verdict:
         if self._layout.has_own_text(self._cells, self._above):
