@@ -127,6 +127,50 @@ def test_by_default_only_the_compared_columns_are_kept(round_trip, stored, conte
     assert "0004711" in stored()
 
 
+@pytest.mark.parametrize("profile", ["demo", "dump:copy"])
+def test_a_file_is_masked_even_if_it_is_compared_with_the_demo(prepare, cli, stored, profile):
+    arguments = prepare(REPORT.replace("NEW-9931", "odile@shop.example"))
+    cli("dump", "copy", "--entity", "Stock", "--entity", "Product", "--profile", "demo")
+    cli("record", "--profile", profile)
+    cli("call", "reconcile_file", "--json", json.dumps(arguments), "--report", "Wrong", "--profile", profile)
+    assert "0004711" in stored()
+    assert leaks(stored(), PERSONAL) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Item;Kunde;Qty\n4711;Odile;2\nidem;Keller;3\n",
+        "Item;Lot;Qty\nOdile (2);;5\n4711;L1;2\n4711;L2;3\nKeller (2);;8\nA;L3;1\nB;L4;7\n",
+        "Item;Name of Odile;Qty\nA;Bolt;1\n;Nut;2\nB;Pin;3\n;Cap;4\nC;Rod;5\n",
+        "Item;Name;Unit;Qty\n4711;Odile;PC;1\nItem;Name;Unit;Qty\nA;Keller;PC;2\n",
+    ],
+    ids=["ditto", "counted groups", "descriptions", "repeated header"],
+)
+def test_what_the_reader_goes_by_survives_masking(round_trip, stored, text):
+    live, replay = round_trip(text)
+    assert replay == live
+    assert leaks(stored(), PERSONAL) == []
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Item;Kunde;Qty\n4711;Odile;1.2.3\n",
+        "Item;Kunde;Qty;Unit\n4711;Odile;5;BOX 12\n4711;Keller;7;BOX 6\n",
+        "Kunde;Item;Tel;Qty\nKeller;4711;;5\nMarchand;Odile;BOLT-M8;600 123 456;7\n",
+        "Item;Kunde;Qty;Tel\n4711;Odile;1;\nA;3;600 123 456\nB;Keller;2;\n",
+        "Item,Qty,Note\nA,1,5\nB,2\nC,3\n",
+        workbook(Stock=[["Item", "Qty"], ["4711", date(2027, 3, 4)]]),
+    ],
+    ids=["odd number", "units", "spilled", "slipped", "split number", "date"],
+)
+def test_a_refused_row_is_refused_in_the_same_words_and_gives_nothing_away(round_trip, stored, content):
+    live, replay = round_trip(content, error="invalid_argument")
+    assert replay == live
+    assert leaks(stored(), PERSONAL) == []
+
+
 def test_nothing_else_of_a_workbook_is_kept(round_trip, stored, workspace):
     def edit(book, sheet):
         book.set_properties({"author": "Hugo Lindqvist"})

@@ -70,6 +70,12 @@ class Policy:
         policy._configure(profiles)
         return policy
 
+    def for_data_files(self) -> "Policy":
+        """Returns the policy for a user's own file, whose people are real even if those of the demo are not."""
+        policy = copy(self)
+        policy.masks_personal = self.masks_personal or self._has_made_up_data
+        return policy
+
     def add_table(self, entity: Entity, table: Table) -> None:
         """Takes note of an entity's fields, from which it knows the fields that are related to masked ones."""
         self.schema.add_table(entity, table)
@@ -215,6 +221,7 @@ class Policy:
     def _configure(self, profiles: Sequence[Profile]) -> None:
         self._patterns = MaskPatterns(profiles, self.schema, self.account.matched)
         self.masks_personal = any(profile.mask_personal for profile in profiles)
+        self._has_made_up_data = any(profile.has_made_up_data for profile in profiles)
         self._identities = [Identities(profile) for profile in profiles]
         self.add_schema_names([*REPLACEMENTS.values(), *(profile.application for profile in profiles)])
 

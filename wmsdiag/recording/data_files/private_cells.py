@@ -1,19 +1,22 @@
 """Decides what each cell of a data file becomes."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 
 from wmsdiag.privacy.policy import Policy
 from wmsdiag.recording.data_files.stand_ins import StandIns
 from wmsdiag.sheets.header import plain, spelled
-from wmsdiag.sheets.keys import key_text
-from wmsdiag.sheets.labels import is_unit_column
+from wmsdiag.sheets.keys import DITTO_MARKS, key_text
+from wmsdiag.sheets.labels import is_description_column, is_unit_column
 from wmsdiag.sheets.numbers import readings
 from wmsdiag.sheets.quantities import is_empty
-from wmsdiag.sheets.tables import AS_ABOVE, Cell, Row, has_text_marks
+from wmsdiag.sheets.tables import Cell, Row, has_text_marks
 
 # A longer text in a column of units is something else.
 _MAX_UNIT_LENGTH = 12
+# A quantity that the reader refuses, such as `1.2.3`, `12 CR` or a date. A report of that needs the cell.
+_ODD_QUANTITY = re.compile(r"\W*\d[\d\W]{0,20}(\w{1,3}\W*)?")
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class Columns:
     wanted: list[str]
     keys: list[int]
     values: list[int]
+    # The rows whose cells seem to be in the wrong columns, so that a phone number may stand where the quantity should.
+    shifted_lines: frozenset[int] = frozenset()
 
 
 class PrivateCells:
@@ -52,6 +57,9 @@ class PrivateCells:
         def above(position: int, cell: Cell, *, is_header: bool) -> Cell:
             if cell == "" or plain(cell) in wanted:
                 return cell
+            # The reader tells items apart by such a column.
+            if self._masks and is_header and is_description_column(spelled(cell)):
+                return f"«description {position + 1}»"
             return self._other("", cell, is_needed=is_header and position in units)
 
         # A column repeats its cells. To a cache that ignores types, True is 1.
@@ -60,13 +68,15 @@ class PrivateCells:
             if (compared := self._compared(cell, position, columns)) is not None:
                 return compared
             name = columns.names[position] if position < len(columns.names) else ""
-            if cell == "" or (position in (*columns.keys, *columns.values) and plain(cell) == plain(name)):
-                return cell
-            return self._other(name, cell, is_needed=position in units and _may_be_unit(cell))
+            if cell == "" or plain(cell) == plain(name):
+                return above(position, cell, is_header=True)
+            is_unit = position in units and isinstance(cell, str) and len(cell) <= _MAX_UNIT_LENGTH
+            is_quantity = position in columns.values and bool(_ODD_QUANTITY.fullmatch(spelled(cell)))
+            return self._other(name, cell, is_needed=is_unit or is_quantity)
 
         private = []
         for line, cells in rows:
-            if 0 < columns.header_line < line:
+            if 0 < columns.header_line < line and not (self._masks and line in columns.shifted_lines):
                 row = [below(position, cell) for position, cell in enumerate(cells)]
             else:
                 is_header = line == columns.header_line
@@ -85,7 +95,7 @@ class PrivateCells:
         if position in columns.keys:
             key = key_text(cell)
             private = self._keys[columns.keys.index(position)].get(key)
-            if private == key or cell == AS_ABOVE:
+            if private == key or cell in DITTO_MARKS:
                 return cell
             if private is not None:
                 return f"'{private}" if has_text_marks(cell) else private
@@ -102,7 +112,3 @@ class PrivateCells:
         text = cell if isinstance(cell, str) else spelled(cell)
         hidden = self._policy.error(self._policy.field(name, text))
         return cell if hidden == text else hidden
-
-
-def _may_be_unit(cell: Cell) -> bool:
-    return isinstance(cell, str) and len(cell) <= _MAX_UNIT_LENGTH and " " not in cell

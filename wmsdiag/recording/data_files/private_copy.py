@@ -15,9 +15,10 @@ from wmsdiag.recording.data_files.side_calls import SMALLER_FILE, NotKept
 from wmsdiag.recording.interactions import SideCall
 from wmsdiag.sheets.extract import Extract, read_extract
 from wmsdiag.sheets.grid import Grid, read_grid
-from wmsdiag.sheets.header import MAX_TITLE_LINES, find_header, spelled
+from wmsdiag.sheets.header import MAX_TITLE_LINES, Header, find_header, spelled
 from wmsdiag.sheets.keys import key_text
 from wmsdiag.sheets.labels import is_footer, label_of
+from wmsdiag.sheets.layout import Layout
 from wmsdiag.sheets.numbers import Number, readings
 from wmsdiag.sheets.tables import Row, Table
 
@@ -43,7 +44,7 @@ def with_private_copy(policy: Policy, reading: SideCall, replies: Sequence[ReadR
         return reading
     file = side_calls.file_in(reading.answer)
     try:
-        content, has_masked_keys = _copy(policy, side_calls.question_of(reading), file, replies)
+        content, has_masked_keys = _copy(policy.for_data_files(), side_calls.question_of(reading), file, replies)
     except ToolError as error:
         return replace(reading, answer=None, error=error.to_json())
     answer: Object = {"name": policy.text(file.name), "content": content}
@@ -57,8 +58,8 @@ def _copy(policy: Policy, question: FileQuestion, file: DataFile, replies: Seque
     for field in question.values.values():
         if policy.may_hide(field.name, (field.table,)):
             raise NotKept(file.name, f"{field.name} is masked, and pseudonyms have no sum. {_MASK_LESS}")
-    parts = _parts(file, question)
     extract = _extract(file, question)
+    parts = _parts(file, question, is_refused=extract is None)
     keys = []
     for index, column in enumerate(question.keys):
         cells = _keys_in(parts, extract, index)
@@ -86,12 +87,12 @@ def _copy(policy: Policy, question: FileQuestion, file: DataFile, replies: Seque
         raise NotKept(
             file.name,
             "with its private cells hidden, it would be read differently. Delete its titles, totals and the columns "
-            "that are not compared, and record that.",
+            "that are not compared, and record that. A tenant's profile that masks nothing keeps the whole file.",
         )
     return content, any(old != new for column in keys for old, new in column.items())
 
 
-def _parts(file: DataFile, question: FileQuestion) -> list[_Part]:
+def _parts(file: DataFile, question: FileQuestion, *, is_refused: bool) -> list[_Part]:
     """Returns the table that has the columns. If no single one has, it returns all that the reader has looked at."""
     named = [*question.keys, *question.values]
     grid = _grid(file, question.sheet)
@@ -101,7 +102,18 @@ def _parts(file: DataFile, question: FileQuestion) -> list[_Part]:
         return _parts_without_header(grid, named, error)
     count = len(question.keys)
     columns = Columns(header.line, header.cells, named, header.positions[:count], header.positions[count:])
-    return [_Part(header.table, _all_rows(file.name, header.table), columns)]
+    rows = _all_rows(file.name, header.table)
+    if is_refused:
+        columns = replace(columns, shifted_lines=frozenset(_shifted_lines(header, count)))
+    return [_Part(header.table, rows, columns)]
+
+
+def _shifted_lines(header: Header, key_count: int) -> Iterator[int]:
+    layout = Layout(header, key_count)
+    for line, cells in header.rows_below():
+        is_short = len(cells) < len(header.cells)
+        if layout.has_spilled(cells) or (is_short and layout.has_slipped(layout.padded(cells))):
+            yield line
 
 
 def _grid(file: DataFile, sheet: str | None) -> Grid:
@@ -166,7 +178,8 @@ def _keys_beside_numbers(part: _Part, index: int) -> Iterator[str]:
     if not columns.keys:
         return
     for line, cells in part.rows:
-        if line > columns.header_line and len(cells) > max(*columns.keys, *columns.values):
+        is_in_place = line > columns.header_line and line not in columns.shifted_lines
+        if is_in_place and len(cells) > max(*columns.keys, *columns.values):
             cell = cells[columns.keys[index]]
             if any(readings(cells[each]) for each in columns.values) and not (label_of(cell) or is_footer(cell)):
                 yield key_text(cell)

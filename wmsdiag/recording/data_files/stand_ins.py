@@ -1,17 +1,20 @@
 """Replaces the cells of a data file that a call does not compare.
 
 No name says what such a cell holds: a title, or a column called `Kunde`, may name a person. So none is kept. The reader
-tells totals and footers from items by these cells, so a stand-in keeps what it goes by: whether a cell has words
-or digits, whether it equals another, and the words that make it a label.
+tells totals and footers from items by these cells, so a stand-in keeps what it goes by: whether a cell is a number
+or has words or digits, whether it equals another, and the words that make it a label.
 """
 
 import re
 
 from wmsdiag.sheets.header import plain, spelled
 from wmsdiag.sheets.labels import Label, is_footer, is_footer_word, is_scope, label_of, subject_of
+from wmsdiag.sheets.numbers import readings
 from wmsdiag.sheets.tables import Cell, is_error
 
 _STAND_IN = re.compile(r"(Total )?«(masked [a-z]+)? ?\d*»:?")
+# The heading of a group may end with the number of its rows.
+_COUNTED = re.compile(r"(?P<name>.+) (?P<count>\(\d{1,5}\))")
 _WORD = re.compile(r"[^\W_]+")
 _DIGITS = re.compile(r"\d+")
 _AS_LETTERS = str.maketrans("1234567890", "abcdefghij")
@@ -28,6 +31,7 @@ class StandIns:
         # By their plain text: what the file's keys have become.
         self._keys: dict[str, Cell] = {}
         self._numbers: dict[str, int] = {}
+        self._figures: dict[str, str] = {}
 
     def add_key(self, key: str, private: str) -> None:
         """Takes note of a key, which the label of a subtotal may repeat."""
@@ -46,6 +50,10 @@ class StandIns:
             return f"Total {self._keys.get(subject) or self._numbered(subject)}"
         if any(_role(text)):
             return _label_alone(text[:_MAX_LABEL_LENGTH])
+        if counted := _COUNTED.fullmatch(text):
+            return f"{self.of(counted['name'])} {counted['count']}"
+        if readings(cell) and not any(map(str.isalpha, text)):
+            return self._figures.setdefault(text, f"{len(self._figures) + 1:07}")
         if not isinstance(cell, str):
             return f"«{self._number(text)}»"
         return self._numbered(plain(cell)) + (":" if text.endswith(":") else "")
