@@ -102,15 +102,37 @@ def with_values_changed(text: str, change: Callable[[str, Field], str]) -> str:
     if "INFO | " not in text and "WARN | " not in text:
         return text
 
-    def changed(kind: str, field: re.Match[str]) -> str:
-        return f"{field[1]}={change(kind, Field(field[1], field[2]))}"
+    def changed(kind: str, labelled: dict[int, str], field: re.Match[str]) -> str:
+        value = change(kind, Field(field[1], field[2]))
+        if value == field[2] and field.start() in labelled:
+            value = change(kind, Field(labelled[field.start()], value))
+        return f"{field[1]}={value}"
 
     lines = text.split("\n")
     for number, line in enumerate(lines):
         if found := _LINE.match(line):
             kind = found["heading"].removesuffix(_CONTINUED).partition(": ")[0]
-            lines[number] = _FIELD.sub(partial(changed, kind), line)
+            lines[number] = _FIELD.sub(partial(changed, kind, _labelled_paths(line)), line)
     return "\n".join(lines)
+
+
+def _labelled_paths(line: str) -> dict[int, str]:
+    """Returns, by where each `Value` of an entry starts, the path that the `Name` or `Key` beside it gives it."""
+    fields = list(_FIELD.finditer(line))
+    paths = {}
+    used = set()
+    for place, field in enumerate(fields):
+        for other in fields[max(place - 1, 0) : place + 2]:
+            if other.start() not in used and _is_label(other[1], field[1]):
+                paths[field.start()] = field[1][: -len("Value")] + other[2]
+                used.add(other.start())
+                break
+    return paths
+
+
+def _is_label(path: str, value_path: str) -> bool:
+    above, is_value, rest = value_path.lower().rpartition("value")
+    return bool(is_value) and not rest and path.lower() in (f"{above}name", f"{above}key")
 
 
 def _entries(start: str, record: Record) -> Iterator[str]:
@@ -119,8 +141,9 @@ def _entries(start: str, record: Record) -> Iterator[str]:
     taken: list[str] = []
     length = 0
     mark = ""
-    for part in parts[record.key_count :]:
-        if taken and len(start) + len(keys) + length + len(part) > _MAX_LENGTH:
+    for place, part in enumerate(parts[record.key_count :], record.key_count):
+        is_full = taken and len(start) + len(keys) + length + len(part) > _MAX_LENGTH
+        if is_full and not _is_label(record.fields[place - 1].path, record.fields[place].path):
             yield _entry(start + mark, keys, taken)
             taken = []
             length = 0
