@@ -161,10 +161,37 @@ def test_a_long_order_goes_on_in_entries_that_each_have_its_code(write, ask):
     assert not answer.partial
 
 
-def test_a_search_for_markup_says_that_it_cannot_be_found(write, ask):
+@pytest.mark.parametrize(
+    ("query", "total"),
+    [
+        ("<Status>Working</Status>", 1),
+        ("  <status>work", 1),
+        ("Status>Working", 1),
+        ("king</Status>", 1),
+        ("<SorCode>SO-1<", 1),
+        ("<Carrier>B&amp;Q</Carrier>", 1),
+        ("B&amp;Q", 1),
+        ('unit="kg"', 1),
+        ("<Status>Work</Status>", 0),
+        ("<Code>SO-1</Code>", 0),
+        ("<Site>Working</Site>", 0),
+        ("<Status>Closed</Status>", 1),
+    ],
+)
+def test_an_element_is_found_as_the_file_has_it(write, ask, query, total):
+    write(NAME, document(change("SO-1", "Working", '<Carrier>B&amp;Q</Carrier><Weight unit="kg">3</Weight>')))
+    write("wms.log", "2026-08-24 08:00:00 INFO Sent <Status>Closed</Status> after Status=Working\n")
+    answer = ask(Search, query=query)
+    assert (answer.total, answer.warnings) == (total, [])
+
+
+@pytest.mark.parametrize(
+    "query", ["<Status>", "</Status>", "<Site>MAD1</Site><SorCode>", '<Weight unit="kg"', 'xmlns="urn:wms-schema"']
+)
+def test_a_search_for_other_markup_says_that_it_cannot_be_found(write, ask, query):
     write(NAME, WORKING)
-    answer = ask(Search, query="<Status>Working")
-    assert answer.partial
+    answer = ask(Search, query=query)
+    assert answer.total is None
     assert "Name=value" in answer.warnings[0]
 
 

@@ -15,8 +15,11 @@ PERSON = (
     "<ShipToName>Odile Marchetti</ShipToName><Email>odile@shop.example</Email><FtpPassword>tr0ub;4dor</FtpPassword>"
     "<Delivery><Contact>Ferran</Contact><Address><Line1>12 Quai Perdu\nBâtiment Zéphyr</Line1></Address>"
     "<Phone>600123456</Phone></Delivery><Contract>K-778899</Contract>"
+    "<DlvName>Yolanda Prieto</DlvName><ShipTo>Ulrike</ShipTo><Customer>Gaston Roux</Customer><Buyer>C-17</Buyer>"
+    '<Attr Name="ApiKey" Value="sekr1tvalue"/><Extra><Key>ContactName</Key><Value>Wojtek</Value></Extra>'
 )
 PRIVATE = ("Marchetti", "odile@", "tr0ub", "4dor", "Ferran", "Quai Perdu", "phyr", "600123456", "778899", "Brossard")
+PRIVATE += ("Yolanda", "Ulrike", "Gaston", "sekr1t", "Wojtek")
 TRACE = {"code": "SO-1042", "entity_type": "OutboundOrder", "depth": 0}
 
 
@@ -126,7 +129,7 @@ def test_a_message_of_fixed_width_is_an_event_and_a_doubt(put, open_tools):
     assert "touches the next column" in warned(result)
 
 
-def test_of_very_many_messages_the_newest_are_shown_and_a_long_one_counts_once(put, open_tools):
+def test_of_very_many_messages_some_are_left_out_and_a_long_one_counts_once(put, open_tools):
     lines = "".join(f"<Note><ItemCode>P-{number:06}</ItemCode></Note>" for number in range(8000))
     put("SOR", "060940", document(order("SO-1042", extra=lines)))
     put_others(put, 101)
@@ -134,7 +137,36 @@ def test_of_very_many_messages_the_newest_are_shown_and_a_long_one_counts_once(p
     result = tools.ok("trace_code", **TRACE)
     assert ([event["message"] for event in events(result)], result["truncated"]) == (["SOR ShippingOrder"], False)
     result = tools.ok("trace_code", code="MAD1", entity_type="Warehouse", depth=0)
-    assert "Only the newest ERP messages are shown" in warned(result)
+    assert "Some ERP messages are left out" in warned(result)
+
+
+def test_repeats_crowd_out_neither_the_first_message_of_each_status_nor_an_error(story, put, open_tools):
+    for number in range(150):
+        put("SOC", f"12{number // 60:02}{number % 60:02}", document(change("SO-1042", "Working")))
+        put("SOC", f"13{number // 60:02}{number % 60:02}", document(change("SO-7", "Working", "<Of>SO-1042</Of>")))
+    found = outline(open_tools().ok("trace_code", **TRACE))
+    assert found[:5] == [
+        ("06:09:40", "SOR", None),
+        ("06:10:00", "", None),
+        ("06:12:00", "SOC", "Released"),
+        ("09:00:00", "", None),
+        ("11:50:30", "SOC", "Working"),
+    ]
+    assert ("12:02:29", "SOC", "Working") in found
+
+
+def test_a_product_is_shown_with_each_order_of_a_file_that_asks_for_it(put, open_tools):
+    put("SOR", "100000", document(order("A-1"), order("A-2", "P-0008"), order("A-3")))
+    [event] = events(open_tools().ok("trace_code", code="P-0007", depth=0))
+    assert event["text"] == "SorCode=A-1 | LneItemCode=P-0007 | SorCode=A-3 | LneItemCode=P-0007"
+
+
+def test_a_refusal_beside_a_message_is_still_traced_in_a_dump(put, open_tools, cli):
+    put("SOR", "100000", "No such item in SO-1042.", "000.xml.err")
+    [event] = events(open_tools().ok("trace_code", **TRACE))
+    assert event["text"] == "Column=No such item in SO-1042. | Column=SO-1042"
+    assert cli("dump", "d", "--around", "SO-1042", "--logs", "--since", "2026-08-24").status == 0
+    assert [each["file"] for each in events(open_tools("dump:d").ok("trace_code", **TRACE))] == [event["file"]]
 
 
 def test_a_masked_code_is_traced_in_a_cassette_that_does_not_hold_it(
@@ -165,6 +197,7 @@ STEPS = [
     {"call": "trace_code", "args": {"code": "SO-1042"}},
     {"call": "trace_code", "args": {"code": "SO-1042", "since": "2026-08-24T06:11"}},
     {"call": "search_logs", "args": {"query": "Status=Released"}},
+    {"call": "search_logs", "args": {"query": "<Status>Closed</Status>"}},
     {"call": "summarize_logs", "args": {}},
     {"call": "read_recent_logs", "args": {"count": 3}},
     {"call": "read_recent_logs", "args": {"count": 2, "since": "2026-08-24T11:00"}},
@@ -205,4 +238,5 @@ def test_a_dump_keeps_those_of_its_window_without_personal_data(story, put, open
     with closing(sqlite3.connect(path)) as database:
         text = b"".join(data for [data] in database.execute("SELECT data FROM log_parts")).decode()
     assert "Column=C-17" in text
+    assert "Buyer=C-17" in text
     assert [each for each in (*PRIVATE, "OTHER-") if each in text] == []

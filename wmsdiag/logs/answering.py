@@ -1,7 +1,6 @@
 """Answers a question from log folders, live or recorded, within a timeout."""
 
 import asyncio
-import re
 import time
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import closing
@@ -23,13 +22,13 @@ from wmsdiag.logs.files import Folder, LogFile, pick
 from wmsdiag.logs.index import Indexes
 from wmsdiag.logs.memory import MemoryContent
 from wmsdiag.logs.messages.lines import MessageLine
+from wmsdiag.logs.messages.markup import has_markup, pattern_for_markup
 from wmsdiag.logs.messages.names import is_message_log, message_name
 from wmsdiag.logs.questions import Answer, ListFiles, Question, Reading, Review, Search, Summary, Tail, Watch
 from wmsdiag.logs.scan import NO_ZONES, Item, LogScan, is_event_log
 from wmsdiag.logs.source import encoding_of
 from wmsdiag.logs.times import to_the_second
 
-_MARKUP = re.compile(r"</?[A-Za-z][\w:]*>|&(?:amp|lt|gt|quot|apos);")
 _ABOUT_MESSAGES = (
     "`ERP messages` stands for a folder's message files. Read or search it as a log: each entry names its own file."
 )
@@ -175,8 +174,16 @@ def _read_messages(scan: LogScan, question: Tail | Search | Summary, window: Win
         read_messages(scan, Wanted(Selection(window), newest=question.offset + question.limit + 1))
     else:
         read_messages(scan, Wanted(Selection(window)))
-    if not isinstance(question, Tail) and _MARKUP.search(question.query or ""):
-        scan.warn(remarks.NO_MARKUP)
+
+
+def _sought(scan: LogScan, query: str, *, regex: bool) -> tuple[str, bool]:
+    """Returns what to search for, and whether it is a pattern. The entries of ERP messages have no markup."""
+    if not has_markup(query) or not any(is_message_log(file.name) for file in scan.scope):
+        return query, regex
+    if not regex and (pattern := pattern_for_markup(query)):
+        return pattern, True
+    scan.warn(remarks.NO_MARKUP)
+    return query, regex
 
 
 def _read(scan: LogScan, asked: Tail | Search | Summary, window: Window, watch: Watch | None) -> Answer:
@@ -197,7 +204,8 @@ def _read(scan: LogScan, asked: Tail | Search | Summary, window: Window, watch: 
     lookout = None
     level = question.level
     if not isinstance(question, Tail) and question.query is not None:
-        matcher = Matcher(question.query, regex=question.regex)
+        query, regex = _sought(scan, question.query, regex=question.regex)
+        matcher = Matcher(query, regex=regex)
         lookout = Lookout(watch, matcher) if watch else None
     elif isinstance(question, Summary):
         level = level or "warning"

@@ -82,9 +82,7 @@ LEFT_OUT = Gap(
     "Left out of this copy of the logs, as they are neither named *.log nor in a known layout (see log_layouts)",
     keeps_total=True,
 )
-MANY_MESSAGES = Gap(
-    "log_messages_cut", "Only the newest ERP messages are shown. Narrow since and until", keeps_total=True
-)
+MANY_MESSAGES = Gap("log_messages_cut", "Some ERP messages are left out. Narrow since and until", keeps_total=True)
 DAMAGED_MESSAGE = Gap(
     "log_message_damaged", "These ERP messages are damaged, so one may be about the code unseen", keeps_total=True
 )
@@ -95,8 +93,7 @@ FIXED_WIDTH = Gap(
 )
 NO_MARKUP = Gap(
     "log_message_markup",
-    "ERP messages are searched without their tags and escapes. Ask for a value, or for Name=value",
-    keeps_total=True,
+    "In ERP messages, this markup cannot be found. Ask for one element with its value, or for Name=value",
 )
 # It starts the cause of a failure after which nothing can be counted.
 NOT_ALL_MESSAGES = "not all messages were read"

@@ -24,7 +24,7 @@ _MAX_LINE_LENGTH = 300
 class Rank(IntEnum):
     """How useful an event is. Where there is no room for all, the first of these are kept."""
 
-    # An ERP message whose own code is a traced one. Leaving it out would look as if it had never been sent.
+    # A traced row's first or last ERP message of a type and status. Without it, none would seem to have been sent.
     MESSAGE = 0
     TROUBLE = 1
     DATE = 2

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from wmsdiag.analysis.tracing.events import Rank, TimelineEvent
 from wmsdiag.analysis.tracing.log_names import whole_words
@@ -10,6 +11,7 @@ from wmsdiag.analysis.tracing.sequence import WrittenTime
 from wmsdiag.base.jsontext import Object, clip
 from wmsdiag.base.times import Time
 from wmsdiag.logs.matching import Matcher
+from wmsdiag.logs.messages.finding import firsts_and_lasts
 from wmsdiag.logs.messages.lines import MessageLine
 from wmsdiag.logs.messages.names import message_name
 from wmsdiag.logs.messages.records import Field
@@ -38,7 +40,14 @@ def message_events(entries: Sequence[Object], names: Sequence[str]) -> list[Time
         # The search has also matched the names of files and of fields.
         if line and _naming(line.fields, matcher):
             by_file.setdefault(line.file, _Message(entry["time"])).lines.append(line)
-    return [_event(message, names, matcher) for message in _without_copies(by_file)]
+    messages = _without_copies(by_file)
+    events = [_event(message, names, matcher) for message in messages]
+    kinds = []
+    for message in messages:
+        own = _own_lines(message.lines, names) or message.lines
+        kinds.append(frozenset((line.type, line.status, line.code, line.problem) for line in own))
+    ends = firsts_and_lasts(kinds)
+    return [event if place in ends else event._replace(rank=Rank.ENTRY) for place, event in enumerate(events)]
 
 
 def _naming(fields: Sequence[Field], matcher: Matcher) -> list[Field]:
@@ -65,12 +74,12 @@ def _event(message: _Message, names: Sequence[str], matcher: Matcher) -> Timelin
     # A file may take one order through several statuses. That of another order is never shown.
     statuses = dict.fromkeys(each.status for each in own if each.status)
     shown: Object = {"time": message.time, "message": line.type, "status": ", ".join(statuses) or None}
-    if own:
-        fields = [each for each in line.fields if _TELLING.search(each.path)]
-    else:
-        fields = _naming(line.fields, matcher)
-        if line.code and line.fields[0] not in fields:
-            fields.insert(0, line.fields[0])
+    fields: list[Field] = []
+    # A long record goes on in further entries, which repeat its code.
+    for code, entries in groupby(own or message.lines, _code_field):
+        rest = [one for each in entries for one in each.fields[len(code) :]]
+        fields += code
+        fields += [one for one in rest if _TELLING.search(one.path)] if own else _naming(rest, matcher)
     shown |= {"text": _text(fields), "file": line.file}
     if message.copies:
         shown["also_in"] = message.copies
@@ -79,6 +88,10 @@ def _event(message: _Message, names: Sequence[str], matcher: Matcher) -> Timelin
     rank = Rank.MESSAGE if own or line.problem else Rank.ENTRY
     time = WrittenTime(Time.parse(message.time), None, "log_timezone") if message.time else None
     return TimelineEvent(time, rank, shown)
+
+
+def _code_field(line: MessageLine) -> list[Field]:
+    return line.fields[:1] if line.code else []
 
 
 def _own_lines(lines: Sequence[MessageLine], names: Sequence[str]) -> list[MessageLine]:

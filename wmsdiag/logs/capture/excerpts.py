@@ -16,6 +16,7 @@ from wmsdiag.logs.capture.runs import MAX_HEADER_LENGTH, Run, header_of, joined,
 from wmsdiag.logs.counting import count_newlines
 from wmsdiag.logs.files import LogFile
 from wmsdiag.logs.lines import MAX_LINE_LENGTH
+from wmsdiag.logs.messages.markup import pattern_for_markup
 from wmsdiag.logs.messages.names import is_message_log
 from wmsdiag.logs.questions import Search, Summary, Tail
 from wmsdiag.logs.reader import FileReader
@@ -148,7 +149,8 @@ class ExcerptTaker:
         question = self.question
         wanted = [_DIRECTIVE]
         if not isinstance(question, Tail) and question.query is not None:
-            wanted.append(question.query if question.regex else re2.escape(question.query))
+            literal = pattern_for_markup(question.query) or re2.escape(question.query)
+            wanted.append(question.query if question.regex else literal)
         elif isinstance(question, Summary):
             wanted += [_TROUBLE, reader.detected.layout.trouble.decode()]
         else:

@@ -17,6 +17,7 @@ _TAG_AND_TEXT = re.compile(
     r"<(/?)(?:[\w.-]++:)?([\w.-]++)[^<>]*?(/?)>(?:\s*+<!\[CDATA\[(.{0,4000}?)\]\]>|([^<]*+)(?=<))?", re.DOTALL
 )
 _BETWEEN_COLUMNS = re.compile(r"\s{2,}|\t")
+_CODE_IN_PROSE = re.compile(r"(?<![\w./-])(?=[\w./-]{0,80}\d)\w[\w./-]{3,80}\w")
 _FILLER = re.compile(r"[0\[\] ]*")
 _ZEROS_BEFORE_TEXT = re.compile(r"^0{4,}(?=[^\W\d])")
 
@@ -64,7 +65,7 @@ def contents_of(name: MessageName, data: bytes) -> Contents:
     if "\0" in text:
         return Contents([], "it is not text, or is UTF-16 without a byte order mark")
     if not text.lstrip().startswith("<"):
-        return Contents(_fixed_width(text), "it is not XML" if name.is_xml else None)
+        return Contents(_prose(text), "it is not XML") if name.is_xml else Contents(_fixed_width(text))
     parser = XMLParser(target=_Builder())
     problem = "it is not well-formed XML"
     try:
@@ -167,6 +168,15 @@ def _salvaged(text: str) -> list[Record]:
         if value.strip():
             fields.append(Field(".".join(path[1:]) or UNNAMED, value))
     return [Record(root, fields)]
+
+
+def _prose(text: str) -> list[Record]:
+    """Makes a record of each line of a text, such as a refusal. Its codes stand apart too, as a copy masks the rest."""
+    records = []
+    for line in filter(None, map(str.strip, text.splitlines())):
+        values = dict.fromkeys([line, *_CODE_IN_PROSE.findall(line)])
+        records.append(Record("", [Field(UNNAMED, value) for value in values]))
+    return records
 
 
 def _fixed_width(text: str) -> list[Record]:
