@@ -195,6 +195,12 @@ def test_a_search_for_other_markup_says_that_it_cannot_be_found(write, ask, quer
     assert "Name=value" in answer.warnings[0]
 
 
+def test_a_named_group_of_a_pattern_is_not_taken_for_a_tag(write, ask):
+    write(NAME, WORKING)
+    answer = ask(Search, query=r"Status=(?P<status>\w+)", regex=True)
+    assert (answer.total, answer.warnings) == (1, [])
+
+
 def test_a_summary_groups_messages_by_type_and_status(write, ask):
     write_many(write, 30)
     write(NAME, document(change("SO-1", "Closed"), change("SO-2", "Working")))

@@ -9,12 +9,13 @@ _NAME = r"(?:[\w-]+:)?([A-Za-z][\w-]*)"
 _ELEMENT = re.compile(rf"(?:<?{_NAME}>)?([^<>]+?)(?:</{_NAME}>?|(<)/?)?")
 _ATTRIBUTE = re.compile(r"""(?!xmlns|version=|encoding=)([A-Za-z][\w-]*)=["']([^<>"']+)(["'])?""")
 _MARKUP = re.compile(r"""<[/?!]?[A-Za-z\[]|[\w"/]>|\w=["']|&#?\w+;|xmlns|urn:wms""")
+_NAMED_GROUP = re.compile(r"\(\?P?<\w+>")
 # So that the pattern finds nothing in the logs beside the messages.
 _ENTRY_START = r"^(?:[\d:+. -]+ )?(?:INFO|WARN) \| [^|]+ \| [A-Z]{3}.*"
 
 
 def has_markup(query: str) -> bool:
-    return bool(_MARKUP.search(query))
+    return bool(_MARKUP.search(_NAMED_GROUP.sub("(", query)))
 
 
 def pattern_for_markup(query: str) -> str | None:
