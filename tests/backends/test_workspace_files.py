@@ -25,6 +25,17 @@ def test_a_path_may_be_relative_or_absolute_and_have_backslashes(demo, write):
         assert demo.ok("reconcile_file", file=file, **COMPARED)["file"]["name"] == "erp/Año 2027/stock.csv"
 
 
+def test_a_path_may_leave_the_workspace_and_come_back(demo, write, workspace):
+    write("stock.csv", STOCK)
+    assert demo.ok("reconcile_file", file=f"../{workspace.name}/stock.csv", **COMPARED)["file"]["name"] == "stock.csv"
+
+
+def test_a_folder_or_a_name_without_its_ending_is_called_what_it_is(refusal, write):
+    write("erp/stock.csv", STOCK)
+    assert "is a folder" in refusal("erp")["message"]
+    assert refusal("erp/stock")["suggestions"] == ["erp/stock.csv"]
+
+
 def test_a_path_is_relative_to_the_workspace_and_not_to_the_current_folder(cli, write, workspace, monkeypatch):
     write("stock.csv", STOCK)
     monkeypatch.chdir(write("elsewhere/stock.csv", "Item;Qty\nP-0001;7\n").parent)

@@ -316,6 +316,19 @@ def test_each_file_is_stored_once_and_a_later_page_replays(prepare, cli, workspa
         assert len(loaded) > 3
 
 
+@pytest.mark.anyio
+async def test_a_full_path_is_stored_as_the_path_in_the_workspace(prepare, cli, workspace, stored):
+    full = {"file": str(workspace / "stock.csv"), "limit": 1}
+    arguments = prepare(REPORT, full, full | {"offset": 1})
+    async with served("--record") as client:
+        await call(client, "reconcile_file", **arguments)
+        page = await call(client, "reconcile_file", **arguments, offset=1)
+        await call(client, "report_anomaly", call_id=page["call_id"], summary="Too few")
+    cli("record", "one")
+    cli("run")
+    assert leaks(stored(), [workspace.parent.name]) == []
+
+
 @pytest.mark.parametrize("step", [{"file": "other.csv"}, {"values": {"Contact": "Quantity"}}])
 def test_a_replay_never_reads_the_disk_nor_a_column_that_was_not_kept(prepare, cli, write, replayed, step):
     prepare(REPORT)

@@ -36,15 +36,14 @@ def read_data_file(workspace: Path | None, file: str) -> DataFile:
         raise ToolError("invalid_argument", "This command has no workspace, so it cannot read a file.")
     root = workspace.resolve()
     name = _name_in(workspace, file)
-    _require_data_file(file, name)
     try:
         # Not Path.resolve, which raises RuntimeError for a loop of links.
         path = Path(os.path.realpath(root / name))
         if not path.is_relative_to(root):
             raise _outside(file, "is a link that leads out of the workspace", root)
-        if path.is_relative_to(user_folder().resolve()):
+        target = PurePosixPath(path.relative_to(root).as_posix())
+        if _is_private(name) or _is_private(target) or path.is_relative_to(user_folder().resolve()):
             raise _private(file)
-        _require_data_file(file, PurePosixPath(path.relative_to(root).as_posix()))
         return DataFile(str(name), _content(path, name))
     except (FileNotFoundError, NotADirectoryError):
         raise _missing(name, root) from None
@@ -60,29 +59,18 @@ def _name_in(workspace: Path, file: str) -> PurePosixPath:
     root = workspace.resolve()
     if not file.strip() or not file.isprintable():
         raise ToolError("invalid_argument", f"{file!r} is no file name. Give the path of a file in the workspace.")
-    path = Path(os.path.normpath(file.replace("\\", "/")))
-    for folder in (root, workspace.absolute()):
+    path = Path(os.path.normpath(root / file.replace("\\", "/")))
+    for folder in (root, os.path.normpath(workspace.absolute())):
         if path.is_relative_to(folder):
             path = path.relative_to(folder)
             break
-    if PureWindowsPath(path).anchor or ".." in path.parts:
+    if PureWindowsPath(path).anchor:
         raise _outside(file, "is outside the workspace", root)
     for part in path.parts:
         # After a colon comes the name of a stream, which Windows keeps hidden in another file.
         if _DEVICE.fullmatch(part) or (os.name == "nt" and ":" in part):
             raise ToolError("invalid_argument", f"{file} names a device or a stream on Windows. Rename the file.")
     return PurePosixPath(path.as_posix())
-
-
-def _require_data_file(file: str, name: PurePosixPath) -> None:
-    if _is_private(name):
-        raise _private(file)
-    if name.suffix.lower() not in SUFFIXES:
-        raise ToolError(
-            "invalid_argument",
-            f"{file} is not named as a CSV file or a workbook. Give a file that ends in one of {', '.join(SUFFIXES)}. "
-            "If this is one, rename it.",
-        )
 
 
 def _is_private(name: PurePosixPath) -> bool:
@@ -95,6 +83,12 @@ def _content(path: Path, name: PurePosixPath) -> bytes:
     if not stat.S_ISREG(status.st_mode):
         kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a pipe or a device"
         raise ToolError("invalid_argument", f"{name} is {kind}. Give the path of a CSV file or a workbook.")
+    if name.suffix.lower() not in SUFFIXES or path.suffix.lower() not in SUFFIXES:
+        raise ToolError(
+            "invalid_argument",
+            f"{name} is not named as a CSV file or a workbook. Give a file that ends in one of {', '.join(SUFFIXES)}. "
+            "If this is one, rename it.",
+        )
     if status.st_size > MAX_BYTES:
         raise ToolError(
             "invalid_argument",

@@ -15,6 +15,7 @@ from wmsdiag.privacy.pseudonyms import ANY_PSEUDONYM
 from wmsdiag.privacy.secrets import Secrets
 from wmsdiag.recording.calls import PrivateCall, RawCall
 from wmsdiag.recording.cassette import RecordedSettings
+from wmsdiag.recording.data_files.paths import RelativePaths
 from wmsdiag.recording.interactions import Exchange, Interaction
 from wmsdiag.recording.logins import Logins
 from wmsdiag.recording.private_calls import has_unnamed_parameters, private_call, private_replies
@@ -31,6 +32,7 @@ class RecordingPolicy:
         self._secrets = secrets
         self._tools = tools
         self._logins: dict[str, Logins] = {}
+        self._paths = RelativePaths()
         # By pseudonym: the values that are yet to go to the vault, and those that go only if an argument quotes them.
         self._originals: dict[str, Any] = {}
         self._observed: dict[str, Any] = {}
@@ -85,7 +87,7 @@ class RecordingPolicy:
         """Applies the policy to a call once more, which hides what later calls have shown to be private."""
         tool = self._tools.get(call.tool) if call.tool else None
         declared = tool.customer_data if tool else None
-        call = private_call(self._policy_of(call), call, declared, self._contracts(call))
+        call = private_call(self._policy_of(call), self._paths.apply(call), declared, self._contracts(call))
         for pseudonym in self._observed.keys() & ANY_PSEUDONYM.findall(compact(call.args)):
             self._originals[pseudonym] = self._observed[pseudonym]
         if self._originals:
