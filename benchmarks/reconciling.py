@@ -21,29 +21,36 @@ PRODUCTS = 5000
 # One row in so many has another quantity in the file.
 CHANGED = 997
 STOCK = {"ProductId": "Guid", "ProductCode": "String", "Quantity": "Decimal"}
-# For each: the file's column, the field, and the SQL that sums the WMS's side.
+LINKED = "Stocks LEFT JOIN Products p ON ProductId = p.Id"
+# For each: the file, its columns with their fields, and the SQL for the WMS's key and rows.
 CASES = {
-    "5,000 keys": ("Item", "ProductCode", "SELECT ProductCode, sum(Quantity) FROM Stocks GROUP BY 1"),
-    "a linked key": (
-        "Item",
-        "Product.Code",
-        "SELECT p.Code, sum(Quantity) FROM Stocks LEFT JOIN Products p ON ProductId = p.Id GROUP BY 1",
+    "5,000 keys": ("plain", {"Item": "ProductCode"}, "ProductCode", "Stocks"),
+    "a linked key": ("plain", {"Item": "Product.Code"}, "p.Code", LINKED),
+    "a key for each row": ("plain", {"Serial": "Code"}, "Code", "Stocks"),
+    "a zero-padded key for each row": ("padded", {"Serial": "Code"}, "Code", "Stocks"),
+    "two key columns": ("plain", {"Item": "ProductCode", "Serial": "Code"}, "ProductCode || Code", "Stocks"),
+    "two zero-padded key columns": (
+        "padded",
+        {"Item": "ProductCode", "Serial": "Code"},
+        "ProductCode || Code",
+        "Stocks",
     ),
-    "a key for each row": ("Serial", "Code", "SELECT Code, sum(Quantity) FROM Stocks GROUP BY 1"),
 }
+# The digits to which each file pads its codes. SAP's material numbers have 18.
+WIDTHS = {"plain": 0, "padded": 18}
 # It sums floats and takes a clean file, so it does less.
 SCRIPT = """
 import csv, sqlite3, sys
-name, column, sums = sys.argv[1:]
-db = sqlite3.connect(f"{name}.db")
+database, name, in_file, in_wms, rows = sys.argv[1:]
+db = sqlite3.connect(database)
 db.execute("CREATE TEMP TABLE file (Serial TEXT, Item TEXT, Qty REAL)")
-with open(f"{name}.csv", newline="") as file:
+with open(name, newline="") as file:
     lines = csv.reader(file)
     next(lines)
     db.executemany("INSERT INTO file VALUES (?, ?, ?)", lines)
-for side, query in (("f", f"SELECT {column}, sum(Qty) FROM file GROUP BY 1"), ("w", sums)):
+for side, sums in (("f", f"{in_file}, sum(Qty) FROM file"), ("w", f"{in_wms}, sum(Quantity) FROM {rows}")):
     db.execute(f"CREATE TEMP TABLE {side} (key TEXT PRIMARY KEY, total REAL) WITHOUT ROWID")
-    db.execute(f"INSERT INTO {side} {query}")
+    db.execute(f"INSERT INTO {side} SELECT {sums} GROUP BY 1")
 print(len(db.execute('''
     SELECT * FROM (
         SELECT key, f.total - coalesce(w.total, 0) AS gap FROM f LEFT JOIN w USING (key)
@@ -88,16 +95,29 @@ def write_sides(folder, count):
         rows = ((*row[:4], float(row[4])) for row in sorted(stocks(count)))
         connection.executemany("INSERT INTO Stocks VALUES (?, ?, ?, ?, ?)", rows)
         connection.executemany("INSERT INTO Products VALUES (?, ?)", products())
-    with (folder / f"s{count}.csv").open("w", newline="", encoding="utf-8") as file:
+    for name, width in WIDTHS.items():
+        write_file(folder / f"{name}{count}.csv", count, width)
+
+
+def write_file(path, count, width):
+    with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         writer.writerow(["Serial", "Item", "Qty"])
         for number, (_, code, _, product, quantity) in enumerate(stocks(count)):
-            writer.writerow([code, product, quantity + (number % CHANGED == 0)])
+            writer.writerow([code.zfill(width), product.zfill(width), quantity + (number % CHANGED == 0)])
 
 
-def reconcile(folder, count, column, field):
+def in_sqlite(folder, file, keys, in_wms, rows):
+    """Returns the CPU seconds, and how many keys differ."""
+    in_file = " || ".join(f"ltrim({column}, '0')" if WIDTHS[file] else column for column in keys)
+    arguments = [f"s{LARGE}.db", f"{file}{LARGE}.csv", in_file, in_wms, rows]
+    used, _, [printed] = usage([sys.executable, "-c", SCRIPT, *arguments], folder)
+    return used, int(printed)
+
+
+def reconcile(folder, count, file, keys):
     """Returns the CPU seconds, the peak megabytes, and how many keys differ."""
-    arguments = [f"file=s{count}.csv", "entity_type=Stock", f"keys={column}={field}", "values=Qty=Quantity"]
+    arguments = [f"file={file}{count}.csv", "entity_type=Stock", f"keys={json.dumps(keys)}", "values=Qty=Quantity"]
     used, megabytes, printed = usage(
         [*WMSDIAG, "call", "reconcile_file", *arguments, f"--profile=dump:s{count}"], folder
     )
@@ -111,11 +131,11 @@ def measure(folder):
     (folder / "dumps").mkdir()
     write_sides(folder, SMALL)
     write_sides(folder, LARGE)
-    for name, (column, field, sums) in CASES.items():
-        small, _, _ = reconcile(folder, SMALL, column, field)
-        ours, megabytes, differences = reconcile(folder, LARGE, column, field)
-        theirs, _, printed = usage([sys.executable, "-c", SCRIPT, f"s{LARGE}", column, sums], folder)
-        assert printed == [str(differences)], (printed, differences)
+    for name, (file, keys, in_wms, rows) in CASES.items():
+        small, _, _ = reconcile(folder, SMALL, file, keys)
+        ours, megabytes, differences = reconcile(folder, LARGE, file, keys)
+        theirs, expected = in_sqlite(folder, file, keys, in_wms, rows)
+        assert differences == expected, (differences, expected)
         work = f"Reconciling 500,000 rows a side, with {name}"
         ratio, growth = ours / theirs, ours / small
         yield Row(f"{work} (CPU)", shown(ours), f"`sqlite3`: {shown(theirs)}", f"{ratio:.2f}x", "3x", ratio <= 3)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.fixtures.tenants import parts
 from tests.fixtures.tenants.parts import SQL_SERVER, fail, guid, table
 from tests.simulator.tenant.database import Database
 from tests.support.stock import items, stock
@@ -67,6 +68,8 @@ def test_an_empty_lot_is_a_null_one(anywhere):
     ("type_name", "stored", "written"),
     [
         ("Int64", 4711, "000004711"),
+        ("Int32", 1000, "1.000"),
+        ("Int64", 1234567, "1,234,567"),
         ("Decimal", "1.50", "1,5"),
         ("Guid", 7, f"{{{guid(7).upper()}}}"),
         ("Boolean", True, "X"),
@@ -108,7 +111,24 @@ def test_long_codes_that_all_end_in_zeros_are_rounded_unless_the_wms_has_them_al
     assert wms.changes([("376999456789012000", 2)]) == [("wms_only", "376123456789012345", None, 1)]
 
 
+def test_a_rounded_code_among_whole_ones_is_named_if_the_wms_has_one_that_it_might_be(site):
+    wms = site(items(("376123456789012345", 1), ("376999456789012345", 2)))
+    answer = wms.reconcile([("376123456789012000", 1), ("376999456789012345", 2), ("376555456789012000", 3)])
+    assert set_aside(answer) == [[("376123456789012000",)], [("376123456789012345",)]]
+    assert [item["key"]["Item"] for item in answer["items"]] == ["376555456789012000"]
+
+
+def test_a_null_character_in_a_key_of_the_wms_does_not_split_it(site):
+    assert site(items(("A\0B", 1))).changes([("A", 1)])[1] == ("wms_only", "A\N{SYMBOL FOR NULL}B", None, 1)
+
+
 def test_a_line_whose_key_is_an_error_could_be_any_key_of_the_wms(site):
     answer = site(items(("A", 1), ("B", 2))).reconcile([("A", 1), ("#N/A", 2)])
     assert set_aside(answer) == [[("#N/A",)]]
     assert "Not sure" in answer["items"][0]["note"]
+
+
+def test_half_a_surrogate_pair_in_a_key_of_the_wms_is_replaced(site):
+    wms = site(items(("A", 1)))
+    parts.answer(wms.served, ".Take(50001)", '{"Table": {"Rows": [{"Group0": "A\\ud800", "Sum0": 1, "Rows": 1}]}}')
+    assert wms.changes([("A", 1)])[1] == ("wms_only", "A\ufffd", None, 1)

@@ -1,14 +1,13 @@
-"""Sorts the keys of a ledger into equal, different and one-sided, and sets aside those of which that is not known."""
+"""Sorts both sides' keys into equal, different and one-sided, and sets aside those of which that is not known."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from decimal import localcontext
 from enum import StrEnum
 from functools import partial
-from itertools import compress
 
 from wmsdiag.analysis.reconciliation import spellings
-from wmsdiag.analysis.reconciliation.ledger import EXACT, Key, Number, size_of
+from wmsdiag.analysis.reconciliation.ledger import EXACT, Entry, Key, Number, Side, parts_of, size_of
 from wmsdiag.analysis.reconciliation.pairing import Pairing
 from wmsdiag.analysis.reconciliation.units import unit_ratio
 from wmsdiag.base.jsontext import Object
@@ -42,71 +41,73 @@ class Differences:
         self._ledger = pairing.ledger
         self._values = values
         self._tolerance = tolerance
-        self._keys = list(self._ledger.positions)
         self.not_compared[Reason.ROUNDED] = pairing.rounded
         self.not_compared[Reason.LOST] = pairing.lost
         self.not_compared[Reason.AMBIGUOUS] = pairing.ambiguous
-        self._hidden_keys = self._with_hidden_key()
+        unlike = []
+        for entry in self._ledger.entries():
+            if not is_hidden and self._is_equal(entry):
+                self.counts["equal"] += 1
+            else:
+                unlike.append(entry)
+        self._hidden_keys = self._with_hidden_key([entry.key for entry in unlike if entry.file is None])
         # True if any sum of the WMS may be short, and any key missing.
         self.is_partial = is_partial or bool(self._hidden_keys)
-        self._positions: list[int] = []
+        self._entries: list[Entry] = []
         if is_hidden:
-            self.not_compared[Reason.HIDDEN_VALUE] = list(
-                compress(self._keys, map(max, self._ledger.file.has, self._ledger.wms.has))
-            )
+            self.not_compared[Reason.HIDDEN_VALUE] = [entry.key for entry in unlike]
         else:
-            self._classify()
-            self._sort()
+            for entry in unlike:
+                self._add(entry)
+            # Each sort keeps the order of the one before among its ties.
+            for index in reversed(range(len(values))):
+                self._entries.sort(key=partial(self._distance, index), reverse=True)
 
     def __len__(self) -> int:
-        return len(self._positions)
+        return len(self._entries)
 
     def items(self, offset: int, limit: int) -> list[Object]:
         with localcontext(EXACT):
-            return [self._item(position) for position in self._positions[offset : offset + limit]]
+            return [self._item(entry) for entry in self._entries[offset : offset + limit]]
 
     def shown_key(self, key: Key) -> Object:
         fields = [column.field for column in self._pairing.columns]
-        return {field.name: spellings.shown(field, part) for field, part in zip(fields, key, strict=True)}
+        return {field.name: spellings.shown(field, part) for field, part in zip(fields, parts_of(key), strict=True)}
 
     def shown_sums(self, sums: Sequence[Number]) -> Object:
         return {field.name: spellings.shown_number(each) for field, each in zip(self._values, sums, strict=True)}
 
-    def _with_hidden_key(self) -> set[Key]:
+    def _with_hidden_key(self, wms_only: Sequence[Key]) -> set[Key]:
         """Finds the WMS's masked keys. They compare like any other if the file's are masked too, as in a cassette."""
-        ledger = self._ledger
-        unmatched = ledger.keys_only_in(ledger.wms)
         hidden = set()
         for index, column in enumerate(self._pairing.columns):
-            found = [key for key in unmatched if spellings.is_hidden(column.field, key[index])]
-            if found and not any(spellings.is_hidden(column.field, key[index]) for key in ledger.keys_of(ledger.file)):
+            is_hidden = partial(spellings.is_hidden, column.field)
+            found = [key for key in wms_only if is_hidden(parts_of(key)[index])]
+            if found and not any(map(is_hidden, self._ledger.parts(Side.FILE, index))):
                 hidden.update(found)
         return hidden
 
-    def _classify(self) -> None:
-        file = self._ledger.file
-        wms = self._ledger.wms
-        rows = zip(file.has, wms.has, zip(*file.sums, strict=True), zip(*wms.sums, strict=True), strict=True)
-        for position, (is_in_file, is_in_wms, in_file, in_wms) in enumerate(rows):
-            if is_in_file and is_in_wms and in_file == in_wms:
-                self.counts["equal"] += 1
-            elif is_in_file or is_in_wms:
-                self._add(position, in_file, in_wms)
+    def _is_equal(self, entry: Entry) -> bool:
+        if entry.file is None or entry.wms is None:
+            return False
+        return entry.file == entry.wms or self._ledger.sums(entry.file) == self._ledger.sums(entry.wms)
 
-    def _add(self, position: int, in_file: Sequence[Number], in_wms: Sequence[Number]) -> None:
-        outcome = self._outcome(position, in_file, in_wms)
+    def _add(self, entry: Entry) -> None:
+        in_file = self._ledger.sums(entry.file)
+        in_wms = self._ledger.sums(entry.wms)
+        outcome = self._outcome(entry, in_file, in_wms)
         if isinstance(outcome, Reason):
-            self.not_compared[outcome].append(self._keys[position])
+            self.not_compared[outcome].append(entry.key)
             return
         self.counts[outcome] += 1
         if outcome in CHANGES:
-            self._positions.append(position)
+            self._entries.append(entry)
         if outcome == "differs" and any(map(unit_ratio, in_file, in_wms)):
             self.counts["like_unit_mistakes"] += 1
 
-    def _outcome(self, position: int, in_file: Sequence[Number], in_wms: Sequence[Number]) -> str:
-        change = self._change(position)
-        key = self._keys[position]
+    def _outcome(self, entry: Entry, in_file: Sequence[Number], in_wms: Sequence[Number]) -> str:
+        change = _change(entry)
+        key = entry.key
         if change == "differs":
             if all(size_of(one - other) <= self._tolerance for one, other in zip(in_file, in_wms, strict=True)):
                 return "within_tolerance"
@@ -120,31 +121,22 @@ class Differences:
             return "zero_on_one_side"
         return change
 
-    def _change(self, position: int) -> str:
-        if not self._ledger.wms.has[position]:
-            return "file_only"
-        if not self._ledger.file.has[position]:
-            return "wms_only"
-        return "differs"
+    def _distance(self, index: int, entry: Entry) -> Number:
+        return size_of(self._ledger.sums(entry.file)[index] - self._ledger.sums(entry.wms)[index])
 
-    def _sort(self) -> None:
-        # Each sort keeps the order of the one before among its ties.
-        self._positions.sort(key=self._keys.__getitem__)
-        for in_file, in_wms in reversed(list(zip(self._ledger.file.sums, self._ledger.wms.sums, strict=True))):
-            self._positions.sort(key=partial(_distance, in_file, in_wms), reverse=True)
-
-    def _item(self, position: int) -> Object:
-        change = self._change(position)
-        in_file = self._ledger.file.at(position)
-        in_wms = self._ledger.wms.at(position)
+    def _item(self, entry: Entry) -> Object:
+        change = _change(entry)
+        key = entry.key
+        in_file = self._ledger.sums(entry.file)
+        in_wms = self._ledger.sums(entry.wms)
         item: Object = {
             "change": change,
-            "key": self.shown_key(self._keys[position]),
+            "key": self.shown_key(key),
             "file": None if change == "wms_only" else self.shown_sums(in_file),
             "wms": None if change == "file_only" else self.shown_sums(in_wms),
             "difference": self.shown_sums([one - other for one, other in zip(in_file, in_wms, strict=True)]),
         }
-        notes = self._doubts(change, self._keys[position])
+        notes = self._doubts(change, key)
         for field, one, other in zip(self._values, in_file, in_wms, strict=True):
             if ratio := unit_ratio(one, other):
                 item.setdefault("ratio", ratio)
@@ -162,11 +154,15 @@ class Differences:
             doubts.append("Not sure: a rounded or ambiguous key of the file may be this one too.")
         if change != "file_only" and self._pairing.lost:
             doubts.append("Not sure: a line of the file whose key is lost may be of this key.")
-        for column, part in zip(self._pairing.columns, key, strict=True):
+        for column, part in zip(self._pairing.columns, parts_of(key), strict=True):
             if len(column.known.like(part)) > 1:
                 doubts.append(f"The WMS has another {column.field.name} that is spelt almost alike.")
         return doubts
 
 
-def _distance(in_file: Sequence[Number], in_wms: Sequence[Number], position: int) -> Number:
-    return size_of(in_file[position] - in_wms[position])
+def _change(entry: Entry) -> str:
+    if entry.wms is None:
+        return "file_only"
+    if entry.file is None:
+        return "wms_only"
+    return "differs"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import islice
 
-from wmsdiag.analysis.reconciliation.ledger import BATCH, Key, Ledger, Number
+from wmsdiag.analysis.reconciliation.ledger import BATCH, Key, Ledger, Number, Side, key_of
 from wmsdiag.base.data_files import DataFile, FileQuestion
 from wmsdiag.base.jsontext import Object
 from wmsdiag.sheets.extract import Extract, read_extract
@@ -19,6 +19,8 @@ class FileSide:
     key_columns: list[str]
     # The keys that a spreadsheet has spoilt. They count in `rows` and `totals`, but are not in the ledger.
     damaged: list[Key]
+    # How many other keys it has.
+    key_count: int
     rows: int
     # The rows whose key an earlier row has.
     repeats: int
@@ -35,11 +37,12 @@ def read_file_side(file: DataFile, question: FileQuestion) -> FileSide:
     items = iter(extract.items)
     while batch := list(islice(items, BATCH)):
         keys, sums, _, _ = zip(*batch, strict=True)
-        ledger.add(ledger.file, keys, list(zip(*sums, strict=True)))
+        ledger.add(Side.FILE, map(key_of, keys), zip(*sums, strict=True))
     return FileSide(
         ledger=ledger,
         key_columns=extract.key_columns,
-        damaged=[item.key for item in extract.damaged],
+        damaged=[key_of(item.key) for item in extract.damaged],
+        key_count=len(extract.items),
         rows=extract.rows,
         repeats=extract.rows - len(extract.items) - len(extract.damaged),
         totals=extract.totals,

@@ -1,90 +1,118 @@
-"""Holds both sides' sums for each key, in columns, since there may be a million keys."""
+"""Holds both sides' quantities by key in a temporary database, since there may be a million keys."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Context, Decimal
-from itertools import compress
-from operator import gt, ne
+from enum import IntEnum
+from itertools import repeat
+from operator import itemgetter
+from typing import NamedTuple
 
-# A text for each key field. Null is the empty text.
-Key = tuple[str, ...]
+from wmsdiag.base.jsontext import portable
+from wmsdiag.sheets.keys import JOINER
+
+# A text for each key field, joined into one. Null is the empty text.
+Key = str
 Number = int | Decimal
 # Python rounds a sum to 28 digits unless it is told otherwise.
 EXACT = Context(prec=90)
-# How many keys to add or move at once.
+# How many keys to add or respell at once.
 BATCH = 10_000
+_BY_KEY = """
+    SELECT key, group_concat(in_file, ' '), group_concat(in_wms, ' ')
+    FROM (SELECT key, numbers AS in_file, NULL AS in_wms FROM FILE UNION ALL SELECT key, NULL, numbers FROM WMS)
+    GROUP BY key ORDER BY key
+"""
+
+
+def key_of(parts: Iterable[str]) -> Key:
+    return JOINER.join(parts)
+
+
+def parts_of(key: Key) -> list[str]:
+    return key.split(JOINER)
+
+
+def parts_at(keys: Iterable[Key], index: int) -> Iterator[str]:
+    """Yields what each key has for one of the key fields."""
+    return map(itemgetter(index), map(str.split, keys, repeat(JOINER)))
 
 
 def size_of(number: Number) -> Number:
     return -number if number < 0 else number
 
 
-class Side:
-    """The file's or the WMS's part of a ledger. Each key has the same position in all its lists."""
+class Side(IntEnum):
+    FILE = 0
+    WMS = 1
 
-    def __init__(self, values: int) -> None:
-        self.has = bytearray()
-        # A list for each value.
-        self.sums: list[list[Number]] = [[] for _ in range(values)]
 
-    def at(self, position: int) -> list[Number]:
-        return [sums[position] for sums in self.sums]
+class Entry(NamedTuple):
+    """What each side has for a key, or None if it lacks the key. Commas part the values, and spaces the rows."""
 
-    def remove(self, position: int) -> None:
-        self.has[position] = False
-        for sums in self.sums:
-            sums[position] = 0
+    key: Key
+    file: str | None
+    wms: str | None
 
 
 class Ledger:
-    """Keys that both sides spell alike meet as they are added. Others are then moved to the key that they mean."""
+    """A list of rows, each with a side, a key and numbers. The numbers are text, since SQLite would round them."""
 
     def __init__(self, values: int) -> None:
-        self.positions: dict[Key, int] = {}
-        self.file = Side(values)
-        self.wms = Side(values)
+        self._values = values
+        # SQLite deletes a database without a name when it is closed.
+        self._connection = sqlite3.connect("", check_same_thread=False)
+        self._connection.execute("PRAGMA journal_mode = OFF")
+        for side in Side:
+            self._connection.execute(f"CREATE TABLE {side.name} (key TEXT, numbers TEXT)")
 
-    def add(self, side: Side, keys: Iterable[Key], columns: Sequence[Sequence[Number]]) -> None:
+    def close(self) -> None:
+        self._connection.close()
+
+    def add(self, side: Side, keys: Iterable[Key], columns: Iterable[Sequence[Number]]) -> None:
         """Adds many rows to one side. `columns` has their numbers for each value."""
-        known = self.positions
-        positions = [known.setdefault(key, len(known)) for key in keys]
-        self._make_room()
-        for position in positions:
-            side.has[position] = True
-        for sums, others, numbers in zip(side.sums, self._other(side).sums, columns, strict=True):
-            for position, number in zip(positions, numbers, strict=True):
-                total = sums[position] + number if sums[position] else number
-                # Most sums are equal on both sides, and one object for both saves a third of the memory.
-                sums[position] = others[position] if total == others[position] else total
+        numbers = map(",".join, zip(*(map(str, column) for column in columns), strict=True))
+        # SQLite refuses half a surrogate pair.
+        texts = [key if key.isascii() else portable(key) for key in keys]
+        rows = zip(texts, numbers, strict=True)
+        self._connection.executemany(f"INSERT INTO {side.name} VALUES (?, ?)", rows)
 
-    def move(self, side: Side, moves: Sequence[tuple[Key, Key]]) -> None:
-        """Adds one side's sums under the first key of each pair to those under the second."""
-        positions = [self.positions[old] for old, _ in moves]
-        columns = [[sums[position] for position in positions] for sums in side.sums]
-        for position in positions:
-            side.remove(position)
-        self.add(side, (new for _, new in moves), columns)
+    def clear(self, side: Side) -> None:
+        self._connection.execute(f"DELETE FROM {side.name}")
 
-    def clear_wms(self) -> None:
-        self.wms.has = bytearray(len(self.positions))
-        self.wms.sums = [[0] * len(self.positions) for _ in self.wms.sums]
+    def parts(self, side: Side, index: int) -> Iterator[str]:
+        """Yields what each row of one side has for one of the key fields."""
+        rows = self._connection.execute(f"SELECT key FROM {side.name}")
+        return parts_at(map(itemgetter(0), rows), index)
 
-    def keys_of(self, side: Side) -> Iterator[Key]:
-        return compress(self.positions, side.has)
+    def respell(self, side: Side, respell: Callable[[list[Key]], Iterable[Key | None]]) -> None:
+        """Gives one side's keys to `respell`, many at a time. It returns each one's new key, or None to remove it."""
+        for rowids, keys in self._batches(side):
+            changed = []
+            removed = []
+            for rowid, old, new in zip(rowids, keys, respell(keys), strict=True):
+                if new is None:
+                    removed.append((rowid,))
+                elif new != old:
+                    changed.append((new, rowid))
+            self._connection.executemany(f"UPDATE {side.name} SET key = ? WHERE rowid = ?", changed)
+            self._connection.executemany(f"DELETE FROM {side.name} WHERE rowid = ?", removed)
 
-    def keys_only_in(self, side: Side) -> list[Key]:
-        return list(compress(self.positions, map(gt, side.has, self._other(side).has)))
+    def entries(self) -> Iterator[Entry]:
+        """Yields an entry for each key, in the order of the keys."""
+        return map(Entry._make, self._connection.execute(_BY_KEY))
 
-    def keys_that_differ(self) -> Iterator[Key]:
-        in_file = zip(self.file.has, *self.file.sums, strict=True)
-        in_wms = zip(self.wms.has, *self.wms.sums, strict=True)
-        return compress(self.positions, map(ne, in_file, in_wms))
+    def sums(self, numbers: str | None) -> list[Number]:
+        """Adds up one side of an entry, for each value. It also works once the ledger is closed."""
+        sums: list[Number] = [0] * self._values
+        for row in (numbers or "").split():
+            for index, text in enumerate(row.split(",")):
+                sums[index] += Decimal(text)
+        return sums
 
-    def _other(self, side: Side) -> Side:
-        return self.wms if side is self.file else self.file
-
-    def _make_room(self) -> None:
-        if more := len(self.positions) - len(self.file.has):
-            for side in (self.file, self.wms):
-                side.has += bytes(more)
-                for sums in side.sums:
-                    sums.extend([0] * more)
+    def _batches(self, side: Side) -> Iterator[tuple[list[int], list[Key]]]:
+        query = f"SELECT rowid, key FROM {side.name} WHERE rowid > ? ORDER BY rowid LIMIT {BATCH}"
+        last = 0
+        while rows := self._connection.execute(query, (last,)).fetchall():
+            last = rows[-1][0]
+            yield [rowid for rowid, _ in rows], [key for _, key in rows]

@@ -8,6 +8,8 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
 from types import MappingProxyType
 
+from wmsdiag.analysis.reconciliation.ledger import key_of, parts_of
+
 
 def _without_spaces(text: str) -> str:
     return " ".join(text.split())
@@ -28,7 +30,9 @@ def _in_plain_letters(text: str) -> str:
 
 def loosely(text: str) -> str:
     """Returns what all the spellings of a code have in common."""
-    plain = _in_plain_letters(text)
+    plain = text.upper()
+    if " " in plain or not (plain.isascii() and plain.isprintable()):
+        plain = _in_plain_letters(text)
     return plain.lstrip("0") or plain[:1]
 
 
@@ -43,8 +47,8 @@ class Spellings:
 
     def __init__(self, values: Iterable[str]) -> None:
         self._values: set[str] = set()
-        # By their loose form: the values that differ from it.
-        self._others: dict[str, tuple[str, ...]] = {}
+        # By their loose form: the values that differ from it, joined to save memory.
+        self._others: dict[str, str] = {}
         self.add(values)
 
     def add(self, values: Iterable[str]) -> None:
@@ -52,8 +56,10 @@ class Spellings:
             if value not in self._values:
                 self._values.add(value)
                 loose = loosely(value)
-                if loose != value:
-                    self._others[loose] = (*self._others.get(loose, ()), value)
+                if loose in self._others and loose != value:
+                    self._others[loose] = key_of((self._others[loose], value))
+                elif loose != value:
+                    self._others[loose] = value
 
     def without(self, values: Iterable[str]) -> "Spellings":
         return Spellings(self._values.difference(values))
@@ -63,19 +69,24 @@ class Spellings:
 
     def like(self, text: str) -> Sequence[str]:
         """Returns the values that differ from a text at most in spaces, case, accents and leading zeros."""
-        loose = loosely(text)
-        others = self._others.get(loose, ())
-        if loose in self._values:
-            return (loose, *others)
-        return others
+        return self._of_form(loosely(text))
 
     def lookalikes(self) -> list[Sequence[str]]:
         """Returns each set of values that differ only so."""
-        return [alike for alike in map(self.like, self._others) if len(alike) > 1]
+        return [alike for alike in map(self._of_form, self._others) if len(alike) > 1]
+
+    def _of_form(self, loose: str) -> list[str]:
+        alike = [loose] if loose in self._values else []
+        if loose in self._others:
+            alike += parts_of(self._others[loose])
+        return alike
 
     def meant_by(self, text: str) -> tuple[Collection[str], str | None]:
         """Returns the values that a text could mean, and what has to be ignored for that. An unknown one is itself."""
         if text not in self._values and (alike := self.like(text)):
+            # A short cut for what is by far the commonest case.
+            if len(alike) == 1 and alike[0].lstrip("0") == text.lstrip("0"):
+                return alike, "leading zeros"
             for ignored, form in _FORMS.items():
                 wanted = form(text)
                 if found := [value for value in alike if form(value) == wanted]:

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, product
-from operator import itemgetter
+from functools import partial
+from itertools import chain, product
 
 from wmsdiag.analysis.reconciliation import context, spellings
 from wmsdiag.analysis.reconciliation.file_side import FileSide
-from wmsdiag.analysis.reconciliation.ledger import BATCH, Key, Ledger, Side
-from wmsdiag.analysis.reconciliation.matching import Spellings, loosely
+from wmsdiag.analysis.reconciliation.ledger import Key, Ledger, Side, key_of, parts_at, parts_of
+from wmsdiag.analysis.reconciliation.matching import Spellings
 from wmsdiag.analysis.reconciliation.rounded import RoundedCodes, range_of, rounded_in_full
 from wmsdiag.analysis.reconciliation.wms_side import WmsSide
 from wmsdiag.linq.literals import Kind, kind_of
@@ -44,7 +44,7 @@ class KeyColumn:
 
 @dataclass
 class Pairing:
-    """A ledger that has both sides, and the file's keys that are not in it."""
+    """Both sides' sums under the same keys, and the file's keys that have no place among those."""
 
     ledger: Ledger
     columns: list[KeyColumn]
@@ -63,45 +63,39 @@ class Pairing:
         """Returns whether one of the file's ambiguous or rounded keys could be this one of the WMS."""
         if key in self.candidates:
             return True
-        return bool(self.rounded) and any(part in each.rounded for each, part in zip(self.columns, key, strict=True))
+        if not self.rounded:
+            return False
+        return any(part in each.rounded for each, part in zip(self.columns, parts_of(key), strict=True))
 
 
 async def paired(reader: SchemaReader, entity: Entity, side: WmsSide, file: FileSide) -> Pairing:
     """Moves the file's keys to those that they mean. It asks the tenant only about values that are not spelt alike."""
-    ledger = side.ledger
+    ledger = file.ledger
     pairing = Pairing(ledger, [])
     for index, key in enumerate(side.selection.keys):
-        spell = spellings.file_speller(key, file.key_columns[index], _parts(ledger, ledger.file, index))
-        known = Spellings(() if spell else _values_at_issue(ledger, index))
+        spell = spellings.file_speller(key, file.key_columns[index], pairing.ledger.parts(Side.FILE, index))
+        known = Spellings(() if spell else pairing.ledger.parts(Side.WMS, index))
         pairing.columns.append(KeyColumn(key, spell, known, {}, RoundedCodes(())))
         if spell is None:
-            unmatched = map(itemgetter(index), ledger.keys_only_in(ledger.file))
-            await _learn_more(reader, entity, side, pairing.columns[index], unmatched)
+            await _learn_more(reader, entity, side, pairing.columns[index], pairing.ledger.parts(Side.FILE, index))
             await _merge_as_the_tenant_does(reader.client, side, pairing, index)
         elif kind_of(key.data_type) in spellings.TIMES:
-            _compare_by_day(pairing, index, map(spell, _parts(ledger, ledger.file, index)))
+            _compare_by_day(pairing, index, map(spell, pairing.ledger.parts(Side.FILE, index)))
     _set_aside_damaged(pairing, file.damaged)
-    _move_to_what_is_meant(pairing)
+    ledger.respell(Side.FILE, partial(_meant, pairing))
+    for column in pairing.columns:
+        # A server keeps the pairing for later pages, which need no other values.
+        column.known = Spellings(chain.from_iterable(column.known.lookalikes()))
     return pairing
 
 
-def _parts(ledger: Ledger, side: Side, index: int) -> Iterator[str]:
-    return map(itemgetter(index), ledger.keys_of(side))
-
-
-def _values_at_issue(ledger: Ledger, index: int) -> Iterator[str]:
-    """Yields the WMS's values that are like one in a key on which the sides differ. No others can matter."""
-    at_issue = {loosely(key[index]) for key in ledger.keys_that_differ()}
-    if at_issue:
-        yield from (part for part in _parts(ledger, ledger.wms, index) if loosely(part) in at_issue)
-
-
 def _respell_wms(ledger: Ledger, index: int, respell: Callable[[str], str]) -> None:
-    moves = []
-    for key in ledger.keys_of(ledger.wms):
-        if (part := respell(key[index])) != key[index]:
-            moves.append((key, (*key[:index], part, *key[index + 1 :])))
-    ledger.move(ledger.wms, moves)
+    def respelt(key: Key) -> Key:
+        parts = parts_of(key)
+        parts[index] = respell(parts[index])
+        return key_of(parts)
+
+    ledger.respell(Side.WMS, partial(map, respelt))
 
 
 async def _learn_more(
@@ -122,7 +116,7 @@ async def _merge_as_the_tenant_does(client: Client, side: WmsSide, pairing: Pair
     lookalikes = column.known.lookalikes()
     if not lookalikes:
         return
-    compared = set(_parts(pairing.ledger, pairing.ledger.wms, index))
+    compared = set(chain.from_iterable(lookalikes)).intersection(pairing.ledger.parts(Side.WMS, index))
     chosen = await context.spellings_taken_as_one(client, side.selection.table, column.field, lookalikes, compared)
     if chosen:
         _respell_wms(pairing.ledger, index, lambda text: chosen.get(text, text))
@@ -130,58 +124,53 @@ async def _merge_as_the_tenant_does(client: Client, side: WmsSide, pairing: Pair
 
 
 def _compare_by_day(pairing: Pairing, index: int, cells: Iterable[str]) -> None:
-    in_wms = _parts(pairing.ledger, pairing.ledger.wms, index)
+    in_wms = pairing.ledger.parts(Side.WMS, index)
     if any(map(spellings.has_time, in_wms)) and not any(map(spellings.has_time, cells)):
         _respell_wms(pairing.ledger, index, spellings.day_of)
         pairing.by_day.append(pairing.columns[index].field.name)
 
 
-def _move_to_what_is_meant(pairing: Pairing) -> None:
-    ledger = pairing.ledger
-    unmatched = iter(ledger.keys_only_in(ledger.file))
-    while batch := list(islice(unmatched, BATCH)):
-        moves = []
-        for key in batch:
-            meant = _meant(pairing, key)
-            if meant is None:
-                ledger.file.remove(ledger.positions[key])
-            elif meant != key:
-                moves.append((key, meant))
-        ledger.move(ledger.file, moves)
-
-
-def _meant(pairing: Pairing, cells: Key) -> Key | None:
-    """Returns a file's key as the WMS spells it, or None if it is ambiguous."""
+def _meant(pairing: Pairing, keys: Sequence[Key]) -> list[Key | None]:
+    """Returns some of the file's keys as the WMS spells them, with None for each that is ambiguous."""
     choices = []
-    ignored = []
-    for column, text in zip(pairing.columns, cells, strict=True):
-        values, what = column.meant_by(text)
-        choices.append(values)
-        if what:
-            ignored.append((column.field.name, what))
-    key, *others = product(*choices)
-    if others:
-        pairing.ambiguous.append(cells)
-        pairing.candidates.update((key, *others))
-        return None
-    for each in ignored:
-        pairing.normalised[each] += 1
-    return key
+    for index, column in enumerate(pairing.columns):
+        cells = list(parts_at(keys, index))
+        meanings = {}
+        for text, count in Counter(cells).items():
+            values, ignored = column.meant_by(text)
+            meanings[text] = values
+            if ignored and len(values) == 1:
+                pairing.normalised[column.field.name, ignored] += count
+        choices.append([meanings[text] for text in cells])
+    respelt: list[Key | None] = []
+    for key, values_of_each in zip(keys, zip(*choices, strict=True), strict=True):
+        meant = list(map(key_of, product(*values_of_each)))
+        if len(meant) == 1:
+            respelt.append(meant[0])
+        else:
+            respelt.append(None)
+            pairing.ambiguous.append(key)
+            pairing.candidates.update(meant)
+    return respelt
 
 
 def _set_aside_damaged(pairing: Pairing, keys: Sequence[Key]) -> None:
     for key in keys:
-        if any(map(range_of, key)):
+        if any(map(range_of, parts_of(key))):
             pairing.rounded.append(key)
         else:
             pairing.lost.append(key)
-    ledger = pairing.ledger
     for index in range(len(pairing.columns)):
-        codes = rounded_in_full(_parts(ledger, ledger.file, index))
-        # Real codes can end in zeros, and the WMS then has them all.
-        if codes and not codes.issubset(_parts(ledger, ledger.wms, index)):
-            for key in [key for key in ledger.keys_of(ledger.file) if key[index] in codes]:
-                ledger.file.remove(ledger.positions[key])
-                pairing.rounded.append(key)
+        if codes := rounded_in_full(pairing.ledger.parts(Side.FILE, index), pairing.ledger.parts(Side.WMS, index)):
+            pairing.ledger.respell(Side.FILE, partial(_without_rounded, pairing, index, codes))
     for index, column in enumerate(pairing.columns):
-        column.rounded = RoundedCodes(key[index] for key in pairing.rounded)
+        column.rounded = RoundedCodes(parts_at(pairing.rounded, index))
+
+
+def _without_rounded(pairing: Pairing, index: int, codes: set[str], keys: Iterable[Key]) -> Iterator[Key | None]:
+    for key in keys:
+        if parts_of(key)[index] in codes:
+            pairing.rounded.append(key)
+            yield None
+        else:
+            yield key

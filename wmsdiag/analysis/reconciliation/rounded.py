@@ -13,14 +13,29 @@ _LONG_NUMBER = re.compile(rf"[1-9]\d{{{_DIGITS_KEPT - 1}}}(?P<rest>\d{{1,25}})",
 _DIGITS = re.compile(r"\s*\d{1,60}\s*", re.ASCII)
 
 
-def rounded_in_full(texts: Iterable[str]) -> set[str]:
-    """Returns the long numbers of a column if every one has only zeros after the digits that a spreadsheet keeps."""
-    codes = set()
-    for number in filter(None, map(_LONG_NUMBER.fullmatch, texts)):
+def rounded_in_full(in_file: Iterable[str], in_wms: Iterable[str]) -> set[str]:
+    """Returns the long numbers of a file's column that end in zeros because a spreadsheet has rounded them."""
+    suspects = set()
+    whole = set()
+    for number in filter(None, map(_LONG_NUMBER.fullmatch, in_file)):
         if int(number["rest"]):
-            return set()
-        codes.add(number[0])
-    return codes
+            whole.add(number[0])
+        else:
+            suspects.add(number[0])
+    if not suspects:
+        return suspects
+    # Real codes can end in zeros too, and the WMS then has them.
+    codes = {code.strip().lstrip("0") for code in in_wms if _DIGITS.fullmatch(code)}
+    unknown = suspects - codes
+    if unknown and not whole:
+        return suspects
+    # Beside whole codes, one counts as rounded only if the file lacks a code of the WMS that starts alike.
+    starts = {_kept_of(code) for code in codes - whole - suspects}
+    return {code for code in unknown if _kept_of(code) in starts}
+
+
+def _kept_of(code: str) -> str:
+    return code[:_DIGITS_KEPT].ljust(len(code), "0")
 
 
 def range_of(text: str) -> tuple[Decimal, Decimal] | None:

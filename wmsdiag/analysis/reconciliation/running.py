@@ -1,6 +1,7 @@
 """Reads both sides, compares them, and says what the answer rests on."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from heapq import nsmallest
@@ -56,9 +57,9 @@ async def reconcile(
 
     async def read(conditions: Sequence[Condition]) -> WmsSide:
         sent = await in_rows_time(client, table, conditions)
-        return await read_wms_side(client, Selection(table, sent, terms.keys, terms.values), file.ledger, now)
+        return await read_wms_side(client, Selection(table, sent, terms.keys, terms.values), file, now)
 
-    with localcontext(EXACT):
+    with closing(file.ledger), localcontext(EXACT):
         side = await read_filtered(client, table, terms.filters, read)
         await terms.linked.report_undecided(client, side.selection.conditions)
         is_partial = bool(call.gaps)
@@ -76,7 +77,7 @@ async def reconcile(
             "file": file.about,
             **terms.linked.about(),
         }
-    hint = _hint(differences, pairing)
+    hint = _hint(differences)
     if not side and not is_partial:
         call.warn("no_rows", f"No row of {table.name} was there to compare, so all of the file is `file_only`.")
         if terms.filters:
@@ -96,9 +97,8 @@ def _counts(differences: Differences, *, is_hidden: bool) -> Object:
 
 
 def _totals(differences: Differences, side: WmsSide, file: FileSide, *, is_partial: bool) -> Object:
-    sums = [sum(column) for column in side.ledger.wms.sums]
-    in_wms = differences.shown_sums(sums)
-    difference = differences.shown_sums([one - other for one, other in zip(file.totals, sums, strict=True)])
+    in_wms = differences.shown_sums(side.totals)
+    difference = differences.shown_sums([one - other for one, other in zip(file.totals, side.totals, strict=True)])
     for field in side.selection.values:
         if field in side.hidden:
             in_wms[field.name] = None
@@ -116,7 +116,7 @@ def _not_compared(differences: Differences) -> list[Object]:
             entries.append({"reason": reason.value, "count": len(keys), "examples": examples})
     if count := sum(map(len, differences.not_compared.values())):
         text = f"{count:,} of the keys could not be compared: see `not_compared`."
-        current_call.get().add_gap(Gap("keys_not_compared", text, keeps_total=bool(differences.counts)))
+        current_call.get().add_gap(Gap("keys_not_compared", text, keeps_total=any(differences.counts.values())))
     return entries
 
 
@@ -136,10 +136,10 @@ def _notes(file: FileSide, pairing: Pairing) -> list[Object]:
     return notes
 
 
-def _hint(differences: Differences, pairing: Pairing) -> str | None:
-    ledger = pairing.ledger
+def _hint(differences: Differences) -> str | None:
     counts = differences.counts
-    if any(ledger.wms.has) and any(ledger.file.has) and not any(map(min, ledger.file.has, ledger.wms.has)):
+    in_both = counts["differs"] + counts["equal"] + counts["within_tolerance"]
+    if counts["file_only"] and counts["wms_only"] and not in_both:
         return (
             "No key of the file is among the WMS's, so a column is probably mapped to the wrong field. Compare the "
             "keys of both sides, and look for a code of the file with search_wms_data."

@@ -17,6 +17,7 @@ from wmsdiag.linq import dates
 from wmsdiag.linq.literals import Kind, kind_of
 from wmsdiag.linq.tables import Field
 from wmsdiag.privacy.pseudonyms import UNMISTAKABLE_PSEUDONYM, is_pseudonym
+from wmsdiag.sheets.keys import JOINER
 from wmsdiag.wms.contract import REDACTED
 
 NUMBERS = (Kind.INTEGER, Kind.UNSIGNED, Kind.DECIMAL, Kind.DOUBLE, Kind.SINGLE)
@@ -25,6 +26,7 @@ TIMES = (Kind.DATE, Kind.MOMENT)
 _TRUE = ("true", "1", "x", "yes", "y", "si", "sí", "s", "oui", "ja", "verdadero", "vrai", "wahr")
 _FALSE = ("false", "0", "no", "n", "non", "nein", "falso", "faux", "falsch")
 _NUMBER = re.compile(r"[+-]?\d{1,40}([.,]\d{1,40})?", re.ASCII)
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([., '])\d{3}(\1\d{3})*", re.ASCII)
 _CLOCK = r"(?:[T ](?P<hour>\d\d?)(?P<rest>:\d\d(?::\d\d(?:\.\d{1,7})?)?))?"
 _YEAR_FIRST = re.compile(rf"(?P<year>\d{{4}})[-./]?(?P<month>\d\d)[-./]?(?P<day>\d\d){_CLOCK}")
 _YEAR_LAST = re.compile(rf"(?P<day>\d\d?)(?P<mark>[-./])(?P<month>\d\d?)[-./](?P<year>\d{{4}}|\d\d){_CLOCK}")
@@ -37,8 +39,10 @@ def of_rows(field: Field, values: Sequence[Any]) -> list[str]:
     """Returns the spelling of each value that rows show for a field."""
     spell = _speller(kind_of(field.data_type))
     if spell is None:
-        return [value if type(value) is str and value.strip() else _as_text(value) for value in values]
-    return [spell(_as_text(value)) for value in values]
+        texts = [value if type(value) is str and value.strip() else _as_text(value) for value in values]
+    else:
+        texts = [spell(_as_text(value)) for value in values]
+    return [text.replace(JOINER, "\N{SYMBOL FOR NULL}") for text in texts]
 
 
 def file_speller(field: Field, column: str, cells: Iterable[str]) -> Callable[[str], str] | None:
@@ -46,6 +50,8 @@ def file_speller(field: Field, column: str, cells: Iterable[str]) -> Callable[[s
     kind = kind_of(field.data_type)
     if kind in TIMES and _is_month_first(column, cells):
         return lambda text: _time(text, is_month_first=True)
+    if kind in (Kind.INTEGER, Kind.UNSIGNED):
+        return _whole_number
     return _speller(kind)
 
 
@@ -108,6 +114,13 @@ def _number(text: str) -> str:
     if number == int(number):
         return str(int(number))
     return f"{number:f}".rstrip("0")
+
+
+def _whole_number(text: str) -> str:
+    """A field without fractions has no 1.234, so a mark before three digits separates thousands."""
+    if _THOUSANDS.fullmatch(text):
+        text = re.sub(r"[^\d+-]", "", text)
+    return _number(text)
 
 
 def _guid(text: str) -> str:

@@ -10,7 +10,8 @@ from decimal import Decimal
 from typing import Any
 
 from wmsdiag.analysis.reconciliation import spellings
-from wmsdiag.analysis.reconciliation.ledger import Ledger, Number
+from wmsdiag.analysis.reconciliation.file_side import FileSide
+from wmsdiag.analysis.reconciliation.ledger import Ledger, Number, Side, key_of
 from wmsdiag.base.calls import child_call, current_call
 from wmsdiag.base.errors import RequestError, ToolError
 from wmsdiag.base.jsontext import Numeral, clip
@@ -48,6 +49,7 @@ class WmsSide:
     def __init__(self, selection: Selection, ledger: Ledger) -> None:
         self.selection = selection
         self.ledger = ledger
+        self.totals: list[Number] = [0] * len(selection.values)
         self.rows = 0
         # The values that are masked, so that their sums mean nothing.
         self.hidden: set[Field] = set()
@@ -57,7 +59,9 @@ class WmsSide:
 
     def add_keys(self, columns: Sequence[Sequence[Any]], numbers: Sequence[Sequence[Number]]) -> None:
         spelt = map(spellings.of_rows, self.selection.keys, columns)
-        self.ledger.add(self.ledger.wms, zip(*spelt, strict=True), numbers)
+        self.ledger.add(Side.WMS, map(key_of, zip(*spelt, strict=True)), numbers)
+        for index, column in enumerate(numbers):
+            self.totals[index] += sum(column)
 
     def add_rows(self, columns: list[list[Any]]) -> None:
         """Adds a page of rows, which has a column for each key and then for each value."""
@@ -77,15 +81,15 @@ class WmsSide:
         return numbers
 
 
-async def read_wms_side(client: Client, selection: Selection, ledger: Ledger, now: Callable[[], float]) -> WmsSide:
+async def read_wms_side(client: Client, selection: Selection, file: FileSide, now: Callable[[], float]) -> WmsSide:
     """Reads the sums, and adds a gap if rows may be missing."""
     counted = await _count(client, selection)
     obstacle = f"have more than {MAX_GROUPS:,} keys"
     # A filter on an enumeration may take a second reading.
-    ledger.clear_wms()
-    side = WmsSide(selection, ledger)
+    file.ledger.clear(Side.WMS)
+    side = WmsSide(selection, file.ledger)
     # The file's keys tell how many to expect.
-    if sum(ledger.file.has) <= MAX_GROUPS or counted > MAX_ROWS:
+    if file.key_count <= MAX_GROUPS or counted > MAX_ROWS:
         try:
             if await _add_sums_of_tenant(client, side, counted):
                 return side
