@@ -61,6 +61,8 @@ class Page:
     redact: Callable[[str], str] = str
     # It is set if the items are rows, whose keys are names of fields.
     source: RowSource | None = None
+    # The keys of `about` that are the answer itself. The budget cuts the others first.
+    uncut: Sequence[str] = ()
 
     @classmethod
     def of(cls, everything: Sequence[Object], offset: int, limit: int, **details: Any) -> Self:
@@ -119,7 +121,7 @@ def fit_error(result: Any, warnings: list[str], budget: int) -> Object:
 
 def _fit_page(page: Page, warnings: list[str], room: int) -> Object:
     share = room // 4
-    about: Object = shrink(portable(page.about), share)
+    about = _fit_about(portable(page.about), page.uncut, share)
     # A hint may quote an argument.
     hint = shrink(portable(page.hint), share)
 
@@ -159,6 +161,15 @@ def _fit_page(page: Page, warnings: list[str], room: int) -> Object:
         cut = cut or is_cut
     by_budget = len(kept) < len(page.items)
     return result(kept, len(kept), more=page.more or by_budget, by_budget=by_budget, cut=cut)
+
+
+def _fit_about(about: Object, uncut: Sequence[str], room: int) -> Object:
+    kept = {key: about[key] for key in uncut}
+    if not kept or size(about) <= room or size(kept) > 2 * room:
+        fitted: Object = shrink(about, room)
+        return fitted
+    others = [key for key in about if key not in kept]
+    return kept | {key: shrink(about[key], room // len(others)) for key in others}
 
 
 def shrink(value: Any, room: int) -> Any:

@@ -52,15 +52,21 @@ async def reconcile_file(session: Session, args: ReconcileArguments) -> Page:
     Not for two tenants: use compare_profiles.
     Example: {"file": "a.csv", "entity_type": "Stock", "keys": {"Item": "Product.Code"}, "values": {"Qty": "Quantity"}}
     """
-    # A first page reads both sides anew, and the later ones are of that same reading.
-    if not args.offset:
-        session.reconciliations.clear()
+    # A first page reads both sides anew, and the later ones are of that same reading. Only the latest is kept.
     asked = args.model_dump_json(exclude={"offset", "limit", "profile"})
+    if not args.offset or asked not in session.reconciliations:
+        session.reconciliations.clear()
     done = await session.reconciliations.get(asked, lambda: _reconciled(session, args))
     items = done.differences.items(args.offset, args.limit)
     total = len(done.differences)
     more = args.offset + args.limit < total
-    return Page(items, args.offset, more, total, about=done.about, hint=done.hint, source=_source(done.terms))
+    hint = done.hint
+    if args.offset:
+        hint = (
+            f"{hint or ''} If the file or the stock has changed since the first page, start again at offset=0.".strip()
+        )
+    uncut = ("counts", "totals", "rows")
+    return Page(items, args.offset, more, total, about=done.about, hint=hint, source=_source(done.terms), uncut=uncut)
 
 
 def _source(terms: "Terms") -> RowSource:

@@ -41,6 +41,9 @@ class Cache(Generic[T]):
         self._fetched: dict[Hashable, tuple[float, _Fetch[T]]] = {}
         self._fetching: dict[Hashable, _Fetch[T]] = {}
 
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._fetched or key in self._fetching
+
     async def get(self, key: Hashable, fetch: Callable[[], Coroutine[Any, Any, T]]) -> T:
         if key in self._fetched:
             fetched_at, fetched = self._fetched[key]

@@ -5,6 +5,7 @@ import pytest
 from tests.fixtures.tenants.parts import table
 from tests.simulator.tenant.database import Database
 from tests.support.stock import items, stock
+from wmsdiag.base.jsontext import compact
 
 
 def test_both_sides_are_summed_and_the_largest_difference_comes_first(anywhere):
@@ -137,3 +138,20 @@ def test_a_filter_on_an_enumeration_that_takes_two_readings_counts_each_row_once
     rows = [("A", 1, "Open"), ("A", 2, "Blocked"), ("A", 4, "Closed")]
     wms = site(stock("Item Qty:Int32 Status:Status!", *rows), database=Database("nhibernate"), sends_enum_names=True)
     assert wms.changes([("A", 3)], filters=[{"field": "Status", "op": "ne", "value": "Closed"}]) == []
+
+
+def test_a_tight_budget_cuts_the_examples_and_never_the_counts(site):
+    rows = [(f"3761234567890123{number:02}", f"LOT-2026-{number:04}", 1) for number in range(30)]
+    wms = site(stock("Item Lot Qty:Int32", *rows), settings={"max_result_chars": 4000})
+    answer = wms.reconcile([(code, *row[1:]) for row in rows for code in ("3,76123E+17", "#N/A")], "Item,Lot")
+    assert (answer["counts"]["not_compared"], answer["totals"]["wms"], answer["rows"]["file"]) == (90, {"Qty": 30}, 60)
+    assert len(compact(answer.value)) <= 4000
+
+
+def test_only_the_latest_comparison_is_kept_and_a_later_page_says_when_to_start_again(site):
+    wms = site(items(("A", 3), ("B", 2)))
+    wms.reconcile([("A", 1)])
+    wms.reconcile([("A", 1)], tolerance=1, offset=1)
+    answer = wms.reconcile([("A", 3)], offset=1)
+    assert answer["counts"]["equal"] == 1
+    assert "start again at offset=0" in answer["hint"]

@@ -3,10 +3,11 @@
 import httpx
 import pytest
 
-from tests.fixtures.tenants.parts import expression_of, fail, table
+from tests.fixtures.tenants.parts import expression_of, fail, row_of, table
 from tests.simulator.tenant.database import Database
 from tests.support.stock import items, stock
 from wmsdiag.analysis.reconciliation import wms_side
+from wmsdiag.wms.paging import selections
 
 ROWS = [(f"K{number % 7}", number) for number in range(1, 22)]
 SAME = ROWS[::-1]
@@ -92,6 +93,20 @@ def test_rows_that_vanish_between_pages_by_offset_are_noticed(site):
     assert is_partial(wms.reconcile(SAME))
 
 
+def test_a_table_that_outgrows_the_reading_is_partial(site, monkeypatch):
+    monkeypatch.setattr(selections, "_PAGE_ROWS", 3)
+    wms = site(items(*ROWS))
+    fail(wms.served, *NO_GROUPS)
+    stocks = wms.served.tables[0]
+
+    def receive_rows(request):
+        if "Field0" in expression_of(request) and len(stocks.rows) == len(ROWS):
+            stocks.rows += [row_of(stocks, (number, "NEW", 1)) for number in range(100, 130)]
+
+    wms.served.interceptors.append(receive_rows)
+    assert is_partial(wms.reconcile(SAME))
+
+
 def test_on_a_partial_dump_nothing_is_only_in_the_file(site):
     answer = site(items(*ROWS)).dump("--entity=Stock", "--max-rows=3").reconcile(SAME)
     assert is_partial(answer)
@@ -113,6 +128,7 @@ def test_a_masked_key_or_value_gives_neither_a_difference_nor_an_all_clear(site,
     answer = site(stock(f"Item Qty:{kind}", *ROWS), settings={"mask": [masked]}).dump().reconcile(SAME)
     assert (answer["items"], answer["total"], answer["truncated"]) == ([], None, True)
     assert not answer["counts"]["equal"]
+    assert answer["hint"] is None
     assert any("masked" in entry["reason"] for entry in answer["not_compared"])
 
 

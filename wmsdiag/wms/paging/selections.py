@@ -50,7 +50,8 @@ async def _doubt_after_reading(cursor: "_SelectionCursor") -> str | None:
     if before == after == cursor.count:
         return None
     # Rows that come and go shift every later offset, but no key.
-    if cursor.is_by_key and min(before, after) <= cursor.count <= max(before, after):
+    has_reached_the_end = cursor.wants_more
+    if has_reached_the_end and cursor.is_by_key and min(before, after) <= cursor.count <= max(before, after):
         return None
     return f"The tenant counted {before:,} before and {after:,} after. Ask again when it is quieter, or take a dump."
 
