@@ -8,9 +8,10 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
+# The first three take half of the time, and measure only CPU time and memory. The others need an idle machine.
 ALL = (
-    *("replay", "proxy", "scenarios", "logs", "start", "workflows", "dictionary", "dumps", "queries", "comparing"),
-    *("references", "tracing", "graphs", "faults", "checks", "reconciling"),
+    *("dictionary", "dumps", "comparing", "references", "tracing", "graphs", "reconciling", "checks", "queries"),
+    *("logs", "workflows", "start", "replay", "proxy", "scenarios", "faults"),
 )
 
 if unknown := set(sys.argv[1:]) - set(ALL):
