@@ -12,6 +12,7 @@ from wmsdiag.sheets.tables import MAX_LINES, Row, Table, UnreadableFile, cut_sho
 
 _SEPARATORS = "\t;|,"
 _SAMPLE = 100_000
+_UNWRITTEN = 4
 # A line that is added to every file. It ends up inside a cell if a quotation mark is still open.
 _END = "\uffff"
 _DECLARED_SEPARATOR = re.compile(r'"?sep=([^\r\n])', re.IGNORECASE)
@@ -25,6 +26,11 @@ def read_delimited(name: str, content: bytes) -> list[Table]:
     text, encoding = decode(content)
     sample = text[:_SAMPLE]
     _refuse_other_formats(name, sample)
+    # Windows sets a file's size before it copies the content, so an interrupted copy ends in zeros.
+    if text.endswith("\0" * _UNWRITTEN):
+        raise UnreadableFile(
+            f"{name} ends in zero bytes, so it was probably copied only in part. Copy or export it again."
+        )
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise UnreadableFile(f"{name} has more than {MAX_LINES:,} lines. Export one warehouse at a time.")
     table = partial(Table, encoding=encoding, ends_mid_line=not text.endswith(("\n", "\r")))

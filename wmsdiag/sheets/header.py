@@ -131,6 +131,13 @@ def _missing(grid: Grid, columns: Sequence[str], rows: list[tuple[Table, Row]]) 
     rows = [(table, (line, cells)) for table, (line, cells) in rows if any(cell != "" for cell in cells)]
     if not rows:
         return UnreadableFile(f"{grid.name} has no cells to read. Export it again.")
+    for table, (line, cells) in rows:
+        is_one_text = table.sheet is None and len(cells) == 1 and "  " in str(cells[0])
+        if is_one_text and len(wanted) > 1 and all(f" {name} " in f" {plain(cells[0])} " for name in wanted):
+            return UnreadableFile(
+                f"Line {line} of {grid.name} has its columns lined up with spaces, which is not read. Export it as "
+                "CSV, or import it into a spreadsheet program as fixed-width text and save it as .xlsx."
+            )
     table, (line, cells) = max(rows, key=likeness)
     names = [spelled(cell)[:60] for cell in cells if cell != ""][:100]
     column = next(column for column in columns if plain(column) not in map(plain, cells))
