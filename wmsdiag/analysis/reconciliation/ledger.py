@@ -25,8 +25,7 @@ _BY_KEY = """
 """
 
 
-def key_of(parts: Iterable[str]) -> Key:
-    return JOINER.join(parts)
+key_of: Callable[[Iterable[str]], Key] = JOINER.join
 
 
 def parts_of(key: Key) -> list[str]:

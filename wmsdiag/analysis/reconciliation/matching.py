@@ -5,7 +5,8 @@ case, then accents, then leading zeros. If there are several, it is not guessed.
 """
 
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import filterfalse
 from types import MappingProxyType
 
 from wmsdiag.analysis.reconciliation.ledger import key_of, parts_of
@@ -66,6 +67,10 @@ class Spellings:
 
     def __contains__(self, text: str) -> bool:
         return text in self._values
+
+    def unknown(self, texts: Iterable[str]) -> Iterator[str]:
+        """Yields the texts that the WMS does not have exactly so."""
+        return filterfalse(self._values.__contains__, texts)
 
     def like(self, text: str) -> Sequence[str]:
         """Returns the values that differ from a text at most in spaces, case, accents and leading zeros."""

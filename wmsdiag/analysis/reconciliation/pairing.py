@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain, product
+from itertools import chain, compress, product
 
 from wmsdiag.analysis.reconciliation import context, spellings
 from wmsdiag.analysis.reconciliation.file_side import FileSide
@@ -102,7 +102,7 @@ async def _learn_more(
     reader: SchemaReader, entity: Entity, side: WmsSide, column: KeyColumn, cells: Iterable[str]
 ) -> None:
     """Before `007` is taken for `7`, looks for a `007` that merely has no rows here."""
-    unknown = (text for text in cells if text not in column.known)
+    unknown = column.known.unknown(cells)
     if column.field.data_type and kind_of(column.field.data_type) is Kind.OTHER:
         if any(unknown):
             for member in await members_of(reader.client, side.selection.table, column.field) or ():
@@ -132,26 +132,27 @@ def _compare_by_day(pairing: Pairing, index: int, cells: Iterable[str]) -> None:
 
 def _meant(pairing: Pairing, keys: Sequence[Key]) -> list[Key | None]:
     """Returns some of the file's keys as the WMS spells them, with None for each that is ambiguous."""
-    choices = []
+    columns = []
+    ambiguous: set[Key] = set()
     for index, column in enumerate(pairing.columns):
         cells = list(parts_at(keys, index))
-        meanings = {}
-        for text, count in Counter(cells).items():
-            values, ignored = column.meant_by(text)
-            meanings[text] = values
-            if ignored and len(values) == 1:
+        spelt = {}
+        unclear = set()
+        for text, count in Counter(column.known.unknown(cells)).items():
+            (value, *others), ignored = column.meant_by(text)
+            spelt[text] = value
+            if others:
+                unclear.add(text)
+            elif ignored:
                 pairing.normalised[column.field.name, ignored] += count
-        choices.append([meanings[text] for text in cells])
-    respelt: list[Key | None] = []
-    for key, values_of_each in zip(keys, zip(*choices, strict=True), strict=True):
-        meant = list(map(key_of, product(*values_of_each)))
-        if len(meant) == 1:
-            respelt.append(meant[0])
-        else:
-            respelt.append(None)
-            pairing.ambiguous.append(key)
-            pairing.candidates.update(meant)
-    return respelt
+        columns.append(map(spelt.get, cells, cells))
+        ambiguous.update(compress(keys, map(unclear.__contains__, cells)))
+    for key in ambiguous:
+        choices = [column.meant_by(text)[0] for column, text in zip(pairing.columns, parts_of(key), strict=True)]
+        pairing.ambiguous.append(key)
+        pairing.candidates.update(map(key_of, product(*choices)))
+    respelt = map(key_of, zip(*columns, strict=True))
+    return [None if old in ambiguous else new for old, new in zip(keys, respelt, strict=True)]
 
 
 def _set_aside_damaged(pairing: Pairing, keys: Sequence[Key]) -> None:
