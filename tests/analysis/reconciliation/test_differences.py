@@ -85,6 +85,8 @@ def test_keys_values_and_filters_follow_links_and_a_row_that_leads_nowhere_shows
     products = table("Product", "Id:Guid* Code Kg:Decimal Family", (1, "A", 2, "x"), (2, "B", 3, "y"))
     wms = anywhere(stock("ProductId:Guid Qty:Int32", (1, 5), (1, 1), (2, 7), (9, 3), (None, 1)), products)
     assert wms.changes([("A", 6), ("B", 7)], "Product.Code") == [("wms_only", None, None, 4)]
+    (keyless,) = wms.reconcile([("A", 6), ("B", 7)], "Product.Code")["items"]
+    assert "its link leads nowhere" in keyless["note"]
     not_b = [{"field": "Product.Family", "value": "x"}]
     assert wms.changes([("A", 5)], "Product.Code", "Product.Kg", filters=not_b) == [("differs", "A", 5, 4)]
 

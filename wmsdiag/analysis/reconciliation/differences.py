@@ -148,6 +148,8 @@ class Differences:
 
     def _doubts(self, change: str, key: Key) -> list[str]:
         doubts = []
+        if change == "wms_only" and not any(parts_of(key)):
+            doubts.append("These rows have no key: it is empty, or its link leads nowhere. They may be of any item.")
         if self.is_partial:
             doubts.append("Not sure: the WMS side is partial, so its sum may be short.")
         if change == "differs" and self._pairing.may_be_set_aside(key):
