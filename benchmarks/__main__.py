@@ -1,4 +1,4 @@
-"""Prints the table of docs/performance.md. Names on the command line select benchmarks."""
+"""Prints the figures of docs/performance.md. Names on the command line select benchmarks."""
 
 import compileall
 import os

@@ -1,4 +1,8 @@
-"""All checks on a dump of a million rows, beside SQL that finds the same in plain tables with the same indexes."""
+"""All checks on a dump of a million rows, beside SQL that finds the same in plain tables with the same indexes.
+
+Five linked tables have a trouble of each kind in rows, and there are no logs. Each run has a new session. The SQL asks
+once of each link, code, number and state.
+"""
 
 import asyncio
 import json

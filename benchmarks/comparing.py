@@ -1,4 +1,7 @@
-"""`wmsdiag diff` on two dumps of one table, in the worst case: no id and no timestamp is the same on both sides."""
+"""`wmsdiag diff` on two dumps of one table, in the worst case: no id and no timestamp is the same on both sides.
+
+The command also runs both dumps' queries. The cost of a row leaves out a run on 1,000.
+"""
 
 from contextlib import closing
 from datetime import UTC, datetime

@@ -1,4 +1,7 @@
-"""What `wmsdiag dump` costs for each row, and at its peak, on a small table and a large one."""
+"""What `wmsdiag dump` costs for each row, and at its peak, on a small table and a large one.
+
+The cost of a row leaves out a dump of none.
+"""
 
 import json
 import os

@@ -1,4 +1,7 @@
-"""What one exchange costs `proxy --record`, early and late in a recording."""
+"""What one exchange costs `proxy --record`, early and late in a recording.
+
+Two proxies stand in front of the demo tenant, and are timed from their client.
+"""
 
 import re
 import subprocess

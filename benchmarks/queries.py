@@ -1,4 +1,7 @@
-"""Tool calls on a dump of a million rows, beside the same SQL on plainly typed tables with the same indexes."""
+"""Tool calls on a dump of a million rows, beside the same SQL on plainly typed tables with the same indexes.
+
+Each is a whole tool call in a running process, on a table with a GUID key.
+"""
 
 import asyncio
 import multiprocessing

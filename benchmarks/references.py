@@ -1,4 +1,8 @@
-"""Extracting the references of workflows of 5 KB, beside parsing their JSON, and a warm find_usages."""
+"""Extracting the references of workflows of 5 KB, beside parsing their JSON, and a warm find_usages.
+
+Each workflow has steps as objects, embedded XML, a script and five references. The garbage collector is off for both
+sides.
+"""
 
 import asyncio
 import gc

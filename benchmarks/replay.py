@@ -1,4 +1,7 @@
-"""Loading a cassette and replaying every request in it, through an httpx client on both sides."""
+"""Loading a cassette and replaying every request in it, through an httpx client on both sides.
+
+vcrpy matches on method, path and body, and is sampled on evenly spread requests.
+"""
 
 import asyncio
 import json

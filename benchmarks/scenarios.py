@@ -1,4 +1,7 @@
-"""Whole runs, as processes: start-up and reports included."""
+"""Whole runs, as processes: start-up and reports included.
+
+The cost of a scenario leaves out start-up, taken as a run of one. The pytest side reuses one SSL context.
+"""
 
 import shutil
 import sys

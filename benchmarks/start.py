@@ -1,4 +1,7 @@
-"""From starting the process to the answer to its first tools/list."""
+"""From starting the process to the answer to its first tools/list.
+
+The empty server uses the same SDK.
+"""
 
 import json
 import subprocess

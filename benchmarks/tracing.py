@@ -1,4 +1,8 @@
-"""A trace on a tenant whose entities have ten times the fields."""
+"""A trace on a tenant whose entities have ten times the fields.
+
+A third of the added fields look like codes, a third like ids and a third like events. The tenant's own time is
+included.
+"""
 
 import asyncio
 import time
