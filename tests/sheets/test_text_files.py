@@ -105,6 +105,9 @@ def test_a_list_of_sap_is_read_across_its_pages():
         (b"Item;Qty\nA;5\nB;1" + bytes(40), "copied only in part"),
         ("Item;Qty\nA;5\nB;6\n".encode("utf-16") + bytes(40), "copied only in part"),
         (b"STOCK LIST\nItem      Text      Qty\nA         Bolt        5\n", "lined up with spaces"),
+        ("Item;Qty\nA;5\nB;6\n" * 2, "from line 5 repeat those from line 2"),
+        ("Stock\nItem;Qty\nA;5\nB;6\nTotal;11\n\n" * 2, "from line 9 repeat those from line 3"),
+        ("Item;Qty\nA;5\nB;6\nItem;Qty\nC;1\nD;2\n" * 2, "from line 8 repeat those from line 2"),
         (b"\x89PNG\r\n\x1a\n\0\0", "neither a workbook nor text"),
         ("Item,Qty\nA,1,5\nB,2\n", "Line 2 of stock has 3 cells"),
         ("Item,Qty\nA,1,5\nB,2,5\n", "Line 2 of stock has 3 cells"),
@@ -199,3 +202,8 @@ def test_odd_rows_among_thousands_of_ordinary_ones_change_no_sum(seed):
     assert sums(extract) == expected
     assert extract.rows == 3000
     assert set(notes(extract)) == {"empty", "repeated_header", "total", "text_marks", "decimal_comma"}
+
+
+def test_pages_that_only_resemble_each_other_are_summed():
+    assert sums(read("Item;Qty\nA;5\nA;5\n" * 2)) == {"A": 20}
+    assert sums(read("Site;Item;Qty\nX;A;5\nX;B;6\nSite;Item;Qty\nY;A;5\nY;B;6\n")) == {"A": 10, "B": 12}

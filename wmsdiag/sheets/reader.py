@@ -12,6 +12,7 @@ from wmsdiag.sheets.notes import Notes
 from wmsdiag.sheets.numbers import Mark, Number, Quantity
 from wmsdiag.sheets.outline import Outline
 from wmsdiag.sheets.quantities import NOTHING, Quantities, is_empty
+from wmsdiag.sheets.repeats import require_distinct_pages
 from wmsdiag.sheets.screen import Screen
 from wmsdiag.sheets.subtotals import Subtotals
 from wmsdiag.sheets.tables import AS_ABOVE, Cell, Row, cut_short, has_text_marks, is_error
@@ -62,6 +63,8 @@ class Reader:
         while batch := list(islice(rows, _BATCH)):
             self._read_batch(batch)
             self._last_line = batch[-1][0]
+        if self.notes.lines_of("repeated_header"):
+            require_distinct_pages(self._name, self._header, self._layout)
         last = self.sound.newest()
         if last and JOINER.join(last.key) == self._key(self._last_item) and self._totals.is_grand_total(last):
             self.sound.drop_newest()
