@@ -142,13 +142,8 @@ def group_counts(table: Table, filters: Sequence[Condition], fields: Sequence[Fi
     The columns are `Rows`, and `subqueries.columns` of the fields named `Group`.
     """
     keys = subqueries.columns("Group", fields)
-    grouping = ", ".join(f"{name} = {value}" for name, value in keys.items())
-    columns = ", ".join(f"{name} = g.Key.{name}" for name in keys)
     ties = "".join(f".ThenBy(p => p.{name})" for name in keys)
-    return (
-        f"{filtered(table, filters)}.GroupBy(x => new {{ {grouping} }})"
-        f".Select(g => new {{ {columns}, Rows = g.Count() }}).OrderByDescending(p => p.Rows){ties}"
-    )
+    return f"{_groups(table, filters, keys, [])}.OrderByDescending(p => p.Rows){ties}"
 
 
 def group_sums(table: Table, filters: Sequence[Condition], fields: Sequence[Field], summed: Sequence[Field]) -> str:
@@ -157,17 +152,21 @@ def group_sums(table: Table, filters: Sequence[Condition], fields: Sequence[Fiel
     The columns are `Rows`, `Sum0`, `Sum1` and so on, and `subqueries.columns` of the other fields named `Group`.
     """
     keys = subqueries.columns("Group", fields)
-    grouping = ", ".join(f"{name} = {value}" for name, value in keys.items())
-    columns = [f"{name} = g.Key.{name}" for name in keys]
+    sums = []
     for index, field in enumerate(summed):
         # An Int32 would overflow, and SQL's sum of nothing but nulls is null.
         widest = "long?" if kind_of(field.data_type) is Kind.INTEGER else "decimal?"
-        columns.append(f"Sum{index} = g.Sum(x => ({widest}){member_of(field)})")
+        sums.append(f"Sum{index} = g.Sum(x => ({widest}){member_of(field)})")
     order = ".ThenBy".join(f"(p => p.{name})" for name in keys)
-    return (
-        f"{filtered(table, filters)}.GroupBy(x => new {{ {grouping} }})"
-        f".Select(g => new {{ {', '.join(columns)}, Rows = g.Count() }}).OrderBy{order}"
-    )
+    return f"{_groups(table, filters, keys, sums)}.OrderBy{order}"
+
+
+def _groups(table: Table, filters: Sequence[Condition], keys: dict[str, str], aggregates: Sequence[str]) -> str:
+    """Selects each group's keys, the aggregates and `Rows`, in no order."""
+    grouping = ", ".join(f"{name} = {value}" for name, value in keys.items())
+    columns = [f"{name} = g.Key.{name}" for name in keys]
+    selected = ", ".join([*columns, *aggregates, "Rows = g.Count()"])
+    return f"{filtered(table, filters)}.GroupBy(x => new {{ {grouping} }}).Select(g => new {{ {selected} }})"
 
 
 def only_columns(selection: str, fields: Sequence[Field]) -> str:
